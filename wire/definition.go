@@ -1,0 +1,97 @@
+package wire
+
+import "encoding/json"
+
+// Kind is a kind of definition.
+type Kind string
+
+// KindTarget is the kind of the places that tasks are delivered to.
+const KindTarget Kind = "Target"
+
+// Kinds lists every kind of definition.
+func Kinds() []Kind { return []Kind{KindTarget} }
+
+// Collection is the kind's name in a path, as in /v1/targets.
+func (k Kind) Collection() string {
+	return map[Kind]string{KindTarget: "targets"}[k]
+}
+
+// Masked stands for a secret in a definition that is read back. Saving it keeps the secret.
+const Masked = "********"
+
+// Definition is one version of a named document. In JSON its own fields stand beside those of Header.
+type Definition struct {
+	Header
+	// Document is the whole JSON object, header included. It can be saved again as it is.
+	Document json.RawMessage `json:"-"`
+}
+
+// Header is what every definition has, whatever its kind. Saving ignores all but Kind and Name.
+type Header struct {
+	Kind      Kind   `json:"kind"`
+	Name      string `json:"name"`
+	Version   int64  `json:"version"`
+	UpdatedAt Time   `json:"updated_at"`
+	UpdatedBy string `json:"updated_by"`
+}
+
+// MarshalJSON writes the document.
+func (d Definition) MarshalJSON() ([]byte, error) {
+	if d.Document == nil {
+		return json.Marshal(d.Header)
+	}
+	return d.Document, nil
+}
+
+// UnmarshalJSON keeps the document and reads its header.
+func (d *Definition) UnmarshalJSON(data []byte) error {
+	d.Document = append(json.RawMessage(nil), data...)
+	return json.Unmarshal(data, &d.Header)
+}
+
+// Apply saves many definitions, all or none. Each document has kind and name beside its own fields.
+type Apply struct {
+	Documents []json.RawMessage `json:"documents"`
+	DryRun    bool              `json:"dry_run,omitempty" doc:"Check them and report, but save nothing."`
+}
+
+// Effect is what saving did to a definition.
+type Effect string
+
+// The effects of saving.
+const (
+	Created   Effect = "created"
+	Updated   Effect = "updated"
+	Unchanged Effect = "unchanged"
+)
+
+// Applied reports on one document of an Apply.
+type Applied struct {
+	Kind    Kind     `json:"kind"`
+	Name    string   `json:"name"`
+	Version int64    `json:"version"`
+	Effect  Effect   `json:"effect"`
+	Fields  []string `json:"fields,omitempty" doc:"The fields that an update changed."`
+}
+
+// Rollback saves an earlier version of a definition again, as its newest.
+type Rollback struct {
+	Version int64 `json:"version,omitempty" doc:"The version to go back to. The default is the one before the current."`
+}
+
+// AuditQuery picks entries of the audit log.
+type AuditQuery struct {
+	Kind string `query:"kind" doc:"Only entries about this kind of thing, such as Target or Token."`
+	Name string `query:"name" doc:"Only entries about things of this name."`
+}
+
+// AuditEntry records who changed what, and when.
+type AuditEntry struct {
+	At      Time   `json:"at"`
+	Actor   string `json:"actor"`
+	Action  string `json:"action"`
+	Kind    string `json:"kind"`
+	Name    string `json:"name,omitempty"`
+	Version int64  `json:"version,omitempty"`
+	Detail  string `json:"detail,omitempty"`
+}

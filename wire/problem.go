@@ -1,0 +1,18 @@
+package wire
+
+// Problem is an error reply, as RFC 9457 lays it out.
+type Problem struct {
+	Type   string       `json:"type,omitempty"`
+	Title  string       `json:"title"`
+	Status int          `json:"status"`
+	Detail string       `json:"detail" doc:"The cause and the remedy."`
+	Errors []FieldError `json:"errors,omitempty" doc:"The fields at fault, if any are."`
+}
+
+// FieldError says what is wrong with one field.
+type FieldError struct {
+	Field   string `json:"field" doc:"A path such as tasks[3].at."`
+	Message string `json:"message"`
+}
+
+func (p *Problem) Error() string { return p.Detail }
