@@ -1,0 +1,67 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Apply saves many definitions, all or none, and reports on each in order.
+func (c *Client) Apply(ctx context.Context, apply wire.Apply) ([]wire.Applied, error) {
+	list, err := do[wire.List[wire.Applied]](ctx, c, post(apply, "apply").repeatableIf(true))
+	return list.Items, err
+}
+
+// SaveDefinition makes or updates a definition from a JSON object. The same content makes no new version.
+func (c *Client) SaveDefinition(ctx context.Context, kind wire.Kind, name string, document json.RawMessage, conditions ...Condition) (wire.Definition, error) {
+	put := call{method: http.MethodPut, path: []string{kind.Collection(), name}, body: document, repeatable: true}
+	return do[wire.Definition](ctx, c, put.when(conditions))
+}
+
+// Definition returns the current version of a definition, with its secrets masked.
+func (c *Client) Definition(ctx context.Context, kind wire.Kind, name string) (wire.Definition, error) {
+	return do[wire.Definition](ctx, c, get(nil, kind.Collection(), name))
+}
+
+// Definitions returns one page of the definitions of a kind.
+func (c *Client) Definitions(ctx context.Context, kind wire.Kind, page wire.Page) (wire.List[wire.Definition], error) {
+	return do[wire.List[wire.Definition]](ctx, c, get(queryOf(page), kind.Collection()))
+}
+
+// DeleteDefinition removes a definition that nothing refers to.
+func (c *Client) DeleteDefinition(ctx context.Context, kind wire.Kind, name string) error {
+	_, err := c.send(ctx, call{method: http.MethodDelete, path: []string{kind.Collection(), name}})
+	return err
+}
+
+// Versions returns one page of a definition's versions, newest first.
+func (c *Client) Versions(ctx context.Context, kind wire.Kind, name string, page wire.Page) (wire.List[wire.Definition], error) {
+	return do[wire.List[wire.Definition]](ctx, c, get(queryOf(page), kind.Collection(), name, "versions"))
+}
+
+// Rollback saves an earlier version of a definition again, as its newest. Version 0 means the one before the current.
+func (c *Client) Rollback(ctx context.Context, kind wire.Kind, name string, version int64) (wire.Definition, error) {
+	return do[wire.Definition](ctx, c, post(wire.Rollback{Version: version}, kind.Collection(), name, "rollback"))
+}
+
+// PauseTarget stops deliveries to a target. Its tasks wait.
+func (c *Client) PauseTarget(ctx context.Context, name string) (wire.Definition, error) {
+	return do[wire.Definition](ctx, c, post(nil, "targets", name, "pause").repeatableIf(true))
+}
+
+// ResumeTarget lets deliveries to a paused target go on.
+func (c *Client) ResumeTarget(ctx context.Context, name string) (wire.Definition, error) {
+	return do[wire.Definition](ctx, c, post(nil, "targets", name, "resume").repeatableIf(true))
+}
+
+// Schema returns the JSON Schema of a kind of definition.
+func (c *Client) Schema(ctx context.Context, kind wire.Kind) (json.RawMessage, error) {
+	return do[json.RawMessage](ctx, c, get(nil, "schemas", kind.Collection()))
+}
+
+// Audit returns one page of the audit log, newest first.
+func (c *Client) Audit(ctx context.Context, query wire.AuditQuery, page wire.Page) (wire.List[wire.AuditEntry], error) {
+	return do[wire.List[wire.AuditEntry]](ctx, c, get(queryOf(query, page), "audit"))
+}

@@ -1,0 +1,89 @@
+package client
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"reflect"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/duly-scheduler/duly/wire"
+)
+
+func encodePath(segments []string) (string, error) {
+	var path strings.Builder
+	path.WriteString("/v1")
+	for _, segment := range segments {
+		escaped := url.PathEscape(segment)
+		switch {
+		case segment == "":
+			return "", errors.New("an id or a name is empty, or a kind is unknown")
+		case !utf8.ValidString(segment):
+			return "", fmt.Errorf("%q is not valid UTF-8; convert it first", segment)
+		case segment == "." || segment == "..":
+			// Left as they are, servers and proxies would read these as steps in the path.
+			escaped = strings.Repeat("%2E", len(segment))
+		}
+		path.WriteString("/" + escaped)
+	}
+	return path.String(), nil
+}
+
+// queryOf turns the fields of structs into the parameters that their query tags name, leaving out empty ones.
+func queryOf(structs ...any) url.Values {
+	query := url.Values{}
+	for _, s := range structs {
+		for field, value := range reflect.ValueOf(s).Fields() {
+			name := field.Tag.Get("query")
+			if list, ok := value.Interface().(wire.Strings); ok {
+				query[name] = list
+			} else if !value.IsZero() {
+				query.Set(name, fmt.Sprint(value))
+			}
+		}
+	}
+	return query
+}
+
+func encodeBody(body any) ([]byte, error) {
+	if body == nil {
+		return nil, nil
+	}
+	if field, found := findInvalidText(reflect.ValueOf(body)); found {
+		return nil, fmt.Errorf("%s is not valid UTF-8; convert it first", strings.TrimPrefix(field, "."))
+	}
+	return wire.Marshal(body)
+}
+
+// findInvalidText returns the path to a string that is not UTF-8. encoding/json would replace its bytes
+// without a word, and so could turn two ids into one.
+func findInvalidText(v reflect.Value) (path string, found bool) {
+	switch v.Kind() {
+	case reflect.String:
+		return "", !utf8.ValidString(v.String())
+	case reflect.Struct:
+		for field, value := range v.Fields() {
+			if rest, found := findInvalidText(value); found {
+				name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+				return strings.TrimSuffix("."+name, ".") + rest, true
+			}
+		}
+	case reflect.Map:
+		for key, value := range v.Seq2() {
+			if _, found := findInvalidText(value); found || !utf8.ValidString(key.String()) {
+				return fmt.Sprintf("[%q]", key), true
+			}
+		}
+	case reflect.Slice:
+		if v.Type().Elem().Kind() == reflect.Uint8 {
+			break // raw JSON is sent as it is, for the server to judge
+		}
+		for i := range v.Len() {
+			if rest, found := findInvalidText(v.Index(i)); found {
+				return fmt.Sprintf("[%d]%s", i, rest), true
+			}
+		}
+	}
+	return "", false
+}
