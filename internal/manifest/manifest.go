@@ -1,0 +1,152 @@
+// Package manifest reads definition files, in YAML or JSON, into JSON documents, and writes documents back as YAML.
+//
+// Its errors name a file and a line, and never show a value, which may be a secret.
+package manifest
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// maxBytes bounds a set, both as it is read and as JSON. A server takes no larger request.
+const maxBytes = wire.MaxBatchBytes
+
+// Set is the documents of one or more files, each with the place that it came from.
+type Set struct {
+	documents []document
+	readBytes int
+	jsonBytes int
+}
+
+type document struct {
+	file string
+	root *yaml.Node
+	json json.RawMessage
+}
+
+// Load reads a file, or the *.yaml, *.yml and *.json files in and below a folder, in order of their names.
+func Load(path string) (*Set, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	set := &Set{}
+	if info.IsDir() {
+		err = set.addFolder(path, []os.FileInfo{info})
+	} else {
+		err = set.addFile(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return set.unlessEmpty(path)
+}
+
+// Read reads one stream of documents. Errors call it by the given name.
+func Read(name string, r io.Reader) (*Set, error) {
+	set := &Set{}
+	if err := set.add(name, r); err != nil {
+		return nil, err
+	}
+	return set.unlessEmpty(name)
+}
+
+// Append adds the documents of another set after those of s.
+func (s *Set) Append(other *Set) { s.documents = append(s.documents, other.documents...) }
+
+// Documents returns each document as a JSON object, with its keys in the file's order.
+func (s *Set) Documents() []json.RawMessage {
+	documents := make([]json.RawMessage, len(s.documents))
+	for i, d := range s.documents {
+		documents[i] = d.json
+	}
+	return documents
+}
+
+func (s *Set) unlessEmpty(name string) (*Set, error) {
+	if len(s.documents) == 0 {
+		return nil, fmt.Errorf("%s: holds no definitions; write each as YAML or JSON with a kind and a name, in a .yaml, .yml or .json file", name)
+	}
+	return s, nil
+}
+
+// addFolder follows links and skips hidden entries. A Kubernetes ConfigMap is mounted as links into a hidden folder.
+func (s *Set) addFolder(dir string, ancestors []os.FileInfo) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		path := filepath.Join(dir, entry.Name())
+		info, err := os.Stat(path)
+		if err == nil && info.IsDir() {
+			if !slices.ContainsFunc(ancestors, func(a os.FileInfo) bool { return os.SameFile(a, info) }) {
+				err = s.addFolder(path, append(ancestors, info))
+			}
+			if err != nil {
+				return err
+			}
+		} else if slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))) {
+			if err := s.addFile(path); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Set) addFile(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	return s.add(path, file)
+}
+
+func (s *Set) add(file string, r io.Reader) error {
+	data, err := io.ReadAll(io.LimitReader(r, int64(maxBytes-s.readBytes+1)))
+	if err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	if s.readBytes += len(data); s.readBytes > maxBytes {
+		return tooLarge(file)
+	}
+	roots, err := parse(data)
+	if err != nil {
+		return fmt.Errorf("%s:%w", file, err)
+	}
+	c := newConverter(len(data))
+	for _, root := range roots {
+		object, err := c.document(root)
+		if err != nil {
+			return fmt.Errorf("%s:%w", file, err)
+		}
+		if s.jsonBytes += len(object); s.jsonBytes > maxBytes {
+			return tooLarge(file)
+		}
+		s.documents = append(s.documents, document{file: file, root: root, json: object})
+	}
+	return nil
+}
+
+func tooLarge(file string) error {
+	return fmt.Errorf("%s: the definitions come to more than %d MiB; apply fewer at a time", file, maxBytes>>20)
+}
+
+// errorAt starts an error with its line. The file's name is put before that later.
+func errorAt(line int, format string, args ...any) error {
+	return fmt.Errorf("%d: %s", max(line, 1), fmt.Sprintf(format, args...))
+}

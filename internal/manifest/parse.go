@@ -1,0 +1,103 @@
+package manifest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v4"
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// parse returns the root of each document that is not empty.
+func parse(data []byte) ([]*yaml.Node, error) {
+	text, err := decodeText(data)
+	if err != nil {
+		return nil, err
+	}
+	if json.Valid(text) {
+		text = jsonAsYAML(text)
+	}
+	var roots []*yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return roots, nil
+		} else if err != nil {
+			return nil, syntaxError(err)
+		}
+		for _, root := range document.Content {
+			if root.Kind != yaml.ScalarNode || root.Style != 0 || root.Value != "" {
+				roots = append(roots, root)
+			}
+		}
+	}
+}
+
+// decodeText returns UTF-8 without a byte order mark. Windows PowerShell saves redirected output as UTF-16.
+func decodeText(data []byte) ([]byte, error) {
+	text := bytes.TrimPrefix(data, []byte("\ufeff"))
+	if bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff}) {
+		var err error
+		if text, _, err = transform.Bytes(textunicode.BOMOverride(transform.Nop), data); err != nil || len(data)%2 != 0 {
+			return nil, errorAt(1, "the file is broken UTF-16; save it as UTF-8")
+		}
+	}
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
+		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+			return nil, errorAt(number, "the file is not UTF-8 text; save it as UTF-8")
+		}
+		if bytes.ContainsFunc(line, func(r rune) bool { return unicode.IsControl(r) && !strings.ContainsRune("\t\r\n", r) }) {
+			return nil, errorAt(number, `this line holds a control character; remove it, or write it as an escape such as "\u001b"`)
+		}
+	}
+	return text, nil
+}
+
+// jsonOnly matches what JSON and YAML read differently: a surrogate pair, an escaped slash, and the two
+// separators that YAML takes for line breaks. An escaped backslash is matched so that it starts no escape.
+var jsonOnly = regexp.MustCompile(`\\[\\/]|(?i:\\ud[89ab]..\\ud[c-f]..)|[\x{2028}\x{2029}]`)
+
+func jsonAsYAML(text []byte) []byte {
+	// In JSON a tab can only be space between tokens, where YAML is particular about it.
+	text = bytes.ReplaceAll(text, []byte("\t"), []byte(" "))
+	return jsonOnly.ReplaceAllFunc(text, func(match []byte) []byte {
+		var decoded string
+		if json.Unmarshal(fmt.Appendf(nil, `"%s"`, match), &decoded) != nil {
+			return match
+		}
+		var escaped []byte
+		for _, r := range decoded {
+			escaped = fmt.Appendf(escaped, `\U%08x`, r)
+		}
+		return escaped
+	})
+}
+
+// syntaxError keeps the library's own words only where they do not quote the input.
+func syntaxError(err error) error {
+	fault, ok := errors.AsType[*yaml.LoadError](err)
+	switch {
+	case !ok:
+		return errorAt(1, "the file is not valid YAML")
+	case fault.Stage == yaml.ComposerStage:
+		return errorAt(fault.Mark.Line, "an alias names no anchor; put text that starts with * in quotes")
+	case fault.Stage == yaml.ResolverStage || fault.Stage == yaml.ConstructorStage || strings.Contains(fault.Message, " tag"):
+		return errorAt(fault.Mark.Line, "this tag is not valid here; put text that starts with ! in quotes")
+	}
+	message := fault.Message
+	if start := fault.ContextMark.Line; fault.ContextMsg != "" && start > 0 && start != fault.Mark.Line {
+		message += fmt.Sprintf(" (%s that starts on line %d)", fault.ContextMsg, start)
+	}
+	return errorAt(fault.Mark.Line, "not valid YAML: %s; check the indentation and the quotes", message)
+}
