@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/duly-scheduler/duly/wire"
+)
+
+func tokenCommand(a *app) *cobra.Command {
+	return group("token", "Create, list and revoke tokens", `
+duly token create shop --role producer
+duly token list
+export DULY_TOKEN=$(duly token show)`,
+		tokenCreateCommand(a), tokenListCommand(a), tokenRevokeCommand(a), tokenShowCommand(a))
+}
+
+func tokenCreateCommand(a *app) *cobra.Command {
+	var role wire.Role
+	cmd := &cobra.Command{
+		Use:   "create NAME",
+		Short: "Make a token, and print it once",
+		Long: `Make a token, and print it once. The audit log and each task's history show its NAME.
+
+  viewer     reads
+  producer   reads, and makes and edits tasks
+  editor     reads, and changes the definitions that are meant for operations staff
+  operator   does all of those, and replays, resolves and pauses
+  admin      also edits the other definitions, and tokens`,
+		Example: `
+duly token create shop --role producer
+duly token create billing-admin --role admin --namespace billing > billing.token`,
+		Args: arguments,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			token, err := a.client().CreateToken(cmd.Context(), wire.NewToken{Name: args[0], Role: role})
+			if err != nil {
+				return err
+			}
+			a.notef("Made the %s token %q, with the id %s. Keep it now: it is not shown again.", token.Role, token.Name, token.ID)
+			return a.print(token, linef("%s", token.Token))
+		},
+	}
+	choiceFlag(cmd, &role, "role", "the token's `ROLE`", wire.Roles())
+	must(cmd.MarkFlagRequired("role"))
+	return cmd
+}
+
+func tokenListCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: "List the namespace's tokens", Example: "duly token list", Args: arguments}
+	paging := pagingFlags(cmd)
+	a.zoneFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return listing[wire.Token]{
+			fetch:   a.client().Tokens,
+			columns: []string{"ID", "NAME", "ROLE", a.zone.heading("CREATED"), "BY"},
+			row: func(t wire.Token) []string {
+				return []string{t.ID, t.Name, string(t.Role), a.zone.short(t.CreatedAt), t.CreatedBy}
+			},
+			empty: "This namespace has no tokens. Make one with: duly token create NAME --role producer",
+		}.print(cmd.Context(), a, *paging)
+	}
+	return cmd
+}
+
+func tokenRevokeCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "revoke ID|NAME",
+		Short:   "End a token, given its id or a name that no other has",
+		Example: "duly token revoke shop",
+		Args:    arguments,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := a.client().RevokeToken(cmd.Context(), args[0]); err != nil {
+				return err
+			}
+			return a.print(struct {
+				Revoked string `json:"revoked"`
+			}{args[0]}, linef("Token %s is revoked.", args[0]))
+		},
+	}
+}
+
+func tokenShowCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "show",
+		Short:   "Print the token that this command line would use",
+		Example: "export DULY_TOKEN=$(duly token show)",
+		Args:    arguments,
+		RunE: func(*cobra.Command, []string) error {
+			token := a.findToken()
+			if token == "" {
+				return errors.New("no token is saved for this server; start one with 'duly serve', or set DULY_URL to the address of one that you started")
+			}
+			return a.print(struct {
+				Token string `json:"token"`
+			}{token}, linef("%s", token))
+		},
+	}
+}
+
+func namespaceCommand(a *app) *cobra.Command {
+	return group("namespace", "Create and list namespaces, which keep teams apart", `
+duly namespace create billing
+duly namespace list`,
+		namespaceCreateCommand(a), namespaceListCommand(a))
+}
+
+func namespaceCreateCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "create NAME",
+		Short:   "Make a namespace, as an admin of the default one",
+		Example: "duly namespace create billing",
+		Args:    arguments,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			namespace, err := a.client().CreateNamespace(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			return a.print(namespace, linef(
+				"Namespace %[1]s is ready. Make its first token with: duly token create NAME --role admin --namespace %[1]s", namespace.Name))
+		},
+	}
+}
+
+func namespaceListCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: "List the namespaces", Example: "duly namespace list", Args: arguments}
+	paging := pagingFlags(cmd)
+	a.zoneFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return listing[wire.Namespace]{
+			fetch:   a.client().Namespaces,
+			columns: []string{"NAME", a.zone.heading("CREATED")},
+			row:     func(n wire.Namespace) []string { return []string{n.Name, a.zone.short(n.CreatedAt)} },
+			empty:   "There are no more namespaces. Make one with: duly namespace create NAME",
+		}.print(cmd.Context(), a, *paging)
+	}
+	return cmd
+}

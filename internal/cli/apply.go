@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/duly-scheduler/duly/internal/manifest"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+func applyCommand(a *app) *cobra.Command {
+	var paths []string
+	var dryRun bool
+	cmd := &cobra.Command{
+		Use:   "apply",
+		Short: "Save the definitions in YAML or JSON files, all or none",
+		Long: `Save the definitions in YAML or JSON files, all or none. A definition looks like this:
+
+  kind: Target
+  name: orders
+  type: http
+  url: http://127.0.0.1:9000/orders/close
+
+Put a line of --- between definitions. 'duly schema KIND' lists the fields of a kind.
+Saving the same content makes no new version, and definitions that the files leave out are kept.`,
+		Example: `
+duly apply -f orders.yaml
+duly apply -f definitions/ --dry-run
+duly get target orders | sed 's|/close|/v2/close|' | duly apply -f -`,
+		Args: arguments,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			set, err := interruptible(cmd.Context(), func() (*manifest.Set, error) { return a.loadManifests(paths) })
+			if err != nil {
+				return err
+			}
+			applied, err := a.client().Apply(cmd.Context(), wire.Apply{Documents: set.Documents(), DryRun: dryRun})
+			if err != nil {
+				return set.Locate(err)
+			}
+			var t table
+			t.add("KIND", "NAME", "VERSION", "EFFECT", "CHANGED")
+			for _, d := range applied {
+				t.add(string(d.Kind), d.Name, number(d.Version), string(d.Effect), strings.Join(d.Fields, ", "))
+			}
+			err = a.print(wire.List[wire.Applied]{Items: applied}, t.flush())
+			if dryRun {
+				a.notef("This was a dry run: nothing was saved.")
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringArrayVarP(&paths, "file", "f", nil, "the `PATH` of a file or a folder, or - for standard input; repeat it for more")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "check the definitions and show what would change, but save nothing")
+	must(cmd.MarkFlagRequired("file"))
+	must(cmd.MarkFlagFilename("file", "yaml", "yml", "json"))
+	return cmd
+}
+
+func (a *app) loadManifests(paths []string) (*manifest.Set, error) {
+	var all manifest.Set
+	for _, path := range paths {
+		set, err := a.loadManifest(path)
+		if err != nil {
+			return nil, err
+		}
+		all.Append(set)
+	}
+	return &all, nil
+}
+
+func (a *app) loadManifest(path string) (*manifest.Set, error) {
+	if path == "-" {
+		return manifest.Read("stdin", a.stdin)
+	}
+	return manifest.Load(path)
+}

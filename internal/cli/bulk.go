@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/duly-scheduler/duly/wire"
+)
+
+const someFilter = "--state, --target, --label, --from or --to"
+
+func taskCancelCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "cancel [ID]",
+		Short: "Withdraw a task, or all that match the filters",
+		Example: `
+duly task cancel order-1042
+duly task cancel --label campaign:spring --dry-run
+duly task cancel --label campaign:spring`,
+		Args: arguments,
+	}
+	bulk := a.bulkFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		request, filtered := bulk(), anyGiven(cmd, filterFlagNames...)
+		switch {
+		case len(args) > 0 && (filtered || request.DryRun):
+			return usageErrorf("an ID goes with neither filters nor --dry-run; give one or the other")
+		case len(args) > 0:
+			return a.printChanged(a.client().CancelTask(cmd.Context(), args[0]))
+		case !filtered:
+			return usageErrorf("give an ID, or at least one of %s", someFilter)
+		}
+		result, err := a.client().CancelTasks(cmd.Context(), request)
+		if err != nil {
+			return err
+		}
+		return a.print(result, bulkSummary(request, result, "cancelled"))
+	}
+	return cmd
+}
+
+func replayCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "replay",
+		Short: "Retry all the dead and expired tasks that match the filters",
+		Long:  "Retry all the dead and expired tasks that match the filters. Each keeps its delivery id.",
+		Example: `
+duly replay --target orders --state dead --dry-run
+duly replay --target orders --from "2027-03-01 09:00" --to "2027-03-01 11:00" --zone Asia/Shanghai`,
+		Args: arguments,
+	}
+	bulk := a.bulkFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if !anyGiven(cmd, filterFlagNames...) {
+			return usageErrorf("give at least one of %s", someFilter)
+		}
+		request := bulk()
+		result, err := a.client().Replay(cmd.Context(), request)
+		if err != nil {
+			return err
+		}
+		return a.print(result, bulkSummary(request, result, "replayed"))
+	}
+	return cmd
+}
+
+func (a *app) bulkFlags(cmd *cobra.Command) func() wire.Bulk {
+	filter := a.filterFlags(cmd)
+	dryRun := cmd.Flags().Bool("dry-run", false, "only count the tasks that match")
+	return func() wire.Bulk { return wire.Bulk{Filter: filter(), DryRun: *dryRun} }
+}
+
+func bulkSummary(request wire.Bulk, result wire.BulkResult, done string) string {
+	text := linef("%s %s.", countTasks(result.Matched), done)
+	if request.DryRun {
+		text = linef("%s would be %s. This was a dry run.", countTasks(result.Matched), done)
+	}
+	if result.Running > 0 {
+		text += linef("Being sent, and so not %s: %s. Run this again once the attempts have ended.", done, countTasks(result.Running))
+	}
+	return text
+}

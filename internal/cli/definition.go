@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/duly-scheduler/duly/client"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// parseKind takes a kind in any case, singular or plural.
+func parseKind(word string) (wire.Kind, error) {
+	for _, kind := range wire.Kinds() {
+		if strings.EqualFold(word, string(kind)) || strings.EqualFold(word, kind.Collection()) {
+			return kind, nil
+		}
+	}
+	if strings.TrimSuffix(strings.ToLower(word), "s") == "task" {
+		return "", usageErrorf("a task is not a definition; see 'duly task --help'")
+	}
+	return "", usageErrorf("there is no kind %q; choose %s", word, problem.Choices(kindNames()))
+}
+
+func kindNames() []string {
+	var names []string
+	for _, kind := range wire.Kinds() {
+		names = append(names, strings.ToLower(string(kind)))
+	}
+	return names
+}
+
+// onDefinition completes a command whose arguments are KIND NAME.
+func (a *app) onDefinition(cmd *cobra.Command, run func(ctx context.Context, kind wire.Kind, name string) error) *cobra.Command {
+	cmd.Args, cmd.ValidArgsFunction = arguments, a.completeKindAndName
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		kind, err := parseKind(args[0])
+		if err != nil {
+			return err
+		}
+		return run(cmd.Context(), kind, args[1])
+	}
+	return cmd
+}
+
+func deleteCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "delete KIND NAME",
+		Short:   "Delete a definition that nothing refers to",
+		Example: "duly delete target orders",
+	}
+	return a.onDefinition(cmd, func(ctx context.Context, kind wire.Kind, name string) error {
+		if err := a.client().DeleteDefinition(ctx, kind, name); err != nil {
+			return err
+		}
+		return a.print(struct {
+			Kind    wire.Kind `json:"kind"`
+			Deleted string    `json:"deleted"`
+		}{kind, name}, linef("%s %s is deleted.", kind, name))
+	})
+}
+
+func rollbackCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "rollback KIND NAME",
+		Short: "Save an earlier version of a definition again, as its newest",
+		Example: `
+duly rollback target orders
+duly rollback target orders --to 3`,
+	}
+	version := cmd.Flags().Int64("to", 0, "the `VERSION` to go back to (default the one before the current)")
+	return a.onDefinition(cmd, func(ctx context.Context, kind wire.Kind, name string) error {
+		if anyGiven(cmd, "to") && *version < 1 {
+			return usageErrorf("--to takes a version, from 1; 'duly history' lists them")
+		}
+		d, err := a.client().Rollback(ctx, kind, name, *version)
+		if err != nil {
+			return err
+		}
+		return a.print(d, linef("%s %s is rolled back, and now at version %d.", d.Kind, d.Name, d.Version))
+	})
+}
+
+func targetCommand(a *app) *cobra.Command {
+	action := func(name, short, done string, act func(*client.Client, context.Context, string) (wire.Definition, error)) *cobra.Command {
+		return &cobra.Command{
+			Use:               name + " NAME",
+			Short:             short,
+			Example:           "duly target " + name + " orders",
+			Args:              arguments,
+			ValidArgsFunction: firstArgument(a.completeNames(wire.KindTarget)),
+			RunE: func(cmd *cobra.Command, args []string) error {
+				d, err := act(a.client(), cmd.Context(), args[0])
+				if err != nil {
+					return err
+				}
+				return a.print(d, linef("Target %s is %s.", d.Name, done))
+			},
+		}
+	}
+	return group("target", "Pause and resume deliveries to a target", `
+duly target pause orders
+duly target resume orders`,
+		action("pause", "Stop deliveries to a target; its tasks wait", "paused, and its tasks wait", (*client.Client).PauseTarget),
+		action("resume", "Let deliveries to a paused target go on", "resumed", (*client.Client).ResumeTarget))
+}

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+
+	"github.com/spf13/cobra"
+
+	"github.com/duly-scheduler/duly/wire"
+)
+
+func schemaCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "schema [KIND]",
+		Short: "Print the JSON Schema of a kind of definition",
+		Long: `Print the JSON Schema of a kind of definition. Without a KIND, the schema takes any of them.
+
+Editors that use the YAML language server check and complete a file that starts with:
+
+  # yaml-language-server: $schema=duly.schema.json`,
+		Example: `
+duly schema target
+duly schema > duly.schema.json`,
+		Args:              arguments,
+		ValidArgsFunction: firstArgument(completeKinds()),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			kinds := wire.Kinds()
+			if len(args) > 0 {
+				kind, err := parseKind(args[0])
+				if err != nil {
+					return err
+				}
+				kinds = []wire.Kind{kind}
+			}
+			var schemas []json.RawMessage
+			for _, kind := range kinds {
+				schema, err := a.client().Schema(cmd.Context(), kind)
+				if err != nil {
+					return err
+				}
+				schemas = append(schemas, schema)
+			}
+			text, err := anyOf(schemas)
+			if err != nil {
+				return err
+			}
+			return a.write(text)
+		},
+	}
+}
+
+// anyOf returns, indented, a schema that takes what any of the given ones does.
+func anyOf(schemas []json.RawMessage) (string, error) {
+	var schema any = schemas[0]
+	if len(schemas) > 1 {
+		schema = struct {
+			AnyOf []json.RawMessage `json:"anyOf"`
+		}{schemas}
+	}
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(schema)
+	return out.String(), err
+}

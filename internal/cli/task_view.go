@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/duly-scheduler/duly/wire"
+)
+
+const maybeSentWarning = "Warning: the outcome of an earlier attempt is unknown, so the receiver may have acted on this task."
+
+func taskColumns(z zone) []string {
+	return []string{"ID", "TARGET", "STATE", z.heading("DUE"), "REASON"}
+}
+
+func taskRow(task wire.Task, z zone) []string {
+	return []string{task.ID, task.Target, string(task.State), z.short(task.DueAt), task.Reason}
+}
+
+// story tells all that is known of a task: how it stands, what was tried, and who changed it.
+func story(task wire.Task, z zone) string {
+	parts := []string{taskFacts(task, z)}
+	if task.MaybeSent {
+		parts = append(parts, maybeSentWarning+"\n")
+	}
+	if task.State == wire.Unconfirmed {
+		parts = append(parts, "Ask the receiver, then settle it with: duly task resolve ID --as delivered|retry|dead\n")
+	}
+	parts = append(parts, attemptsTable(task, z))
+	if len(task.Changes) > 0 {
+		var t table
+		t.add("VERSION", z.heading("CHANGED"), "BY", "ACTION", "DETAIL")
+		for _, c := range task.Changes {
+			t.add(number(c.Version), z.precise(c.At), c.By, c.Action, c.Detail)
+		}
+		parts = append(parts, t.flush())
+	}
+	return strings.Join(parts, "\n")
+}
+
+func taskFacts(task wire.Task, z zone) string {
+	var labels []string
+	for _, key := range slices.Sorted(maps.Keys(task.Labels)) {
+		labels = append(labels, key+":"+task.Labels[key])
+	}
+	var t table
+	t.field("ID", task.ID)
+	t.field("Target", task.Target)
+	t.field("State", string(task.State))
+	t.field("Reason", task.Reason)
+	t.field("Due", z.full(task.DueAt))
+	t.field("Next attempt", z.full(task.NextAttemptAt))
+	t.field("Expires after", string(task.ExpiresAfter))
+	t.field("Finished", z.full(task.FinishedAt))
+	t.field("Priority", string(task.Priority))
+	t.field("Labels", strings.Join(labels, ", "))
+	t.field("Delivery id", task.DeliveryID)
+	t.field("Version", number(task.Version))
+	t.field("Created", z.full(task.CreatedAt)+" by "+task.CreatedBy)
+	t.field("Payload", excerpt(task.Payload))
+	t.field("Result", excerpt(task.Result))
+	return t.flush()
+}
+
+func attemptsTable(task wire.Task, z zone) string {
+	if len(task.Attempts) == 0 {
+		return "No attempts.\n"
+	}
+	var t table
+	t.add("ATTEMPT", z.heading("STARTED"), "TOOK", "NODE", "OUTCOME", "DETAIL")
+	for i, attempt := range task.Attempts {
+		detail := attempt.Detail
+		if attempt.DeliveryID != "" && attempt.DeliveryID != task.DeliveryID {
+			detail = strings.TrimSpace(detail + " (delivery id " + attempt.DeliveryID + ")")
+		}
+		t.add(number(i+1), z.precise(attempt.StartedAt), milliseconds(attempt.DurationMS), attempt.Node, string(attempt.Outcome), detail)
+	}
+	return t.flush()
+}
+
+func milliseconds(ms int64) string {
+	return string(wire.DurationOf(time.Duration(ms) * time.Millisecond))
+}
+
+// excerpt shows JSON on one line, and only the start of a long value.
+func excerpt(value json.RawMessage) string {
+	const most = 400
+	text := string(value)
+	var compact bytes.Buffer
+	if strings.ContainsAny(text, "\r\n\t") && json.Compact(&compact, value) == nil {
+		text = compact.String()
+	}
+	if len(text) > most {
+		return strings.ToValidUTF8(text[:most], "") + "… (" + number(len(value)) + " bytes; --json shows them all)"
+	}
+	return text
+}
