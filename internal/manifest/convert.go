@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"regexp"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 
@@ -30,6 +31,9 @@ type member struct{ key, value *yaml.Node }
 func newConverter(fileBytes int) *converter { return &converter{budget: 4*fileBytes + aliasAllowance} }
 
 func (c *converter) document(root *yaml.Node) (json.RawMessage, error) {
+	if strings.HasPrefix(root.Value, "//") {
+		return nil, errorAt(root.Line, "a comment starts with #, not //")
+	}
 	if root.Kind != yaml.MappingNode {
 		return nil, errorAt(root.Line, "a definition must be a mapping with a kind and a name; put a line of --- between definitions")
 	}

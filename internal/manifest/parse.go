@@ -32,7 +32,7 @@ func parse(data []byte) ([]*yaml.Node, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return roots, nil
 		} else if err != nil {
-			return nil, syntaxError(err)
+			return nil, syntaxError(err, text)
 		}
 		for _, root := range document.Content {
 			if root.Kind != yaml.ScalarNode || root.Style != 0 || root.Value != "" {
@@ -85,7 +85,7 @@ func jsonAsYAML(text []byte) []byte {
 }
 
 // syntaxError keeps the library's own words only where they do not quote the input.
-func syntaxError(err error) error {
+func syntaxError(err error, text []byte) error {
 	fault, ok := errors.AsType[*yaml.LoadError](err)
 	switch {
 	case !ok:
@@ -99,5 +99,26 @@ func syntaxError(err error) error {
 	if start := fault.ContextMark.Line; fault.ContextMsg != "" && start > 0 && start != fault.Mark.Line {
 		message += fmt.Sprintf(" (%s that starts on line %d)", fault.ContextMsg, start)
 	}
-	return errorAt(fault.Mark.Line, "not valid YAML: %s; check the indentation and the quotes", message)
+	return errorAt(fault.Mark.Line, "not valid YAML: %s; %s", message, remedy(text, fault.Mark.Line))
+}
+
+// remedy looks, up to the faulty line, for what pasting leaves behind and an editor does not show as wrong.
+func remedy(text []byte, faultyLine int) string {
+	advice, number := "check the indentation and the quotes", 0
+	for line := range strings.Lines(string(text)) {
+		if number++; number > faultyLine {
+			break
+		}
+		switch line = strings.TrimLeft(line, " "); {
+		case strings.HasPrefix(line, "\t"):
+			advice = fmt.Sprintf("indent line %d with spaces, not tabs", number)
+		case strings.HasPrefix(line, "//"):
+			advice = fmt.Sprintf("start the comment on line %d with #, not //", number)
+		case strings.HasPrefix(line, "```") && number == faultyLine:
+			advice = "remove the Markdown fence"
+		case strings.HasPrefix(line, "\u00a0") || strings.Contains(line, ":\u00a0"):
+			advice = fmt.Sprintf("replace the no-break space on line %d with a plain one", number)
+		}
+	}
+	return advice
 }
