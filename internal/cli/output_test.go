@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
+
+	"github.com/duly-scheduler/duly/wire"
 )
 
 func expectOutput(t *testing.T, line, stdout, note string) {
@@ -111,6 +114,14 @@ VERSION  SAVED (UTC)          BY   CHANGED
 	expectOutput(t, "history target t", newest+"1        2027-03-01 01:00:00  lin  (created)\n", "")
 	expectOutput(t, "history target t --limit 1", newest, "--cursor c")
 	expectOutput(t, "history target t --json", `{"items":[`+v2+`,`+v1+"]}\n", "")
+}
+
+func TestSchemasOfSeveralKindsStayApart(t *testing.T) {
+	got, err := anyOf([]wire.Kind{"A", "B"}, []json.RawMessage{[]byte(`{"$ref":"#/$defs/a"}`), []byte(`{"$ref":"#/$defs/b"}`)})
+	const want = `{"anyOf":[{"$id":"A","$ref":"#/$defs/a"},{"$id":"B","$ref":"#/$defs/b"}]}`
+	if err != nil || strings.Join(strings.Fields(got), "") != want {
+		t.Errorf("got %s, %v", got, err)
+	}
 }
 
 func TestANewTokenIsAloneOnStandardOutput(t *testing.T) {

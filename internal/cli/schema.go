@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -40,7 +41,7 @@ duly schema > duly.schema.json`,
 				}
 				schemas = append(schemas, schema)
 			}
-			text, err := anyOf(schemas)
+			text, err := anyOf(kinds, schemas)
 			if err != nil {
 				return err
 			}
@@ -50,9 +51,13 @@ duly schema > duly.schema.json`,
 }
 
 // anyOf returns, indented, a schema that takes what any of the given ones does.
-func anyOf(schemas []json.RawMessage) (string, error) {
+func anyOf(kinds []wire.Kind, schemas []json.RawMessage) (string, error) {
 	var schema any = schemas[0]
 	if len(schemas) > 1 {
+		// With an $id of its own, each keeps finding its references under its own $defs.
+		for i, kind := range kinds {
+			schemas[i] = fmt.Appendf(nil, `{"$id":%q,%s`, kind, bytes.TrimPrefix(schemas[i], []byte("{")))
+		}
 		schema = struct {
 			AnyOf []json.RawMessage `json:"anyOf"`
 		}{schemas}
