@@ -1,0 +1,41 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"fmt"
+	"io/fs"
+
+	"github.com/pressly/goose/v3"
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+const migrationsTable = "duly_migrations"
+
+// migrate brings a schema up to date. The caller keeps other nodes out meanwhile.
+func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder string) error {
+	files, err := fs.Sub(migrations, "migrations/"+folder)
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(dialect, db, files,
+		goose.WithTableName(migrationsTable), goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	current, latest, err := provider.GetVersions(ctx)
+	if err != nil {
+		return fmt.Errorf("read the store's format: %w", err)
+	}
+	if current > latest {
+		return fmt.Errorf("the store has format %d, from a newer version of Duly, and this one reads up to format %d; "+
+			"run the newer version, or restore a backup made before the upgrade", current, latest)
+	}
+	if _, err := provider.Up(ctx); err != nil {
+		return fmt.Errorf("set up the store (it needs a database or schema of its own, and the right to create tables): %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,141 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+const (
+	notifyChannel = "duly"
+	// notifyGap is the least time between notifications. NOTIFY takes a server-wide lock as it commits,
+	// which is why it is sent apart from the transactions that cause it, and seldom.
+	notifyGap = 20 * time.Millisecond
+	// notifyBytes keeps a payload under PostgreSQL's limit of 8,000.
+	notifyBytes = 7000
+)
+
+// notifier carries signals between nodes with NOTIFY, as far as that works.
+type notifier struct {
+	pool    *pgxpool.Pool
+	signals *signals
+	log     *slog.Logger
+	self    string
+	wake    chan struct{}
+	cancel  context.CancelFunc
+	loops   sync.WaitGroup
+
+	mu    sync.Mutex
+	least map[Signal]int64 // by topic and key
+}
+
+func startNotifier(pool *pgxpool.Pool, signals *signals, log *slog.Logger) *notifier {
+	ctx, cancel := context.WithCancel(context.Background())
+	n := &notifier{pool: pool, signals: signals, log: log, self: rand.Text(), wake: make(chan struct{}, 1), cancel: cancel}
+	n.repeat(ctx, notifyGap, n.send)
+	n.repeat(ctx, time.Second, n.listen)
+	return n
+}
+
+func (n *notifier) stop() {
+	n.cancel()
+	n.loops.Wait()
+}
+
+func (n *notifier) repeat(ctx context.Context, gap time.Duration, step func(context.Context) error) {
+	n.loops.Go(func() {
+		for ctx.Err() == nil {
+			if err := step(ctx); err != nil {
+				n.log.Debug("signals between nodes are interrupted", "error", err)
+			}
+			select {
+			case <-time.After(gap):
+			case <-ctx.Done():
+			}
+		}
+	})
+}
+
+func (n *notifier) add(s Signal) {
+	key := Signal{Topic: s.Topic, Key: s.Key}
+	n.mu.Lock()
+	if n.least == nil {
+		n.least = map[Signal]int64{}
+	}
+	if value, ok := n.least[key]; !ok || s.Value < value {
+		n.least[key] = s.Value
+	}
+	n.mu.Unlock()
+	select {
+	case n.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (n *notifier) send(ctx context.Context) error {
+	select {
+	case <-n.wake:
+	case <-ctx.Done():
+		return nil
+	}
+	n.mu.Lock()
+	least := n.least
+	n.least = nil
+	n.mu.Unlock()
+
+	payloads := []string{n.self}
+	for s, value := range least {
+		if len(payloads[len(payloads)-1]) > notifyBytes {
+			payloads = append(payloads, n.self)
+		}
+		payloads[len(payloads)-1] += fmt.Sprintf(";%d %d %d", s.Topic, s.Key, value)
+	}
+	ctx, cancel := context.WithTimeout(ctx, connectLimit)
+	defer cancel()
+	_, err := n.pool.Exec(ctx, `SELECT pg_notify($1, payload) FROM unnest($2::text[]) AS payload`, notifyChannel, payloads)
+	return err
+}
+
+func (n *notifier) listen(ctx context.Context) error {
+	config := n.pool.Config().ConnConfig
+	if config.DefaultQueryExecMode != pgx.QueryExecModeCacheStatement {
+		// Behind a pooler, LISTEN would stay on a server connection that others go on to use.
+		<-ctx.Done()
+		return nil
+	}
+	conn, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	if _, err := conn.Exec(ctx, `LISTEN `+notifyChannel); err != nil {
+		return err
+	}
+	for {
+		notification, err := conn.WaitForNotification(ctx)
+		if err != nil {
+			return err
+		}
+		n.receive(notification.Payload)
+	}
+}
+
+func (n *notifier) receive(payload string) {
+	sender, list, _ := strings.Cut(payload, ";")
+	if sender == n.self {
+		return
+	}
+	for item := range strings.SplitSeq(list, ";") {
+		var s Signal
+		if _, err := fmt.Sscan(item, &s.Topic, &s.Key, &s.Value); err == nil {
+			n.signals.deliver(s)
+		}
+	}
+}

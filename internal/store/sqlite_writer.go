@@ -1,0 +1,140 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+)
+
+// A group takes no more members once it has reached either cap, so that what is due never waits long for its claim.
+const (
+	groupBytes = 4 << 20
+	groupTime  = 5 * time.Millisecond
+)
+
+// groupWriter runs all of SQLite's writes. Those that wait together share one transaction, and so one sync.
+type groupWriter struct {
+	db       *DB
+	conn     *sqliteConn
+	queues   [Renewal + 1]chan *write
+	stopping chan struct{}
+	stopped  chan struct{}
+}
+
+type write struct {
+	fn   func(*Tx) error
+	tx   *Tx
+	err  error
+	done chan struct{}
+}
+
+func startGroupWriter(db *DB, conn *sqliteConn) *groupWriter {
+	w := &groupWriter{db: db, conn: conn, stopping: make(chan struct{}), stopped: make(chan struct{})}
+	for class := range w.queues {
+		w.queues[class] = make(chan *write)
+	}
+	go w.loop()
+	return w
+}
+
+func (w *groupWriter) stop() {
+	close(w.stopping)
+	<-w.stopped
+}
+
+func (w *groupWriter) submit(ctx context.Context, class Class, fn func(*Tx) error) error {
+	job := &write{fn: fn, done: make(chan struct{})}
+	select {
+	case w.queues[class] <- job:
+	case <-ctx.Done():
+		return unavailable(ctx.Err())
+	case <-w.stopping:
+		return unavailable(errors.New("it is closed"))
+	}
+	<-job.done
+	if job.err == nil {
+		job.tx.afterCommit()
+	}
+	return job.err
+}
+
+func (w *groupWriter) loop() {
+	defer close(w.stopped)
+	for {
+		select {
+		case job := <-w.queues[Renewal]:
+			w.commit(job, w.waiting)
+		case job := <-w.queues[Dispatch]:
+			w.commit(job, w.waiting)
+		case job := <-w.queues[Ordinary]:
+			w.commit(job, w.waiting)
+		case job := <-w.queues[Solitary]:
+			w.commit(job, nobody)
+		case <-w.stopping:
+			return
+		}
+	}
+}
+
+// waiting returns the most urgent write that can join a group now, or nil.
+func (w *groupWriter) waiting() *write {
+	for _, class := range [...]Class{Renewal, Dispatch, Ordinary} {
+		select {
+		case job := <-w.queues[class]:
+			return job
+		default:
+		}
+	}
+	return nil
+}
+
+func nobody() *write { return nil }
+
+// commit runs first and whoever joins it. Nobody is answered before the commit, since even a refusal
+// may rest on what an earlier member wrote.
+func (w *groupWriter) commit(first *write, next func() *write) {
+	group := []*write{first}
+	started := time.Now()
+	w.conn.inserted = 0
+	err := w.conn.exec("BEGIN IMMEDIATE", nil)
+	for job := first; err == nil; group = append(group, job) {
+		if err = w.run(job); err != nil || w.conn.inserted >= groupBytes || time.Since(started) >= groupTime {
+			break
+		}
+		if job = next(); job == nil {
+			break
+		}
+	}
+	if err == nil {
+		err = w.conn.exec("COMMIT", nil)
+	}
+	if err != nil {
+		w.conn.rollback()
+	}
+	for _, job := range group {
+		if err != nil && len(group) > 1 {
+			w.commit(job, nobody)
+			continue
+		}
+		if err != nil {
+			job.err = err
+		}
+		close(job.done)
+	}
+}
+
+// run returns an error only if the group must be rolled back: a member that refuses before writing harms nobody.
+func (w *groupWriter) run(job *write) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic in a transaction: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	job.tx = &Tx{db: w.db, session: w.conn}
+	if job.err = job.tx.run(job.fn); job.tx.wrote || job.tx.err != nil {
+		return job.err
+	}
+	return nil
+}

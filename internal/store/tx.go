@@ -1,0 +1,170 @@
+package store
+
+import (
+	"errors"
+	"time"
+)
+
+// ErrStop, returned for a row, ends a query early and well.
+var ErrStop = errors.New("stop reading rows")
+
+// Args are a statement's parameters: int64, string, []byte or bool, and []int64 or []string for "= ANY($n)".
+type Args []any
+
+// Row is one row of a result.
+type Row interface{ Scan(dest ...any) error }
+
+// session is a transaction on one kind of database.
+type session interface {
+	exec(sql string, args Args) error
+	affect(sql string, args Args) (int64, error)
+	query(sql string, args Args, each func(Row) error) error
+	insert(table *Table, values Args, each func(Row) error) error
+	// flush sends what the session has held back.
+	flush() error
+	now() (time.Time, error)
+}
+
+// Tx is a transaction. Exec and Insert report no error, since PostgreSQL is sent them together with the next
+// query or the commit. After any statement fails, all later ones do, and so does the transaction.
+type Tx struct {
+	db        *DB
+	session   session
+	err       error
+	instant   int64
+	wrote     bool
+	committed []func()
+}
+
+// Exec runs a statement that changes something and returns no rows.
+func (tx *Tx) Exec(sql string, args ...any) {
+	tx.wrote = true
+	if tx.err == nil {
+		tx.err = tx.session.exec(sql, args)
+	}
+}
+
+// Affect is Exec for a statement whose count of rows is needed.
+func (tx *Tx) Affect(sql string, args ...any) (rows int64, err error) {
+	tx.wrote = true
+	if tx.err == nil {
+		rows, tx.err = tx.session.affect(sql, args)
+	}
+	return rows, tx.err
+}
+
+// Query calls each for every row of the result. each may not use the transaction.
+func (tx *Tx) Query(sql string, args Args, each func(Row) error) error {
+	tx.QueryLater(sql, args, each)
+	return tx.Flush()
+}
+
+// QueryLater saves a round trip: each will have been called by the end of the next Query, or of the commit.
+func (tx *Tx) QueryLater(sql string, args Args, each func(Row) error) {
+	tx.wrote = tx.wrote || !isSelect(sql)
+	if tx.err == nil {
+		tx.err = tx.session.query(sql, args, each)
+	}
+}
+
+// Flush runs the statements that have been held back.
+func (tx *Tx) Flush() error {
+	if tx.err == nil {
+		tx.err = tx.session.flush()
+	}
+	return tx.err
+}
+
+// Get scans the result's one row into dest, and reports whether there was a row.
+func (tx *Tx) Get(sql string, args Args, dest ...any) (found bool, err error) {
+	err = tx.Query(sql, args, func(row Row) error {
+		found = true
+		return row.Scan(dest...)
+	})
+	return found, err
+}
+
+// Column returns the values of a result that has one column.
+func Column[T any](tx *Tx, sql string, args ...any) ([]T, error) {
+	var values []T
+	err := tx.Query(sql, args, func(row Row) error {
+		var value T
+		err := row.Scan(&value)
+		values = append(values, value)
+		return err
+	})
+	return values, err
+}
+
+// Insert adds rows to a table. values holds them one after another.
+func (tx *Tx) Insert(table *Table, values Args) { tx.insert(table, values, nil) }
+
+// InsertReturning is Insert for a table whose clause ends in RETURNING.
+func (tx *Tx) InsertReturning(table *Table, values Args, each func(Row) error) error {
+	tx.insert(table, values, each)
+	return tx.Flush()
+}
+
+func (tx *Tx) insert(table *Table, values Args, each func(Row) error) {
+	if tx.err == nil && len(values) > 0 {
+		tx.wrote = true
+		tx.err = tx.session.insert(table, values, each)
+	}
+}
+
+// Now is the database's time. It is read once, after the transaction's first query, and then stands still.
+func (tx *Tx) Now() int64 {
+	if tx.instant == 0 && tx.err == nil {
+		var now time.Time
+		if now, tx.err = tx.session.now(); tx.err == nil {
+			tx.instant = now.UnixMilli()
+		}
+	}
+	if tx.instant == 0 {
+		return tx.db.Now() // the transaction is lost already; this only keeps the caller's sums sane
+	}
+	return tx.instant
+}
+
+// Postgres reports the dialect, for the few hot statements that are written twice.
+func (tx *Tx) Postgres() bool { return tx.db.Shared() }
+
+// OnCommit runs fn once the transaction is known to have been committed.
+func (tx *Tx) OnCommit(fn func()) { tx.committed = append(tx.committed, fn) }
+
+// run calls fn. A statement's failure comes before whatever fn made of it.
+func (tx *Tx) run(fn func(*Tx) error) error {
+	if err := fn(tx); tx.err == nil {
+		return err
+	}
+	return tx.err
+}
+
+func (tx *Tx) afterCommit() {
+	for _, fn := range tx.committed {
+		fn()
+	}
+}
+
+func isSelect(sql string) bool {
+	for i := range len(sql) {
+		if sql[i] > ' ' {
+			return sql[i] == 'S'
+		}
+	}
+	return false
+}
+
+func eachRow(rows interface {
+	Row
+	Next() bool
+}, each func(Row) error,
+) (err error) {
+	for err == nil && rows.Next() {
+		err = each(rows)
+	}
+	if errors.Is(err, ErrStop) {
+		return nil
+	}
+	return err
+}
