@@ -1,0 +1,153 @@
+package expr
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Template is text with {{ expressions }}. What they give is data: it is never read as a template again.
+type Template struct {
+	texts       []string // one before each expression, and one at the end
+	expressions []*Expression
+}
+
+// CompileTemplate checks a template whose expressions may use the named variables.
+func CompileTemplate(source string, variables []string) (*Template, error) {
+	var t Template
+	for {
+		text, rest, found := strings.Cut(source, "{{")
+		t.texts = append(t.texts, text)
+		if !found {
+			return &t, nil
+		}
+		end := closingBraces(rest)
+		if end < 0 {
+			return nil, errors.New("a {{ is never closed; add }}")
+		}
+		expression, err := Compile(rest[:end], variables)
+		if err != nil {
+			return nil, err
+		}
+		t.expressions = append(t.expressions, expression)
+		source = rest[end+2:]
+	}
+}
+
+// closingBraces finds the }} that is outside the expression's own strings and maps.
+func closingBraces(source string) int {
+	var quote byte
+	for i, depth := 0, 0; i < len(source); i++ {
+		switch c := source[i]; {
+		case quote != 0 && quote != '`' && c == '\\':
+			i++
+		case quote != 0:
+			if c == quote {
+				quote = 0
+			}
+		case c == '"' || c == '\'' || c == '`':
+			quote = c
+		case depth == 0 && strings.HasPrefix(source[i:], "}}"):
+			return i
+		case c == '{':
+			depth++
+		case c == '}':
+			depth--
+		}
+	}
+	return -1
+}
+
+// Text renders the template. A value that is missing leaves nothing; lists and maps are written as JSON.
+func (t *Template) Text(vars Vars) (string, error) {
+	text := []byte(t.texts[0])
+	for i, expression := range t.expressions {
+		value, err := expression.json(vars)
+		if err != nil {
+			return "", err
+		}
+		var unquoted string
+		if json.Unmarshal(value, &unquoted) == nil {
+			value = []byte(unquoted)
+		}
+		if text = append(append(text, value...), t.texts[i+1]...); len(text) > wire.MaxPayloadBytes {
+			return "", errTooLarge
+		}
+	}
+	return string(text), nil
+}
+
+// json renders the template as a JSON value. One that is exactly one expression keeps that value's type.
+func (t *Template) json(vars Vars) ([]byte, error) {
+	if len(t.expressions) == 1 && t.texts[0] == "" && t.texts[1] == "" {
+		return t.expressions[0].json(vars)
+	}
+	text, err := t.Text(vars)
+	if err != nil {
+		return nil, err
+	}
+	return toJSON(text)
+}
+
+func (e *Expression) json(vars Vars) ([]byte, error) {
+	value, err := e.Value(vars)
+	if err != nil {
+		return nil, err
+	}
+	return toJSON(value)
+}
+
+// Document is JSON whose string values are templates.
+type Document struct {
+	literals  [][]byte // one before each template, and one at the end
+	templates []*Template
+}
+
+// CompileDocument checks the templates in a JSON value.
+func CompileDocument(source []byte, variables []string) (*Document, error) {
+	var d Document
+	decoder := jsontext.NewDecoder(bytes.NewReader(source))
+	for copied := 0; ; {
+		before := int(decoder.InputOffset())
+		token, err := decoder.ReadToken()
+		if errors.Is(err, io.EOF) {
+			d.literals = append(d.literals, source[copied:])
+			return &d, nil
+		} else if err != nil {
+			return nil, err
+		}
+		parent, members := decoder.StackIndex(decoder.StackDepth())
+		isName := parent == '{' && members%2 == 1
+		if token.Kind() != '"' || isName || !strings.Contains(token.String(), "{{") {
+			continue
+		}
+		template, err := CompileTemplate(token.String(), variables)
+		if err != nil {
+			return nil, err
+		}
+		d.literals = append(d.literals, source[copied:before+bytes.IndexByte(source[before:], '"')])
+		d.templates = append(d.templates, template)
+		copied = int(decoder.InputOffset())
+	}
+}
+
+// JSON renders the document.
+func (d *Document) JSON(vars Vars) ([]byte, error) {
+	out := bytes.Clone(d.literals[0])
+	for i, template := range d.templates {
+		value, err := template.json(vars)
+		if err != nil {
+			return nil, err
+		}
+		if out = append(append(out, value...), d.literals[i+1]...); len(out) > wire.MaxPayloadBytes {
+			return nil, errTooLarge
+		}
+	}
+	return out, nil
+}
