@@ -1,0 +1,63 @@
+// Package auth knows who is calling and what they may do: tokens, roles and namespaces.
+package auth
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Right is something that a role may do in its namespace.
+type Right int
+
+// The rights.
+const (
+	Read       Right = iota
+	Produce          // make and edit tasks
+	Operate          // replay, resolve, cancel in bulk, pause
+	Administer       // definitions and tokens
+	Own              // namespaces; only an admin of the default one has it
+)
+
+var holders = map[Right][]wire.Role{
+	Read:       wire.Roles(),
+	Produce:    {wire.Producer, wire.Operator, wire.Admin},
+	Operate:    {wire.Operator, wire.Admin},
+	Administer: {wire.Admin},
+}
+
+// Identity is who a token stands for.
+type Identity struct {
+	Name      string
+	Namespace string
+	Role      wire.Role
+}
+
+// owner reports an admin of the default namespace, who is one of every other too: someone must make its first token.
+func (i Identity) owner() bool { return i.Role == wire.Admin && i.Namespace == wire.DefaultNamespace }
+
+// May returns a problem unless the identity has a right in a namespace.
+func (i Identity) May(right Right, namespace string) error {
+	switch {
+	case i.owner():
+		return nil
+	case right == Own:
+		return problem.New(http.StatusForbidden, "this needs an admin of the namespace %q; use such a token", wire.DefaultNamespace)
+	case i.Namespace != namespace:
+		return problem.New(http.StatusForbidden, "this token belongs to the namespace %q, not %s; set the header %s, or the flag --namespace",
+			i.Namespace, problem.Quote(namespace), wire.NamespaceHeader)
+	case !slices.Contains(holders[right], i.Role):
+		return problem.New(http.StatusForbidden, "this token has the role %s; use one with the role %s", i.Role, problem.Choices(holders[right]))
+	}
+	return nil
+}
+
+// Roles names those that have the right, for the API's description.
+func (r Right) Roles() string {
+	if r == Own {
+		return "admin of the default namespace"
+	}
+	return problem.Choices(holders[r])
+}

@@ -1,0 +1,87 @@
+package auth
+
+import (
+	"context"
+	"crypto/sha256"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// trustFor is how long a node goes on accepting a token that another has revoked, if the signal is lost.
+const trustFor = time.Second
+
+// Service keeps tokens and namespaces.
+type Service struct {
+	db *store.DB
+	// configured is the hash of the admin token from the environment. It is not stored, so changing it ends it.
+	configured *hash
+	trusted    atomic.Pointer[sync.Map] // hash to trust
+	namespaces sync.Map                 // those known to exist; none is ever removed
+}
+
+// A token is 130 random bits, so a fast hash protects it as well as a slow one would.
+type hash [sha256.Size]byte
+
+func hashOf(token string) hash { return sha256.Sum256([]byte(token)) }
+
+type trust struct {
+	identity Identity
+	since    time.Time
+}
+
+// New returns the service. adminToken, unless empty, is accepted as an admin of the default namespace.
+func New(db *store.DB, adminToken string) *Service {
+	s := &Service{db: db}
+	if adminToken != "" {
+		s.configured = new(hashOf(adminToken))
+	}
+	s.trusted.Store(new(sync.Map))
+	db.Listen(store.TopicTokens, func(store.Signal) { s.trusted.Store(new(sync.Map)) })
+	return s
+}
+
+// Authorize returns who a token stands for, if they have a right in a namespace.
+func (s *Service) Authorize(ctx context.Context, token, namespace string, right Right) (Identity, error) {
+	identity, err := s.identify(ctx, token)
+	if err == nil {
+		err = identity.May(right, namespace)
+	}
+	if err == nil && identity.Namespace != namespace && right != Own {
+		err = s.checkNamespace(ctx, namespace)
+	}
+	return identity, err
+}
+
+func (s *Service) identify(ctx context.Context, token string) (Identity, error) {
+	if token == "" {
+		return Identity{}, problem.New(http.StatusUnauthorized, "a token is needed; send the header Authorization: Bearer TOKEN, or set DULY_TOKEN")
+	}
+	sum := hashOf(token)
+	if s.configured != nil && sum == *s.configured {
+		return Identity{Name: firstAdmin, Namespace: wire.DefaultNamespace, Role: wire.Admin}, nil
+	}
+	// A revocation replaces the map, so a look-up that it overtakes is remembered only in the old one.
+	trusted := s.trusted.Load()
+	if known, ok := trusted.Load(sum); ok && time.Since(known.(trust).since) < trustFor {
+		return known.(trust).identity, nil
+	}
+	fresh := trust{since: time.Now()}
+	err := s.db.Read(ctx, func(tx *store.Tx) error {
+		found, err := tx.Get(`SELECT name, namespace, role FROM tokens WHERE hash = $1 AND revoked_at = 0`,
+			store.Args{sum[:]}, &fresh.identity.Name, &fresh.identity.Namespace, &fresh.identity.Role)
+		if err == nil && !found {
+			return problem.New(http.StatusUnauthorized, "the token is not valid here, or has been revoked; ask an admin for another")
+		}
+		return err
+	})
+	if err == nil {
+		trusted.Store(sum, fresh)
+	}
+	return fresh.identity, err
+}

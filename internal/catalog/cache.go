@@ -1,0 +1,76 @@
+package catalog
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"sync/atomic"
+
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Cache keeps the definitions of one kind compiled. Each use compares the catalog's revision within
+// the user's own transaction, so a change made through any node holds for whatever starts after it.
+type Cache[T any] struct {
+	kind    wire.Kind
+	compile func(*Definition) *T
+	latest  atomic.Pointer[Snapshot[T]]
+}
+
+// Snapshot is the definitions of one kind, deleted ones included, at one revision. It never changes.
+type Snapshot[T any] struct {
+	revision int64
+	byID     map[int64]*T
+	byName   map[string]map[string]*T // within a namespace
+}
+
+// NewCache returns a cache that compiles each version once.
+func NewCache[T any](kind wire.Kind, compile func(*Definition) *T) *Cache[T] {
+	c := &Cache[T]{kind: kind, compile: compile}
+	c.latest.Store(&Snapshot[T]{byID: map[int64]*T{}, byName: map[string]map[string]*T{}})
+	return c
+}
+
+// Hold is Current for a transaction that will refer to definitions: none is deleted until it ends.
+func (c *Cache[T]) Hold(tx *store.Tx) (*Snapshot[T], error) {
+	tx.Share(store.LockReferences)
+	return c.Current(tx)
+}
+
+// Current returns definitions that are at least as new as the transaction.
+func (c *Cache[T]) Current(tx *store.Tx) (*Snapshot[T], error) {
+	var revision int64
+	if _, err := tx.Get(`SELECT catalog_revision FROM installation`, nil, &revision); err != nil {
+		return nil, err
+	}
+	known := c.latest.Load()
+	if known.revision >= revision {
+		return known, nil
+	}
+	changed, err := load(tx, `v.version = d.version AND d.revision > $1 AND d.kind = $2`, known.revision, string(c.kind))
+	if err != nil {
+		return nil, fmt.Errorf("load definitions: %w", err)
+	}
+	next := &Snapshot[T]{revision: revision, byID: maps.Clone(known.byID), byName: maps.Clone(known.byName)}
+	copied := map[string]bool{}
+	for _, d := range changed {
+		if !copied[d.Namespace] {
+			next.byName[d.Namespace], copied[d.Namespace] = map[string]*T{}, true
+			maps.Copy(next.byName[d.Namespace], known.byName[d.Namespace])
+		}
+		next.byID[d.ID] = c.compile(d)
+		next.byName[d.Namespace][d.Name] = next.byID[d.ID]
+	}
+	c.latest.CompareAndSwap(known, next)
+	return next, nil
+}
+
+// ByID returns a definition, or nil.
+func (s *Snapshot[T]) ByID(id int64) *T { return s.byID[id] }
+
+// IDs returns the ids of all the definitions.
+func (s *Snapshot[T]) IDs() []int64 { return slices.AppendSeq([]int64{}, maps.Keys(s.byID)) }
+
+// In returns a namespace's definitions by name. The map must not be changed.
+func (s *Snapshot[T]) In(namespace string) map[string]*T { return s.byName[namespace] }

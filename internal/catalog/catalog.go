@@ -1,0 +1,168 @@
+// Package catalog keeps named, versioned definitions. To it they are opaque documents; a Kind knows what they mean.
+package catalog
+
+import (
+	"context"
+	"math"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/strictjson"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Kind is what the catalog needs to know about one kind of definition.
+type Kind interface {
+	// Check validates a document, and returns it in a form that is equal for equal content.
+	// Where it has a masked secret, that of previous is kept; previous is nil for a new definition.
+	Check(namespace string, document, previous []byte) (checked []byte, references []Reference, err error)
+	// Show returns a checked document with its secrets masked.
+	Show(document []byte) ([]byte, error)
+	// Applied does what follows from a change, in its transaction, or refuses it. One of the two may be nil.
+	Applied(tx *store.Tx, before, after *Definition) error
+	// Schema describes a document, with the given properties beside its own.
+	Schema(registry huma.Registry, header map[string]*huma.Schema) *huma.Schema
+}
+
+// Key names a definition within a namespace.
+type Key struct {
+	Kind wire.Kind
+	Name string
+}
+
+func (k Key) String() string { return string(k.Kind) + " " + problem.Quote(k.Name) }
+
+// Reference is a field that names another definition.
+type Reference struct {
+	Field string
+	Key
+}
+
+// Definition is one version of a document.
+type Definition struct {
+	ID        int64 // the same for every version, and after it has been deleted and made again
+	Namespace string
+	Key
+	Version  int64
+	Deleted  bool
+	Document []byte
+	SavedAt  int64
+	SavedBy  string
+}
+
+// Catalog holds the definitions of every namespace.
+type Catalog struct {
+	db    *store.DB
+	kinds map[wire.Kind]Kind
+}
+
+// New returns a catalog of these kinds.
+func New(db *store.DB, kinds map[wire.Kind]Kind) *Catalog { return &Catalog{db, kinds} }
+
+// Get returns the current version of a definition.
+func (c *Catalog) Get(ctx context.Context, namespace string, key Key) (shown wire.Definition, err error) {
+	err = c.db.Read(ctx, func(tx *store.Tx) error {
+		current, err := findLive(tx, namespace, key)
+		if err == nil {
+			shown, err = c.show(current)
+		}
+		return err
+	})
+	return shown, err
+}
+
+// List returns the definitions of a kind, by name.
+func (c *Catalog) List(ctx context.Context, namespace string, kind wire.Kind, page wire.Page) (wire.List[wire.Definition], error) {
+	var after string
+	size, err := store.ReadPage(page, &after)
+	if err != nil {
+		return wire.List[wire.Definition]{}, err
+	}
+	items, err := c.showAll(ctx, func(tx *store.Tx) ([]*Definition, error) {
+		return load(tx, `v.version = d.version AND d.namespace = $1 AND d.kind = $2 AND d.name > $3 AND NOT d.deleted
+			ORDER BY d.name LIMIT $4`, namespace, string(kind), after, size+1)
+	})
+	return store.NewList(items, size, func(i int) string { return items[i].Name }), err
+}
+
+// Versions returns a definition's versions, newest first. Those of a deleted one are still there.
+func (c *Catalog) Versions(ctx context.Context, namespace string, key Key, page wire.Page) (wire.List[wire.Definition], error) {
+	before := int64(math.MaxInt64)
+	size, err := store.ReadPage(page, &before)
+	if err != nil {
+		return wire.List[wire.Definition]{}, err
+	}
+	items, err := c.showAll(ctx, func(tx *store.Tx) ([]*Definition, error) {
+		current, err := find(tx, namespace, key)
+		if err != nil || current == nil {
+			return nil, missing(key, err)
+		}
+		return load(tx, `v.definition = $1 AND v.version < $2 ORDER BY v.version DESC LIMIT $3`, current.ID, before, size+1)
+	})
+	return store.NewList(items, size, func(i int) int64 { return items[i].Version }), err
+}
+
+func (c *Catalog) showAll(ctx context.Context, read func(*store.Tx) ([]*Definition, error)) ([]wire.Definition, error) {
+	var found []*Definition
+	err := c.db.Read(ctx, func(tx *store.Tx) (err error) {
+		found, err = read(tx)
+		return err
+	})
+	shown := make([]wire.Definition, len(found))
+	for i := 0; i < len(found) && err == nil; i++ {
+		shown[i], err = c.show(found[i])
+	}
+	return shown, err
+}
+
+func (c *Catalog) show(d *Definition) (wire.Definition, error) {
+	header := wire.Header{Kind: d.Kind, Name: d.Name, Version: d.Version, UpdatedAt: wire.UnixMilli(d.SavedAt), UpdatedBy: d.SavedBy}
+	masked, err := c.kinds[d.Kind].Show(d.Document)
+	if err != nil {
+		return wire.Definition{}, err
+	}
+	document, err := strictjson.Merge(header, jsontext.Value(masked))
+	return wire.Definition{Header: header, Document: document}, err
+}
+
+func load(tx *store.Tx, condition string, args ...any) ([]*Definition, error) {
+	var found []*Definition
+	err := tx.Query(`
+		SELECT d.id, d.namespace, d.kind, d.name, d.deleted, v.version, v.document, v.saved_at, v.saved_by
+		FROM definitions d JOIN definition_versions v ON v.definition = d.id WHERE `+condition, args,
+		func(row store.Row) error {
+			var d Definition
+			found = append(found, &d)
+			return row.Scan(&d.ID, &d.Namespace, &d.Kind, &d.Name, &d.Deleted, &d.Version, &d.Document, &d.SavedAt, &d.SavedBy)
+		})
+	return found, err
+}
+
+// find returns the last version of a definition, even of a deleted one, or nil.
+func find(tx *store.Tx, namespace string, key Key) (*Definition, error) {
+	found, err := load(tx, `v.version = d.version AND d.namespace = $1 AND d.kind = $2 AND d.name = $3`, namespace, string(key.Kind), key.Name)
+	if err != nil || len(found) == 0 {
+		return nil, err
+	}
+	return found[0], nil
+}
+
+func findLive(tx *store.Tx, namespace string, key Key) (*Definition, error) {
+	current, err := find(tx, namespace, key)
+	if !current.live() {
+		return nil, missing(key, err)
+	}
+	return current, nil
+}
+
+func (d *Definition) live() bool { return d != nil && !d.Deleted }
+
+func missing(key Key, err error) error {
+	if err != nil {
+		return err
+	}
+	return problem.NotFound("there is no %s; see what exists with: duly get %s", key, key.Kind.Collection())
+}

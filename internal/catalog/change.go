@@ -1,0 +1,131 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/duly-scheduler/duly/internal/audit"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// errDryRun rolls back a transaction that went well.
+var errDryRun = errors.New("dry run")
+
+// Apply saves documents that name their own kinds, all or none.
+func (c *Catalog) Apply(ctx context.Context, actor audit.Actor, request wire.Apply) (applied []wire.Applied, err error) {
+	if len(request.Documents) == 0 {
+		return nil, problem.Field("documents", "is empty; give at least one definition")
+	}
+	drafts := make([]draft, len(request.Documents))
+	errs := make([]error, len(drafts))
+	seen := map[Key]bool{}
+	for i, document := range request.Documents {
+		if drafts[i], errs[i] = c.readDraft(document, Key{}); errs[i] == nil && seen[drafts[i].Key] {
+			errs[i] = problem.Field("name", "%s is defined twice; keep one", drafts[i].Key)
+		}
+		seen[drafts[i].Key] = true
+		drafts[i].field = fmt.Sprintf("documents[%d]", i)
+		errs[i] = problem.Under(drafts[i].field, errs[i])
+	}
+	if err := problem.Join(errs...); err != nil {
+		return nil, err
+	}
+	err = c.change(ctx, actor, func(w *writer) (err error) {
+		if applied, err = w.save("", drafts...); err == nil && request.DryRun {
+			return errDryRun
+		}
+		return err
+	})
+	if errors.Is(err, errDryRun) {
+		return applied, nil
+	}
+	return applied, err
+}
+
+// Save saves one definition. Unless ifVersion is 0, that must be its current version.
+func (c *Catalog) Save(ctx context.Context, actor audit.Actor, key Key, document []byte, ifVersion int64) (wire.Definition, wire.Effect, error) {
+	d, err := c.readDraft(document, key)
+	if err != nil {
+		return wire.Definition{}, "", err
+	}
+	return c.revise(ctx, actor, key, "", func(_ *store.Tx, current *Definition) ([]byte, error) {
+		if ifVersion != 0 && (!current.live() || current.Version != ifVersion) {
+			return nil, problem.New(http.StatusPreconditionFailed, "%s is no longer at version %d; read it again, and redo your change", key, ifVersion)
+		}
+		return d.document, nil
+	})
+}
+
+// Amend saves what edit makes of the current document, and logs that as action.
+func (c *Catalog) Amend(ctx context.Context, actor audit.Actor, key Key, action string, edit func([]byte) ([]byte, error)) (wire.Definition, error) {
+	saved, _, err := c.revise(ctx, actor, key, action, func(_ *store.Tx, current *Definition) ([]byte, error) {
+		if !current.live() {
+			return nil, missing(key, nil)
+		}
+		return edit(current.Document)
+	})
+	return saved, err
+}
+
+// Rollback saves an earlier version again. Version 0 is the one before the current, or a deleted definition's last.
+func (c *Catalog) Rollback(ctx context.Context, actor audit.Actor, key Key, version int64) (wire.Definition, error) {
+	saved, _, err := c.revise(ctx, actor, key, "rollback", func(tx *store.Tx, current *Definition) ([]byte, error) {
+		if current == nil {
+			return nil, missing(key, nil)
+		}
+		wanted := version
+		if wanted == 0 && current.Deleted {
+			return current.Document, nil
+		} else if wanted == 0 {
+			wanted = current.Version - 1
+		}
+		earlier, err := load(tx, `v.definition = $1 AND v.version = $2`, current.ID, wanted)
+		if err != nil || len(earlier) == 0 {
+			return nil, problem.Join(err, problem.Field("version", "%s has no version %d; its versions run from 1 to %d", key, wanted, current.Version))
+		}
+		return earlier[0].Document, nil
+	})
+	return saved, err
+}
+
+// Delete removes a definition that nothing refers to. Its versions are kept.
+func (c *Catalog) Delete(ctx context.Context, actor audit.Actor, key Key) error {
+	return c.change(ctx, actor, func(w *writer) error { return w.delete(key) })
+}
+
+func (c *Catalog) revise(ctx context.Context, actor audit.Actor, key Key, action string,
+	next func(tx *store.Tx, current *Definition) ([]byte, error),
+) (shown wire.Definition, effect wire.Effect, err error) {
+	err = c.change(ctx, actor, func(w *writer) error {
+		current, err := find(w.tx, actor.Namespace, key)
+		if err != nil {
+			return err
+		}
+		document, err := next(w.tx, current)
+		if err != nil {
+			return err
+		}
+		applied, err := w.save(action, draft{Key: key, document: document})
+		if err != nil {
+			return err
+		}
+		if current, err = findLive(w.tx, actor.Namespace, key); err == nil {
+			effect = applied[0].Effect
+			shown, err = c.show(current)
+		}
+		return err
+	})
+	return shown, effect, err
+}
+
+// change runs alone, so that no cache ever sees a definition that is then rolled back.
+func (c *Catalog) change(ctx context.Context, actor audit.Actor, fn func(*writer) error) error {
+	return c.db.WriteAs(ctx, store.Solitary, func(tx *store.Tx) error {
+		tx.Lock(store.LockCatalog)
+		return fn(&writer{tx: tx, kinds: c.kinds, actor: actor})
+	})
+}

@@ -1,0 +1,156 @@
+package catalog
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/duly-scheduler/duly/internal/audit"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// writer changes definitions within one transaction.
+type writer struct {
+	tx       *store.Tx
+	kinds    map[wire.Kind]Kind
+	actor    audit.Actor
+	revision int64
+}
+
+// revision is one definition's step from a version to the next.
+type revision struct {
+	draft
+	before, after *Definition
+	references    []Reference
+	applied       wire.Applied
+}
+
+// save checks all the drafts, writes those that differ from what is there, and only then follows their references,
+// so that their order does not matter. action, if given, is logged in place of create or update.
+func (w *writer) save(action string, drafts ...draft) ([]wire.Applied, error) {
+	revisions := make([]revision, len(drafts))
+	applied := make([]wire.Applied, len(drafts))
+	for i, d := range drafts {
+		revisions[i].draft = d
+	}
+	write := func(r *revision) error { return w.write(r, action) }
+	for _, step := range []func(*revision) error{w.check, write, w.link, w.finish} {
+		var errs []error
+		for i := range revisions {
+			if r := &revisions[i]; r.applied.Effect != wire.Unchanged {
+				errs = append(errs, problem.Under(r.field, step(r)))
+				applied[i] = r.applied
+			}
+		}
+		if err := problem.Join(errs...); err != nil {
+			return nil, err
+		}
+	}
+	return applied, nil
+}
+
+func (w *writer) check(r *revision) error {
+	last, err := find(w.tx, w.actor.Namespace, r.Key)
+	if err != nil {
+		return err
+	}
+	r.after = &Definition{Namespace: w.actor.Namespace, Key: r.Key, Version: 1, SavedAt: w.tx.Now(), SavedBy: w.actor.Name}
+	var previous []byte
+	if last != nil {
+		r.after.Version, previous = last.Version+1, last.Document
+	}
+	if r.after.Document, r.references, err = w.kinds[r.Kind].Check(w.actor.Namespace, r.document, previous); err != nil {
+		return err
+	}
+	r.applied = wire.Applied{Kind: r.Kind, Name: r.Name, Version: r.after.Version, Effect: wire.Created}
+	if last.live() {
+		r.before, r.applied.Effect = last, wire.Updated
+		if r.applied.Fields, err = changedFields(last.Document, r.after.Document); len(r.applied.Fields) == 0 {
+			r.applied.Effect, r.applied.Version = wire.Unchanged, last.Version
+		}
+	}
+	return err
+}
+
+func (w *writer) write(r *revision, action string) error {
+	d := r.after
+	if err := w.advance(); err != nil {
+		return err
+	}
+	_, err := w.tx.Get(`
+		INSERT INTO definitions (namespace, kind, name, version, deleted, revision) VALUES ($1, $2, $3, $4, FALSE, $5)
+		ON CONFLICT (namespace, kind, name) DO UPDATE SET version = $4, deleted = FALSE, revision = $5 RETURNING id`,
+		store.Args{d.Namespace, string(d.Kind), d.Name, d.Version, w.revision}, &d.ID)
+	w.tx.Exec(`INSERT INTO definition_versions (definition, version, document, saved_at, saved_by) VALUES ($1, $2, $3, $4, $5)`,
+		d.ID, d.Version, string(d.Document), d.SavedAt, d.SavedBy)
+	w.tx.Exec(`DELETE FROM definition_references WHERE referrer = $1`, d.ID)
+
+	entry := wire.AuditEntry{Action: cmp.Or(action, "create"), Kind: string(d.Kind), Name: d.Name, Version: d.Version}
+	if r.before != nil {
+		entry.Action, entry.Detail = cmp.Or(action, "update"), "changed "+strings.Join(r.applied.Fields, ", ")
+	}
+	audit.Record(w.tx, w.actor, entry)
+	return err
+}
+
+func (w *writer) link(r *revision) error {
+	for _, reference := range r.references {
+		referent, err := find(w.tx, w.actor.Namespace, reference.Key)
+		if err != nil {
+			return err
+		}
+		if !referent.live() {
+			return problem.Field(reference.Field, "there is no %s; define it first, or in the same apply", reference.Key)
+		}
+		circular, err := w.tx.Get(`
+			WITH RECURSIVE reached (id) AS (
+				SELECT CAST($1 AS BIGINT) UNION SELECT referent FROM definition_references JOIN reached ON referrer = id)
+			SELECT id FROM reached WHERE id = $2`, store.Args{referent.ID, r.after.ID}, new(int64))
+		if err != nil {
+			return err
+		}
+		if circular {
+			return problem.Field(reference.Field, "%s leads back to %s, which would never end; break the circle", reference.Key, r.Key)
+		}
+		w.tx.Exec(`INSERT INTO definition_references (referrer, referent) VALUES ($1, $2) ON CONFLICT DO NOTHING`, r.after.ID, referent.ID)
+	}
+	return nil
+}
+
+func (w *writer) finish(r *revision) error { return w.kinds[r.Kind].Applied(w.tx, r.before, r.after) }
+
+func (w *writer) delete(key Key) error {
+	w.tx.Lock(store.LockReferences)
+	current, err := findLive(w.tx, w.actor.Namespace, key)
+	if err != nil {
+		return err
+	}
+	var referrer Key
+	used, err := w.tx.Get(`SELECT kind, name FROM definition_references JOIN definitions ON id = referrer WHERE referent = $1 LIMIT 1`,
+		store.Args{current.ID}, &referrer.Kind, &referrer.Name)
+	if err != nil {
+		return err
+	}
+	if used {
+		return problem.Conflict("%s is still used by %s; change or delete that first", key, referrer)
+	}
+	if err := w.kinds[key.Kind].Applied(w.tx, current, nil); err != nil {
+		return err
+	}
+	err = w.advance()
+	w.tx.Exec(`UPDATE definitions SET deleted = TRUE, revision = $2 WHERE id = $1`, current.ID, w.revision)
+	w.tx.Exec(`DELETE FROM definition_references WHERE referrer = $1`, current.ID)
+	audit.Record(w.tx, w.actor, wire.AuditEntry{Action: "delete", Kind: string(key.Kind), Name: key.Name, Version: current.Version})
+	return err
+}
+
+// advance gives the catalog its next revision, once for each transaction.
+func (w *writer) advance() error {
+	if w.revision != 0 {
+		return nil
+	}
+	w.tx.Signal(store.Signal{Topic: store.TopicCatalog})
+	_, err := w.tx.Get(`UPDATE installation SET catalog_revision = catalog_revision + 1 RETURNING catalog_revision`, nil, &w.revision)
+	return err
+}
