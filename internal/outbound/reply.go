@@ -1,0 +1,30 @@
+package outbound
+
+import (
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// String gives the status and, for anything but a success, the body.
+func (r Reply) String() string {
+	status := "HTTP " + strconv.Itoa(r.Status)
+	if r.Status/100 == 2 || len(r.Body) == 0 {
+		return status
+	}
+	return status + ": " + string(r.Body)
+}
+
+// RetryAfter reads that header, as seconds or as a date. A date in the past is 0.
+func (r Reply) RetryAfter(now time.Time) (wait time.Duration, given bool) {
+	text := strings.TrimSpace(r.Header.Get("Retry-After"))
+	if seconds, err := strconv.ParseUint(text, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
+		return time.Duration(seconds) * time.Second, true
+	}
+	if date, err := http.ParseTime(text); err == nil {
+		return max(0, date.Sub(now)), true
+	}
+	return 0, false
+}

@@ -1,0 +1,43 @@
+package secret
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// shortest keeps a header value such as "1" or "prod" from blotting out ordinary text.
+const shortest = 6
+
+// Scrubber removes known secrets from what a receiver echoes or an error quotes.
+type Scrubber struct{ secrets []string }
+
+// Add makes a secret known, in each form in which it is likely to come back.
+func (s *Scrubber) Add(secret string) {
+	_, credential, _ := strings.Cut(secret, " ") // after Bearer or Basic
+	unescaped, _ := url.PathUnescape(secret)
+	for _, form := range []string{secret, credential, unescaped, strings.TrimPrefix(secret, "whsec_")} {
+		if len(form) >= shortest {
+			quoted, _ := json.Marshal(form)
+			s.secrets = append(s.secrets, form, string(quoted[1:len(quoted)-1]), strings.ReplaceAll(form, "/", `\/`), url.QueryEscape(form))
+		}
+	}
+	// The longest goes first, since one may contain another.
+	slices.SortFunc(s.secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	s.secrets = slices.Compact(s.secrets)
+}
+
+// Scrub masks the known secrets in text.
+func (s *Scrubber) Scrub(text string) string {
+	for _, secret := range s.secrets {
+		text = strings.ReplaceAll(text, secret, wire.Masked)
+	}
+	return text
+}
+
+// Equal reports whether both know the same secrets.
+func (s *Scrubber) Equal(other *Scrubber) bool { return slices.Equal(s.secrets, other.secrets) }

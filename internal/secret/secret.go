@@ -1,0 +1,118 @@
+// Package secret finds the secrets in a definition's settings, by their types, to hide, keep and resolve them.
+package secret
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-json-experiment/json"
+)
+
+// Value is a setting that is secret as a whole.
+type Value string
+
+// URL is an address whose password is secret, as are query parameters with names such as token or key.
+type URL string
+
+// Values is one secret, or a list of them.
+type Values []Value
+
+// UnmarshalJSON reads a string or a list of strings.
+func (v *Values) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		*v = make(Values, 1)
+		return json.Unmarshal(data, &(*v)[0])
+	}
+	if json.Unmarshal(data, (*[]Value)(v)) != nil {
+		return errors.New("must be text, or a list of texts")
+	}
+	return nil
+}
+
+// MarshalJSON writes a single secret as a string.
+func (v Values) MarshalJSON() ([]byte, error) {
+	if len(v) == 1 {
+		return json.Marshal(v[0])
+	}
+	return json.Marshal([]Value(v))
+}
+
+// Schema implements huma.SchemaProvider.
+func (Values) Schema(huma.Registry) *huma.Schema {
+	text := &huma.Schema{Type: huma.TypeString}
+	return &huma.Schema{OneOf: []*huma.Schema{text, {Type: huma.TypeArray, Items: text}}}
+}
+
+// text is one string in a definition's settings.
+type text struct {
+	field string // such as headers.Authorization or secret[1]
+	value string
+	kind  reflect.Type
+}
+
+// rewrite replaces each string in *settings with what fn makes of it.
+func rewrite(settings any, fn func(text) string) { rewriteValue(reflect.ValueOf(settings), "", fn) }
+
+func rewriteValue(v reflect.Value, field string, fn func(text) string) {
+	switch v.Kind() {
+	case reflect.String:
+		v.SetString(fn(text{strings.TrimPrefix(field, "."), v.String(), v.Type()}))
+	case reflect.Pointer, reflect.Interface:
+		rewriteValue(v.Elem(), field, fn)
+	case reflect.Struct:
+		for f, value := range v.Fields() {
+			if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); f.IsExported() {
+				rewriteValue(value, strings.TrimSuffix(field+"."+name, "."), fn)
+			}
+		}
+	case reflect.Slice:
+		if v.Type() == reflect.TypeFor[Values]() && v.Len() == 1 {
+			rewriteValue(v.Index(0), field, fn)
+			return
+		}
+		for i := range v.Len() {
+			rewriteValue(v.Index(i), fmt.Sprintf("%s[%d]", field, i), fn)
+		}
+	case reflect.Map:
+		keys := map[string]reflect.Value{}
+		for _, key := range v.MapKeys() {
+			keys[key.String()] = key
+		}
+		for _, name := range slices.Sorted(maps.Keys(keys)) {
+			item := reflect.New(v.Type().Elem()).Elem()
+			item.Set(v.MapIndex(keys[name]))
+			rewriteValue(item, field+"."+name, fn)
+			v.SetMapIndex(keys[name], item)
+		}
+	default:
+	}
+}
+
+var urlSecrets = []*regexp.Regexp{
+	regexp.MustCompile(`^[^/?#]*//[^/?#:]*(:)([^/?#]+)@`),
+	regexp.MustCompile(`(?i)[?&]([^=&#]*(?:token|key|secret|pass|pwd|sig|auth)[^=&#]*)=([^&#]+)`),
+}
+
+// replaceSecrets replaces each secret part of t. A part's name tells it from the others in the same text.
+func (t text) replaceSecrets(fn func(name, part string) string) string {
+	switch t.kind {
+	case reflect.TypeFor[Value]():
+		if t.value != "" {
+			return fn("", t.value)
+		}
+	case reflect.TypeFor[URL]():
+		for _, pattern := range urlSecrets {
+			for i, at := range slices.Backward(pattern.FindAllStringSubmatchIndex(t.value, -1)) {
+				name := fmt.Sprint(t.value[at[2]:at[3]], i)
+				t.value = t.value[:at[4]] + fn(name, t.value[at[4]:at[5]]) + t.value[at[5]:]
+			}
+		}
+	}
+	return t.value
+}

@@ -1,0 +1,64 @@
+package secret
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// A name starts with a letter, so that none in the default namespace can spell another namespace's variable.
+var reference = regexp.MustCompile(`\$\{secret\.([A-Za-z][A-Za-z0-9_]{0,99})\}`)
+
+// Vault reads the secrets that definitions name as ${secret.NAME}: from the environment, or else from a folder.
+type Vault struct{ Dir string }
+
+// Resolve replaces the references in *settings. It adds every secret there, however given, to known.
+func (v Vault) Resolve(namespace string, settings any, known *Scrubber) error {
+	var errs []error
+	rewrite(settings, func(t text) string {
+		if strings.Count(t.value, "${secret") != len(reference.FindAllString(t.value, -1)) {
+			errs = append(errs, problem.Field(t.field, "has a malformed reference; write ${secret.NAME}, where NAME is a letter and then letters, digits or underscores"))
+		}
+		t.value = reference.ReplaceAllStringFunc(t.value, func(match string) string {
+			value, err := v.read(namespace, reference.FindStringSubmatch(match)[1])
+			if err != nil {
+				errs = append(errs, problem.Field(t.field, "%s", err))
+			}
+			known.Add(value)
+			return value
+		})
+		return t.replaceSecrets(func(_, part string) string {
+			known.Add(part)
+			return part
+		})
+	})
+	return problem.Join(errs...)
+}
+
+func (v Vault) read(namespace, name string) (string, error) {
+	variable, file := "DULY_SECRET_"+name, name
+	if namespace != wire.DefaultNamespace {
+		variable = "DULY_SECRET__" + strings.ToUpper(strings.ReplaceAll(namespace, "-", "_")) + "__" + name
+		file = filepath.Join(namespace, name)
+	}
+	value := os.Getenv(variable)
+	if value == "" && v.Dir != "" {
+		data, err := os.ReadFile(filepath.Join(v.Dir, file))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return "", fmt.Errorf("the secret %s cannot be read; make %s in --secrets-dir a file that the server may read", name, file)
+		}
+		value = string(data)
+	}
+	// Editors add a byte order mark or a last newline, which are never meant as part of a secret.
+	if value = strings.TrimRight(strings.TrimPrefix(value, "\ufeff"), "\r\n"); value == "" {
+		return "", fmt.Errorf("the server has no secret %s; set %s in its environment, or put it in the file %s under --secrets-dir", name, variable, file)
+	}
+	return value, nil
+}

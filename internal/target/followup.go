@@ -1,0 +1,87 @@
+package target
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/expr"
+	"github.com/duly-scheduler/duly/internal/timeparse"
+)
+
+type followUp struct {
+	target  string
+	when    *expr.Expression
+	after   time.Duration
+	payload *expr.Document
+}
+
+// FollowUp is a task that is to be made because another was delivered.
+type FollowUp struct {
+	Index   int // in the target's then
+	Target  string
+	After   time.Duration
+	Payload []byte
+	// Err is why its condition or its payload could not be worked out. It is then made dead, so that someone sees.
+	Err error
+}
+
+func (r *specReader) followUps(specs []FollowUpSpec) []followUp {
+	if len(specs) > maxFollowUps {
+		r.check("then", fmt.Errorf("may have %d entries at most", maxFollowUps))
+		return nil
+	}
+	variables := append(Variables(), "result")
+	followUps := make([]followUp, len(specs))
+	for i, spec := range specs {
+		field := fmt.Sprintf("then[%d].", i)
+		f := followUp{target: spec.Target, when: r.condition(field+"when", spec.When, variables)}
+		var err error
+		if spec.Target == "" {
+			r.check(field+"target", errors.New("is required; name the target of the task that follows"))
+		}
+		if spec.After != "" {
+			f.after, err = timeparse.Duration(spec.After)
+			r.check(field+"after", err)
+		}
+		if bytes.Contains(spec.Payload, []byte("${secret.")) {
+			r.check(field+"payload", errors.New("cannot use a secret, since anyone who may read tasks would see it; put it in a header of the next target"))
+		} else if spec.Payload != nil {
+			f.payload, err = expr.CompileDocument(spec.Payload, variables)
+			r.check(field+"payload", err)
+		}
+		followUps[i] = f
+	}
+	return followUps
+}
+
+// FollowUps works out the tasks that follow a delivery. It evaluates expressions, so call it outside any transaction.
+func (p *Policy) FollowUps(delivery Delivery, result []byte, now time.Time) []FollowUp {
+	if len(p.followUps) == 0 {
+		return nil
+	}
+	vars := delivery.Vars(now)
+	vars["result"] = expr.FromJSON(result)
+	var made []FollowUp
+	for i, f := range p.followUps {
+		next, wanted := FollowUp{Index: i, Target: f.target, After: f.after, Payload: delivery.Payload}, true
+		var whenErr, payloadErr error
+		if f.when != nil {
+			wanted, whenErr = f.when.Holds(vars)
+		}
+		if !wanted && whenErr == nil {
+			continue
+		}
+		if f.payload != nil {
+			next.Payload, payloadErr = f.payload.JSON(vars)
+		}
+		if payloadErr != nil {
+			next.Err = fmt.Errorf("then[%d].payload failed, so this task has none: %w", i, payloadErr)
+		} else if whenErr != nil {
+			next.Err = fmt.Errorf("then[%d].when failed, so this task may not be wanted: %w", i, whenErr)
+		}
+		made = append(made, next)
+	}
+	return made
+}

@@ -1,0 +1,132 @@
+// Package http delivers a task as a request that is signed as Standard Webhooks lays out.
+package http
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/duly-scheduler/duly/internal/outbound"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/secret"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+var methods = []string{http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete, http.MethodGet}
+
+// Settings are those of a target of the type http.
+type Settings struct {
+	URL     secret.URL              `json:"url"`
+	Method  string                  `json:"method,omitzero" enum:"POST,PUT,PATCH,DELETE,GET" doc:"The default is POST."`
+	Headers map[string]secret.Value `json:"headers,omitempty"`
+	Secret  secret.Values           `json:"secret,omitempty" doc:"The signing key, whsec_ and base64; a list of two while rotating."`
+}
+
+// New returns empty settings.
+func New() target.Settings { return new(Settings) }
+
+// Idempotent is true: a receiver is expected to de-duplicate by webhook-id.
+func (*Settings) Idempotent() bool { return true }
+
+// Open implements target.Settings.
+func (s *Settings) Open(known *secret.Scrubber) (target.Sender, error) {
+	method := strings.ToUpper(cmp.Or(s.Method, http.MethodPost))
+	if !slices.Contains(methods, method) {
+		return nil, problem.Field("method", "must be %s", problem.Choices(methods))
+	}
+	if len(s.Secret) > 2 {
+		return nil, problem.Field("secret", "may list two keys at most: the new one and the old")
+	}
+	var keys []*webhooks.Webhook
+	for _, text := range s.Secret {
+		key, err := webhooks.NewWebhook(string(text))
+		if err != nil {
+			return nil, problem.Field("secret", `must be whsec_ followed by base64; make one with: echo "whsec_$(openssl rand -base64 32)"`)
+		}
+		keys = append(keys, key)
+	}
+	endpoint, err := outbound.NewEndpoint(method, s.URL, s.Headers, known)
+	if err != nil {
+		return nil, err
+	}
+	return &sender{endpoint, keys}, nil
+}
+
+type sender struct {
+	endpoint *outbound.Endpoint
+	keys     []*webhooks.Webhook
+}
+
+func (s *sender) Close() { s.endpoint.Close() }
+
+func (s *sender) Sign(header http.Header, id string, body []byte) {
+	now := time.Now()
+	header["Webhook-Id"] = []string{id}
+	header["Webhook-Timestamp"] = []string{strconv.FormatInt(now.Unix(), 10)}
+	signatures := make([]string, len(s.keys))
+	for i, key := range s.keys {
+		signatures[i], _ = key.Sign(id, now, body) // cannot fail
+	}
+	if len(signatures) > 0 {
+		header["Webhook-Signature"] = []string{strings.Join(signatures, " ")}
+	}
+}
+
+func (s *sender) Send(ctx context.Context, d target.Delivery) target.Outcome {
+	header := s.endpoint.Header()
+	s.Sign(header, d.ID, d.Body())
+	// In lower case, or net/http would see it and silently send the request again when a connection drops.
+	header["idempotency-key"] = []string{`"` + d.ID + `"`} //nolint:staticcheck // not canonical on purpose
+	// A plus is escaped too, for receivers whose decoder reads it as a space.
+	header["Duly-Task-Id"] = []string{strings.ReplaceAll(url.PathEscape(d.TaskID), "+", "%2B")}
+	header["Duly-Due-At"] = []string{d.DueAt.String()}
+	header["Duly-Attempt"] = []string{strconv.Itoa(d.Attempt)}
+	if d.Traceparent != "" {
+		header["Traceparent"] = []string{d.Traceparent}
+	}
+	reply, err := s.endpoint.Send(ctx, header, d.Body())
+	switch {
+	case err == nil:
+		return outcomeOf(reply)
+	case errors.Is(err, outbound.ErrNoAnswer):
+		return target.Outcome{Kind: wire.OutcomeUnknown, Detail: err.Error()}
+	case errors.Is(err, outbound.ErrForbidden):
+		return target.Outcome{Kind: wire.OutcomeRefused, Detail: err.Error()}
+	}
+	return target.Outcome{Kind: wire.OutcomeFailed, Detail: err.Error()}
+}
+
+func outcomeOf(reply outbound.Reply) target.Outcome {
+	outcome := target.Outcome{Kind: wire.OutcomeFailed, Detail: reply.String()}
+	switch reply.Status {
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		wait, given := reply.RetryAfter(time.Now())
+		if given || reply.Status == http.StatusTooManyRequests {
+			outcome.Kind, outcome.RetryAfter = wire.OutcomeThrottled, wait
+		}
+	case http.StatusBadRequest, http.StatusGone, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
+		outcome.Kind = wire.OutcomeRefused
+	}
+	if reply.Status/100 != 2 {
+		return outcome
+	}
+	outcome.Kind, outcome.Unfinished = wire.OutcomeAccepted, reply.Status == http.StatusAccepted
+	if strings.EqualFold(reply.Header.Get("Duly-Outcome"), "skipped") {
+		outcome.Kind, outcome.Detail = wire.OutcomeSkipped, outcome.Detail+": the receiver said that it was not needed"
+	}
+	if reply.Whole {
+		outcome.Result = reply.Body
+	} else {
+		outcome.Detail += " (the reply was too long or cut off, and is not kept)"
+	}
+	return outcome
+}

@@ -1,0 +1,149 @@
+package target
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/secret"
+	"github.com/duly-scheduler/duly/internal/strictjson"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Kind reads targets' documents.
+type Kind struct {
+	// Types gives empty settings for each type's name.
+	Types map[string]func() Settings
+	Vault secret.Vault
+}
+
+type typeField struct {
+	Type string `json:"type"`
+}
+
+// document is a target as it is written: its type, that type's settings, and the rest.
+type document struct {
+	typeField
+	Spec
+	settings Settings
+}
+
+// secretParts are the parts of a document that may hold secrets.
+type secretParts struct {
+	Settings Settings
+	Guard    *GuardSpec `json:"guard"`
+}
+
+func (d *document) secrets() *secretParts { return &secretParts{d.settings, d.Guard} }
+
+func (d *document) encode() ([]byte, error) { return strictjson.Merge(d.typeField, d.settings, d.Spec) }
+
+func (k Kind) read(data []byte) (*document, error) {
+	var parts struct {
+		document
+		Rest jsontext.Value `json:",embed"`
+	}
+	if err := strictjson.Decode(data, &parts); err != nil {
+		return nil, err
+	}
+	d := &parts.document
+	if k.Types[d.Type] == nil {
+		return nil, problem.Field("type", "must be %s", problem.Choices(slices.Sorted(maps.Keys(k.Types))))
+	}
+	d.settings = k.Types[d.Type]()
+	if len(parts.Rest) == 0 {
+		return d, nil
+	}
+	err := strictjson.Decode(parts.Rest, d.settings)
+	if p, ok := errors.AsType[*wire.Problem](err); ok && len(p.Errors) == 1 && !strings.ContainsAny(p.Errors[0].Field, ".[") {
+		// What is unknown to the type may have been meant for the common part.
+		if own := strictjson.Fields(reflect.TypeOf(d.settings).Elem()); !slices.Contains(own, p.Errors[0].Field) {
+			err = problem.Field(p.Errors[0].Field, "is not a known field; use %s",
+				problem.Choices(append(own, strictjson.Fields(reflect.TypeFor[Spec]())...)))
+		}
+	}
+	return d, err
+}
+
+// Check is part of catalog.Kind.
+func (k Kind) Check(namespace string, data, previous []byte) ([]byte, []catalog.Reference, error) {
+	d, err := k.read(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	before, err := k.read(previous)
+	if err != nil {
+		before = &document{} // nothing to keep
+	}
+	if err := secret.Unmask(d.secrets(), before.secrets()); err != nil {
+		return nil, nil, err
+	}
+	checked, err := d.encode()
+	if err != nil {
+		return nil, nil, err
+	}
+	_, policyErr := d.policy()
+	connection, err := k.connect(namespace, d)
+	if err == nil {
+		connection.Close()
+	}
+	references := make([]catalog.Reference, len(d.Then))
+	for i, then := range d.Then {
+		references[i] = catalog.Reference{Field: fmt.Sprintf("then[%d].target", i), Key: catalog.Key{Kind: wire.KindTarget, Name: then.Target}}
+	}
+	return checked, references, problem.Join(err, policyErr)
+}
+
+// Show is part of catalog.Kind.
+func (k Kind) Show(data []byte) ([]byte, error) {
+	return k.edit(data, func(d *document) { secret.Mask(d.secrets()) })
+}
+
+// SetPaused returns an edit of a target's document.
+func (k Kind) SetPaused(paused bool) func([]byte) ([]byte, error) {
+	return func(data []byte) ([]byte, error) { return k.edit(data, func(d *document) { d.Paused = paused }) }
+}
+
+func (k Kind) edit(data []byte, change func(*document)) ([]byte, error) {
+	d, err := k.read(data)
+	if err != nil {
+		return nil, err
+	}
+	change(d)
+	return d.encode()
+}
+
+// Schema is part of catalog.Kind.
+func (k Kind) Schema(registry huma.Registry, header map[string]*huma.Schema) *huma.Schema {
+	var schema huma.Schema
+	for _, name := range slices.Sorted(maps.Keys(k.Types)) {
+		own := huma.SchemaFromType(registry, reflect.TypeOf(k.Types[name]()).Elem())
+		own.Title, own.Required = name, append(own.Required, "type")
+		own.Properties["type"] = &huma.Schema{Type: huma.TypeString, Enum: []any{name}}
+		maps.Copy(own.Properties, header)
+		maps.Copy(own.Properties, huma.SchemaFromType(registry, reflect.TypeFor[Spec]()).Properties)
+		schema.OneOf = append(schema.OneOf, own)
+	}
+	return &schema
+}
+
+// NewDirectory returns an empty cache of targets.
+func (k Kind) NewDirectory() *Directory {
+	return catalog.NewCache(wire.KindTarget, func(definition *catalog.Definition) *Target {
+		t := &Target{Definition: definition}
+		d, err := k.read(definition.Document)
+		if err == nil {
+			t.Policy, err = d.policy()
+		}
+		t.Unusable = err
+		return t
+	})
+}

@@ -1,0 +1,79 @@
+// Package target defines the places that tasks are delivered to: what every type of them has in common,
+// and the interfaces that each type, in a folder of its own, implements.
+package target
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/expr"
+	"github.com/duly-scheduler/duly/internal/secret"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Settings are the fields that one type of target adds to a document: a pointer to a struct.
+// Its tags give the JSON Schema, and fields of the types in package secret are hidden and resolved.
+type Settings interface {
+	// Idempotent reports whether this type ignores a repeat under the same delivery id, unless a document says otherwise.
+	Idempotent() bool
+	// Open checks the settings, whose secrets are resolved, and returns their sender. It must not connect yet.
+	// Any secret that it derives goes into known.
+	Open(known *secret.Scrubber) (Sender, error)
+}
+
+// Sender delivers to one target, from many goroutines.
+type Sender interface {
+	// Send sends once, with no retries of its own, and returns when ctx ends at the latest.
+	Send(ctx context.Context, delivery Delivery) Outcome
+	// Close is called after the last Send has returned.
+	Close()
+}
+
+// Signer is a Sender that has signing keys. Its target's guard is asked with the same signature.
+type Signer interface {
+	Sign(header http.Header, id string, body []byte)
+}
+
+// Delivery is one attempt at a task.
+type Delivery struct {
+	ID          string // the same for every attempt
+	TaskID      string
+	DueAt       wire.Time
+	Attempt     int // from 1
+	Payload     []byte
+	Labels      map[string]string
+	Traceparent string
+}
+
+// Body is the payload, or an empty object for a task that has none.
+func (d Delivery) Body() []byte {
+	if len(d.Payload) == 0 {
+		return []byte("{}")
+	}
+	return d.Payload
+}
+
+// Variables are those that an expression about a task can use.
+func Variables() []string { return []string{"id", "payload", "labels", "due_at", "now"} }
+
+// Vars gives Variables their values.
+func (d Delivery) Vars(now time.Time) expr.Vars {
+	labels := make(map[string]any, len(d.Labels))
+	for key, value := range d.Labels {
+		labels[key] = value
+	}
+	return expr.Vars{"id": d.TaskID, "payload": expr.FromJSON(d.Body()), "labels": labels, "due_at": d.DueAt.Time, "now": now.UTC()}
+}
+
+// Outcome is what a sender knows of one attempt. What to do next is not its business.
+type Outcome struct {
+	Kind   wire.Outcome
+	Detail string
+	// Result is the target's answer. It is kept if it is JSON.
+	Result []byte
+	// RetryAfter is the pause that a throttling target asked for, or 0.
+	RetryAfter time.Duration
+	// Unfinished says that the target accepted the work and has yet to do it.
+	Unfinished bool
+}

@@ -1,0 +1,82 @@
+package target
+
+import (
+	"encoding/json"
+	"errors"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/duly-scheduler/duly/internal/secret"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Spec is the part of a target's document that every type has.
+type Spec struct {
+	Rate        string          `json:"rate,omitzero" doc:"At most so many sends in any window, across all nodes: 100/s, 20/m, 1000/h. The default is no limit."`
+	Concurrency *int            `json:"concurrency,omitzero" minimum:"1" maximum:"10000" doc:"At most so many sends at once, across all nodes. The default is 64."`
+	Timeout     wire.Duration   `json:"timeout,omitzero" doc:"How long one send, or one question to the guard, may take. The default is 10s."`
+	Retry       RetrySpec       `json:"retry,omitzero"`
+	Idempotent  *bool           `json:"idempotent,omitzero" doc:"Whether the receiver ignores a repeat under the same delivery id. If not, an unknown outcome ends the task as unconfirmed."`
+	Guard       *GuardSpec      `json:"guard,omitzero" doc:"Asked just before each send whether the task is still needed."`
+	Completion  *CompletionSpec `json:"completion,omitzero" doc:"Makes 202 mean that the receiver will call back with the outcome."`
+	Then        []FollowUpSpec  `json:"then,omitempty" doc:"Tasks made once, if this one is delivered."`
+	Paused      bool            `json:"paused,omitzero" doc:"Tasks wait, and none is sent."`
+	Preview     Condition       `json:"preview,omitzero" doc:"true, or a condition that picks tasks: these end as previewed and are not sent."`
+}
+
+// RetrySpec says how often, and how far apart, a task is tried.
+type RetrySpec struct {
+	Attempts   *int          `json:"attempts,omitzero" minimum:"1" maximum:"1000" doc:"In all, the first included. The default is 8."`
+	Backoff    wire.Duration `json:"backoff,omitzero" doc:"The wait after the first failure; it then doubles. The default is 1s."`
+	MaxBackoff wire.Duration `json:"max_backoff,omitzero" doc:"The longest wait. The default is 1h."`
+}
+
+// GuardSpec says whom to ask whether a task is still needed.
+type GuardSpec struct {
+	URL     secret.URL              `json:"url" doc:"Gets the task as JSON, and answers {\"proceed\": BOOL, \"reason\": TEXT}."`
+	Headers map[string]secret.Value `json:"headers,omitempty"`
+}
+
+// CompletionSpec says how long a receiver has to report on a task that it accepted.
+type CompletionSpec struct {
+	Within wire.Duration `json:"within" doc:"After this long without a completion call, the outcome is unknown."`
+}
+
+// FollowUpSpec describes a task that follows a delivery.
+type FollowUpSpec struct {
+	Target  string          `json:"target"`
+	When    string          `json:"when,omitzero" doc:"A condition; without one the task is always made."`
+	After   wire.Duration   `json:"after,omitzero" doc:"How long after the delivery it is due. The default is at once."`
+	Payload json.RawMessage `json:"payload,omitzero" doc:"JSON whose strings are templates. The default is the same payload."`
+}
+
+// Condition is an expression, which JSON may also give as true or false. The zero value is false.
+type Condition string
+
+// UnmarshalJSON reads a boolean or a string.
+func (c *Condition) UnmarshalJSON(data []byte) error {
+	switch string(data) {
+	case "true":
+		*c = "true"
+	case "false", "null":
+		*c = ""
+	default:
+		if json.Unmarshal(data, (*string)(c)) != nil {
+			return errors.New("must be true, false, or a condition in quotes")
+		}
+	}
+	return nil
+}
+
+// MarshalJSON writes "true" as a boolean.
+func (c Condition) MarshalJSON() ([]byte, error) {
+	if c == "true" {
+		return []byte(c), nil
+	}
+	return wire.Marshal(string(c))
+}
+
+// Schema implements huma.SchemaProvider.
+func (Condition) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{OneOf: []*huma.Schema{{Type: huma.TypeBoolean}, {Type: huma.TypeString}}}
+}
