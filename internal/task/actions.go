@@ -1,0 +1,142 @@
+package task
+
+import (
+	"context"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Cancel withdraws a scheduled task.
+func (s *Service) Cancel(ctx context.Context, call Call) (wire.Task, error) {
+	return s.revise(ctx, call, cancel(call.Name))
+}
+
+func cancel(actor string) change {
+	return change{action: "cancel", apply: func(j *Journal, r *Record) (string, error) {
+		if r.End == wire.Cancelled {
+			return "", ErrUnchanged
+		}
+		if r.State() != wire.Scheduled {
+			return "", wrongState(r, "cancel")
+		}
+		reason := "cancelled by " + actor
+		if r.Unknown {
+			reason += "; the outcome of an earlier attempt is unknown, so it may have been delivered"
+		}
+		j.advance(r, Step{Ending: Ending{End: wire.Cancelled, Reason: reason}})
+		return "", nil
+	}}
+}
+
+// Run makes a scheduled task due now.
+func (s *Service) Run(ctx context.Context, call Call) (wire.Task, error) {
+	return s.revise(ctx, call, change{action: "run", apply: func(j *Journal, r *Record) (string, error) {
+		if r.State() != wire.Scheduled {
+			return "", wrongState(r, "run")
+		}
+		now, wanted := j.tx.Now(), r.content
+		wanted.DueAt = min(r.DueAt, now)
+		differences := r.differences(&wanted)
+		r.edit(wanted, now)
+		r.RunAt = min(r.RunAt, now)
+		return differences, nil
+	}})
+}
+
+// Retry gives a dead or expired task new attempts, under the same delivery id.
+func (s *Service) Retry(ctx context.Context, call Call) (wire.Task, error) {
+	return s.revise(ctx, call, retry)
+}
+
+// retry leaves the due time alone, so that the delivery mends the window of the ledger in which it was missed.
+var retry = change{action: "retry", apply: func(j *Journal, r *Record) (string, error) {
+	if r.End != wire.Dead && r.End != wire.Expired {
+		return "", wrongState(r, "retry")
+	}
+	return r.reopen(j.tx.Now()), nil
+}}
+
+func (r *Record) reopen(now int64) (detail string) {
+	detail = "it was " + string(r.End) + ": " + r.Reason
+	r.open(max(now, r.DueAt))
+	return detail
+}
+
+// Resend delivers a finished task once more, under a new delivery id.
+func (s *Service) Resend(ctx context.Context, call Call) (wire.Task, error) {
+	return s.revise(ctx, call, change{action: "resend", apply: func(j *Journal, r *Record) (string, error) {
+		if r.End == "" || r.End == wire.Cancelled {
+			return "", wrongState(r, "resend")
+		}
+		j.deltas.add(r, measureRepeats, 1, 0)
+		r.DeliveryID, r.TimedAt = newDeliveryID(), j.tx.Now()
+		return r.reopen(j.tx.Now()), nil
+	}})
+}
+
+// Resolve settles an unconfirmed task by what someone has found out.
+func (s *Service) Resolve(ctx context.Context, call Call, verdict wire.Verdict) (wire.Task, error) {
+	switch verdict {
+	case wire.AsRetry:
+		return s.revise(ctx, call, change{action: "resolve", apply: func(j *Journal, r *Record) (string, error) {
+			if r.End != wire.Unconfirmed {
+				return "", wrongState(r, "resolve")
+			}
+			return r.reopen(j.tx.Now()), nil
+		}})
+	case wire.AsDelivered, wire.AsDead:
+		return s.Conclude(ctx, call, "resolve", nil, func(r *Record, _ *target.Target, _ int64) (Step, error) {
+			if r.End != wire.Unconfirmed {
+				return Step{}, wrongState(r, "resolve")
+			}
+			return Step{Ending: Ending{End: wire.State(verdict), Reason: "resolved as " + string(verdict) + " by " + call.Name}}, nil
+		})
+	}
+	return wire.Task{}, problem.Field("as", "must be delivered, retry or dead")
+}
+
+// Conclude applies a caller's word on how a task went, even while a node holds it. decide may return ErrUnchanged.
+// If it delivers the task, the follow-ups are made, and see result.
+func (s *Service) Conclude(ctx context.Context, call Call, action string, result []byte,
+	decide func(r *Record, t *target.Target, now int64) (Step, error),
+) (wire.Task, error) {
+	// Expressions are evaluated before the write, so that a slow one holds up nobody else.
+	seen, t, err := s.peek(ctx, call)
+	if err != nil {
+		return wire.Task{}, err
+	}
+	followUps := t.FollowUps(seen.Delivery(), result, time.UnixMilli(s.db.Now()))
+	return s.revise(ctx, call, change{action: action, evenHeld: true, apply: func(j *Journal, r *Record) (string, error) {
+		step, err := decide(r, j.Target(r.Target), j.tx.Now())
+		if err != nil {
+			return "", err
+		}
+		if r.Version != seen.Version {
+			return "", problem.Conflict("the task was changed at the same moment; look at it again")
+		}
+		step.FollowUps = followUps
+		j.advance(r, step)
+		return step.Reason, nil
+	}})
+}
+
+func (s *Service) peek(ctx context.Context, call Call) (r *Record, t *target.Target, err error) {
+	if err := checkID(call.ID); err != nil {
+		return nil, nil, err
+	}
+	err = s.db.Read(ctx, func(tx *store.Tx) error {
+		targets, targetsErr := s.targets.Current(tx)
+		seqs, seqsErr := seqsOf(tx, call.Namespace, call.ID)
+		records, err := load(tx, withData, seqs)
+		if len(records) == 0 {
+			return problem.Join(targetsErr, seqsErr, err, notFound(call.ID))
+		}
+		r, t = records[0], targets.ByID(records[0].Target)
+		return err
+	})
+	return r, t, err
+}

@@ -1,0 +1,192 @@
+package task
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+var tasksTable = store.NewTable("tasks", `namespace text, id text, target int8, due_at int8, expires_after int8, priority int8,
+	payload bytea, labels text, delivery_id bytea, request_hash bytea, traceparent text, version int8, booking int8,
+	created_at int8, created_by text, timed_at int8`,
+	`ON CONFLICT (namespace, id) DO NOTHING RETURNING seq, delivery_id`)
+
+// ErrBatchTooLong refuses a batch of more tasks than the limit.
+var ErrBatchTooLong = problem.FieldStatus(http.StatusRequestEntityTooLarge, "tasks", "has more than %d tasks; split the batch", wire.MaxBatchTasks)
+
+// creation is a task on its way into the store, and what became of it.
+type creation struct {
+	record     Record
+	targetName string
+	when       when
+	hash       []byte
+
+	created  bool
+	existing int64 // the task that the same request made before
+	refusal  error
+	reply    wire.Task
+}
+
+func newCreation(caller Caller, r request) *creation {
+	c := &creation{targetName: r.targetName, when: r.when, hash: r.hash(), record: Record{
+		Namespace: caller.Namespace, ID: r.id, content: r.content, DeliveryID: newDeliveryID(),
+		Traceparent: caller.Traceparent, Version: 1, Booking: 1, CreatedBy: caller.Name,
+	}}
+	if r.id == "" {
+		c.record.ID = c.record.DeliveryID.String()
+	}
+	return c
+}
+
+// Create makes a task. If the same request made one before, it returns that as it now stands.
+func (s *Service) Create(caller Caller, task wire.NewTask) (reply wire.Task, created bool, err error) {
+	r, err := checkRequest(task, s.db.Now())
+	if err != nil {
+		return reply, false, err
+	}
+	c := newCreation(caller, r)
+	const rowBytes = 1 << 10
+	if err := s.creations.Write(c, rowBytes+len(r.Payload)); err != nil {
+		return reply, false, err
+	}
+	if c.created {
+		return c.record.Reply(c.targetName), true, nil
+	}
+	return c.reply, false, c.refusal
+}
+
+// createAll stores the single creations that arrived together. One's refusal does not touch the others.
+func (s *Service) createAll(tx *store.Tx, creations []*creation) error {
+	j, err := Begin(tx, s.targets)
+	if err != nil {
+		return err
+	}
+	if err := problem.Join(j.create(creations), j.Write()); err != nil {
+		return err
+	}
+	for _, c := range creations {
+		if c.existing != 0 && err == nil {
+			c.reply, err = showOne(tx, j.targets, c.record.Namespace, c.record.ID)
+		}
+	}
+	return err
+}
+
+// CreateBatch makes all of the tasks that do not exist yet, or none.
+func (s *Service) CreateBatch(ctx context.Context, caller Caller, batch wire.Batch) (result wire.BatchResult, err error) {
+	if len(batch.Tasks) > wire.MaxBatchTasks {
+		return result, ErrBatchTooLong
+	}
+	if batch.Tasks == nil {
+		return result, problem.Field("tasks", "is required; give a list of tasks")
+	}
+	creations := make([]*creation, len(batch.Tasks))
+	now := s.db.Now()
+	for i, task := range batch.Tasks {
+		r, err := checkRequest(task, now)
+		if err != nil {
+			return result, inBatch(i, err)
+		}
+		creations[i] = newCreation(caller, r)
+	}
+	err = s.db.Write(ctx, func(tx *store.Tx) error {
+		j, err := Begin(tx, s.targets)
+		if err != nil {
+			return err
+		}
+		if err := j.create(creations); err != nil {
+			return err
+		}
+		result = wire.BatchResult{}
+		for i, c := range creations {
+			switch {
+			case c.refusal != nil:
+				return inBatch(i, c.refusal)
+			case c.created:
+				result.Created++
+			default:
+				result.Existing++
+			}
+		}
+		return j.Write()
+	})
+	return result, err
+}
+
+func inBatch(index int, err error) error { return problem.Under(fmt.Sprintf("tasks[%d]", index), err) }
+
+// create makes every task that there is. The unique key decides which exist already.
+func (j *Journal) create(creations []*creation) error {
+	for len(creations) > 0 {
+		if err := j.insert(creations); err != nil {
+			return err
+		}
+		creations = slices.DeleteFunc(slices.Clone(creations), func(c *creation) bool { return c.created })
+		if err := j.compareWithExisting(creations); err != nil {
+			return err
+		}
+		// What is left was pruned between the two statements.
+		creations = slices.DeleteFunc(creations, func(c *creation) bool { return c.existing != 0 || c.refusal != nil })
+	}
+	return nil
+}
+
+func (j *Journal) insert(creations []*creation) error {
+	now := j.tx.Now()
+	rows := make(store.Args, 0, 16*len(creations))
+	byDelivery := make(map[uuid.UUID]*creation, len(creations))
+	for _, c := range creations {
+		c.created, c.existing, c.refusal = false, 0, nil
+		r := &c.record
+		t := j.targets.In(r.Namespace)[c.targetName]
+		if t == nil || (t.Deleted && r.End == "") {
+			c.refusal = unknownTarget(c.targetName)
+			continue
+		}
+		r.Target, r.DueAt, r.CreatedAt, r.TimedAt = t.ID, c.when.resolve(now), now, now
+		r.runAt(r.DueAt)
+		byDelivery[r.DeliveryID] = c
+		rows = append(rows, r.Namespace, r.ID, r.Target, r.DueAt, r.ExpiresAfter, r.Priority, r.Payload, r.labels,
+			r.DeliveryID[:], c.hash, r.Traceparent, r.Version, r.Booking, r.CreatedAt, r.CreatedBy, r.TimedAt)
+	}
+	return j.tx.InsertReturning(tasksTable, rows, func(row store.Row) error {
+		var seq int64
+		var delivery []byte
+		if err := row.Scan(&seq, &delivery); err != nil {
+			return err
+		}
+		c := byDelivery[uuid.UUID(delivery)]
+		c.created, c.record.Seq = true, seq
+		j.place(&c.record)
+		j.indexLabels(&c.record)
+		return nil
+	})
+}
+
+// compareWithExisting tells repeats from conflicts. A repeat stands even if its target has since been deleted.
+func (j *Journal) compareWithExisting(creations []*creation) error {
+	for _, c := range creations {
+		j.tx.QueryLater(`SELECT seq, request_hash FROM tasks WHERE namespace = $1 AND id = $2`,
+			store.Args{c.record.Namespace, c.record.ID}, func(row store.Row) error {
+				var seq int64
+				var hash []byte
+				err := row.Scan(&seq, &hash)
+				if bytes.Equal(hash, c.hash) {
+					c.existing, c.refusal = seq, nil
+				} else if c.refusal == nil {
+					c.refusal = problem.FieldStatus(http.StatusConflict, "id",
+						"a task %s exists, made by a different request; use another id, or replace that task with PUT", problem.Quote(c.record.ID))
+				}
+				return err
+			})
+	}
+	return j.tx.Flush()
+}

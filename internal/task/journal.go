@@ -1,0 +1,98 @@
+package task
+
+import (
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
+)
+
+var (
+	queueTable = store.NewTable("queue", `target int8, priority int8, run_at int8, task int8, due_at int8, expires_at int8,
+		lease int8, attempts int8, tries int8, sending bool, unknown bool, awaiting bool`, "")
+	endingsTable = store.NewTable("endings",
+		`task int8, target int8, due_at int8, finished_at int8, attempts int8, state int8, reason text, result bytea`, "")
+	attemptsTable = store.NewTable("attempts",
+		`task int8, number int8, started_at int8, duration int8, delivery_id bytea, node text, outcome text, detail text`, "")
+	changesTable = store.NewTable("task_changes", `task int8, version int8, at int8, actor text, action text, detail text`, "")
+	labelsTable  = store.NewTable("task_labels", `namespace text, label text, due_at int8, task int8`, "")
+)
+
+// Journal gathers one transaction's transitions, and writes them in a few statements.
+// Every task enters the queue, ends, and is counted in the ledger through it, so the three cannot disagree.
+type Journal struct {
+	tx      *store.Tx
+	targets *target.Targets
+
+	queue, endings, attempts, changes, labels store.Args
+	deltas                                    tally
+	earliest                                  map[Queue]int64
+	followUps                                 []*creation
+}
+
+// Begin starts a journal. Until the transaction ends, no target is deleted.
+func Begin(tx *store.Tx, directory *target.Directory) (*Journal, error) {
+	targets, err := directory.Hold(tx)
+	return &Journal{tx: tx, targets: targets, deltas: tally{}, earliest: map[Queue]int64{}}, err
+}
+
+// Target returns a target as the transaction sees it.
+func (j *Journal) Target(id int64) *target.Target { return j.targets.ByID(id) }
+
+// place puts a task that is in neither table into the queue or the endings.
+func (j *Journal) place(r *Record) {
+	j.deltas.add(r, stateCode(r.End), 1, 0)
+	if r.End != "" {
+		j.endings = append(j.endings, r.Seq, r.Target, r.DueAt, r.FinishedAt, r.Attempts, stateCode(r.End), r.Reason, r.Result)
+		return
+	}
+	j.queue = append(j.queue, r.Target, r.Priority, r.RunAt, r.Seq, r.DueAt, r.ExpiresAt,
+		int64(0), r.Attempts, r.Tries, false, r.Unknown, r.Awaiting)
+	queue := Queue{r.Target, r.Priority}
+	if earliest, ok := j.earliest[queue]; !ok || r.RunAt < earliest {
+		j.earliest[queue] = r.RunAt
+	}
+}
+
+// remove takes a locked task out of the queue or the endings. Its count in the ledger stays.
+//
+// A queue row is never edited in place: on PostgreSQL, a claim that had read the task just before
+// would follow the row to its new version, and send the old payload.
+func (j *Journal) remove(r *Record) {
+	if r.End != "" {
+		j.tx.Exec(`DELETE FROM endings WHERE task = $1`, r.Seq)
+	} else {
+		j.tx.Exec(`DELETE FROM queue WHERE target = $1 AND due_at = $2 AND task = $3`, r.Target, r.DueAt, r.Seq)
+	}
+}
+
+func (j *Journal) uncount(r *Record) { j.deltas.add(r, stateCode(r.End), -1, 0) }
+
+func (j *Journal) indexLabels(r *Record) {
+	for key, value := range r.Labels() {
+		j.labels = append(j.labels, r.Namespace, key+":"+value, r.DueAt, r.Seq)
+	}
+}
+
+func unindexLabels(tx *store.Tx, r *Record) {
+	for key, value := range r.Labels() {
+		tx.Exec(`DELETE FROM task_labels WHERE namespace = $1 AND label = $2 AND due_at = $3 AND task = $4`,
+			r.Namespace, key+":"+value, r.DueAt, r.Seq)
+	}
+}
+
+// Write writes what has been gathered. The journal can then be used again.
+func (j *Journal) Write() error {
+	if err := j.create(j.followUps); err != nil {
+		return err
+	}
+	j.tx.Insert(queueTable, j.queue)
+	j.tx.Insert(endingsTable, j.endings)
+	j.tx.Insert(attemptsTable, j.attempts)
+	j.tx.Insert(changesTable, j.changes)
+	j.tx.Insert(labelsTable, j.labels)
+	j.tx.Insert(deltasTable, j.deltas.rows())
+	for queue, runAt := range j.earliest {
+		j.tx.Signal(store.Signal{Topic: store.TopicDue, Key: queue.key(), Value: runAt})
+	}
+	*j = Journal{tx: j.tx, targets: j.targets, deltas: tally{}, earliest: map[Queue]int64{}}
+	return nil
+}

@@ -1,0 +1,97 @@
+package task
+
+import (
+	"slices"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+)
+
+// taskColumns are those of tasks t, without the payload.
+const taskColumns = `t.seq, t.namespace, t.id, t.target, t.due_at, t.expires_after, t.priority, t.labels,
+	t.delivery_id, t.traceparent, t.version, t.booking, t.created_at, t.created_by, t.timed_at`
+
+// What load gives as a task's payload and result. Work on many tasks at once does without them.
+const (
+	withData    = `t.payload, e.result`
+	withoutData = `CAST(NULL AS BYTEA), CAST(NULL AS BYTEA)`
+)
+
+// scan reads taskColumns, the payload, and more.
+func (r *Record) scan(row store.Row, more ...any) error {
+	var delivery []byte
+	err := row.Scan(append([]any{
+		&r.Seq, &r.Namespace, &r.ID, &r.Target, &r.DueAt, &r.ExpiresAfter, &r.Priority, &r.labels,
+		&delivery, &r.Traceparent, &r.Version, &r.Booking, &r.CreatedAt, &r.CreatedBy, &r.TimedAt, &r.Payload,
+	}, more...)...)
+	copy(r.DeliveryID[:], delivery)
+	return err
+}
+
+// load reads tasks in the order given, and leaves out those that do not exist.
+func load(tx *store.Tx, data string, seqs []int64) ([]*Record, error) {
+	if len(seqs) == 0 {
+		return nil, nil
+	}
+	found := make(map[int64]*Record, len(seqs))
+	err := tx.Query(`
+		SELECT `+taskColumns+`, `+data+`, coalesce(q.attempts, e.attempts),
+			coalesce(q.run_at, 0), coalesce(q.expires_at, 0), coalesce(q.lease, 0), coalesce(q.tries, 0),
+			coalesce(q.sending, FALSE), coalesce(q.unknown, FALSE), coalesce(q.awaiting, FALSE),
+			coalesce(e.state, 0), coalesce(e.reason, ''), coalesce(e.finished_at, 0)
+		FROM tasks t
+		LEFT JOIN queue q ON q.target = t.target AND q.due_at = t.due_at AND q.task = t.seq
+		LEFT JOIN endings e ON e.task = t.seq
+		WHERE t.seq = ANY($1)`, store.Args{seqs},
+		func(row store.Row) error {
+			var r Record
+			var state int64
+			err := r.scan(row, &r.Result, &r.Attempts, &r.RunAt, &r.ExpiresAt, &r.Lease, &r.Tries,
+				&r.Sending, &r.Unknown, &r.Awaiting, &state, &r.Reason, &r.FinishedAt)
+			r.End, found[r.Seq] = endStates[state], &r
+			return err
+		})
+	records := make([]*Record, 0, len(found))
+	for _, seq := range seqs {
+		if r := found[seq]; r != nil {
+			records = append(records, r)
+		}
+	}
+	return records, err
+}
+
+// lock loads tasks that nothing else can then change, except those that a node holds, which that node still can.
+// With evenHeld it locks those too; that is for one task at a time, as more could deadlock with the node's settlement.
+func lock(tx *store.Tx, data string, seqs []int64, evenHeld bool) ([]*Record, error) {
+	if !tx.Postgres() {
+		return load(tx, data, seqs)
+	}
+	tx.Exec(`SELECT 1 FROM tasks WHERE seq = ANY($1) ORDER BY seq FOR UPDATE`, seqs)
+	for {
+		locked := map[int64]bool{}
+		tx.QueryLater(`
+			SELECT q.task FROM tasks t JOIN queue q ON q.target = t.target AND q.due_at = t.due_at AND q.task = t.seq
+			WHERE t.seq = ANY($1) AND (q.lease = 0 OR $2) ORDER BY t.seq FOR UPDATE OF q`, store.Args{seqs, evenHeld},
+			func(row store.Row) error {
+				var seq int64
+				err := row.Scan(&seq)
+				locked[seq] = true
+				return err
+			})
+		records, err := load(tx, data, seqs)
+		// A settlement between the two statements puts a task back under a new row, which is not locked yet.
+		slipped := func(r *Record) bool { return r.End == "" && (r.Lease == 0 || evenHeld) && !locked[r.Seq] }
+		if err != nil || !slices.ContainsFunc(records, slipped) {
+			return records, err
+		}
+	}
+}
+
+// seqsOf returns the number of the task with an id, or none.
+func seqsOf(tx *store.Tx, namespace, id string) ([]int64, error) {
+	return store.Column[int64](tx, `SELECT seq FROM tasks WHERE namespace = $1 AND id = $2`, namespace, id)
+}
+
+func notFound(id string) error {
+	return problem.NotFound("there is no task %s in this namespace; check the id, and that the task has not been pruned since it ended", problem.Quote(id))
+}

@@ -1,0 +1,123 @@
+package task
+
+import (
+	"slices"
+
+	"github.com/duly-scheduler/duly/internal/store"
+)
+
+// Queue is the open tasks of one target and one priority, in order of run time.
+type Queue struct{ Target, Priority int64 }
+
+func (q Queue) key() int64 { return q.Target*int64(Priorities) + q.Priority }
+
+// OnQueued calls fn whenever tasks have entered a queue, with the earliest of their run times.
+// Those that enter through another node may go untold.
+func OnQueued(db *store.DB, fn func(q Queue, runAt int64)) {
+	db.Listen(store.TopicDue, func(s store.Signal) {
+		fn(Queue{s.Key / int64(Priorities), s.Key % int64(Priorities)}, s.Value)
+	})
+}
+
+// Heads calls fn with the earliest run time of the unclaimed tasks in each of these targets' queues.
+func Heads(tx *store.Tx, targets []int64, fn func(q Queue, runAt int64)) error {
+	const earliest = ` AND target = d.id AND lease = 0 AND run_at IS NOT NULL ORDER BY run_at LIMIT 1)`
+	return tx.Query(`
+		SELECT id, (SELECT run_at FROM queue WHERE priority = 0`+earliest+`,
+			(SELECT run_at FROM queue WHERE priority = 1`+earliest+`,
+			(SELECT run_at FROM queue WHERE priority = 2`+earliest+`
+		FROM definitions d WHERE id = ANY($1)`, store.Args{targets},
+		func(row store.Row) error {
+			var id int64
+			var runAt [Priorities]*int64
+			err := row.Scan(&id, &runAt[0], &runAt[1], &runAt[2])
+			for priority, at := range runAt {
+				if at != nil {
+					fn(Queue{id, int64(priority)}, *at)
+				}
+			}
+			return err
+		})
+}
+
+// Advance moves *next up to the first unclaimed task at or beyond it, or to Last, by the time of the commit.
+func (q Queue) Advance(tx *store.Tx, next *Position) {
+	from := *next
+	*next = Last
+	tx.QueryLater(`
+		SELECT run_at, task FROM queue WHERE target = $1 AND priority = $2 AND (run_at, task) >= ($3, $4) AND lease = 0
+		ORDER BY run_at, task LIMIT 1`, store.Args{q.Target, q.Priority, from.At, from.Seq},
+		func(row store.Row) error { return row.Scan(&next.At, &next.Seq) })
+}
+
+// Newest finds the unclaimed task of a target that came due last and may run now.
+func Newest(tx *store.Tx, target int64) (q Queue, at Position, found bool, err error) {
+	q.Target = target
+	found, err = tx.Get(`
+		SELECT priority, run_at, task FROM queue WHERE target = $1 AND due_at <= $2 AND lease = 0 AND coalesce(run_at, 0) <= $2
+		ORDER BY due_at DESC, task DESC LIMIT 1`, store.Args{target, tx.Now()}, &q.Priority, &at.At, &at.Seq)
+	return q, at, found, err
+}
+
+// Claim asks for the first due tasks of a queue.
+type Claim struct {
+	Queue
+	// From spares the claim the rows that earlier ones took, which PostgreSQL keeps while any old transaction is open.
+	From  Position
+	Lease int64
+	// Sending marks the tasks as possibly sent from the start, for a target that can bear a repeat.
+	Sending bool
+	// Tasks is how many to take at most. It also stops once their payloads have reached Bytes.
+	Tasks, Bytes int
+}
+
+const (
+	entryColumns = `q.attempts, q.run_at, q.expires_at, q.tries, q.unknown, q.awaiting`
+	claimable    = `q.target = $1 AND q.priority = $2 AND (q.run_at, q.task) >= ($3, $4) AND q.run_at <= $5 AND q.lease = 0`
+
+	claimPostgres = `
+		WITH due AS (
+			SELECT ctid AS place, task FROM queue q WHERE ` + claimable + ` ORDER BY run_at, task LIMIT $6 FOR UPDATE SKIP LOCKED
+		), sized AS (
+			SELECT place, ` + taskColumns + `, t.payload,
+				sum(octet_length(t.payload)) OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS earlier
+			FROM due, LATERAL (SELECT * FROM tasks WHERE seq = due.task LIMIT 1) t
+		)
+		UPDATE queue q SET lease = $7, sending = $8 FROM sized t WHERE q.ctid = t.place AND coalesce(t.earlier, 0) < $9
+		RETURNING ` + taskColumns + `, t.payload, ` + entryColumns
+
+	claimSQLite = `
+		SELECT ` + taskColumns + `, t.payload, ` + entryColumns + ` FROM queue q CROSS JOIN tasks t ON t.seq = q.task
+		WHERE ` + claimable + ` ORDER BY q.run_at, q.task LIMIT $6`
+)
+
+// Take leases the tasks that a claim asks for, and returns them in order.
+func (c Claim) Take(tx *store.Tx) (records []*Record, err error) {
+	args := store.Args{c.Target, c.Priority, c.From.At, c.From.Seq, tx.Now(), c.Tasks}
+	bytes := 0
+	read := func(row store.Row) error {
+		r := &Record{Entry: Entry{Lease: c.Lease, Sending: c.Sending}}
+		err := r.scan(row, &r.Attempts, &r.RunAt, &r.ExpiresAt, &r.Tries, &r.Unknown, &r.Awaiting)
+		records, bytes = append(records, r), bytes+len(r.Payload)
+		if err == nil && bytes >= c.Bytes && !tx.Postgres() {
+			return store.ErrStop
+		}
+		return err
+	}
+	if tx.Postgres() {
+		err = tx.Query(claimPostgres, append(args, c.Lease, c.Sending, c.Bytes), read)
+		slices.SortFunc(records, func(a, b *Record) int { return a.Position().Compare(b.Position()) })
+		return records, err
+	}
+	if err = tx.Query(claimSQLite, args, read); err == nil && len(records) > 0 {
+		last := records[len(records)-1]
+		tx.Exec(`
+			UPDATE queue SET lease = $7, sending = $8
+			WHERE target = $1 AND priority = $2 AND (run_at, task) >= ($3, $4) AND (run_at, task) <= ($5, $6) AND lease = 0`,
+			c.Target, c.Priority, c.From.At, c.From.Seq, last.RunAt, last.Seq, c.Lease, c.Sending)
+	}
+	return records, err
+}
+
+// Position returns an open task's place in its queue.
+func (r *Record) Position() Position { return Position{r.RunAt, r.Seq} }

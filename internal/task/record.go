@@ -1,0 +1,113 @@
+package task
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Priorities is how many there are. They are stored by their places in priorities, highest first.
+const Priorities = len(priorities)
+
+var priorities = [...]wire.Priority{wire.High, wire.Normal, wire.Low}
+
+// endStates are stored by their places here. Place 0 stands for any open state.
+var endStates = [...]wire.State{"", wire.Delivered, wire.Skipped, wire.Cancelled, wire.Previewed, wire.Unconfirmed, wire.Dead, wire.Expired}
+
+func stateCode(state wire.State) int64 { return int64(slices.Index(endStates[:], state)) }
+
+// Record is a task as it is stored. It has either an Entry or an Ending. Instants are Unix milliseconds.
+type Record struct {
+	Seq       int64
+	Namespace string
+	ID        string
+	content
+	DeliveryID  uuid.UUID
+	Traceparent string
+	Version     int64
+	Booking     int64
+	CreatedAt   int64
+	CreatedBy   string
+	TimedAt     int64
+	// Attempts is how many are on record, over all of its history.
+	Attempts int64
+	Entry
+	Ending
+}
+
+// content is what a caller chooses.
+type content struct {
+	Target       int64
+	DueAt        int64
+	ExpiresAfter int64
+	Priority     int64
+	Payload      []byte
+	labels       string // a JSON object with sorted keys, or empty
+}
+
+// Entry is an open task's place in the queue.
+type Entry struct {
+	RunAt     int64
+	ExpiresAt int64 // 0 for never
+	Lease     int64 // 0 while no node holds it
+	Tries     int64 // the attempts that count against the retry policy
+	Sending   bool  // its holder may have sent it
+	Unknown   bool  // an earlier attempt may have got through
+	Awaiting  bool  // accepted; RunAt is the deadline of its completion call
+}
+
+// Ending is how a task ended. End is empty for one that has not.
+type Ending struct {
+	End        wire.State
+	Reason     string
+	Result     []byte
+	FinishedAt int64
+}
+
+// State returns where the task stands.
+func (r *Record) State() wire.State {
+	switch {
+	case r.End != "":
+		return r.End
+	case r.Lease != 0 || r.Awaiting:
+		return wire.Running
+	}
+	return wire.Scheduled
+}
+
+// Labels returns the task's labels.
+func (c *content) Labels() map[string]string {
+	if c.labels == "" {
+		return nil
+	}
+	var labels map[string]string
+	_ = json.Unmarshal([]byte(c.labels), &labels) // written by encodeLabels
+	return labels
+}
+
+// Delivery returns the task's next attempt, as a sender sees it.
+func (r *Record) Delivery() target.Delivery {
+	return target.Delivery{
+		ID: r.DeliveryID.String(), TaskID: r.ID, DueAt: wire.UnixMilli(r.DueAt), Attempt: int(r.Tries) + 1,
+		Payload: r.Payload, Labels: r.Labels(), Traceparent: r.Traceparent,
+	}
+}
+
+// open gives the task a fresh entry. Its expiry counts from runAt.
+func (r *Record) open(runAt int64) {
+	r.Entry, r.Ending = Entry{}, Ending{}
+	r.runAt(runAt)
+}
+
+func (r *Record) runAt(instant int64) {
+	r.RunAt, r.ExpiresAt = instant, 0
+	if r.ExpiresAfter > 0 {
+		r.ExpiresAt = max(1, instant+r.ExpiresAfter)
+	}
+}
+
+func newDeliveryID() uuid.UUID { return uuid.Must(uuid.NewV7()) }

@@ -1,0 +1,183 @@
+package task
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/strictjson"
+	"github.com/duly-scheduler/duly/internal/timeparse"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// derivedPrefix starts the ids that Duly derives, and no caller's.
+const derivedPrefix = "duly:"
+
+// request is a caller's task, checked but with its target and its time not yet resolved.
+type request struct {
+	id         string
+	targetName string
+	when       when
+	content
+}
+
+// when is an instant, or a delay from the request.
+type when struct {
+	ms       int64
+	relative bool
+}
+
+func (w when) resolve(now int64) int64 {
+	switch {
+	case !w.relative:
+		return w.ms
+	case w.ms == 0:
+		return now
+	}
+	return now + 1 + w.ms // now has been rounded down
+}
+
+func checkRequest(t wire.NewTask, now int64) (request, error) {
+	r := request{id: t.ID, targetName: t.Target}
+	var errs [7]error
+	if t.ID != "" {
+		errs[0] = checkCallersID(t.ID)
+	}
+	if t.Target == "" {
+		errs[1] = problem.Field("target", "is required; name the target to deliver to")
+	}
+	r.when, errs[2] = checkWhen(t.At, t.After, t.Zone, now)
+	r.Payload, errs[3] = t.Payload, CheckJSON("payload", t.Payload)
+	r.labels, errs[4] = encodeLabels(t.Labels)
+	r.Priority, errs[5] = checkPriority(t.Priority)
+	r.ExpiresAfter, errs[6] = checkExpiry(t.ExpiresAfter)
+	return r, problem.Join(errs[:]...)
+}
+
+// hash tells a repeat of a request from another one with the same id. A delay stays a delay in it.
+// Hashes are stored, so what goes into them must never change.
+func (r *request) hash() []byte {
+	text := make([]byte, 0, 64+len(r.targetName)+len(r.labels)+len(r.Payload))
+	relative := int64(0)
+	if r.when.relative {
+		relative = 1
+	}
+	for _, number := range [...]int64{relative, r.when.ms, r.Priority, r.ExpiresAfter, int64(len(r.targetName)), int64(len(r.labels))} {
+		text = binary.AppendVarint(text, number)
+	}
+	sum := sha256.Sum256(append(append(append(text, r.targetName...), r.labels...), r.Payload...))
+	return sum[:16]
+}
+
+func plainText(text string) bool {
+	return utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
+}
+
+func checkID(id string) error {
+	if id == "" || len(id) > wire.MaxIDBytes || !plainText(id) {
+		return problem.Field("id", "must be 1 to %d bytes of UTF-8 text without control characters", wire.MaxIDBytes)
+	}
+	return nil
+}
+
+func checkCallersID(id string) error {
+	if strings.HasPrefix(id, derivedPrefix) {
+		return problem.Field("id", "may not begin with %q, which marks the ids that Duly derives; choose another", derivedPrefix)
+	}
+	return checkID(id)
+}
+
+func checkZone(name string) (*time.Location, error) {
+	if name == "" {
+		return nil, nil
+	}
+	zone, err := timeparse.Zone(name)
+	if err != nil {
+		return nil, problem.Field("zone", "%s", err)
+	}
+	return zone, nil
+}
+
+func checkWhen(at wire.Instant, after wire.Duration, zoneName string, now int64) (when, error) {
+	zone, err := checkZone(zoneName)
+	switch {
+	case err != nil:
+		return when{}, err
+	case at == "" && after == "":
+		return when{}, problem.Field("at", `is required unless there is after; for a task that is due at once, give "after": "0s"`)
+	case at != "" && after != "":
+		return when{}, problem.Field("after", "cannot stand beside at; give one of the two")
+	case after != "":
+		delay, err := timeparse.Duration(after)
+		if err != nil {
+			return when{}, problem.Field("after", "%s", err)
+		}
+		return when{ms: delay.Milliseconds(), relative: true}, nil
+	}
+	due, err := timeparse.Due(at, zone)
+	if err != nil {
+		return when{}, problem.Field("at", "%s", err)
+	}
+	if due.UnixMilli() > now+timeparse.MaxDuration.Milliseconds() {
+		return when{}, problem.Field("at", "is more than %d years ahead; check the year", wire.MaxYearsAhead)
+	}
+	return when{ms: due.UnixMilli()}, nil
+}
+
+// CheckJSON holds a payload or a result to the limits.
+func CheckJSON(field string, value []byte) error {
+	if len(value) > wire.MaxPayloadBytes {
+		return problem.FieldStatus(http.StatusRequestEntityTooLarge, field,
+			"is %d bytes, over the limit of %d KiB; keep the data elsewhere, and send a reference to it", len(value), wire.MaxPayloadBytes>>10)
+	}
+	return strictjson.CheckDepth(field, value)
+}
+
+func encodeLabels(labels map[string]string) (string, error) {
+	if len(labels) == 0 {
+		return "", nil
+	}
+	if len(labels) > wire.MaxLabels {
+		return "", problem.Field("labels", "has %d entries, over the limit of %d; move the rest into the payload", len(labels), wire.MaxLabels)
+	}
+	for key, value := range labels {
+		if key == "" || len(key) > wire.MaxLabelKeyBytes || strings.Contains(key, ":") || !plainText(key) {
+			return "", problem.Field("labels", "the key %s must be 1 to %d bytes, without a colon or control characters", problem.Quote(key), wire.MaxLabelKeyBytes)
+		}
+		if len(value) > wire.MaxLabelValueBytes || !plainText(value) {
+			return "", problem.Field("labels."+key, "must be %d bytes at most, without control characters", wire.MaxLabelValueBytes)
+		}
+	}
+	text, err := json.Marshal(labels)
+	return string(text), err
+}
+
+func checkPriority(priority wire.Priority) (int64, error) {
+	place := slices.Index(priorities[:], cmp.Or(priority, wire.Normal))
+	if place < 0 {
+		return 0, problem.Field("priority", "must be %s", problem.Choices(priorities[:]))
+	}
+	return int64(place), nil
+}
+
+func checkExpiry(text wire.Duration) (int64, error) {
+	if text == "" {
+		return 0, nil
+	}
+	d, err := timeparse.Duration(text)
+	if err != nil {
+		return 0, problem.Field("expires_after", "%s", err)
+	}
+	if d == 0 {
+		return 0, problem.Field("expires_after", "is zero, so the task could never be sent; give a longer time, or leave it out")
+	}
+	return d.Milliseconds(), nil
+}

@@ -1,0 +1,58 @@
+// Package task owns tasks: the calls that make and change them, their transitions, and the ledger that accounts for them.
+package task
+
+import (
+	"github.com/duly-scheduler/duly/internal/audit"
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
+)
+
+// Service offers the calls on tasks.
+type Service struct {
+	db        *store.DB
+	targets   *target.Directory
+	creations *store.Merger[*creation]
+}
+
+// Caller is who makes a call.
+type Caller struct {
+	audit.Actor
+	// Traceparent is the caller's W3C trace context, which deliveries pass on. It may be empty.
+	Traceparent string
+}
+
+// NewService returns the service.
+func NewService(db *store.DB, targets *target.Directory) *Service {
+	s := &Service{db: db, targets: targets}
+	s.creations = store.NewMerger(db, store.Ordinary, s.createAll)
+	return s
+}
+
+// TargetKind is the catalog's kind for targets. It lives here because tasks decide whether one may be deleted.
+type TargetKind struct{ target.Kind }
+
+// Applied refuses to delete a target that tasks are waiting for.
+func (TargetKind) Applied(tx *store.Tx, before, after *catalog.Definition) error {
+	if after != nil {
+		return nil
+	}
+	waiting, err := tx.Get(`SELECT task FROM queue WHERE target = $1 LIMIT 1`, store.Args{before.ID}, new(int64))
+	if waiting {
+		return problem.Conflict("%s still has open tasks; let them finish, or withdraw them with: duly task cancel --target %s", before.Key, before.Name)
+	}
+	return err
+}
+
+// liveTarget finds the target that a request's field names.
+func liveTarget(targets *target.Targets, namespace, name string) (*target.Target, error) {
+	if t := targets.In(namespace)[name]; t != nil && !t.Deleted {
+		return t, nil
+	}
+	return nil, unknownTarget(name)
+}
+
+func unknownTarget(name string) error {
+	return problem.Field("target", "there is no target %s; define it with duly apply, or see those that exist with: duly get targets", problem.Quote(name))
+}

@@ -1,0 +1,129 @@
+package task
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Get returns a task with its history.
+func (s *Service) Get(ctx context.Context, namespace, id string) (task wire.Task, err error) {
+	if err := checkID(id); err != nil {
+		return task, err
+	}
+	err = s.db.Read(ctx, func(tx *store.Tx) error {
+		targets, err := s.targets.Current(tx)
+		if err == nil {
+			task, err = showOne(tx, targets, namespace, id)
+		}
+		return err
+	})
+	return task, err
+}
+
+// Reply returns the task as the API shows it, without its history.
+func (r *Record) Reply(targetName string) wire.Task {
+	task := wire.Task{
+		ID: r.ID, Target: targetName, State: r.State(), Reason: r.Reason, DueAt: wire.UnixMilli(r.DueAt),
+		Labels: r.Labels(), Priority: priorities[r.Priority], DeliveryID: r.DeliveryID.String(), Version: r.Version,
+		CreatedAt: wire.UnixMilli(r.CreatedAt), CreatedBy: r.CreatedBy, MaybeSent: r.Unknown || r.End == wire.Unconfirmed,
+		Attempts: []wire.Attempt{}, Result: r.Result, Payload: r.Payload,
+	}
+	if r.ExpiresAfter > 0 {
+		task.ExpiresAfter = wire.DurationOf(time.Duration(r.ExpiresAfter) * time.Millisecond)
+	}
+	if r.End != "" {
+		task.FinishedAt = wire.UnixMilli(r.FinishedAt)
+	} else if task.State == wire.Scheduled && r.RunAt != r.DueAt {
+		task.NextAttemptAt = wire.UnixMilli(r.RunAt)
+	}
+	return task
+}
+
+func showOne(tx *store.Tx, targets *target.Targets, namespace, id string) (wire.Task, error) {
+	seqs, err := seqsOf(tx, namespace, id)
+	if err != nil {
+		return wire.Task{}, err
+	}
+	tasks, err := show(tx, targets, seqs)
+	if err != nil || len(tasks) == 0 {
+		return wire.Task{}, problem.Join(err, notFound(id))
+	}
+	return tasks[0], nil
+}
+
+// show returns tasks with their histories.
+func show(tx *store.Tx, targets *target.Targets, seqs []int64) ([]wire.Task, error) {
+	records, err := load(tx, withData, seqs)
+	if err != nil || len(records) == 0 {
+		return nil, err
+	}
+	tasks := make([]wire.Task, len(records))
+	bySeq := make(map[int64]*wire.Task, len(records))
+	for i, r := range records {
+		tasks[i] = r.Reply(targets.ByID(r.Target).Name)
+		bySeq[r.Seq] = &tasks[i]
+	}
+	if err := addHistories(tx, seqs, bySeq); err != nil {
+		return nil, err
+	}
+	for i, r := range records {
+		if r.End == "" {
+			tasks[i].Reason = waitingFor(r, targets.ByID(r.Target), tasks[i].Attempts)
+		}
+	}
+	return tasks, nil
+}
+
+func addHistories(tx *store.Tx, seqs []int64, bySeq map[int64]*wire.Task) error {
+	tx.QueryLater(`SELECT task, version, at, actor, action, detail FROM task_changes WHERE task = ANY($1) ORDER BY task, version`,
+		store.Args{seqs}, func(row store.Row) error {
+			var seq, at int64
+			var c wire.Change
+			err := row.Scan(&seq, &c.Version, &at, &c.By, &c.Action, &c.Detail)
+			if task := bySeq[seq]; task != nil {
+				c.At = wire.UnixMilli(at)
+				task.Changes = append(task.Changes, c)
+			}
+			return err
+		})
+	return tx.Query(`SELECT task, started_at, duration, delivery_id, node, outcome, detail FROM attempts WHERE task = ANY($1) ORDER BY task, number`,
+		store.Args{seqs}, func(row store.Row) error {
+			var seq, started int64
+			var delivery []byte
+			var a wire.Attempt
+			if err := row.Scan(&seq, &started, &a.DurationMS, &delivery, &a.Node, &a.Outcome, &a.Detail); err != nil {
+				return err
+			}
+			if task := bySeq[seq]; task != nil {
+				a.StartedAt, a.DeliveryID = wire.UnixMilli(started), uuid.UUID(delivery).String()
+				task.Attempts = append(task.Attempts, a)
+				task.MaybeSent = task.MaybeSent || (a.Outcome == wire.OutcomeUnknown && task.State != wire.Delivered)
+			}
+			return nil
+		})
+}
+
+// waitingFor says why an open task has not ended, where that is more than its time.
+func waitingFor(r *Record, t *target.Target, attempts []wire.Attempt) string {
+	switch {
+	case r.Awaiting:
+		return fmt.Sprintf("accepted; its completion call is expected by %s", wire.UnixMilli(r.RunAt))
+	case r.Lease != 0:
+		return ""
+	case t.Paused:
+		return "its target is paused"
+	case len(attempts) > 0 && r.RunAt != r.DueAt:
+		if last := attempts[len(attempts)-1]; last.Outcome != wire.OutcomeAccepted && last.DeliveryID == r.DeliveryID.String() {
+			return fmt.Sprintf("waiting to be tried again (%s: %s)", last.Outcome, last.Detail)
+		}
+	}
+	return ""
+}

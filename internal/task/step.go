@@ -1,0 +1,84 @@
+package task
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// keptAttempts bounds the history of a task that is throttled, or used as a probe, for days on end.
+const keptAttempts = 2 * target.MaxAttempts
+
+// Step is a task's next state, as the dispatcher or a caller has decided it.
+type Step struct {
+	// Attempt, if any, goes on record.
+	Attempt *Attempt
+	// The task ends if Ending says so, and else goes back into the queue with Entry.
+	Ending
+	Entry
+	// FollowUps are made if it ends as delivered.
+	FollowUps []target.FollowUp
+}
+
+// Attempt is one try at a task.
+type Attempt struct {
+	StartedAt int64
+	Duration  int64
+	Node      string
+	Outcome   wire.Outcome
+	Detail    string
+	// Sent is false for one that got no further than the guard, and for a late report on an earlier send.
+	Sent bool
+}
+
+// advance applies a step to a copy of a task that has been taken out of its table, and does what follows from it.
+// Every task that ends, ends here.
+func (j *Journal) advance(r *Record, step Step) {
+	if step.Attempt != nil {
+		j.recordAttempt(r, step.Attempt)
+	}
+	r.Entry, r.Ending = step.Entry, step.Ending
+	r.Lease, r.Sending = 0, false
+	if r.End != "" {
+		r.FinishedAt = j.tx.Now()
+	}
+	if r.End == wire.Delivered {
+		for _, followUp := range step.FollowUps {
+			j.followUps = append(j.followUps, j.follow(r, followUp))
+		}
+	}
+}
+
+func (j *Journal) recordAttempt(r *Record, a *Attempt) {
+	r.Attempts++
+	delivery := r.DeliveryID
+	j.attempts = append(j.attempts, r.Seq, r.Attempts, a.StartedAt, a.Duration, delivery[:], a.Node, string(a.Outcome), a.Detail)
+	if r.Attempts > keptAttempts {
+		j.tx.Exec(`DELETE FROM attempts WHERE task = $1 AND number = $2`, r.Seq, r.Attempts-keptAttempts)
+	}
+	if a.Sent && r.Unknown {
+		j.deltas.add(r, measureRepeats, 1, 0)
+	}
+	if a.Sent && a.Outcome == wire.OutcomeAccepted {
+		late := max(0, a.StartedAt-max(r.DueAt, r.TimedAt))
+		j.deltas.add(r, latenessBand(late), 1, late)
+	}
+}
+
+// follow derives the id from the booking and not the delivery, so that a resend does not make the task again.
+func (j *Journal) follow(parent *Record, f target.FollowUp) *creation {
+	c := &creation{targetName: f.Target, when: when{ms: f.After.Milliseconds(), relative: true}, hash: []byte{}, record: Record{
+		Namespace: parent.Namespace, ID: fmt.Sprintf("%sthen:%d.%d:%d", derivedPrefix, parent.Seq, parent.Booking, f.Index),
+		content:    content{Priority: parent.Priority, Payload: f.Payload, labels: parent.labels},
+		DeliveryID: newDeliveryID(), Traceparent: parent.Traceparent, Version: 1, Booking: 1, CreatedBy: "task " + parent.ID,
+	}}
+	if _, err := liveTarget(j.targets, parent.Namespace, f.Target); err != nil {
+		f.Err = errors.New("its target was deleted while the task before it was being sent")
+	}
+	if f.Err != nil {
+		c.record.Ending = Ending{End: wire.Dead, Reason: target.Printable(f.Err.Error()), FinishedAt: j.tx.Now()}
+	}
+	return c
+}

@@ -1,0 +1,97 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math/bits"
+	"slices"
+
+	"github.com/duly-scheduler/duly/internal/store"
+)
+
+// What the ledger counts, beside the places of endStates. These numbers are stored.
+const (
+	measureOpen     = 0
+	measureRepeats  = 8
+	measureLateness = 16 // and up: one for each band
+)
+
+const (
+	minuteMS  = 60_000
+	foldChunk = 256
+)
+
+const tallyColumns = `target int8, minute int8, measure int8, tasks int8, peak int8`
+
+var (
+	deltasTable = store.NewTable("ledger_deltas", tallyColumns, "")
+	ledgerTable = store.NewTable("ledger", tallyColumns, `ON CONFLICT (target, minute, measure)
+		DO UPDATE SET tasks = ledger.tasks + excluded.tasks, peak = greatest(ledger.peak, excluded.peak)`)
+)
+
+// tally sums changes to the ledger.
+type tally map[cell]amount
+
+type cell struct{ target, minute, measure int64 }
+
+type amount struct{ tasks, peak int64 }
+
+func (t tally) add(r *Record, measure, tasks, peak int64) {
+	t.merge(cell{r.Target, minuteOf(r.DueAt), measure}, amount{tasks, peak})
+}
+
+func (t tally) merge(c cell, a amount) { t[c] = amount{t[c].tasks + a.tasks, max(t[c].peak, a.peak)} }
+
+// rows are in the order of the ledger's key, so that neighbours share pages.
+func (t tally) rows() store.Args {
+	var rows store.Args
+	for _, c := range slices.SortedFunc(maps.Keys(t), func(a, b cell) int {
+		return cmp.Or(cmp.Compare(a.target, b.target), cmp.Compare(a.minute, b.minute), cmp.Compare(a.measure, b.measure))
+	}) {
+		if a := t[c]; a.tasks != 0 {
+			rows = append(rows, c.target, c.minute, c.measure, a.tasks, a.peak)
+		}
+	}
+	return rows
+}
+
+func minuteOf(ms int64) int64 {
+	if ms%minuteMS < 0 {
+		return ms/minuteMS - 1
+	}
+	return ms / minuteMS
+}
+
+// latenessBand gives each millisecond below 8 a band of its own, and then four bands to each doubling.
+func latenessBand(ms int64) int64 {
+	shift := max(0, bits.Len64(uint64(ms))-3)
+	return measureLateness + int64(4*shift) + ms>>shift
+}
+
+// Fold moves a chunk of deltas into the ledger, and reports whether more are waiting.
+func (s *Service) Fold(ctx context.Context) (more bool, err error) {
+	err = s.db.Write(ctx, func(tx *store.Tx) error {
+		var mine bool
+		more = false
+		if tx.TryLock(store.LockLedger, 0, &mine); tx.Flush() != nil || !mine {
+			return nil
+		}
+		sum, folded := tally{}, 0
+		err := tx.Query(`
+			DELETE FROM ledger_deltas WHERE id <= (SELECT max(id) FROM (SELECT id FROM ledger_deltas ORDER BY id LIMIT $1) AS oldest)
+			RETURNING target, minute, measure, tasks, peak`, store.Args{foldChunk},
+			func(row store.Row) error {
+				var c cell
+				var a amount
+				err := row.Scan(&c.target, &c.minute, &c.measure, &a.tasks, &a.peak)
+				sum.merge(c, a)
+				folded++
+				return err
+			})
+		tx.Insert(ledgerTable, sum.rows())
+		more = folded == foldChunk
+		return err
+	})
+	return more, err
+}
