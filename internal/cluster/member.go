@@ -1,0 +1,127 @@
+// Package cluster keeps a node's lease, and ends those of nodes that have stopped renewing theirs.
+//
+// One lease covers everything that a node has claimed. It is timed on monotonic clocks alone: its holder counts
+// from the start of its last renewal, and the others from when they first saw that renewal. So the holder always
+// gives up first, and no step of a wall clock can end a lease or prolong one.
+package cluster
+
+import (
+	"context"
+	"log/slog"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/store"
+)
+
+// Config describes a node.
+type Config struct {
+	Name   string
+	Labels []string
+	// Term is how long a lease lasts without a renewal.
+	Term time.Duration
+	Log  *slog.Logger
+	// Elapsed replaces the monotonic clock, for tests.
+	Elapsed func() time.Duration
+}
+
+// Member is this node's place in the cluster.
+type Member struct {
+	Config
+	db      *store.DB
+	lease   atomic.Pointer[Lease]
+	watcher watcher
+}
+
+// Lease is a node's right to work on what it has claimed.
+type Lease struct {
+	ID         int64
+	elapsed    func() time.Duration
+	validUntil atomic.Int64
+	lost       context.Context
+	lose       context.CancelFunc
+}
+
+// Valid reports whether no other node can have taken over yet.
+func (l *Lease) Valid() bool { return l.elapsed() < time.Duration(l.validUntil.Load()) }
+
+// Context ends when the lease is known to have been lost for good.
+func (l *Lease) Context() context.Context { return l.lost }
+
+// Join gives this node a lease.
+func Join(ctx context.Context, db *store.DB, config Config) (*Member, error) {
+	if config.Elapsed == nil {
+		started := time.Now()
+		config.Elapsed = func() time.Duration { return time.Since(started) }
+	}
+	m := &Member{Config: config, db: db}
+	return m, m.join(ctx)
+}
+
+// Lease returns the current lease, which may not be valid.
+func (m *Member) Lease() *Lease { return m.lease.Load() }
+
+// Interval is how often Renew should be called.
+func (m *Member) Interval() time.Duration { return min(m.Term/5, time.Second) }
+
+func (m *Member) join(ctx context.Context) error {
+	lease := &Lease{elapsed: m.Elapsed}
+	started := m.Elapsed()
+	err := m.db.WriteAs(ctx, store.Renewal, func(tx *store.Tx) error {
+		if !m.db.Shared() {
+			tx.Exec(`DELETE FROM nodes`) // the lock on the file proves that they are gone
+		}
+		_, err := tx.Get(`
+			INSERT INTO nodes (name, labels, term, renewals, started_at, renewed_at, lapsed) VALUES ($1, $2, $3, 0, $4, $4, FALSE) RETURNING id`,
+			store.Args{m.Name, strings.Join(m.Labels, ","), m.Term.Milliseconds(), tx.Now()}, &lease.ID)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	lease.lost, lease.lose = context.WithCancel(context.Background())
+	m.extend(lease, started)
+	m.lease.Store(lease)
+	return nil
+}
+
+// extend leaves a tenth of the term for clocks that run at different speeds, and for a send to get under way.
+func (m *Member) extend(lease *Lease, from time.Duration) {
+	lease.validUntil.Store(int64(from + m.Term*9/10))
+}
+
+// Renew renews the lease, or takes a new one if it has been lost, and then looks at the other nodes.
+func (m *Member) Renew(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, max(m.Term/3, time.Second))
+	defer cancel()
+	lease, started := m.Lease(), m.Elapsed()
+	var nodes []node
+	var kept int64
+	err := m.db.WriteAs(ctx, store.Renewal, func(tx *store.Tx) (err error) {
+		kept, _ = tx.Affect(`UPDATE nodes SET renewals = renewals + 1, renewed_at = $2 WHERE id = $1 AND NOT lapsed`, lease.ID, m.db.Now())
+		nodes, err = loadNodes(tx)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if kept == 0 {
+		m.Log.Warn("this node's lease ran out, and others have taken over its work; joining again")
+		lease.lose()
+		return m.join(ctx)
+	}
+	m.extend(lease, started)
+	return m.watch(ctx, nodes)
+}
+
+// Leave gives up the lease, and with it anything that is still claimed.
+func (m *Member) Leave(ctx context.Context) error {
+	lease := m.Lease()
+	lease.validUntil.Store(0)
+	lease.lose()
+	return m.db.WriteAs(ctx, store.Renewal, func(tx *store.Tx) error {
+		tx.Exec(`DELETE FROM nodes WHERE id = $1`, lease.ID)
+		return nil
+	})
+}

@@ -1,0 +1,116 @@
+// Package dispatch delivers what is due: claim, check expiry, ask the guard, send, settle.
+//
+// Each target has a lane on each node, so one target's trouble is no other's. A lane sleeps until its next
+// run time, and then takes a turn: one transaction that settles what it has sent and claims what it may send next.
+// The target's gate, a row that every turn locks, makes its limits hold across nodes.
+package dispatch
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+
+	"github.com/duly-scheduler/duly/internal/cluster"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/task"
+)
+
+// Config is what a dispatcher works with.
+type Config struct {
+	DB      *store.DB
+	Tasks   *task.Service
+	Targets *target.Directory
+	Kind    target.Kind
+	Member  *cluster.Member
+	Log     *slog.Logger
+}
+
+// Dispatcher runs a node's lanes.
+type Dispatcher struct {
+	Config
+	budget budget
+	marks  *store.Merger[*mark]
+	// launch starts a lane's loop or a worker. Tests replace it, to step through the work themselves.
+	launch  func(func())
+	running sync.WaitGroup
+
+	mu       sync.RWMutex
+	lanes    map[int64]*lane
+	draining bool
+}
+
+// New returns a dispatcher. It works as soon as it hears of tasks, by a signal or from Sweep.
+func New(config Config) *Dispatcher {
+	d := &Dispatcher{Config: config, lanes: map[int64]*lane{}}
+	d.launch = d.running.Go
+	d.marks = store.NewMerger(d.DB, store.Dispatch, writeMarks)
+	task.OnQueued(d.DB, func(q task.Queue, runAt int64) {
+		if l := d.lane(q.Target); l != nil {
+			l.queued(q.Priority, runAt)
+		}
+	})
+	return d
+}
+
+// lane returns a target's lane, or nil while the node is shutting down.
+func (d *Dispatcher) lane(targetID int64) *lane {
+	d.mu.RLock()
+	l := d.lanes[targetID]
+	d.mu.RUnlock()
+	if l != nil {
+		return l
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.lanes[targetID] == nil && !d.draining {
+		d.lanes[targetID] = newLane(d, targetID)
+		d.launch(d.lanes[targetID].run)
+	}
+	return d.lanes[targetID]
+}
+
+// Sweep looks for work that no signal has told of: at start, and from other nodes.
+func (d *Dispatcher) Sweep(ctx context.Context) error {
+	return d.DB.Read(ctx, func(tx *store.Tx) error {
+		targets, err := d.Targets.Current(tx)
+		if err != nil {
+			return err
+		}
+		return task.Heads(tx, targets.IDs(), func(q task.Queue, runAt int64) {
+			if l := d.lane(q.Target); l != nil {
+				l.found(q.Priority, runAt)
+			}
+		})
+	})
+}
+
+// Refresh tells the lanes of changed targets, and wakes those whose timers a step of the clock has overtaken.
+func (d *Dispatcher) Refresh(ctx context.Context) error {
+	var targets *target.Targets
+	err := d.DB.Read(ctx, func(tx *store.Tx) (err error) {
+		targets, err = d.Targets.Current(tx)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	d.mu.RLock()
+	defer d.mu.RUnlock()
+	for id, l := range d.lanes {
+		l.refresh(targets.ByID(id))
+	}
+	return nil
+}
+
+// Drain stops claiming, gives back what has not been started, and returns when the rest has been sent and settled.
+// The lease must be renewed meanwhile.
+func (d *Dispatcher) Drain() {
+	d.mu.Lock()
+	d.draining = true
+	for _, l := range d.lanes {
+		l.drain()
+	}
+	d.mu.Unlock()
+	d.running.Wait()
+}

@@ -1,0 +1,84 @@
+package dispatch
+
+import (
+	"bytes"
+	"errors"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/task"
+)
+
+// errBusy says that another node is at the gate. Waiting for it would hold a connection for as long as it is frozen.
+var errBusy = errors.New("another node is working on this target")
+
+// visit is a transaction that holds one target's gate.
+type visit struct {
+	tx      *store.Tx
+	journal *task.Journal
+	target  *target.Target
+	gate    gate
+	stored  []byte
+}
+
+// enter locks and reads a gate, in one round trip.
+func (d *Dispatcher) enter(tx *store.Tx, targetID int64) (_ *visit, err error) {
+	v := &visit{tx: tx}
+	var locked bool
+	tx.TryLock(store.LockTarget, targetID, &locked)
+	tx.QueryLater(`SELECT state FROM gates WHERE target = $1`, store.Args{targetID}, func(row store.Row) error {
+		if err := row.Scan(&v.stored); err != nil {
+			return err
+		}
+		return json.Unmarshal(v.stored, &v.gate)
+	})
+	if v.journal, err = task.Begin(tx, d.Targets); err != nil {
+		return nil, err
+	}
+	if !locked {
+		return nil, errBusy
+	}
+	v.target = v.journal.Target(targetID)
+	v.gate.advance(tx.Now(), v.target.Version)
+	return v, nil
+}
+
+// leave writes the gate if it has changed.
+func (v *visit) leave() error {
+	state, err := json.Marshal(&v.gate)
+	if err != nil || bytes.Equal(state, v.stored) {
+		return err
+	}
+	v.gate.At = v.tx.Now()
+	state, err = json.Marshal(&v.gate)
+	v.tx.Exec(`INSERT INTO gates (target, state) VALUES ($1, $2) ON CONFLICT (target) DO UPDATE SET state = excluded.state`,
+		v.target.ID, string(state))
+	return err
+}
+
+// settle applies steps, and writes them so that a claim in the same transaction sees them.
+func (v *visit) settle(settlements []task.Settlement) error {
+	if err := v.journal.Settle(settlements); err != nil {
+		return err
+	}
+	return v.journal.Write()
+}
+
+// heldGates returns the holders of every gate that has any, by target.
+func heldGates(tx *store.Tx) (map[int64][]holder, error) {
+	holders := map[int64][]holder{}
+	err := tx.Query(`SELECT target, state FROM gates WHERE state LIKE '%"holders"%'`, nil, func(row store.Row) error {
+		var id int64
+		var state []byte
+		var g gate
+		if err := row.Scan(&id, &state); err != nil {
+			return err
+		}
+		err := json.Unmarshal(state, &g)
+		holders[id] = g.Holders
+		return err
+	})
+	return holders, err
+}

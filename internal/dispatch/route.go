@@ -1,0 +1,54 @@
+package dispatch
+
+import (
+	"sync"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/target"
+)
+
+// rereadSecretsAfter is how soon a rotated secret takes effect without its target being saved again.
+const rereadSecretsAfter = 10 * time.Second
+
+// route is a lane's connection to one version of its target, or the reason why it has none.
+type route struct {
+	target     *target.Target
+	connection *target.Connection
+	err        error
+	checkedAt  time.Time
+	users      sync.WaitGroup
+}
+
+// reroute makes sure that the lane's route is to this version, with its secrets as they are now.
+func (l *lane) reroute(t *target.Target) {
+	if t.Deleted {
+		l.closeRoute()
+		return
+	}
+	old := l.route
+	usable := old != nil && old.target.Version == t.Version && old.err == nil
+	if usable && time.Since(old.checkedAt) < rereadSecretsAfter {
+		return
+	}
+	connection, err := l.Kind.Connect(t)
+	// A secret's file is often missing for a moment while it is being replaced.
+	if usable && (err != nil || connection.SameSecrets(old.connection)) {
+		if old.checkedAt = time.Now(); err == nil {
+			connection.Close()
+		}
+		return
+	}
+	l.closeRoute()
+	l.route = &route{target: t, connection: connection, err: err, checkedAt: time.Now()}
+}
+
+// closeRoute lets the jobs that use the route finish first.
+func (l *lane) closeRoute() {
+	if old := l.route; old != nil && old.err == nil {
+		l.running.Go(func() {
+			old.users.Wait()
+			old.connection.Close()
+		})
+	}
+	l.route = nil
+}

@@ -1,0 +1,279 @@
+package dispatch
+
+import (
+	"context"
+	"errors"
+	"math/bits"
+	"slices"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/cluster"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/task"
+)
+
+const (
+	// minSlots is the least that a lane asks for, so that a light load does not rewrite the gate at each turn.
+	minSlots = 8
+	// A lane rests for shortRest when what is due is locked by an edit, and never for more than longRest.
+	shortRest = 5 * time.Millisecond
+	longRest  = time.Second
+)
+
+// turn is one transaction of a lane: what it brings, and what it comes away with.
+type turn struct {
+	lease   *cluster.Lease
+	done    []*job
+	arrived []*job // sends that the rate can now count
+	// reserved is how many other jobs may still be sent.
+	reserved int
+	halts    int
+	next     [task.Priorities]task.Position
+	// working is set after a failed turn: the claims, by task and count of attempts, that the lane is still working on.
+	working  map[[2]int64]bool
+	mayClaim bool
+	leaving  bool
+
+	result turnResult
+}
+
+type turnResult struct {
+	target  *target.Target
+	health  health
+	claimed []*task.Record
+	next    [task.Priorities]task.Position
+	rest    time.Duration
+	// closed says that what the lane has claimed and not started must go back.
+	closed bool
+	grant
+}
+
+// turn settles and claims. If it fails, the lane keeps its results for the next.
+func (l *lane) turn() error {
+	t := l.beginTurn()
+	err := l.DB.WriteAs(context.Background(), store.Dispatch, func(tx *store.Tx) error { return l.transact(tx, t) })
+	if err == nil && (len(t.result.claimed) > 0 || t.result.target.Deleted) {
+		l.reroute(t.result.target)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if err != nil {
+		l.uncertain = l.uncertain || !errors.Is(err, errBusy)
+		l.lowerNext(t.next)
+		return err
+	}
+	l.endTurn(t)
+	return nil
+}
+
+func (l *lane) beginTurn() *turn {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	stale := 0
+	for stale < len(l.ready) && time.Since(l.ready[stale].claimedAt) >= giveBackAfter {
+		stale++
+	}
+	l.giveBack(stale)
+
+	t := &turn{lease: l.Member.Lease(), done: slices.Clone(l.done), halts: l.halts, next: l.next}
+	l.next = nothingQueued() // gathers the signals that come during the turn
+	t.mayClaim = !l.draining && !l.uncertain && t.lease.Valid()
+	t.leaving = l.draining || time.Since(l.activeAt) >= lingerFor
+	if l.uncertain {
+		t.working = map[[2]int64]bool{}
+	}
+	for j := range l.jobs {
+		switch sent := !j.sentAt.IsZero(); {
+		case j.counted:
+		case sent && (j.finished || time.Since(j.sentAt) >= arriveWithin):
+			t.arrived = append(t.arrived, j)
+		case !j.finished:
+			t.reserved++
+		}
+		if t.working != nil && !j.finished {
+			t.working[[2]int64{j.record.Seq, j.record.Attempts}] = true
+		}
+	}
+	return t
+}
+
+func (l *lane) transact(tx *store.Tx, t *turn) error {
+	v, err := l.enter(tx, l.targetID)
+	if err != nil {
+		return err
+	}
+	t.result = turnResult{target: v.target, next: t.next}
+	if err := t.settle(v); err != nil {
+		return err
+	}
+	out, g, now := &t.result, &v.gate, tx.Now()
+	out.health = g.health
+	out.share, out.crowded = g.slotsFor(t.lease.ID, v.target.Concurrency)
+	out.closed = v.target.Paused || now < g.BlockedUntil
+
+	room, bytes, held, sending := l.limitTo(out.share, g.wary() || out.closed)
+	tokens := g.tokensFor(t.lease.ID, v.target.Rate, t.reserved)
+	if t.mayClaim && !out.closed && v.target.Unusable == nil {
+		if err := t.claim(v, min(room, tokens), bytes); err != nil {
+			return err
+		}
+	}
+	due := false
+	for priority := range out.next {
+		if out.next[priority].At <= now {
+			due = true
+			task.Queue{Target: l.targetID, Priority: int64(priority)}.Advance(tx, &out.next[priority])
+		}
+	}
+
+	switch {
+	case v.target.Unusable != nil:
+		out.rest = longRest
+	case out.closed:
+		out.rest = min(l.DB.Until(g.BlockedUntil), longRest)
+	case tokens <= len(out.claimed) && len(g.Holders) > 1:
+		out.rest = min(l.DB.Until(g.nextTokens()), 2*lookAgainAfter) // what others reserved may come back unused
+	case tokens <= len(out.claimed):
+		out.rest = min(l.DB.Until(g.nextTokens()), longRest)
+	case due && t.mayClaim && room > 0 && len(out.claimed) == 0:
+		out.rest = shortRest
+	}
+
+	// A node that others crowd out is listed without slots, which makes them leave it its part.
+	held += len(out.claimed)
+	crowdedOut := due && t.mayClaim && out.crowded && !out.closed
+	if held > 0 || crowdedOut {
+		out.activeAt = time.Now()
+	}
+	if out.holding = held > 0 || crowdedOut || (g.holder(t.lease.ID) != nil && !t.leaving && !g.wary()); out.holding {
+		out.slots = min(out.share, max(minSlots, 1<<bits.Len(uint(held))))
+		mine := holder{Lease: t.lease.ID, Node: l.Member.Name, Slots: max(out.slots, sending)}
+		if v.target.Rate.Count > 0 {
+			mine.Reserved = t.reserved + len(out.claimed)
+		}
+		g.hold(mine, now)
+	} else {
+		g.drop(t.lease.ID)
+	}
+	return v.leave()
+}
+
+// settle writes the lane's results, and tells the gate what they say.
+func (t *turn) settle(v *visit) error {
+	settlements := make([]task.Settlement, len(t.done))
+	for i, j := range t.done {
+		settlements[i] = task.Settlement{Record: j.record, Step: j.step}
+		if j.route.target.Version == v.target.Version {
+			v.gate.learn(j.verdict, v.tx.Now())
+		}
+	}
+	v.gate.spend(v.target.Rate, len(t.arrived), v.tx.Now())
+
+	if err := v.settle(settlements); err != nil || t.working == nil {
+		return err
+	}
+	return t.releaseStrays(v)
+}
+
+// releaseStrays gives back the claims of a turn whose commit went unanswered. The lane never started them.
+func (t *turn) releaseStrays(v *visit) error {
+	mine := v.gate.holder(t.lease.ID)
+	if mine == nil {
+		return nil
+	}
+	held, err := task.HeldUnder(v.tx, v.target.ID, mine.Lease, mine.Horizon)
+	if err != nil {
+		return err
+	}
+	var strays []task.Settlement
+	for _, r := range held {
+		if !t.working[[2]int64{r.Seq, r.Attempts}] {
+			strays = append(strays, task.Settlement{Record: r, Step: release(r)})
+		}
+	}
+	return v.settle(strays)
+}
+
+// claim takes up to so many due tasks, the highest priority first.
+func (t *turn) claim(v *visit, tasks, bytes int) error {
+	out := &t.result
+	c := task.Claim{Lease: t.lease.ID, Sending: v.target.Idempotent, Tasks: tasks, Bytes: bytes}
+	// Every other probe takes the newest task, so that a run of bad payloads at the head cannot pass for an outage.
+	if v.gate.down() && v.gate.Probes%2 == 0 && tasks > 0 {
+		var found bool
+		var err error
+		if c.Queue, c.From, found, err = task.Newest(v.tx, v.target.ID); found {
+			out.claimed, err = c.Take(v.tx)
+		}
+		return err
+	}
+	for priority, from := range out.next {
+		if from.At > v.tx.Now() || c.Tasks <= 0 || c.Bytes <= 0 {
+			continue
+		}
+		c.Queue, c.From = task.Queue{Target: v.target.ID, Priority: int64(priority)}, from
+		records, err := c.Take(v.tx)
+		if err != nil {
+			return err
+		}
+		for _, r := range records {
+			out.next[priority] = task.Position{At: r.RunAt, Seq: r.Seq + 1}
+			c.Tasks, c.Bytes = c.Tasks-1, c.Bytes-len(r.Payload)
+		}
+		out.claimed = append(out.claimed, records...)
+	}
+	return nil
+}
+
+// limitTo lowers the lane's slots before the gate gives them to others, and says what it has and could take.
+func (l *lane) limitTo(share int, wary bool) (room, bytes, held, sending int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.slots = min(l.slots, share)
+	ahead := l.pace.ahead(share)
+	if wary {
+		ahead = 0
+	}
+	return l.room(share, ahead), l.budget.bytesPerLane() - l.bytes, l.sending + len(l.ready), l.sending
+}
+
+func (l *lane) endTurn(t *turn) {
+	out := &t.result
+	l.logTurn(t)
+	for _, j := range t.arrived {
+		j.counted = true
+	}
+	for _, j := range t.done {
+		l.forget(j)
+	}
+	l.done, l.doneSince = slices.Delete(l.done, 0, len(t.done)), time.Now()
+	l.lowerNext(out.next)
+
+	changed := l.target != nil && l.target.Version != out.target.Version
+	if out.activeAt.IsZero() {
+		out.activeAt = l.activeAt
+	}
+	out.turnedAt, out.restUntil = time.Now(), time.Now().Add(out.rest)
+	l.target, l.grant, l.down, l.uncertain = out.target, out.grant, out.health.down(), false
+	l.halts, l.failures = l.halts-t.halts, out.health.Failures
+
+	if out.closed || changed || out.health.wary() {
+		l.giveBack(len(l.ready))
+	}
+	for _, r := range out.claimed {
+		l.admit(&job{record: r, lease: t.lease, route: l.route, claimedAt: out.turnedAt, probe: l.down})
+	}
+	if l.draining {
+		l.giveBack(len(l.ready))
+	}
+	l.startWorkers()
+}
+
+func (l *lane) lowerNext(next [task.Priorities]task.Position) {
+	for priority, p := range next {
+		if p.Compare(l.next[priority]) < 0 {
+			l.next[priority] = p
+		}
+	}
+}
