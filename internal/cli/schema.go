@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/duly-scheduler/duly/internal/server"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -24,7 +25,7 @@ duly schema target
 duly schema > duly.schema.json`,
 		Args:              arguments,
 		ValidArgsFunction: firstArgument(completeKinds()),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: func(_ *cobra.Command, args []string) error {
 			kinds := wire.Kinds()
 			if len(args) > 0 {
 				kind, err := parseKind(args[0])
@@ -35,7 +36,7 @@ duly schema > duly.schema.json`,
 			}
 			var schemas []json.RawMessage
 			for _, kind := range kinds {
-				schema, err := a.client().Schema(cmd.Context(), kind)
+				schema, err := server.Schema(kind)
 				if err != nil {
 					return err
 				}

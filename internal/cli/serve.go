@@ -1,7 +1,128 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"regexp"
+	"strings"
+	"time"
 
-func serveCommand(*app) *cobra.Command {
-	return &cobra.Command{Use: "serve"}
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/duly-scheduler/duly/internal/server"
+	"github.com/duly-scheduler/duly/internal/timeparse"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// A name or a label of a node is shown in tables, and labels are stored with commas between them.
+var nodeWord = regexp.MustCompile(`^[\pL\pN][\pL\pN._:=/@-]{0,99}$`)
+
+func serveCommand(a *app) *cobra.Command {
+	config := server.Config{Lease: server.DefaultLease, Retention: server.DefaultRetention}
+	var logging logFlags
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run a server",
+		Long: `Run a server: on an SQLite file, or as one of any number of nodes on PostgreSQL.
+
+Each flag is also an environment variable: --db is DULY_DB, --secrets-dir is DULY_SECRETS_DIR.
+DULY_ADMIN_TOKEN gives the admin token. Without it the first start makes one, and saves it where
+this user's command line finds it. SIGTERM or Ctrl-C finishes the sends under way, and then stops.`,
+		Example: `
+duly serve
+duly serve --db postgres://duly@db.example.com/duly --listen :7700 --tls-cert cert.pem --tls-key key.pem`,
+		Args: arguments,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if err := flagsFromEnvironment(cmd); err != nil {
+				return err
+			}
+			for _, word := range config.Labels {
+				if !nodeWord.MatchString(word) {
+					return usageErrorf("--labels: %q must be up to 100 letters, digits and ._:=/@-", word)
+				}
+			}
+			if config.Node != "" && !nodeWord.MatchString(config.Node) {
+				return usageErrorf("--node: %q must be up to 100 letters, digits and ._:=/@-", config.Node)
+			}
+			if config.Log, err = logging.logger(a.stderr); err != nil {
+				return err
+			}
+			config.AdminToken = adminToken()
+			node, err := server.Start(cmd.Context(), config)
+			if err != nil {
+				return err
+			}
+			return node.Run(cmd.Context())
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&config.DB, "db", server.DefaultDB, "the store: an SQLite `FILE`, or a postgres:// URL")
+	flags.StringVar(&config.Listen, "listen", server.DefaultListen, "the `ADDRESS` to listen on")
+	flags.StringVar(&config.Node, "node", "", "this node's `NAME` (default the host's name and the port)")
+	flags.StringSliceVar(&config.Labels, "labels", nil, "this node's labels, as `a,b`")
+	flags.Var(atLeast{&config.Lease, 500 * time.Millisecond}, "lease", "how long a silent node keeps its work before others take it over")
+	flags.Var(atLeast{&config.Retention, time.Second}, "retention", "how long finished tasks are kept, and their ids de-duplicate")
+	flags.StringVar(&config.Definitions, "config", "", "a `FILE` or folder of definitions to apply at start")
+	flags.StringVar(&config.SecretsDir, "secrets-dir", "", "a `DIR` with a file for each ${secret.NAME}")
+	flags.StringVar(&config.TLSCert, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `FILE`")
+	flags.StringVar(&config.TLSKey, "tls-key", "", "the certificate's key, a PEM `FILE`")
+	flags.StringVar(&logging.level, "log-level", "info", "the least `LEVEL` that is logged: debug, info, warn or error")
+	flags.StringVar(&logging.format, "log-format", "text", "the log's `FORMAT`: text or json")
+	return cmd
+}
+
+func adminToken() string { return strings.TrimSpace(os.Getenv("DULY_ADMIN_TOKEN")) }
+
+// flagsFromEnvironment sets each of a command's own flags that was not given from its variable.
+func flagsFromEnvironment(cmd *cobra.Command) (err error) {
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		variable := "DULY_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		if value := os.Getenv(variable); value != "" && !flag.Changed && err == nil {
+			if invalid := flag.Value.Set(value); invalid != nil {
+				err = usageErrorf("%s: %v", variable, invalid)
+			}
+		}
+	})
+	return err
+}
+
+// atLeast is a flag that holds a duration with a lower bound.
+type atLeast struct {
+	value *time.Duration
+	least time.Duration
+}
+
+func (f atLeast) Type() string   { return "DURATION" }
+func (f atLeast) String() string { return string(wire.DurationOf(*f.value)) }
+
+func (f atLeast) Set(text string) (err error) {
+	if *f.value, err = timeparse.Duration(text); err == nil && *f.value < f.least {
+		return fmt.Errorf("must be at least %s", wire.DurationOf(f.least))
+	}
+	return err
+}
+
+type logFlags struct{ level, format string }
+
+func (f logFlags) logger(w io.Writer) (*slog.Logger, error) {
+	var level slog.Level
+	if level.UnmarshalText([]byte(f.level)) != nil {
+		return nil, usageErrorf("--log-level must be debug, info, warn or error")
+	}
+	options := &slog.HandlerOptions{Level: level, ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
+		if attr.Value.Kind() == slog.KindTime {
+			attr.Value = slog.TimeValue(attr.Value.Time().UTC())
+		}
+		return attr
+	}}
+	switch f.format {
+	case "text":
+		return slog.New(slog.NewTextHandler(w, options)), nil
+	case "json":
+		return slog.New(slog.NewJSONHandler(w, options)), nil
+	}
+	return nil, usageErrorf("--log-format must be text or json")
 }

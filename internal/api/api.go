@@ -1,0 +1,98 @@
+// Package api is the HTTP edge: each route decodes a request, calls a feature, and encodes its answer.
+package api
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/duly-scheduler/duly/internal/auth"
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/dispatch"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+const readyWithin = 2 * time.Second
+
+// Config is what the API calls.
+type Config struct {
+	DB         *store.DB
+	Auth       *auth.Service
+	Catalog    *catalog.Catalog
+	Kinds      map[wire.Kind]catalog.Kind
+	Tasks      *task.Service
+	Dispatcher *dispatch.Dispatcher
+	Log        *slog.Logger
+}
+
+type api struct {
+	Config
+	mux       *http.ServeMux
+	openAPI   *huma.OpenAPI
+	admission *admission
+}
+
+// New returns the API's handler.
+func New(config Config) http.Handler {
+	a := &api{Config: config, mux: http.NewServeMux(), openAPI: newOpenAPI(), admission: newAdmission()}
+	a.routeTasks()
+	a.routeDefinitions()
+	a.routeAccess()
+
+	description := sync.OnceValues(a.openAPI.MarshalJSON)
+	a.mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, r *http.Request) {
+		if body, err := description(); err != nil {
+			a.fail(w, r, err)
+		} else {
+			write(w, http.StatusOK, "application/json", body)
+		}
+	})
+	a.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
+		write(w, http.StatusOK, "text/plain; charset=utf-8", []byte("ok"))
+	})
+	a.mux.HandleFunc("GET /readyz", a.ready)
+	a.mux.HandleFunc("/", a.noRoute)
+	return a.mux
+}
+
+// ready answers whether this node can take work: its store answers, and it holds its lease.
+func (a *api) ready(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), readyWithin)
+	defer cancel()
+	err := a.DB.Ping(ctx)
+	if err == nil && !a.Dispatcher.Member.Lease().Valid() {
+		err = store.ErrUnavailable
+	}
+	if err != nil {
+		a.fail(w, r, err)
+		return
+	}
+	write(w, http.StatusOK, "text/plain; charset=utf-8", []byte("ready"))
+}
+
+func (a *api) noRoute(w http.ResponseWriter, r *http.Request) {
+	if _, err := a.authorize(r, auth.Read); err != nil {
+		a.fail(w, r, err)
+		return
+	}
+	var allowed []string
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
+		if _, pattern := a.mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != "/" {
+			allowed = append(allowed, method)
+		}
+	}
+	if allowed == nil {
+		a.fail(w, r, problem.NotFound("there is no such route; /openapi.json lists them all, and an id in a path is percent-encoded"))
+		return
+	}
+	w.Header().Set("Allow", strings.Join(allowed, ", "))
+	a.fail(w, r, problem.New(http.StatusMethodNotAllowed, "this path does not take that method; use %s", problem.Choices(allowed)))
+}

@@ -1,0 +1,95 @@
+package api
+
+import (
+	"encoding/json"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/duly-scheduler/duly/internal/audit"
+	"github.com/duly-scheduler/duly/internal/auth"
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// document is a definition in a request. Its kind reads it.
+type document struct{ json.RawMessage }
+
+type auditQuery struct {
+	wire.AuditQuery
+	wire.Page
+}
+
+// pausable is a kind whose definitions an operator may pause.
+type pausable interface {
+	SetPaused(paused bool) func(document []byte) ([]byte, error)
+}
+
+func (a *api) routeDefinitions() {
+	for _, kind := range wire.Kinds() {
+		a.routeKind(kind)
+	}
+	route(a, operation{
+		pattern: "POST /v1/apply", id: "apply", right: auth.Administer, bodyBytes: wire.MaxBatchBytes,
+		summary: "Save many definitions, all or none",
+	}, func(c *call, _ none, body wire.Apply) (wire.List[wire.Applied], error) {
+		applied, err := a.Catalog.Apply(c.ctx, c.Actor, body)
+		return wire.List[wire.Applied]{Items: applied}, err
+	})
+	route(a, operation{
+		pattern: "GET /v1/audit", id: "listAudit", summary: "List who changed what, newest first",
+	}, func(c *call, query auditQuery, _ none) (wire.List[wire.AuditEntry], error) {
+		return audit.List(c.ctx, a.DB, c.Namespace, query.AuditQuery, query.Page)
+	})
+}
+
+func (a *api) routeKind(kind wire.Kind) {
+	name, registry := string(kind), a.openAPI.Components.Schemas
+	registry.Map()[name] = catalog.Schema(kind, a.Kinds[kind], registry)
+	op := func(method, path, id string, right auth.Right, summary string) operation {
+		return operation{
+			pattern: method + " /v1/" + kind.Collection() + path, id: id, right: right, summary: summary,
+			schema: &huma.Schema{Ref: schemaPrefix + name},
+		}
+	}
+	key := func(c *call) catalog.Key { return catalog.Key{Kind: kind, Name: c.name} }
+
+	route(a, op("GET", "", "list"+name+"s", auth.Read, "List them by name"),
+		func(c *call, page wire.Page, _ none) (wire.List[wire.Definition], error) {
+			return a.Catalog.List(c.ctx, c.Namespace, kind, page)
+		})
+	route(a, op("GET", "/{name}", "get"+name, auth.Read, "Show one, with its secrets masked"),
+		func(c *call, _, _ none) (wire.Definition, error) { return a.Catalog.Get(c.ctx, c.Namespace, key(c)) })
+
+	save := op("PUT", "/{name}", "save"+name, auth.Administer, "Save one; the same content makes no new version")
+	save.statuses, save.conditional = okOrCreated, true
+	route(a, save, func(c *call, _ none, body document) (wire.Definition, error) {
+		saved, effect, err := a.Catalog.Save(c.ctx, c.Actor, key(c), body.RawMessage, c.ifVersion)
+		c.created(effect == wire.Created)
+		return saved, err
+	})
+
+	remove := op("DELETE", "/{name}", "delete"+name, auth.Administer, "Delete one that nothing refers to")
+	remove.statuses = []int{http.StatusNoContent}
+	route(a, remove, func(c *call, _, _ none) (none, error) { return none{}, a.Catalog.Delete(c.ctx, c.Actor, key(c)) })
+
+	route(a, op("GET", "/{name}/versions", "list"+name+"Versions", auth.Read, "List its versions, newest first"),
+		func(c *call, page wire.Page, _ none) (wire.List[wire.Definition], error) {
+			return a.Catalog.Versions(c.ctx, c.Namespace, key(c), page)
+		})
+	route(a, op("POST", "/{name}/rollback", "rollback"+name, auth.Administer, "Save an earlier version again"),
+		func(c *call, _ none, body wire.Rollback) (wire.Definition, error) {
+			return a.Catalog.Rollback(c.ctx, c.Actor, key(c), body.Version)
+		})
+	route(a, operation{pattern: "GET /v1/schemas/" + kind.Collection(), id: "get" + name + "Schema", summary: "Give its JSON Schema"},
+		func(*call, none, none) (json.RawMessage, error) { return catalog.JSONSchema(kind, a.Kinds[kind]) })
+
+	if k, ok := a.Kinds[kind].(pausable); ok {
+		for action, summary := range map[string]string{"pause": "Hold its work back", "resume": "Let its work go on"} {
+			route(a, op("POST", "/{name}/"+action, action+name, auth.Operate, summary),
+				func(c *call, _, _ none) (wire.Definition, error) {
+					return a.Catalog.Amend(c.ctx, c.Actor, key(c), action, k.SetPaused(action == "pause"))
+				})
+		}
+	}
+}

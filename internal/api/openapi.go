@@ -1,0 +1,138 @@
+package api
+
+import (
+	"maps"
+	"net/http"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/duly-scheduler/duly/wire"
+)
+
+const schemaPrefix = "#/components/schemas/"
+
+// Package wire cannot import huma, so these types say for it what reflection cannot see.
+type (
+	timeSchema     struct{}
+	stringsSchema  struct{}
+	stateSchema    struct{}
+	prioritySchema struct{}
+	verdictSchema  struct{}
+	roleSchema     struct{}
+)
+
+func (timeSchema) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeString, Format: "date-time"}
+}
+
+func (stringsSchema) Schema(huma.Registry) *huma.Schema {
+	text := &huma.Schema{Type: huma.TypeString}
+	return &huma.Schema{OneOf: []*huma.Schema{text, {Type: huma.TypeArray, Items: text}}}
+}
+
+func (stateSchema) Schema(huma.Registry) *huma.Schema { return enum(wire.States()...) }
+func (roleSchema) Schema(huma.Registry) *huma.Schema  { return enum(wire.Roles()...) }
+
+func (prioritySchema) Schema(huma.Registry) *huma.Schema {
+	return enum(wire.High, wire.Normal, wire.Low)
+}
+
+func (verdictSchema) Schema(huma.Registry) *huma.Schema {
+	return enum(wire.AsDelivered, wire.AsRetry, wire.AsDead)
+}
+
+func enum[S ~string](values ...S) *huma.Schema {
+	schema := &huma.Schema{Type: huma.TypeString}
+	for _, value := range values {
+		schema.Enum = append(schema.Enum, string(value))
+	}
+	return schema
+}
+
+func newOpenAPI() *huma.OpenAPI {
+	registry := huma.NewMapRegistry(schemaPrefix, huma.DefaultSchemaNamer)
+	for from, to := range map[reflect.Type]any{
+		reflect.TypeFor[wire.Time](): timeSchema{}, reflect.TypeFor[wire.Strings](): stringsSchema{},
+		reflect.TypeFor[wire.State](): stateSchema{}, reflect.TypeFor[wire.Priority](): prioritySchema{},
+		reflect.TypeFor[wire.Verdict](): verdictSchema{}, reflect.TypeFor[wire.Role](): roleSchema{},
+	} {
+		registry.RegisterTypeAlias(from, reflect.TypeOf(to))
+	}
+	return &huma.OpenAPI{
+		OpenAPI: "3.1.0",
+		Info: &huma.Info{
+			Title: "Duly", Version: "1", Description: "Delivers what comes due, and accounts for all of it.",
+			License: &huma.License{Name: "Apache-2.0", Identifier: "Apache-2.0"},
+		},
+		Components: &huma.Components{
+			Schemas:         registry,
+			SecuritySchemes: map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}},
+		},
+		Security: []map[string][]string{{"token": {}}},
+	}
+}
+
+// describe adds a route to the document, from the same types that serve it.
+func (a *api) describe(op operation, query, body, reply reflect.Type) {
+	method, path, _ := strings.Cut(op.pattern, " ")
+	described := &huma.Operation{
+		Method: method, Path: path, OperationID: op.id, Summary: op.summary,
+		Description: "Roles: " + op.right.Roles() + ".", Tags: []string{strings.Split(path, "/")[2]},
+		Parameters: parameters(op, query),
+		Responses: map[string]*huma.Response{"default": {
+			Description: "A problem. 429 and 503 come with Retry-After.",
+			Content:     map[string]*huma.MediaType{"application/problem+json": {Schema: a.schemaOf(op, reflect.TypeFor[wire.Problem]())}},
+		}},
+	}
+	content := func(t reflect.Type) map[string]*huma.MediaType {
+		if t == reflect.TypeFor[none]() {
+			return nil
+		}
+		return map[string]*huma.MediaType{"application/json": {Schema: a.schemaOf(op, t)}}
+	}
+	if accepted := content(body); accepted != nil {
+		described.RequestBody = &huma.RequestBody{Required: true, Content: accepted}
+	}
+	for _, status := range op.statuses {
+		described.Responses[strconv.Itoa(status)] = &huma.Response{Description: http.StatusText(status), Content: content(reply)}
+	}
+	a.openAPI.AddOperation(described)
+}
+
+func (a *api) schemaOf(op operation, t reflect.Type) *huma.Schema {
+	switch t {
+	case reflect.TypeFor[wire.Definition](), reflect.TypeFor[document]():
+		return op.schema
+	case reflect.TypeFor[wire.List[wire.Definition]]():
+		return &huma.Schema{Type: huma.TypeObject, Required: []string{"items"}, Properties: map[string]*huma.Schema{
+			"items": {Type: huma.TypeArray, Items: op.schema}, "next": {Type: huma.TypeString},
+		}}
+	}
+	return a.openAPI.Components.Schemas.Schema(t, true, "")
+}
+
+func parameters(op operation, query reflect.Type) []*huma.Param {
+	text := &huma.Schema{Type: huma.TypeString}
+	params := []*huma.Param{{Name: wire.NamespaceHeader, In: "header", Schema: text, Description: "The default is " + wire.DefaultNamespace + "."}}
+	if name := pathVariable(op.pattern); name != "" {
+		params = append(params, &huma.Param{Name: name, In: "path", Required: true, Schema: text})
+	}
+	if op.conditional {
+		params = append(params, &huma.Param{Name: "If-Match", In: "header", Schema: text, Description: "The version that it must still have; 412 if not."})
+	}
+	fields := queryFields(query)
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		param := &huma.Param{Name: name, In: "query", Schema: text, Description: fields[name].Tag.Get("doc")}
+		if kind := fields[name].Type.Kind(); kind == reflect.Int {
+			param.Schema = &huma.Schema{Type: huma.TypeInteger}
+		} else if kind == reflect.Slice {
+			param.Schema = &huma.Schema{Type: huma.TypeArray, Items: text}
+		}
+		params = append(params, param)
+	}
+	return params
+}

@@ -1,0 +1,144 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"reflect"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-json-experiment/json"
+
+	"github.com/duly-scheduler/duly/internal/audit"
+	"github.com/duly-scheduler/duly/internal/auth"
+	"github.com/duly-scheduler/duly/internal/strictjson"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+const defaultBodyBytes = 1 << 20
+
+// operation describes a route, both to serve it and for the OpenAPI document.
+type operation struct {
+	pattern string // "POST /v1/tasks"
+	id      string
+	summary string
+	right   auth.Right
+	// statuses are those of success, the usual one first. The default is 200.
+	statuses []int
+	// conditional routes honour If-Match.
+	conditional bool
+	bodyBytes   int64
+	decoding    func() json.Options
+	// schema stands in for the types of a route whose documents have no Go type.
+	schema *huma.Schema
+}
+
+// none is the query, the body or the reply of a route that has none.
+type none struct{}
+
+// call is one authorized request.
+type call struct {
+	task.Caller
+	ctx context.Context
+	// name is the path's variable part.
+	name      string
+	ifVersion int64
+	status    int
+}
+
+// created makes the reply 201 if it is true.
+func (c *call) created(created bool) {
+	if created {
+		c.status = http.StatusCreated
+	}
+}
+
+// route serves an operation with a query Q, a body B and a reply R.
+func route[Q, B, R any](a *api, op operation, handle func(*call, Q, B) (R, error)) {
+	if op.statuses == nil {
+		op.statuses = []int{http.StatusOK}
+	}
+	op.bodyBytes = cmp.Or(op.bodyBytes, defaultBodyBytes)
+	a.describe(op, reflect.TypeFor[Q](), reflect.TypeFor[B](), reflect.TypeFor[R]())
+	variable, parameters := pathVariable(op.pattern), queryFields(reflect.TypeFor[Q]())
+
+	serve := func(w http.ResponseWriter, r *http.Request) error {
+		c, err := a.newCall(r, op, variable)
+		if err != nil {
+			return err
+		}
+		var query Q
+		if err := decodeQuery(r.URL.RawQuery, parameters, &query); err != nil {
+			return err
+		}
+		data, release, err := a.admission.read(w, r, op.bodyBytes)
+		if err != nil {
+			return err
+		}
+		defer release()
+		var body B
+		if err := op.decode(data, &body); err != nil {
+			return err
+		}
+		reply, err := handle(c, query, body)
+		if err != nil {
+			return err
+		}
+		return respond(w, c.status, reply)
+	}
+	a.mux.HandleFunc(op.pattern, func(w http.ResponseWriter, r *http.Request) {
+		if err := serve(w, r); err != nil {
+			a.fail(w, r, err)
+		}
+	})
+}
+
+// decode takes an empty body for an empty object, so that the error names what is missing.
+func (op *operation) decode(data []byte, body any) error {
+	if len(data) == 0 {
+		data = []byte("{}")
+	}
+	if op.decoding != nil {
+		return strictjson.Decode(data, body, op.decoding())
+	}
+	return strictjson.Decode(data, body)
+}
+
+func pathVariable(pattern string) string {
+	_, rest, _ := strings.Cut(pattern, "{")
+	name, _, _ := strings.Cut(rest, "}")
+	return name
+}
+
+func (a *api) newCall(r *http.Request, op operation, variable string) (*call, error) {
+	actor, err := a.authorize(r, op.right)
+	if err != nil {
+		return nil, err
+	}
+	c := &call{
+		Caller: task.Caller{Actor: actor, Traceparent: traceparent(r.Header.Get("Traceparent"))},
+		ctx:    r.Context(), name: r.PathValue(variable), status: op.statuses[0],
+	}
+	if err := checkText(variable, c.name); err != nil {
+		return nil, err
+	}
+	if op.conditional {
+		c.ifVersion, err = ifMatch(r.Header.Get("If-Match"))
+	}
+	return c, err
+}
+
+func (a *api) authorize(r *http.Request, right auth.Right) (audit.Actor, error) {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		token = ""
+	}
+	namespace := cmp.Or(r.Header.Get(wire.NamespaceHeader), wire.DefaultNamespace)
+	identity, err := a.Auth.Authorize(r.Context(), strings.TrimSpace(token), namespace, right)
+	if right == auth.Own {
+		namespace = wire.DefaultNamespace
+	}
+	return audit.Actor{Namespace: namespace, Name: identity.Name}, err
+}

@@ -1,0 +1,103 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/duly-scheduler/duly/internal/auth"
+	"github.com/duly-scheduler/duly/internal/strictjson"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+var okOrCreated = []int{http.StatusOK, http.StatusCreated}
+
+type taskQuery struct {
+	wire.Filter
+	wire.Page
+}
+
+func (c *call) onTask() task.Call {
+	return task.Call{Caller: c.Caller, ID: c.name, IfVersion: c.ifVersion}
+}
+
+func (a *api) routeTasks() {
+	route(a, operation{
+		pattern: "POST /v1/tasks", id: "createTask", right: auth.Produce, statuses: okOrCreated,
+		summary: "Make a task; the same request again returns it",
+	}, func(c *call, _ none, body wire.NewTask) (wire.Task, error) {
+		reply, created, err := a.Tasks.Create(c.Caller, body)
+		c.created(created)
+		return reply, err
+	})
+	route(a, operation{
+		pattern: "POST /v1/tasks/batch", id: "createTasks", right: auth.Produce, bodyBytes: wire.MaxBatchBytes,
+		summary:  "Make many tasks, all or none",
+		decoding: func() json.Options { return strictjson.AtMost[wire.NewTask](wire.MaxBatchTasks, task.ErrBatchTooLong) },
+	}, func(c *call, _ none, body wire.Batch) (wire.BatchResult, error) {
+		return a.Tasks.CreateBatch(c.ctx, c.Caller, body)
+	})
+	route(a, operation{
+		pattern: "GET /v1/tasks", id: "listTasks", summary: "List tasks in order of due time",
+	}, func(c *call, query taskQuery, _ none) (wire.List[wire.Task], error) {
+		return a.Tasks.List(c.ctx, c.Namespace, query.Filter, query.Page)
+	})
+	route(a, operation{
+		pattern: "GET /v1/tasks/{id}", id: "getTask", summary: "Show a task with its history",
+	}, func(c *call, _, _ none) (wire.Task, error) {
+		return a.Tasks.Get(c.ctx, c.Namespace, c.name)
+	})
+	route(a, operation{
+		pattern: "PUT /v1/tasks/{id}", id: "replaceTask", right: auth.Produce, statuses: okOrCreated, conditional: true,
+		summary: "Make a task, or book a waiting or finished one anew",
+	}, func(c *call, _ none, body wire.NewTask) (wire.Task, error) {
+		reply, created, err := a.Tasks.Replace(c.ctx, c.onTask(), body)
+		c.created(created)
+		return reply, err
+	})
+	route(a, operation{
+		pattern: "PATCH /v1/tasks/{id}", id: "editTask", right: auth.Produce, conditional: true, summary: "Change a scheduled task",
+	}, func(c *call, _ none, body wire.TaskEdit) (wire.Task, error) {
+		return a.Tasks.Edit(c.ctx, c.onTask(), body)
+	})
+	a.routeTaskActions()
+
+	route(a, operation{
+		pattern: "POST /v1/replays", id: "replayTasks", right: auth.Operate, summary: "Retry the dead and expired tasks that a filter picks",
+	}, func(c *call, _ none, body wire.Bulk) (wire.BulkResult, error) {
+		return a.Tasks.Replay(c.ctx, c.Caller, body)
+	})
+	route(a, operation{
+		pattern: "POST /v1/cancellations", id: "cancelTasks", right: auth.Operate, summary: "Cancel the scheduled tasks that a filter picks",
+	}, func(c *call, _ none, body wire.Bulk) (wire.BulkResult, error) {
+		return a.Tasks.CancelAll(c.ctx, c.Caller, body)
+	})
+	route(a, operation{
+		pattern: "GET /v1/ledger", id: "getLedger", summary: "Account for the tasks that are due in a window",
+	}, func(c *call, query wire.LedgerQuery, _ none) (wire.Ledger, error) {
+		return a.Tasks.Ledger(c.ctx, c.Namespace, query)
+	})
+}
+
+func (a *api) routeTaskActions() {
+	action := func(name string, right auth.Right, summary string) operation {
+		return operation{pattern: "POST /v1/tasks/{id}/" + name, id: name + "Task", right: right, conditional: true, summary: summary}
+	}
+	plain := func(name, summary string, do func(context.Context, task.Call) (wire.Task, error)) {
+		route(a, action(name, auth.Produce, summary), func(c *call, _, _ none) (wire.Task, error) { return do(c.ctx, c.onTask()) })
+	}
+	plain("cancel", "Withdraw a scheduled task", a.Tasks.Cancel)
+	plain("run", "Make a scheduled task due now", a.Tasks.Run)
+	plain("retry", "Give a dead or expired task new attempts, under the same delivery id", a.Tasks.Retry)
+	plain("resend", "Deliver a finished task once more, under a new delivery id", a.Tasks.Resend)
+	route(a, action("resolve", auth.Operate, "Settle an unconfirmed task"),
+		func(c *call, _ none, body wire.Resolution) (wire.Task, error) {
+			return a.Tasks.Resolve(c.ctx, c.onTask(), body.As)
+		})
+	route(a, action("complete", auth.Produce, "Report on a task that was accepted with 202"),
+		func(c *call, _ none, body wire.Completion) (wire.Task, error) {
+			return a.Dispatcher.Complete(c.ctx, c.onTask(), body)
+		})
+}

@@ -1,0 +1,119 @@
+// Package demo runs a server with a sample receiver and sample tasks, all on loopback.
+package demo
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	"github.com/google/uuid"
+
+	"github.com/duly-scheduler/duly/client"
+	"github.com/duly-scheduler/duly/internal/auth"
+	"github.com/duly-scheduler/duly/internal/server"
+	"github.com/duly-scheduler/duly/internal/tokenfile"
+)
+
+// Config is how the demo is run.
+type Config struct {
+	// DB is empty for a store that is thrown away at the end.
+	DB         string
+	Listen     string
+	AdminToken string
+	// Command is how the reader runs duly.
+	Command string
+	Out     io.Writer
+	Log     *slog.Logger
+}
+
+// Run runs the demo until ctx ends.
+func Run(ctx context.Context, config Config) error {
+	if host, _, _ := net.SplitHostPort(config.Listen); host != "localhost" && !net.ParseIP(host).IsLoopback() {
+		return fmt.Errorf("the demo prints its admin token, so it listens on loopback only; give --listen an address such as %s", server.DefaultListen)
+	}
+	if config.DB == "" {
+		dir, err := os.MkdirTemp("", "duly-demo-")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(dir)
+		config.DB = filepath.Join(dir, "duly.db")
+	}
+	key := make([]byte, 32)
+	_, _ = rand.Read(key) // never fails
+	signingKey := "whsec_" + base64.StdEncoding.EncodeToString(key)
+	r, err := startReceiver(ctx, signingKey, config.Out)
+	if err != nil {
+		return err
+	}
+	defer r.close()
+
+	token := cmp.Or(config.AdminToken, auth.NewSecret())
+	node, err := server.Start(ctx, server.Config{DB: config.DB, Listen: config.Listen, Node: "demo", AdminToken: token, Log: config.Log})
+	if err != nil {
+		return err
+	}
+	defer lendToken(node.URL(), token, config.Log)()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	stopped := make(chan error, 1)
+	go func() { stopped <- node.Run(ctx) }()
+
+	r.print(welcome(config.Command, node.URL(), token))
+	if err = addSamples(ctx, client.New(node.URL(), token), r.url, signingKey); err != nil {
+		stop()
+	}
+	return errors.Join(err, <-stopped)
+}
+
+// lendToken lets this user's command line find the token, until the returned function is called.
+func lendToken(serverURL, token string, log *slog.Logger) (takeBack func()) {
+	id := uuid.NewString()
+	address, err := url.Parse(serverURL)
+	if err == nil {
+		_, err = tokenfile.Save(id, token)
+	}
+	if err == nil {
+		err = tokenfile.Announce(address.Host, id)
+	}
+	if err != nil {
+		log.Warn("the command line will need DULY_TOKEN", "error", err)
+		return func() {}
+	}
+	return func() {
+		if err := tokenfile.Forget(id); err != nil {
+			log.Warn("the demo's token file could not be removed", "error", err)
+		}
+	}
+}
+
+func welcome(command, serverURL, token string) string {
+	return fmt.Sprintf(`Duly is running at %[2]s, with a sample receiver. Ctrl-C stops both.
+
+In another terminal, set a task, move it, and look at it:
+
+  export DULY_URL=%[2]s DULY_TOKEN=%[3]s
+  curl $DULY_URL/v1/tasks -H "Authorization: Bearer $DULY_TOKEN" \
+    -d '{"id": "booking-42", "target": "bookings", "after": "1h", "payload": {"guest": "Lin"}}'
+  curl -X PATCH $DULY_URL/v1/tasks/booking-42 -H "Authorization: Bearer $DULY_TOKEN" -d '{"after": "5s"}'
+  %[1]s task get booking-42
+
+Then see how the samples fared, and mend the one that was refused:
+
+  %[1]s task list
+  %[1]s ledger
+  %[1]s replay --state dead
+
+The receiver prints what arrives. The first sample is due in two seconds.
+
+`, command, serverURL, token)
+}

@@ -1,0 +1,109 @@
+package demo
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"sync"
+	"time"
+
+	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// receiver stands for the user's own service. It checks signatures with the reference library.
+type receiver struct {
+	url    string
+	key    *webhooks.Webhook
+	server *http.Server
+
+	mu   sync.Mutex
+	out  io.Writer
+	seen sync.Map // the deliveries that have been turned away once
+}
+
+// part is what a sample's payload asks of the receiver.
+type part struct {
+	Demo string `json:"demo"`
+}
+
+func startReceiver(ctx context.Context, signingKey string, out io.Writer) (*receiver, error) {
+	key, err := webhooks.NewWebhook(signingKey)
+	if err != nil {
+		return nil, err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	r := &receiver{url: "http://" + listener.Addr().String(), key: key, out: out}
+	mux := http.NewServeMux()
+	mux.HandleFunc("/still-booked", r.guard)
+	mux.HandleFunc("/", r.receive)
+	r.server = &http.Server{Handler: mux, ReadHeaderTimeout: time.Second}
+	go func() { _ = r.server.Serve(listener) }() // until close
+	return r, nil
+}
+
+func (r *receiver) close() { _ = r.server.Close() }
+
+func (r *receiver) print(text string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	_, _ = io.WriteString(r.out, text)
+}
+
+func (r *receiver) report(id, format string, args ...any) {
+	r.print(fmt.Sprintf("%s UTC  %-12s %s\n", time.Now().UTC().Format("15:04:05.000"), id, target.Printable(fmt.Sprintf(format, args...))))
+}
+
+func (r *receiver) guard(w http.ResponseWriter, request *http.Request) {
+	var task struct {
+		ID      string `json:"id"`
+		Payload part   `json:"payload"`
+	}
+	_ = json.NewDecoder(request.Body).Decode(&task) // a payload of another shape plays no part
+	answer := wire.GuardAnswer{Proceed: new(task.Payload.Demo != "guest has left")}
+	if !*answer.Proceed {
+		answer.Reason = "the guest has left"
+		r.report(task.ID, "is due, but its guard says that %s, so it is skipped", answer.Reason)
+	}
+	_ = json.NewEncoder(w).Encode(answer)
+}
+
+func (r *receiver) receive(w http.ResponseWriter, request *http.Request) {
+	body, err := io.ReadAll(request.Body)
+	if err != nil || r.key.Verify(body, request.Header) != nil {
+		http.Error(w, "bad signature", http.StatusUnauthorized)
+		return
+	}
+	id, _ := url.PathUnescape(request.Header.Get("Duly-Task-Id"))
+	due, _ := time.Parse(time.RFC3339, request.Header.Get("Duly-Due-At"))
+	var p part
+	_ = json.Unmarshal(body, &p) // as above
+
+	if p.Demo == "fail once" || p.Demo == "refuse once" {
+		if _, again := r.seen.LoadOrStore(request.Header.Get("Webhook-Id"), true); !again {
+			r.turnAway(w, id, p)
+			return
+		}
+	}
+	r.report(id, "arrived %s after its due time, signature verified: %s", time.Since(due).Round(time.Millisecond), body)
+	_, _ = io.WriteString(w, `{"confirmed": true}`)
+}
+
+func (r *receiver) turnAway(w http.ResponseWriter, id string, p part) {
+	if p.Demo == "fail once" {
+		r.report(id, "is answered with 500, so Duly will try again")
+		http.Error(w, "the kitchen is busy", http.StatusInternalServerError)
+		return
+	}
+	r.report(id, "is refused with 422, so it is dead until someone replays it")
+	http.Error(w, "no such table", http.StatusUnprocessableEntity)
+}

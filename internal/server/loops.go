@@ -1,0 +1,90 @@
+package server
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/store"
+)
+
+// loop is a duty that every node repeats. Its step does one bounded piece, and says whether more is waiting.
+type loop struct {
+	name  string
+	every time.Duration
+	step  func(context.Context) (more bool, err error)
+	// wake, if not nil, brings the next step forward.
+	wake chan struct{}
+}
+
+func once(step func(context.Context) error) func(context.Context) (bool, error) {
+	return func(ctx context.Context) (bool, error) { return false, step(ctx) }
+}
+
+func (s *Server) leaseLoop() loop {
+	return loop{name: "renew the lease", every: s.member.Interval(), step: once(s.member.Renew)}
+}
+
+func (s *Server) upkeepLoops() []loop {
+	changed := make(chan struct{}, 1)
+	s.db.Listen(store.TopicCatalog, func(store.Signal) {
+		select {
+		case changed <- struct{}{}:
+		default:
+		}
+	})
+	sweepEvery := time.Minute // a lone node hears of everything, so this is only a safety net
+	if s.db.Shared() {
+		sweepEvery = time.Second
+	}
+	return []loop{
+		{name: "look for due tasks", every: sweepEvery, step: once(s.dispatch.Sweep)},
+		{name: "follow definitions", every: time.Second / 2, step: once(s.dispatch.Refresh), wake: changed},
+		{name: "take over from dead nodes", every: s.member.Interval(), step: once(s.dispatch.Recover)},
+		{name: "expire tasks", every: time.Second / 2, step: s.dispatch.Expire},
+		{name: "fold the ledger", every: time.Second, step: s.tasks.Fold},
+		{name: "prune finished tasks", every: min(s.config.Retention, 5*time.Second), step: func(ctx context.Context) (bool, error) {
+			return s.tasks.Prune(ctx, s.config.Retention)
+		}},
+	}
+}
+
+// startLoops returns a function that stops them, and waits until they have.
+func (s *Server) startLoops(loops ...loop) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	for _, l := range loops {
+		running.Go(func() { s.repeat(ctx, l) })
+	}
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}
+
+func (s *Server) repeat(ctx context.Context, l loop) {
+	for failing := false; ; {
+		started := time.Now()
+		more, err := l.step(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		if err != nil && !failing {
+			s.config.Log.Error("cannot "+l.name+"; trying again", "error", err)
+		} else if err == nil && failing {
+			s.config.Log.Info("can " + l.name + " again")
+		}
+		pause := l.every
+		if failing = err != nil; failing {
+			pause = min(pause, time.Second)
+		} else if more {
+			pause = time.Since(started) // leaves half of the store's time to deliveries
+		}
+		select {
+		case <-time.After(pause):
+		case <-l.wake:
+		case <-ctx.Done():
+			return
+		}
+	}
+}

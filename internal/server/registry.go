@@ -1,0 +1,28 @@
+package server
+
+import (
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/secret"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/target/http"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+func targetKind(config Config) target.Kind {
+	return target.Kind{
+		Vault: secret.Vault{Dir: config.SecretsDir},
+		Types: map[string]func() target.Settings{
+			"http": http.New,
+		},
+	}
+}
+
+func kinds(config Config) map[wire.Kind]catalog.Kind {
+	return map[wire.Kind]catalog.Kind{
+		wire.KindTarget: task.TargetKind{Kind: targetKind(config)},
+	}
+}
+
+// Schema returns the JSON Schema of a kind of definition.
+func Schema(kind wire.Kind) ([]byte, error) { return catalog.JSONSchema(kind, kinds(Config{})[kind]) }

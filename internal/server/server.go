@@ -1,0 +1,182 @@
+// Package server wires a node together, starts it and shuts it down.
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/api"
+	"github.com/duly-scheduler/duly/internal/auth"
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/cluster"
+	"github.com/duly-scheduler/duly/internal/dispatch"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/task"
+)
+
+// The defaults of a Config.
+const (
+	DefaultDB        = "duly.db"
+	DefaultListen    = "127.0.0.1:7700"
+	DefaultLease     = 15 * time.Second
+	DefaultRetention = 30 * 24 * time.Hour
+)
+
+// requestsEndWithin is how long a shutdown waits for callers' requests.
+const requestsEndWithin = 20 * time.Second
+
+// Config is how a node is run. Only Log is required.
+type Config struct {
+	DB     string
+	Listen string
+	// Node names it in attempts and in the status. The default is the host's name and the port.
+	Node      string
+	Labels    []string
+	Lease     time.Duration
+	Retention time.Duration
+	// Definitions is a file or a folder that is applied to the default namespace at start.
+	Definitions     string
+	SecretsDir      string
+	TLSCert, TLSKey string
+	// AdminToken, if given, is used in place of one that the first start makes and saves.
+	AdminToken string
+	Log        *slog.Logger
+	// Clock replaces the database's clock, for tests.
+	Clock func() time.Time
+}
+
+// Server is a node that has started.
+type Server struct {
+	config   Config
+	listener net.Listener
+	db       *store.DB
+	member   *cluster.Member
+	tasks    *task.Service
+	dispatch *dispatch.Dispatcher
+	handler  http.Handler
+}
+
+// Start listens, opens the store and joins the cluster. The node must then be Run.
+func Start(ctx context.Context, config Config) (_ *Server, err error) {
+	config.Lease, config.Retention = cmp.Or(config.Lease, DefaultLease), cmp.Or(config.Retention, DefaultRetention)
+	s := &Server{config: config}
+	s.db, err = store.Open(ctx, cmp.Or(config.DB, DefaultDB), store.Options{
+		StallLimit: max(config.Lease, 2*time.Second), Clock: config.Clock, Log: config.Log,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if s.listener, err = listen(ctx, config); err != nil {
+		return nil, errors.Join(err, s.db.Close())
+	}
+	if err := s.wire(ctx); err != nil {
+		return nil, errors.Join(err, s.listener.Close(), s.db.Close())
+	}
+	return s, nil
+}
+
+func listen(ctx context.Context, config Config) (net.Listener, error) {
+	var certificate tls.Certificate
+	var err error
+	if config.TLSCert != "" || config.TLSKey != "" {
+		if certificate, err = tls.LoadX509KeyPair(config.TLSCert, config.TLSKey); err != nil {
+			return nil, fmt.Errorf("load the TLS certificate: %w; give --tls-cert and --tls-key, each a PEM file", err)
+		}
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", cmp.Or(config.Listen, DefaultListen))
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --listen HOST:PORT", err)
+	}
+	if config.TLSCert == "" {
+		return listener, nil
+	}
+	return tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}), nil
+}
+
+func (s *Server) wire(ctx context.Context) (err error) {
+	config := s.config
+	access := auth.New(s.db, config.AdminToken)
+	definitions := catalog.New(s.db, kinds(config))
+	if err := s.install(ctx, access); err != nil {
+		return err
+	}
+	if err := s.applyDefinitions(ctx, definitions); err != nil {
+		return err
+	}
+	host, _ := os.Hostname() // without one, the port alone will do
+	s.member, err = cluster.Join(ctx, s.db, cluster.Config{
+		Name: cmp.Or(config.Node, host+":"+strconv.Itoa(s.address().Port)), Labels: config.Labels, Term: config.Lease, Log: config.Log,
+	})
+	if err != nil {
+		return err
+	}
+	kind := targetKind(config)
+	targets := kind.NewDirectory()
+	s.tasks = task.NewService(s.db, targets)
+	s.dispatch = dispatch.New(dispatch.Config{DB: s.db, Tasks: s.tasks, Targets: targets, Kind: kind, Member: s.member, Log: config.Log})
+	s.handler = api.New(api.Config{
+		DB: s.db, Auth: access, Catalog: definitions, Kinds: kinds(config), Tasks: s.tasks, Dispatcher: s.dispatch, Log: config.Log,
+	})
+	return nil
+}
+
+func (s *Server) address() *net.TCPAddr { return s.listener.Addr().(*net.TCPAddr) }
+
+// URL is where the node answers.
+func (s *Server) URL() string {
+	if s.config.TLSCert != "" {
+		return "https://" + s.address().String()
+	}
+	return "http://" + s.address().String()
+}
+
+// Run serves until ctx ends, and then drains: it takes no new work, and finishes the requests and sends under way.
+func (s *Server) Run(ctx context.Context) error {
+	log := s.config.Log
+	web := &http.Server{
+		Handler: s.handler, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+	}
+	stopRenewing, stopUpkeep := s.startLoops(s.leaseLoop()), s.startLoops(s.upkeepLoops()...)
+	failed := make(chan error, 1)
+	go func() { failed <- web.Serve(s.listener) }()
+	log.Info("listening", "url", s.URL(), "node", s.member.Name)
+	if s.config.TLSCert == "" && !s.address().IP.IsLoopback() {
+		log.Warn("tokens and payloads cross the network unencrypted; give --tls-cert and --tls-key, or put a TLS proxy in front")
+	}
+
+	var err error
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+	log.Info("draining; a second signal stops at once")
+	ctx = context.WithoutCancel(ctx)
+	drained := make(chan struct{})
+	go func() {
+		defer close(drained)
+		s.dispatch.Drain()
+	}()
+	ending, cancel := context.WithTimeout(ctx, requestsEndWithin)
+	defer cancel()
+	if web.Shutdown(ending) != nil {
+		err = errors.Join(err, web.Close())
+	}
+	stopUpkeep()
+	<-drained
+	stopRenewing()
+	if leaveErr := s.member.Leave(ctx); leaveErr != nil {
+		log.Warn("the lease could not be given up, and will run out instead", "error", leaveErr)
+	}
+	log.Info("stopped")
+	return errors.Join(err, s.db.Close())
+}
