@@ -11,21 +11,14 @@ import (
 	"time"
 
 	lang "github.com/expr-lang/expr"
-	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/types"
 	"github.com/expr-lang/expr/vm"
-
-	"github.com/duly-scheduler/duly/internal/timeparse"
 )
 
 const (
 	maxSourceBytes = 4096
 	maxNodes       = 500
-	maxSteps       = 100_000
-	// maxRunTime stops loops whose every step is costly, such as a search of a large payload.
-	maxRunTime = 2 * time.Second
-	stepName   = "$step"
 )
 
 // Vars holds the values of an expression's variables.
@@ -39,14 +32,12 @@ func Compile(source string, variables []string) (*Expression, error) {
 	if len(source) > maxSourceBytes {
 		return nil, fmt.Errorf("the expression is longer than %d bytes; shorten it", maxSourceBytes)
 	}
-	env := types.Map{stepName: types.TypeOf(func(any) (any, error) { return nil, nil })}
+	hook := types.TypeOf(func(any) (any, error) { return nil, nil })
+	env := types.Map{stepName: hook, madeName: hook}
 	for _, name := range variables {
 		env[name] = types.Any
 	}
-	program, err := lang.Compile(source, lang.Env(env), lang.MaxNodes(maxNodes), lang.Patch(countSteps{}),
-		lang.DisableBuiltin("now"), lang.DisableBuiltin("timezone"),
-		lang.DisableBuiltin("duration"), lang.Function("duration", duration, new(func(string) time.Duration)),
-		lang.DisableBuiltin("date"), lang.Function("date", date, new(func(string) time.Time), new(func(string, string) time.Time)))
+	program, err := lang.Compile(source, append(functions(), lang.Env(env), lang.MaxNodes(maxNodes), lang.Patch(metering{}))...)
 	if err != nil {
 		return nil, fmt.Errorf("%s; an expression here can use %s", brief(err), strings.Join(variables, ", "))
 	}
@@ -55,13 +46,8 @@ func Compile(source string, variables []string) (*Expression, error) {
 
 // Value evaluates the expression.
 func (e *Expression) Value(vars Vars) (any, error) {
-	steps, started := 0, time.Now()
-	env := map[string]any{stepName: func(value any) (any, error) {
-		if steps++; steps > maxSteps || time.Since(started) > maxRunTime {
-			return nil, errors.New("the expression loops too much; simplify it")
-		}
-		return value, nil
-	}}
+	m := meter{started: time.Now(), room: maxMadeBytes}
+	env := map[string]any{stepName: m.step, madeName: m.made}
 	maps.Copy(env, vars)
 	value, err := lang.Run(e.program, env)
 	if err != nil {
@@ -78,30 +64,6 @@ func (e *Expression) Holds(vars Vars) (bool, error) {
 		return false, errors.New("the condition is neither true nor false; compare the value with something")
 	}
 	return holds, err
-}
-
-// countSteps passes the result of each turn of a loop through the step function.
-type countSteps struct{}
-
-func (countSteps) Visit(node *ast.Node) {
-	if predicate, ok := (*node).(*ast.PredicateNode); ok {
-		predicate.Node = &ast.CallNode{Callee: &ast.IdentifierNode{Value: stepName}, Arguments: []ast.Node{predicate.Node}}
-	}
-}
-
-// duration reads what the rest of Duly does; the language's own refuses "7d".
-func duration(args ...any) (any, error) { return timeparse.Duration(fmt.Sprint(args[0])) }
-
-// date insists on an offset or a zone; the language's own assumes UTC.
-func date(args ...any) (any, error) {
-	var zone *time.Location
-	if len(args) > 1 {
-		var err error
-		if zone, err = timeparse.Zone(fmt.Sprint(args[1])); err != nil {
-			return nil, err
-		}
-	}
-	return timeparse.Instant(fmt.Sprint(args[0]), zone)
 }
 
 // brief leaves out the lines that draw an arrow under the source.

@@ -52,7 +52,11 @@ func toJSON(value any) ([]byte, error) {
 	if room < 0 {
 		return nil, errTooLarge
 	}
-	return wire.Marshal(plain)
+	text, err := wire.Marshal(plain)
+	if len(text) > wire.MaxPayloadBytes {
+		return nil, errTooLarge
+	}
+	return text, err
 }
 
 // plainValue writes times and durations as the API does. It stops when the value has used up its room,

@@ -13,6 +13,7 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -40,6 +41,9 @@ func NewEndpoint(method string, address secret.URL, headers map[string]secret.Va
 	parsed, err := url.Parse(string(address))
 	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Hostname() == "" {
 		return nil, problem.Field("url", "must be an http or https URL, such as https://example.com/hook, with special characters percent-encoded")
+	}
+	if _, err := strconv.ParseUint(parsed.Port(), 10, 16); err != nil && parsed.Port() != "" {
+		return nil, problem.Field("url", "has a port above 65535; check it")
 	}
 	if literal, err := netip.ParseAddr(parsed.Hostname()); err == nil && Forbidden(literal) {
 		return nil, problem.Field("url", "%s; give the receiver's own address", ErrForbidden)

@@ -113,7 +113,8 @@ func fieldName(pointer jsontext.Pointer) string {
 	var name string
 	for token := range pointer.Tokens() {
 		if len(name)+len(token) > 80 {
-			return name + "…"
+			name += "…"
+			break
 		}
 		if _, err := strconv.ParseUint(token, 10, 31); err == nil {
 			name += "[" + token + "]"

@@ -108,7 +108,7 @@ func (c *Connection) ask(ctx context.Context, task wire.Task, delivery Delivery)
 		return answer, err
 	case reply.Status/100 != 2:
 		return answer, fmt.Errorf("%s", reply)
-	case json.Unmarshal(reply.Body, &answer, jsontext.AllowInvalidUTF8(true)) != nil || answer.Proceed == nil:
+	case json.Unmarshal(trimReply(reply.Body), &answer, jsontext.AllowInvalidUTF8(true)) != nil || answer.Proceed == nil:
 		return answer, fmt.Errorf(`it must answer {"proceed": true} or {"proceed": false}, not: %s`, reply.Body)
 	}
 	return answer, nil
@@ -118,13 +118,16 @@ func (c *Connection) ask(ctx context.Context, task wire.Task, delivery Delivery)
 func (c *Connection) clean(outcome Outcome) Outcome {
 	outcome.Detail = Printable(c.secrets.Scrub(outcome.Detail))
 	if len(outcome.Result) > 0 {
-		outcome.Result = bytes.TrimSpace([]byte(c.secrets.Scrub(string(outcome.Result))))
-		if strictjson.Decode(outcome.Result, new(jsontext.Value)) != nil {
+		outcome.Result = trimReply([]byte(c.secrets.Scrub(string(outcome.Result))))
+		if strictjson.Decode(outcome.Result, new(jsontext.Value)) != nil || strictjson.CheckDepth("result", outcome.Result) != nil {
 			outcome.Result = nil
 		}
 	}
 	return outcome
 }
+
+// trimReply removes what may surround a receiver's JSON. Some frameworks write a byte order mark.
+func trimReply(body []byte) []byte { return bytes.Trim(body, "\ufeff \t\r\n") }
 
 // Printable makes outside text fit for a task's history: valid, on one line, and short.
 func Printable(text string) string {

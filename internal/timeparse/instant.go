@@ -31,7 +31,11 @@ func instant(text string, zone *time.Location, endOfDay bool) (time.Time, error)
 			return time.Time{}, fmt.Errorf("%s %w", problem.Quote(text), err)
 		}
 	}
-	return t.Add(time.Millisecond - 1).Truncate(time.Millisecond).UTC(), nil
+	t = t.Add(time.Millisecond - 1).Truncate(time.Millisecond).UTC()
+	if t.Year() < 1 || t.Year() > 9999 { // a reply that held it would not be RFC 3339
+		return time.Time{}, fmt.Errorf("%s is outside the years 1 to 9999 in UTC; check the year", problem.Quote(text))
+	}
+	return t, nil
 }
 
 func byParts(text string, zone *time.Location, endOfDay bool) (time.Time, error) {

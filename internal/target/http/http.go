@@ -49,7 +49,7 @@ func (s *Settings) Open(known *secret.Scrubber) (target.Sender, error) {
 	var keys []*webhooks.Webhook
 	for _, text := range s.Secret {
 		key, err := webhooks.NewWebhook(string(text))
-		if err != nil {
+		if err != nil || strings.TrimPrefix(string(text), "whsec_") == "" {
 			return nil, problem.Field("secret", `must be whsec_ followed by base64; make one with: echo "whsec_$(openssl rand -base64 32)"`)
 		}
 		keys = append(keys, key)

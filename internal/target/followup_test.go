@@ -1,0 +1,33 @@
+package target
+
+import (
+	"testing"
+	"time"
+)
+
+func TestFollowUps(t *testing.T) {
+	var r specReader
+	p := Policy{followUps: r.followUps([]FollowUpSpec{
+		{Target: "same", After: "1m"},
+		{Target: "unwanted", When: `labels.tier == "free"`},
+		{Target: "rendered", When: "result.ok", Payload: []byte(`["{{ payload.n }}", "{{ id }}"]`)},
+		{Target: "broken", When: "result.missing.deeper"},
+	})}
+	if r.errs != nil {
+		t.Fatal(r.errs)
+	}
+	const payload = `{ "n": 9007199254740993 }`
+	got := p.FollowUps(Delivery{TaskID: "a", Payload: []byte(payload)}, []byte(`{"ok": true}`), time.Time{})
+	if len(got) != 3 {
+		t.Fatalf("got %+v", got)
+	}
+	if f := got[0]; string(f.Payload) != payload || f.After != time.Minute || f.Err != nil {
+		t.Errorf("by default: %+v", f)
+	}
+	if f := got[1]; string(f.Payload) != `[9007199254740993, "a"]` || f.Index != 2 || f.Err != nil {
+		t.Errorf("with templates: %+v", f)
+	}
+	if f := got[2]; f.Err == nil {
+		t.Errorf("with a condition that fails: %+v", f)
+	}
+}
