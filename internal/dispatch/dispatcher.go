@@ -31,9 +31,9 @@ type Dispatcher struct {
 	Config
 	budget budget
 	marks  *store.Merger[*mark]
-	// launch starts a lane's loop or a worker. Tests replace it, to step through the work themselves.
-	launch  func(func())
-	running sync.WaitGroup
+	// Tests replace these two, to take turns and run workers step by step.
+	startLane, startWorker func(func())
+	running                sync.WaitGroup
 
 	mu       sync.RWMutex
 	lanes    map[int64]*lane
@@ -43,7 +43,7 @@ type Dispatcher struct {
 // New returns a dispatcher. It works as soon as it hears of tasks, by a signal or from Sweep.
 func New(config Config) *Dispatcher {
 	d := &Dispatcher{Config: config, lanes: map[int64]*lane{}}
-	d.launch = d.running.Go
+	d.startLane, d.startWorker = d.running.Go, d.running.Go
 	d.marks = store.NewMerger(d.DB, store.Dispatch, writeMarks)
 	task.OnQueued(d.DB, func(q task.Queue, runAt int64) {
 		if l := d.lane(q.Target); l != nil {
@@ -65,7 +65,7 @@ func (d *Dispatcher) lane(targetID int64) *lane {
 	defer d.mu.Unlock()
 	if d.lanes[targetID] == nil && !d.draining {
 		d.lanes[targetID] = newLane(d, targetID)
-		d.launch(d.lanes[targetID].run)
+		d.startLane(d.lanes[targetID].run)
 	}
 	return d.lanes[targetID]
 }

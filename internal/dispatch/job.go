@@ -82,7 +82,7 @@ func (l *lane) start() *job {
 
 func (l *lane) startWorkers() {
 	for j := l.start(); j != nil; j = l.start() {
-		l.launch(func() { l.work(j) })
+		l.startWorker(func() { l.work(j) })
 	}
 }
 

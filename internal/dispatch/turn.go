@@ -53,18 +53,22 @@ type turnResult struct {
 func (l *lane) turn() error {
 	t := l.beginTurn()
 	err := l.DB.WriteAs(context.Background(), store.Dispatch, func(tx *store.Tx) error { return l.transact(tx, t) })
-	if err == nil && (len(t.result.claimed) > 0 || t.result.target.Deleted) {
-		l.reroute(t.result.target)
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	if err != nil {
-		l.uncertain = l.uncertain || !errors.Is(err, errBusy)
-		l.lowerNext(t.next)
+		l.abandonTurn(t, err)
 		return err
+	}
+	if len(t.result.claimed) > 0 || t.result.target.Deleted {
+		l.reroute(t.result.target)
 	}
 	l.endTurn(t)
 	return nil
+}
+
+func (l *lane) abandonTurn(t *turn, cause error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.uncertain = l.uncertain || !errors.Is(cause, errBusy)
+	l.lowerNext(t.next)
 }
 
 func (l *lane) beginTurn() *turn {
@@ -239,8 +243,10 @@ func (l *lane) limitTo(share int, wary bool) (room, bytes, held, sending int) {
 }
 
 func (l *lane) endTurn(t *turn) {
-	out := &t.result
 	l.logTurn(t)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	out := &t.result
 	for _, j := range t.arrived {
 		j.counted = true
 	}

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// ErrStop, returned for a row, ends a query early and well.
+// ErrStop ends a query early and well, when it is returned for a row.
 var ErrStop = errors.New("stop reading rows")
 
 // Args are a statement's parameters: int64, string, []byte or bool, and []int64 or []string for "= ANY($n)".

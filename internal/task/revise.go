@@ -11,7 +11,7 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// ErrUnchanged, from a change, says that the task is already as the caller wants it.
+// ErrUnchanged is how a change says that the task is already as the caller wants it.
 var ErrUnchanged = errors.New("nothing to change")
 
 // Call is a caller's request to change one task.
