@@ -60,7 +60,7 @@ func New(config Config) http.Handler {
 	})
 	a.mux.HandleFunc("GET /readyz", a.ready)
 	a.mux.HandleFunc("/", a.noRoute)
-	return a.mux
+	return a
 }
 
 // ready answers whether this node can take work: its store answers, and it holds its lease.

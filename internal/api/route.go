@@ -119,9 +119,9 @@ func (a *api) newCall(r *http.Request, op operation, variable string) (*call, er
 	}
 	c := &call{
 		Caller: task.Caller{Actor: actor, Traceparent: traceparent(r.Header.Get("Traceparent"))},
-		ctx:    r.Context(), name: r.PathValue(variable), status: op.statuses[0],
+		ctx:    r.Context(), status: op.statuses[0],
 	}
-	if err := checkText(variable, c.name); err != nil {
+	if c.name, err = pathValue(r, variable); err != nil {
 		return nil, err
 	}
 	if op.conditional {
