@@ -64,7 +64,8 @@ func (s *Service) Tokens(ctx context.Context, namespace string, page wire.Page) 
 
 // RevokeToken ends the token with this id, or the only one with this name.
 func (s *Service) RevokeToken(ctx context.Context, actor audit.Actor, idOrName string) error {
-	return s.db.Write(ctx, func(tx *store.Tx) error {
+	return s.db.WriteAs(ctx, store.Solitary, func(tx *store.Tx) error {
+		tx.Lock(store.LockInstallation) // or the last two admins could revoke each other
 		tokens, err := loadTokens(tx, `$2 IN (id, name)`, actor.Namespace, idOrName)
 		if i := slices.IndexFunc(tokens, func(t wire.Token) bool { return t.ID == idOrName }); i >= 0 {
 			tokens = tokens[i : i+1]
@@ -77,11 +78,26 @@ func (s *Service) RevokeToken(ctx context.Context, actor audit.Actor, idOrName s
 		case len(tokens) > 1:
 			return problem.Conflict("%d tokens are named %s; revoke one by its id", len(tokens), problem.Quote(idOrName))
 		}
+		if err := s.keepAnOwner(tx, actor.Namespace, tokens[0]); err != nil {
+			return err
+		}
 		tx.Exec(`UPDATE tokens SET revoked_at = $2 WHERE id = $1`, tokens[0].ID, tx.Now())
 		audit.Record(tx, actor, wire.AuditEntry{Action: "revoke", Kind: "Token", Name: tokens[0].Name, Detail: tokens[0].ID})
 		tx.Signal(store.Signal{Topic: store.TopicTokens})
 		return nil
 	})
+}
+
+// keepAnOwner refuses to end the last token that can make others.
+func (s *Service) keepAnOwner(tx *store.Tx, namespace string, ending wire.Token) error {
+	if s.configured != nil || !(Identity{Namespace: namespace, Role: ending.Role}).owner() {
+		return nil
+	}
+	others, err := loadTokens(tx, `role = $2 AND id <> $3 LIMIT 1`, namespace, string(wire.Admin), ending.ID)
+	if err == nil && len(others) == 0 {
+		return problem.Conflict("this is the last admin token, and nobody could make another; first run: duly token create NAME --role admin")
+	}
+	return err
 }
 
 func loadTokens(tx *store.Tx, condition string, args ...any) (tokens []wire.Token, err error) {
