@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/duly-scheduler/duly/internal/audit"
 	"github.com/duly-scheduler/duly/internal/auth"
@@ -48,7 +49,7 @@ func (s *Server) applyDefinitions(ctx context.Context, definitions *catalog.Cata
 	}
 	for _, a := range applied {
 		if a.Effect != wire.Unchanged {
-			s.config.Log.Info("definition "+string(a.Effect), "kind", a.Kind, "name", a.Name, "version", a.Version)
+			s.config.Log.Info("definition "+string(a.Effect), "kind", a.Kind, "name", a.Name, "version", a.Version, "changed", strings.Join(a.Fields, ","))
 		}
 	}
 	return nil

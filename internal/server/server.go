@@ -68,6 +68,9 @@ type Server struct {
 // Start listens, opens the store and joins the cluster. The node must then be Run.
 func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	config.Lease, config.Retention = cmp.Or(config.Lease, DefaultLease), cmp.Or(config.Retention, DefaultRetention)
+	if info, err := os.Stat(config.SecretsDir); config.SecretsDir != "" && (err != nil || !info.IsDir()) {
+		return nil, fmt.Errorf("--secrets-dir: %s is not a folder; give the one that holds a file for each secret", config.SecretsDir)
+	}
 	s := &Server{config: config}
 	s.db, err = store.Open(ctx, cmp.Or(config.DB, DefaultDB), store.Options{
 		StallLimit: max(config.Lease, 2*time.Second), Clock: config.Clock, Log: config.Log,
