@@ -1,0 +1,81 @@
+package e2e
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/duly-scheduler/duly/wire"
+)
+
+func TestRoles(t *testing.T) {
+	onEachStore(t, func(t *testing.T, s *site) {
+		n := s.start()
+		routes := []struct {
+			roles  []wire.Role
+			routes []string
+		}{
+			{wire.Roles(), []string{"GET /v1/tasks", "GET /v1/tasks/x", "GET /v1/ledger", "GET /v1/targets", "GET /v1/targets/x/versions", "GET /v1/audit"}},
+			{[]wire.Role{wire.Producer, wire.Operator, wire.Admin}, []string{
+				"POST /v1/tasks", "POST /v1/tasks/batch", "PUT /v1/tasks/x", "PATCH /v1/tasks/x", "POST /v1/tasks/x/cancel",
+				"POST /v1/tasks/x/run", "POST /v1/tasks/x/retry", "POST /v1/tasks/x/resend", "POST /v1/tasks/x/complete",
+			}},
+			{[]wire.Role{wire.Operator, wire.Admin}, []string{
+				"POST /v1/replays", "POST /v1/cancellations", "POST /v1/tasks/x/resolve", "POST /v1/targets/x/pause", "POST /v1/targets/x/resume",
+			}},
+			{[]wire.Role{wire.Admin}, []string{
+				"PUT /v1/targets/x", "DELETE /v1/targets/x", "POST /v1/targets/x/rollback", "POST /v1/apply",
+				"GET /v1/tokens", "POST /v1/tokens", "DELETE /v1/tokens/x", "GET /v1/namespaces", "POST /v1/namespaces",
+			}},
+		}
+		for _, role := range wire.Roles() {
+			token := n.newToken(string(role), role)
+			for _, group := range routes {
+				for _, route := range group.routes {
+					r, err := n.as(token).try(route, "")
+					must(t, err)
+					if r.status == 401 || r.status >= 500 || (r.status != 403) != slices.Contains(group.roles, role) {
+						t.Errorf("%s as %s: %d %s", route, role, r.status, r.body)
+					}
+					n.as("").call(401, route, "")
+				}
+			}
+			lacks(t, n.get("/v1/tokens").body+n.get("/v1/audit").body+n.output(), token)
+			n.call(204, "DELETE /v1/tokens/"+string(role), "")
+			n.as(token).call(401, "GET /v1/tasks", "")
+		}
+		for _, path := range []string{"/healthz", "/readyz", "/openapi.json"} {
+			n.as("").get(path)
+		}
+	})
+}
+
+func TestNamespacesAreApart(t *testing.T) {
+	onEachStore(t, func(t *testing.T, s *site) {
+		s.env = append(s.env, "DULY_SECRET_OURS="+signingKey, "DULY_SECRET__TEAM_B__KEY="+signingKey)
+		ours, theirs, n := newReceiver(t, nil), newReceiver(t, nil), s.start()
+		n.in("team-b").call(404, "GET /v1/tasks", "")
+		n.call(201, "POST /v1/namespaces", `{"name": "team-b"}`)
+		n.call(200, "POST /v1/namespaces", `{"name": "team-b"}`)
+		team := n.as(n.in("team-b").newToken("lead", wire.Admin)).in("team-b")
+		n.target("hook", ours.url)
+		n.add("same-id", "hook", "1h", `"labels": {"k": "v"}`)
+		n.newToken("our-token", wire.Viewer)
+
+		team.in("default").call(403, "GET /v1/tasks", "")
+		team.call(403, "POST /v1/namespaces", `{"name": "team-c"}`)
+		for _, route := range []string{"GET /v1/tasks/same-id", "POST /v1/tasks/same-id/cancel", "GET /v1/targets/hook", "DELETE /v1/tokens/our-token"} {
+			team.call(404, route, "")
+		}
+		team.call(422, "POST /v1/tasks", taskJSON("x", "hook", "0s"))
+		team.call(422, "PUT /v1/targets/hook", `{"type": "http", "url": "`+theirs.url+`", "secret": "${secret.OURS}"}`)
+		lacks(t, team.get("/v1/audit").body+team.get("/v1/tokens").body+team.get("/v1/tasks?label=k:v").body, "hook", "our-token")
+
+		team.target("hook", theirs.url)
+		team.add("same-id", "hook", "0s")
+		team.await("same-id", wire.Delivered)
+		team.call(200, "POST /v1/cancellations", `{"label": "k:v"}`)
+		equal(t, "their requests and ours", []int{len(theirs.got("same-id")), len(ours.got("same-id"))}, []int{1, 0})
+		equal(t, "our task", n.task("same-id").State, wire.Scheduled)
+		equal(t, "our deliveries", decode[wire.Ledger](n.get("/v1/ledger")).Delivered, 0)
+	})
+}

@@ -1,0 +1,43 @@
+package e2e
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/duly-scheduler/duly/internal/store/storetest"
+)
+
+func TestTheOpenAPIDocumentDescribesTheServer(t *testing.T) {
+	t.Parallel()
+	n := newSite(t, storetest.SQLite).start()
+	served := n.get("/openapi.json")
+	document := decode[struct {
+		OpenAPI    string
+		Paths      map[string]map[string]struct{ OperationID string }
+		Components struct{ Schemas map[string]json.RawMessage }
+	}](served)
+	equal(t, "version", document.OpenAPI, "3.1.0")
+	equal(t, "a known operation", document.Paths["/v1/tasks"]["post"].OperationID, "createTask")
+
+	references := regexp.MustCompile(`"\$ref":"([^"]*)"`).FindAllStringSubmatch(served.body, -1)
+	if references == nil {
+		t.Error("the document has no references")
+	}
+	for _, reference := range references {
+		if document.Components.Schemas[strings.TrimPrefix(reference[1], "#/components/schemas/")] == nil {
+			t.Errorf("%s leads nowhere", reference[1])
+		}
+	}
+	for path, operations := range document.Paths {
+		for method := range operations {
+			route := strings.ToUpper(method) + " " + path
+			r, err := n.try(route, "")
+			must(t, err)
+			if r.status == 405 || r.status >= 500 || strings.Contains(r.body, "no such route") {
+				t.Errorf("%s: %d %s", route, r.status, r.body)
+			}
+		}
+	}
+}
