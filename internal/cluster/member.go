@@ -8,6 +8,8 @@ package cluster
 import (
 	"context"
 	"log/slog"
+	"math"
+	"math/rand/v2"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -36,6 +38,7 @@ type Member struct {
 
 // Lease is a node's right to work on what it has claimed.
 type Lease struct {
+	// ID is random, so that it is never that of an earlier lease, even in a store that has been restored.
 	ID         int64
 	elapsed    func() time.Duration
 	validUntil atomic.Int64
@@ -66,16 +69,15 @@ func (m *Member) Lease() *Lease { return m.lease.Load() }
 func (m *Member) Interval() time.Duration { return min(m.Term/5, time.Second) }
 
 func (m *Member) join(ctx context.Context) error {
-	lease := &Lease{elapsed: m.Elapsed}
+	lease := &Lease{ID: 1 + rand.Int64N(math.MaxInt64), elapsed: m.Elapsed}
 	started := m.Elapsed()
 	err := m.db.WriteAs(ctx, store.Renewal, func(tx *store.Tx) error {
 		if !m.db.Shared() {
 			tx.Exec(`DELETE FROM nodes`) // the lock on the file proves that they are gone
 		}
-		_, err := tx.Get(`
-			INSERT INTO nodes (name, labels, term, renewals, started_at, renewed_at, lapsed) VALUES ($1, $2, $3, 0, $4, $4, FALSE) RETURNING id`,
-			store.Args{m.Name, strings.Join(m.Labels, ","), m.Term.Milliseconds(), tx.Now()}, &lease.ID)
-		return err
+		tx.Exec(`INSERT INTO nodes (id, name, labels, term, renewals, started_at, renewed_at, lapsed) VALUES ($1, $2, $3, $4, 0, $5, $5, FALSE)`,
+			lease.ID, m.Name, strings.Join(m.Labels, ","), m.Term.Milliseconds(), tx.Now())
+		return nil
 	})
 	if err != nil {
 		return err

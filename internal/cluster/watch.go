@@ -24,7 +24,7 @@ type node struct {
 }
 
 func loadNodes(tx *store.Tx) (nodes []node, err error) {
-	err = tx.Query(`SELECT id, name, labels, term, renewals, started_at, renewed_at, lapsed FROM nodes ORDER BY id`, nil,
+	err = tx.Query(`SELECT id, name, labels, term, renewals, started_at, renewed_at, lapsed FROM nodes ORDER BY name, started_at`, nil,
 		func(row store.Row) error {
 			var n node
 			err := row.Scan(&n.id, &n.name, &n.labels, &n.term, &n.renewals, &n.startedAt, &n.renewedAt, &n.lapsed)

@@ -117,7 +117,7 @@ func (m *model) play() {
 
 // defineTargets saves a new version of each, which starts in good health.
 func (m *model) defineTargets() {
-	common := fmt.Sprintf(`"retry": {"attempts": %d, "backoff": "%dms"}, "timeout": "%dh"`, modelAttempts, modelBackoff, m.d.Member.Lease().ID)
+	common := fmt.Sprintf(`"retry": {"attempts": %d, "backoff": "%dms"}, "timeout": "%dms"`, modelAttempts, modelBackoff, 1e6+m.d.Member.Lease().ID%1e9)
 	m.Define(safe, common)
 	m.Define(once, common, `"idempotent": false`)
 	m.Define(later, common, fmt.Sprintf(`"completion": {"within": "%dms"}`, modelWithin))

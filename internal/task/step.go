@@ -1,6 +1,7 @@
 package task
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 
@@ -69,8 +70,9 @@ func (j *Journal) recordAttempt(r *Record, a *Attempt) {
 
 // follow derives the id from the booking and not the delivery, so that a resend does not make the task again.
 func (j *Journal) follow(parent *Record, f target.FollowUp) *creation {
+	origin := sha256.Sum256(fmt.Appendf(nil, "%d %d %d %s", parent.CreatedAt, parent.Booking, f.Index, parent.ID))
 	c := &creation{targetName: f.Target, when: when{ms: f.After.Milliseconds(), relative: true}, hash: []byte{}, record: Record{
-		Namespace: parent.Namespace, ID: fmt.Sprintf("%sthen:%d.%d:%d", derivedPrefix, parent.Seq, parent.Booking, f.Index),
+		Namespace: parent.Namespace, ID: fmt.Sprintf("%sthen:%x", derivedPrefix, origin[:12]),
 		content:    content{Priority: parent.Priority, Payload: f.Payload, labels: parent.labels},
 		DeliveryID: newDeliveryID(), Traceparent: parent.Traceparent, Version: 1, Booking: 1, CreatedBy: "task " + parent.ID,
 	}}

@@ -171,7 +171,7 @@ CREATE TABLE gates (
 ) STRICT;
 
 CREATE TABLE nodes (
-    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    id         INTEGER PRIMARY KEY,
     name       TEXT    NOT NULL,
     labels     TEXT    NOT NULL,
     term       INTEGER NOT NULL,
