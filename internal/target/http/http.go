@@ -85,7 +85,7 @@ func (s *sender) Send(ctx context.Context, d target.Delivery) target.Outcome {
 	header := s.endpoint.Header()
 	s.Sign(header, d.ID, d.Body())
 	// In lower case, or net/http would see it and silently send the request again when a connection drops.
-	header["idempotency-key"] = []string{`"` + d.ID + `"`} //nolint:staticcheck // not canonical on purpose
+	header["idempotency-key"] = []string{`"` + d.ID + `"`}
 	// A plus is escaped too, for receivers whose decoder reads it as a space.
 	header["Duly-Task-Id"] = []string{strings.ReplaceAll(url.PathEscape(d.TaskID), "+", "%2B")}
 	header["Duly-Due-At"] = []string{d.DueAt.String()}
