@@ -50,8 +50,6 @@ type Config struct {
 	// AdminToken, if given, is used in place of one that the first start makes and saves.
 	AdminToken string
 	Log        *slog.Logger
-	// Clock replaces the database's clock, for tests.
-	Clock func() time.Time
 }
 
 // Server is a node that has started.
@@ -73,7 +71,7 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	}
 	s := &Server{config: config}
 	s.db, err = store.Open(ctx, cmp.Or(config.DB, DefaultDB), store.Options{
-		StallLimit: max(config.Lease, 2*time.Second), Clock: config.Clock, Log: config.Log,
+		StallLimit: max(config.Lease, 2*time.Second), Clock: drillClock(), Log: config.Log,
 	})
 	if err != nil {
 		return nil, err

@@ -1,0 +1,48 @@
+package wire
+
+// Status is how the cluster and one namespace's targets stand.
+type Status struct {
+	Now     Time           `json:"now" doc:"By the database's clock."`
+	Nodes   []NodeStatus   `json:"nodes"`
+	Targets []TargetStatus `json:"targets"`
+}
+
+// NodeState says whether a node is working.
+type NodeState string
+
+// The states of a node. One that stops in good order leaves the list.
+const (
+	NodeUp   NodeState = "up"
+	NodeDown NodeState = "down" // its lease ran out, and others have its work
+)
+
+// NodeStatus describes one node.
+type NodeStatus struct {
+	Name      string    `json:"name"`
+	Labels    []string  `json:"labels"`
+	State     NodeState `json:"state" enum:"up,down"`
+	StartedAt Time      `json:"started_at"`
+	SeenAt    Time      `json:"seen_at" doc:"When it last renewed its lease."`
+	// These two are as of SeenAt.
+	Goroutines  int64 `json:"goroutines"`
+	MemoryBytes int64 `json:"memory_bytes" doc:"What the Go runtime holds."`
+}
+
+// TargetState says whether a target is being sent to.
+type TargetState string
+
+// The states of a target.
+const (
+	TargetReady     TargetState = "ready"
+	TargetPaused    TargetState = "paused"
+	TargetThrottled TargetState = "throttled" // it asked for a pause
+	TargetFailing   TargetState = "failing"   // only probes are sent
+)
+
+// TargetStatus describes one target.
+type TargetStatus struct {
+	Name        string      `json:"name"`
+	State       TargetState `json:"state" enum:"ready,paused,throttled,failing"`
+	Backlog     int64       `json:"backlog" doc:"How many of its tasks have come due and not ended."`
+	OldestDueAt Time        `json:"oldest_due_at,omitzero" doc:"The due time of the oldest of those."`
+}
