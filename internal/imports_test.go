@@ -21,6 +21,7 @@ var layers = []string{
 	"internal/demo",
 	"internal/server",
 	"internal/api",
+	"internal/monitor internal/backup",
 	"internal/dispatch",
 	"internal/task",
 	"internal/target/*",

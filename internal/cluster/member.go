@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -75,8 +76,10 @@ func (m *Member) join(ctx context.Context) error {
 		if !m.db.Shared() {
 			tx.Exec(`DELETE FROM nodes`) // the lock on the file proves that they are gone
 		}
-		tx.Exec(`INSERT INTO nodes (id, name, labels, term, renewals, started_at, renewed_at, lapsed) VALUES ($1, $2, $3, $4, 0, $5, $5, FALSE)`,
-			lease.ID, m.Name, strings.Join(m.Labels, ","), m.Term.Milliseconds(), tx.Now())
+		tx.Exec(`
+			INSERT INTO nodes (id, name, labels, term, renewals, started_at, renewed_at, goroutines, memory, lapsed)
+			VALUES ($1, $2, $3, $4, 0, $5, $5, $6, $7, FALSE)`,
+			lease.ID, m.Name, strings.Join(m.Labels, ","), m.Term.Milliseconds(), tx.Now(), runtime.NumGoroutine(), memoryHeld())
 		return nil
 	})
 	if err != nil {
@@ -101,7 +104,8 @@ func (m *Member) Renew(ctx context.Context) error {
 	var nodes []node
 	var kept int64
 	err := m.db.WriteAs(ctx, store.Renewal, func(tx *store.Tx) (err error) {
-		kept, _ = tx.Affect(`UPDATE nodes SET renewals = renewals + 1, renewed_at = $2 WHERE id = $1 AND NOT lapsed`, lease.ID, m.db.Now())
+		kept, _ = tx.Affect(`UPDATE nodes SET renewals = renewals + 1, renewed_at = $2, goroutines = $3, memory = $4 WHERE id = $1 AND NOT lapsed`,
+			lease.ID, m.db.Now(), runtime.NumGoroutine(), memoryHeld())
 		nodes, err = loadNodes(tx)
 		return err
 	})

@@ -13,21 +13,23 @@ const rememberFor = 24 * time.Hour
 
 // node is a row of nodes.
 type node struct {
-	id        int64
-	name      string
-	labels    string
-	term      int64
-	renewals  int64
-	startedAt int64
-	renewedAt int64
-	lapsed    bool
+	id         int64
+	name       string
+	labels     string
+	term       int64
+	renewals   int64
+	startedAt  int64
+	renewedAt  int64
+	goroutines int64
+	memory     int64
+	lapsed     bool
 }
 
 func loadNodes(tx *store.Tx) (nodes []node, err error) {
-	err = tx.Query(`SELECT id, name, labels, term, renewals, started_at, renewed_at, lapsed FROM nodes ORDER BY name, started_at`, nil,
+	err = tx.Query(`SELECT id, name, labels, term, renewals, started_at, renewed_at, goroutines, memory, lapsed FROM nodes ORDER BY name, started_at`, nil,
 		func(row store.Row) error {
 			var n node
-			err := row.Scan(&n.id, &n.name, &n.labels, &n.term, &n.renewals, &n.startedAt, &n.renewedAt, &n.lapsed)
+			err := row.Scan(&n.id, &n.name, &n.labels, &n.term, &n.renewals, &n.startedAt, &n.renewedAt, &n.goroutines, &n.memory, &n.lapsed)
 			nodes = append(nodes, n)
 			return err
 		})

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"embed"
@@ -15,8 +16,8 @@ var migrations embed.FS
 
 const migrationsTable = "duly_migrations"
 
-// migrate brings a schema up to date. The caller keeps other nodes out meanwhile.
-func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder string) error {
+// migrate brings a schema up to a format, or with 0 to the latest. The caller keeps other nodes out meanwhile.
+func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder string, format int64) error {
 	files, err := fs.Sub(migrations, "migrations/"+folder)
 	if err != nil {
 		return err
@@ -34,7 +35,7 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder stri
 		return fmt.Errorf("the store has format %d, from a newer version of Duly, and this one reads up to format %d; "+
 			"run the newer version, or restore a backup made before the upgrade", current, latest)
 	}
-	if _, err := provider.Up(ctx); err != nil {
+	if _, err := provider.UpTo(ctx, cmp.Or(format, latest)); err != nil {
 		return fmt.Errorf("set up the store (it needs a database or schema of its own, and the right to create tables): %w", err)
 	}
 	return nil

@@ -43,7 +43,7 @@ func openPostgres(ctx context.Context, db *DB, address string, options Options) 
 	if config.ConnConfig.RuntimeParams["application_name"] == "" {
 		config.ConnConfig.RuntimeParams["application_name"] = "duly"
 	}
-	if err := preparePostgres(ctx, config.ConnConfig); err != nil {
+	if err := preparePostgres(ctx, config.ConnConfig, options.Format); err != nil {
 		return nil, err
 	}
 
@@ -61,7 +61,7 @@ func openPostgres(ctx context.Context, db *DB, address string, options Options) 
 }
 
 // preparePostgres migrates the schema, and adapts config to a pooler if there is one in between.
-func preparePostgres(ctx context.Context, config *pgx.ConnConfig) error {
+func preparePostgres(ctx context.Context, config *pgx.ConnConfig, format int64) error {
 	plain := config.Copy()
 	plain.DefaultQueryExecMode = pgx.QueryExecModeExec
 	conn, err := pgx.ConnectConfig(ctx, plain)
@@ -88,7 +88,7 @@ func preparePostgres(ctx context.Context, config *pgx.ConnConfig) error {
 	}
 	migrator := stdlib.OpenDB(*plain)
 	defer migrator.Close()
-	return migrate(ctx, migrator, goose.DialectPostgres, "postgres")
+	return migrate(ctx, migrator, goose.DialectPostgres, "postgres", format)
 }
 
 // transactionSettings pins the planner to index scans and nested loops. A queue goes from empty to millions of rows

@@ -19,6 +19,8 @@ type postgresSession struct {
 	deadline time.Time
 	batch    pgx.Batch
 	instant  time.Time
+	// unhurried lifts replyLimit, for a backup.
+	unhurried bool
 }
 
 func (s *postgresSession) exec(sql string, args Args) error {
@@ -95,6 +97,9 @@ func (s *postgresSession) send() error {
 		return nil
 	}
 	deadline := time.Now().Add(replyLimit)
+	if s.unhurried {
+		deadline = deadline.Add(24 * time.Hour)
+	}
 	if !s.deadline.IsZero() && s.deadline.Before(deadline) {
 		deadline = s.deadline
 	}

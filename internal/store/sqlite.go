@@ -32,7 +32,7 @@ type sqlite struct {
 // does not exist, fsync stays.
 var preferFdatasync = sync.OnceFunc(func() { _, _ = driver.Fdatasync(true) })
 
-func openSQLite(ctx context.Context, db *DB, path string) (_ engine, err error) {
+func openSQLite(ctx context.Context, db *DB, path string, format int64) (_ engine, err error) {
 	preferFdatasync()
 	s := &sqlite{db: db, readers: make(chan *sqliteConn, sqliteReaders)}
 	if path, s.lock, err = lockFile(path); err != nil {
@@ -57,7 +57,7 @@ func openSQLite(ctx context.Context, db *DB, path string) (_ engine, err error) 
 	if _, err := s.pool.ExecContext(ctx, `PRAGMA journal_mode = WAL`); err != nil {
 		return nil, err
 	}
-	if err := migrate(ctx, s.pool, goose.DialectSQLite3, "sqlite"); err != nil {
+	if err := migrate(ctx, s.pool, goose.DialectSQLite3, "sqlite", format); err != nil {
 		return nil, err
 	}
 	for range sqliteReaders {

@@ -34,6 +34,8 @@ const (
 type Options struct {
 	// StallLimit is how long PostgreSQL lets a frozen node keep its locks.
 	StallLimit time.Duration
+	// Format, unless 0, keeps the schema from being migrated any further, so that a backup of that format can be loaded.
+	Format int64
 	// Clock replaces the database's clock, for tests.
 	Clock func() time.Time
 	Log   *slog.Logger
@@ -68,7 +70,7 @@ func Open(ctx context.Context, address string, options Options) (*DB, error) {
 	case isURL:
 		err = fmt.Errorf("%s:// is not a kind of store; give the path of an SQLite file, or a postgres:// URL", scheme)
 	default:
-		db.engine, err = openSQLite(ctx, db, address)
+		db.engine, err = openSQLite(ctx, db, address, options.Format)
 	}
 	if err != nil {
 		return nil, err

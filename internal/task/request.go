@@ -126,6 +126,9 @@ func checkWhen(at wire.Instant, after wire.Duration, zoneName string, now int64)
 	if err != nil {
 		return when{}, problem.Field("at", "%s", err)
 	}
+	if due.IsZero() {
+		return when{}, problem.Field("at", "is the zero time, as a variable that was never set gives; give the real one")
+	}
 	if due.UnixMilli() > now+timeparse.MaxDuration.Milliseconds() {
 		return when{}, problem.Field("at", "is more than %d years ahead; check the year", wire.MaxYearsAhead)
 	}

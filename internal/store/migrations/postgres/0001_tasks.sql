@@ -188,5 +188,7 @@ CREATE TABLE nodes (
     renewals   BIGINT  NOT NULL,
     started_at BIGINT  NOT NULL,
     renewed_at BIGINT  NOT NULL,
+    goroutines BIGINT  NOT NULL,
+    memory     BIGINT  NOT NULL, -- in bytes
     lapsed     BOOLEAN NOT NULL
 ) WITH (fillfactor = 20);

@@ -178,5 +178,7 @@ CREATE TABLE nodes (
     renewals   INTEGER NOT NULL,
     started_at INTEGER NOT NULL,
     renewed_at INTEGER NOT NULL,
+    goroutines INTEGER NOT NULL,
+    memory     INTEGER NOT NULL,
     lapsed     INTEGER NOT NULL
 ) STRICT;

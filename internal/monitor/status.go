@@ -1,0 +1,55 @@
+// Package monitor says how things stand.
+package monitor
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/duly-scheduler/duly/internal/cluster"
+	"github.com/duly-scheduler/duly/internal/dispatch"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Monitor reads the store, so every node gives the same answers.
+type Monitor struct {
+	DB      *store.DB
+	Targets *target.Directory
+}
+
+// Status describes the nodes, and a namespace's targets.
+func (m Monitor) Status(ctx context.Context, namespace string) (status wire.Status, err error) {
+	err = m.DB.Read(ctx, func(tx *store.Tx) error {
+		targets, err := m.Targets.Current(tx)
+		if err != nil {
+			return err
+		}
+		status.Now = wire.UnixMilli(tx.Now())
+		if status.Nodes, err = cluster.Status(tx); err != nil {
+			return err
+		}
+		status.Targets, err = targetStatus(tx, targets.In(namespace))
+		return err
+	})
+	return status, err
+}
+
+func targetStatus(tx *store.Tx, byName map[string]*target.Target) ([]wire.TargetStatus, error) {
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(byName)), func(name string) bool { return byName[name].Deleted })
+	status, ids := make([]wire.TargetStatus, len(names)), make([]int64, len(names))
+	for i, name := range names {
+		status[i].Name, ids[i] = name, byName[name].ID
+		dispatch.State(tx, byName[name], &status[i].State)
+	}
+	backlogs, err := task.Backlogs(tx, ids)
+	for i, id := range ids {
+		if backlog, has := backlogs[id]; has {
+			status[i].Backlog, status[i].OldestDueAt = backlog.Tasks, wire.UnixMilli(backlog.OldestDueAt)
+		}
+	}
+	return status, problem.Join(err, tx.Flush())
+}
