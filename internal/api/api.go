@@ -14,6 +14,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/auth"
 	"github.com/duly-scheduler/duly/internal/catalog"
 	"github.com/duly-scheduler/duly/internal/dispatch"
+	"github.com/duly-scheduler/duly/internal/monitor"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/task"
@@ -30,6 +31,7 @@ type Config struct {
 	Kinds      map[wire.Kind]catalog.Kind
 	Tasks      *task.Service
 	Dispatcher *dispatch.Dispatcher
+	Monitor    monitor.Monitor
 	Log        *slog.Logger
 }
 
@@ -46,6 +48,7 @@ func New(config Config) http.Handler {
 	a.routeTasks()
 	a.routeDefinitions()
 	a.routeAccess()
+	a.routeOperations()
 
 	description := sync.OnceValues(a.openAPI.MarshalJSON)
 	a.mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, r *http.Request) {

@@ -89,8 +89,11 @@ func (a *api) describe(op operation, query, body, reply reflect.Type) {
 		}},
 	}
 	content := func(t reflect.Type) map[string]*huma.MediaType {
-		if t == reflect.TypeFor[none]() {
+		switch t {
+		case reflect.TypeFor[none]():
 			return nil
+		case reflect.TypeFor[archive]():
+			return map[string]*huma.MediaType{"application/gzip": {}}
 		}
 		return map[string]*huma.MediaType{"application/json": {Schema: a.schemaOf(op, t)}}
 	}

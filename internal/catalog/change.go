@@ -16,7 +16,8 @@ import (
 var errDryRun = errors.New("dry run")
 
 // Apply saves documents that name their own kinds, all or none.
-func (c *Catalog) Apply(ctx context.Context, actor audit.Actor, request wire.Apply) (applied []wire.Applied, err error) {
+// The fields named in keep stay as they are wherever a document leaves them out.
+func (c *Catalog) Apply(ctx context.Context, actor audit.Actor, request wire.Apply, keep ...string) (applied []wire.Applied, err error) {
 	if len(request.Documents) == 0 {
 		return nil, problem.Field("documents", "is empty; give at least one definition")
 	}
@@ -28,7 +29,7 @@ func (c *Catalog) Apply(ctx context.Context, actor audit.Actor, request wire.App
 			errs[i] = problem.Field("name", "%s is defined twice; keep one", drafts[i].Key)
 		}
 		seen[drafts[i].Key] = true
-		drafts[i].field = fmt.Sprintf("documents[%d]", i)
+		drafts[i].field, drafts[i].keep = fmt.Sprintf("documents[%d]", i), keep
 		errs[i] = problem.Under(drafts[i].field, errs[i])
 	}
 	if err := problem.Join(errs...); err != nil {
@@ -52,7 +53,7 @@ func (c *Catalog) Save(ctx context.Context, actor audit.Actor, key Key, document
 	if err != nil {
 		return wire.Definition{}, "", err
 	}
-	return c.revise(ctx, actor, key, "", func(_ *store.Tx, current *Definition) ([]byte, error) {
+	return c.revise(ctx, actor, d, "", func(_ *store.Tx, current *Definition) ([]byte, error) {
 		if ifVersion != 0 && (!current.live() || current.Version != ifVersion) {
 			return nil, problem.New(http.StatusPreconditionFailed, "%s is no longer at version %d; read it again, and redo your change", key, ifVersion)
 		}
@@ -60,9 +61,10 @@ func (c *Catalog) Save(ctx context.Context, actor audit.Actor, key Key, document
 	})
 }
 
-// Amend saves what edit makes of the current document, and logs that as action.
+// Amend saves what edit makes of the current document, and logs that as action. edit returns a checked document
+// with the same references.
 func (c *Catalog) Amend(ctx context.Context, actor audit.Actor, key Key, action string, edit func([]byte) ([]byte, error)) (wire.Definition, error) {
-	saved, _, err := c.revise(ctx, actor, key, action, func(_ *store.Tx, current *Definition) ([]byte, error) {
+	saved, _, err := c.revise(ctx, actor, draft{Key: key, amended: true}, action, func(_ *store.Tx, current *Definition) ([]byte, error) {
 		if !current.live() {
 			return nil, missing(key, nil)
 		}
@@ -73,7 +75,7 @@ func (c *Catalog) Amend(ctx context.Context, actor audit.Actor, key Key, action 
 
 // Rollback saves an earlier version again. Version 0 is the one before the current, or a deleted definition's last.
 func (c *Catalog) Rollback(ctx context.Context, actor audit.Actor, key Key, version int64) (wire.Definition, error) {
-	saved, _, err := c.revise(ctx, actor, key, "rollback", func(tx *store.Tx, current *Definition) ([]byte, error) {
+	saved, _, err := c.revise(ctx, actor, draft{Key: key}, "rollback", func(tx *store.Tx, current *Definition) ([]byte, error) {
 		if current == nil {
 			return nil, missing(key, nil)
 		}
@@ -97,23 +99,22 @@ func (c *Catalog) Delete(ctx context.Context, actor audit.Actor, key Key) error 
 	return c.change(ctx, actor, func(w *writer) error { return w.delete(key) })
 }
 
-func (c *Catalog) revise(ctx context.Context, actor audit.Actor, key Key, action string,
+func (c *Catalog) revise(ctx context.Context, actor audit.Actor, d draft, action string,
 	next func(tx *store.Tx, current *Definition) ([]byte, error),
 ) (shown wire.Definition, effect wire.Effect, err error) {
 	err = c.change(ctx, actor, func(w *writer) error {
-		current, err := find(w.tx, actor.Namespace, key)
+		current, err := find(w.tx, actor.Namespace, d.Key)
 		if err != nil {
 			return err
 		}
-		document, err := next(w.tx, current)
+		if d.document, err = next(w.tx, current); err != nil {
+			return err
+		}
+		applied, err := w.save(action, d)
 		if err != nil {
 			return err
 		}
-		applied, err := w.save(action, draft{Key: key, document: document})
-		if err != nil {
-			return err
-		}
-		if current, err = findLive(w.tx, actor.Namespace, key); err == nil {
+		if current, err = findLive(w.tx, actor.Namespace, d.Key); err == nil {
 			effect = applied[0].Effect
 			shown, err = c.show(current)
 		}

@@ -25,6 +25,11 @@ type draft struct {
 	Key
 	document []byte
 	field    string // where it stands in the request
+	// amended says that it is the current document with a switch turned, so it needs no check. A target can then
+	// be paused even though its secret has gone missing.
+	amended bool
+	// keep names fields that stay as they are if the document leaves them out.
+	keep []string
 }
 
 // readDraft parts a document from its header. implied is what the request's path says, if anything.
@@ -52,6 +57,19 @@ func (c *Catalog) readDraft(data []byte, implied Key) (draft, error) {
 		read.Rest = jsontext.Value("{}")
 	}
 	return draft{Key: Key{read.Kind, read.Name}, document: read.Rest}, nil
+}
+
+// withKept returns the document with those fields of previous that it keeps.
+func (d draft) withKept(previous []byte) ([]byte, error) {
+	if previous == nil || d.keep == nil {
+		return d.document, nil
+	}
+	var old, given map[string]jsontext.Value
+	if err := problem.Join(json.Unmarshal(previous, &old), json.Unmarshal(d.document, &given)); err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(old, func(name string, _ jsontext.Value) bool { return given[name] != nil || !slices.Contains(d.keep, name) })
+	return strictjson.Merge(jsontext.Value(d.document), old)
 }
 
 // changedFields names the top-level fields in which two checked documents differ.

@@ -60,7 +60,10 @@ func (w *writer) check(r *revision) error {
 	if last != nil {
 		r.after.Version, previous = last.Version+1, last.Document
 	}
-	if r.after.Document, r.references, err = w.kinds[r.Kind].Check(w.actor.Namespace, r.document, previous); err != nil {
+	if r.after.Document, err = r.withKept(previous); err == nil && !r.amended {
+		r.after.Document, r.references, err = w.kinds[r.Kind].Check(w.actor.Namespace, r.after.Document, previous)
+	}
+	if err != nil {
 		return err
 	}
 	r.applied = wire.Applied{Kind: r.Kind, Name: r.Name, Version: r.after.Version, Effect: wire.Created}
@@ -84,7 +87,9 @@ func (w *writer) write(r *revision, action string) error {
 		store.Args{d.Namespace, string(d.Kind), d.Name, d.Version, w.revision}, &d.ID)
 	w.tx.Exec(`INSERT INTO definition_versions (definition, version, document, saved_at, saved_by) VALUES ($1, $2, $3, $4, $5)`,
 		d.ID, d.Version, string(d.Document), d.SavedAt, d.SavedBy)
-	w.tx.Exec(`DELETE FROM definition_references WHERE referrer = $1`, d.ID)
+	if !r.amended {
+		w.tx.Exec(`DELETE FROM definition_references WHERE referrer = $1`, d.ID)
+	}
 
 	entry := wire.AuditEntry{Action: cmp.Or(action, "create"), Kind: string(d.Kind), Name: d.Name, Version: d.Version}
 	if r.before != nil {

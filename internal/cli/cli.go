@@ -1,4 +1,4 @@
-// Package cli is the duly command. Apart from serve and demo, its commands reach a server through package client.
+// Package cli is the duly command. Apart from serve, demo and restore, its commands reach a server through package client.
 package cli
 
 import (
@@ -71,7 +71,7 @@ duly ledger`)
 			root.AddCommand(cmd)
 		}
 	}
-	section("Run a server", serveCommand(a), demoCommand(a))
+	section("Run a server", serveCommand(a), demoCommand(a), statusCommand(a), backupCommand(a), restoreCommand(a))
 	section("Tasks", taskCommand(a), replayCommand(a), ledgerCommand(a))
 	section("Definitions", applyCommand(a), getCommand(a), deleteCommand(a), historyCommand(a),
 		rollbackCommand(a), schemaCommand(a), targetCommand(a), auditCommand(a))

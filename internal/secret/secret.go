@@ -96,6 +96,7 @@ func rewriteValue(v reflect.Value, field string, fn func(text) string) {
 
 var urlSecrets = []*regexp.Regexp{
 	regexp.MustCompile(`^[^/?#]*//[^/?#:]*(:)([^/?#]+)@`),
+	regexp.MustCompile(`^[^/?#]*/(/)([^/?#:]+):?@`), // a user without a password is a token
 	regexp.MustCompile(`(?i)[?&]([^=&#]*(?:token|key|secret|pass|pwd|sig|auth)[^=&#]*)=([^&#]+)`),
 }
 

@@ -43,7 +43,8 @@ func (s *Server) applyDefinitions(ctx context.Context, definitions *catalog.Cata
 		return err
 	}
 	actor := audit.Actor{Namespace: wire.DefaultNamespace, Name: "--config"}
-	applied, err := definitions.Apply(ctx, actor, wire.Apply{Documents: set.Documents()})
+	// A restart in the middle of an incident must not undo an operator's pause.
+	applied, err := definitions.Apply(ctx, actor, wire.Apply{Documents: set.Documents()}, "paused")
 	if err != nil {
 		return set.Locate(err)
 	}

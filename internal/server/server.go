@@ -19,6 +19,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/catalog"
 	"github.com/duly-scheduler/duly/internal/cluster"
 	"github.com/duly-scheduler/duly/internal/dispatch"
+	"github.com/duly-scheduler/duly/internal/monitor"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/task"
 )
@@ -125,7 +126,8 @@ func (s *Server) wire(ctx context.Context) (err error) {
 	s.tasks = task.NewService(s.db, targets)
 	s.dispatch = dispatch.New(dispatch.Config{DB: s.db, Tasks: s.tasks, Targets: targets, Kind: kind, Member: s.member, Log: config.Log})
 	s.handler = api.New(api.Config{
-		DB: s.db, Auth: access, Catalog: definitions, Kinds: kinds(config), Tasks: s.tasks, Dispatcher: s.dispatch, Log: config.Log,
+		DB: s.db, Auth: access, Catalog: definitions, Kinds: kinds(config), Tasks: s.tasks, Dispatcher: s.dispatch,
+		Monitor: monitor.Monitor{DB: s.db, Targets: targets}, Log: config.Log,
 	})
 	return nil
 }

@@ -1,0 +1,74 @@
+package api
+
+import (
+	"net/http"
+	"reflect"
+	"sync"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/audit"
+	"github.com/duly-scheduler/duly/internal/auth"
+	"github.com/duly-scheduler/duly/internal/backup"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// stalledAfter ends a backup whose reader has stopped reading, since its snapshot keeps the store from tidying up.
+const stalledAfter = time.Minute
+
+// archive is the reply of a route that streams a gzipped file.
+type archive struct{}
+
+func (a *api) routeOperations() {
+	route(a, operation{pattern: "GET /v1/status", id: "getStatus", summary: "Show the nodes, and the targets with their backlogs"},
+		func(c *call, _, _ none) (wire.Status, error) { return a.Monitor.Status(c.ctx, c.Namespace) })
+
+	op := operation{
+		pattern: "GET /v1/backup", id: "getBackup", right: auth.Own, statuses: []int{http.StatusOK},
+		summary: "Stream a consistent copy of the whole store, with any secrets that it holds",
+	}
+	a.describe(op, reflect.TypeFor[none](), reflect.TypeFor[none](), reflect.TypeFor[archive]())
+	var running sync.Mutex
+	a.mux.HandleFunc(op.pattern, func(w http.ResponseWriter, r *http.Request) {
+		if actor, err := a.authorize(r, op.right); err != nil {
+			a.fail(w, r, err)
+		} else if !running.TryLock() {
+			a.fail(w, r, problem.Conflict("this node is already writing a backup; wait for it to end"))
+		} else {
+			defer running.Unlock()
+			a.streamBackup(w, r, actor)
+		}
+	})
+}
+
+func (a *api) streamBackup(w http.ResponseWriter, r *http.Request, actor audit.Actor) {
+	// A full disk is just when a backup is wanted, so it does not depend on this entry.
+	if err := a.DB.Write(r.Context(), func(tx *store.Tx) error {
+		audit.Record(tx, actor, wire.AuditEntry{Action: "backup", Kind: "Store"})
+		return nil
+	}); err != nil {
+		a.Log.Warn("a backup could not be entered in the audit log", "actor", actor.Name, "error", err)
+	}
+	w.Header().Set("Content-Type", "application/gzip")
+	out := &watchedWriter{w: w}
+	if err := backup.Write(r.Context(), a.DB, out); err != nil && !out.started {
+		a.fail(w, r, err)
+	} else if err != nil {
+		a.Log.Error("a backup was cut short", "error", err)
+		panic(http.ErrAbortHandler) // the only way left to tell the caller
+	}
+}
+
+type watchedWriter struct {
+	w       http.ResponseWriter
+	started bool
+}
+
+func (w *watchedWriter) Write(data []byte) (int, error) {
+	w.started = true
+	if err := http.NewResponseController(w.w).SetWriteDeadline(time.Now().Add(stalledAfter)); err != nil {
+		return 0, err
+	}
+	return w.w.Write(data)
+}

@@ -1,0 +1,38 @@
+package server
+
+import (
+	"context"
+	"errors"
+
+	"github.com/duly-scheduler/duly/internal/audit"
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
+)
+
+// PauseAll pauses every target of every namespace, in a store that no node is running on.
+func PauseAll(ctx context.Context, address string) (err error) {
+	db, err := store.Open(ctx, address, store.Options{})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	kind := targetKind(Config{})
+	var targets *target.Targets
+	if err := db.Read(ctx, func(tx *store.Tx) (err error) {
+		targets, err = kind.NewDirectory().Current(tx)
+		return err
+	}); err != nil {
+		return err
+	}
+	definitions := catalog.New(db, kinds(Config{}))
+	for _, id := range targets.IDs() {
+		if t := targets.ByID(id); !t.Deleted {
+			actor := audit.Actor{Namespace: t.Namespace, Name: "duly restore"}
+			if _, err := definitions.Amend(ctx, actor, t.Key, "pause", kind.SetPaused(true)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
