@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"os"
@@ -21,6 +22,8 @@ type site struct {
 	home string
 	// env is given to programs as they start. A later entry overrides an earlier one.
 	env []string
+	// server is the program that its nodes run, if not duly.
+	server string
 }
 
 func newSite(t *testing.T, kind storetest.Kind) *site {
@@ -68,7 +71,7 @@ func (s *site) start(flags ...string) *node {
 func (s *site) launch(flags ...string) *node {
 	s.t.Helper()
 	flags = append([]string{"serve", "--db", s.db, "--listen", "127.0.0.1:0", "--log-format", "json"}, flags...)
-	return &node{process: s.run("duly", flags...), site: s, flags: flags}
+	return &node{process: s.run(cmp.Or(s.server, "duly"), flags...), site: s, flags: flags}
 }
 
 // ready waits until the node listens.
@@ -84,7 +87,7 @@ func (n *node) restart() {
 	n.site.t.Helper()
 	address, err := url.Parse(n.url)
 	must(n.site.t, err)
-	n.process = n.site.run("duly", slices.Concat(n.flags, []string{"--listen", address.Host})...)
+	n.process = n.site.run(cmp.Or(n.site.server, "duly"), slices.Concat(n.flags, []string{"--listen", address.Host})...)
 	n.ready()
 }
 

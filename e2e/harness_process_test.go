@@ -39,13 +39,22 @@ func (s *transcript) String() string {
 // spawn starts a program from binDir. It lives in home, and inherits no environment.
 func spawn(t *testing.T, home string, env []string, program string, args ...string) *process {
 	t.Helper()
-	p := &process{t: t, cmd: exec.Command(filepath.Join(binDir, program), args...), exited: make(chan struct{})}
-	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = home, &p.stdout, &p.stderr
-	p.cmd.Env = append([]string{
+	cmd := exec.Command(filepath.Join(binDir, program), args...)
+	cmd.Dir = home
+	cmd.Env = append([]string{
 		"HOME=" + home, "XDG_CONFIG_HOME=" + filepath.Join(home, ".config"), "TMPDIR=" + home,
 		"TZ=Pacific/Chatham", // the host's zone must never matter
 		"GORACE=atexit_sleep_ms=0",
 	}, env...)
+	return supervise(t, cmd)
+}
+
+// supervise starts a command, and keeps its output.
+func supervise(t *testing.T, cmd *exec.Cmd) *process {
+	t.Helper()
+	p := &process{t: t, cmd: cmd, exited: make(chan struct{})}
+	cmd.Stdout, cmd.Stderr = &p.stdout, &p.stderr
+	program, args := filepath.Base(cmd.Path), cmd.Args[1:]
 	must(t, p.cmd.Start())
 	go func() {
 		defer close(p.exited)

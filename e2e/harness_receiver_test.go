@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -41,6 +42,8 @@ type receiver struct {
 	url    string
 	mu     sync.Mutex
 	byTask map[string][]delivery
+	// lead is how far the store's clock may be ahead of the receiver's, in nanoseconds.
+	lead atomic.Int64
 }
 
 // newReceiver answers as its script does, or with 200 if that is nil. A script that blocks must also watch t.Context.
@@ -70,7 +73,7 @@ func (r *receiver) record(d *delivery) {
 	if err := d.verify(signingKey); err != nil {
 		r.t.Errorf("the signature of %q: %v", d.taskID, err)
 	}
-	if due, err := time.Parse(time.RFC3339, d.header.Get("Duly-Due-At")); err != nil || d.at.Before(due) {
+	if due, err := time.Parse(time.RFC3339, d.header.Get("Duly-Due-At")); err != nil || d.at.Add(time.Duration(r.lead.Load())).Before(due) {
 		r.t.Errorf("%q came at %v, and is due at %q", d.taskID, d.at.UTC(), d.header.Get("Duly-Due-At"))
 	}
 	r.mu.Lock()
