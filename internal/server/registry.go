@@ -5,6 +5,9 @@ import (
 	"github.com/duly-scheduler/duly/internal/secret"
 	"github.com/duly-scheduler/duly/internal/target"
 	"github.com/duly-scheduler/duly/internal/target/http"
+	"github.com/duly-scheduler/duly/internal/target/kafka"
+	"github.com/duly-scheduler/duly/internal/target/rabbitmq"
+	"github.com/duly-scheduler/duly/internal/target/redis"
 	"github.com/duly-scheduler/duly/internal/task"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -13,7 +16,10 @@ func targetKind(config Config) target.Kind {
 	return target.Kind{
 		Vault: secret.Vault{Dir: config.SecretsDir},
 		Types: map[string]func() target.Settings{
-			"http": http.New,
+			"http":     http.New,
+			"kafka":    kafka.New,
+			"rabbitmq": rabbitmq.New,
+			"redis":    redis.New,
 		},
 	}
 }

@@ -1,0 +1,59 @@
+package target
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/expr"
+	"github.com/duly-scheduler/duly/internal/problem"
+)
+
+// Header is one fact that a broker's message carries beside the payload.
+type Header struct{ Name, Value string }
+
+// Headers are the same for every broker.
+func (d Delivery) Headers() []Header {
+	headers := []Header{
+		{"duly-delivery-id", d.ID},
+		{"duly-task-id", d.TaskID},
+		{"duly-due-at", d.DueAt.String()},
+		{"duly-attempt", strconv.Itoa(d.Attempt)},
+	}
+	if d.Traceparent != "" {
+		headers = append(headers, Header{"traceparent", d.Traceparent})
+	}
+	return headers
+}
+
+// Template is a setting whose text depends on the task.
+type Template struct {
+	field, source string
+	compiled      *expr.Template // nil for plain text, which spares reading the payload
+}
+
+// NewTemplate checks the setting named field.
+func NewTemplate(field, source string) (Template, error) {
+	t := Template{field: field, source: source}
+	if !strings.Contains(source, "{{") {
+		return t, nil
+	}
+	var err error
+	if t.compiled, err = expr.CompileTemplate(source, Variables()); err != nil {
+		return t, problem.Field(field, "%s", err)
+	}
+	return t, nil
+}
+
+// Render gives the text for one delivery.
+func (t Template) Render(d Delivery) (string, error) {
+	if t.compiled == nil {
+		return t.source, nil
+	}
+	text, err := t.compiled.Text(d.Vars(time.Now()))
+	if err != nil {
+		return "", fmt.Errorf("%s cannot be made for this task: %w", t.field, err)
+	}
+	return text, nil
+}
