@@ -44,9 +44,10 @@ func Heads(tx *store.Tx, targets []int64, fn func(q Queue, runAt int64)) error {
 func (q Queue) Advance(tx *store.Tx, next *Position) {
 	from := *next
 	*next = Last
+	// PostgreSQL does not infer the index's predicate from a comparison of rows, and would sort the target's whole queue.
 	tx.QueryLater(`
 		SELECT run_at, task FROM queue WHERE target = $1 AND priority = $2 AND (run_at, task) >= ($3, $4) AND lease = 0
-		ORDER BY run_at, task LIMIT 1`, store.Args{q.Target, q.Priority, from.At, from.Seq},
+		AND run_at IS NOT NULL ORDER BY run_at, task LIMIT 1`, store.Args{q.Target, q.Priority, from.At, from.Seq},
 		func(row store.Row) error { return row.Scan(&next.At, &next.Seq) })
 }
 

@@ -1,0 +1,62 @@
+package task_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/store/storetest"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/internal/task/tasktest"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+func TestATurnReadsLittleOfALongQueueOnPostgreSQL(t *testing.T) {
+	f := tasktest.New(t, storetest.Postgres(t), new(storetest.Clock))
+	f.Define("t")
+	_, err := f.Tasks.CreateBatch(t.Context(), f.Caller, wire.Batch{Tasks: slices.Repeat([]wire.NewTask{{Target: "t", After: "0s"}}, 2000)})
+	f.Must(err)
+
+	f.Must(f.DB.Write(t.Context(), func(tx *store.Tx) error {
+		var q task.Queue
+		_, err := tx.Get(`SELECT target, priority FROM queue LIMIT 1`, nil, &q.Target, &q.Priority)
+		f.Must(err)
+		entriesRead := func() (count int64) {
+			_, err := tx.Get(`SELECT sum(pg_stat_get_xact_tuples_returned(indexrelid))::int8 FROM pg_index WHERE indrelid = 'queue'::regclass`, nil, &count)
+			f.Must(err)
+			return count
+		}
+		cheap := func(name string, step func() error) {
+			before := entriesRead()
+			f.Must(step())
+			if read := entriesRead() - before; read == 0 || read > 20 {
+				t.Errorf("%s read %d entries of the queue's indexes", name, read)
+			}
+		}
+
+		var claimed []*task.Record
+		cheap("Heads", func() error { return task.Heads(tx, []int64{q.Target}, func(task.Queue, int64) {}) })
+		cheap("Newest", func() (err error) {
+			_, _, _, err = task.Newest(tx, q.Target)
+			return err
+		})
+		cheap("Take", func() (err error) {
+			claimed, err = task.Claim{Queue: q, Lease: 1, Tasks: 1, Bytes: 1}.Take(tx)
+			return err
+		})
+		cheap("Advance", func() error {
+			q.Advance(tx, new(task.Position))
+			return nil
+		})
+		cheap("MarkSending", func() error {
+			task.MarkSending(tx, claimed[0], new(bool))
+			return nil
+		})
+		journal, err := task.Begin(tx, f.Targets)
+		f.Must(err)
+		cheap("Settle", func() error {
+			return journal.Settle([]task.Settlement{{Record: claimed[0], Step: task.Step{Entry: claimed[0].Entry}}})
+		})
+		return journal.Write()
+	}))
+}
