@@ -48,8 +48,8 @@ func (r *rig) startLoad(perSecond int) *load {
 	receiver := httptest.NewServer(http.HandlerFunc(l.receive))
 	r.t.Cleanup(receiver.Close)
 	const retry = `"retry": {"attempts": 1000, "backoff": "50ms", "max_backoff": "1s"}`
-	r.nodes[0].target("idempotent", receiver.URL, retry, `"concurrency": 48`)
-	r.nodes[0].target("at-most-once", receiver.URL, retry, `"concurrency": 24`, `"idempotent": false`)
+	r.nodes[0].target("idempotent", receiver.URL, retry, `"concurrency": 384`)
+	r.nodes[0].target("at-most-once", receiver.URL, retry, `"concurrency": 96`, `"idempotent": false`)
 
 	var ctx context.Context
 	ctx, l.halt = context.WithCancel(r.t.Context())
