@@ -62,7 +62,7 @@ func (r *rig) planFaults(count int) (plan []fault) {
 	plan = plan[:count]
 	if !r.sharedStore() {
 		fatal := slices.DeleteFunc(slices.Clone(plan), func(f fault) bool { return !f.fatal })
-		plan = append(fatal, slices.DeleteFunc(plan, func(f fault) bool { return f.fatal })...)
+		plan = slices.Concat(fatal, slices.DeleteFunc(plan, func(f fault) bool { return f.fatal }))
 		r.draw.Shuffle(max(len(fatal), count/3), func(i, j int) { plan[i], plan[j] = plan[j], plan[i] })
 	}
 	return plan

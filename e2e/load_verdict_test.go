@@ -54,12 +54,11 @@ func (l *load) judge() history.Report {
 }
 
 // judgeFaultless is judge for a run in which nothing gave cause for a repeat or for doubt.
-func (l *load) judgeFaultless() history.Report {
+func (l *load) judgeFaultless() {
 	l.t.Helper()
 	report := l.judge()
 	equal(l.t, "repeats", report.Repeats, 0)
 	equal(l.t, "unconfirmed tasks", report.States[wire.Unconfirmed], 0)
-	return report
 }
 
 func (l *load) keepHistory() {

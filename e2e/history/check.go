@@ -47,8 +47,8 @@ func (h *History) Check() Report {
 			r.Anomalies[anomaly] = append(r.Anomalies[anomaly], fmt.Sprint("task ", number))
 		}
 	}
-	for _, stray := range h.Strays {
-		r.Anomalies[Invented] = append(r.Anomalies[Invented], stray)
+	if len(h.Strays) > 0 {
+		r.Anomalies[Invented] = append(r.Anomalies[Invented], h.Strays...)
 	}
 	r.checkLedger(h.Ledger)
 	return r
@@ -108,7 +108,7 @@ func (h *History) anomaliesOf(t *Task) (found []Anomaly) {
 	arrived := moved || (original && !edited)
 	excused := cancelled || (t.State == wire.Cancelled && t.mayBeCancelled()) || (t.State == wire.Unconfirmed && t.AtMostOnce)
 
-	note(Lost, t.State == "" || !(arrived || excused))
+	note(Lost, t.State == "" || (!arrived && !excused))
 	note(WrongState, t.State != "" && ((cancelled && t.State != wire.Cancelled) || (arrived && !excused && t.State != wire.Delivered)))
 	note(AfterCancel, withdrawn && cancelled && original)
 	note(StaleVersion, withdrawn && !cancelled && original)
