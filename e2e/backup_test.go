@@ -22,7 +22,7 @@ func everything(c caller) (shown []string) {
 		"/v1/tasks?limit=1000", "/v1/tasks?label=shop:%E4%B8%80", "/v1/ledger?from=2020-01-01T00:00:00Z&to=2120-01-01T00:00:00Z",
 		"/v1/targets", "/v1/targets/shop/versions", "/v1/tokens", "/v1/namespaces", "/v1/audit",
 	} {
-		shown = append(shown, string(c.get(path).body))
+		shown = append(shown, c.get(path).body)
 	}
 	return shown
 }

@@ -17,9 +17,9 @@ func TestAPauseNeedsNoSecretAndOutlastsARestartWithConfig(t *testing.T) {
 		n.stop()
 		s.write("FILE", signingKey)
 		n.restart()
-		shown := string(n.get("/v1/targets/shop").body)
+		shown := n.get("/v1/targets/shop").body
 		contains(t, shown, `"paused":true`, `"version":2`)
 		lacks(t, shown, "t0ken-as-user")
-		contains(t, string(n.call(http.StatusOK, "PUT /v1/targets/shop", shown).body), `"version":2`)
+		contains(t, n.call(http.StatusOK, "PUT /v1/targets/shop", shown).body, `"version":2`)
 	})
 }

@@ -1,7 +1,9 @@
 package api
 
 import (
+	"cmp"
 	"net/http"
+	"net/http/pprof"
 	"reflect"
 	"sync"
 	"time"
@@ -24,6 +26,20 @@ func (a *api) routeOperations() {
 	route(a, operation{pattern: "GET /v1/status", id: "getStatus", summary: "Show the nodes, and the targets with their backlogs"},
 		func(c *call, _, _ none) (wire.Status, error) { return a.Monitor.Status(c.ctx, c.Namespace) })
 
+	a.routeBackup()
+	// Profiles show the whole node's memory, so they are for whoever may see every namespace.
+	for path, handler := range map[string]http.HandlerFunc{"": pprof.Index, "profile": pprof.Profile, "trace": pprof.Trace} {
+		a.mux.HandleFunc("GET /debug/pprof/"+cmp.Or(path, "{name}"), func(w http.ResponseWriter, r *http.Request) {
+			if _, err := a.authorize(r, auth.Own); err != nil {
+				a.fail(w, r, err)
+			} else {
+				handler(w, r)
+			}
+		})
+	}
+}
+
+func (a *api) routeBackup() {
 	op := operation{
 		pattern: "GET /v1/backup", id: "getBackup", right: auth.Own, statuses: []int{http.StatusOK},
 		summary: "Stream a consistent copy of the whole store, with any secrets that it holds",

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const (
+	adminToken = "the-admin-token-of-the-benchmark"
+	signingKey = "whsec_dGhlIHNpZ25pbmcga2V5IG9mIHRoZSBiZW5jaG1hcms="
+)
+
+// duly is the real binary at its defaults, called through its API with a stored token.
+type duly struct {
+	cmd     *exec.Cmd
+	url     string
+	token   string
+	startUp time.Duration
+}
+
+func (b *bench) startDuly(s store, flags ...string) *duly {
+	free := must(net.Listen("tcp", "127.0.0.1:0"))
+	check(free.Close())
+	d := &duly{url: "http://" + free.Addr().String()}
+	d.cmd = exec.Command(b.binary, append([]string{"serve", "--db", s.address, "--listen", free.Addr().String(), "--log-level", "warn"}, flags...)...)
+	d.cmd.Env, d.cmd.Stderr = append(os.Environ(), "DULY_ADMIN_TOKEN="+adminToken), os.Stderr
+	started := time.Now()
+	check(d.cmd.Start())
+	for send(http.MethodGet, d.url+"/readyz", "", nil, nil) != nil {
+		if time.Sleep(time.Millisecond); time.Since(started) > time.Minute {
+			panic("duly did not start")
+		}
+	}
+	d.startUp = time.Since(started)
+	var made struct{ Token string }
+	d.admin(http.MethodPost, "/v1/tokens", `{"name": "bench", "role": "producer"}`, &made)
+	d.token = made.Token
+	d.admin(http.MethodPut, "/v1/targets/bench", b.targetDocument("bench"), nil)
+	return d
+}
+
+func (b *bench) targetDocument(name string) string {
+	return fmt.Sprintf(`{"kind": "Target", "name": %q, "type": "http", "url": %q, "secret": %q}`, name, b.receiver.url, signingKey)
+}
+
+func (d *duly) admin(method, path, body string, reply any) {
+	check(send(method, d.url+path, adminToken, []byte(body), reply))
+}
+
+func appendTask(text []byte, j job) []byte {
+	text = append(append(append(text, `{"target":"bench","id":"`...), j.id...), `","at":"`...)
+	text = append(j.due.UTC().AppendFormat(text, time.RFC3339Nano), `","payload":`...)
+	return append(append(text, j.payload()...), '}')
+}
+
+func (d *duly) create(j job) error {
+	return send(http.MethodPost, d.url+"/v1/tasks", d.token, appendTask(nil, j), nil)
+}
+
+func (d *duly) createBatch(jobs []job) error {
+	text := append(make([]byte, 0, 320*len(jobs)), `{"tasks":[`...)
+	for _, j := range jobs {
+		text = append(appendTask(text, j), ',')
+	}
+	var result struct{ Created int }
+	err := send(http.MethodPost, d.url+"/v1/tasks/batch", d.token, append(text[:len(text)-1], "]}"...), &result)
+	if err == nil && result.Created != len(jobs) {
+		return fmt.Errorf("%d of %d were created", result.Created, len(jobs))
+	}
+	return err
+}
+
+func (*duly) notice() time.Duration { return 0 }
+
+func (d *duly) close() {
+	check(d.cmd.Process.Signal(syscall.SIGTERM))
+	check(d.cmd.Wait())
+}
+
+// timeGet returns the median time of a read, in milliseconds.
+func (d *duly) timeGet(path func() string) float64 {
+	return medianOf(101, func() float64 {
+		started := time.Now()
+		d.admin(http.MethodGet, path(), "", new(json.RawMessage))
+		return time.Since(started).Seconds() * 1000
+	})
+}
+
+var peakLine = regexp.MustCompile(`VmHWM:\s*(\d+)`)
+
+// peakMemory is the most that has been resident, in MB.
+func (d *duly) peakMemory() float64 {
+	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", d.cmd.Process.Pid)))
+	return must(strconv.ParseFloat(string(peakLine.FindSubmatch(status)[1]), 64)) * 1024 / 1e6
+}
+
+func (d *duly) cpuTime() time.Duration {
+	const tick = 10 * time.Millisecond
+	fields := strings.Fields(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", d.cmd.Process.Pid)))))
+	return time.Duration(must(strconv.Atoi(fields[13]))+must(strconv.Atoi(fields[14]))) * tick
+}
+
+// profileFrom saves two seconds of Duly's CPU profile, if one was asked for.
+func (b *bench) profileFrom(start time.Time, s scheduler) {
+	d, isDuly := s.(*duly)
+	if b.profile == "" || !isDuly {
+		return
+	}
+	time.AfterFunc(time.Until(start), func() {
+		request := must(http.NewRequest(http.MethodGet, d.url+"/debug/pprof/profile?seconds=2", nil))
+		request.Header.Set("Authorization", "Bearer "+adminToken)
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			log.Print(err)
+			return
+		}
+		defer response.Body.Close()
+		check(os.WriteFile(b.profile, must(io.ReadAll(response.Body)), 0o600))
+	})
+}
