@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"syscall"
 	"time"
 )
 
@@ -17,6 +18,7 @@ func (b *bench) prepare(s scheduler, n int, gap, delay time.Duration) time.Time 
 	if _, isBare := s.(*bare); isBare {
 		lead = 0
 	}
+	syscall.Sync() // or the last measurement's writes would land in this one
 	start := time.Now().Add(lead + s.notice() + time.Second).Truncate(time.Millisecond)
 	load(s, n, func(i int) job { return randomJob(i, start.Add(time.Duration(i)*gap)) })
 	if time.Until(start) < s.notice() {

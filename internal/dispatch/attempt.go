@@ -16,21 +16,21 @@ import (
 type attempt struct {
 	lane *lane
 	*job
-	policy    *target.Policy
-	delivery  target.Delivery
-	startedAt int64
-	started   time.Time
+	policy   *target.Policy
+	delivery target.Delivery
+	// now is the database's time at the start.
+	now int64
 }
 
 // perform takes one task as far as it can go: expiry, guard, preview, send.
 // Expiry comes first, so that a task that Duly was late with is never excused.
 func (l *lane) perform(j *job) (task.Step, verdict) {
 	r := j.record
-	a := attempt{lane: l, job: j, policy: &j.route.target.Policy, delivery: r.Delivery(), startedAt: l.DB.Now(), started: time.Now()}
+	a := attempt{lane: l, job: j, policy: &j.route.target.Policy, delivery: r.Delivery(), now: l.DB.Now()}
 	switch {
 	case r.Awaiting:
 		return a.conclude(wire.OutcomeUnknown, "it was accepted, but no completion call came in time")
-	case expired(r, a.startedAt):
+	case expired(r, a.now):
 		return expire(r), verdict{}
 	case j.route.err != nil:
 		return a.judge(target.Outcome{Kind: wire.OutcomeFailed, Detail: target.Printable(j.route.err.Error())}, false)
@@ -45,7 +45,7 @@ func (l *lane) perform(j *job) (task.Step, verdict) {
 		return a.judge(outcome, false)
 	}
 	if a.policy.Preview != nil {
-		if held, err := a.policy.Preview.Holds(a.delivery.Vars(time.UnixMilli(a.startedAt))); err != nil {
+		if held, err := a.policy.Preview.Holds(a.delivery.Vars(time.UnixMilli(a.now))); err != nil {
 			return a.conclude(wire.OutcomeFailed, "the preview condition failed: "+err.Error())
 		} else if held {
 			return end(wire.Previewed, "held back by its target's preview", nil), verdict{}
@@ -113,7 +113,7 @@ func (a *attempt) decide(outcome target.Outcome, sent, free bool) task.Step {
 
 func (a *attempt) onRecord(outcome target.Outcome, sent bool) *task.Attempt {
 	return &task.Attempt{
-		StartedAt: a.startedAt, Duration: time.Since(a.started).Milliseconds(), Node: a.lane.Member.Name,
+		StartedAt: a.now, Duration: time.Since(a.startedAt).Milliseconds(), Node: a.lane.Member.Name,
 		Outcome: outcome.Kind, Detail: outcome.Detail, Sent: sent,
 	}
 }

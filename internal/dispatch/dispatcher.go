@@ -9,6 +9,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"time"
 
 	"github.com/duly-scheduler/duly/internal/cluster"
 	"github.com/duly-scheduler/duly/internal/store"
@@ -31,7 +32,8 @@ type Dispatcher struct {
 	Config
 	budget budget
 	marks  *store.Merger[*mark]
-	// Tests replace these two, to take turns and run workers step by step.
+	// Tests replace these, to take turns and run workers step by step.
+	settleWithin           time.Duration
 	startLane, startWorker func(func())
 	running                sync.WaitGroup
 
@@ -42,7 +44,7 @@ type Dispatcher struct {
 
 // New returns a dispatcher. It works as soon as it hears of tasks, by a signal or from Sweep.
 func New(config Config) *Dispatcher {
-	d := &Dispatcher{Config: config, lanes: map[int64]*lane{}}
+	d := &Dispatcher{Config: config, lanes: map[int64]*lane{}, settleWithin: settleWithin}
 	d.startLane, d.startWorker = d.running.Go, d.running.Go
 	d.marks = store.NewMerger(d.DB, store.Dispatch, writeMarks)
 	task.OnQueued(d.DB, func(q task.Queue, runAt int64) {

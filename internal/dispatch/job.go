@@ -17,11 +17,12 @@ type job struct {
 	// probe says that its target was taken to be down.
 	probe bool
 
-	sentAt   time.Time
-	counted  bool // by the rate
-	finished bool
-	step     task.Step
-	verdict  verdict
+	startedAt time.Time
+	sentAt    time.Time
+	counted   bool // by the rate
+	finished  bool
+	step      task.Step
+	verdict   verdict
 }
 
 func (l *lane) admit(j *job) {
@@ -61,7 +62,7 @@ func (l *lane) finish(j *job, step task.Step, v verdict) {
 			l.halts++
 		}
 	case !v.failed() && (step.Attempt != nil || step.End != ""):
-		l.pace.count()
+		l.pace.learn(time.Since(j.startedAt))
 		if v.outcome != "" {
 			l.failures = 0
 		}
@@ -75,6 +76,7 @@ func (l *lane) start() *job {
 	}
 	j := l.ready[0]
 	l.ready[0], l.ready = nil, l.ready[1:]
+	j.startedAt = time.Now()
 	l.sending++
 	l.budget.sends.Add(1)
 	return j

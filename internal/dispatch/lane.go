@@ -12,8 +12,10 @@ import (
 )
 
 const (
-	// settleWithin is how long a result may wait to share a commit, unless settleBatch of them are waiting.
+	// settleWithin is how long a result may wait to share a commit. settleAlong of them go with any turn
+	// that is taken, and settleBatch of them get one of their own.
 	settleWithin = 20 * time.Millisecond
+	settleAlong  = 32
 	settleBatch  = 512
 	// giveBackAfter is how long a claim may wait for a slot. Until it is given back its task cannot be edited.
 	giveBackAfter = time.Second
@@ -21,7 +23,7 @@ const (
 	arriveWithin = 100 * time.Millisecond
 	// lingerFor is how long an idle lane keeps its place at the gate.
 	lingerFor = time.Second
-	// lookAgainAfter is how often a lane that others crowd out sees whether they still do.
+	// lookAgainAfter is how often a lane looks whether what holds it up has gone.
 	lookAgainAfter = 50 * time.Millisecond
 	never          = time.Duration(math.MaxInt64)
 )
@@ -39,9 +41,10 @@ type lane struct {
 	// next has, for each priority, a position that no unclaimed task is before. It is both the timer and the start of the next claim.
 	next [task.Priorities]task.Position
 	// uncertain is set by a turn that failed, since it may have been committed with its claims.
-	uncertain bool
-	draining  bool
-	down      bool
+	uncertain    bool
+	draining     bool
+	crowdedSince time.Time
+	down         bool
 	grant
 
 	// Jobs go from ready, through sending, to done; all are in jobs until they have been settled.
@@ -178,7 +181,7 @@ func (l *lane) untilTurn() time.Duration {
 	}
 	wait := l.untilClaim()
 	if len(l.done) > 0 {
-		wait = min(wait, settleWithin-time.Since(l.doneSince))
+		wait = min(wait, l.settleWithin-time.Since(l.doneSince))
 	}
 	if len(l.ready) > 0 {
 		wait = min(wait, giveBackAfter-time.Since(l.ready[0].claimedAt))
@@ -207,7 +210,8 @@ func (l *lane) untilClaim() time.Duration {
 	case l.target == nil || (len(l.ready) <= ahead/2 && l.room(l.share, ahead) > 0):
 		return wait
 	case l.crowded:
-		return max(wait, lookAgainAfter-time.Since(l.turnedAt))
+		// The others give way as their sends end, which is usually soon and may be never.
+		return max(wait, min(shortRest+l.turnedAt.Sub(l.crowdedSince)/8, longRest)-time.Since(l.turnedAt))
 	}
 	// It is full, and wakes when a send ends. But other nodes and other lanes let go without a word.
 	return max(wait, longRest-time.Since(l.turnedAt))

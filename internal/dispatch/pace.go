@@ -3,34 +3,32 @@ package dispatch
 import "time"
 
 const (
-	// paceWindow is how far ahead of its sends a lane claims: long enough to cover a turn.
-	paceWindow = 50 * time.Millisecond
+	// aheadBy is how far ahead of its sends a lane claims: long enough to cover a turn.
+	aheadBy = 50 * time.Millisecond
 	// A lane claims ahead by no more than aheadPerSlot tasks for each slot, and maxAhead in all.
-	aheadPerSlot = 8
-	maxAhead     = 512
+	aheadPerSlot = 12
+	maxAhead     = 768
 )
 
-// pace measures how fast a target has been taking tasks. Claiming that many ahead keeps its slots busy while
-// the next turn commits, and lets one commit serve many sends. A slow or failing target gets none ahead.
+// pace knows how long a target takes over a task. Claiming ahead by that keeps its slots busy while
+// the next turn commits, and lets one commit serve many sends. A slow, silent or failing target gets none ahead.
 type pace struct {
-	since             time.Time
-	current, previous int
+	average time.Duration
+	heardAt time.Time
 }
 
-func (p *pace) roll() {
-	if age := time.Since(p.since); age >= 2*paceWindow {
-		*p = pace{since: time.Now()}
-	} else if age >= paceWindow {
-		*p = pace{since: p.since.Add(paceWindow), previous: p.current}
+func (p *pace) known() bool { return time.Since(p.heardAt) < giveBackAfter }
+
+func (p *pace) learn(took time.Duration) {
+	if !p.known() {
+		p.average = took
 	}
-}
-
-func (p *pace) count() {
-	p.roll()
-	p.current++
+	p.average, p.heardAt = p.average+(took-p.average)/16, time.Now()
 }
 
 func (p *pace) ahead(slots int) int {
-	p.roll()
-	return min(max(p.current, p.previous), slots*aheadPerSlot, maxAhead)
+	if !p.known() {
+		return 0
+	}
+	return min(int(time.Duration(slots)*aheadBy/max(p.average, 1)), slots*aheadPerSlot, maxAhead)
 }

@@ -80,7 +80,10 @@ func (l *lane) beginTurn() *turn {
 	}
 	l.giveBack(stale)
 
-	t := &turn{lease: l.Member.Lease(), done: slices.Clone(l.done), halts: l.halts, next: l.next}
+	t := &turn{lease: l.Member.Lease(), halts: l.halts, next: l.next}
+	if l.settlesNow() {
+		t.done = slices.Clone(l.done)
+	}
 	l.next = nothingQueued() // gathers the signals that come during the turn
 	t.mayClaim = !l.draining && !l.uncertain && t.lease.Valid()
 	t.leaving = l.draining || time.Since(l.activeAt) >= lingerFor
@@ -102,6 +105,12 @@ func (l *lane) beginTurn() *turn {
 	return t
 }
 
+// settlesNow is false while a few results can wait for more, which keeps a turn for one due task short.
+func (l *lane) settlesNow() bool {
+	return len(l.done) >= settleAlong || time.Since(l.doneSince) >= l.settleWithin ||
+		l.halts > 0 || l.uncertain || l.draining || l.bytes >= laneBytes
+}
+
 func (l *lane) transact(tx *store.Tx, t *turn) error {
 	v, err := l.enter(tx, l.targetID)
 	if err != nil {
@@ -116,7 +125,9 @@ func (l *lane) transact(tx *store.Tx, t *turn) error {
 	out.share, out.crowded = g.slotsFor(t.lease.ID, v.target.Concurrency)
 	out.closed = v.target.Paused || now < g.BlockedUntil
 
+	// A result that is yet to be settled is still held: the gate must list its lease, or nobody would take it over.
 	room, bytes, held, sending := l.limitTo(out.share, g.wary() || out.closed)
+	held -= len(t.done)
 	tokens := g.tokensFor(t.lease.ID, v.target.Rate, t.reserved)
 	if t.mayClaim && !out.closed && v.target.Unusable == nil {
 		if err := t.claim(v, min(room, tokens), bytes); err != nil {
@@ -239,7 +250,7 @@ func (l *lane) limitTo(share int, wary bool) (room, bytes, held, sending int) {
 	if wary {
 		ahead = 0
 	}
-	return l.room(share, ahead), l.budget.bytesPerLane() - l.bytes, l.sending + len(l.ready), l.sending
+	return l.room(share, ahead), l.budget.bytesPerLane() - l.bytes, len(l.jobs), l.sending
 }
 
 func (l *lane) endTurn(t *turn) {
@@ -253,12 +264,17 @@ func (l *lane) endTurn(t *turn) {
 	for _, j := range t.done {
 		l.forget(j)
 	}
-	l.done, l.doneSince = slices.Delete(l.done, 0, len(t.done)), time.Now()
+	if len(t.done) > 0 {
+		l.done, l.doneSince = slices.Delete(l.done, 0, len(t.done)), time.Now()
+	}
 	l.lowerNext(out.next)
 
 	changed := l.target != nil && l.target.Version != out.target.Version
 	if out.activeAt.IsZero() {
 		out.activeAt = l.activeAt
+	}
+	if !l.crowded {
+		l.crowdedSince = time.Now()
 	}
 	out.turnedAt, out.restUntil = time.Now(), time.Now().Add(out.rest)
 	l.target, l.grant, l.down, l.uncertain = out.target, out.grant, out.health.down(), false

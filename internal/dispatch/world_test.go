@@ -106,7 +106,7 @@ func newDispatcher(f *tasktest.Fixture, name string, elapsed func() time.Duratio
 func (w *world) join(name string) *steppedNode {
 	n := &steppedNode{f: w.Fixture}
 	n.d = newDispatcher(w.Fixture, name, func() time.Duration { return time.Duration(n.elapsed.Load()) })
-	n.d.startLane = func(func()) {}
+	n.d.settleWithin, n.d.startLane = 0, func(func()) {}
 	n.d.startWorker = func(work func()) { n.workers = append(n.workers, work) }
 	// Its routes are closed in the background, once their jobs have ended.
 	w.T.Cleanup(func() {

@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"runtime"
 	"strconv"
 	"time"
 
@@ -144,6 +145,11 @@ func (s *Server) URL() string {
 
 // Run serves until ctx ends, and then drains: it takes no new work, and finishes the requests and sends under way.
 func (s *Server) Run(ctx context.Context) error {
+	// A node's heap is a few megabytes, so under load the collector would run dozens of times a second.
+	// This counts as live, and spaces those runs out; never touched, it takes no real memory itself.
+	ballast := make([]byte, 16<<20)
+	defer runtime.KeepAlive(ballast)
+
 	log := s.config.Log
 	web := &http.Server{
 		Handler: s.handler, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),

@@ -5,10 +5,17 @@ import (
 	"errors"
 	"runtime"
 	"sync"
+	"time"
 )
 
-// mergeBytes caps one merged write, so that it does not hold up the others for long.
-const mergeBytes = 1 << 20
+const (
+	// mergeBytes caps one merged write, so that it does not hold up the others for long.
+	mergeBytes = 1 << 20
+	// mergeGap is the least time from one commit to the next, while writes overlap but come fewer than mergeEnough at a time.
+	// A stream of tiny commits would take the processor from deliveries; a caller who is alone never waits.
+	mergeGap    = 2 * time.Millisecond
+	mergeEnough = 8
+)
 
 // Merger turns concurrent writes of one kind into a single set of statements and a single commit.
 type Merger[T any] struct {
@@ -52,7 +59,9 @@ func (m *Merger[T]) drain() {
 		if len(group) == 0 {
 			return
 		}
+		started := time.Now()
 		err := m.commit(group)
+		trickling := len(group) < mergeEnough && (len(group) > 1 || m.anyWaiting())
 		away := errors.Is(err, ErrUnavailable)
 		for i, one := range group {
 			if err != nil && !away && len(group) > 1 {
@@ -63,8 +72,16 @@ func (m *Merger[T]) drain() {
 		}
 		if away {
 			m.refuseWaiting(err)
+		} else if trickling {
+			time.Sleep(mergeGap - time.Since(started))
 		}
 	}
+}
+
+func (m *Merger[T]) anyWaiting() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return len(m.waiting) > 0
 }
 
 // take removes the next group, or marks the merger idle.

@@ -23,10 +23,11 @@ const (
 )
 
 // postgres gives each write a transaction of its own: the server groups their syncs, and a member that waited
-// for a lock would hold up the rest. Nothing relies on session state, so a transaction pooler works.
+// for a lock would hold up the rest. Behind a transaction pooler nothing relies on session state.
 type postgres struct {
-	db       *DB
-	pools    [Renewal + 1]*pgxpool.Pool
+	db    *DB
+	pools [Renewal + 1]*pgxpool.Pool
+	// settings is run in each transaction, behind a pooler.
 	settings string
 	notifier *notifier
 }
@@ -43,14 +44,26 @@ func openPostgres(ctx context.Context, db *DB, address string, options Options) 
 	if config.ConnConfig.RuntimeParams["application_name"] == "" {
 		config.ConnConfig.RuntimeParams["application_name"] = "duly"
 	}
-	if err := preparePostgres(ctx, config.ConnConfig, options.Format); err != nil {
+	pooled, err := preparePostgres(ctx, config.ConnConfig, options.Format)
+	if err != nil {
 		return nil, err
 	}
 
-	p := &postgres{db: db, settings: transactionSettings(options.StallLimit)}
+	p := &postgres{db: db}
+	if pooled { // which keeps neither settings nor named statements from one transaction to the next
+		p.settings = settings(options.StallLimit, true)
+		if config.ConnConfig.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement {
+			config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+		}
+	} else {
+		config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+			_, err := conn.Exec(ctx, settings(options.StallLimit, false))
+			return err
+		}
+	}
 	for class, size := range map[Class]int32{Ordinary: 8, Dispatch: 4, Renewal: 1} {
 		sized := config.Copy()
-		sized.MaxConns = size
+		sized.MinConns, sized.MaxConns = 1, size
 		if p.pools[class], err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), sized); err != nil {
 			return nil, err
 		}
@@ -60,13 +73,13 @@ func openPostgres(ctx context.Context, db *DB, address string, options Options) 
 	return p, nil
 }
 
-// preparePostgres migrates the schema, and adapts config to a pooler if there is one in between.
-func preparePostgres(ctx context.Context, config *pgx.ConnConfig, format int64) error {
+// preparePostgres migrates the schema, and reports whether there is a pooler in between.
+func preparePostgres(ctx context.Context, config *pgx.ConnConfig, format int64) (pooled bool, err error) {
 	plain := config.Copy()
 	plain.DefaultQueryExecMode = pgx.QueryExecModeExec
 	conn, err := pgx.ConnectConfig(ctx, plain)
 	if err != nil {
-		return fmt.Errorf("%w; check that PostgreSQL is running and that the database exists", err)
+		return false, fmt.Errorf("%w; check that PostgreSQL is running and that the database exists", err)
 	}
 	defer conn.Close(ctx) // which also ends the transaction
 
@@ -77,32 +90,27 @@ func preparePostgres(ctx context.Context, config *pgx.ConnConfig, format int64) 
 			int32(lockMigrations)).Scan(&backend, &encoding)
 	}
 	if err != nil {
-		return fmt.Errorf("lock the store's schema: %w", err)
+		return false, fmt.Errorf("lock the store's schema: %w", err)
 	}
 	if encoding != "UTF8" && encoding != "SQL_ASCII" {
-		return fmt.Errorf("the database's encoding is %s, which cannot hold all text; create it with ENCODING 'UTF8'", encoding)
-	}
-	// A pooler answers with a process id of its own making, and may lose named statements.
-	if backend != conn.PgConn().PID() && config.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement {
-		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+		return false, fmt.Errorf("the database's encoding is %s, which cannot hold all text; create it with ENCODING 'UTF8'", encoding)
 	}
 	migrator := stdlib.OpenDB(*plain)
 	defer migrator.Close()
-	return migrate(ctx, migrator, goose.DialectPostgres, "postgres", format)
+	// A pooler answers with a process id of its own making.
+	return backend != conn.PgConn().PID(), migrate(ctx, migrator, goose.DialectPostgres, "postgres", format)
 }
 
-// transactionSettings pins the planner to index scans and nested loops. A queue goes from empty to millions of rows
+// settings pins the planner to index scans and nested loops. A queue goes from empty to millions of rows
 // faster than its statistics follow, and a plan made for the empty table would then scan all of it on every claim.
-func transactionSettings(stallLimit time.Duration) string {
-	return fmt.Sprintf(`SELECT
-		set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
-		set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true),
-		set_config('enable_sort', 'off', true), set_config('enable_material', 'off', true),
-		set_config('jit', 'off', true),
-		set_config('plan_cache_mode', 'force_generic_plan', true),
-		set_config('idle_in_transaction_session_timeout', '%[1]d', true), set_config('tcp_user_timeout', '%[1]d', true),
-		CASE WHEN current_setting('synchronous_commit') = 'off' THEN set_config('synchronous_commit', 'on', true) END`,
-		stallLimit.Milliseconds())
+// They hold for the connection, or if local for one transaction.
+func settings(stallLimit time.Duration, local bool) string {
+	return fmt.Sprintf(`SELECT set_config(name, value, %[2]t) FROM (VALUES
+		('enable_seqscan', 'off'), ('enable_bitmapscan', 'off'), ('enable_hashjoin', 'off'), ('enable_mergejoin', 'off'),
+		('enable_sort', 'off'), ('enable_material', 'off'), ('jit', 'off'), ('plan_cache_mode', 'force_generic_plan'),
+		('idle_in_transaction_session_timeout', '%[1]d'), ('tcp_user_timeout', '%[1]d'),
+		('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'))) AS settings (name, value)`,
+		stallLimit.Milliseconds(), local)
 }
 
 func (p *postgres) write(ctx context.Context, class Class, fn func(*Tx) error) error {
@@ -132,7 +140,9 @@ func (p *postgres) transact(ctx context.Context, class Class, begin string, fn f
 	// A caller who hangs up does not cut the transaction short: that would cost the connection.
 	session.deadline, _ = ctx.Deadline()
 	session.batch.Queue(begin)
-	session.batch.Queue(p.settings)
+	if p.settings != "" {
+		session.batch.Queue(p.settings)
+	}
 	tx := &Tx{db: p.db, session: session}
 	if err = tx.run(fn); err == nil {
 		err = session.commit()

@@ -18,7 +18,7 @@ import (
 
 const sqliteReaders = 4
 
-// sqlite has one connection that writes, and a few that read.
+// sqlite has one connection that writes, one that checkpoints, and a few that read.
 type sqlite struct {
 	db      *DB
 	lock    *flock.Flock
@@ -67,11 +67,15 @@ func openSQLite(ctx context.Context, db *DB, path string, format int64) (_ engin
 		}
 		s.readers <- conn
 	}
-	conn, err := s.connect(ctx, `PRAGMA cache_size = -24576`)
+	writing, err := s.connect(ctx, `PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 4000`)
 	if err != nil {
 		return nil, err
 	}
-	s.writer = startGroupWriter(db, conn)
+	checkpointing, err := s.connect(ctx, `PRAGMA cache_size = 16`)
+	if err != nil {
+		return nil, err
+	}
+	s.writer = startGroupWriter(db, writing, checkpointing)
 	return s, nil
 }
 

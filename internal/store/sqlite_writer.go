@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"sync"
 	"time"
 )
 
@@ -14,13 +15,16 @@ const (
 	groupTime  = 5 * time.Millisecond
 )
 
+const checkpointGap = 40 * time.Millisecond
+
 // groupWriter runs all of SQLite's writes. Those that wait together share one transaction, and so one sync.
 type groupWriter struct {
 	db       *DB
 	conn     *sqliteConn
 	queues   [Renewal + 1]chan *write
 	stopping chan struct{}
-	stopped  chan struct{}
+	written  chan struct{}
+	loops    sync.WaitGroup
 }
 
 type write struct {
@@ -30,18 +34,19 @@ type write struct {
 	done chan struct{}
 }
 
-func startGroupWriter(db *DB, conn *sqliteConn) *groupWriter {
-	w := &groupWriter{db: db, conn: conn, stopping: make(chan struct{}), stopped: make(chan struct{})}
+func startGroupWriter(db *DB, conn, checkpointing *sqliteConn) *groupWriter {
+	w := &groupWriter{db: db, conn: conn, stopping: make(chan struct{}), written: make(chan struct{}, 1)}
 	for class := range w.queues {
 		w.queues[class] = make(chan *write)
 	}
-	go w.loop()
+	w.loops.Go(w.loop)
+	w.loops.Go(func() { w.checkpoint(checkpointing) })
 	return w
 }
 
 func (w *groupWriter) stop() {
 	close(w.stopping)
-	<-w.stopped
+	w.loops.Wait()
 }
 
 func (w *groupWriter) submit(ctx context.Context, class Class, fn func(*Tx) error) error {
@@ -61,7 +66,6 @@ func (w *groupWriter) submit(ctx context.Context, class Class, fn func(*Tx) erro
 }
 
 func (w *groupWriter) loop() {
-	defer close(w.stopped)
 	for {
 		select {
 		case job := <-w.queues[Renewal]:
@@ -72,6 +76,20 @@ func (w *groupWriter) loop() {
 			w.commit(job, w.waiting)
 		case job := <-w.queues[Solitary]:
 			w.commit(job, nobody)
+		case <-w.stopping:
+			return
+		}
+	}
+}
+
+// checkpoint copies the log into the database beside the writer. The writer's own checkpoint, which alone can
+// catch up and so let the log start over, then finds little left to do, and makes no task late.
+func (w *groupWriter) checkpoint(conn *sqliteConn) {
+	for {
+		select {
+		case <-w.written:
+			time.Sleep(checkpointGap)
+			_ = conn.exec("PRAGMA wal_checkpoint(PASSIVE)", nil) // a lasting fault shows in the writer
 		case <-w.stopping:
 			return
 		}
@@ -112,6 +130,10 @@ func (w *groupWriter) commit(first *write, next func() *write) {
 	}
 	if err != nil {
 		w.conn.rollback()
+	}
+	select {
+	case w.written <- struct{}{}:
+	default:
 	}
 	for _, job := range group {
 		if err != nil && len(group) > 1 {

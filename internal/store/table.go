@@ -24,13 +24,15 @@ func NewTable(name, columns, clause string) *Table {
 		parts := strings.Fields(column)
 		names = append(names, parts[0])
 		table.types = append(table.types, parts[1])
-		arrays = append(arrays, fmt.Sprintf("$%d::%s[]", i+1, parts[1]))
+		arrays = append(arrays, fmt.Sprintf("unnest($%d::%s[])", i+1, parts[1]))
 	}
-	head := fmt.Sprintf("INSERT INTO %s (%s)", name, strings.Join(names, ", "))
-	table.postgres = fmt.Sprintf("%s SELECT * FROM unnest(%s) %s", head, strings.Join(arrays, ", "), clause)
+	head := fmt.Sprintf("INTO %s (%s)", name, strings.Join(names, ", "))
+	// In the select list the arrays are read in step; in FROM, each would first be copied.
+	table.postgres = fmt.Sprintf("INSERT %s SELECT %s %s", head, strings.Join(arrays, ", "), clause)
 	row := "(?" + strings.Repeat(",?", len(names)-1) + ")"
 	for i, rows := range sqliteChunks {
-		table.sqlite[i] = fmt.Sprintf("%s VALUES %s%s %s", head, row, strings.Repeat(","+row, rows-1), clause)
+		// A failure rolls back the whole transaction, so OR FAIL spares SQLite a journal for undoing one statement.
+		table.sqlite[i] = fmt.Sprintf("INSERT OR FAIL %s VALUES %s%s %s", head, row, strings.Repeat(","+row, rows-1), clause)
 	}
 	return &table
 }

@@ -7,17 +7,22 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/google/uuid"
-
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
 
-var tasksTable = store.NewTable("tasks", `namespace text, id text, target int8, due_at int8, expires_after int8, priority int8,
-	payload bytea, labels text, delivery_id bytea, request_hash bytea, traceparent text, version int8, booking int8,
-	created_at int8, created_by text, timed_at int8`,
-	`ON CONFLICT (namespace, id) DO NOTHING RETURNING seq, delivery_id`)
+const (
+	newTaskColumns = `namespace text, id text, target int8, due_at int8, expires_after int8, priority int8,
+		payload bytea, labels text, delivery_id bytea, request_hash bytea, traceparent text, version int8, booking int8,
+		created_at int8, created_by text, timed_at int8`
+	unlessTaken = `ON CONFLICT (namespace, id) DO NOTHING`
+)
+
+var (
+	tasksTable     = store.NewTable("tasks", newTaskColumns, unlessTaken)
+	tasksReturning = store.NewTable("tasks", newTaskColumns, unlessTaken+` RETURNING seq, delivery_id`)
+)
 
 // ErrBatchTooLong refuses a batch of more tasks than the limit.
 var ErrBatchTooLong = problem.FieldStatus(http.StatusRequestEntityTooLarge, "tasks", "has more than %d tasks; split the batch", wire.MaxBatchTasks)
@@ -142,7 +147,7 @@ func (j *Journal) create(creations []*creation) error {
 func (j *Journal) insert(creations []*creation) error {
 	now := j.tx.Now()
 	rows := make(store.Args, 0, 16*len(creations))
-	byDelivery := make(map[uuid.UUID]*creation, len(creations))
+	offered := make([]*creation, 0, len(creations))
 	for _, c := range creations {
 		c.created, c.existing, c.refusal = false, 0, nil
 		r := &c.record
@@ -153,22 +158,54 @@ func (j *Journal) insert(creations []*creation) error {
 		}
 		r.Target, r.DueAt, r.CreatedAt, r.TimedAt = t.ID, c.when.resolve(now), now, now
 		r.runAt(r.DueAt)
-		byDelivery[r.DeliveryID] = c
+		offered = append(offered, c)
 		rows = append(rows, r.Namespace, r.ID, r.Target, r.DueAt, r.ExpiresAfter, r.Priority, r.Payload, r.labels,
 			r.DeliveryID[:], c.hash, r.Traceparent, r.Version, r.Booking, r.CreatedAt, r.CreatedBy, r.TimedAt)
 	}
-	return j.tx.InsertReturning(tasksTable, rows, func(row store.Row) error {
+	if err := insertRows(j.tx, rows, offered); err != nil {
+		return err
+	}
+	j.queue = slices.Grow(j.queue, 12*len(offered))
+	for _, c := range offered {
+		if c.created {
+			j.place(&c.record)
+			j.indexLabels(&c.record)
+		}
+	}
+	return nil
+}
+
+// insertRows inserts a row for each creation, and gives those whose ids were free their numbers.
+func insertRows(tx *store.Tx, rows store.Args, offered []*creation) error {
+	next := 0
+	number := func(row store.Row) error {
 		var seq int64
 		var delivery []byte
 		if err := row.Scan(&seq, &delivery); err != nil {
 			return err
 		}
-		c := byDelivery[uuid.UUID(delivery)]
-		c.created, c.record.Seq = true, seq
-		j.place(&c.record)
-		j.indexLabels(&c.record)
+		// Rows come back in the order in which they went in, though nothing promises that.
+		for !bytes.Equal(offered[next].record.DeliveryID[:], delivery) {
+			next = (next + 1) % len(offered)
+		}
+		offered[next].created, offered[next].record.Seq = true, seq
 		return nil
-	})
+	}
+	if tx.Postgres() {
+		return tx.InsertReturning(tasksReturning, rows, number)
+	}
+	// RETURNING would make SQLite copy every row twice. With one writer, new rows are numbered on from the highest.
+	const highest = `SELECT coalesce(max(seq), 0) FROM tasks`
+	var before, after int64
+	_, _ = tx.Get(highest, nil, &before) // its error is the next one's too
+	tx.Insert(tasksTable, rows)
+	if _, err := tx.Get(highest, nil, &after); err != nil || after-before < int64(len(offered)) {
+		return tx.Query(`SELECT seq, delivery_id FROM tasks WHERE seq > $1`, store.Args{before}, number)
+	}
+	for i, c := range offered {
+		c.created, c.record.Seq = true, before+1+int64(i)
+	}
+	return nil
 }
 
 // compareWithExisting tells repeats from conflicts. A repeat stands even if its target has since been deleted.

@@ -113,7 +113,7 @@ func (c Claim) Take(tx *store.Tx) (records []*Record, err error) {
 	if err = tx.Query(claimSQLite, args, read); err == nil && len(records) > 0 {
 		last := records[len(records)-1]
 		tx.Exec(`
-			UPDATE queue SET lease = $7, sending = $8
+			UPDATE OR FAIL queue SET lease = $7, sending = $8
 			WHERE target = $1 AND priority = $2 AND (run_at, task) >= ($3, $4) AND (run_at, task) <= ($5, $6) AND lease = 0`,
 			c.Target, c.Priority, c.From.At, c.From.Seq, last.RunAt, last.Seq, c.Lease, c.Sending)
 	}
