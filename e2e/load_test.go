@@ -29,6 +29,9 @@ const (
 
 // load keeps callers and a receiver at work on a rig, and writes down what they see. A task's id is its number.
 type load struct {
+	// editLag moves edits towards the moment of the claim, however fast the machine is: later after each that wins.
+	editLag atomic.Int64
+
 	*rig
 	halt    context.CancelFunc
 	callers sync.WaitGroup
@@ -155,8 +158,9 @@ func (l *load) createBatch(c caller, size int) {
 
 // createAndEdit makes a task through one node, and cancels or moves it through another.
 func (l *load) createAndEdit(creator, editor caller) {
-	const soon = 60 * time.Millisecond
-	moment := time.After(rand.N(2 * soon))
+	const spread, nudge = 60 * time.Millisecond, 5 * time.Millisecond
+	lag := time.Duration(l.editLag.Load())
+	soon, moment := spread+max(0, -lag), time.After(rand.N(2*spread)+max(0, lag))
 	number, body := l.enrol(soon)
 	answer, task := l.ask(creator, "POST /v1/tasks", body)
 	if l.created(number, answer, deliveryOf(task)); answer != history.Acknowledged {
@@ -169,6 +173,11 @@ func (l *load) createAndEdit(creator, editor caller) {
 	} else {
 		edit.Answer, task = l.ask(editor, fmt.Sprint("PATCH /v1/tasks/", number),
 			fmt.Sprintf(`{"at": %q, "payload": %s}`, wire.UnixMilli(edit.DueAt), loadPayload(number, true)))
+	}
+	if edit.Answer == history.Acknowledged && lag < 2*time.Second {
+		l.editLag.Add(int64(nudge))
+	} else if edit.Answer == history.Refused {
+		l.editLag.Add(int64(-nudge))
 	}
 	edit.Delivery, edit.MaybeSent = deliveryOf(task), task.MaybeSent
 	l.note(number, func(t *history.Task) { t.Edit = &edit })

@@ -145,8 +145,9 @@ type Resolution struct {
 
 // Completion is a receiver's report on a task that it accepted with 202.
 type Completion struct {
-	OK     *bool           `json:"ok" doc:"true delivers the task; false counts as a failed attempt."`
-	Result json.RawMessage `json:"result,omitempty"`
+	OK         *bool           `json:"ok" doc:"true delivers the task; false counts as a failed attempt."`
+	DeliveryID string          `json:"delivery_id,omitempty" doc:"The request's webhook-id. With it, a late report cannot end a later delivery of the same task."`
+	Result     json.RawMessage `json:"result,omitempty"`
 }
 
 // GuardAnswer is what a guard URL answers, given the task.

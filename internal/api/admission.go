@@ -17,6 +17,8 @@ import (
 const (
 	maxRequests   = 2048
 	maxLargeBytes = 64 << 20
+	// maxPages is how many pages of tasks, each of megabytes at worst, are in memory at once.
+	maxPages = 8
 	// A body up to smallBody never waits behind large ones; maxRequests bounds those.
 	smallBody = 16 << 10
 	// waitForRoom is how long a large body may wait for others to finish.
@@ -26,13 +28,15 @@ const (
 var errOverloaded = problem.New(http.StatusTooManyRequests, "this node has too many requests in hand; nothing was done, so send it again shortly")
 
 type admission struct {
-	requests atomic.Int64
-	large    *semaphore.Weighted
+	requests     atomic.Int64
+	large, pages *semaphore.Weighted
 }
 
-func newAdmission() *admission { return &admission{large: semaphore.NewWeighted(maxLargeBytes)} }
+func newAdmission() *admission {
+	return &admission{large: semaphore.NewWeighted(maxLargeBytes), pages: semaphore.NewWeighted(maxPages)}
+}
 
-// read admits a request and returns its body. release is to be called when the request is done.
+// read makes room for a body and returns it. release is to be called when the request is done.
 func (a *admission) read(w http.ResponseWriter, r *http.Request, limit int64) (body []byte, release func(), err error) {
 	size := r.ContentLength
 	if size > limit {
@@ -59,25 +63,30 @@ func (a *admission) read(w http.ResponseWriter, r *http.Request, limit int64) (b
 	return nil, nil, problem.New(http.StatusBadRequest, "the body was cut short; send it again")
 }
 
-func (a *admission) admit(ctx context.Context, size int64) (release func(), err error) {
-	leave := func() { a.requests.Add(-1) }
+// enter counts a request before any work is done for it. leave is to be called even if it is refused.
+func (a *admission) enter() error {
 	if a.requests.Add(1) > maxRequests {
-		leave()
-		return nil, errOverloaded
+		return errOverloaded
 	}
+	return nil
+}
+
+func (a *admission) leave() { a.requests.Add(-1) }
+
+func (a *admission) admit(ctx context.Context, size int64) (release func(), err error) {
 	if size <= smallBody {
-		return leave, nil
+		return func() {}, nil
 	}
+	return acquire(ctx, a.large, size)
+}
+
+func acquire(ctx context.Context, room *semaphore.Weighted, size int64) (release func(), err error) {
 	ctx, cancel := context.WithTimeout(ctx, waitForRoom)
 	defer cancel()
-	if a.large.Acquire(ctx, size) != nil {
-		leave()
+	if room.Acquire(ctx, size) != nil {
 		return nil, errOverloaded
 	}
-	return func() {
-		a.large.Release(size)
-		leave()
-	}, nil
+	return func() { room.Release(size) }, nil
 }
 
 func tooLarge(limit int64) error {

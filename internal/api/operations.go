@@ -16,9 +16,6 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// stalledAfter ends a backup whose reader has stopped reading, since its snapshot keeps the store from tidying up.
-const stalledAfter = time.Minute
-
 // archive is the reply of a route that streams a gzipped file.
 type archive struct{}
 

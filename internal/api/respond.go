@@ -4,11 +4,15 @@ import (
 	"errors"
 	"net/http"
 	"strconv"
+	"time"
 
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
+
+// stalledAfter ends a reply that its caller has stopped reading, and frees what it holds.
+const stalledAfter = time.Minute
 
 func respond(w http.ResponseWriter, status int, reply any) error {
 	switch reply := reply.(type) {
@@ -34,6 +38,9 @@ func setETag(w http.ResponseWriter, version int64) {
 func write(w http.ResponseWriter, status int, contentType string, body []byte) {
 	w.Header()["Content-Type"] = []string{contentType}
 	w.Header()["X-Content-Type-Options"] = []string{"nosniff"}
+	if len(body) > smallBody {
+		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(stalledAfter)) // fails only for a caller who has gone
+	}
 	w.WriteHeader(status)
 	_, _ = w.Write(append(body[:len(body):len(body)], '\n')) // a caller who has gone cannot be told
 }

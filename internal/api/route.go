@@ -30,6 +30,7 @@ type operation struct {
 	// conditional routes honour If-Match.
 	conditional bool
 	bodyBytes   int64
+	largeReply  bool
 	decoding    func() json.Options
 	// schema stands in for the types of a route whose documents have no Go type.
 	schema *huma.Schema
@@ -65,6 +66,10 @@ func route[Q, B, R any](a *api, op operation, handle func(*call, Q, B) (R, error
 	variable, parameters := pathVariable(op.pattern), queryFields(reflect.TypeFor[Q]())
 
 	serve := func(w http.ResponseWriter, r *http.Request) error {
+		defer a.admission.leave()
+		if err := a.admission.enter(); err != nil {
+			return err
+		}
 		c, err := a.newCall(r, op, variable)
 		if err != nil {
 			return err
@@ -78,6 +83,13 @@ func route[Q, B, R any](a *api, op operation, handle func(*call, Q, B) (R, error
 			return err
 		}
 		defer release()
+		if op.largeReply {
+			done, err := acquire(r.Context(), a.admission.pages, 1)
+			if err != nil {
+				return err
+			}
+			defer done()
+		}
 		var body B
 		if err := op.decode(data, &body); err != nil {
 			return err

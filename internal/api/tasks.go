@@ -40,7 +40,7 @@ func (a *api) routeTasks() {
 		return a.Tasks.CreateBatch(c.ctx, c.Caller, body)
 	})
 	route(a, operation{
-		pattern: "GET /v1/tasks", id: "listTasks", summary: "List tasks in order of due time",
+		pattern: "GET /v1/tasks", id: "listTasks", largeReply: true, summary: "List tasks in order of due time",
 	}, func(c *call, query taskQuery, _ none) (wire.List[wire.Task], error) {
 		return a.Tasks.List(c.ctx, c.Namespace, query.Filter, query.Page)
 	})

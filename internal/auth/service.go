@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/singleflight"
+
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -21,14 +23,20 @@ type Service struct {
 	db *store.DB
 	// configured is the hash of the admin token from the environment. It is not stored, so changing it ends it.
 	configured *hash
-	trusted    atomic.Pointer[sync.Map] // hash to trust
-	namespaces sync.Map                 // those known to exist; none is ever removed
+	trusted    atomic.Pointer[trusted]
+	namespaces sync.Map // those known to exist; none is ever removed
 }
 
 // A token is 130 random bits, so a fast hash protects it as well as a slow one would.
 type hash [sha256.Size]byte
 
 func hashOf(token string) hash { return sha256.Sum256([]byte(token)) }
+
+// trusted is the tokens that have been looked up since the last revocation.
+type trusted struct {
+	sync.Map // hash to trust
+	lookUps  singleflight.Group
+}
 
 type trust struct {
 	identity Identity
@@ -41,8 +49,8 @@ func New(db *store.DB, adminToken string) *Service {
 	if adminToken != "" {
 		s.configured = new(hashOf(adminToken))
 	}
-	s.trusted.Store(new(sync.Map))
-	db.Listen(store.TopicTokens, func(store.Signal) { s.trusted.Store(new(sync.Map)) })
+	s.trusted.Store(new(trusted))
+	db.Listen(store.TopicTokens, func(store.Signal) { s.trusted.Store(new(trusted)) })
 	return s
 }
 
@@ -71,6 +79,11 @@ func (s *Service) identify(ctx context.Context, token string) (Identity, error) 
 	if known, ok := trusted.Load(sum); ok && time.Since(known.(trust).since) < trustFor {
 		return known.(trust).identity, nil
 	}
+	fresh, err, _ := trusted.lookUps.Do(string(sum[:]), func() (any, error) { return s.lookUp(context.WithoutCancel(ctx), trusted, sum) })
+	return fresh.(Identity), err
+}
+
+func (s *Service) lookUp(ctx context.Context, trusted *trusted, sum hash) (Identity, error) {
 	fresh := trust{since: time.Now()}
 	err := s.db.Read(ctx, func(tx *store.Tx) error {
 		found, err := tx.Get(`SELECT name, namespace, role FROM tokens WHERE hash = $1 AND revoked_at = 0`,

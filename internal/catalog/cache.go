@@ -20,6 +20,7 @@ type Cache[T any] struct {
 
 // Snapshot is the definitions of one kind, deleted ones included, at one revision. It never changes.
 type Snapshot[T any] struct {
+	cache    *Cache[T]
 	revision int64
 	byID     map[int64]*T
 	byName   map[string]map[string]*T // within a namespace
@@ -28,7 +29,7 @@ type Snapshot[T any] struct {
 // NewCache returns a cache that compiles each version once.
 func NewCache[T any](kind wire.Kind, compile func(*Definition) *T) *Cache[T] {
 	c := &Cache[T]{kind: kind, compile: compile}
-	c.latest.Store(&Snapshot[T]{byID: map[int64]*T{}, byName: map[string]map[string]*T{}})
+	c.latest.Store(&Snapshot[T]{cache: c, byID: map[int64]*T{}, byName: map[string]map[string]*T{}})
 	return c
 }
 
@@ -52,7 +53,7 @@ func (c *Cache[T]) Current(tx *store.Tx) (*Snapshot[T], error) {
 	if err != nil {
 		return nil, fmt.Errorf("load definitions: %w", err)
 	}
-	next := &Snapshot[T]{revision: revision, byID: maps.Clone(known.byID), byName: maps.Clone(known.byName)}
+	next := &Snapshot[T]{cache: c, revision: revision, byID: maps.Clone(known.byID), byName: maps.Clone(known.byName)}
 	copied := map[string]bool{}
 	for _, d := range changed {
 		if !copied[d.Namespace] {
@@ -65,6 +66,9 @@ func (c *Cache[T]) Current(tx *store.Tx) (*Snapshot[T], error) {
 	c.latest.CompareAndSwap(known, next)
 	return next, nil
 }
+
+// Renew returns the definitions as they are now.
+func (s *Snapshot[T]) Renew(tx *store.Tx) (*Snapshot[T], error) { return s.cache.Current(tx) }
 
 // ByID returns a definition, or nil.
 func (s *Snapshot[T]) ByID(id int64) *T { return s.byID[id] }

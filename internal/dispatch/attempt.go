@@ -12,6 +12,8 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
+var guardAnswered = verdict{outcome: wire.OutcomeSkipped, guard: true}
+
 // attempt is a job while it is being performed.
 type attempt struct {
 	lane *lane
@@ -40,22 +42,24 @@ func (l *lane) perform(j *job) (task.Step, verdict) {
 	if proceed, outcome := a.askGuard(); !proceed && outcome.Kind == wire.OutcomeSkipped {
 		step := giveUp(r.Entry, wire.Skipped, outcome.Detail, nil)
 		step.Attempt = a.onRecord(outcome, false)
-		return step, verdict{}
+		return step, guardAnswered
 	} else if !proceed {
-		return a.judge(outcome, false)
+		step, v := a.judge(outcome, false)
+		v.guard = true
+		return step, v
 	}
 	if a.policy.Preview != nil {
 		if held, err := a.policy.Preview.Holds(a.delivery.Vars(time.UnixMilli(a.now))); err != nil {
 			return a.conclude(wire.OutcomeFailed, "the preview condition failed: "+err.Error())
 		} else if held {
-			return end(wire.Previewed, "held back by its target's preview", nil), verdict{}
+			return end(wire.Previewed, "held back by its target's preview", nil), guardAnswered
 		}
 	}
 	return a.send()
 }
 
 func (a *attempt) askGuard() (proceed bool, outcome target.Outcome) {
-	if !a.route.connection.Guarded() {
+	if !a.policy.Guarded {
 		return true, outcome
 	}
 	ctx, cancel := context.WithTimeout(a.lease.Context(), a.policy.Timeout)
@@ -65,7 +69,7 @@ func (a *attempt) askGuard() (proceed bool, outcome target.Outcome) {
 
 func (a *attempt) send() (task.Step, verdict) {
 	r := a.record
-	// Without this mark, a crash would leave every claim of a target that cannot bear a repeat unconfirmed.
+	// Without this mark, a crash would leave every claim in doubt, sent or not.
 	if !r.Sending {
 		m := mark{record: r}
 		if err := a.lane.marks.Write(&m, 1<<10); err != nil || !m.held {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
 	"github.com/duly-scheduler/duly/internal/task/tasktest"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -101,5 +102,49 @@ func TestARunningTaskCannotBeChanged(t *testing.T) {
 		}
 		w.after(time.Second)
 		w.Expect("a0", wire.Delivered)
+	})
+}
+
+func TestACrashLeavesNoDoubtAboutATaskThatWasWaitingToBeSent(t *testing.T) {
+	eachWorld(t, func(t *testing.T, w *world) {
+		w.Define("plain")
+		w.Define("guarded", guardThat(t, func() string { return `{"proceed": false}` }))
+		w.Add(wire.NewTask{ID: "brief", Target: "plain", ExpiresAfter: "1s"}, wire.NewTask{ID: "paid", Target: "guarded"})
+		w.turn()
+		w.replaceNode()
+		w.after(time.Minute)
+		w.Expect("brief", wire.Expired)
+		w.Expect("paid", wire.Skipped)
+	})
+}
+
+func TestACompletionCallCannotEndALaterDelivery(t *testing.T) {
+	eachWorld(t, func(t *testing.T, w *world) {
+		w.Define("t", `"completion": {"within": "1h"}`)
+		w.AddMany("t", "a", 1)
+		w.after(0)
+		report := wire.Completion{OK: new(true), DeliveryID: w.Get("a0").DeliveryID}
+		_, err := w.Tasks.Resend(t.Context(), w.Call("a0"))
+		w.Must(err)
+		w.answerFully(func(target.Delivery) target.Outcome {
+			return target.Outcome{Kind: wire.OutcomeAccepted, Unfinished: true}
+		})
+		w.turn()
+		_, unsent := w.d.Complete(t.Context(), w.Call("a0"), wire.Completion{OK: new(true)})
+		w.after(0)
+		if _, stale := w.d.Complete(t.Context(), w.Call("a0"), report); tasktest.Status(unsent) != http.StatusConflict || tasktest.Status(stale) != http.StatusConflict {
+			t.Error(unsent, stale)
+		}
+		w.Expect("a0", wire.Running)
+	})
+}
+
+func TestASignalAboutAnUnknownTargetIsIgnored(t *testing.T) {
+	eachWorld(t, func(t *testing.T, w *world) {
+		l := w.d.lane(999)
+		l.queued(0, 0)
+		if err := l.turn(); err != nil || l.untilTurn() != never {
+			t.Error(err, l.untilTurn())
+		}
 	})
 }

@@ -55,11 +55,14 @@ type health struct {
 	Throttled    bool  `json:"throttled,omitzero"`
 	Failures     int   `json:"failures,omitzero"`
 	Probes       int   `json:"probes,omitzero"`
+	// Guard says that the last failure was the guard's, so that any answer of the guard's ends the trouble.
+	Guard bool `json:"guard,omitzero"`
 }
 
 // verdict is what one attempt says about its target.
 type verdict struct {
 	outcome wire.Outcome // empty if it says nothing
+	guard   bool         // it got no further than the guard
 	first   bool
 	probe   bool
 	until   int64 // of a throttle
@@ -89,6 +92,9 @@ func (h *health) down() bool { return h.Failures >= tripAfter }
 func (h *health) wary() bool { return h.down() || h.Throttled }
 
 func (h *health) learn(v verdict, now int64) {
+	if v.failed() && (v.first || h.down()) {
+		h.Guard = v.guard
+	}
 	switch {
 	case v.outcome == wire.OutcomeThrottled:
 		h.Throttled, h.BlockedUntil = true, max(h.BlockedUntil, v.until)
@@ -101,10 +107,10 @@ func (h *health) learn(v verdict, now int64) {
 		if h.Failures++; h.down() {
 			h.block(now)
 		}
-	case v.outcome != "" && !v.failed():
+	case v.outcome != "" && !v.failed() && (h.Guard || !v.guard):
 		// An answer to an earlier request does not lift a pause that the target asked for.
 		if h.Throttled && now < h.BlockedUntil {
-			h.Failures, h.Probes = 0, 0
+			h.Failures, h.Probes, h.Guard = 0, 0, false
 		} else {
 			*h = health{}
 		}

@@ -14,6 +14,9 @@ import (
 // errBusy says that another node is at the gate. Waiting for it would hold a connection for as long as it is frozen.
 var errBusy = errors.New("another node is working on this target")
 
+// errNoTarget comes of a signal from another installation in the same database.
+var errNoTarget = errors.New("there is no such target")
+
 // visit is a transaction that holds one target's gate.
 type visit struct {
 	tx      *store.Tx
@@ -40,7 +43,9 @@ func (d *Dispatcher) enter(tx *store.Tx, targetID int64) (_ *visit, err error) {
 	if !locked {
 		return nil, errBusy
 	}
-	v.target = v.journal.Target(targetID)
+	if v.target = v.journal.Target(targetID); v.target == nil {
+		return nil, errNoTarget
+	}
 	v.gate.advance(tx.Now(), v.target.Version)
 	return v, nil
 }

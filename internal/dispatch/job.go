@@ -63,7 +63,7 @@ func (l *lane) finish(j *job, step task.Step, v verdict) {
 		}
 	case !v.failed() && (step.Attempt != nil || step.End != ""):
 		l.pace.learn(time.Since(j.startedAt))
-		if v.outcome != "" {
+		if v.outcome != "" && !v.guard {
 			l.failures = 0
 		}
 	}

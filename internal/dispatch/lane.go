@@ -66,6 +66,8 @@ type grant struct {
 	slots, share int
 	// crowded says that other nodes have yet to leave it its part.
 	crowded bool
+	// wary says that sends go one at a time, with none claimed ahead.
+	wary bool
 	// holding says that the gate lists it.
 	holding  bool
 	activeAt time.Time
@@ -204,7 +206,11 @@ func (l *lane) untilClaim() time.Duration {
 		return never
 	}
 	wait := max(l.DB.Until(earliest), time.Until(l.restUntil))
-	switch ahead := l.pace.ahead(l.share); {
+	ahead := l.pace.ahead(l.share)
+	if l.wary {
+		ahead = 0
+	}
+	switch {
 	case !l.Member.Lease().Valid():
 		return max(wait, lookAgainAfter)
 	case l.target == nil || (len(l.ready) <= ahead/2 && l.room(l.share, ahead) > 0):

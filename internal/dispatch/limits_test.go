@@ -3,7 +3,12 @@ package dispatch
 import (
 	"bytes"
 	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -183,5 +188,49 @@ func TestClaimsAreBoundedInBytes(t *testing.T) {
 		}
 		w.after(0)
 		w.expectSent(10)
+	})
+}
+
+// guardThat returns the setting for a guard with these answers.
+func guardThat(t *testing.T, answer func() string) string {
+	guard := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Connection", "close")
+		_, _ = io.WriteString(w, answer())
+	}))
+	t.Cleanup(guard.Close)
+	return `"guard": {"url": "` + guard.URL + `"}`
+}
+
+func TestAGuardThatAnswersAgainEndsTheProbing(t *testing.T) {
+	eachWorld(t, func(t *testing.T, w *world) {
+		var answer atomic.Value
+		answer.Store("broken")
+		w.Define("t", guardThat(t, func() string { return answer.Load().(string) }))
+		w.AddMany("t", "a", tripAfter)
+		w.after(0)
+		answer.Store(`{"proceed": false}`)
+		w.clock.Step(time.Minute)
+		if probes := w.turn(); probes != 1 || w.d.lane(1).untilTurn() <= 0 {
+			t.Errorf("%d probes, and the next turn is in %s", probes, w.d.lane(1).untilTurn())
+		}
+		if w.work(); w.turn() != tripAfter-1 {
+			t.Error("it still goes one at a time")
+		}
+	})
+}
+
+func TestBadPayloadsOfHighPriorityCannotKeepATargetDown(t *testing.T) {
+	eachWorld(t, func(_ *testing.T, w *world) {
+		w.Define("t")
+		w.answer(func(d target.Delivery) wire.Outcome {
+			return map[bool]wire.Outcome{true: wire.OutcomeAccepted, false: wire.OutcomeFailed}[d.TaskID == "good"]
+		})
+		w.Add(slices.Repeat([]wire.NewTask{{Target: "t", Priority: wire.High}}, tripAfter)...)
+		w.after(0)
+		w.Add(wire.NewTask{ID: "good", Target: "t"}, wire.NewTask{Target: "t", Priority: wire.High, After: "1ms"})
+		for range 3 {
+			w.after(maxProbeGap)
+		}
+		w.Expect("good", wire.Delivered)
 	})
 }

@@ -288,10 +288,10 @@ func (m *model) crash() {
 	for id, b := range m.tasks {
 		switch {
 		case !b.held || b.deadline != 0:
-		case b.target != once:
-			b.unknown, b.attempted = true, true
-		case m.unsettled[id]:
+		case m.unsettled[id] && b.target == once:
 			m.end(b, wire.Unconfirmed)
+		case m.unsettled[id] || (b.target == safe && b.expiresAt == 0):
+			b.unknown, b.attempted = true, true
 		}
 		b.held = false
 	}

@@ -101,7 +101,10 @@ func (d *Dispatcher) Expire(ctx context.Context) (more bool, err error) {
 			settlements[i] = task.Settlement{Record: r, Step: expire(r)}
 		}
 		d.logOnCommit(tx, j, settlements)
-		return errors.Join(j.Settle(settlements), j.Write())
+		if err := j.Settle(settlements); err != nil {
+			return err
+		}
+		return j.Write()
 	})
 	return more, err
 }

@@ -53,7 +53,9 @@ type turnResult struct {
 func (l *lane) turn() error {
 	t := l.beginTurn()
 	err := l.DB.WriteAs(context.Background(), store.Dispatch, func(tx *store.Tx) error { return l.transact(tx, t) })
-	if err != nil {
+	if errors.Is(err, errNoTarget) {
+		return nil
+	} else if err != nil {
 		l.abandonTurn(t, err)
 		return err
 	}
@@ -121,7 +123,7 @@ func (l *lane) transact(tx *store.Tx, t *turn) error {
 		return err
 	}
 	out, g, now := &t.result, &v.gate, tx.Now()
-	out.health = g.health
+	out.health, out.wary = g.health, g.wary()
 	out.share, out.crowded = g.slotsFor(t.lease.ID, v.target.Concurrency)
 	out.closed = v.target.Paused || now < g.BlockedUntil
 
@@ -213,15 +215,19 @@ func (t *turn) releaseStrays(v *visit) error {
 // claim takes up to so many due tasks, the highest priority first.
 func (t *turn) claim(v *visit, tasks, bytes int) error {
 	out := &t.result
-	c := task.Claim{Lease: t.lease.ID, Sending: v.target.Idempotent, Tasks: tasks, Bytes: bytes}
-	// Every other probe takes the newest task, so that a run of bad payloads at the head cannot pass for an outage.
+	// Where it matters whether a claimed task was really sent, it is marked just before the send instead.
+	harmless := v.target.Idempotent && !v.target.Guarded && v.target.CompleteWithin == 0
+	c := task.Claim{Lease: t.lease.ID, Sending: harmless, Tasks: tasks, Bytes: bytes}
+	// Every other probe takes the newest untried task, so that a run of bad payloads at the head cannot pass for an outage.
 	if v.gate.down() && v.gate.Probes%2 == 0 && tasks > 0 {
 		var found bool
 		var err error
-		if c.Queue, c.From, found, err = task.Newest(v.tx, v.target.ID); found {
+		if c.Queue, c.From, found, err = task.Newest(v.tx, v.target.ID); found && err == nil {
 			out.claimed, err = c.Take(v.tx)
 		}
-		return err
+		if found || err != nil {
+			return err
+		}
 	}
 	for priority, from := range out.next {
 		if from.At > v.tx.Now() || c.Tasks <= 0 || c.Bytes <= 0 {
@@ -280,7 +286,7 @@ func (l *lane) endTurn(t *turn) {
 	l.target, l.grant, l.down, l.uncertain = out.target, out.grant, out.health.down(), false
 	l.halts, l.failures = l.halts-t.halts, out.health.Failures
 
-	if out.closed || changed || out.health.wary() {
+	if out.closed || changed || out.wary {
 		l.giveBack(len(l.ready))
 	}
 	for _, r := range out.claimed {

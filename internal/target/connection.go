@@ -74,10 +74,7 @@ func (c *Connection) Send(ctx context.Context, delivery Delivery) (outcome Outco
 	return c.sender.Send(ctx, delivery)
 }
 
-// Guarded reports whether there is a guard to ask.
-func (c *Connection) Guarded() bool { return c.guard != nil }
-
-// Ask asks the guard about a task. If the answer is not yes, the outcome is that of the attempt.
+// Ask asks the guard, which there must be, about a task. If the answer is not yes, the outcome is that of the attempt.
 func (c *Connection) Ask(ctx context.Context, task wire.Task, delivery Delivery) (proceed bool, outcome Outcome) {
 	answer, err := c.ask(ctx, task, delivery)
 	switch {

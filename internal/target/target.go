@@ -37,6 +37,7 @@ type Policy struct {
 	Idempotent  bool
 	// CompleteWithin is 0 for a target that does not call back.
 	CompleteWithin time.Duration
+	Guarded        bool
 	Paused         bool
 	Preview        *expr.Expression
 	followUps      []followUp
@@ -102,6 +103,7 @@ func (d *document) policy() (Policy, error) {
 		Concurrency: r.count("concurrency", d.Concurrency, defaultConcurrency, maxConcurrency),
 		Timeout:     r.duration("timeout", d.Timeout, 10*time.Second),
 		Idempotent:  d.settings.Idempotent(),
+		Guarded:     d.Guard != nil,
 		Paused:      d.Paused,
 		Preview:     r.condition("preview", string(d.Preview), Variables()),
 		Retry:       r.retry(d.Retry),

@@ -89,7 +89,7 @@ func (s *Service) reviseChunk(tx *store.Tx, caller Caller, f *filter, seqs []int
 	if err != nil {
 		return done, err
 	}
-	records, err := lock(tx, withoutData, seqs, false)
+	records, err := j.lock(withoutData, seqs, false)
 	for i := 0; i < len(records) && err == nil; i++ {
 		switch r, t := records[i], j.Target(records[i].Target); {
 		case !f.matches(r, t) || t.Deleted:

@@ -1,6 +1,8 @@
 package task
 
 import (
+	"slices"
+
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target"
 )
@@ -36,6 +38,23 @@ func Begin(tx *store.Tx, directory *target.Directory) (*Journal, error) {
 
 // Target returns a target as the transaction sees it.
 func (j *Journal) Target(id int64) *target.Target { return j.targets.ByID(id) }
+
+// lock is the function of that name, for tasks whose targets will be looked at.
+func (j *Journal) lock(data string, seqs []int64, evenHeld bool) (records []*Record, err error) {
+	if records, err = lock(j.tx, data, seqs, evenHeld); err == nil {
+		j.targets, err = covering(j.tx, j.targets, records...)
+	}
+	return records, err
+}
+
+// covering returns targets that include those of these tasks. A write on PostgreSQL can meet a task
+// whose target was made after the write began.
+func covering(tx *store.Tx, targets *target.Targets, records ...*Record) (*target.Targets, error) {
+	if slices.ContainsFunc(records, func(r *Record) bool { return targets.ByID(r.Target) == nil }) {
+		return targets.Renew(tx)
+	}
+	return targets, nil
+}
 
 // place puts a task that is in neither table into the queue or the endings.
 func (j *Journal) place(r *Record) {
@@ -89,7 +108,11 @@ func (j *Journal) Write() error {
 	j.tx.Insert(attemptsTable, j.attempts)
 	j.tx.Insert(changesTable, j.changes)
 	j.tx.Insert(labelsTable, j.labels)
-	j.tx.Insert(deltasTable, j.deltas.rows())
+	if j.tx.Postgres() {
+		j.tx.Insert(deltasTable, j.deltas.rows())
+	} else {
+		j.tx.Insert(ledgerTable, j.deltas.rows()) // with one writer, no row is ever waited for
+	}
 	for queue, runAt := range j.earliest {
 		j.tx.Signal(store.Signal{Topic: store.TopicDue, Key: queue.key(), Value: runAt})
 	}

@@ -21,7 +21,8 @@ func OnQueued(db *store.DB, fn func(q Queue, runAt int64)) {
 
 // Heads calls fn with the earliest run time of the unclaimed tasks in each of these targets' queues.
 func Heads(tx *store.Tx, targets []int64, fn func(q Queue, runAt int64)) error {
-	const earliest = ` AND target = d.id AND lease = 0 AND run_at IS NOT NULL ORDER BY run_at LIMIT 1)`
+	// The bound on run_at lets PostgreSQL use its partial index. From version 17 on, IS NOT NULL would not.
+	const earliest = ` AND target = d.id AND lease = 0 AND run_at > -9223372036854775807 ORDER BY run_at LIMIT 1)`
 	return tx.Query(`
 		SELECT id, (SELECT run_at FROM queue WHERE priority = 0`+earliest+`,
 			(SELECT run_at FROM queue WHERE priority = 1`+earliest+`,
@@ -47,15 +48,15 @@ func (q Queue) Advance(tx *store.Tx, next *Position) {
 	// PostgreSQL does not infer the index's predicate from a comparison of rows, and would sort the target's whole queue.
 	tx.QueryLater(`
 		SELECT run_at, task FROM queue WHERE target = $1 AND priority = $2 AND (run_at, task) >= ($3, $4) AND lease = 0
-		AND run_at IS NOT NULL ORDER BY run_at, task LIMIT 1`, store.Args{q.Target, q.Priority, from.At, from.Seq},
+		AND run_at >= $3 ORDER BY run_at, task LIMIT 1`, store.Args{q.Target, q.Priority, from.At, from.Seq},
 		func(row store.Row) error { return row.Scan(&next.At, &next.Seq) })
 }
 
-// Newest finds the unclaimed task of a target that came due last and may run now.
+// Newest finds the task of a target that came due last, among those that have never been attempted.
 func Newest(tx *store.Tx, target int64) (q Queue, at Position, found bool, err error) {
 	q.Target = target
 	found, err = tx.Get(`
-		SELECT priority, run_at, task FROM queue WHERE target = $1 AND due_at <= $2 AND lease = 0 AND coalesce(run_at, 0) <= $2
+		SELECT priority, run_at, task FROM queue WHERE target = $1 AND due_at <= $2 AND lease = 0 AND attempts = 0 AND coalesce(run_at, 0) <= $2
 		ORDER BY due_at DESC, task DESC LIMIT 1`, store.Args{target, tx.Now()}, &q.Priority, &at.At, &at.Seq)
 	return q, at, found, err
 }
@@ -66,7 +67,8 @@ type Claim struct {
 	// From spares the claim the rows that earlier ones took, which PostgreSQL keeps while any old transaction is open.
 	From  Position
 	Lease int64
-	// Sending marks the tasks as possibly sent from the start, for a target that can bear a repeat.
+	// Sending marks the tasks as possibly sent from the start, which saves a commit before each send.
+	// Those that can expire are never marked so: after a crash they would end unconfirmed, though never sent.
 	Sending bool
 	// Tasks is how many to take at most. It also stops once their payloads have reached Bytes.
 	Tasks, Bytes int
@@ -84,7 +86,7 @@ const (
 				sum(octet_length(t.payload)) OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS earlier
 			FROM due, LATERAL (SELECT * FROM tasks WHERE seq = due.task LIMIT 1) t
 		)
-		UPDATE queue q SET lease = $7, sending = $8 FROM sized t WHERE q.ctid = t.place AND coalesce(t.earlier, 0) < $9
+		UPDATE queue q SET lease = $7, sending = ($8 AND expires_at = 0) FROM sized t WHERE q.ctid = t.place AND coalesce(t.earlier, 0) < $9
 		RETURNING ` + taskColumns + `, t.payload, ` + entryColumns
 
 	claimSQLite = `
@@ -97,8 +99,9 @@ func (c Claim) Take(tx *store.Tx) (records []*Record, err error) {
 	args := store.Args{c.Target, c.Priority, c.From.At, c.From.Seq, tx.Now(), c.Tasks}
 	bytes := 0
 	read := func(row store.Row) error {
-		r := &Record{Entry: Entry{Lease: c.Lease, Sending: c.Sending}}
+		r := &Record{Entry: Entry{Lease: c.Lease}}
 		err := r.scan(row, &r.Attempts, &r.RunAt, &r.ExpiresAt, &r.Tries, &r.Unknown, &r.Awaiting)
+		r.Sending = c.Sending && r.ExpiresAt == 0
 		records, bytes = append(records, r), bytes+len(r.Payload)
 		if err == nil && bytes >= c.Bytes && !tx.Postgres() {
 			return store.ErrStop
@@ -113,7 +116,7 @@ func (c Claim) Take(tx *store.Tx) (records []*Record, err error) {
 	if err = tx.Query(claimSQLite, args, read); err == nil && len(records) > 0 {
 		last := records[len(records)-1]
 		tx.Exec(`
-			UPDATE OR FAIL queue SET lease = $7, sending = $8
+			UPDATE OR FAIL queue SET lease = $7, sending = ($8 AND expires_at = 0)
 			WHERE target = $1 AND priority = $2 AND (run_at, task) >= ($3, $4) AND (run_at, task) <= ($5, $6) AND lease = 0`,
 			c.Target, c.Priority, c.From.At, c.From.Seq, last.RunAt, last.Seq, c.Lease, c.Sending)
 	}

@@ -14,6 +14,9 @@ import (
 // ErrUnchanged is how a change says that the task is already as the caller wants it.
 var ErrUnchanged = errors.New("nothing to change")
 
+// keptChanges bounds the history of a task that is put off again and again, as a dead man's switch is.
+const keptChanges = 100
+
 // Call is a caller's request to change one task.
 type Call struct {
 	Caller
@@ -51,7 +54,7 @@ func (j *Journal) reviseOne(call Call, c change) (wire.Task, error) {
 	if err != nil {
 		return wire.Task{}, err
 	}
-	records, err := lock(j.tx, withData, seqs, c.evenHeld)
+	records, err := j.lock(withData, seqs, c.evenHeld)
 	if err != nil || len(records) == 0 {
 		return wire.Task{}, problem.Join(err, notFound(call.ID))
 	}
@@ -80,6 +83,9 @@ func (j *Journal) revise(before *Record, actor string, c change) error {
 	}
 	r.Version++
 	j.changes = append(j.changes, r.Seq, r.Version, j.tx.Now(), actor, c.action, detail)
+	if r.Version > keptChanges {
+		j.tx.Exec(`DELETE FROM task_changes WHERE task = $1 AND version = $2`, r.Seq, r.Version-keptChanges)
+	}
 	j.tx.Exec(`
 		UPDATE tasks SET target = $2, due_at = $3, expires_after = $4, priority = $5, labels = $6, delivery_id = $7,
 			traceparent = $8, version = $9, booking = $10, timed_at = $11 WHERE seq = $1`,

@@ -20,7 +20,10 @@ type Settlement struct {
 func (j *Journal) Settle(settlements []Settlement) error {
 	taken, err := take(j.tx, settlements)
 	for i, s := range settlements {
-		if taken[i] {
+		if err == nil {
+			j.targets, err = covering(j.tx, j.targets, s.Record)
+		}
+		if taken[i] && err == nil {
 			r := *s.Record
 			j.uncount(&r)
 			j.advance(&r, s.Step)

@@ -65,6 +65,9 @@ func show(tx *store.Tx, targets *target.Targets, seqs []int64) ([]wire.Task, err
 	if err != nil || len(records) == 0 {
 		return nil, err
 	}
+	if targets, err = covering(tx, targets, records...); err != nil {
+		return nil, err
+	}
 	tasks := make([]wire.Task, len(records))
 	bySeq := make(map[int64]*wire.Task, len(records))
 	for i, r := range records {

@@ -19,7 +19,7 @@ const (
 
 const (
 	minuteMS  = 60_000
-	foldChunk = 256
+	foldChunk = 4096
 )
 
 const tallyColumns = `target int8, minute int8, measure int8, tasks int8, peak int8`

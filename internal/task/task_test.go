@@ -97,6 +97,9 @@ func TestABatchIsAllOrNothing(t *testing.T) {
 	each(t, func(t *testing.T, f fixture) {
 		good := wire.NewTask{ID: "good", Target: "t", After: "1h"}
 		f.Add(wire.NewTask{ID: "taken", Target: "t"})
+		if _, _, err := f.Tasks.Create(f.Caller, wire.NewTask{Target: "t", At: wire.At(time.Time{})}); tasktest.Status(err) != http.StatusUnprocessableEntity {
+			t.Errorf("the zero time: %v", err)
+		}
 		for field, bad := range map[string]wire.NewTask{
 			"tasks[1].id":     {ID: "taken", Target: "t", After: "1h"},
 			"tasks[1].target": {Target: "nowhere", After: "1h"},
@@ -196,6 +199,18 @@ func TestATargetIsDeletedOnlyWithoutOpenTasks(t *testing.T) {
 		}
 		if got := f.Expect("a0", wire.Dead); got.Target != "t" || f.Ledger().Dead != 1 {
 			t.Errorf("got %+v", got)
+		}
+	})
+}
+
+func TestTheHistoryOfChangesIsBounded(t *testing.T) {
+	each(t, func(t *testing.T, f fixture) {
+		for i := range 110 {
+			_, _, err := f.Tasks.Replace(t.Context(), f.Call("a"), wire.NewTask{Target: "t", After: wire.Duration(fmt.Sprint(i+1, "m"))})
+			f.Must(err)
+		}
+		if changes := f.Get("a").Changes; len(changes) != 100 || changes[99].Version != 110 {
+			t.Errorf("%d changes are kept", len(changes))
 		}
 	})
 }
