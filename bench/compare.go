@@ -91,7 +91,7 @@ func (b *bench) compareSingleCreates() {
 func (b *bench) compareBatchedCreates() {
 	for _, kind := range b.stores {
 		c := b.compare(kind, false, func(s scheduler) float64 {
-			n := b.size(150_000)
+			n := b.size(100_000)
 			b.profileFrom(time.Now(), s)
 			defer checkStored(s, n)
 			return load(s, n, func(i int) job { return job{orderedID(i), i, time.Now().Add(time.Hour)} })

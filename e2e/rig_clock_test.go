@@ -34,7 +34,7 @@ func (c *storeClock) set(offset time.Duration) {
 	must(c.t, os.WriteFile(c.file+".new", fmt.Appendf(nil, c.format, int(offset.Seconds())), 0o644))
 	must(c.t, os.Rename(c.file+".new", c.file))
 	if c.offset.Swap(int64(offset)) > int64(offset) {
-		at = time.Now().Add(time.Millisecond)
+		at = time.Now().Add(3 * time.Millisecond) // a node reads the file once a millisecond
 	}
 	c.steps = append(c.steps, history.Step{At: at.UnixMilli(), Offset: offset.Milliseconds()})
 }

@@ -5,6 +5,7 @@ package server
 import (
 	"os"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -15,9 +16,17 @@ func drillClock() func() time.Time {
 	if file == "" {
 		return nil
 	}
+	var mu sync.Mutex
+	var offset time.Duration
+	var readAt time.Time
 	return func() time.Time {
-		text, _ := os.ReadFile(file) // without an offset, the clock is true
-		offset, _ := time.ParseDuration(strings.TrimSpace(string(text)))
+		mu.Lock()
+		defer mu.Unlock()
+		if time.Since(readAt) > time.Millisecond {
+			text, _ := os.ReadFile(file) // without an offset, the clock is true
+			offset, _ = time.ParseDuration(strings.TrimSpace(string(text)))
+			readAt = time.Now()
+		}
 		return time.Now().Add(offset)
 	}
 }
