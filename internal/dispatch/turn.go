@@ -3,7 +3,6 @@ package dispatch
 import (
 	"context"
 	"errors"
-	"math/bits"
 	"slices"
 	"time"
 
@@ -11,14 +10,6 @@ import (
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target"
 	"github.com/duly-scheduler/duly/internal/task"
-)
-
-const (
-	// minSlots is the least that a lane asks for, so that a light load does not rewrite the gate at each turn.
-	minSlots = 8
-	// A lane rests for shortRest when what is due is locked by an edit, and never for more than longRest.
-	shortRest = 5 * time.Millisecond
-	longRest  = time.Second
 )
 
 // turn is one transaction of a lane: what it brings, and what it comes away with.
@@ -111,152 +102,6 @@ func (l *lane) beginTurn() *turn {
 func (l *lane) settlesNow() bool {
 	return len(l.done) >= settleAlong || time.Since(l.doneSince) >= l.settleWithin ||
 		l.halts > 0 || l.uncertain || l.draining || l.bytes >= laneBytes
-}
-
-func (l *lane) transact(tx *store.Tx, t *turn) error {
-	v, err := l.enter(tx, l.targetID)
-	if err != nil {
-		return err
-	}
-	t.result = turnResult{target: v.target, next: t.next}
-	if err := t.settle(v); err != nil {
-		return err
-	}
-	out, g, now := &t.result, &v.gate, tx.Now()
-	out.health, out.wary = g.health, g.wary()
-	out.share, out.crowded = g.slotsFor(t.lease.ID, v.target.Concurrency)
-	out.closed = v.target.Paused || now < g.BlockedUntil
-
-	// A result that is yet to be settled is still held: the gate must list its lease, or nobody would take it over.
-	room, bytes, held, sending := l.limitTo(out.share, g.wary() || out.closed)
-	held -= len(t.done)
-	tokens := g.tokensFor(t.lease.ID, v.target.Rate, t.reserved)
-	if t.mayClaim && !out.closed && v.target.Unusable == nil {
-		if err := t.claim(v, min(room, tokens), bytes); err != nil {
-			return err
-		}
-	}
-	due := false
-	for priority := range out.next {
-		if out.next[priority].At <= now {
-			due = true
-			task.Queue{Target: l.targetID, Priority: int64(priority)}.Advance(tx, &out.next[priority])
-		}
-	}
-
-	switch {
-	case v.target.Unusable != nil:
-		out.rest = longRest
-	case out.closed:
-		out.rest = min(l.DB.Until(g.BlockedUntil), longRest)
-	case tokens <= len(out.claimed) && len(g.Holders) > 1:
-		out.rest = min(l.DB.Until(g.nextTokens()), 2*lookAgainAfter) // what others reserved may come back unused
-	case tokens <= len(out.claimed):
-		out.rest = min(l.DB.Until(g.nextTokens()), longRest)
-	case due && t.mayClaim && room > 0 && len(out.claimed) == 0:
-		out.rest = shortRest
-	}
-
-	// A node that others crowd out is listed without slots, which makes them leave it its part.
-	held += len(out.claimed)
-	crowdedOut := due && t.mayClaim && out.crowded && !out.closed
-	if held > 0 || crowdedOut {
-		out.activeAt = time.Now()
-	}
-	if out.holding = held > 0 || crowdedOut || (g.holder(t.lease.ID) != nil && !t.leaving && !g.wary()); out.holding {
-		out.slots = min(out.share, max(minSlots, 1<<bits.Len(uint(held))))
-		mine := holder{Lease: t.lease.ID, Node: l.Member.Name, Slots: max(out.slots, sending)}
-		if v.target.Rate.Count > 0 {
-			mine.Reserved = t.reserved + len(out.claimed)
-		}
-		g.hold(mine, now)
-	} else {
-		g.drop(t.lease.ID)
-	}
-	return v.leave()
-}
-
-// settle writes the lane's results, and tells the gate what they say.
-func (t *turn) settle(v *visit) error {
-	settlements := make([]task.Settlement, len(t.done))
-	for i, j := range t.done {
-		settlements[i] = task.Settlement{Record: j.record, Step: j.step}
-		if j.route.target.Version == v.target.Version {
-			v.gate.learn(j.verdict, v.tx.Now())
-		}
-	}
-	v.gate.spend(v.target.Rate, len(t.arrived), v.tx.Now())
-
-	if err := v.settle(settlements); err != nil || t.working == nil {
-		return err
-	}
-	return t.releaseStrays(v)
-}
-
-// releaseStrays gives back the claims of a turn whose commit went unanswered. The lane never started them.
-func (t *turn) releaseStrays(v *visit) error {
-	mine := v.gate.holder(t.lease.ID)
-	if mine == nil {
-		return nil
-	}
-	held, err := task.HeldUnder(v.tx, v.target.ID, mine.Lease, mine.Horizon)
-	if err != nil {
-		return err
-	}
-	var strays []task.Settlement
-	for _, r := range held {
-		if !t.working[[2]int64{r.Seq, r.Attempts}] {
-			strays = append(strays, task.Settlement{Record: r, Step: release(r)})
-		}
-	}
-	return v.settle(strays)
-}
-
-// claim takes up to so many due tasks, the highest priority first.
-func (t *turn) claim(v *visit, tasks, bytes int) error {
-	out := &t.result
-	// Where it matters whether a claimed task was really sent, it is marked just before the send instead.
-	harmless := v.target.Idempotent && !v.target.Guarded && v.target.CompleteWithin == 0
-	c := task.Claim{Lease: t.lease.ID, Sending: harmless, Tasks: tasks, Bytes: bytes}
-	// Every other probe takes the newest untried task, so that a run of bad payloads at the head cannot pass for an outage.
-	if v.gate.down() && v.gate.Probes%2 == 0 && tasks > 0 {
-		var found bool
-		var err error
-		if c.Queue, c.From, found, err = task.Newest(v.tx, v.target.ID); found && err == nil {
-			out.claimed, err = c.Take(v.tx)
-		}
-		if found || err != nil {
-			return err
-		}
-	}
-	for priority, from := range out.next {
-		if from.At > v.tx.Now() || c.Tasks <= 0 || c.Bytes <= 0 {
-			continue
-		}
-		c.Queue, c.From = task.Queue{Target: v.target.ID, Priority: int64(priority)}, from
-		records, err := c.Take(v.tx)
-		if err != nil {
-			return err
-		}
-		for _, r := range records {
-			out.next[priority] = task.Position{At: r.RunAt, Seq: r.Seq + 1}
-			c.Tasks, c.Bytes = c.Tasks-1, c.Bytes-len(r.Payload)
-		}
-		out.claimed = append(out.claimed, records...)
-	}
-	return nil
-}
-
-// limitTo lowers the lane's slots before the gate gives them to others, and says what it has and could take.
-func (l *lane) limitTo(share int, wary bool) (room, bytes, held, sending int) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.slots = min(l.slots, share)
-	ahead := l.pace.ahead(share)
-	if wary {
-		ahead = 0
-	}
-	return l.room(share, ahead), l.budget.bytesPerLane() - l.bytes, len(l.jobs), l.sending
 }
 
 func (l *lane) endTurn(t *turn) {
