@@ -53,5 +53,6 @@ func (b *bare) run() {
 	}
 }
 
-func (*bare) notice() time.Duration { return 1500 * time.Millisecond }
-func (*bare) close()                {}
+func (*bare) notice() time.Duration    { return 1500 * time.Millisecond }
+func (*bare) allowance() time.Duration { return 0 }
+func (*bare) close()                   {}

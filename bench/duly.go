@@ -81,7 +81,8 @@ func (d *duly) createBatch(jobs []job) error {
 	return err
 }
 
-func (*duly) notice() time.Duration { return 0 }
+func (*duly) allowance() time.Duration { return 120 * time.Microsecond }
+func (*duly) notice() time.Duration    { return 0 }
 
 func (d *duly) close() {
 	check(d.cmd.Process.Signal(syscall.SIGTERM))

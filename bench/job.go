@@ -41,6 +41,8 @@ func (j job) payload() []byte {
 type scheduler interface {
 	create(job) error
 	createBatch([]job) error
+	// allowance is ample time for creating one job of a batch.
+	allowance() time.Duration
 	// notice is how long before its time a job must exist, for the scheduler to do its best.
 	notice() time.Duration
 	close()

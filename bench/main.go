@@ -2,6 +2,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -50,13 +51,6 @@ func main() {
 }
 
 func (b *bench) run() (err error) {
-	// A measurement that goes wrong panics; what was measured until then is still shown.
-	defer func() {
-		fmt.Print(b.table.String())
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%v", cause)
-		}
-	}()
 	b.dir = must(os.MkdirTemp("", "duly-bench-"))
 	defer os.RemoveAll(b.dir)
 	b.binary = filepath.Join(b.dir, "duly")
@@ -75,9 +69,22 @@ func (b *bench) run() (err error) {
 		{"backlog", b.onEachStore(b.backlog)}, {"growth", b.onEachStore(b.growth)},
 	} {
 		if b.only.MatchString(part.name) {
-			part.run()
+			err = errors.Join(err, attempt(part.name, part.run))
 		}
 	}
+	fmt.Print(b.table.String())
+	return err
+}
+
+// attempt lets the other parts go on when a measurement goes wrong, which panics.
+func attempt(name string, part func()) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%s: %v", name, cause)
+			log.Print(err)
+		}
+	}()
+	part()
 	return nil
 }
 

@@ -74,6 +74,8 @@ func (r *riverPeer[Tx]) createBatch(jobs []job) error {
 	return err
 }
 
+func (*riverPeer[Tx]) allowance() time.Duration { return 170 * time.Microsecond }
+
 // notice lets River's scheduler, which looks ahead every five seconds, make the jobs available in time.
 func (*riverPeer[Tx]) notice() time.Duration { return 5 * time.Second }
 

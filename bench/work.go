@@ -11,13 +11,9 @@ import (
 // prepare creates n jobs that come due from some instant on, gap apart, and returns that instant.
 // Should the creates not be done in time, the measurement would be of them, so it is refused.
 func (b *bench) prepare(s scheduler, n int, gap, delay time.Duration) time.Time {
-	const slowestLoad = 9000 // jobs a second
 	_, signed := s.(*duly)
 	b.receiver.expect(expectation{Jobs: n, Delay: delay, Signed: signed})
-	lead := time.Duration(n) * time.Second / slowestLoad
-	if _, isBare := s.(*bare); isBare {
-		lead = 0
-	}
+	lead := time.Duration(n) * s.allowance()
 	syscall.Sync() // or the last measurement's writes would land in this one
 	start := time.Now().Add(lead + s.notice() + time.Second).Truncate(time.Millisecond)
 	load(s, n, func(i int) job { return randomJob(i, start.Add(time.Duration(i)*gap)) })
