@@ -111,6 +111,8 @@ func TestTheClockStepsAnHourEitherWay(t *testing.T) {
 		})
 		hook.lead.Store(int64(time.Hour))
 		n := r.nodes[0]
+		// PostgreSQL times idle transactions by the wall clock, so a step can end one that is under way.
+		n.persistent = true
 		n.target("hook", hook.url, `"timeout": "1m"`, `"rate": "100/s"`)
 		n.add("under-way", "hook", "0s")
 		n.add("in-30m", "hook", "30m")

@@ -43,7 +43,7 @@ func TestADeliverysReplyIsLost(t *testing.T) {
 
 func TestEditsRaceWithTheDueTime(t *testing.T) {
 	onEachRig(t, func(t *testing.T, r *rig) {
-		l := r.startLoad(lightLoad)
+		l := r.startLoad(0) // behind a backlog, every edit would come before its claim
 		eventually(t, "cancels and moves to have both won and lost often", func() bool {
 			l.mu.Lock()
 			defer l.mu.Unlock()

@@ -12,12 +12,14 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// caller makes raw HTTP calls, and never repeats one.
+// caller makes raw HTTP calls, and repeats none unless it is persistent.
 type caller struct {
 	t      *testing.T
 	url    string
 	header http.Header
 	http   *http.Client
+	// persistent makes call repeat a request that is answered with 503, as callers are told to.
+	persistent bool
 }
 
 func newCaller(t *testing.T, url string, transport *http.Transport) caller {
@@ -65,8 +67,13 @@ func (c caller) try(route, body string) (reply, error) {
 // call makes a request that must be answered with this status.
 func (c caller) call(status int, route, body string) reply {
 	c.t.Helper()
-	r, err := c.try(route, body)
-	must(c.t, err)
+	var r reply
+	eventually(c.t, "the store to answer", func() bool {
+		var err error
+		r, err = c.try(route, body)
+		must(c.t, err)
+		return !c.persistent || r.status != http.StatusServiceUnavailable
+	})
 	if r.status != status {
 		c.t.Fatalf("%s %.200s: status %d, want %d: %.500s", route, body, r.status, status, r.body)
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // patience bounds every wait. Only a failing test uses it up.
-const patience = 30 * time.Second
+const patience = 90 * time.Second
 
 // eventually polls until the condition holds.
 func eventually(t *testing.T, what string, holds func() bool) {

@@ -66,7 +66,9 @@ func (r *rig) startLoad(perSecond int) *load {
 	}
 	for i, n := range r.nodes {
 		own, next := n.caller, r.nodes[(i+1)%len(r.nodes)].caller
-		repeat(100*time.Millisecond, func() { l.createBatch(own, perSecond/10/len(r.nodes)) })
+		if perSecond > 0 {
+			repeat(100*time.Millisecond, func() { l.createBatch(own, perSecond/10/len(r.nodes)) })
+		}
 		for range editorsPerNode {
 			repeat(50*time.Millisecond, func() { l.createAndEdit(own, next) })
 		}
@@ -158,7 +160,7 @@ func (l *load) createBatch(c caller, size int) {
 
 // createAndEdit makes a task through one node, and cancels or moves it through another.
 func (l *load) createAndEdit(creator, editor caller) {
-	const spread, nudge = 60 * time.Millisecond, 5 * time.Millisecond
+	const spread, nudge = 60 * time.Millisecond, 15 * time.Millisecond
 	lag := time.Duration(l.editLag.Load())
 	soon, moment := spread+max(0, -lag), time.After(rand.N(2*spread)+max(0, lag))
 	number, body := l.enrol(soon)

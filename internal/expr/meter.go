@@ -11,7 +11,8 @@ import (
 const (
 	maxSteps = 100_000
 	// maxRunTime stops loops whose every step is costly, such as a search of a large payload.
-	maxRunTime = 2 * time.Second
+	// It is generous, since a busy node must not fail an expression that an idle one would not.
+	maxRunTime = 10 * time.Second
 	// maxMadeBytes bounds all the values that one evaluation makes. The language counts only some of them.
 	maxMadeBytes = 8 << 20
 	itemBytes    = 16
