@@ -8,6 +8,18 @@ import (
 	"time"
 )
 
+// MaxReplyBytes is how much of a reply's body is read, and the most that its headers may take.
+const MaxReplyBytes = 64 << 10
+
+// Reply is the start of an answer.
+type Reply struct {
+	Status int
+	Header http.Header
+	Body   []byte
+	// Whole is false if Body is only a part: the rest was too long, or never came.
+	Whole bool
+}
+
 // String gives the status and, for anything but a success, the body.
 func (r Reply) String() string {
 	status := "HTTP " + strconv.Itoa(r.Status)

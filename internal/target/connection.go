@@ -91,13 +91,10 @@ func (c *Connection) ask(ctx context.Context, task wire.Task, delivery Delivery)
 	if err != nil {
 		return answer, err
 	}
-	header := c.guard.Header()
+	header := outbound.Header{}.With("Traceparent", delivery.Traceparent)
 	if signer, ok := c.sender.(Signer); ok {
 		// Under the delivery's own id, a receiver that de-duplicates would drop the delivery that follows.
-		signer.Sign(header, fmt.Sprintf("guard_%s_%d", delivery.ID, delivery.Attempt), body)
-	}
-	if delivery.Traceparent != "" {
-		header.Set("Traceparent", delivery.Traceparent)
+		header = signer.Sign(header, fmt.Sprintf("guard_%s_%d", delivery.ID, delivery.Attempt), body)
 	}
 	reply, err := c.guard.Send(ctx, header, body)
 	switch {

@@ -4,10 +4,10 @@ package target
 
 import (
 	"context"
-	"net/http"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/expr"
+	"github.com/duly-scheduler/duly/internal/outbound"
 	"github.com/duly-scheduler/duly/internal/secret"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -32,7 +32,7 @@ type Sender interface {
 
 // Signer is a Sender that has signing keys. Its target's guard is asked with the same signature.
 type Signer interface {
-	Sign(header http.Header, id string, body []byte)
+	Sign(header outbound.Header, id string, body []byte) outbound.Header
 }
 
 // Delivery is one attempt at a task.

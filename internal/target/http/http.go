@@ -68,31 +68,25 @@ type sender struct {
 
 func (s *sender) Close() { s.endpoint.Close() }
 
-func (s *sender) Sign(header http.Header, id string, body []byte) {
+func (s *sender) Sign(header outbound.Header, id string, body []byte) outbound.Header {
 	now := time.Now()
-	header["Webhook-Id"] = []string{id}
-	header["Webhook-Timestamp"] = []string{strconv.FormatInt(now.Unix(), 10)}
-	signatures := make([]string, len(s.keys))
-	for i, key := range s.keys {
-		signatures[i], _ = key.Sign(id, now, body) // cannot fail
+	header = header.With("Webhook-Id", id).With("Webhook-Timestamp", strconv.FormatInt(now.Unix(), 10))
+	signatures := make([]string, 0, 2)
+	for _, key := range s.keys {
+		signature, _ := key.Sign(id, now, body) // cannot fail
+		signatures = append(signatures, signature)
 	}
-	if len(signatures) > 0 {
-		header["Webhook-Signature"] = []string{strings.Join(signatures, " ")}
-	}
+	return header.With("Webhook-Signature", strings.Join(signatures, " "))
 }
 
 func (s *sender) Send(ctx context.Context, d target.Delivery) target.Outcome {
-	header := s.endpoint.Header()
-	s.Sign(header, d.ID, d.Body())
-	// In lower case, or net/http would see it and silently send the request again when a connection drops.
-	header["idempotency-key"] = []string{`"` + d.ID + `"`}
-	// A plus is escaped too, for receivers whose decoder reads it as a space.
-	header["Duly-Task-Id"] = []string{strings.ReplaceAll(url.PathEscape(d.TaskID), "+", "%2B")}
-	header["Duly-Due-At"] = []string{d.DueAt.String()}
-	header["Duly-Attempt"] = []string{strconv.Itoa(d.Attempt)}
-	if d.Traceparent != "" {
-		header["Traceparent"] = []string{d.Traceparent}
-	}
+	header := s.Sign(make(outbound.Header, 0, 12), d.ID, d.Body()).
+		With("Idempotency-Key", `"`+d.ID+`"`).
+		// A plus is escaped too, for receivers whose decoder reads it as a space.
+		With("Duly-Task-Id", strings.ReplaceAll(url.PathEscape(d.TaskID), "+", "%2B")).
+		With("Duly-Due-At", d.DueAt.String()).
+		With("Duly-Attempt", strconv.Itoa(d.Attempt)).
+		With("Traceparent", d.Traceparent)
 	reply, err := s.endpoint.Send(ctx, header, d.Body())
 	switch {
 	case err == nil:
