@@ -11,10 +11,10 @@ import (
 const (
 	// mergeBytes caps one merged write, so that it does not hold up the others for long.
 	mergeBytes = 1 << 20
-	// mergeGap is the least time from one commit to the next, while writes overlap but come fewer than mergeEnough at a time.
-	// A stream of tiny commits would take the processor from deliveries; a caller who is alone never waits.
-	mergeGap    = 2 * time.Millisecond
-	mergeEnough = 8
+	// mergeGap is the least time from one commit to the next, while callers' writes overlap but come fewer than mergeEnough
+	// at a time, and tasks are being delivered. A stream of tiny commits would make those late. A caller who is alone never waits.
+	mergeGap    = 4 * time.Millisecond
+	mergeEnough = 12
 )
 
 // Merger turns concurrent writes of one kind into a single set of statements and a single commit.
@@ -72,7 +72,7 @@ func (m *Merger[T]) drain() {
 		}
 		if away {
 			m.refuseWaiting(err)
-		} else if trickling {
+		} else if trickling && m.class != Dispatch && m.db.dispatchedWithin(2*mergeGap) {
 			time.Sleep(mergeGap - time.Since(started))
 		}
 	}

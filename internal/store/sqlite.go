@@ -67,7 +67,7 @@ func openSQLite(ctx context.Context, db *DB, path string, format int64) (_ engin
 		}
 		s.readers <- conn
 	}
-	writing, err := s.connect(ctx, `PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 4000`)
+	writing, err := s.connect(ctx, `PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 8000`)
 	if err != nil {
 		return nil, err
 	}

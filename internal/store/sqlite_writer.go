@@ -15,7 +15,7 @@ const (
 	groupTime  = 5 * time.Millisecond
 )
 
-const checkpointGap = 40 * time.Millisecond
+const checkpointGap = 60 * time.Millisecond
 
 // groupWriter runs all of SQLite's writes. Those that wait together share one transaction, and so one sync.
 type groupWriter struct {
@@ -65,17 +65,18 @@ func (w *groupWriter) submit(ctx context.Context, class Class, fn func(*Tx) erro
 	return job.err
 }
 
+// loop never lets a claim wait for callers' writes that came after it.
 func (w *groupWriter) loop() {
 	for {
 		select {
 		case job := <-w.queues[Renewal]:
-			w.commit(job, w.waiting)
+			w.commit(job, Renewal, Dispatch)
 		case job := <-w.queues[Dispatch]:
-			w.commit(job, w.waiting)
+			w.commit(job, Renewal, Dispatch)
 		case job := <-w.queues[Ordinary]:
-			w.commit(job, w.waiting)
+			w.commit(job, Renewal, Dispatch, Ordinary)
 		case job := <-w.queues[Solitary]:
-			w.commit(job, nobody)
+			w.commit(job)
 		case <-w.stopping:
 			return
 		}
@@ -96,9 +97,9 @@ func (w *groupWriter) checkpoint(conn *sqliteConn) {
 	}
 }
 
-// waiting returns the most urgent write that can join a group now, or nil.
-func (w *groupWriter) waiting() *write {
-	for _, class := range [...]Class{Renewal, Dispatch, Ordinary} {
+// waiting returns a write of the first of these classes that has one, or nil.
+func (w *groupWriter) waiting(classes []Class) *write {
+	for _, class := range classes {
 		select {
 		case job := <-w.queues[class]:
 			return job
@@ -108,11 +109,9 @@ func (w *groupWriter) waiting() *write {
 	return nil
 }
 
-func nobody() *write { return nil }
-
-// commit runs first and whoever joins it. Nobody is answered before the commit, since even a refusal
+// commit runs first, and whoever of the classes joins it. Nobody is answered before the commit, since even a refusal
 // may rest on what an earlier member wrote.
-func (w *groupWriter) commit(first *write, next func() *write) {
+func (w *groupWriter) commit(first *write, joining ...Class) {
 	group := []*write{first}
 	started := time.Now()
 	w.conn.inserted = 0
@@ -121,7 +120,7 @@ func (w *groupWriter) commit(first *write, next func() *write) {
 		if err = w.run(job); err != nil || w.conn.inserted >= groupBytes || time.Since(started) >= groupTime {
 			break
 		}
-		if job = next(); job == nil {
+		if job = w.waiting(joining); job == nil {
 			break
 		}
 	}
@@ -137,7 +136,7 @@ func (w *groupWriter) commit(first *write, next func() *write) {
 	}
 	for _, job := range group {
 		if err != nil && len(group) > 1 {
-			w.commit(job, nobody)
+			w.commit(job)
 			continue
 		}
 		if err != nil {

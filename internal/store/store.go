@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -55,6 +56,8 @@ type DB struct {
 	engine  engine
 	clock   *clock
 	signals signals
+	// dispatchedAt is when the last write of the class Dispatch began, counted from the clock's start.
+	dispatchedAt atomic.Int64
 }
 
 // Open opens a postgres:// URL or an SQLite file, and brings its schema up to date.
@@ -99,7 +102,14 @@ func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
 
 // WriteAs is Write for another class than Ordinary.
 func (db *DB) WriteAs(ctx context.Context, class Class, fn func(*Tx) error) error {
+	if class == Dispatch {
+		db.dispatchedAt.Store(int64(time.Since(db.clock.started)))
+	}
 	return db.engine.write(ctx, class, fn)
+}
+
+func (db *DB) dispatchedWithin(span time.Duration) bool {
+	return time.Since(db.clock.started)-time.Duration(db.dispatchedAt.Load()) < span
 }
 
 // Read runs fn on one consistent snapshot.
