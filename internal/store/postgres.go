@@ -52,14 +52,15 @@ func openPostgres(ctx context.Context, db *DB, address string, options Options) 
 	p := &postgres{db: db}
 	if pooled { // which keeps neither settings nor named statements from one transaction to the next
 		p.settings = settings(options.StallLimit, true)
-		if config.ConnConfig.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement {
-			config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
-		}
 	} else {
 		config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 			_, err := conn.Exec(ctx, settings(options.StallLimit, false))
 			return err
 		}
+	}
+	// Any other mode in the URL is meant for a pooler. This one suits a pooler too, and tells the driver each parameter's type.
+	if pooled || config.ConnConfig.DefaultQueryExecMode != pgx.QueryExecModeCacheStatement {
+		config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
 	for class, size := range map[Class]int32{Ordinary: 8, Dispatch: 4, Renewal: 1} {
 		sized := config.Copy()

@@ -10,7 +10,16 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
-const deadlockDetected = "40P01"
+const (
+	deadlockDetected = "40P01"
+	uniqueViolation  = "23505"
+)
+
+// IsDuplicate reports whether PostgreSQL refused a row because its key was taken.
+func IsDuplicate(err error) bool {
+	e, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && e.Code == uniqueViolation
+}
 
 // postgresSession gathers statements, and sends them in one round trip when a result is needed.
 type postgresSession struct {

@@ -109,7 +109,7 @@ func (c *sqliteConn) insert(table *Table, values Args, each func(Row) error) (er
 		}
 	}
 	for i, rows := range sqliteChunks {
-		for size := rows * len(table.types); len(values) >= size && err == nil; values = values[size:] {
+		for size := rows * table.width; len(values) >= size && err == nil; values = values[size:] {
 			if each == nil {
 				err = c.exec(table.sqlite[i], values[:size])
 			} else {

@@ -3,6 +3,8 @@ package store
 import (
 	"fmt"
 	"strings"
+
+	"github.com/jackc/pgx/v5/pgtype"
 )
 
 // sqliteChunks are the numbers of rows that one SQLite statement inserts. Few sizes mean few statements to prepare.
@@ -10,7 +12,7 @@ var sqliteChunks = [...]int{32, 4, 1}
 
 // Table is a statement that inserts any number of rows.
 type Table struct {
-	types    []string
+	width    int
 	postgres string
 	sqlite   [len(sqliteChunks)]string
 }
@@ -23,9 +25,9 @@ func NewTable(name, columns, clause string) *Table {
 	for i, column := range strings.Split(columns, ",") {
 		parts := strings.Fields(column)
 		names = append(names, parts[0])
-		table.types = append(table.types, parts[1])
 		arrays = append(arrays, fmt.Sprintf("unnest($%d::%s[])", i+1, parts[1]))
 	}
+	table.width = len(names)
 	head := fmt.Sprintf("INTO %s (%s)", name, strings.Join(names, ", "))
 	// In the select list the arrays are read in step; in FROM, each would first be copied.
 	table.postgres = fmt.Sprintf("INSERT %s SELECT %s %s", head, strings.Join(arrays, ", "), clause)
@@ -39,26 +41,22 @@ func NewTable(name, columns, clause string) *Table {
 
 // arrays turns rows into one array for each column.
 func (t *Table) arrays(values Args) Args {
-	arrays := make(Args, len(t.types))
-	for i, kind := range t.types {
-		switch kind {
-		case "int8":
-			arrays[i] = column[int64](values, i, len(t.types))
-		case "text":
-			arrays[i] = column[string](values, i, len(t.types))
-		case "bytea":
-			arrays[i] = column[[]byte](values, i, len(t.types))
-		case "bool":
-			arrays[i] = column[bool](values, i, len(t.types))
-		}
+	arrays := make(Args, t.width)
+	for i := range arrays {
+		arrays[i] = column{values, i, t.width}
 	}
 	return arrays
 }
 
-func column[T any](values Args, first, width int) []T {
-	column := make([]T, 0, len(values)/width)
-	for i := first; i < len(values); i += width {
-		column = append(column, values[i].(T))
-	}
-	return column
+// column lets pgx read an array from rows where they lie.
+type column struct {
+	values       Args
+	first, width int
 }
+
+func (c column) Dimensions() []pgtype.ArrayDimension {
+	return []pgtype.ArrayDimension{{Length: int32(len(c.values) / c.width), LowerBound: 1}}
+}
+
+func (c column) Index(i int) any { return c.values[c.first+i*c.width] }
+func (c column) IndexType() any  { return c.Index(0) }

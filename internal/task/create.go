@@ -17,11 +17,15 @@ const (
 		payload bytea, labels text, delivery_id bytea, request_hash bytea, traceparent text, version int8, booking int8,
 		created_at int8, created_by text, timed_at int8`
 	unlessTaken = `ON CONFLICT (namespace, id) DO NOTHING`
+	numbered    = ` RETURNING seq, delivery_id`
+	// boldBatch is the size from which a batch is first tried as if all its ids were free, which spares PostgreSQL a fifth of its work.
+	boldBatch = 100
 )
 
 var (
 	tasksTable     = store.NewTable("tasks", newTaskColumns, unlessTaken)
-	tasksReturning = store.NewTable("tasks", newTaskColumns, unlessTaken+` RETURNING seq, delivery_id`)
+	tasksReturning = store.NewTable("tasks", newTaskColumns, unlessTaken+numbered)
+	tasksBoldly    = store.NewTable("tasks", newTaskColumns, numbered)
 )
 
 // ErrBatchTooLong refuses a batch of more tasks than the limit.
@@ -102,11 +106,19 @@ func (s *Service) CreateBatch(ctx context.Context, caller Caller, batch wire.Bat
 		}
 		creations[i] = newCreation(caller, r)
 	}
+	if result, err = s.writeBatch(ctx, creations, len(creations) >= boldBatch); store.IsDuplicate(err) {
+		return s.writeBatch(ctx, creations, false)
+	}
+	return result, err
+}
+
+func (s *Service) writeBatch(ctx context.Context, creations []*creation, bold bool) (result wire.BatchResult, err error) {
 	err = s.db.Write(ctx, func(tx *store.Tx) error {
 		j, err := Begin(tx, s.targets)
 		if err != nil {
 			return err
 		}
+		j.bold = bold
 		if err := j.create(creations); err != nil {
 			return err
 		}
@@ -162,7 +174,7 @@ func (j *Journal) insert(creations []*creation) error {
 		rows = append(rows, r.Namespace, r.ID, r.Target, r.DueAt, r.ExpiresAfter, r.Priority, r.Payload, r.labels,
 			r.DeliveryID[:], c.hash, r.Traceparent, r.Version, r.Booking, r.CreatedAt, r.CreatedBy, r.TimedAt)
 	}
-	if err := insertRows(j.tx, rows, offered); err != nil {
+	if err := j.insertRows(rows, offered); err != nil {
 		return err
 	}
 	j.queue = slices.Grow(j.queue, 12*len(offered))
@@ -176,8 +188,8 @@ func (j *Journal) insert(creations []*creation) error {
 }
 
 // insertRows inserts a row for each creation, and gives those whose ids were free their numbers.
-func insertRows(tx *store.Tx, rows store.Args, offered []*creation) error {
-	next := 0
+func (j *Journal) insertRows(rows store.Args, offered []*creation) error {
+	tx, next := j.tx, 0
 	number := func(row store.Row) error {
 		var seq int64
 		var delivery []byte
@@ -191,7 +203,9 @@ func insertRows(tx *store.Tx, rows store.Args, offered []*creation) error {
 		offered[next].created, offered[next].record.Seq = true, seq
 		return nil
 	}
-	if tx.Postgres() {
+	if tx.Postgres() && j.bold {
+		return tx.InsertReturning(tasksBoldly, rows, number)
+	} else if tx.Postgres() {
 		return tx.InsertReturning(tasksReturning, rows, number)
 	}
 	// RETURNING would make SQLite copy every row twice. With one writer, new rows are numbered on from the highest.

@@ -23,6 +23,8 @@ var (
 type Journal struct {
 	tx      *store.Tx
 	targets *target.Targets
+	// bold lets a taken id fail the transaction.
+	bold bool
 
 	queue, endings, attempts, changes, labels store.Args
 	deltas                                    tally
