@@ -81,7 +81,7 @@ func (d *duly) createBatch(jobs []job) error {
 	return err
 }
 
-func (*duly) allowance() time.Duration { return 120 * time.Microsecond }
+func (*duly) allowance() time.Duration { return 150 * time.Microsecond }
 func (*duly) notice() time.Duration    { return 0 }
 
 func (d *duly) close() {

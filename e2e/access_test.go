@@ -24,7 +24,7 @@ func TestRoles(t *testing.T) {
 			}},
 			{[]wire.Role{wire.Admin}, []string{
 				"PUT /v1/targets/x", "DELETE /v1/targets/x", "POST /v1/targets/x/rollback", "POST /v1/apply",
-				"GET /v1/tokens", "POST /v1/tokens", "DELETE /v1/tokens/x", "GET /v1/namespaces", "POST /v1/namespaces",
+				"GET /v1/tokens", "POST /v1/tokens", "DELETE /v1/tokens/x", "GET /v1/namespaces", "POST /v1/namespaces", "GET /debug/pprof/heap",
 			}},
 		}
 		for _, role := range wire.Roles() {

@@ -31,11 +31,9 @@ func (d *Dispatcher) enter(tx *store.Tx, targetID int64) (_ *visit, err error) {
 	v := &visit{tx: tx}
 	var locked bool
 	tx.TryLock(store.LockTarget, targetID, &locked)
-	tx.QueryLater(`SELECT state FROM gates WHERE target = $1`, store.Args{targetID}, func(row store.Row) error {
-		if err := row.Scan(&v.stored); err != nil {
-			return err
-		}
-		return json.Unmarshal(v.stored, &v.gate)
+	tx.QueryLater(`SELECT state FROM gates WHERE target = $1`, store.Args{targetID}, func(row store.Row) (err error) {
+		v.gate, v.stored, err = scanGate(row)
+		return err
 	})
 	if v.journal, err = task.Begin(tx, d.Targets); err != nil {
 		return nil, err
@@ -48,6 +46,14 @@ func (d *Dispatcher) enter(tx *store.Tx, targetID int64) (_ *visit, err error) {
 	}
 	v.gate.advance(tx.Now(), v.target.Version)
 	return v, nil
+}
+
+// scanGate reads a row whose first column is a gate's state.
+func scanGate(row store.Row, more ...any) (g gate, stored []byte, err error) {
+	if err = row.Scan(append([]any{&stored}, more...)...); err == nil {
+		err = json.Unmarshal(stored, &g)
+	}
+	return g, stored, err
 }
 
 // leave writes the gate if it has changed.
@@ -74,14 +80,9 @@ func (v *visit) settle(settlements []task.Settlement) error {
 // heldGates returns the holders of every gate that has any, by target.
 func heldGates(tx *store.Tx) (map[int64][]holder, error) {
 	holders := map[int64][]holder{}
-	err := tx.Query(`SELECT target, state FROM gates WHERE state LIKE '%"holders"%'`, nil, func(row store.Row) error {
+	err := tx.Query(`SELECT state, target FROM gates WHERE state LIKE '%"holders"%'`, nil, func(row store.Row) error {
 		var id int64
-		var state []byte
-		var g gate
-		if err := row.Scan(&id, &state); err != nil {
-			return err
-		}
-		err := json.Unmarshal(state, &g)
+		g, _, err := scanGate(row, &id)
 		holders[id] = g.Holders
 		return err
 	})

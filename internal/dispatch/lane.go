@@ -40,6 +40,8 @@ type lane struct {
 	target *target.Target
 	// next has, for each priority, a position that no unclaimed task is before. It is both the timer and the start of the next claim.
 	next [task.Priorities]task.Position
+	// turning is next as the turn that is under way took it.
+	turning [task.Priorities]task.Position
 	// uncertain is set by a turn that failed, since it may have been committed with its claims.
 	uncertain    bool
 	draining     bool
@@ -79,7 +81,7 @@ type grant struct {
 func newLane(d *Dispatcher, targetID int64) *lane {
 	return &lane{
 		Dispatcher: d, targetID: targetID, wake: make(chan struct{}, 1), jobs: map[*job]struct{}{},
-		next: nothingQueued(),
+		next: nothingQueued(), turning: nothingQueued(),
 	}
 }
 
@@ -107,7 +109,7 @@ func (l *lane) queued(priority, runAt int64) {
 // found notes the head of a queue. While a burst at one instant is being worked off, that is no news.
 func (l *lane) found(priority, runAt int64) {
 	l.mu.Lock()
-	news := runAt < l.next[priority].At
+	news := runAt < min(l.next[priority].At, l.turning[priority].At)
 	l.mu.Unlock()
 	if news {
 		l.queued(priority, runAt)
@@ -206,10 +208,7 @@ func (l *lane) untilClaim() time.Duration {
 		return never
 	}
 	wait := max(l.DB.Until(earliest), time.Until(l.restUntil))
-	ahead := l.pace.ahead(l.share)
-	if l.wary {
-		ahead = 0
-	}
+	ahead := l.ahead(l.share, l.wary)
 	switch {
 	case !l.Member.Lease().Valid():
 		return max(wait, lookAgainAfter)
@@ -221,6 +220,14 @@ func (l *lane) untilClaim() time.Duration {
 	}
 	// It is full, and wakes when a send ends. But other nodes and other lanes let go without a word.
 	return max(wait, longRest-time.Since(l.turnedAt))
+}
+
+// ahead is how many tasks the lane claims beyond its slots.
+func (l *lane) ahead(share int, wary bool) int {
+	if wary {
+		return 0
+	}
+	return l.pace.ahead(share)
 }
 
 // room is how many more tasks the lane could start at once or soon.

@@ -1,8 +1,6 @@
 package dispatch
 
 import (
-	"github.com/go-json-experiment/json"
-
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target"
 	"github.com/duly-scheduler/duly/wire"
@@ -16,12 +14,7 @@ func State(tx *store.Tx, t *target.Target, state *wire.TargetState) {
 	}
 	now := tx.Now()
 	tx.QueryLater(`SELECT state FROM gates WHERE target = $1`, store.Args{t.ID}, func(row store.Row) error {
-		var stored []byte
-		var g gate
-		if err := row.Scan(&stored); err != nil {
-			return err
-		}
-		err := json.Unmarshal(stored, &g)
+		g, _, err := scanGate(row)
 		if g.advance(now, t.Version); g.down() {
 			*state = wire.TargetFailing
 		} else if now < g.BlockedUntil {

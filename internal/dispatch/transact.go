@@ -48,36 +48,46 @@ func (l *lane) transact(tx *store.Tx, t *turn) error {
 		}
 	}
 
-	switch {
-	case v.target.Unusable != nil:
-		out.rest = longRest
-	case out.closed:
-		out.rest = min(l.DB.Until(g.BlockedUntil), longRest)
-	case tokens <= len(out.claimed) && len(g.Holders) > 1:
-		out.rest = min(l.DB.Until(g.nextTokens()), 2*lookAgainAfter) // what others reserved may come back unused
-	case tokens <= len(out.claimed):
-		out.rest = min(l.DB.Until(g.nextTokens()), longRest)
-	case due && t.mayClaim && room > 0 && len(out.claimed) == 0:
-		out.rest = shortRest
-	}
+	wanted := due && t.mayClaim
+	out.rest = l.restAfter(v, out, tokens, wanted && room > 0)
+	l.enlist(v, t, held+len(out.claimed), sending, wanted && out.crowded && !out.closed)
+	return v.leave()
+}
 
-	// A node that others crowd out is listed without slots, which makes them leave it its part.
-	held += len(out.claimed)
-	crowdedOut := due && t.mayClaim && out.crowded && !out.closed
-	if held > 0 || crowdedOut {
+// restAfter returns how long another claim would be in vain. wanted says that the lane had room for what is still due.
+func (l *lane) restAfter(v *visit, out *turnResult, tokens int, wanted bool) time.Duration {
+	switch g := &v.gate; {
+	case v.target.Unusable != nil:
+		return longRest
+	case out.closed:
+		return min(l.DB.Until(g.BlockedUntil), longRest)
+	case tokens <= len(out.claimed) && len(g.Holders) > 1:
+		return min(l.DB.Until(g.nextTokens()), 2*lookAgainAfter) // what others reserved may come back unused
+	case tokens <= len(out.claimed):
+		return min(l.DB.Until(g.nextTokens()), longRest)
+	case wanted && len(out.claimed) == 0:
+		return shortRest
+	}
+	return 0
+}
+
+// enlist tells the gate what the lane holds. A node that others crowd out is listed without slots, which makes them leave it its part.
+func (l *lane) enlist(v *visit, t *turn, held, sending int, crowdedOut bool) {
+	out, g := &t.result, &v.gate
+	active := held > 0 || crowdedOut
+	if active {
 		out.activeAt = time.Now()
 	}
-	if out.holding = held > 0 || crowdedOut || (g.holder(t.lease.ID) != nil && !t.leaving && !g.wary()); out.holding {
-		out.slots = min(out.share, max(minSlots, 1<<bits.Len(uint(held))))
-		mine := holder{Lease: t.lease.ID, Node: l.Member.Name, Slots: max(out.slots, sending)}
-		if v.target.Rate.Count > 0 {
-			mine.Reserved = t.reserved + len(out.claimed)
-		}
-		g.hold(mine, now)
-	} else {
+	if out.holding = active || (g.holder(t.lease.ID) != nil && !t.leaving && !g.wary()); !out.holding {
 		g.drop(t.lease.ID)
+		return
 	}
-	return v.leave()
+	out.slots = min(out.share, max(minSlots, 1<<bits.Len(uint(held))))
+	mine := holder{Lease: t.lease.ID, Node: l.Member.Name, Slots: max(out.slots, sending)}
+	if v.target.Rate.Count > 0 {
+		mine.Reserved = t.reserved + len(out.claimed)
+	}
+	g.hold(mine, v.tx.Now())
 }
 
 // settle writes the lane's results, and tells the gate what they say.
@@ -156,9 +166,5 @@ func (l *lane) limitTo(share int, wary bool) (room, bytes, held, sending int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.slots = min(l.slots, share)
-	ahead := l.pace.ahead(share)
-	if wary {
-		ahead = 0
-	}
-	return l.room(share, ahead), l.budget.bytesPerLane() - l.bytes, len(l.jobs), l.sending
+	return l.room(share, l.ahead(share, wary)), l.budget.bytesPerLane() - l.bytes, len(l.jobs), l.sending
 }

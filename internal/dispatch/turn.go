@@ -45,6 +45,9 @@ func (l *lane) turn() error {
 	t := l.beginTurn()
 	err := l.DB.WriteAs(context.Background(), store.Dispatch, func(tx *store.Tx) error { return l.transact(tx, t) })
 	if errors.Is(err, errNoTarget) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.takeBack(nothingQueued())
 		return nil
 	} else if err != nil {
 		l.abandonTurn(t, err)
@@ -61,7 +64,7 @@ func (l *lane) abandonTurn(t *turn, cause error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.uncertain = l.uncertain || !errors.Is(cause, errBusy)
-	l.lowerNext(t.next)
+	l.takeBack(t.next)
 }
 
 func (l *lane) beginTurn() *turn {
@@ -77,7 +80,7 @@ func (l *lane) beginTurn() *turn {
 	if l.settlesNow() {
 		t.done = slices.Clone(l.done)
 	}
-	l.next = nothingQueued() // gathers the signals that come during the turn
+	l.turning, l.next = l.next, nothingQueued() // which gathers the signals that come during the turn
 	t.mayClaim = !l.draining && !l.uncertain && t.lease.Valid()
 	t.leaving = l.draining || time.Since(l.activeAt) >= lingerFor
 	if l.uncertain {
@@ -118,7 +121,7 @@ func (l *lane) endTurn(t *turn) {
 	if len(t.done) > 0 {
 		l.done, l.doneSince = slices.Delete(l.done, 0, len(t.done)), time.Now()
 	}
-	l.lowerNext(out.next)
+	l.takeBack(out.next)
 
 	changed := l.target != nil && l.target.Version != out.target.Version
 	if out.activeAt.IsZero() {
@@ -143,7 +146,9 @@ func (l *lane) endTurn(t *turn) {
 	l.startWorkers()
 }
 
-func (l *lane) lowerNext(next [task.Priorities]task.Position) {
+// takeBack gives the lane its positions again, at the end of a turn.
+func (l *lane) takeBack(next [task.Priorities]task.Position) {
+	l.turning = nothingQueued()
 	for priority, p := range next {
 		if p.Compare(l.next[priority]) < 0 {
 			l.next[priority] = p

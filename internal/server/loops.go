@@ -13,6 +13,8 @@ type loop struct {
 	name  string
 	every time.Duration
 	step  func(context.Context) (more bool, err error)
+	// frugal lets the pause grow with the step, which then takes no more than a tenth of the time.
+	frugal bool
 	// wake, if not nil, brings the next step forward.
 	wake chan struct{}
 }
@@ -38,7 +40,7 @@ func (s *Server) upkeepLoops() []loop {
 		sweepEvery = time.Second
 	}
 	return []loop{
-		{name: "look for due tasks", every: sweepEvery, step: once(s.dispatch.Sweep)},
+		{name: "look for due tasks", every: sweepEvery, step: once(s.dispatch.Sweep), frugal: true},
 		{name: "follow definitions", every: time.Second / 2, step: once(s.dispatch.Refresh), wake: changed},
 		{name: "take over from dead nodes", every: s.member.Interval(), step: once(s.dispatch.Recover)},
 		{name: "expire tasks", every: time.Second / 2, step: s.dispatch.Expire},
@@ -79,6 +81,8 @@ func (s *Server) repeat(ctx context.Context, l loop) {
 			pause = min(pause, time.Second)
 		} else if more {
 			pause = time.Since(started) // leaves half of the store's time to deliveries
+		} else if l.frugal {
+			pause = max(pause, min(9*time.Since(started), 10*time.Second))
 		}
 		select {
 		case <-time.After(pause):

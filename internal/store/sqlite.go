@@ -67,7 +67,8 @@ func openSQLite(ctx context.Context, db *DB, path string, format int64) (_ engin
 		}
 		s.readers <- conn
 	}
-	writing, err := s.connect(ctx, `PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 8000`)
+	// The driver's allocator doubles each page, so these caches take twice what they say.
+	writing, err := s.connect(ctx, `PRAGMA cache_size = -20480; PRAGMA wal_autocheckpoint = 8000`)
 	if err != nil {
 		return nil, err
 	}

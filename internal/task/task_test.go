@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -113,6 +114,21 @@ func TestABatchIsAllOrNothing(t *testing.T) {
 		result, err := f.Tasks.CreateBatch(t.Context(), f.Caller, wire.Batch{Tasks: []wire.NewTask{good, good, {ID: "taken", Target: "t", After: "0s"}}})
 		if err != nil || result != (wire.BatchResult{Created: 1, Existing: 2}) {
 			t.Error(result, err)
+		}
+	})
+}
+
+func TestALargeBatchWithTakenIDsMakesTheRest(t *testing.T) {
+	each(t, func(t *testing.T, f fixture) {
+		f.AddMany("t", "a", 200)
+		f.AddMany("t", "a", 300)
+		tasks := slices.Repeat([]wire.NewTask{{ID: "twin", Target: "t", After: "0s"}}, 200)
+		if result, err := f.Tasks.CreateBatch(t.Context(), f.Caller, wire.Batch{Tasks: tasks}); result != (wire.BatchResult{Created: 1, Existing: 199}) {
+			t.Error(result, err)
+		}
+		tasks[199].After = "1h"
+		if _, err := f.Tasks.CreateBatch(t.Context(), f.Caller, wire.Batch{Tasks: tasks}); tasktest.Status(err) != http.StatusConflict || f.Ledger().Due != 301 {
+			t.Error(err, f.Ledger())
 		}
 	})
 }

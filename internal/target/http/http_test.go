@@ -131,7 +131,6 @@ func TestGivingUpAfterTheRequestIsUnknown(t *testing.T) {
 	}
 }
 
-// net/http repeats a request that it takes to be idempotent when a reused connection drops.
 func TestADroppedConnectionIsUnknownAndNothingIsSentAgain(t *testing.T) {
 	for _, method := range methods {
 		peers := make(chan string, 8)

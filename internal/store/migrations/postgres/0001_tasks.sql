@@ -172,6 +172,8 @@ CREATE TABLE ledger_deltas (
     peak    BIGINT   NOT NULL,
     measure SMALLINT NOT NULL
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000);
+-- A flood of tasks for other times leaves many rows here, live or dead, which a read of one window must not pay for.
+CREATE INDEX ledger_deltas_by_minute ON ledger_deltas (target, minute);
 
 -- What holds a target's limits across nodes, as JSON.
 CREATE TABLE gates (
