@@ -80,9 +80,12 @@ func (b *bench) compareSingleCreates() {
 			if _, isDuly := s.(*duly); !isDuly {
 				n /= 5 // for about as long
 			}
+			const warmUp = 320 // opens every connection
+			create := func(i int) error { return s.create(randomJob(i, time.Now().Add(time.Hour))) }
+			inParallel(32, warmUp, create)
 			b.profileFrom(time.Now(), s)
-			defer checkStored(s, n)
-			return inParallel(32, n, func(i int) error { return s.create(randomJob(i, time.Now().Add(time.Hour))) })
+			defer checkStored(s, warmUp+n)
+			return inParallel(32, n, create)
 		})
 		b.table.add("Single creates/s, 32 callers", kind, c.String(), atLeast(c.duly/c.river, kind.on(3, 1.5), "× River"))
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -89,11 +90,14 @@ func (d *duly) close() {
 	check(d.cmd.Wait())
 }
 
-// timeGet returns the median time of a read, in milliseconds.
-func (d *duly) timeGet(path func() string) float64 {
+// timeGet returns the median time of a read, in milliseconds. Each reply must hold some text.
+func (d *duly) timeGet(want string, path func() string) float64 {
 	return medianOf(101, func() float64 {
 		started := time.Now()
-		d.admin(http.MethodGet, path(), "", new(json.RawMessage))
+		var reply json.RawMessage
+		if d.admin(http.MethodGet, path(), "", &reply); !bytes.Contains(reply, []byte(want)) {
+			panic(fmt.Sprintf("a reply lacks %s: %.200s", want, reply))
+		}
 		return time.Since(started).Seconds() * 1000
 	})
 }

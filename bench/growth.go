@@ -72,9 +72,9 @@ func (b *bench) sometimeThisYear(i int) time.Time {
 func (b *bench) measureVitals(d *duly, v *vitals, waiting int) {
 	v.lateness = medianOf(b.runs, func() float64 { return b.lateness(d) })
 	v.burst = medianOf(b.runs, func() float64 { return b.burst(d) })
-	v.lookUp = d.timeGet(func() string { return "/v1/tasks/" + orderedID(rand.N(waiting)) })
-	v.list = d.timeGet(func() string {
+	v.lookUp = d.timeGet(`"state":"scheduled"`, func() string { return "/v1/tasks/" + orderedID(rand.N(waiting)) })
+	v.list = d.timeGet(`"next":`, func() string {
 		return "/v1/tasks?state=scheduled&target=bench&from=" + time.Now().Add(rand.N(300*24*time.Hour)).UTC().Format(time.RFC3339)
 	})
-	v.ledger = d.timeGet(func() string { return "/v1/ledger" })
+	v.ledger = d.timeGet(`"delivery_ratio":1,`, func() string { return "/v1/ledger" })
 }

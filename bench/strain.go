@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 )
@@ -32,6 +33,9 @@ func (b *bench) drain(kind storeKind, condition string, disturb func(store) func
 	d.admin(http.MethodPost, "/v1/targets/bench/resume", "", nil)
 	got := b.receiver.await()
 
+	if slices.Contains(flags, "--retention") && send(http.MethodGet, d.url+"/v1/tasks/"+orderedID(0), adminToken, nil, nil) == nil {
+		panic("nothing was pruned")
+	}
 	longest, from := int64(0), start.UnixMicro()
 	for _, until := range got.Tenths {
 		longest, from = max(longest, until-from), until

@@ -6,9 +6,13 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"strconv"
 	"time"
 )
+
+// smallBody fits in any socket's buffer, so writing it never waits for the receiver.
+const smallBody = 8 << 10
 
 // conn is a connection that carries one request at a time.
 type conn struct {
@@ -29,7 +33,26 @@ func newConn(socket, stream net.Conn) *conn {
 func (c *conn) close() { _ = c.socket.Close() }
 
 // exchange writes a request and reads its reply, and reports whether the connection can take another.
+// If not, the caller must close it, which ends a write that is still under way.
 func (c *conn) exchange(head []byte, header Header, body []byte) (reply Reply, reusable bool, err error) {
+	if len(body) <= smallBody {
+		err := c.write(head, header, body)
+		reply, reusable, readErr := c.read()
+		return reply, reusable && err == nil, readErr
+	}
+	// A receiver may answer before it has read the whole request, and then read no more.
+	written := make(chan error, 1)
+	go func() { written <- c.write(head, header, body) }()
+	reply, reusable, err = c.read()
+	select {
+	case writeErr := <-written:
+		return reply, reusable && writeErr == nil, err
+	default:
+		return reply, false, err
+	}
+}
+
+func (c *conn) write(head []byte, header Header, body []byte) error {
 	text := append(c.out.AvailableBuffer(), head...)
 	for _, f := range header {
 		text = append(append(append(append(text, f.name...), ": "...), f.value...), "\r\n"...)
@@ -37,9 +60,10 @@ func (c *conn) exchange(head []byte, header Header, body []byte) (reply Reply, r
 	text = append(strconv.AppendInt(append(text, "Content-Length: "...), int64(len(body)), 10), "\r\n\r\n"...)
 	_, _ = c.out.Write(text) // the flush reports any failure
 	_, _ = c.out.Write(body)
-	writeErr := c.out.Flush()
+	return c.out.Flush()
+}
 
-	// A receiver may answer, and hang up, before it has read the whole request.
+func (c *conn) read() (reply Reply, reusable bool, err error) {
 	response, err := c.readHead()
 	if err != nil {
 		return Reply{}, false, err
@@ -50,8 +74,19 @@ func (c *conn) exchange(head []byte, header Header, body []byte) (reply Reply, r
 		reply.Body, err = io.ReadAll(io.LimitReader(response.Body, MaxReplyBytes+1))
 		reply.Whole = err == nil && len(reply.Body) <= MaxReplyBytes
 	}
-	reusable = writeErr == nil && reply.Whole && !response.Close && c.in.Buffered() == 0 && reply.Status >= http.StatusOK
-	return reply, reusable, nil
+	return reply, reply.Whole && !response.Close && reply.Status >= http.StatusOK && c.drained(), nil
+}
+
+// drained reports that nothing came after the reply, which the next request would take for its own.
+func (c *conn) drained() bool {
+	if c.allowance.R == io.Reader(c.socket) {
+		return c.in.Buffered() == 0
+	}
+	// TLS has a buffer of its own. With a deadline in the past, a read looks there and no further.
+	c.allowance.N = 1
+	_ = c.socket.SetReadDeadline(time.Unix(1, 0))
+	_, err := c.in.Peek(1)
+	return errors.Is(err, os.ErrDeadlineExceeded) && c.socket.SetReadDeadline(time.Time{}) == nil
 }
 
 // readHead passes over interim replies, such as 100 Continue.

@@ -2,6 +2,7 @@ package outbound
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -10,11 +11,14 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/http/httpguts"
+	"golang.org/x/net/idna"
 
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/secret"
@@ -49,7 +53,7 @@ func NewEndpoint(method string, address secret.URL, headers map[string]secret.Va
 	if err != nil {
 		return nil, err
 	}
-	header := http.Header{"Host": {parsed.Host}, "Content-Type": {"application/json"}, "User-Agent": {"Duly"}}
+	header := http.Header{"Content-Type": {"application/json"}, "User-Agent": {"Duly"}}
 	if parsed.User != nil {
 		password, _ := parsed.User.Password()
 		basic := "Basic " + base64.StdEncoding.EncodeToString([]byte(parsed.User.Username()+":"+password))
@@ -66,6 +70,11 @@ func NewEndpoint(method string, address secret.URL, headers map[string]secret.Va
 			header.Set(name, value)
 		}
 	}
+	host, err := hostHeader(cmp.Or(header.Get("Host"), parsed.Host))
+	if err != nil {
+		return nil, problem.Field("headers.Host", "must be a host's name, with or without a port")
+	}
+	header.Set("Host", host)
 	head := bytes.NewBufferString(method + " " + strings.ReplaceAll(parsed.RequestURI(), " ", "%20") + " HTTP/1.1\r\n")
 	_ = header.Write(head) // a buffer does not fail
 	return &Endpoint{head: head.Bytes(), pool: newPool(parsed)}, nil
@@ -75,7 +84,7 @@ func NewEndpoint(method string, address secret.URL, headers map[string]secret.Va
 func parseURL(address secret.URL) (*url.URL, error) {
 	parsed, err := url.Parse(string(address))
 	if err == nil {
-		parsed.Host, err = httpguts.PunycodeHostPort(parsed.Host)
+		parsed.Host, err = inASCII(parsed.Host)
 	}
 	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Hostname() == "" {
 		return nil, problem.Field("url", "must be an http or https URL, such as https://example.com/hook, with special characters percent-encoded")
@@ -87,6 +96,23 @@ func parseURL(address secret.URL) (*url.URL, error) {
 		return nil, problem.Field("url", "%s; give the receiver's own address", ErrForbidden)
 	}
 	return parsed, nil
+}
+
+// inASCII leaves a host that is in ASCII as it is, since it may have underscores.
+func inASCII(hostPort string) (string, error) {
+	if !strings.ContainsFunc(hostPort, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return hostPort, nil
+	}
+	host, port, _ := strings.Cut(hostPort, ":")
+	host, err := idna.Lookup.ToASCII(host)
+	return strings.TrimSuffix(host+":"+port, ":"), err
+}
+
+// addressZone is the part of an IPv6 address that means something only on this host.
+var addressZone = regexp.MustCompile(`%[^\]]*`)
+
+func hostHeader(hostPort string) (string, error) {
+	return inASCII(addressZone.ReplaceAllString(hostPort, ""))
 }
 
 func reserved(name string) bool {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"crypto/x509"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -106,10 +107,51 @@ func TestAConnectionThatItsServerClosedIsNotUsed(t *testing.T) {
 }
 
 func TestARefusalBeforeTheWholeRequestIsRead(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusRequestEntityTooLarge) }))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		c, _, _ := http.NewResponseController(w).Hijack()
+		defer c.Close()
+		_, _ = io.WriteString(c, "HTTP/1.1 413 Too Large\r\nContent-Length: 0\r\n\r\n")
+		<-t.Context().Done()
+	}))
 	defer server.Close()
-	if reply, err := endpointAt(t, server.URL, nil).Send(t.Context(), nil, make([]byte, 1<<20)); reply.Status != http.StatusRequestEntityTooLarge {
+	if reply, err := endpointAt(t, server.URL, nil).Send(t.Context(), nil, make([]byte, 32<<20)); reply.Status != http.StatusRequestEntityTooLarge {
 		t.Errorf("got %+v, %v", reply, err)
+	}
+}
+
+func TestASurplusInsideTLSSpoilsTheConnection(t *testing.T) {
+	const body = 3000 // read past the connection's own buffer, so that the surplus stays in that of TLS
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		c, _, _ := http.NewResponseController(w).Hijack()
+		defer c.Close()
+		_, _ = fmt.Fprintf(c, "HTTP/1.1 500 Oops\r\nContent-Length: %d\r\n\r\n%*sHTTP/1.1 200 OK\r\n\r\n", body, body, "")
+		<-t.Context().Done()
+	}))
+	defer server.Close()
+	e := trusting(server, endpointAt(t, server.URL, nil))
+	if reply, err := e.Send(t.Context(), nil, nil); len(reply.Body) != body || len(e.pool.idle) > 0 {
+		t.Errorf("got %d bytes, %v, and kept %d connections", len(reply.Body), err, len(e.pool.idle))
+	}
+}
+
+func trusting(server *httptest.Server, e *Endpoint) *Endpoint {
+	e.pool.tls.RootCAs = x509.NewCertPool()
+	e.pool.tls.RootCAs.AddCert(server.Certificate())
+	return e
+}
+
+// Nothing here connects to anything.
+func TestHostsAreWrittenInASCII(t *testing.T) {
+	for _, c := range []struct{ url, header, dialled, want string }{
+		{"http://Übung.example", "", "xn--bung-zra.example:80", "xn--bung-zra.example"},
+		{"https://my_host:8443", "", "my_host:8443", "my_host:8443"},
+		{"http://[fd12::1%25eth0]:81", "", "[fd12::1%eth0]:81", "[fd12::1]:81"},
+		{"https://127.0.0.1", "例子.example:1", "127.0.0.1:443", "xn--fsqu00a.example:1"},
+	} {
+		e := endpointAt(t, c.url, map[string]secret.Value{"Host": secret.Value(c.header)})
+		if e.pool.address != c.dialled || !strings.Contains(string(e.head), "Host: "+c.want+"\r\n") {
+			t.Errorf("%s: dials %s, with %q", c.url, e.pool.address, e.head)
+		}
 	}
 }
 
@@ -124,9 +166,7 @@ func TestTheRequestHasItsAddressAndHeaders(t *testing.T) {
 		t.Errorf("with a certificate that nobody vouches for: %v", err)
 	}
 
-	e := endpointAt(t, address, map[string]secret.Value{"host": "shop.example"})
-	e.pool.tls.RootCAs = x509.NewCertPool()
-	e.pool.tls.RootCAs.AddCert(server.Certificate())
+	e := trusting(server, endpointAt(t, address, map[string]secret.Value{"host": "shop.example"}))
 	first, err := e.Send(t.Context(), Header{}.With("A", "b"), nil)
 	if err != nil || !strings.HasPrefix(string(first.Body), "shop.example|/订 单|a b|lin|p@ss|b|") {
 		t.Errorf("got %s, %v", first.Body, err)

@@ -65,7 +65,9 @@ func (s *Server) startLoops(loops ...loop) (stop func()) {
 }
 
 func (s *Server) repeat(ctx context.Context, l loop) {
-	for failing := false; ; {
+	var failing bool
+	var took time.Duration
+	for {
 		started := time.Now()
 		more, err := l.step(ctx)
 		if ctx.Err() != nil {
@@ -82,8 +84,9 @@ func (s *Server) repeat(ctx context.Context, l loop) {
 		} else if more {
 			pause = time.Since(started) // leaves half of the store's time to deliveries
 		} else if l.frugal {
-			pause = max(pause, min(9*time.Since(started), 10*time.Second))
+			pause = max(pause, 9*min(took, time.Since(started), time.Second)) // one slow step may only have been kept waiting
 		}
+		took = time.Since(started)
 		select {
 		case <-time.After(pause):
 		case <-l.wake:

@@ -109,6 +109,7 @@ func settings(stallLimit time.Duration, local bool) string {
 	return fmt.Sprintf(`SELECT set_config(name, value, %[2]t) FROM (VALUES
 		('enable_seqscan', 'off'), ('enable_bitmapscan', 'off'), ('enable_hashjoin', 'off'), ('enable_mergejoin', 'off'),
 		('enable_sort', 'off'), ('enable_material', 'off'), ('jit', 'off'), ('plan_cache_mode', 'force_generic_plan'),
+		('max_parallel_workers_per_gather', '0'),
 		('idle_in_transaction_session_timeout', '%[1]d'), ('tcp_user_timeout', '%[1]d'),
 		('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'))) AS settings (name, value)`,
 		stallLimit.Milliseconds(), local)

@@ -28,10 +28,11 @@ type groupWriter struct {
 }
 
 type write struct {
-	fn   func(*Tx) error
-	tx   *Tx
-	err  error
-	done chan struct{}
+	class Class
+	fn    func(*Tx) error
+	tx    *Tx
+	err   error
+	done  chan struct{}
 }
 
 func startGroupWriter(db *DB, conn, checkpointing *sqliteConn) *groupWriter {
@@ -50,7 +51,7 @@ func (w *groupWriter) stop() {
 }
 
 func (w *groupWriter) submit(ctx context.Context, class Class, fn func(*Tx) error) error {
-	job := &write{fn: fn, done: make(chan struct{})}
+	job := &write{class: class, fn: fn, done: make(chan struct{})}
 	select {
 	case w.queues[class] <- job:
 	case <-ctx.Done():
@@ -65,14 +66,16 @@ func (w *groupWriter) submit(ctx context.Context, class Class, fn func(*Tx) erro
 	return job.err
 }
 
-// loop never lets a claim wait for callers' writes that came after it.
+// urgent are the classes that never wait for a caller's write that came after them.
+var urgent = []Class{Renewal, Dispatch}
+
 func (w *groupWriter) loop() {
 	for {
 		select {
 		case job := <-w.queues[Renewal]:
-			w.commit(job, Renewal, Dispatch)
+			w.commit(job, urgent...)
 		case job := <-w.queues[Dispatch]:
-			w.commit(job, Renewal, Dispatch)
+			w.commit(job, urgent...)
 		case job := <-w.queues[Ordinary]:
 			w.commit(job, Renewal, Dispatch, Ordinary)
 		case job := <-w.queues[Solitary]:
@@ -122,6 +125,8 @@ func (w *groupWriter) commit(first *write, joining ...Class) {
 		}
 		if job = w.waiting(joining); job == nil {
 			break
+		} else if job.class != Ordinary {
+			joining = urgent
 		}
 	}
 	if err == nil {
