@@ -42,7 +42,7 @@ func (b *bench) growth(kind storeKind) {
 			return d.startUp.Seconds() * 1000
 		})
 		b.measureVitals(d, &steps[step], waiting)
-		finished += b.runs * b.size(55_000)
+		finished += b.runs * b.size(50_000+punctualJobs)
 	}
 
 	small, large := steps[0], steps[1]

@@ -153,3 +153,11 @@ func (r *receiver) await() (got arrivals) {
 func (a arrivals) rate(jobs int, start time.Time) float64 {
 	return float64(jobs) / time.UnixMicro(a.Tenths[9]).Sub(start).Seconds()
 }
+
+// ratesByTenth is rate for each tenth of the jobs.
+func (a arrivals) ratesByTenth(jobs int, start time.Time) (rates []float64) {
+	for _, end := range a.Tenths {
+		rates, start = append(rates, float64(jobs)/10/time.UnixMicro(end).Sub(start).Seconds()), time.UnixMicro(end)
+	}
+	return rates
+}

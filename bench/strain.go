@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"log"
 	"net/http"
 	"slices"
 	"strings"
@@ -36,11 +37,9 @@ func (b *bench) drain(kind storeKind, condition string, disturb func(store) func
 	if slices.Contains(flags, "--retention") && send(http.MethodGet, d.url+"/v1/tasks/"+orderedID(0), adminToken, nil, nil) == nil {
 		panic("nothing was pruned")
 	}
-	longest, from := int64(0), start.UnixMicro()
-	for _, until := range got.Tenths {
-		longest, from = max(longest, until-from), until
-	}
-	rate, slowest := got.rate(n, start), float64(n)/10/(float64(longest)/1e6)
+	rates := got.ratesByTenth(n, start)
+	log.Printf("%s: %.0f", kind, rates)
+	rate, slowest := got.rate(n, start), slices.Min(rates)
 	b.table.add(fmt.Sprintf("A backlog of %s%s, deliveries/s", figure(float64(n)), condition), kind, figure(rate),
 		atLeast(100*slowest/rate, 70, "% in its slowest tenth"), atMost(d.peakMemory(), memoryGoal, " MB"))
 }

@@ -31,15 +31,18 @@ func (b *bench) burst(s scheduler) float64 {
 	return b.receiver.await().rate(n, start)
 }
 
+// punctualJobs is enough that one stall of the disk, of a tenth of a second, does not decide a 99th percentile.
+const punctualJobs = 15_000
+
 // lateness returns its 99th percentile at 1,000 a second, in milliseconds.
 func (b *bench) lateness(s scheduler) float64 {
-	b.prepare(s, b.size(5000), time.Millisecond, 0)
+	b.prepare(s, b.size(punctualJobs), time.Millisecond, 0)
 	return b.receiver.await().P99
 }
 
 // latenessUnderCreates is lateness while 2,000 single creates arrive each second.
 func (b *bench) latenessUnderCreates(s scheduler) float64 {
-	n := b.size(5000)
+	n := b.size(punctualJobs)
 	start := b.prepare(s, n, time.Millisecond, 0)
 	inParallel(32, 2*n, func(i int) error {
 		time.Sleep(time.Until(start.Add(time.Duration(i) * time.Millisecond / 2)))
