@@ -16,7 +16,7 @@ const (
 	// that is taken, and settleBatch of them get one of their own.
 	settleWithin = 20 * time.Millisecond
 	settleAlong  = 32
-	settleBatch  = 512
+	settleBatch  = 1024
 	// giveBackAfter is how long a claim may wait for a slot. Until it is given back its task cannot be edited.
 	giveBackAfter = time.Second
 	// arriveWithin is how long a send that is still unanswered is given to reach its target, before the rate counts it.

@@ -3,11 +3,12 @@ package dispatch
 import "time"
 
 const (
-	// aheadBy is how far ahead of its sends a lane claims: long enough to cover a turn.
-	aheadBy = 50 * time.Millisecond
+	// A lane claims ahead of its sends by the time of aheadTurns turns, within these bounds, and again when half of that is left.
+	aheadTurns             = 4
+	minAheadBy, maxAheadBy = 50 * time.Millisecond, 250 * time.Millisecond
 	// A lane claims ahead by no more than aheadPerSlot tasks for each slot, and maxAhead in all.
-	aheadPerSlot = 12
-	maxAhead     = 768
+	aheadPerSlot = 24
+	maxAhead     = 1536
 )
 
 // pace knows how long a target takes over a task. Claiming ahead by that keeps its slots busy while
@@ -15,6 +16,8 @@ const (
 type pace struct {
 	average time.Duration
 	heardAt time.Time
+	// turn is how long the last one that claimed took.
+	turn time.Duration
 }
 
 func (p *pace) known() bool { return time.Since(p.heardAt) < giveBackAfter }
@@ -30,5 +33,6 @@ func (p *pace) ahead(slots int) int {
 	if !p.known() {
 		return 0
 	}
+	aheadBy := min(max(aheadTurns*p.turn, minAheadBy), maxAheadBy)
 	return min(int(time.Duration(slots)*aheadBy/max(p.average, 1)), slots*aheadPerSlot, maxAhead)
 }

@@ -14,6 +14,7 @@ import (
 
 // turn is one transaction of a lane: what it brings, and what it comes away with.
 type turn struct {
+	began   time.Time
 	lease   *cluster.Lease
 	done    []*job
 	arrived []*job // sends that the rate can now count
@@ -76,7 +77,7 @@ func (l *lane) beginTurn() *turn {
 	}
 	l.giveBack(stale)
 
-	t := &turn{lease: l.Member.Lease(), halts: l.halts, next: l.next}
+	t := &turn{began: time.Now(), lease: l.Member.Lease(), halts: l.halts, next: l.next}
 	if l.settlesNow() {
 		t.done = slices.Clone(l.done)
 	}
@@ -136,6 +137,9 @@ func (l *lane) endTurn(t *turn) {
 
 	if out.closed || changed || out.wary {
 		l.giveBack(len(l.ready))
+	}
+	if len(out.claimed) > 0 {
+		l.pace.turn = time.Since(t.began)
 	}
 	for _, r := range out.claimed {
 		l.admit(&job{record: r, lease: t.lease, route: l.route, claimedAt: out.turnedAt, probe: l.down})
