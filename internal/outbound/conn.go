@@ -64,7 +64,7 @@ func (c *conn) write(head []byte, header Header, body []byte) error {
 }
 
 func (c *conn) read() (reply Reply, reusable bool, err error) {
-	response, err := c.readHead()
+	response, err := c.readHead() //nolint:bodyclose // closing would read on without bound; the connection is closed instead
 	if err != nil {
 		return Reply{}, false, err
 	}
