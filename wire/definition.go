@@ -5,15 +5,19 @@ import "encoding/json"
 // Kind is a kind of definition.
 type Kind string
 
-// KindTarget is the kind of the places that tasks are delivered to.
-const KindTarget Kind = "Target"
+// The kinds of definition.
+const (
+	KindTarget   Kind = "Target"   // a place that tasks are delivered to
+	KindSchedule Kind = "Schedule" // when to call a target, again and again
+	KindCalendar Kind = "Calendar" // which days are working days
+)
 
 // Kinds lists every kind of definition.
 func Kinds() []Kind { return []Kind{KindTarget} }
 
 // Collection is the kind's name in a path, as in /v1/targets.
 func (k Kind) Collection() string {
-	return map[Kind]string{KindTarget: "targets"}[k]
+	return map[Kind]string{KindTarget: "targets", KindSchedule: "schedules", KindCalendar: "calendars"}[k]
 }
 
 // Masked stands for a secret in a definition that is read back. Saving it keeps the secret.

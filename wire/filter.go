@@ -8,12 +8,13 @@ import (
 
 // Filter picks tasks. Every field that is given must match.
 type Filter struct {
-	State  Strings `json:"state,omitempty" query:"state" doc:"Any of these states."`
-	Target string  `json:"target,omitempty" query:"target" doc:"The name of a target."`
-	Label  Strings `json:"label,omitempty" query:"label" doc:"All of these labels, each as key:value."`
-	From   Instant `json:"from,omitempty" query:"from" doc:"Due at or after this time."`
-	To     Instant `json:"to,omitempty" query:"to" doc:"Due before this time."`
-	Zone   string  `json:"zone,omitempty" query:"zone" doc:"The IANA zone of from and to, if they are wall times."`
+	State    Strings `json:"state,omitempty" query:"state" doc:"Any of these states."`
+	Target   string  `json:"target,omitempty" query:"target" doc:"The name of a target."`
+	Schedule string  `json:"schedule,omitempty" query:"schedule" doc:"The name of a schedule, for the tasks of its runs."`
+	Label    Strings `json:"label,omitempty" query:"label" doc:"All of these labels, each as key:value."`
+	From     Instant `json:"from,omitempty" query:"from" doc:"Due at or after this time."`
+	To       Instant `json:"to,omitempty" query:"to" doc:"Due before this time."`
+	Zone     string  `json:"zone,omitempty" query:"zone" doc:"The IANA zone of from and to, if they are wall times."`
 }
 
 // Bulk asks to replay or cancel the tasks that a filter picks. The filter may not be empty.

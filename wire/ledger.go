@@ -2,10 +2,11 @@ package wire
 
 // LedgerQuery picks the tasks that a Ledger accounts for.
 type LedgerQuery struct {
-	From   Instant `query:"from" doc:"Due at or after this time. The default is 24 hours before to."`
-	To     Instant `query:"to" doc:"Due before this time. The default is now."`
-	Zone   string  `query:"zone" doc:"The IANA zone of from and to, if they are wall times."`
-	Target string  `query:"target" doc:"Only this target's tasks."`
+	From     Instant `query:"from" doc:"Due at or after this time. The default is 24 hours before to."`
+	To       Instant `query:"to" doc:"Due before this time. The default is now."`
+	Zone     string  `query:"zone" doc:"The IANA zone of from and to, if they are wall times."`
+	Target   string  `query:"target" doc:"Only this target's tasks."`
+	Schedule string  `query:"schedule" doc:"Only this schedule's tasks, and the occurrences that it passed over."`
 }
 
 // Ledger accounts for every task due in a window. The eight counts from Open to Expired sum to Due.

@@ -2,9 +2,17 @@ package wire
 
 // Status is how the cluster and one namespace's targets stand.
 type Status struct {
-	Now     Time           `json:"now" doc:"By the database's clock."`
-	Nodes   []NodeStatus   `json:"nodes"`
-	Targets []TargetStatus `json:"targets"`
+	Now      Time           `json:"now" doc:"By the database's clock."`
+	Nodes    []NodeStatus   `json:"nodes"`
+	Targets  []TargetStatus `json:"targets"`
+	Warnings []Warning      `json:"warnings" doc:"What needs someone's attention; 100 at most."`
+}
+
+// Warning says what is amiss with a definition, and how to mend it.
+type Warning struct {
+	Kind    Kind   `json:"kind"`
+	Name    string `json:"name"`
+	Message string `json:"message"`
 }
 
 // NodeState says whether a node is working.

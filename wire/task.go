@@ -102,6 +102,7 @@ type Task struct {
 	Version       int64             `json:"version" doc:"Rises with each change. Give it in If-Match to catch a concurrent edit."`
 	CreatedAt     Time              `json:"created_at"`
 	CreatedBy     string            `json:"created_by"`
+	Run           *RunFacts         `json:"run,omitempty" doc:"The run that it belongs to, if a schedule made it."`
 	MaybeSent     bool              `json:"maybe_sent,omitempty" doc:"The outcome of an earlier attempt is unknown, so the receiver may have acted on it."`
 	Attempts      []Attempt         `json:"attempts" doc:"Oldest first."`
 	Changes       []Change          `json:"changes,omitempty" doc:"What callers did to it after making it, oldest first."`
@@ -117,6 +118,7 @@ type Attempt struct {
 	DeliveryID string  `json:"delivery_id"`
 	Outcome    Outcome `json:"outcome"`
 	Detail     string  `json:"detail"`
+	Output     string  `json:"output,omitempty" doc:"What a command printed."`
 }
 
 // Change is one thing that a caller did to a task.

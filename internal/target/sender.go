@@ -30,6 +30,9 @@ type Sender interface {
 	Close()
 }
 
+// Local is a Sender whose work goes on in this node. Its context ends as soon as another node could take the task over.
+type Local interface{ WorksLocally() }
+
 // Signer is a Sender that has signing keys. Its target's guard is asked with the same signature.
 type Signer interface {
 	Sign(header outbound.Header, id string, body []byte) outbound.Header
@@ -44,6 +47,8 @@ type Delivery struct {
 	Payload     []byte
 	Labels      map[string]string
 	Traceparent string
+	// Run is nil unless a schedule made the task.
+	Run *wire.RunFacts
 }
 
 // Body is the payload, or an empty object for a task that has none.
@@ -76,4 +81,8 @@ type Outcome struct {
 	RetryAfter time.Duration
 	// Unfinished says that the target accepted the work and has yet to do it.
 	Unfinished bool
+	// TaskOnly says that a failure is this task's own, and no sign that the target is down.
+	TaskOnly bool
+	// Output is text of many lines to keep with the attempt. The sender bounds it.
+	Output string
 }
