@@ -63,6 +63,12 @@ func (c *Connection) Close() {
 // SameSecrets reports whether no secret has been rotated between the two.
 func (c *Connection) SameSecrets(other *Connection) bool { return c.secrets.Equal(&other.secrets) }
 
+// Local reports whether the work of a send goes on in this node.
+func (c *Connection) Local() bool {
+	_, local := c.sender.(Local)
+	return local
+}
+
 // Send sends once.
 func (c *Connection) Send(ctx context.Context, delivery Delivery) (outcome Outcome) {
 	defer func() {
