@@ -112,6 +112,9 @@ func TestAWrongCallExitsWith2AndSendsNothing(t *testing.T) {
 		"task list --limit 0":               "from 1 to 1000",
 		"task list --limit 5 --all":         "[all limit]",
 		"replay --dry-run":                  "at least one of",
+		"schedule runs":                     "NAME is missing",
+		"schedule backfill s --from a":      `"to"`,
+		"ledger --schedule=":                "exactly one schedule",
 		"apply":                             `"file"`,
 		"get teapots":                       "no kind",
 		"get tasks":                         "duly task",
@@ -203,10 +206,14 @@ func TestRequests(t *testing.T) {
 }
 
 func TestCompletion(t *testing.T) {
-	newMockServer(t, map[string]string{"GET /v1/targets?limit=1000": `{"items":[{"name":"orders"},{"name":"visits"}]}`})
+	newMockServer(t, map[string]string{
+		"GET /v1/targets?limit=1000":   `{"items":[{"name":"orders"},{"name":"visits"}]}`,
+		"GET /v1/schedules?limit=1000": `{"items":[{"name":"daily"}]}`,
+	})
 	for line, want := range map[string]string{
 		"task list --state ": "unconfirmed", "task add --priority ": "high", "token create a --role ": "operator", "get ": "target",
 		"task add --target o": "orders", "target pause ": "visits", "history targets v": "visits",
+		"schedule runs ": "daily", "replay --schedule d": "daily",
 	} {
 		if got := invoke("__complete "+line, ""); !slices.Contains(strings.Split(got.stdout, "\n"), want) {
 			t.Errorf("duly %s: got %q, want %s", line, got.stdout, want)

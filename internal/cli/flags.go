@@ -48,14 +48,20 @@ func checkChoice[S ~string](value S, choices []S) error {
 }
 
 func (a *app) targetFlag(cmd *cobra.Command, into *string, usage string) {
+	a.nameFlag(cmd, wire.KindTarget, into, usage)
+}
+
+// nameFlag adds a flag, named after a kind, that takes the name of one definition.
+func (a *app) nameFlag(cmd *cobra.Command, kind wire.Kind, into *string, usage string) {
+	name := strings.ToLower(string(kind))
 	cmd.Flags().Var(setter(func(value string) error {
 		if *into != "" || value == "" {
-			return errors.New("name exactly one target")
+			return errors.New("name exactly one " + name)
 		}
 		*into = value
 		return nil
-	}), "target", usage)
-	completeFlag(cmd, "target", a.completeNames(wire.KindTarget))
+	}), name, usage)
+	completeFlag(cmd, name, a.completeNames(kind))
 }
 
 func labelFlag(cmd *cobra.Command, usage string, add func(key, value string) error) {
@@ -70,7 +76,7 @@ func labelFlag(cmd *cobra.Command, usage string, add func(key, value string) err
 }
 
 // filterFlagNames are the flags of filterFlags that narrow the choice.
-var filterFlagNames = []string{"state", "target", "label", "from", "to"}
+var filterFlagNames = []string{"state", "target", "schedule", "label", "from", "to"}
 
 // filterFlags adds the flags that pick tasks. Call the function that it returns once they are parsed.
 func (a *app) filterFlags(cmd *cobra.Command) func() wire.Filter {
@@ -86,6 +92,7 @@ func (a *app) filterFlags(cmd *cobra.Command) func() wire.Filter {
 	}), "state", "only tasks in this `STATE`; repeat it, or use commas, for any of several")
 	completeFlag(cmd, "state", completeChoices(wire.States()))
 	a.targetFlag(cmd, &filter.Target, "only tasks for the target of this `NAME`")
+	a.nameFlag(cmd, wire.KindSchedule, &filter.Schedule, "only tasks of the schedule of this `NAME`")
 	labelFlag(cmd, "only tasks with the label `KEY:VALUE`; repeat it for all of several", func(key, value string) error {
 		filter.Label = append(filter.Label, key+":"+value)
 		return nil

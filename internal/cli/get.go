@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,8 +13,11 @@ import (
 
 const noDefinitions = "There are none. Write one in a YAML file and save it with: duly apply -f FILE ('duly apply --help' has an example)"
 
+// statusField holds how a definition is faring, which is no part of any version.
+const statusField = "status"
+
 // serverFields are the fields of a definition that the server sets, and that an export leaves out.
-var serverFields = []string{"version", "updated_at", "updated_by"}
+var serverFields = []string{"version", "updated_at", "updated_by", statusField}
 
 func getCommand(a *app) *cobra.Command {
 	var export bool
@@ -28,6 +30,7 @@ Secrets are shown as ` + wire.Masked + `. Applying that to the same server keeps
 		Example: `
 duly get
 duly get targets
+duly get schedules
 duly get target orders
 duly get --yaml > definitions.yaml`,
 		Args:              arguments,
@@ -36,17 +39,17 @@ duly get --yaml > definitions.yaml`,
 	paging := pagingFlags(cmd)
 	cmd.Flags().BoolVar(&export, "yaml", false, "print all of them as YAML, without versions, ready for duly apply")
 	a.zoneFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		switch {
 		case export && a.json:
 			return usageErrorf("give --yaml or --json, not both")
 		case anyGiven(cmd, "limit", "cursor") && (export || len(args) != 1):
 			return usageErrorf("--limit and --cursor are for the table of one KIND")
 		}
+		var kind wire.Kind
 		fetch := a.allDefinitions
 		if len(args) > 0 {
-			kind, err := parseKind(args[0])
-			if err != nil {
+			if kind, err = parseKind(args[0]); err != nil {
 				return err
 			}
 			if len(args) == 2 {
@@ -57,14 +60,9 @@ duly get --yaml > definitions.yaml`,
 		if export {
 			return a.export(cmd.Context(), fetch)
 		}
-		return listing[wire.Definition]{
-			fetch:   fetch,
-			columns: []string{"KIND", "NAME", "VERSION", a.zone.heading("UPDATED"), "BY", "SUMMARY"},
-			row: func(d wire.Definition) []string {
-				return []string{string(d.Kind), d.Name, number(d.Version), a.zone.short(d.UpdatedAt), d.UpdatedBy, summary(d)}
-			},
-			empty: noDefinitions,
-		}.print(cmd.Context(), a, *paging)
+		list := definitionTable(kind, a.zone)
+		list.fetch = fetch
+		return list.print(cmd.Context(), a, *paging)
 	}
 	return cmd
 }
@@ -94,7 +92,7 @@ func (a *app) printDefinition(ctx context.Context, kind wire.Kind, name string, 
 	if err != nil {
 		return err
 	}
-	var without []string
+	without := []string{statusField}
 	if export {
 		without = serverFields
 	}
@@ -122,23 +120,4 @@ func (a *app) export(ctx context.Context, fetch pager[wire.Definition]) error {
 		a.notef("%s", noDefinitions)
 	}
 	return a.write(strings.Join(documents, "---\n"))
-}
-
-// summary gives the few fields that tell definitions apart, and says when one is holding its tasks back.
-func summary(d wire.Definition) string {
-	var fields struct {
-		Type    string `json:"type"`
-		URL     string `json:"url"`
-		Paused  bool   `json:"paused"`
-		Preview any    `json:"preview"` // true, or a condition
-	}
-	_ = json.Unmarshal(d.Document, &fields) // a field of another shape is only left out
-	text := strings.TrimSpace(fields.Type + " " + fields.URL)
-	if fields.Paused {
-		text += " (paused)"
-	}
-	if fields.Preview != nil && fields.Preview != false && fields.Preview != "" {
-		text += " (preview)"
-	}
-	return strings.TrimSpace(text)
 }

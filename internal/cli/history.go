@@ -69,7 +69,8 @@ func revisions(versions pager[wire.Definition]) pager[revision] {
 
 func describeChange(before, after json.RawMessage) string {
 	fields := slices.DeleteFunc(changedFields("", before, after), func(field string) bool {
-		return slices.Contains(serverFields, field)
+		top, _, _ := strings.Cut(field, ".")
+		return slices.Contains(serverFields, top)
 	})
 	if len(fields) == 0 {
 		return "(nothing that is shown; secrets are masked)"

@@ -30,6 +30,7 @@ duly ledger --target orders --from "2027-03-01 00:00" --to "2027-03-02 00:00" --
 	textFlag(cmd, &query.From, "from", "the `TIME` at which the window starts (default 24 hours before its end)")
 	textFlag(cmd, &query.To, "to", "the `TIME` before which the window ends (default now)")
 	a.targetFlag(cmd, &query.Target, "only tasks for the target of this `NAME`")
+	a.nameFlag(cmd, wire.KindSchedule, &query.Schedule, "only the runs of the schedule of this `NAME`, with those passed over")
 	a.zoneFlag(cmd)
 	return cmd
 }
@@ -60,6 +61,9 @@ func ledgerText(l wire.Ledger, z zone) string {
 	text := linef("Tasks due from %s to %s (%s)", z.short(l.From), z.short(l.To), z) + "\n" + counts.flush() + "\n" + figures.flush()
 	if l.Unconfirmed+l.Dead+l.Expired > 0 {
 		text += "\nSee what was missed with: duly task list --state unconfirmed,dead,expired\n"
+	}
+	if l.Expired > 0 {
+		text += "Runs that a schedule passed over have no task; see them with: duly schedule runs NAME\n"
 	}
 	return text
 }

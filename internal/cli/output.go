@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -38,11 +40,26 @@ func linef(format string, args ...any) string { return printable(fmt.Sprintf(for
 
 func number[N int | int64](n N) string { return strconv.FormatInt(int64(n), 10) }
 
-func countTasks(n int) string {
+func countTasks(n int) string { return counted(n, "task") }
+
+func counted(n int, noun string) string {
 	if n == 1 {
-		return "1 task"
+		return "1 " + noun
 	}
-	return number(n) + " tasks"
+	return number(n) + " " + noun + "s"
+}
+
+// joinGiven joins the parts that are not empty.
+func joinGiven(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
+
+// prefixed puts a prefix before a value, unless that is empty.
+func prefixed(prefix, value string) string {
+	if value == "" {
+		return ""
+	}
+	return prefix + value
 }
 
 // paging is the part of a list that a call asks for.

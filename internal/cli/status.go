@@ -12,7 +12,7 @@ import (
 func statusCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
-		Short: "Show the nodes, and the targets with their backlogs",
+		Short: "Show the nodes, the targets with their backlogs, and any warnings",
 		Example: `
 duly status
 duly status --json`,
@@ -22,7 +22,7 @@ duly status --json`,
 			if err != nil {
 				return err
 			}
-			return a.print(status, statusText(status, a.zone))
+			return a.print(status, statusText(status, a.zone)+warningsText(status.Warnings))
 		},
 	}
 	a.zoneFlag(cmd)
@@ -48,4 +48,12 @@ func statusText(status wire.Status, z zone) string {
 		targets.add(t.Name, string(t.State), number(t.Backlog), oldest)
 	}
 	return nodes.flush() + "\n" + targets.flush()
+}
+
+func warningsText(warnings []wire.Warning) string {
+	var text strings.Builder
+	for _, w := range warnings {
+		text.WriteString(linef("Warning: %s %s: %s", w.Kind, w.Name, w.Message))
+	}
+	return prefixed("\n", text.String())
 }

@@ -31,6 +31,11 @@ func story(task wire.Task, z zone) string {
 		parts = append(parts, "Ask the receiver, then settle it with: duly task resolve ID --as delivered|retry|dead\n")
 	}
 	parts = append(parts, attemptsTable(task, z))
+	for i, attempt := range task.Attempts {
+		if attempt.Output != "" {
+			parts = append(parts, linef("Output of attempt %d:", i+1)+indented(attempt.Output))
+		}
+	}
 	if len(task.Changes) > 0 {
 		var t table
 		t.add("VERSION", z.heading("CHANGED"), "BY", "ACTION", "DETAIL")
@@ -52,6 +57,14 @@ func taskFacts(task wire.Task, z zone) string {
 	t.field("Target", task.Target)
 	t.field("State", string(task.State))
 	t.field("Reason", task.Reason)
+	if run := task.Run; run != nil {
+		t.field("Schedule", run.Schedule)
+		t.field("Planned", z.full(run.PlannedAt))
+		t.field("Business date", run.BusinessDate)
+		if run.Shards > 1 {
+			t.field("Shard", number(run.Shard)+"/"+number(run.Shards))
+		}
+	}
 	t.field("Due", z.full(task.DueAt))
 	t.field("Next attempt", z.full(task.NextAttemptAt))
 	t.field("Expires after", string(task.ExpiresAfter))
@@ -80,6 +93,19 @@ func attemptsTable(task wire.Task, z zone) string {
 		t.add(number(i+1), z.precise(attempt.StartedAt), milliseconds(attempt.DurationMS), attempt.Node, string(attempt.Outcome), detail)
 	}
 	return t.flush()
+}
+
+// indented shows a program's output. Only its line ends and tabs reach the terminal as they are.
+func indented(output string) string {
+	var text strings.Builder
+	for line := range strings.Lines(output) {
+		cells := strings.Split(strings.TrimRight(line, "\r\n"), "\t")
+		for i, cell := range cells {
+			cells[i] = printable(cell)
+		}
+		text.WriteString("  " + strings.Join(cells, "\t") + "\n")
+	}
+	return text.String()
 }
 
 func milliseconds(ms int64) string {

@@ -1,0 +1,34 @@
+package client
+
+import (
+	"context"
+
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Runs returns one page of a schedule's runs, newest first.
+func (c *Client) Runs(ctx context.Context, name string, query wire.RunQuery, page wire.Page) (wire.List[wire.Run], error) {
+	return do[wire.List[wire.Run]](ctx, c, get(queryOf(query, page), "schedules", name, "runs"))
+}
+
+// RunSchedule runs a schedule now, or the earlier run that the request names again.
+// If that run is still under way, it is returned as it stands.
+func (c *Client) RunSchedule(ctx context.Context, name string, request wire.RunRequest) (wire.Run, error) {
+	return do[wire.Run](ctx, c, post(request, "schedules", name, "run"))
+}
+
+// Backfill makes a schedule's runs in a window that have not been delivered.
+// After a retry, runs that the first try made count as existing.
+func (c *Client) Backfill(ctx context.Context, name string, backfill wire.Backfill) (wire.BackfillResult, error) {
+	return do[wire.BackfillResult](ctx, c, post(backfill, "schedules", name, "backfill").repeatableIf(true))
+}
+
+// PauseSchedule stops a schedule from making runs.
+func (c *Client) PauseSchedule(ctx context.Context, name string) (wire.Definition, error) {
+	return do[wire.Definition](ctx, c, post(nil, "schedules", name, "pause").repeatableIf(true))
+}
+
+// ResumeSchedule lets a paused schedule go on. What fell in the pause is not run.
+func (c *Client) ResumeSchedule(ctx context.Context, name string) (wire.Definition, error) {
+	return do[wire.Definition](ctx, c, post(nil, "schedules", name, "resume").repeatableIf(true))
+}

@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/duly-scheduler/duly/internal/calendar"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// definitionTable says how to list one kind of definition, or with an empty kind all of them.
+func definitionTable(kind wire.Kind, z zone) listing[wire.Definition] {
+	switch kind {
+	case wire.KindSchedule:
+		return listing[wire.Definition]{
+			columns: []string{"NAME", "WHEN", "ZONE", "TARGET", z.heading("LAST RUN"), "STATE", z.heading("NEXT")},
+			row:     func(d wire.Definition) []string { return scheduleRow(d, z) },
+			empty:   noDefinitions,
+		}
+	case wire.KindCalendar:
+		return listing[wire.Definition]{
+			columns: []string{"NAME", "VERSION", z.heading("UPDATED"), "EXTENDS", "WEEKDAYS", "HOLIDAYS", "WORKDAYS"},
+			row:     func(d wire.Definition) []string { return calendarRow(d, z) },
+			empty:   "None is defined. " + calendar.China + " is built in; 'duly schema calendar' shows how to write your own.",
+		}
+	}
+	return listing[wire.Definition]{
+		columns: []string{"KIND", "NAME", "VERSION", z.heading("UPDATED"), "BY", "SUMMARY"},
+		row: func(d wire.Definition) []string {
+			return []string{string(d.Kind), d.Name, number(d.Version), z.short(d.UpdatedAt), d.UpdatedBy, summary(d)}
+		},
+		empty: noDefinitions,
+	}
+}
+
+// fieldsOf reads from a definition the fields that a table shows.
+func fieldsOf[T any](d wire.Definition) T {
+	var fields T
+	_ = json.Unmarshal(d.Document, &fields) // a field of another shape is only left out
+	return fields
+}
+
+type scheduleFields struct {
+	Cron     string              `json:"cron"`
+	Every    string              `json:"every"`
+	Zone     string              `json:"zone"`
+	Calendar string              `json:"calendar"`
+	Target   string              `json:"target"`
+	Paused   bool                `json:"paused"`
+	Status   wire.ScheduleStatus `json:"status"`
+}
+
+func (s scheduleFields) when() string {
+	return joinGiven(" ", s.Cron, prefixed("every ", s.Every), prefixed("on ", s.Calendar))
+}
+
+func scheduleRow(d wire.Definition, z zone) []string {
+	s := fieldsOf[scheduleFields](d)
+	last, state, next := "never", "", "none"
+	if run := s.Status.LastRun; run != nil {
+		last, state = z.short(run.PlannedAt), runState(*run)
+	}
+	switch {
+	case s.Paused:
+		next = "paused"
+	case !s.Status.NextAt.IsZero():
+		next = z.short(s.Status.NextAt)
+	}
+	return []string{d.Name, s.when(), s.Zone, s.Target, last, state, next}
+}
+
+func calendarRow(d wire.Definition, z zone) []string {
+	c := fieldsOf[calendar.Spec](d)
+	if calendar.BuiltIn(d.Name) != nil {
+		c.Extends = "(built in)"
+	}
+	weekdays := strings.Join(c.Weekdays, ",")
+	if c.Weekdays == nil && c.Extends == "" {
+		weekdays = "mon,tue,wed,thu,fri"
+	}
+	return []string{d.Name, number(d.Version), z.short(d.UpdatedAt), c.Extends, weekdays, firstOf(c.Holidays), firstOf(c.Workdays)}
+}
+
+// firstOf stands for a list that is too long for a cell.
+func firstOf(entries []string) string {
+	if len(entries) > 1 {
+		return entries[0] + " and " + number(len(entries)-1) + " more"
+	}
+	return strings.Join(entries, "")
+}
+
+// summary gives the few fields that tell definitions apart, and says when one is holding its tasks back.
+func summary(d wire.Definition) string {
+	fields := fieldsOf[struct {
+		Type    string `json:"type"`
+		URL     string `json:"url"`
+		Extends string `json:"extends"`
+		Paused  bool   `json:"paused"`
+		Preview any    `json:"preview"` // true, or a condition
+	}](d)
+	parts := []string{fields.Type, fields.URL, prefixed("extends ", fields.Extends)}
+	if d.Kind == wire.KindSchedule {
+		s := fieldsOf[scheduleFields](d)
+		parts = append(parts, s.when(), prefixed("in ", s.Zone), prefixed("to ", s.Target))
+	}
+	if fields.Paused {
+		parts = append(parts, "(paused)")
+	}
+	if fields.Preview != nil && fields.Preview != false && fields.Preview != "" {
+		parts = append(parts, "(preview)")
+	}
+	return joinGiven(" ", parts...)
+}
