@@ -69,7 +69,9 @@ func readCronJob(j *job, raw json.RawMessage, p place, zone string) {
 	if metadata.Namespace != "" && metadata.Namespace != "default" {
 		metadata.Name = metadata.Namespace + "." + metadata.Name
 	}
-	j.name = validName(metadata.Name, 90)
+	if j.name = validName(metadata.Name, 90); j.name != metadata.Name {
+		j.notef(p.at(".metadata.name").line(), "the name is missing or not one that Duly takes, and became %s", j.name)
+	}
 
 	p = p.at(".spec")
 	spec := object.Spec.take(j, p)

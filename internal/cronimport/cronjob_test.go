@@ -73,10 +73,15 @@ func TestLists(t *testing.T) {
 	}
 }
 
+func TestAChangedNameIsNoted(t *testing.T) {
+	mustImport(t, strings.Replace(oneLine(daily, runsTrue), `"a"`, `"my job"`, 1), inUTC).wantNote(t, 1, "became my-job")
+}
+
 func TestABadObjectStopsNoOther(t *testing.T) {
 	doubling := `"env": [{"name": "A", "value": "a"}` + strings.Repeat(`, {"name": "A", "value": "$(A)$(A)"}`, 60) + "], "
 	for want, object := range map[string]string{
 		"not valid YAML": "kind: CronJob: x",
+		"not CronJob":    strings.Replace(oneLine(daily, runsTrue), "CronJob", "Cronjob", 1),
 		"with a kind":    "name: x",
 		"no command":     oneLine(daily, `"args": ["x"]`),
 		"cannot be read": oneLine(`"schedule": "0 0 0 * * *"`, runsTrue),

@@ -1,6 +1,7 @@
 package cronimport
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"iter"
@@ -102,6 +103,8 @@ func yieldObject(raw json.RawMessage, p place, impliedKind, zone string, yield f
 		j.leaveOut(j.line, "this is not a Kubernetes object with a kind")
 	case object.Kind == "CronJob":
 		readCronJob(j, raw, p, zone)
+	case object.Items == nil && bytes.Contains(raw, []byte(`"jobTemplate":`)) && bytes.Contains(raw, []byte(`"schedule":"`)):
+		j.leaveOut(j.line, "it has a schedule and a jobTemplate, but its kind is %s and not CronJob", problem.Quote(object.Kind))
 	case strings.HasSuffix(object.Kind, "List"):
 		for i, item := range object.Items {
 			if !yieldObject(item, p.at(".items[%d]", i), strings.TrimSuffix(object.Kind, "List"), zone, yield) {
