@@ -106,7 +106,7 @@ func readSix(fields []string) (*Expression, error) {
 		return spring, nil
 	}
 	return nil, fmt.Errorf("the dialects differ: Spring reads this as %q, and Quartz as %q; set the dialect to spring or quartz",
-		spring.inEnglish(), quartz.inEnglish())
+		spring.Describe("en"), quartz.Describe("en"))
 }
 
 const unixLayout = "minute, hour, day of month, month, day of week"

@@ -1,6 +1,9 @@
 package cron
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // set holds numbers from 0 to 63.
 type set uint64
@@ -15,6 +18,11 @@ func (s set) has(n int) bool { return s>>n&1 == 1 }
 // first returns the least member, or 64 if there is none.
 func (s set) first() int { return bits.TrailingZeros64(uint64(s)) }
 
+// last returns the greatest member.
+func (s set) last() int { return bits.Len64(uint64(s)) - 1 }
+
+func (s set) count() int { return bits.OnesCount64(uint64(s)) }
+
 // from returns the members that are n or more.
 func (s set) from(n int) set { return s >> n << n }
 
@@ -24,6 +32,8 @@ func (s set) all(yield func(int) bool) {
 		s &= s - 1
 	}
 }
+
+func (s set) members() []int { return slices.Collect(s.all) }
 
 // The years that an expression can name.
 const (
@@ -40,4 +50,14 @@ func (y *years) every() bool { return *y == years{} }
 
 func (y *years) has(year int) bool {
 	return y.every() || year >= firstYear && year <= lastYear && y[(year-firstYear)/64].has((year-firstYear)%64)
+}
+
+func (y *years) members() []int {
+	var members []int
+	for year := firstYear; year <= lastYear; year++ {
+		if y.has(year) {
+			members = append(members, year)
+		}
+	}
+	return members
 }

@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/duly-scheduler/duly/internal/calendar"
+	"github.com/duly-scheduler/duly/internal/cron"
+	"github.com/duly-scheduler/duly/internal/timeparse"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+const mostNextTimes = 10_000
+
+// preview is a call of duly next.
+type preview struct {
+	dialect                   cron.Dialect
+	calendar, after, language string
+	count                     int
+}
+
+func nextCommand(a *app) *cobra.Command {
+	var p preview
+	cmd := &cobra.Command{
+		Use:   "next EXPR",
+		Short: "Say a cron expression in words, and list its coming times",
+		Long: `Say a cron expression in words, and list its coming times.
+
+It needs no server, except to fetch a calendar that is not built in.`,
+		Example: `
+duly next '0 9 * * 1-5' --zone Europe/Berlin
+duly next '0 0 9 ? * 2' --zone UTC --dialect quartz -n 10
+duly next '0 9 * * *' --zone Asia/Shanghai --calendar cn-workdays --after 2026-09-30 --lang zh`,
+		Args: arguments,
+		RunE: func(cmd *cobra.Command, args []string) error { return p.run(cmd.Context(), a, args[0]) },
+	}
+	a.zoneFlag(cmd)
+	cmd.Flags().Lookup("zone").Usage = "the IANA `ZONE` whose clocks the expression follows (required)"
+	choiceFlag(cmd, &p.dialect, "dialect", "the `DIALECT`, where readings differ", []cron.Dialect{cron.Unix, cron.Spring, cron.Quartz})
+	textFlag(cmd, &p.calendar, "calendar", "only on the working days of the calendar of this `NAME`")
+	textFlag(cmd, &p.after, "after", "list the times after this `TIME` (default now)")
+	choiceFlag(cmd, &p.language, "lang", "the `LANGUAGE` of the words, in place of the locale's", []string{"en", "zh"})
+	cmd.Flags().IntVarP(&p.count, "count", "n", 5, "list `N` times")
+	return cmd
+}
+
+func (p preview) run(ctx context.Context, a *app, text string) error {
+	zone, after := a.zone.location, time.Now()
+	if zone == nil {
+		return usageErrorf("--zone is missing; give an IANA zone, such as Asia/Shanghai or UTC")
+	}
+	if p.count < 1 || p.count > mostNextTimes {
+		return usageErrorf("-n is %d; give a number from 1 to %d", p.count, mostNextTimes)
+	}
+	expression, err := cron.Parse(text, p.dialect)
+	if err != nil {
+		return usageErrorf("cron: %w", err)
+	}
+	if p.after != "" {
+		if after, err = timeparse.Instant(p.after, zone); err != nil {
+			return usageErrorf("--after: %w", err)
+		}
+	}
+	next := func(after time.Time) (time.Time, bool) { return expression.Next(after, zone) }
+	var workdays *calendar.Calendar
+	if p.calendar != "" {
+		if workdays, err = a.findCalendar(ctx, p.calendar); err != nil {
+			return err
+		}
+		anyDay := next
+		next = func(after time.Time) (time.Time, bool) { return workdays.NextWorking(after, zone, anyDay) }
+	}
+
+	times := make([]wire.Time, 0, p.count)
+	var uncovered []string
+	for at, ok := next(after); ok && len(times) < p.count; at, ok = next(at) {
+		times = append(times, wire.Time{Time: at})
+		if year := at.In(zone).Year(); !workdays.Covers(year) {
+			uncovered = append(uncovered, number(year))
+		}
+	}
+	if err := a.print(times, p.view(expression, times, zone)); err != nil {
+		return err
+	}
+	if len(times) < p.count {
+		a.notef("It has no later times.")
+	}
+	if len(uncovered) > 0 {
+		a.notef("Warning: the calendar %s does not cover %s, where it goes by its weekly pattern and knows no holidays.",
+			p.calendar, strings.Join(slices.Compact(uncovered), ", "))
+	}
+	return nil
+}
+
+// view puts the expression in words above its times.
+func (p preview) view(expression *cron.Expression, times []wire.Time, zone *time.Location) string {
+	language, onlyWorking, weekdays := "en", ", on working days of ", strings.Fields("Sun Mon Tue Wed Thu Fri Sat")
+	if strings.HasPrefix(cmp.Or(p.language, os.Getenv("LC_ALL"), os.Getenv("LC_MESSAGES"), os.Getenv("LANG")), "zh") {
+		language, onlyWorking, weekdays = "zh", "，仅限此日历的工作日：", strings.Fields("周日 周一 周二 周三 周四 周五 周六")
+	}
+	words := expression.Describe(language)
+	if p.calendar != "" {
+		words += onlyWorking + p.calendar
+	}
+	var rows table
+	for _, at := range times {
+		local := at.In(zone)
+		// The offset tells the two passes of a repeated hour apart.
+		rows.add(weekdays[local.Weekday()], local.Format(time.DateTime+" -07:00"), zone.String())
+	}
+	return linef("%s", words) + rows.flush()
+}
+
+// findCalendar asks the server only for a calendar that is not built in.
+func (a *app) findCalendar(ctx context.Context, name string) (*calendar.Calendar, error) {
+	if builtIn := calendar.BuiltIn(name); builtIn != nil {
+		return builtIn, nil
+	}
+	server := a.client()
+	return calendar.Resolve(name, func(name string) (*calendar.Spec, error) {
+		definition, err := server.Definition(ctx, wire.KindCalendar, name)
+		if p, ok := errors.AsType[*wire.Problem](err); ok && p.Status == http.StatusNotFound {
+			return nil, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		var spec calendar.Spec
+		if err := json.Unmarshal(definition.Document, &spec); err != nil {
+			return nil, fmt.Errorf("read the calendar %s: %w", name, err)
+		}
+		return &spec, nil
+	})
+}
