@@ -17,7 +17,8 @@ duly schedule run daily-report --business-date 2027-03-01
 duly schedule pause daily-report`,
 		scheduleRunsCommand(a), scheduleRunCommand(a), scheduleBackfillCommand(a),
 		scheduleAction(a, "pause", "Stop a schedule from making runs", "paused", (*client.Client).PauseSchedule),
-		scheduleAction(a, "resume", "Let a paused schedule go on", "resumed. What fell in the pause is not run", (*client.Client).ResumeSchedule))
+		scheduleAction(a, "resume", "Let a paused schedule go on", "resumed. What fell in the pause is not run", (*client.Client).ResumeSchedule),
+		scheduleImportCommand(a))
 }
 
 // onSchedule completes a command whose argument is the NAME of a schedule.
