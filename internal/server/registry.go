@@ -4,6 +4,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/catalog"
 	"github.com/duly-scheduler/duly/internal/secret"
 	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/target/command"
 	"github.com/duly-scheduler/duly/internal/target/http"
 	"github.com/duly-scheduler/duly/internal/target/kafka"
 	"github.com/duly-scheduler/duly/internal/target/rabbitmq"
@@ -13,15 +14,20 @@ import (
 )
 
 func targetKind(config Config) target.Kind {
-	return target.Kind{
+	kind := target.Kind{
 		Vault: secret.Vault{Dir: config.SecretsDir},
 		Types: map[string]func() target.Settings{
+			"command":  command.New,
 			"http":     http.New,
 			"kafka":    kafka.New,
 			"rabbitmq": rabbitmq.New,
 			"redis":    redis.New,
 		},
 	}
+	if !config.AllowCommands {
+		kind.Off = map[string]error{"command": command.ErrOff}
+	}
+	return kind
 }
 
 func kinds(config Config) map[wire.Kind]catalog.Kind {

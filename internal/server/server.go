@@ -49,6 +49,8 @@ type Config struct {
 	Definitions     string
 	SecretsDir      string
 	TLSCert, TLSKey string
+	// AllowCommands lets targets of the type command be saved through this node, and run on it.
+	AllowCommands bool
 	// AdminToken, if given, is used in place of one that the first start makes and saves.
 	AdminToken string
 	Log        *slog.Logger

@@ -37,6 +37,9 @@ func (k Kind) Connect(t *Target) (*Connection, error) {
 }
 
 func (k Kind) connect(namespace string, d *document) (_ *Connection, err error) {
+	if err := k.Off[d.Type]; err != nil {
+		return nil, problem.Field("type", "%s", err)
+	}
 	var c Connection
 	if err := k.Vault.Resolve(namespace, d.secrets(), &c.secrets); err != nil {
 		return nil, err
@@ -117,6 +120,8 @@ func (c *Connection) ask(ctx context.Context, task wire.Task, delivery Delivery)
 // clean removes secrets before it shortens, so that no half of one is left.
 func (c *Connection) clean(outcome Outcome) Outcome {
 	outcome.Detail = Printable(c.secrets.Scrub(outcome.Detail))
+	// PostgreSQL's text holds neither NUL nor invalid bytes.
+	outcome.Output = strings.ToValidUTF8(strings.ReplaceAll(c.secrets.Scrub(outcome.Output), "\x00", "\xff"), "\ufffd")
 	if len(outcome.Result) > 0 {
 		outcome.Result = trimReply([]byte(c.secrets.Scrub(string(outcome.Result))))
 		if strictjson.Decode(outcome.Result, new(jsontext.Value)) != nil || strictjson.CheckDepth("result", outcome.Result) != nil {

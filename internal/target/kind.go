@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -22,6 +23,8 @@ import (
 type Kind struct {
 	// Types gives empty settings for each type's name.
 	Types map[string]func() Settings
+	// Off says why this node may not use some of the Types. It still reads their documents, and leaves their tasks to other nodes.
+	Off   map[string]error
 	Vault secret.Vault
 }
 
@@ -142,6 +145,7 @@ func (k Kind) NewDirectory() *Directory {
 		d, err := k.read(definition.Document)
 		if err == nil {
 			t.Policy, err = d.policy()
+			err = cmp.Or(err, k.Off[d.Type])
 		}
 		t.Unusable = err
 		return t

@@ -21,6 +21,13 @@ func (d Delivery) Headers() []Header {
 		{"duly-due-at", d.DueAt.String()},
 		{"duly-attempt", strconv.Itoa(d.Attempt)},
 	}
+	if run := d.Run; run != nil {
+		headers = append(headers,
+			Header{"duly-schedule", run.Schedule},
+			Header{"duly-planned-at", run.PlannedAt.String()},
+			Header{"duly-business-date", run.BusinessDate},
+			Header{"duly-shard", fmt.Sprintf("%d/%d", run.Shard, run.Shards)})
+	}
 	if d.Traceparent != "" {
 		headers = append(headers, Header{"traceparent", d.Traceparent})
 	}

@@ -24,7 +24,7 @@ type Settings interface {
 
 // Sender delivers to one target, from many goroutines.
 type Sender interface {
-	// Send sends once, with no retries of its own, and returns when ctx ends at the latest.
+	// Send sends once, with no retries of its own, and returns when ctx ends at the latest, or once it has stopped its Local work.
 	Send(ctx context.Context, delivery Delivery) Outcome
 	// Close is called after the last Send has returned.
 	Close()
@@ -60,7 +60,7 @@ func (d Delivery) Body() []byte {
 }
 
 // Variables are those that an expression about a task can use.
-func Variables() []string { return []string{"id", "payload", "labels", "due_at", "now"} }
+func Variables() []string { return []string{"id", "payload", "labels", "due_at", "run", "now"} }
 
 // Vars gives Variables their values.
 func (d Delivery) Vars(now time.Time) expr.Vars {
@@ -68,7 +68,11 @@ func (d Delivery) Vars(now time.Time) expr.Vars {
 	for key, value := range d.Labels {
 		labels[key] = value
 	}
-	return expr.Vars{"id": d.TaskID, "payload": expr.FromJSON(d.Body()), "labels": labels, "due_at": d.DueAt.Time, "now": now.UTC()}
+	var run any
+	if r := d.Run; r != nil {
+		run = map[string]any{"schedule": r.Schedule, "planned_at": r.PlannedAt.Time, "business_date": r.BusinessDate, "shard": r.Shard, "shards": r.Shards}
+	}
+	return expr.Vars{"id": d.TaskID, "payload": expr.FromJSON(d.Body()), "labels": labels, "due_at": d.DueAt.Time, "run": run, "now": now.UTC()}
 }
 
 // Outcome is what a sender knows of one attempt. What to do next is not its business.

@@ -24,7 +24,7 @@ const (
 type Target struct {
 	*catalog.Definition
 	Policy
-	// Unusable is why this node cannot read the document, such as a type that only a newer version has.
+	// Unusable is why this node cannot deliver to it, such as a type that is off here, or that only a newer version has.
 	Unusable error
 }
 

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -82,11 +83,16 @@ func (s *sender) Sign(header outbound.Header, id string, body []byte) outbound.H
 func (s *sender) Send(ctx context.Context, d target.Delivery) target.Outcome {
 	header := s.Sign(make(outbound.Header, 0, 12), d.ID, d.Body()).
 		With("Idempotency-Key", `"`+d.ID+`"`).
-		// A plus is escaped too, for receivers whose decoder reads it as a space.
-		With("Duly-Task-Id", strings.ReplaceAll(url.PathEscape(d.TaskID), "+", "%2B")).
+		With("Duly-Task-Id", escape(d.TaskID)).
 		With("Duly-Due-At", d.DueAt.String()).
 		With("Duly-Attempt", strconv.Itoa(d.Attempt)).
 		With("Traceparent", d.Traceparent)
+	if run := d.Run; run != nil {
+		header = header.With("Duly-Schedule", escape(run.Schedule)).
+			With("Duly-Planned-At", run.PlannedAt.String()).
+			With("Duly-Business-Date", run.BusinessDate).
+			With("Duly-Shard", fmt.Sprintf("%d/%d", run.Shard, run.Shards))
+	}
 	reply, err := s.endpoint.Send(ctx, header, d.Body())
 	switch {
 	case err == nil:
@@ -98,6 +104,9 @@ func (s *sender) Send(ctx context.Context, d target.Delivery) target.Outcome {
 	}
 	return target.Outcome{Kind: wire.OutcomeFailed, Detail: err.Error()}
 }
+
+// escape percent-encodes a plus too, for receivers whose decoder reads it as a space.
+func escape(name string) string { return strings.ReplaceAll(url.PathEscape(name), "+", "%2B") }
 
 func outcomeOf(reply outbound.Reply) target.Outcome {
 	outcome := target.Outcome{Kind: wire.OutcomeFailed, Detail: reply.String()}

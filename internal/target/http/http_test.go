@@ -69,6 +69,23 @@ func TestTheReceiverGetsASignedRequest(t *testing.T) {
 	}
 }
 
+func TestOnlyARunHasARunsHeaders(t *testing.T) {
+	for run, want := range map[*wire.RunFacts]string{
+		nil: "   ",
+		{Schedule: "日+", PlannedAt: wire.UnixMilli(1500), BusinessDate: "1969-12-31", Shard: 2, Shards: 4}: "%E6%97%A5%2B 1970-01-01T00:00:01.500Z 1969-12-31 2/4",
+	} {
+		sender, _ := open(t, Settings{}, func(_ http.ResponseWriter, r *http.Request) {
+			get := r.Header.Get
+			if got := get("Duly-Schedule") + " " + get("Duly-Planned-At") + " " + get("Duly-Business-Date") + " " + get("Duly-Shard"); got != want {
+				t.Errorf("got %q, want %q", got, want)
+			}
+		})
+		if got := sender.Send(t.Context(), target.Delivery{ID: "d1", Run: run}); got.Kind != wire.OutcomeAccepted {
+			t.Errorf("got %+v", got)
+		}
+	}
+}
+
 func TestEachAnswerHasItsOutcomeAfterOneRequest(t *testing.T) {
 	for _, c := range []struct {
 		status        int
