@@ -13,7 +13,7 @@ const (
 )
 
 // Kinds lists every kind of definition.
-func Kinds() []Kind { return []Kind{KindTarget} }
+func Kinds() []Kind { return []Kind{KindTarget, KindSchedule, KindCalendar} }
 
 // Collection is the kind's name in a path, as in /v1/targets.
 func (k Kind) Collection() string {

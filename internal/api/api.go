@@ -16,6 +16,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/dispatch"
 	"github.com/duly-scheduler/duly/internal/monitor"
 	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/schedule"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/task"
 	"github.com/duly-scheduler/duly/wire"
@@ -30,6 +31,7 @@ type Config struct {
 	Catalog    *catalog.Catalog
 	Kinds      map[wire.Kind]catalog.Kind
 	Tasks      *task.Service
+	Schedules  *schedule.Service
 	Dispatcher *dispatch.Dispatcher
 	Monitor    monitor.Monitor
 	Log        *slog.Logger
@@ -47,6 +49,7 @@ func New(config Config) http.Handler {
 	a := &api{Config: config, mux: http.NewServeMux(), openAPI: newOpenAPI(), admission: newAdmission()}
 	a.routeTasks()
 	a.routeDefinitions()
+	a.routeSchedules()
 	a.routeAccess()
 	a.routeOperations()
 

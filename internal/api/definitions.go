@@ -5,10 +5,12 @@ import (
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/duly-scheduler/duly/internal/audit"
 	"github.com/duly-scheduler/duly/internal/auth"
 	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/strictjson"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -25,14 +27,40 @@ type pausable interface {
 	SetPaused(paused bool) func(document []byte) ([]byte, error)
 }
 
+func rightToChange(kind wire.Kind) auth.Right {
+	if kind == wire.KindCalendar {
+		return auth.Edit
+	}
+	return auth.Administer
+}
+
+// rightToApply reads each kind as strictly as the catalog will: names in their own case, and none twice.
+func rightToApply(documents []json.RawMessage) auth.Right {
+	right := auth.Administer
+	for _, document := range documents {
+		var header struct {
+			Kind wire.Kind      `json:"kind"`
+			Rest jsontext.Value `json:",embed"`
+		}
+		if strictjson.Decode(document, &header) != nil || rightToChange(header.Kind) != auth.Edit {
+			return auth.Administer
+		}
+		right = auth.Edit
+	}
+	return right
+}
+
 func (a *api) routeDefinitions() {
 	for _, kind := range wire.Kinds() {
 		a.routeKind(kind)
 	}
 	route(a, operation{
-		pattern: "POST /v1/apply", id: "apply", right: auth.Administer, bodyBytes: wire.MaxBatchBytes,
-		summary: "Save many definitions, all or none",
+		pattern: "POST /v1/apply", id: "apply", right: auth.Edit, bodyBytes: wire.MaxBatchBytes,
+		summary: "Save many definitions, all or none; each needs the role that saving it alone would",
 	}, func(c *call, _ none, body wire.Apply) (wire.List[wire.Applied], error) {
+		if _, err := a.authorize(c.request, rightToApply(body.Documents)); err != nil {
+			return wire.List[wire.Applied]{}, err
+		}
 		applied, err := a.Catalog.Apply(c.ctx, c.Actor, body)
 		return wire.List[wire.Applied]{Items: applied}, err
 	})
@@ -61,7 +89,7 @@ func (a *api) routeKind(kind wire.Kind) {
 	route(a, op("GET", "/{name}", "get"+name, auth.Read, "Show one, with its secrets masked"),
 		func(c *call, _, _ none) (wire.Definition, error) { return a.Catalog.Get(c.ctx, c.Namespace, key(c)) })
 
-	save := op("PUT", "/{name}", "save"+name, auth.Administer, "Save one; the same content makes no new version")
+	save := op("PUT", "/{name}", "save"+name, rightToChange(kind), "Save one; the same content makes no new version")
 	save.statuses, save.conditional = okOrCreated, true
 	route(a, save, func(c *call, _ none, body document) (wire.Definition, error) {
 		saved, effect, err := a.Catalog.Save(c.ctx, c.Actor, key(c), body.RawMessage, c.ifVersion)
@@ -69,7 +97,7 @@ func (a *api) routeKind(kind wire.Kind) {
 		return saved, err
 	})
 
-	remove := op("DELETE", "/{name}", "delete"+name, auth.Administer, "Delete one that nothing refers to")
+	remove := op("DELETE", "/{name}", "delete"+name, rightToChange(kind), "Delete one that nothing refers to")
 	remove.statuses = []int{http.StatusNoContent}
 	route(a, remove, func(c *call, _, _ none) (none, error) { return none{}, a.Catalog.Delete(c.ctx, c.Actor, key(c)) })
 
@@ -77,7 +105,7 @@ func (a *api) routeKind(kind wire.Kind) {
 		func(c *call, page wire.Page, _ none) (wire.List[wire.Definition], error) {
 			return a.Catalog.Versions(c.ctx, c.Namespace, key(c), page)
 		})
-	route(a, op("POST", "/{name}/rollback", "rollback"+name, auth.Administer, "Save an earlier version again"),
+	route(a, op("POST", "/{name}/rollback", "rollback"+name, rightToChange(kind), "Save an earlier version again"),
 		func(c *call, _ none, body wire.Rollback) (wire.Definition, error) {
 			return a.Catalog.Rollback(c.ctx, c.Actor, key(c), body.Version)
 		})

@@ -42,7 +42,8 @@ type none struct{}
 // call is one authorized request.
 type call struct {
 	task.Caller
-	ctx context.Context
+	ctx     context.Context
+	request *http.Request
 	// name is the path's variable part.
 	name      string
 	ifVersion int64
@@ -131,7 +132,7 @@ func (a *api) newCall(r *http.Request, op operation, variable string) (*call, er
 	}
 	c := &call{
 		Caller: task.Caller{Actor: actor, Traceparent: traceparent(r.Header.Get("Traceparent"))},
-		ctx:    r.Context(), status: op.statuses[0],
+		ctx:    r.Context(), request: r, status: op.statuses[0],
 	}
 	if c.name, err = pathValue(r, variable); err != nil {
 		return nil, err

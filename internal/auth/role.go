@@ -16,7 +16,8 @@ type Right int
 const (
 	Read       Right = iota
 	Produce          // make and edit tasks
-	Operate          // replay, resolve, cancel in bulk, pause
+	Edit             // calendars
+	Operate          // replay, resolve, cancel in bulk, pause, run and backfill schedules
 	Administer       // definitions and tokens
 	Own              // namespaces; only an admin of the default one has it
 )
@@ -24,6 +25,7 @@ const (
 var holders = map[Right][]wire.Role{
 	Read:       wire.Roles(),
 	Produce:    {wire.Producer, wire.Operator, wire.Admin},
+	Edit:       {wire.Editor, wire.Operator, wire.Admin},
 	Operate:    {wire.Operator, wire.Admin},
 	Administer: {wire.Admin},
 }

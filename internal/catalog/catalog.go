@@ -27,6 +27,11 @@ type Kind interface {
 	Schema(registry huma.Registry, header map[string]*huma.Schema) *huma.Schema
 }
 
+// Reporter is a Kind whose definitions are read back with a status beside their own fields.
+type Reporter interface {
+	Status(tx *store.Tx, d *Definition) (any, error)
+}
+
 // Key names a definition within a namespace.
 type Key struct {
 	Kind wire.Kind
@@ -65,9 +70,9 @@ func New(db *store.DB, kinds map[wire.Kind]Kind) *Catalog { return &Catalog{db, 
 // Get returns the current version of a definition.
 func (c *Catalog) Get(ctx context.Context, namespace string, key Key) (shown wire.Definition, err error) {
 	err = c.db.Read(ctx, func(tx *store.Tx) error {
-		current, err := findLive(tx, namespace, key)
+		current, err := FindLive(tx, namespace, key)
 		if err == nil {
-			shown, err = c.show(current)
+			shown, err = c.showCurrent(tx, current)
 		}
 		return err
 	})
@@ -81,7 +86,7 @@ func (c *Catalog) List(ctx context.Context, namespace string, kind wire.Kind, pa
 	if err != nil {
 		return wire.List[wire.Definition]{}, err
 	}
-	items, err := c.showAll(ctx, func(tx *store.Tx) ([]*Definition, error) {
+	items, err := c.showAll(ctx, c.showCurrent, func(tx *store.Tx) ([]*Definition, error) {
 		return load(tx, `v.version = d.version AND d.namespace = $1 AND d.kind = $2 AND d.name > $3 AND NOT d.deleted
 			ORDER BY d.name LIMIT $4`, namespace, string(kind), after, size+1)
 	})
@@ -95,8 +100,8 @@ func (c *Catalog) Versions(ctx context.Context, namespace string, key Key, page 
 	if err != nil {
 		return wire.List[wire.Definition]{}, err
 	}
-	items, err := c.showAll(ctx, func(tx *store.Tx) ([]*Definition, error) {
-		current, err := find(tx, namespace, key)
+	items, err := c.showAll(ctx, c.show, func(tx *store.Tx) ([]*Definition, error) {
+		current, err := Find(tx, namespace, key)
 		if err != nil || current == nil {
 			return nil, missing(key, err)
 		}
@@ -105,20 +110,36 @@ func (c *Catalog) Versions(ctx context.Context, namespace string, key Key, page 
 	return store.NewList(items, size, func(i int) int64 { return items[i].Version }), err
 }
 
-func (c *Catalog) showAll(ctx context.Context, read func(*store.Tx) ([]*Definition, error)) ([]wire.Definition, error) {
-	var found []*Definition
-	err := c.db.Read(ctx, func(tx *store.Tx) (err error) {
-		found, err = read(tx)
+func (c *Catalog) showAll(ctx context.Context, show func(*store.Tx, *Definition) (wire.Definition, error),
+	read func(*store.Tx) ([]*Definition, error),
+) (shown []wire.Definition, err error) {
+	err = c.db.Read(ctx, func(tx *store.Tx) error {
+		found, err := read(tx)
+		shown = make([]wire.Definition, len(found))
+		for i := 0; i < len(found) && err == nil; i++ {
+			shown[i], err = show(tx, found[i])
+		}
 		return err
 	})
-	shown := make([]wire.Definition, len(found))
-	for i := 0; i < len(found) && err == nil; i++ {
-		shown[i], err = c.show(found[i])
+	return shown, err
+}
+
+func (c *Catalog) showCurrent(tx *store.Tx, d *Definition) (wire.Definition, error) {
+	shown, err := c.show(tx, d)
+	reporter, reports := c.kinds[d.Kind].(Reporter)
+	if err != nil || !reports {
+		return shown, err
+	}
+	var report struct {
+		Status any `json:"status"`
+	}
+	if report.Status, err = reporter.Status(tx, d); err == nil {
+		shown.Document, err = strictjson.Merge(jsontext.Value(shown.Document), report)
 	}
 	return shown, err
 }
 
-func (c *Catalog) show(d *Definition) (wire.Definition, error) {
+func (c *Catalog) show(_ *store.Tx, d *Definition) (wire.Definition, error) {
 	header := wire.Header{Kind: d.Kind, Name: d.Name, Version: d.Version, UpdatedAt: wire.UnixMilli(d.SavedAt), UpdatedBy: d.SavedBy}
 	masked, err := c.kinds[d.Kind].Show(d.Document)
 	if err != nil {
@@ -141,8 +162,18 @@ func load(tx *store.Tx, condition string, args ...any) ([]*Definition, error) {
 	return found, err
 }
 
-// find returns the last version of a definition, even of a deleted one, or nil.
-func find(tx *store.Tx, namespace string, key Key) (*Definition, error) {
+// ByIDs returns the last versions of definitions, even of deleted ones, in any order.
+func ByIDs(tx *store.Tx, ids []int64) ([]*Definition, error) {
+	return load(tx, `v.version = d.version AND d.id = ANY($1)`, ids)
+}
+
+// WithSuccessor returns a version that is not the last, and the one after it.
+func WithSuccessor(tx *store.Tx, id, version int64) ([]*Definition, error) {
+	return load(tx, `v.definition = $1 AND v.version >= $2 ORDER BY v.version LIMIT 2`, id, version)
+}
+
+// Find returns the last version of a definition, even of a deleted one, or nil.
+func Find(tx *store.Tx, namespace string, key Key) (*Definition, error) {
 	found, err := load(tx, `v.version = d.version AND d.namespace = $1 AND d.kind = $2 AND d.name = $3`, namespace, string(key.Kind), key.Name)
 	if err != nil || len(found) == 0 {
 		return nil, err
@@ -150,8 +181,9 @@ func find(tx *store.Tx, namespace string, key Key) (*Definition, error) {
 	return found[0], nil
 }
 
-func findLive(tx *store.Tx, namespace string, key Key) (*Definition, error) {
-	current, err := find(tx, namespace, key)
+// FindLive is Find for a definition that must exist.
+func FindLive(tx *store.Tx, namespace string, key Key) (*Definition, error) {
+	current, err := Find(tx, namespace, key)
 	if !current.live() {
 		return nil, missing(key, err)
 	}

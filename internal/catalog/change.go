@@ -103,7 +103,7 @@ func (c *Catalog) revise(ctx context.Context, actor audit.Actor, d draft, action
 	next func(tx *store.Tx, current *Definition) ([]byte, error),
 ) (shown wire.Definition, effect wire.Effect, err error) {
 	err = c.change(ctx, actor, func(w *writer) error {
-		current, err := find(w.tx, actor.Namespace, d.Key)
+		current, err := Find(w.tx, actor.Namespace, d.Key)
 		if err != nil {
 			return err
 		}
@@ -114,9 +114,9 @@ func (c *Catalog) revise(ctx context.Context, actor audit.Actor, d draft, action
 		if err != nil {
 			return err
 		}
-		if current, err = findLive(w.tx, actor.Namespace, d.Key); err == nil {
+		if current, err = FindLive(w.tx, actor.Namespace, d.Key); err == nil {
 			effect = applied[0].Effect
-			shown, err = c.show(current)
+			shown, err = c.showCurrent(w.tx, current)
 		}
 		return err
 	})

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"maps"
 	"net/http"
+	"reflect"
 	"regexp"
 	"slices"
 
@@ -39,7 +40,8 @@ func (c *Catalog) readDraft(data []byte, implied Key) (draft, error) {
 	}
 	read := struct {
 		wire.Header
-		Rest jsontext.Value `json:",embed"`
+		Status jsontext.Value `json:"status"` // ignored, like most of the header
+		Rest   jsontext.Value `json:",embed"`
 	}{Header: wire.Header{Kind: implied.Kind, Name: implied.Name}}
 	if err := strictjson.Decode(data, &read); err != nil {
 		return draft{}, err
@@ -85,13 +87,21 @@ func changedFields(before, after []byte) ([]string, error) {
 
 // Schema describes the documents of a kind, header included.
 func Schema(name wire.Kind, kind Kind, registry huma.Registry) *huma.Schema {
-	return kind.Schema(registry, map[string]*huma.Schema{
+	header := map[string]*huma.Schema{
 		"kind":       {Type: huma.TypeString, Enum: []any{string(name)}},
 		"name":       {Type: huma.TypeString, Description: "1 to 100 letters, digits, dots, hyphens or underscores."},
 		"version":    {Type: huma.TypeInteger, ReadOnly: true},
 		"updated_at": {Type: huma.TypeString, Format: "date-time", ReadOnly: true},
 		"updated_by": {Type: huma.TypeString, ReadOnly: true},
-	})
+	}
+	return kind.Schema(registry, header)
+}
+
+// StructSchema is Kind.Schema for a kind whose documents are one struct.
+func StructSchema[T any](registry huma.Registry, header map[string]*huma.Schema) *huma.Schema {
+	schema := huma.SchemaFromType(registry, reflect.TypeFor[T]())
+	maps.Copy(schema.Properties, header)
+	return schema
 }
 
 // JSONSchema is Schema as a document of its own, for editors.

@@ -51,7 +51,7 @@ func (w *writer) save(action string, drafts ...draft) ([]wire.Applied, error) {
 }
 
 func (w *writer) check(r *revision) error {
-	last, err := find(w.tx, w.actor.Namespace, r.Key)
+	last, err := Find(w.tx, w.actor.Namespace, r.Key)
 	if err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (w *writer) write(r *revision, action string) error {
 
 func (w *writer) link(r *revision) error {
 	for _, reference := range r.references {
-		referent, err := find(w.tx, w.actor.Namespace, reference.Key)
+		referent, err := Find(w.tx, w.actor.Namespace, reference.Key)
 		if err != nil {
 			return err
 		}
@@ -127,7 +127,7 @@ func (w *writer) finish(r *revision) error { return w.kinds[r.Kind].Applied(w.tx
 
 func (w *writer) delete(key Key) error {
 	w.tx.Lock(store.LockReferences)
-	current, err := findLive(w.tx, w.actor.Namespace, key)
+	current, err := FindLive(w.tx, w.actor.Namespace, key)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"runtime"
 	"strings"
 	"sync/atomic"
@@ -17,6 +18,9 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/store"
 )
+
+// Word is the form of a node's name and of its labels. They are shown in tables, and stored with commas between them.
+var Word = regexp.MustCompile(`^[\pL\pN][\pL\pN._:=/@-]{0,99}$`)
 
 // Config describes a node.
 type Config struct {
@@ -52,6 +56,18 @@ func (l *Lease) Valid() bool { return l.elapsed() < time.Duration(l.validUntil.L
 
 // Context ends when the lease is known to have been lost for good.
 func (l *Lease) Context() context.Context { return l.lost }
+
+// OnExpiry calls fn as soon as the lease is not Valid, unless ctx ends first.
+func (l *Lease) OnExpiry(ctx context.Context, fn func()) {
+	for l.Valid() {
+		select {
+		case <-time.After(time.Duration(l.validUntil.Load()) - l.elapsed()):
+		case <-ctx.Done():
+			return
+		}
+	}
+	fn()
+}
 
 // Join gives this node a lease.
 func Join(ctx context.Context, db *store.DB, config Config) (*Member, error) {

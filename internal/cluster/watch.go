@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/store"
@@ -39,6 +40,29 @@ func loadNodes(tx *store.Tx) (nodes []node, err error) {
 // LiveLeases returns the ids of the leases that have not ended.
 func LiveLeases(tx *store.Tx) ([]int64, error) {
 	return store.Column[int64](tx, `SELECT id FROM nodes WHERE NOT lapsed`)
+}
+
+// Peer is a node whose lease has not ended.
+type Peer struct {
+	Lease  int64
+	Name   string
+	Labels []string
+}
+
+// Peers returns them by name.
+func Peers(tx *store.Tx) (peers []Peer, err error) {
+	nodes, err := loadNodes(tx)
+	for _, n := range nodes {
+		if !n.lapsed {
+			peers = append(peers, Peer{n.id, n.name, strings.Split(n.labels, ",")})
+		}
+	}
+	return peers, err
+}
+
+// Among reports whether a node's name, or one of its labels, is among these words. Every node is among none.
+func (p Peer) Among(words []string) bool {
+	return len(words) == 0 || slices.ContainsFunc(words, func(word string) bool { return word == p.Name || slices.Contains(p.Labels, word) })
 }
 
 // watcher remembers since when each node has shown the same count of renewals.

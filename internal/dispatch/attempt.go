@@ -87,6 +87,9 @@ func (a *attempt) send() (task.Step, verdict) {
 	a.lane.mu.Unlock()
 	ctx, cancel := context.WithTimeout(a.lease.Context(), a.policy.Timeout)
 	defer cancel()
+	if a.route.connection.Local() && a.lane.DB.Shared() {
+		go a.lease.OnExpiry(ctx, cancel)
+	}
 	outcome := a.route.connection.Send(ctx, a.delivery)
 	if outcome.Kind != wire.OutcomeAccepted && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		outcome.Detail += fmt.Sprintf(" (the target's timeout is %s)", wire.DurationOf(a.policy.Timeout))
@@ -96,6 +99,9 @@ func (a *attempt) send() (task.Step, verdict) {
 
 // judge concludes an attempt whose outcome also says how the target is doing.
 func (a *attempt) judge(outcome target.Outcome, sent bool) (task.Step, verdict) {
+	if outcome.TaskOnly {
+		return a.decide(outcome, sent, false), verdict{outcome: wire.OutcomeRefused} // the target did answer
+	}
 	step := a.decide(outcome, sent, a.probe)
 	return step, verdict{outcome: outcome.Kind, first: a.record.Tries == 0, probe: a.probe, until: step.RunAt}
 }
@@ -118,7 +124,7 @@ func (a *attempt) decide(outcome target.Outcome, sent, free bool) task.Step {
 func (a *attempt) onRecord(outcome target.Outcome, sent bool) *task.Attempt {
 	return &task.Attempt{
 		StartedAt: a.now, Duration: time.Since(a.startedAt).Milliseconds(), Node: a.lane.Member.Name,
-		Outcome: outcome.Kind, Detail: outcome.Detail, Sent: sent,
+		Outcome: outcome.Kind, Detail: outcome.Detail, Output: outcome.Output, Sent: sent,
 	}
 }
 

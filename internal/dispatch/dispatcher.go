@@ -55,6 +55,10 @@ func New(config Config) *Dispatcher {
 	return d
 }
 
+func (d *Dispatcher) claimant(lease *cluster.Lease) task.Claimant {
+	return task.Claimant{Lease: lease.ID, Words: append([]string{d.Member.Name}, d.Member.Labels...)}
+}
+
 // lane returns a target's lane, or nil while the node is shutting down.
 func (d *Dispatcher) lane(targetID int64) *lane {
 	d.mu.RLock()
@@ -79,7 +83,7 @@ func (d *Dispatcher) Sweep(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return task.Heads(tx, targets.IDs(), func(q task.Queue, runAt int64) {
+		return task.Heads(tx, d.claimant(d.Member.Lease()), targets.IDs(), func(q task.Queue, runAt int64) {
 			if l := d.lane(q.Target); l != nil {
 				l.found(q.Priority, runAt)
 			}

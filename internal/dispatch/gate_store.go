@@ -35,7 +35,7 @@ func (d *Dispatcher) enter(tx *store.Tx, targetID int64) (_ *visit, err error) {
 		v.gate, v.stored, err = scanGate(row)
 		return err
 	})
-	if v.journal, err = task.Begin(tx, d.Targets); err != nil {
+	if v.journal, err = d.Tasks.Begin(tx); err != nil {
 		return nil, err
 	}
 	if !locked {

@@ -43,14 +43,15 @@ func decide(p *target.Policy, r *task.Record, outcome target.Outcome, now int64,
 		next.Unknown = true
 	case wire.OutcomeFailed:
 	}
+	retry := r.Terms.Retry(p.Retry)
 	if free {
-		next.RunAt = now + min(backoff(p.Retry, next.Tries+1), maxProbeGap).Milliseconds()
+		next.RunAt = now + min(backoff(retry, next.Tries+1), maxProbeGap).Milliseconds()
 		return task.Step{Entry: next}
 	}
-	if next.Tries++; next.Tries >= int64(p.Retry.Attempts) {
+	if next.Tries++; next.Tries >= int64(retry.Attempts) {
 		return giveUp(next, wire.Dead, fmt.Sprintf("out of attempts after %d: %s", next.Tries, outcome.Detail), outcome.Result)
 	}
-	next.RunAt = now + backoff(p.Retry, next.Tries).Milliseconds()
+	next.RunAt = now + backoff(retry, next.Tries).Milliseconds()
 	return task.Step{Entry: next}
 }
 

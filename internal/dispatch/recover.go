@@ -87,7 +87,7 @@ func orphaned(p *target.Policy, r *task.Record, node string, now int64) task.Ste
 // So a task expires on time even if its target is paused or far behind, and uses none of the rate.
 func (d *Dispatcher) Expire(ctx context.Context) (more bool, err error) {
 	err = d.DB.Write(ctx, func(tx *store.Tx) error {
-		j, err := task.Begin(tx, d.Targets)
+		j, err := d.Tasks.Begin(tx)
 		if err != nil {
 			return err
 		}

@@ -44,7 +44,7 @@ func (l *lane) transact(tx *store.Tx, t *turn) error {
 	for priority := range out.next {
 		if out.next[priority].At <= now {
 			due = true
-			task.Queue{Target: l.targetID, Priority: int64(priority)}.Advance(tx, &out.next[priority])
+			task.Queue{Target: l.targetID, Priority: int64(priority)}.Advance(tx, t.claimant, &out.next[priority])
 		}
 	}
 
@@ -131,12 +131,12 @@ func (t *turn) claim(v *visit, tasks, bytes int) error {
 	out := &t.result
 	// Where it matters whether a claimed task was really sent, it is marked just before the send instead.
 	harmless := v.target.Idempotent && !v.target.Guarded && v.target.CompleteWithin == 0
-	c := task.Claim{Lease: t.lease.ID, Sending: harmless, Tasks: tasks, Bytes: bytes}
+	c := task.Claim{Claimant: t.claimant, Sending: harmless, Tasks: tasks, Bytes: bytes}
 	// Every other probe takes the newest untried task, so that a run of bad payloads at the head cannot pass for an outage.
 	if v.gate.down() && v.gate.Probes%2 == 0 && tasks > 0 {
 		var found bool
 		var err error
-		if c.Queue, c.From, found, err = task.Newest(v.tx, v.target.ID); found && err == nil {
+		if c.Queue, c.From, found, err = task.Newest(v.tx, t.claimant, v.target.ID); found && err == nil {
 			out.claimed, err = c.Take(v.tx)
 		}
 		if found || err != nil {

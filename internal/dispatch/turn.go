@@ -14,10 +14,11 @@ import (
 
 // turn is one transaction of a lane: what it brings, and what it comes away with.
 type turn struct {
-	began   time.Time
-	lease   *cluster.Lease
-	done    []*job
-	arrived []*job // sends that the rate can now count
+	began    time.Time
+	lease    *cluster.Lease
+	claimant task.Claimant
+	done     []*job
+	arrived  []*job // sends that the rate can now count
 	// reserved is how many other jobs may still be sent.
 	reserved int
 	halts    int
@@ -78,6 +79,7 @@ func (l *lane) beginTurn() *turn {
 	l.giveBack(stale)
 
 	t := &turn{began: time.Now(), lease: l.Member.Lease(), halts: l.halts, next: l.next}
+	t.claimant = l.claimant(t.lease)
 	if l.settlesNow() {
 		t.done = slices.Clone(l.done)
 	}

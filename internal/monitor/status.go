@@ -9,6 +9,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/cluster"
 	"github.com/duly-scheduler/duly/internal/dispatch"
 	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/schedule"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target"
 	"github.com/duly-scheduler/duly/internal/task"
@@ -21,7 +22,7 @@ type Monitor struct {
 	Targets *target.Directory
 }
 
-// Status describes the nodes, and a namespace's targets.
+// Status describes the nodes, and a namespace's targets and warnings.
 func (m Monitor) Status(ctx context.Context, namespace string) (status wire.Status, err error) {
 	err = m.DB.Read(ctx, func(tx *store.Tx) error {
 		targets, err := m.Targets.Current(tx)
@@ -30,6 +31,9 @@ func (m Monitor) Status(ctx context.Context, namespace string) (status wire.Stat
 		}
 		status.Now = wire.UnixMilli(tx.Now())
 		if status.Nodes, err = cluster.Status(tx); err != nil {
+			return err
+		}
+		if status.Warnings, err = schedule.Warnings(tx, namespace); err != nil {
 			return err
 		}
 		status.Targets, err = targetStatus(tx, targets.In(namespace))

@@ -15,6 +15,8 @@ type loop struct {
 	step  func(context.Context) (more bool, err error)
 	// frugal lets the pause grow with the step, which then takes no more than a tenth of the time.
 	frugal bool
+	// sooner, if not nil, may shorten the pause after a step that went well.
+	sooner func() time.Duration
 	// wake, if not nil, brings the next step forward.
 	wake chan struct{}
 }
@@ -27,7 +29,7 @@ func (s *Server) leaseLoop() loop {
 	return loop{name: "renew the lease", every: s.member.Interval(), step: once(s.member.Renew)}
 }
 
-func (s *Server) upkeepLoops() []loop {
+func (s *Server) catalogChanges() chan struct{} {
 	changed := make(chan struct{}, 1)
 	s.db.Listen(store.TopicCatalog, func(store.Signal) {
 		select {
@@ -35,13 +37,21 @@ func (s *Server) upkeepLoops() []loop {
 		default:
 		}
 	})
+	return changed
+}
+
+func (s *Server) upkeepLoops() []loop {
 	sweepEvery := time.Minute // a lone node hears of everything, so this is only a safety net
 	if s.db.Shared() {
 		sweepEvery = time.Second
 	}
 	return []loop{
 		{name: "look for due tasks", every: sweepEvery, step: once(s.dispatch.Sweep), frugal: true},
-		{name: "follow definitions", every: time.Second / 2, step: once(s.dispatch.Refresh), wake: changed},
+		{name: "follow definitions", every: time.Second / 2, step: once(s.dispatch.Refresh), wake: s.catalogChanges()},
+		{name: "start scheduled runs", every: time.Second, step: once(s.schedules.Tick), sooner: s.schedules.UntilTick, wake: s.catalogChanges()},
+		{name: "prune runs", every: min(s.config.Retention, 5*time.Second), step: func(ctx context.Context) (bool, error) {
+			return s.schedules.Prune(ctx, s.config.Retention)
+		}},
 		{name: "take over from dead nodes", every: s.member.Interval(), step: once(s.dispatch.Recover)},
 		{name: "expire tasks", every: time.Second / 2, step: s.dispatch.Expire},
 		{name: "fold the ledger", every: time.Second, step: s.tasks.Fold},
@@ -83,6 +93,8 @@ func (s *Server) repeat(ctx context.Context, l loop) {
 			pause = min(pause, time.Second)
 		} else if more {
 			pause = time.Since(started) // leaves half of the store's time to deliveries
+		} else if l.sooner != nil {
+			pause = min(pause, l.sooner())
 		} else if l.frugal {
 			pause = max(pause, 9*min(took, time.Since(started), time.Second)) // one slow step may only have been kept waiting
 		}

@@ -2,6 +2,7 @@ package server
 
 import (
 	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/schedule"
 	"github.com/duly-scheduler/duly/internal/secret"
 	"github.com/duly-scheduler/duly/internal/target"
 	"github.com/duly-scheduler/duly/internal/target/command"
@@ -32,7 +33,9 @@ func targetKind(config Config) target.Kind {
 
 func kinds(config Config) map[wire.Kind]catalog.Kind {
 	return map[wire.Kind]catalog.Kind{
-		wire.KindTarget: task.TargetKind{Kind: targetKind(config)},
+		wire.KindTarget:   task.TargetKind{Kind: targetKind(config)},
+		wire.KindSchedule: schedule.Kind{},
+		wire.KindCalendar: schedule.CalendarKind{},
 	}
 }
 

@@ -21,6 +21,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/cluster"
 	"github.com/duly-scheduler/duly/internal/dispatch"
 	"github.com/duly-scheduler/duly/internal/monitor"
+	"github.com/duly-scheduler/duly/internal/schedule"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/task"
 )
@@ -58,13 +59,14 @@ type Config struct {
 
 // Server is a node that has started.
 type Server struct {
-	config   Config
-	listener net.Listener
-	db       *store.DB
-	member   *cluster.Member
-	tasks    *task.Service
-	dispatch *dispatch.Dispatcher
-	handler  http.Handler
+	config    Config
+	listener  net.Listener
+	db        *store.DB
+	member    *cluster.Member
+	tasks     *task.Service
+	schedules *schedule.Service
+	dispatch  *dispatch.Dispatcher
+	handler   http.Handler
 }
 
 // Start listens, opens the store and joins the cluster. The node must then be Run.
@@ -127,9 +129,10 @@ func (s *Server) wire(ctx context.Context) (err error) {
 	kind := targetKind(config)
 	targets := kind.NewDirectory()
 	s.tasks = task.NewService(s.db, targets)
+	s.schedules = schedule.NewService(s.db, s.tasks)
 	s.dispatch = dispatch.New(dispatch.Config{DB: s.db, Tasks: s.tasks, Targets: targets, Kind: kind, Member: s.member, Log: config.Log})
 	s.handler = api.New(api.Config{
-		DB: s.db, Auth: access, Catalog: definitions, Kinds: kinds(config), Tasks: s.tasks, Dispatcher: s.dispatch,
+		DB: s.db, Auth: access, Catalog: definitions, Kinds: kinds(config), Tasks: s.tasks, Schedules: s.schedules, Dispatcher: s.dispatch,
 		Monitor: monitor.Monitor{DB: s.db, Targets: targets}, Log: config.Log,
 	})
 	return nil

@@ -28,6 +28,7 @@ var rewrites = []struct {
 	sqlite   string
 }{
 	{regexp.MustCompile(`= ANY\((\$\d+)\)`), `IN (SELECT value FROM json_each($1))`},
+	{regexp.MustCompile(`string_to_array\((\S+), ','\) && (\$\d+)`), `EXISTS (SELECT 1 FROM json_each($2) WHERE instr(',' || $1 || ',', ',' || value || ','))`},
 	{regexp.MustCompile(`FOR UPDATE( OF \w+)?( SKIP LOCKED)?`), ``},
 	{regexp.MustCompile(`\bgreatest\(`), `max(`},
 	{regexp.MustCompile(`\$(\d+)`), `?$1`},

@@ -19,7 +19,7 @@ func Backlogs(tx *store.Tx, targets []int64) (map[int64]Backlog, error) {
 	for _, head := range heads {
 		if err == nil && head.dueAt <= tx.Now() {
 			var sums totals
-			sums, err = sumWindow(tx, []int64{head.target}, window{minuteOf(head.dueAt) * minuteMS, tx.Now() + 1})
+			sums, err = sumWindow(tx, accounts{ids: []int64{head.target}}, window{minuteOf(head.dueAt) * minuteMS, tx.Now() + 1})
 			backlogs[head.target] = Backlog{sums[measureOpen].tasks, head.dueAt}
 		}
 	}

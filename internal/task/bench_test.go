@@ -43,11 +43,11 @@ func BenchmarkCreateClaimAndSettle(b *testing.B) {
 		from := task.Position{At: f.DB.Now() - 1}
 		f.Add(tasks...)
 		f.Must(f.DB.Write(f.T.Context(), func(tx *store.Tx) error {
-			j, err := task.Begin(tx, f.Targets)
+			j, err := f.Tasks.Begin(tx)
 			if err != nil {
 				return err
 			}
-			claimed, err := task.Claim{Queue: task.Queue{Target: 1, Priority: 1}, From: from, Lease: 1, Tasks: perRound, Bytes: 1 << 20}.Take(tx)
+			claimed, err := task.Claim{Queue: task.Queue{Target: 1, Priority: 1}, From: from, Claimant: task.Claimant{Lease: 1}, Tasks: perRound, Bytes: 1 << 20}.Take(tx)
 			if err != nil || len(claimed) != perRound {
 				return errors.Join(err, fmt.Errorf("%d were claimed", len(claimed)))
 			}

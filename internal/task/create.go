@@ -15,7 +15,7 @@ import (
 const (
 	newTaskColumns = `namespace text, id text, target int8, due_at int8, expires_after int8, priority int8,
 		payload bytea, labels text, delivery_id bytea, request_hash bytea, traceparent text, version int8, booking int8,
-		created_at int8, created_by text, timed_at int8`
+		created_at int8, created_by text, timed_at int8, owner int8, terms text`
 	unlessTaken = `ON CONFLICT (namespace, id) DO NOTHING`
 	numbered    = ` RETURNING seq, delivery_id`
 	// boldBatch is the size from which a batch is first tried as if all its ids were free, which spares PostgreSQL a fifth of its work.
@@ -37,6 +37,7 @@ type creation struct {
 	targetName string
 	when       when
 	hash       []byte
+	owned      *Owned
 
 	created  bool
 	existing int64 // the task that the same request made before
@@ -74,7 +75,7 @@ func (s *Service) Create(caller Caller, task wire.NewTask) (reply wire.Task, cre
 
 // createAll stores the single creations that arrived together. One's refusal does not touch the others.
 func (s *Service) createAll(tx *store.Tx, creations []*creation) error {
-	j, err := Begin(tx, s.targets)
+	j, err := s.Begin(tx)
 	if err != nil {
 		return err
 	}
@@ -114,7 +115,7 @@ func (s *Service) CreateBatch(ctx context.Context, caller Caller, batch wire.Bat
 
 func (s *Service) writeBatch(ctx context.Context, creations []*creation, bold bool) (result wire.BatchResult, err error) {
 	err = s.db.Write(ctx, func(tx *store.Tx) error {
-		j, err := Begin(tx, s.targets)
+		j, err := s.Begin(tx)
 		if err != nil {
 			return err
 		}
@@ -158,7 +159,7 @@ func (j *Journal) create(creations []*creation) error {
 
 func (j *Journal) insert(creations []*creation) error {
 	now := j.tx.Now()
-	rows := make(store.Args, 0, 16*len(creations))
+	rows := make(store.Args, 0, 18*len(creations))
 	offered := make([]*creation, 0, len(creations))
 	for _, c := range creations {
 		c.created, c.existing, c.refusal = false, 0, nil
@@ -169,15 +170,17 @@ func (j *Journal) insert(creations []*creation) error {
 			continue
 		}
 		r.Target, r.DueAt, r.CreatedAt, r.TimedAt = t.ID, c.when.resolve(now), now, now
-		r.runAt(r.DueAt)
+		if r.runAt(r.DueAt); c.owned != nil {
+			c.owned.time(r)
+		}
 		offered = append(offered, c)
 		rows = append(rows, r.Namespace, r.ID, r.Target, r.DueAt, r.ExpiresAfter, r.Priority, r.Payload, r.labels,
-			r.DeliveryID[:], c.hash, r.Traceparent, r.Version, r.Booking, r.CreatedAt, r.CreatedBy, r.TimedAt)
+			r.DeliveryID[:], c.hash, r.Traceparent, r.Version, r.Booking, r.CreatedAt, r.CreatedBy, r.TimedAt, r.Owner, r.Terms.encode())
 	}
 	if err := j.insertRows(rows, offered); err != nil {
 		return err
 	}
-	j.queue = slices.Grow(j.queue, 12*len(offered))
+	j.queue = slices.Grow(j.queue, 14*len(offered))
 	for _, c := range offered {
 		if c.created {
 			j.place(&c.record)

@@ -24,7 +24,7 @@ func (s *Service) Replace(ctx context.Context, call Call, task wire.NewTask) (re
 	}
 	c := newCreation(call.Caller, request)
 	err = s.db.Write(ctx, func(tx *store.Tx) error {
-		j, err := Begin(tx, s.targets)
+		j, err := s.Begin(tx)
 		if err != nil {
 			return err
 		}

@@ -15,6 +15,7 @@ import (
 type filter struct {
 	namespace  string
 	targetName string
+	schedule   string
 	states     []wire.State
 	labels     []string
 	window
@@ -27,7 +28,7 @@ var allTime = window{math.MinInt64, math.MaxInt64}
 
 // checkFilter takes the allowed states for the filter's own, if it names none.
 func checkFilter(namespace string, given wire.Filter, allowed []wire.State) (filter, error) {
-	f := filter{namespace: namespace, targetName: given.Target, labels: given.Label}
+	f := filter{namespace: namespace, targetName: given.Target, schedule: given.Schedule, labels: given.Label}
 	for _, list := range given.State {
 		for name := range strings.SplitSeq(list, ",") {
 			if !slices.Contains(allowed, wire.State(name)) {

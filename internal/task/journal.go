@@ -9,11 +9,11 @@ import (
 
 var (
 	queueTable = store.NewTable("queue", `target int8, priority int8, run_at int8, task int8, due_at int8, expires_at int8,
-		lease int8, attempts int8, tries int8, sending bool, unknown bool, awaiting bool`, "")
+		lease int8, attempts int8, tries int8, sending bool, unknown bool, awaiting bool, prefer int8, nodes text`, "")
 	endingsTable = store.NewTable("endings",
 		`task int8, target int8, due_at int8, finished_at int8, attempts int8, state int8, reason text, result bytea`, "")
 	attemptsTable = store.NewTable("attempts",
-		`task int8, number int8, started_at int8, duration int8, delivery_id bytea, node text, outcome text, detail text`, "")
+		`task int8, number int8, started_at int8, duration int8, delivery_id bytea, node text, outcome text, detail text, output text`, "")
 	changesTable = store.NewTable("task_changes", `task int8, version int8, at int8, actor text, action text, detail text`, "")
 	labelsTable  = store.NewTable("task_labels", `namespace text, label text, due_at int8, task int8`, "")
 )
@@ -23,6 +23,7 @@ var (
 type Journal struct {
 	tx      *store.Tx
 	targets *target.Targets
+	owners  map[string]Owner
 	// bold lets a taken id fail the transaction.
 	bold bool
 
@@ -30,12 +31,13 @@ type Journal struct {
 	deltas                                    tally
 	earliest                                  map[Queue]int64
 	followUps                                 []*creation
+	events                                    []Event
 }
 
 // Begin starts a journal. Until the transaction ends, no target is deleted.
-func Begin(tx *store.Tx, directory *target.Directory) (*Journal, error) {
-	targets, err := directory.Hold(tx)
-	return &Journal{tx: tx, targets: targets, deltas: tally{}, earliest: map[Queue]int64{}}, err
+func (s *Service) Begin(tx *store.Tx) (*Journal, error) {
+	targets, err := s.targets.Hold(tx)
+	return &Journal{tx: tx, targets: targets, owners: s.owners, deltas: tally{}, earliest: map[Queue]int64{}}, err
 }
 
 // Target returns a target as the transaction sees it.
@@ -66,7 +68,7 @@ func (j *Journal) place(r *Record) {
 		return
 	}
 	j.queue = append(j.queue, r.Target, r.Priority, r.RunAt, r.Seq, r.DueAt, r.ExpiresAt,
-		int64(0), r.Attempts, r.Tries, false, r.Unknown, r.Awaiting)
+		int64(0), r.Attempts, r.Tries, false, r.Unknown, r.Awaiting, r.Prefer, r.nodes())
 	queue := Queue{r.Target, r.Priority}
 	if earliest, ok := j.earliest[queue]; !ok || r.RunAt < earliest {
 		j.earliest[queue] = r.RunAt
@@ -88,20 +90,31 @@ func (j *Journal) remove(r *Record) {
 func (j *Journal) uncount(r *Record) { j.deltas.add(r, stateCode(r.End), -1, 0) }
 
 func (j *Journal) indexLabels(r *Record) {
-	for key, value := range r.Labels() {
-		j.labels = append(j.labels, r.Namespace, key+":"+value, r.DueAt, r.Seq)
+	for _, label := range r.indexed() {
+		j.labels = append(j.labels, r.Namespace, label, r.DueAt, r.Seq)
 	}
 }
 
 func unindexLabels(tx *store.Tx, r *Record) {
-	for key, value := range r.Labels() {
+	for _, label := range r.indexed() {
 		tx.Exec(`DELETE FROM task_labels WHERE namespace = $1 AND label = $2 AND due_at = $3 AND task = $4`,
-			r.Namespace, key+":"+value, r.DueAt, r.Seq)
+			r.Namespace, label, r.DueAt, r.Seq)
 	}
 }
 
-// Write writes what has been gathered. The journal can then be used again.
+// Write writes what has been gathered, and what the tasks' owners make of it. The journal can then be used again.
 func (j *Journal) Write() error {
+	events := j.events
+	if err := j.flush(); err != nil || len(events) == 0 {
+		return err
+	}
+	if err := j.tellOwners(events); err != nil {
+		return err
+	}
+	return j.flush()
+}
+
+func (j *Journal) flush() error {
 	if err := j.create(j.followUps); err != nil {
 		return err
 	}
@@ -118,6 +131,6 @@ func (j *Journal) Write() error {
 	for queue, runAt := range j.earliest {
 		j.tx.Signal(store.Signal{Topic: store.TopicDue, Key: queue.key(), Value: runAt})
 	}
-	*j = Journal{tx: j.tx, targets: j.targets, deltas: tally{}, earliest: map[Queue]int64{}}
+	*j = Journal{tx: j.tx, targets: j.targets, owners: j.owners, deltas: tally{}, earliest: map[Queue]int64{}}
 	return nil
 }

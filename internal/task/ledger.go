@@ -7,6 +7,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -20,6 +21,34 @@ const cells = `(
 // totals are the ledger's sums by measure.
 type totals map[int64]amount
 
+// accounts are the definitions whose rows of the ledger are wanted: targets, or one owner.
+type accounts struct {
+	ids []int64
+	// ownerIn is the owner's namespace, and empty for targets.
+	ownerIn string
+}
+
+func accountsOf(tx *store.Tx, targets *target.Targets, namespace string, query wire.LedgerQuery) (accounts, error) {
+	if query.Schedule == "" {
+		ids, err := targetIDs(targets, namespace, query.Target)
+		return accounts{ids: ids}, err
+	}
+	if query.Target != "" {
+		return accounts{}, problem.Field("schedule", "cannot stand beside target; give one of the two")
+	}
+	id, err := scheduleID(tx, namespace, query.Schedule)
+	return accounts{[]int64{id}, namespace}, err
+}
+
+// stream yields the tasks that a cell's account counts under its measure.
+func (a accounts) stream(c cell) stream {
+	if a.ownerIn == "" {
+		return stateStream(c.target, c.measure)
+	}
+	return stream{table: "task_labels"}.and("q.namespace = ? AND q.label = ? AND coalesce((SELECT state FROM endings WHERE task = q.task), 0) = ?",
+		a.ownerIn, ownerLabel(c.target), c.measure)
+}
+
 // Ledger accounts for the tasks that are due in a window.
 func (s *Service) Ledger(ctx context.Context, namespace string, query wire.LedgerQuery) (ledger wire.Ledger, err error) {
 	w, err := checkWindow(query.From, query.To, query.Zone)
@@ -31,7 +60,7 @@ func (s *Service) Ledger(ctx context.Context, namespace string, query wire.Ledge
 		if err != nil {
 			return err
 		}
-		ids, err := targetIDs(targets, namespace, query.Target)
+		of, err := accountsOf(tx, targets, namespace, query)
 		if err != nil {
 			return err
 		}
@@ -42,10 +71,10 @@ func (s *Service) Ledger(ctx context.Context, namespace string, query wire.Ledge
 		if w.from == allTime.from {
 			w.from = w.to - defaultWindow
 		}
-		sums, err := sumWindow(tx, ids, w)
+		sums, err := sumWindow(tx, of, w)
 		overdue, overdueErr := sums, error(nil)
 		if w.to > present {
-			overdue, overdueErr = sumWindow(tx, ids, window{w.from, present})
+			overdue, overdueErr = sumWindow(tx, of, window{w.from, present})
 		}
 		ledger = sums.ledger(w, overdue[measureOpen].tasks)
 		return problem.Join(err, overdueErr)
@@ -55,13 +84,13 @@ func (s *Service) Ledger(ctx context.Context, namespace string, query wire.Ledge
 
 // sumWindow sums the minutes that the window touches, and takes off the tasks in the parts of its first and last
 // minute that lie outside it. Once those tasks have been pruned, such a minute counts whole.
-func sumWindow(tx *store.Tx, ids []int64, w window) (totals, error) {
+func sumWindow(tx *store.Tx, of accounts, w window) (totals, error) {
 	sums := totals{}
 	if w.from >= w.to {
 		return sums, nil
 	}
 	first, last := minuteOf(w.from), minuteOf(w.to-1)
-	tx.QueryLater(`SELECT measure, CAST(sum(tasks) AS BIGINT), max(peak) FROM `+cells+` GROUP BY measure`, store.Args{ids, first, last},
+	tx.QueryLater(`SELECT measure, CAST(sum(tasks) AS BIGINT), max(peak) FROM `+cells+` GROUP BY measure`, store.Args{of.ids, first, last},
 		func(row store.Row) error {
 			var measure int64
 			var a amount
@@ -70,19 +99,19 @@ func sumWindow(tx *store.Tx, ids []int64, w window) (totals, error) {
 			return err
 		})
 	err := problem.Join(
-		sums.subtract(tx, ids, window{first * minuteMS, w.from}),
-		sums.subtract(tx, ids, window{w.to, (last + 1) * minuteMS}))
+		sums.subtract(tx, of, window{first * minuteMS, w.from}),
+		sums.subtract(tx, of, window{w.to, (last + 1) * minuteMS}))
 	return sums, problem.Join(err, tx.Flush())
 }
 
 // subtract takes off the tasks that are due in a part of one minute.
-func (t totals) subtract(tx *store.Tx, ids []int64, part window) error {
+func (t totals) subtract(tx *store.Tx, of accounts, part window) error {
 	if part.from == part.to {
 		return nil
 	}
 	var occupied []cell
 	minute := minuteOf(part.from)
-	err := tx.Query(`SELECT DISTINCT target, measure FROM `+cells+` WHERE measure < $4`, store.Args{ids, minute, minute, len(endStates)},
+	err := tx.Query(`SELECT DISTINCT target, measure FROM `+cells+` WHERE measure < $4`, store.Args{of.ids, minute, minute, len(endStates)},
 		func(row store.Row) error {
 			var c cell
 			err := row.Scan(&c.target, &c.measure)
@@ -90,7 +119,7 @@ func (t totals) subtract(tx *store.Tx, ids []int64, part window) error {
 			return err
 		})
 	for _, c := range occupied {
-		s := stateStream(c.target, c.measure).and("q.due_at >= ? AND q.due_at < ?", part.from, part.to)
+		s := of.stream(c).and("q.due_at >= ? AND q.due_at < ?", part.from, part.to)
 		tx.QueryLater("SELECT count(*) FROM "+s.table+" q WHERE "+s.where, s.args, func(row store.Row) error {
 			var outside int64
 			err := row.Scan(&outside)

@@ -42,6 +42,9 @@ func (s *Service) List(ctx context.Context, namespace string, given wire.Filter,
 			tasks, err = show(tx, targets, seqsAt(chunk))
 			for _, task := range tasks {
 				room -= len(task.Payload) + len(task.Result) + historyBytes*(len(task.Attempts)+len(task.Changes))
+				for _, a := range task.Attempts {
+					room -= len(a.Output)
+				}
 			}
 			list.Items = append(list.Items, tasks...)
 		}

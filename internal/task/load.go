@@ -9,7 +9,7 @@ import (
 
 // taskColumns are those of tasks t, without the payload.
 const taskColumns = `t.seq, t.namespace, t.id, t.target, t.due_at, t.expires_after, t.priority, t.labels,
-	t.delivery_id, t.traceparent, t.version, t.booking, t.created_at, t.created_by, t.timed_at`
+	t.delivery_id, t.traceparent, t.version, t.booking, t.created_at, t.created_by, t.timed_at, t.owner, t.terms`
 
 // What load gives as a task's payload and result. Work on many tasks at once does without them.
 const (
@@ -20,11 +20,13 @@ const (
 // scan reads taskColumns, the payload, and more.
 func (r *Record) scan(row store.Row, more ...any) error {
 	var delivery []byte
+	var terms string
 	err := row.Scan(append([]any{
 		&r.Seq, &r.Namespace, &r.ID, &r.Target, &r.DueAt, &r.ExpiresAfter, &r.Priority, &r.labels,
-		&delivery, &r.Traceparent, &r.Version, &r.Booking, &r.CreatedAt, &r.CreatedBy, &r.TimedAt, &r.Payload,
+		&delivery, &r.Traceparent, &r.Version, &r.Booking, &r.CreatedAt, &r.CreatedBy, &r.TimedAt, &r.Owner, &terms, &r.Payload,
 	}, more...)...)
 	copy(r.DeliveryID[:], delivery)
+	r.Terms = decodeTerms(terms)
 	return err
 }
 

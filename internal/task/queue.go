@@ -19,15 +19,32 @@ func OnQueued(db *store.DB, fn func(q Queue, runAt int64)) {
 	})
 }
 
-// Heads calls fn with the earliest run time of the unclaimed tasks in each of these targets' queues.
-func Heads(tx *store.Tx, targets []int64, fn func(q Queue, runAt int64)) error {
+// preferFor is how long a task waits for the node that it prefers, in milliseconds.
+const preferFor = 2000
+
+// Claimant is a node, as far as it matters to which tasks it may take.
+type Claimant struct {
+	Lease int64
+	// Words are its name and its labels.
+	Words []string
+}
+
+// unclaimed is the condition that a row q of the queue is free for the claimant that args puts in $1 to $3.
+const unclaimed = `q.lease = 0 AND (q.nodes = '' OR string_to_array(q.nodes, ',') && $1) AND (q.prefer = 0 OR q.prefer = $2 OR q.run_at <= $3)`
+
+func (c Claimant) args(tx *store.Tx, more ...any) store.Args {
+	return append(store.Args{c.Words, c.Lease, tx.Now() - preferFor}, more...)
+}
+
+// Heads calls fn with the earliest run time of the tasks that are free for a claimant, in each of these targets' queues.
+func Heads(tx *store.Tx, by Claimant, targets []int64, fn func(q Queue, runAt int64)) error {
 	// The bound on run_at lets PostgreSQL use its partial index. From version 17 on, IS NOT NULL would not.
-	const earliest = ` AND target = d.id AND lease = 0 AND run_at > -9223372036854775807 ORDER BY run_at LIMIT 1)`
+	const earliest = ` AND target = d.id AND ` + unclaimed + ` AND run_at > -9223372036854775807 ORDER BY run_at LIMIT 1)`
 	return tx.Query(`
-		SELECT id, (SELECT run_at FROM queue WHERE priority = 0`+earliest+`,
-			(SELECT run_at FROM queue WHERE priority = 1`+earliest+`,
-			(SELECT run_at FROM queue WHERE priority = 2`+earliest+`
-		FROM definitions d WHERE id = ANY($1)`, store.Args{targets},
+		SELECT id, (SELECT run_at FROM queue q WHERE priority = 0`+earliest+`,
+			(SELECT run_at FROM queue q WHERE priority = 1`+earliest+`,
+			(SELECT run_at FROM queue q WHERE priority = 2`+earliest+`
+		FROM definitions d WHERE id = ANY($4)`, by.args(tx, targets),
 		func(row store.Row) error {
 			var id int64
 			var runAt [Priorities]*int64
@@ -41,23 +58,23 @@ func Heads(tx *store.Tx, targets []int64, fn func(q Queue, runAt int64)) error {
 		})
 }
 
-// Advance moves *next up to the first unclaimed task at or beyond it, or to Last, by the time of the commit.
-func (q Queue) Advance(tx *store.Tx, next *Position) {
+// Advance moves *next up to the first free task at or beyond it, or to Last, by the time of the commit.
+func (q Queue) Advance(tx *store.Tx, by Claimant, next *Position) {
 	from := *next
 	*next = Last
 	// PostgreSQL does not infer the index's predicate from a comparison of rows, and would sort the target's whole queue.
 	tx.QueryLater(`
-		SELECT run_at, task FROM queue WHERE target = $1 AND priority = $2 AND (run_at, task) >= ($3, $4) AND lease = 0
-		AND run_at >= $3 ORDER BY run_at, task LIMIT 1`, store.Args{q.Target, q.Priority, from.At, from.Seq},
+		SELECT run_at, task FROM queue q WHERE target = $4 AND priority = $5 AND (run_at, task) >= ($6, $7) AND `+unclaimed+`
+		AND run_at >= $6 ORDER BY run_at, task LIMIT 1`, by.args(tx, q.Target, q.Priority, from.At, from.Seq),
 		func(row store.Row) error { return row.Scan(&next.At, &next.Seq) })
 }
 
 // Newest finds the task of a target that came due last, among those that have never been attempted.
-func Newest(tx *store.Tx, target int64) (q Queue, at Position, found bool, err error) {
+func Newest(tx *store.Tx, by Claimant, target int64) (q Queue, at Position, found bool, err error) {
 	q.Target = target
 	found, err = tx.Get(`
-		SELECT priority, run_at, task FROM queue WHERE target = $1 AND due_at <= $2 AND lease = 0 AND attempts = 0 AND coalesce(run_at, 0) <= $2
-		ORDER BY due_at DESC, task DESC LIMIT 1`, store.Args{target, tx.Now()}, &q.Priority, &at.At, &at.Seq)
+		SELECT priority, run_at, task FROM queue q WHERE target = $4 AND due_at <= $5 AND `+unclaimed+` AND attempts = 0 AND coalesce(run_at, 0) <= $5
+		ORDER BY due_at DESC, task DESC LIMIT 1`, by.args(tx, target, tx.Now()), &q.Priority, &at.At, &at.Seq)
 	return q, at, found, err
 }
 
@@ -65,8 +82,8 @@ func Newest(tx *store.Tx, target int64) (q Queue, at Position, found bool, err e
 type Claim struct {
 	Queue
 	// From spares the claim the rows that earlier ones took, which PostgreSQL keeps while any old transaction is open.
-	From  Position
-	Lease int64
+	From Position
+	Claimant
 	// Sending marks the tasks as possibly sent from the start, which saves a commit before each send.
 	// Those that can expire are never marked so: after a crash they would end unconfirmed, though never sent.
 	Sending bool
@@ -76,27 +93,27 @@ type Claim struct {
 
 const (
 	entryColumns = `q.attempts, q.run_at, q.expires_at, q.tries, q.unknown, q.awaiting`
-	claimable    = `q.target = $1 AND q.priority = $2 AND (q.run_at, q.task) >= ($3, $4) AND q.run_at <= $5 AND q.lease = 0`
+	claimable    = `q.target = $4 AND q.priority = $5 AND (q.run_at, q.task) >= ($6, $7) AND q.run_at <= $8 AND ` + unclaimed
 
 	claimPostgres = `
 		WITH due AS (
-			SELECT ctid AS place, task FROM queue q WHERE ` + claimable + ` ORDER BY run_at, task LIMIT $6 FOR UPDATE SKIP LOCKED
+			SELECT ctid AS place, task FROM queue q WHERE ` + claimable + ` ORDER BY run_at, task LIMIT $9 FOR UPDATE SKIP LOCKED
 		), sized AS (
 			SELECT place, ` + taskColumns + `, t.payload,
 				sum(octet_length(t.payload)) OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS earlier
 			FROM due, LATERAL (SELECT * FROM tasks WHERE seq = due.task LIMIT 1) t
 		)
-		UPDATE queue q SET lease = $7, sending = ($8 AND expires_at = 0) FROM sized t WHERE q.ctid = t.place AND coalesce(t.earlier, 0) < $9
+		UPDATE queue q SET lease = $2, sending = ($10 AND expires_at = 0) FROM sized t WHERE q.ctid = t.place AND coalesce(t.earlier, 0) < $11
 		RETURNING ` + taskColumns + `, t.payload, ` + entryColumns
 
 	claimSQLite = `
 		SELECT ` + taskColumns + `, t.payload, ` + entryColumns + ` FROM queue q CROSS JOIN tasks t ON t.seq = q.task
-		WHERE ` + claimable + ` ORDER BY q.run_at, q.task LIMIT $6`
+		WHERE ` + claimable + ` ORDER BY q.run_at, q.task LIMIT $9`
 )
 
 // Take leases the tasks that a claim asks for, and returns them in order.
 func (c Claim) Take(tx *store.Tx) (records []*Record, err error) {
-	args := store.Args{c.Target, c.Priority, c.From.At, c.From.Seq, tx.Now(), c.Tasks}
+	args := c.args(tx, c.Target, c.Priority, c.From.At, c.From.Seq, tx.Now(), c.Tasks)
 	bytes := 0
 	read := func(row store.Row) error {
 		r := &Record{Entry: Entry{Lease: c.Lease}}
@@ -109,16 +126,16 @@ func (c Claim) Take(tx *store.Tx) (records []*Record, err error) {
 		return err
 	}
 	if tx.Postgres() {
-		err = tx.Query(claimPostgres, append(args, c.Lease, c.Sending, c.Bytes), read)
+		err = tx.Query(claimPostgres, append(args, c.Sending, c.Bytes), read)
 		slices.SortFunc(records, func(a, b *Record) int { return a.Position().Compare(b.Position()) })
 		return records, err
 	}
 	if err = tx.Query(claimSQLite, args, read); err == nil && len(records) > 0 {
 		last := records[len(records)-1]
 		tx.Exec(`
-			UPDATE OR FAIL queue SET lease = $7, sending = ($8 AND expires_at = 0)
-			WHERE target = $1 AND priority = $2 AND (run_at, task) >= ($3, $4) AND (run_at, task) <= ($5, $6) AND lease = 0`,
-			c.Target, c.Priority, c.From.At, c.From.Seq, last.RunAt, last.Seq, c.Lease, c.Sending)
+			UPDATE OR FAIL queue AS q SET lease = $2, sending = ($10 AND expires_at = 0)
+			WHERE target = $4 AND priority = $5 AND (run_at, task) >= ($6, $7) AND (run_at, task) <= ($8, $9) AND `+unclaimed,
+			c.args(tx, c.Target, c.Priority, c.From.At, c.From.Seq, last.RunAt, last.Seq, c.Sending)...)
 	}
 	return records, err
 }

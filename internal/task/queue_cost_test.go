@@ -35,24 +35,24 @@ func TestATurnReadsLittleOfALongQueueOnPostgreSQL(t *testing.T) {
 		}
 
 		var claimed []*task.Record
-		cheap("Heads", func() error { return task.Heads(tx, []int64{q.Target}, func(task.Queue, int64) {}) })
+		cheap("Heads", func() error { return task.Heads(tx, task.Claimant{}, []int64{q.Target}, func(task.Queue, int64) {}) })
 		cheap("Newest", func() (err error) {
-			_, _, _, err = task.Newest(tx, q.Target)
+			_, _, _, err = task.Newest(tx, task.Claimant{}, q.Target)
 			return err
 		})
 		cheap("Take", func() (err error) {
-			claimed, err = task.Claim{Queue: q, Lease: 1, Tasks: 1, Bytes: 1}.Take(tx)
+			claimed, err = task.Claim{Queue: q, Claimant: task.Claimant{Lease: 1}, Tasks: 1, Bytes: 1}.Take(tx)
 			return err
 		})
 		cheap("Advance", func() error {
-			q.Advance(tx, new(task.Position))
+			q.Advance(tx, task.Claimant{}, new(task.Position))
 			return nil
 		})
 		cheap("MarkSending", func() error {
 			task.MarkSending(tx, claimed[0], new(bool))
 			return nil
 		})
-		journal, err := task.Begin(tx, f.Targets)
+		journal, err := f.Tasks.Begin(tx)
 		f.Must(err)
 		cheap("Settle", func() error {
 			return journal.Settle([]task.Settlement{{Record: claimed[0], Step: task.Step{Entry: claimed[0].Entry}}})

@@ -15,6 +15,8 @@ const Priorities = len(priorities)
 
 var priorities = [...]wire.Priority{wire.High, wire.Normal, wire.Low}
 
+const normalPriority = 1
+
 // endStates are stored by their places here. Place 0 stands for any open state.
 var endStates = [...]wire.State{"", wire.Delivered, wire.Skipped, wire.Cancelled, wire.Previewed, wire.Unconfirmed, wire.Dead, wire.Expired}
 
@@ -33,8 +35,13 @@ type Record struct {
 	CreatedAt   int64
 	CreatedBy   string
 	TimedAt     int64
+	// Owner is the definition that made it, or 0. Terms is nil without one, and is replaced, never changed.
+	Owner int64
+	Terms *Terms
 	// Attempts is how many are on record, over all of its history.
 	Attempts int64
+	// Last is the attempt that this transaction has put on record, if any.
+	Last *Attempt
 	Entry
 	Ending
 }
@@ -54,6 +61,7 @@ type Entry struct {
 	RunAt     int64
 	ExpiresAt int64 // 0 for never
 	Lease     int64 // 0 while no node holds it
+	Prefer    int64 // the lease that has the first chance at it, or 0; it is written, and never read back
 	Tries     int64 // the attempts that count against the retry policy
 	Sending   bool  // its holder may have sent it
 	Unknown   bool  // an earlier attempt may have got through
@@ -89,11 +97,22 @@ func (c *content) Labels() map[string]string {
 	return labels
 }
 
+// indexed returns the labels that the task is found by.
+func (r *Record) indexed() (labels []string) {
+	for key, value := range r.Labels() {
+		labels = append(labels, key+":"+value)
+	}
+	if r.Owner != 0 {
+		labels = append(labels, ownerLabel(r.Owner))
+	}
+	return labels
+}
+
 // Delivery returns the task's next attempt, as a sender sees it.
 func (r *Record) Delivery() target.Delivery {
 	return target.Delivery{
 		ID: r.DeliveryID.String(), TaskID: r.ID, DueAt: wire.UnixMilli(r.DueAt), Attempt: int(r.Tries) + 1,
-		Payload: r.Payload, Labels: r.Labels(), Traceparent: r.Traceparent,
+		Payload: r.Payload, Labels: r.Labels(), Traceparent: r.Traceparent, Run: r.Terms.run(),
 	}
 }
 

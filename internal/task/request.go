@@ -18,8 +18,8 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// derivedPrefix starts the ids that Duly derives, and no caller's.
-const derivedPrefix = "duly:"
+// DerivedPrefix starts the ids that Duly derives, and no caller's.
+const DerivedPrefix = "duly:"
 
 // request is a caller's task, checked but with its target and its time not yet resolved.
 type request struct {
@@ -89,8 +89,8 @@ func checkID(id string) error {
 }
 
 func checkCallersID(id string) error {
-	if strings.HasPrefix(id, derivedPrefix) {
-		return problem.Field("id", "may not begin with %q, which marks the ids that Duly derives; choose another", derivedPrefix)
+	if strings.HasPrefix(id, DerivedPrefix) {
+		return problem.Field("id", "may not begin with %q, which marks the ids that Duly derives; choose another", DerivedPrefix)
 	}
 	return checkID(id)
 }

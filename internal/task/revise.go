@@ -31,6 +31,8 @@ type change struct {
 	apply  func(j *Journal, r *Record) (detail string, err error)
 	// evenHeld lets it take a task away from the node that holds it.
 	evenHeld bool
+	// byOwner says that the task's owner need not be told.
+	byOwner bool
 }
 
 // revise makes a change to one task, and returns the task as it then stands.
@@ -39,7 +41,7 @@ func (s *Service) revise(ctx context.Context, call Call, c change) (task wire.Ta
 		return task, err
 	}
 	err = s.db.Write(ctx, func(tx *store.Tx) error {
-		j, err := Begin(tx, s.targets)
+		j, err := s.Begin(tx)
 		if err != nil {
 			return err
 		}
@@ -88,8 +90,8 @@ func (j *Journal) revise(before *Record, actor string, c change) error {
 	}
 	j.tx.Exec(`
 		UPDATE tasks SET target = $2, due_at = $3, expires_after = $4, priority = $5, labels = $6, delivery_id = $7,
-			traceparent = $8, version = $9, booking = $10, timed_at = $11 WHERE seq = $1`,
-		r.Seq, r.Target, r.DueAt, r.ExpiresAfter, r.Priority, r.labels, r.DeliveryID[:], r.Traceparent, r.Version, r.Booking, r.TimedAt)
+			traceparent = $8, version = $9, booking = $10, timed_at = $11, terms = $12 WHERE seq = $1`,
+		r.Seq, r.Target, r.DueAt, r.ExpiresAfter, r.Priority, r.labels, r.DeliveryID[:], r.Traceparent, r.Version, r.Booking, r.TimedAt, r.Terms.encode())
 	if !bytes.Equal(r.Payload, before.Payload) {
 		j.tx.Exec(`UPDATE tasks SET payload = $2 WHERE seq = $1`, r.Seq, r.Payload)
 	}
@@ -102,7 +104,9 @@ func (j *Journal) revise(before *Record, actor string, c change) error {
 	if r.Booking == before.Booking {
 		j.uncount(before)
 	}
-	j.place(&r)
+	if j.place(&r); !c.byOwner {
+		j.report(&r, before.End != "" && r.End == "")
+	}
 	return nil
 }
 

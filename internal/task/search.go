@@ -72,6 +72,15 @@ func (f *filter) search(tx *store.Tx, targets *target.Targets, after Position, l
 	if err != nil {
 		return nil, err
 	}
+	if f.schedule != "" {
+		owner, err := scheduleID(tx, f.namespace, f.schedule)
+		if err != nil {
+			return nil, err
+		}
+		owned := *f
+		owned.schedule, owned.labels = "", append([]string{ownerLabel(owner)}, f.labels...)
+		return owned.search(tx, targets, after, limit)
+	}
 	if after.At < f.from {
 		after = Position{At: f.from}
 	}

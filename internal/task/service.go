@@ -14,6 +14,7 @@ type Service struct {
 	db        *store.DB
 	targets   *target.Directory
 	creations *store.Merger[*creation]
+	owners    map[string]Owner
 }
 
 // Caller is who makes a call.
@@ -25,7 +26,7 @@ type Caller struct {
 
 // NewService returns the service.
 func NewService(db *store.DB, targets *target.Directory) *Service {
-	s := &Service{db: db, targets: targets}
+	s := &Service{db: db, targets: targets, owners: map[string]Owner{}}
 	s.creations = store.NewMerger(db, store.Ordinary, s.createAll)
 	return s
 }

@@ -28,6 +28,9 @@ func (j *Journal) Settle(settlements []Settlement) error {
 			j.uncount(&r)
 			j.advance(&r, s.Step)
 			j.place(&r)
+			if r.Last != nil || r.End != "" {
+				j.report(&r, false)
+			}
 		}
 	}
 	return err

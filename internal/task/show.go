@@ -34,14 +34,14 @@ func (r *Record) Reply(targetName string) wire.Task {
 		ID: r.ID, Target: targetName, State: r.State(), Reason: r.Reason, DueAt: wire.UnixMilli(r.DueAt),
 		Labels: r.Labels(), Priority: priorities[r.Priority], DeliveryID: r.DeliveryID.String(), Version: r.Version,
 		CreatedAt: wire.UnixMilli(r.CreatedAt), CreatedBy: r.CreatedBy, MaybeSent: r.Unknown || r.End == wire.Unconfirmed,
-		Attempts: []wire.Attempt{}, Result: r.Result, Payload: r.Payload,
+		Attempts: []wire.Attempt{}, Result: r.Result, Payload: r.Payload, Run: r.Terms.run(),
 	}
 	if r.ExpiresAfter > 0 {
 		task.ExpiresAfter = wire.DurationOf(time.Duration(r.ExpiresAfter) * time.Millisecond)
 	}
 	if r.End != "" {
 		task.FinishedAt = wire.UnixMilli(r.FinishedAt)
-	} else if task.State == wire.Scheduled && r.RunAt != r.DueAt {
+	} else if task.State == wire.Scheduled && r.RunAt != r.DueAt && !r.Held() {
 		task.NextAttemptAt = wire.UnixMilli(r.RunAt)
 	}
 	return task
@@ -97,12 +97,12 @@ func addHistories(tx *store.Tx, seqs []int64, bySeq map[int64]*wire.Task) error 
 			}
 			return err
 		})
-	return tx.Query(`SELECT task, started_at, duration, delivery_id, node, outcome, detail FROM attempts WHERE task = ANY($1) ORDER BY task, number`,
+	return tx.Query(`SELECT task, started_at, duration, delivery_id, node, outcome, detail, output FROM attempts WHERE task = ANY($1) ORDER BY task, number`,
 		store.Args{seqs}, func(row store.Row) error {
 			var seq, started int64
 			var delivery []byte
 			var a wire.Attempt
-			if err := row.Scan(&seq, &started, &a.DurationMS, &delivery, &a.Node, &a.Outcome, &a.Detail); err != nil {
+			if err := row.Scan(&seq, &started, &a.DurationMS, &delivery, &a.Node, &a.Outcome, &a.Detail, &a.Output); err != nil {
 				return err
 			}
 			if task := bySeq[seq]; task != nil {
@@ -121,12 +121,17 @@ func waitingFor(r *Record, t *target.Target, attempts []wire.Attempt) string {
 		return fmt.Sprintf("accepted; its completion call is expected by %s", wire.UnixMilli(r.RunAt))
 	case r.Lease != 0:
 		return ""
+	case r.Held():
+		return "waiting for an earlier run to end"
 	case t.Paused:
 		return "its target is paused"
 	case len(attempts) > 0 && r.RunAt != r.DueAt:
 		if last := attempts[len(attempts)-1]; last.Outcome != wire.OutcomeAccepted && last.DeliveryID == r.DeliveryID.String() {
 			return fmt.Sprintf("waiting to be tried again (%s: %s)", last.Outcome, last.Detail)
 		}
+	}
+	if nodes := r.nodes(); nodes != "" {
+		return "waiting for a node with the name or label " + nodes
 	}
 	return ""
 }

@@ -30,6 +30,7 @@ type Attempt struct {
 	Node      string
 	Outcome   wire.Outcome
 	Detail    string
+	Output    string
 	// Sent is false for one that got no further than the guard, and for a late report on an earlier send.
 	Sent bool
 }
@@ -53,9 +54,9 @@ func (j *Journal) advance(r *Record, step Step) {
 }
 
 func (j *Journal) recordAttempt(r *Record, a *Attempt) {
-	r.Attempts++
+	r.Attempts, r.Last = r.Attempts+1, a
 	delivery := r.DeliveryID
-	j.attempts = append(j.attempts, r.Seq, r.Attempts, a.StartedAt, a.Duration, delivery[:], a.Node, string(a.Outcome), a.Detail)
+	j.attempts = append(j.attempts, r.Seq, r.Attempts, a.StartedAt, a.Duration, delivery[:], a.Node, string(a.Outcome), a.Detail, a.Output)
 	if r.Attempts > keptAttempts {
 		j.tx.Exec(`DELETE FROM attempts WHERE task = $1 AND number = $2`, r.Seq, r.Attempts-keptAttempts)
 	}
@@ -72,7 +73,7 @@ func (j *Journal) recordAttempt(r *Record, a *Attempt) {
 func (j *Journal) follow(parent *Record, f target.FollowUp) *creation {
 	origin := sha256.Sum256(fmt.Appendf(nil, "%d %d %d %s", parent.CreatedAt, parent.Booking, f.Index, parent.ID))
 	c := &creation{targetName: f.Target, when: when{ms: f.After.Milliseconds(), relative: true}, hash: []byte{}, record: Record{
-		Namespace: parent.Namespace, ID: fmt.Sprintf("%sthen:%x", derivedPrefix, origin[:12]),
+		Namespace: parent.Namespace, ID: fmt.Sprintf("%sthen:%x", DerivedPrefix, origin[:12]),
 		content:    content{Priority: parent.Priority, Payload: f.Payload, labels: parent.labels},
 		DeliveryID: newDeliveryID(), Traceparent: parent.Traceparent, Version: 1, Booking: 1, CreatedBy: "task " + parent.ID,
 	}}

@@ -39,6 +39,9 @@ type amount struct{ tasks, peak int64 }
 
 func (t tally) add(r *Record, measure, tasks, peak int64) {
 	t.merge(cell{r.Target, minuteOf(r.DueAt), measure}, amount{tasks, peak})
+	if r.Owner != 0 {
+		t.merge(cell{r.Owner, minuteOf(r.DueAt), measure}, amount{tasks, peak})
+	}
 }
 
 func (t tally) merge(c cell, a amount) { t[c] = amount{t[c].tasks + a.tasks, max(t[c].peak, a.peak)} }

@@ -49,7 +49,7 @@ CREATE TABLE definitions (
     revision  BIGINT  NOT NULL, -- the catalog's, when this last changed
     UNIQUE (namespace, kind, name)
 );
-CREATE INDEX definitions_by_revision ON definitions (revision);
+CREATE INDEX definitions_by_revision ON definitions (kind, revision);
 
 CREATE TABLE definition_versions (
     definition BIGINT NOT NULL,
@@ -75,6 +75,7 @@ CREATE TABLE tasks (
     expires_after BIGINT   NOT NULL, -- 0 for never
     created_at    BIGINT   NOT NULL,
     timed_at      BIGINT   NOT NULL, -- when its time was last set; it cannot have been late before then
+    owner         BIGINT   NOT NULL, -- the definition that made it, or 0
     version       INTEGER  NOT NULL,
     booking       INTEGER  NOT NULL, -- rises when a finished task is replaced
     priority      SMALLINT NOT NULL, -- 0 high, 1 normal, 2 low
@@ -85,6 +86,7 @@ CREATE TABLE tasks (
     created_by    TEXT     NOT NULL,
     traceparent   TEXT     NOT NULL,
     labels        TEXT     NOT NULL, -- a JSON object, or empty
+    terms         TEXT     NOT NULL, -- what its owner added, as JSON, or empty
     payload       BYTEA,
     UNIQUE (namespace, id)
 );
@@ -93,7 +95,7 @@ CREATE TABLE task_labels (
     due_at    BIGINT NOT NULL,
     task      BIGINT NOT NULL,
     namespace TEXT COLLATE "C" NOT NULL,
-    label     TEXT COLLATE "C" NOT NULL, -- key:value
+    label     TEXT COLLATE "C" NOT NULL, -- key:value, or a colon and the owner
     PRIMARY KEY (namespace, label, due_at, task)
 );
 
@@ -116,12 +118,14 @@ CREATE TABLE queue (
     due_at     BIGINT   NOT NULL,
     expires_at BIGINT   NOT NULL, -- 0 for never
     lease      BIGINT   NOT NULL, -- the nodes row that holds it, or 0
+    prefer     BIGINT   NOT NULL, -- the lease that has the first chance at it, or 0
     attempts   INTEGER  NOT NULL, -- how many are on record
     tries      INTEGER  NOT NULL, -- how many count against the retry policy
     priority   SMALLINT NOT NULL,
     sending    BOOLEAN  NOT NULL, -- its holder may have sent it
     unknown    BOOLEAN  NOT NULL, -- an earlier attempt may have got through
     awaiting   BOOLEAN  NOT NULL, -- accepted; run_at is the deadline of its completion call
+    nodes      TEXT     NOT NULL, -- the names and labels of those that may claim it, with commas between; empty for all
     PRIMARY KEY (target, due_at, task)
 ) WITH (fillfactor = 50, autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 50000);
 -- Predicates that are always true keep the planner from using an index for look-ups by its other columns.
@@ -150,10 +154,12 @@ CREATE TABLE attempts (
     node        TEXT    NOT NULL,
     outcome     TEXT    NOT NULL,
     detail      TEXT    NOT NULL,
+    output      TEXT    NOT NULL,
     PRIMARY KEY (task, number)
 );
 
 -- A measure is 0 for open tasks, a state of endings, 8 for repeats, or from 16 up a band of lateness.
+-- A task that has an owner is counted twice: once with its target in the column target, and once with its owner.
 CREATE TABLE ledger (
     target  BIGINT   NOT NULL,
     minute  BIGINT   NOT NULL, -- of the due time, counted from the epoch

@@ -46,7 +46,7 @@ CREATE TABLE definitions (
     revision  INTEGER NOT NULL,
     UNIQUE (namespace, kind, name)
 ) STRICT;
-CREATE INDEX definitions_by_revision ON definitions (revision);
+CREATE INDEX definitions_by_revision ON definitions (kind, revision);
 
 CREATE TABLE definition_versions (
     definition INTEGER NOT NULL,
@@ -71,6 +71,7 @@ CREATE TABLE tasks (
     expires_after INTEGER NOT NULL,
     created_at    INTEGER NOT NULL,
     timed_at      INTEGER NOT NULL,
+    owner         INTEGER NOT NULL,
     version       INTEGER NOT NULL,
     booking       INTEGER NOT NULL,
     priority      INTEGER NOT NULL,
@@ -81,6 +82,7 @@ CREATE TABLE tasks (
     created_by    TEXT    NOT NULL,
     traceparent   TEXT    NOT NULL,
     labels        TEXT    NOT NULL,
+    terms         TEXT    NOT NULL,
     payload       BLOB,
     UNIQUE (namespace, id)
 ) STRICT;
@@ -117,6 +119,8 @@ CREATE TABLE queue (
     sending    INTEGER NOT NULL,
     unknown    INTEGER NOT NULL,
     awaiting   INTEGER NOT NULL,
+    prefer     INTEGER NOT NULL,
+    nodes      TEXT    NOT NULL,
     PRIMARY KEY (target, priority, run_at, task)
 ) STRICT, WITHOUT ROWID;
 CREATE UNIQUE INDEX queue_by_due_time ON queue (target, due_at, task);
@@ -144,6 +148,7 @@ CREATE TABLE attempts (
     node        TEXT    NOT NULL,
     outcome     TEXT    NOT NULL,
     detail      TEXT    NOT NULL,
+    output      TEXT    NOT NULL,
     PRIMARY KEY (task, number)
 ) STRICT, WITHOUT ROWID;
 

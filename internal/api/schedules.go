@@ -1,0 +1,33 @@
+package api
+
+import (
+	"github.com/duly-scheduler/duly/internal/auth"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+type runQuery struct {
+	wire.RunQuery
+	wire.Page
+}
+
+func (a *api) routeSchedules() {
+	route(a, operation{
+		pattern: "GET /v1/schedules/{name}/runs", id: "listRuns", largeReply: true, summary: "List a schedule's runs, newest first",
+	}, func(c *call, query runQuery, _ none) (wire.List[wire.Run], error) {
+		return a.Schedules.Runs(c.ctx, c.Namespace, c.name, query.RunQuery, query.Page)
+	})
+	route(a, operation{
+		pattern: "POST /v1/schedules/{name}/run", id: "runSchedule", right: auth.Operate, statuses: okOrCreated,
+		summary: "Run it now, or run an earlier run again; one that is under way is returned as it is",
+	}, func(c *call, _ none, body wire.RunRequest) (wire.Run, error) {
+		run, created, err := a.Schedules.Run(c.ctx, c.Actor, c.name, body)
+		c.created(created)
+		return run, err
+	})
+	route(a, operation{
+		pattern: "POST /v1/schedules/{name}/backfill", id: "backfillSchedule", right: auth.Operate,
+		summary: "Queue the runs in a window that have not been delivered",
+	}, func(c *call, _ none, body wire.Backfill) (wire.BackfillResult, error) {
+		return a.Schedules.Backfill(c.ctx, c.Actor, c.name, body)
+	})
+}

@@ -1,0 +1,120 @@
+package schedule
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// maxBackfill is how many tasks a backfill's window may hold.
+const maxBackfill = 10_000
+
+var errWindowTooWide = problem.FieldStatus(http.StatusUnprocessableEntity, "to",
+	"leaves more than %d tasks, or %d MiB of payloads, in the window; backfill it in parts", maxBackfill, wire.MaxBatchBytes>>20)
+
+// history is what is on record in a window.
+type history struct {
+	// runs has each run's rows by its planned time. An occurrence in a range has the range's row.
+	runs   map[int64][]*run
+	ranges []*run
+}
+
+func (r *request) rangesIn(from, to int64) ([]*run, error) {
+	return loadRuns(r.tx, withoutResult, `schedule = $1 AND through > 0 AND through >= $2 AND planned_at < $3 ORDER BY schedule, through LIMIT $4`,
+		r.ID, from, to, maxBackfill)
+}
+
+func (r *request) history(from, to int64) (h history, err error) {
+	rows, _ := loadRuns(r.tx, withoutResult, `schedule = $1 AND planned_at >= $2 AND planned_at < $3 AND through = 0 ORDER BY planned_at, shard LIMIT $4`,
+		r.ID, from, to, maxBackfill+1) // its error is the next one's too
+	h.runs = map[int64][]*run{}
+	for _, row := range rows {
+		h.runs[row.plannedAt] = append(h.runs[row.plannedAt], row)
+	}
+	h.ranges, err = r.rangesIn(from, to)
+	for i := 0; i < len(h.ranges) && len(h.runs) <= maxBackfill; i++ {
+		for _, at := range h.ranges[i].occurrences() {
+			if at >= from && at < to && h.runs[at] == nil {
+				h.runs[at] = h.ranges[i : i+1]
+			}
+		}
+	}
+	if len(rows) > maxBackfill || len(h.runs) > maxBackfill {
+		return h, errWindowTooWide
+	}
+	return h, err
+}
+
+// addUnrecorded adds, without rows, the occurrences up to last that are not on record: from before the schedule was made, or from a pause.
+// It leaves out a day that had a run at a time which the schedule no longer has, or moving 09:00 to 10:00 would double it.
+func (r *request) addUnrecorded(h history, from, last int64) error {
+	covered := map[string]bool{}
+	for at, rows := range h.runs {
+		if rows[0].cause != wire.TriggerManual && !r.occursAt(at) {
+			covered[r.businessDate(at)] = true
+		}
+	}
+	for at, looks := r.nextRun(from-1), 0; at <= last; at = r.nextRun(at) {
+		if looks++; looks > maxBackfill {
+			return errWindowTooWide
+		}
+		if h.runs[at] == nil && !covered[r.businessDate(at)] {
+			h.runs[at] = nil
+		}
+	}
+	return nil
+}
+
+// redo makes the runs at these times under the current version, in place of what is on record. None of them may be open.
+// Where the number of shards is as it was, only those that wanted picks are made again.
+func (r *request) redo(h history, times []int64, action string, wanted func(*run) bool) error {
+	replaced := map[*task.Owned]*run{}
+	for _, r.plannedAt = range times {
+		rows := h.runs[r.plannedAt]
+		if len(rows) == r.order.shards && !rows[0].isRange() {
+			for shard, old := range rows {
+				if wanted(old) {
+					replaced[r.addShard(r.order, shard)] = old
+					old.remove(r.tx)
+				}
+			}
+			continue
+		}
+		r.addRun(r.order)
+		for shard, old := range rows {
+			if old.isRange() {
+				r.journal.Count(r.ID, old.target, r.plannedAt, old.state, -old.shards)
+			} else if old.remove(r.tx); shard < r.order.shards {
+				replaced[r.tasks[len(r.tasks)-r.order.shards+shard]] = old
+			}
+		}
+	}
+	for _, span := range h.ranges {
+		r.cutOut(span, times)
+	}
+	if err := r.journal.Redo(r.tasks, action); err != nil {
+		return err
+	}
+	for t, old := range replaced {
+		if t.Made && old.state != wire.Delivered { // its task had been pruned, and the ledger is mended here instead
+			r.journal.Count(r.ID, old.target, old.dueAt, old.state, -1)
+		}
+	}
+	return r.write([]*progress{r.row})
+}
+
+// cutOut replaces a range with what is left of it, before and after these sorted times.
+func (r *request) cutOut(span *run, times []int64) {
+	span.remove(r.tx)
+	var piece []int64
+	for _, at := range append(span.occurrences(), never) {
+		if _, taken := slices.BinarySearch(times, at); !taken && at != never {
+			piece = append(piece, at)
+		} else if len(piece) > 0 {
+			r.ranges, piece = append(r.ranges, span.spanning(piece, &r.timing)), nil
+		}
+	}
+}

@@ -1,0 +1,121 @@
+package schedule
+
+import (
+	"reflect"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/duly-scheduler/duly/internal/calendar"
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/strictjson"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Kind is the catalog's kind for schedules.
+type Kind struct{}
+
+// Check is part of catalog.Kind.
+func (Kind) Check(namespace string, document, _ []byte) ([]byte, []catalog.Reference, error) {
+	p, err := compile(&catalog.Definition{Namespace: namespace, Document: document})
+	if err != nil {
+		return nil, nil, err
+	}
+	if strings.Contains(string(p.Payload), "${secret.") {
+		return nil, nil, problem.Field("payload", "cannot use a secret, since anyone who may read tasks would see it; put it in the target")
+	}
+	references := []catalog.Reference{{Field: "target", Key: catalog.Key{Kind: wire.KindTarget, Name: p.Target}}}
+	checked, err := strictjson.Merge(p.Spec)
+	return checked, append(references, referTo("calendar", p.Calendar)...), err
+}
+
+// referTo names a calendar, unless that is built in or there is none.
+func referTo(field, name string) []catalog.Reference {
+	if name == "" || calendar.BuiltIn(name) != nil {
+		return nil
+	}
+	return []catalog.Reference{{Field: field, Key: catalog.Key{Kind: wire.KindCalendar, Name: name}}}
+}
+
+// Show is part of catalog.Kind.
+func (Kind) Show(document []byte) ([]byte, error) { return document, nil }
+
+// SetPaused returns an edit of a schedule's document.
+func (Kind) SetPaused(paused bool) func([]byte) ([]byte, error) {
+	return func(document []byte) ([]byte, error) {
+		var spec Spec
+		if err := strictjson.Decode(document, &spec); err != nil {
+			return nil, err
+		}
+		spec.Paused = paused
+		return strictjson.Merge(spec)
+	}
+}
+
+// Applied starts a new schedule from now. Of an edit it only tells the next tick, which first works through
+// what fell due under the version before: so an edit neither drops an occurrence nor repeats one.
+func (Kind) Applied(tx *store.Tx, before, after *catalog.Definition) error {
+	if after == nil {
+		tx.Exec(`UPDATE schedules SET next_at = 0, calendar = '' WHERE id = $1`, before.ID)
+		return nil
+	}
+	p, err := compile(after)
+	if err != nil {
+		return err
+	}
+	nodes, concurrent := strings.Join(p.Nodes, ","), p.Overlap == overlapAllow
+	if before != nil {
+		tx.Exec(`UPDATE schedules SET next_at = 0, calendar = $2, nodes = $3, concurrent = $4 WHERE id = $1`, p.ID, p.Calendar, nodes, concurrent)
+		return nil
+	}
+	if p.cron != nil && p.EndsAt == "" && p.next(p.SavedAt) == never {
+		return problem.Field("cron", "has no occurrence left, and so would never fire; check its year")
+	}
+	tx.Exec(`
+		INSERT INTO schedules (id, version, position, next_at, forgotten, trouble, namespace, calendar, nodes, concurrent)
+		VALUES ($1, $2, $3, $4, 0, '', $5, $6, $7, $8)
+		ON CONFLICT (id) DO UPDATE SET version = $2, position = greatest(schedules.position, $3), next_at = 0, calendar = $6, nodes = $7, concurrent = $8`,
+		p.ID, p.Version, p.SavedAt, p.due(p.next(p.SavedAt)), p.Namespace, p.Calendar, nodes, concurrent)
+	return nil
+}
+
+// due returns when the run that is planned for a time comes due.
+func (p *plan) due(planned int64) int64 {
+	if planned == never {
+		return never
+	}
+	return planned + p.delay
+}
+
+// Schema is part of catalog.Kind.
+func (Kind) Schema(registry huma.Registry, header map[string]*huma.Schema) *huma.Schema {
+	header["status"] = huma.SchemaFromType(registry, reflect.TypeFor[wire.ScheduleStatus]())
+	header["status"].ReadOnly = true
+	return catalog.StructSchema[Spec](registry, header)
+}
+
+// Status implements catalog.Reporter.
+func (Kind) Status(tx *store.Tx, d *catalog.Definition) (any, error) {
+	var status wire.ScheduleStatus
+	var position int64
+	if _, err := tx.Get(`SELECT position FROM schedules WHERE id = $1`, store.Args{d.ID}, &position); err != nil {
+		return nil, err
+	}
+	// One that this node cannot read is still shown, so that it can be mended.
+	if p, err := newPlanner(tx).plan(d); err == nil && !p.Paused {
+		if next := p.due(p.nextRun(max(position, tx.Now()-p.delay))); next != never {
+			status.NextAt = wire.UnixMilli(next)
+		}
+	}
+	rows, err := loadRuns(tx, withoutResult, `schedule = $1 AND planned_at = (SELECT max(planned_at) FROM runs WHERE schedule = $1) ORDER BY shard`, d.ID)
+	if err != nil || len(rows) == 0 {
+		return status, err
+	}
+	shown, err := show(tx, d, rows)
+	if err == nil {
+		status.LastRun, shown[0].Shards = &shown[0], nil
+	}
+	return status, err
+}

@@ -1,0 +1,150 @@
+package schedule
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// queue sums up a schedule's open runs. A held one has its tasks, but they wait for their turn.
+type queue struct {
+	open bool
+	// regular says that one is neither a catch-up nor a backfill.
+	regular bool
+	// started says that one is not held, and catchingUp that such a one is not regular.
+	started, catchingUp bool
+	// queued counts held tasks, backfills aside.
+	queued int
+	// first is the planned time of the held run whose turn is next, if any is waiting. Backfills come last.
+	first             int64
+	waiting, backfill bool
+}
+
+func loadQueues(tx *store.Tx, schedules []*progress) (map[int64]queue, error) {
+	queues := map[int64]queue{}
+	err := tx.Query(`
+		SELECT schedule, held, cause, count(*), min(planned_at) FROM runs WHERE schedule = ANY($1) AND state = ''
+		GROUP BY schedule, held, cause ORDER BY schedule, held, cause`, store.Args{idsOf(schedules)},
+		func(row store.Row) error {
+			var id, first int64
+			var held bool
+			var cause wire.Trigger
+			var tasks int
+			err := row.Scan(&id, &held, &cause, &tasks, &first)
+			queues[id] = queues[id].with(held, cause, tasks, first)
+			return err
+		})
+	return queues, err
+}
+
+func (q queue) with(held bool, cause wire.Trigger, tasks int, first int64) queue {
+	backfill := cause == wire.TriggerBackfill
+	regular := !backfill && cause != wire.TriggerCatchUp
+	q.open, q.regular = true, q.regular || regular
+	if !held {
+		q.started, q.catchingUp = true, q.catchingUp || !regular
+		return q
+	}
+	if !backfill {
+		q.queued += tasks
+	}
+	if !q.waiting || (q.backfill && !backfill) || (q.backfill == backfill && first < q.first) {
+		q.first, q.waiting, q.backfill = first, true, backfill
+	}
+	return q
+}
+
+// release starts the next held run of each of these locked schedules, if its turn has come.
+func (m *maker) release(schedules []*progress) error {
+	if len(schedules) == 0 {
+		return nil
+	}
+	queues, err := loadQueues(m.tx, schedules)
+	if err != nil {
+		return err
+	}
+	var seqs []int64
+	nodes := map[int64][]string{}
+	for _, s := range schedules {
+		if q := queues[s.id]; q.waiting && !q.catchingUp && (s.concurrent || !q.started) {
+			nodes[s.id] = s.nodes
+			m.tx.QueryLater(`UPDATE runs SET held = FALSE WHERE schedule = $1 AND planned_at = $2 AND held RETURNING task`, store.Args{s.id, q.first},
+				func(row store.Row) error {
+					seqs = append(seqs, 0)
+					return row.Scan(&seqs[len(seqs)-1])
+				})
+		}
+	}
+	if err := m.tx.Flush(); err != nil {
+		return err
+	}
+	return m.journal.Adjust(seqs, func(r *task.Record) {
+		restrict(r, nodes[r.Owner])
+		r.RunAt, r.Prefer = max(r.DueAt, m.tx.Now()), m.prefer(r.Owner, r.Terms.Run, r.Terms.Nodes)
+	})
+}
+
+func restrict(r *task.Record, nodes []string) {
+	if !slices.Equal(r.Terms.Nodes, nodes) {
+		terms := *r.Terms
+		terms.Nodes, r.Terms = nodes, &terms
+	}
+}
+
+// Moved implements task.Owner: it brings the runs' record up to date, and lets the next of each schedule start.
+func (s *Service) Moved(j *task.Journal, events []task.Event) error {
+	tx, ids := j.Tx(), make([]int64, len(events))
+	for i, e := range events {
+		ids[i] = e.Owner
+	}
+	schedules, err := lockSchedules(tx, `id = ANY($1) ORDER BY id FOR UPDATE`, ids)
+	if err != nil {
+		return err
+	}
+	// A task that is retried takes its turn as a backfill does, so that a replay does not start all its runs at once.
+	var retried []int64
+	for _, e := range events {
+		if !e.Reopened {
+			record(tx, e.Record)
+			continue
+		}
+		tx.QueryLater(`
+			UPDATE runs SET state = '', reason = '', result = NULL, node = '', started_at = 0, finished_at = 0, deadline_at = 0,
+				held = TRUE, cause = $4, task = $5 WHERE `+thisShard+` RETURNING task`,
+			shardArgs(e.Record, string(wire.TriggerBackfill), e.Seq), func(store.Row) error {
+				retried = append(retried, e.Seq)
+				return nil
+			})
+	}
+	if err := tx.Flush(); err != nil {
+		return err
+	}
+	if len(retried) > 0 {
+		if err := cmp.Or(j.Adjust(retried, (*task.Record).Hold), j.Write()); err != nil {
+			return err
+		}
+	}
+	return newMaker(j).release(schedules)
+}
+
+const thisShard = `schedule = $1 AND planned_at = $2 AND shard = $3`
+
+func shardArgs(r *task.Record, more ...any) store.Args {
+	return append(store.Args{r.Owner, r.Terms.Run.PlannedAt.UnixMilli(), int64(r.Terms.Run.Shard)}, more...)
+}
+
+// record copies how a task stands to its run.
+func record(tx *store.Tx, r *task.Record) {
+	last, finishedAt := cmp.Or(r.Last, &task.Attempt{}), r.FinishedAt
+	if r.End != "" && last.Sent {
+		finishedAt = last.StartedAt + last.Duration // the task's own is that of the commit, a little later
+	}
+	tx.Exec(`
+		UPDATE runs SET state = $4, reason = $5, result = $6, held = $7, finished_at = $8,
+			started_at = CASE WHEN started_at = 0 THEN $9 ELSE started_at END, node = CASE WHEN $10 OR node = '' THEN $11 ELSE node END
+		WHERE `+thisShard,
+		shardArgs(r, string(r.End), r.Reason, r.Result, r.End == "" && r.Held(), finishedAt, last.StartedAt, last.Sent, last.Node)...)
+}

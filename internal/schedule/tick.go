@@ -1,0 +1,179 @@
+package schedule
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+const (
+	// One transaction ticks up to tickChunk schedules, and takes no more once it has gathered tickWork bytes.
+	tickChunk = 500
+	tickWork  = 4 << 20
+	// maxQueued is how many of a schedule's tasks may wait for their turn, backfills aside. Its position then waits too.
+	maxQueued = 100
+	// These are the waits for a schedule that another transaction holds, for one whose queue is full, and for one that is broken.
+	lockedWait = 10 * time.Millisecond
+	fullWait   = time.Second
+	brokenWait = 10 * time.Second
+)
+
+// Tick works on a chunk of the schedules that are due.
+func (s *Service) Tick(ctx context.Context) error {
+	var next int64
+	var due bool
+	err := s.db.Read(ctx, func(tx *store.Tx) error {
+		_, err := tx.Get(`SELECT coalesce(min(next_at), $1) FROM schedules`, store.Args{int64(never)}, &next)
+		due = next <= tx.Now()
+		return err
+	})
+	if s.untilTick = s.db.Until(next); err != nil || !due {
+		return err
+	}
+	return s.db.Write(ctx, func(tx *store.Tx) error {
+		j, err := s.tasks.Begin(tx)
+		if err != nil {
+			return err
+		}
+		rows, err := lockSchedules(tx, `next_at <= $1 ORDER BY next_at LIMIT $2 FOR UPDATE SKIP LOCKED`, tx.Now(), tickChunk)
+		if s.untilTick = 0; err != nil || len(rows) == 0 {
+			s.untilTick = lockedWait
+			return err
+		}
+		return newMaker(j).tick(rows)
+	})
+}
+
+// UntilTick returns how long after the last Tick the next is wanted.
+func (s *Service) UntilTick() time.Duration { return s.untilTick }
+
+// tick takes each of these locked schedules a step on. Their definitions are read only now, so that none is older than its row.
+func (m *maker) tick(rows []*progress) error {
+	definitions, err := catalog.ByIDs(m.tx, idsOf(rows))
+	if err != nil {
+		return err
+	}
+	byID := map[int64]*catalog.Definition{}
+	for _, d := range definitions {
+		byID[d.ID] = d
+	}
+	queues, err := loadQueues(m.tx, rows)
+	if err != nil {
+		return err
+	}
+	for _, row := range rows {
+		if m.work >= tickWork {
+			break
+		}
+		row.trouble = ""
+		// A fault of the store's stays with the transaction. Any other is this schedule's alone.
+		if err := m.step(row, byID[row.id], queues[row.id]); err != nil {
+			row.trouble, row.nextAt = target.Printable("it cannot be run: "+err.Error()), m.tx.Now()+brokenWait.Milliseconds()
+		}
+		m.tx.Exec(`UPDATE schedules SET version = $2, position = $3, next_at = $4, trouble = $5 WHERE id = $1`,
+			row.id, row.version, row.position, row.nextAt, row.trouble)
+	}
+	if err := m.journal.Make(m.tasks); err != nil {
+		return err
+	}
+	return m.write(rows)
+}
+
+// step puts on record what has come due, under the version that was in force at the time.
+func (m *maker) step(row *progress, d *catalog.Definition, q queue) error {
+	if d.Deleted {
+		row.nextAt = never
+		return m.withdrawHeld(row)
+	}
+	p, err := m.plan(d)
+	if err != nil {
+		return err
+	}
+	o := order{plan: p, cause: wire.TriggerSchedule, by: "schedule " + d.Name}
+	if o.target, err = m.journal.TargetNamed(d.Namespace, p.Target); err != nil {
+		return err
+	}
+	inForce, replacedAt, err := m.inForce(row, p)
+	if err != nil {
+		return err
+	}
+	now := m.tx.Now()
+	limit := min(now-p.delay, replacedAt)
+	r := reckoning{position: max(row.position, limit), next: never}
+	if !inForce.Paused {
+		r = p.reckon(&inForce.timing, row.position, limit, now-p.delay, maxQueued-q.queued)
+	}
+	m.add(o, r, q)
+
+	row.position, row.nextAt = r.position, p.due(min(r.next, replacedAt))
+	if r.full {
+		row.nextAt = now + fullWait.Milliseconds()
+		row.trouble = fmt.Sprintf("its queue is full, so its runs from %s on are yet to be made; let the queue drain, or cancel what is in it", wire.UnixMilli(r.next))
+	} else if r.position >= replacedAt {
+		row.version, row.nextAt = row.version+1, now
+	}
+	return nil
+}
+
+// inForce returns the version whose times the schedule has yet to work through, and when that was replaced.
+func (m *maker) inForce(row *progress, current *plan) (p *plan, replacedAt int64, err error) {
+	if row.version == current.Version {
+		return current, never, nil
+	}
+	versions, err := catalog.WithSuccessor(m.tx, row.id, row.version)
+	if err != nil {
+		return nil, 0, err
+	}
+	if p, err = compile(versions[0]); err != nil {
+		return nil, 0, err
+	}
+	if p.Calendar != "" {
+		p.days, _ = m.calendar(p.Namespace, p.Calendar) // it may have been deleted since
+	}
+	// A run that waits for a node which will never come goes on as soon as nodes is mended.
+	if !slices.Equal(p.Nodes, current.Nodes) {
+		var started []int64
+		if started, err = openTasks(m.tx, `schedule = $1 AND NOT held`, row.id); err == nil {
+			err = m.journal.Adjust(started, func(r *task.Record) { restrict(r, current.Nodes) })
+		}
+	}
+	return p, versions[1].SavedAt, err
+}
+
+func (m *maker) add(o order, r reckoning, q queue) {
+	m.work += r.looks * (tickWork / maxLooks)
+	m.addUnrun(o, r.passedOver, wire.Expired, fmt.Sprintf("passed over: Duly reached it more than %s late; backfill it if it is still wanted",
+		wire.DurationOf(time.Duration(o.threshold)*time.Millisecond)))
+	m.addUnrun(o, r.withdrawn, wire.Cancelled, "the schedule was paused before it had started")
+	if o.Overlap != overlapAllow && o.Overlap != overlapQueue && q.regular {
+		m.addUnrun(o, r.onTime, wire.Skipped, "the run before it had not ended, and overlap is skip")
+	} else {
+		o.held = o.Overlap != overlapAllow && q.open
+		for _, o.plannedAt = range r.onTime {
+			m.addRun(o)
+		}
+	}
+	o.cause, o.held = wire.TriggerCatchUp, true
+	for _, o.plannedAt = range r.catchUp {
+		m.addRun(o)
+	}
+}
+
+func (m *maker) withdrawHeld(row *progress) error {
+	held, err := openTasks(m.tx, `schedule = $1 AND held`, row.id)
+	if err != nil {
+		return err
+	}
+	ending := task.Ending{End: wire.Cancelled, Reason: "its schedule was deleted", FinishedAt: m.tx.Now()}
+	return m.journal.Adjust(held, func(r *task.Record) {
+		r.Entry, r.Ending = task.Entry{}, ending
+		record(m.tx, r)
+	})
+}
