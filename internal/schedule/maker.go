@@ -131,7 +131,8 @@ func (m *maker) write(schedules []*progress) error {
 	rows, waiting := m.ranges, map[int64]bool{}
 	for i, t := range m.tasks {
 		if r := m.shards[i]; t.Seq != 0 {
-			r.task, rows, waiting[r.schedule] = t.Seq, append(rows, r), waiting[r.schedule] || r.held
+			r.task, r.dueAt = t.Seq, t.DueAt
+			rows, waiting[r.schedule] = append(rows, r), waiting[r.schedule] || r.held
 		}
 	}
 	insertRuns(m.tx, rows)

@@ -160,7 +160,7 @@ func (j *Journal) Redo(tasks []*Owned, action string) error {
 	return nil
 }
 
-// rebook mends a task that was missed or excused, as a retry does. One that was delivered stays in the ledger, beside its new booking.
+// rebook keeps the due time. It mends a task that was missed or excused, as a retry does. One that was delivered stays in the ledger, beside its new booking.
 func (o *Owned) rebook(j *Journal, r *Record) (string, error) {
 	missed := r.End == wire.Dead || r.End == wire.Expired
 	if !missed || r.Target != o.Target.ID || !bytes.Equal(r.Payload, o.Payload) {
@@ -172,6 +172,7 @@ func (o *Owned) rebook(j *Journal, r *Record) (string, error) {
 	r.Target, r.Payload, r.Terms, r.TimedAt = o.Target.ID, o.Payload, &o.Terms, j.tx.Now()
 	detail := r.reopen(j.tx.Now())
 	o.time(r)
+	o.DueAt = r.DueAt
 	return detail, nil
 }
 
