@@ -5,20 +5,17 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/duly-scheduler/duly/internal/cluster"
 	"github.com/duly-scheduler/duly/internal/server"
 	"github.com/duly-scheduler/duly/internal/timeparse"
 	"github.com/duly-scheduler/duly/wire"
 )
-
-// A name or a label of a node is shown in tables, and labels are stored with commas between them.
-var nodeWord = regexp.MustCompile(`^[\pL\pN][\pL\pN._:=/@-]{0,99}$`)
 
 func serveCommand(a *app) *cobra.Command {
 	config := server.Config{Lease: server.DefaultLease, Retention: server.DefaultRetention}
@@ -40,11 +37,11 @@ duly serve --db postgres://duly@db.example.com/duly --listen :7700 --tls-cert ce
 				return err
 			}
 			for _, word := range config.Labels {
-				if !nodeWord.MatchString(word) {
+				if !cluster.Word.MatchString(word) {
 					return usageErrorf("--labels: %q must be up to 100 letters, digits and ._:=/@-", word)
 				}
 			}
-			if config.Node != "" && !nodeWord.MatchString(config.Node) {
+			if config.Node != "" && !cluster.Word.MatchString(config.Node) {
 				return usageErrorf("--node: %q must be up to 100 letters, digits and ._:=/@-", config.Node)
 			}
 			if config.Log, err = logging.logger(a.stderr); err != nil {

@@ -64,7 +64,7 @@ func TestALongOutageIsWorkedOffInBoundedStepsAndInOrder(t *testing.T) {
 		rounds := w.drain()
 		w.after(fullWait)
 		for i, at := range append(rounds, w.drain()...) {
-			if want := time.Time{}.Add(time.Duration(i+1) * time.Minute).Format("15:04"); at != want {
+			if want := (time.Time{}).Add(time.Duration(i+1) * time.Minute).Format("15:04"); at != want {
 				t.Fatalf("round %d delivered %s, want %s", i, at, want)
 			}
 		}
@@ -141,6 +141,7 @@ func TestAPauseIsNotMadeUpForUnlessAsked(t *testing.T) {
 		w.save(spec)
 		w.clock.Step(2 * time.Hour)
 		w.save(spec + `, "paused": true`)
+		w.after(0)
 		if w.after(2*time.Hour + time.Minute); !w.status().NextAt.IsZero() {
 			t.Errorf("%+v", w.status())
 		}
@@ -225,6 +226,7 @@ func TestShardsAreDealtOutAndTheRunEndsWithTheLast(t *testing.T) {
 		w.settle(wire.Dead, claimed[3])
 		w.expectRuns("01:00 dead")
 		w.backfill("2027-03-01 01:00", "2027-03-01 02:00")
+		w.clock.Step(2 * time.Second)
 		w.expectDrained("01:00")
 		if got := w.runs()[0]; got.State != wire.Delivered || string(got.Result) != `[{"shard":0},{"shard":1},{"shard":2},{"shard":3}]` {
 			t.Errorf("%+v", got)
@@ -287,7 +289,7 @@ func TestABadScheduleNamesItsField(t *testing.T) {
 			`"cron": "0 0 30 2 *", "zone": "UTC"`: "cron", `"cron": "0 0 9 ? * 1", "zone": "UTC"`: "cron", `"cron": "0 0 9 * * ? 2020", "zone": "UTC"`: "cron",
 			`"every": "0s"`: "every", `"every": "1h", "zone": "Mars"`: "zone", `"every": "1h", "starts_at": "2027-03-01 09:00"`: "starts_at",
 			`"every": "1h", "zone": "UTC", "starts_at": "2027-03-02", "ends_at": "2027-03-01"`: "starts_at",
-			`"every": "1h", "zone": "UTC", "calendar": "none"`: "calendar", `"every": "1h", "shards": 0`: "shards", `"every": "1h", "nodes": ["a,b"]`: "nodes",
+			`"every": "1h", "zone": "UTC", "calendar": "none"`:                                 "calendar", `"every": "1h", "shards": 0`: "shards", `"every": "1h", "nodes": ["a,b"]`: "nodes",
 			`"every": "1h", "overlap": "no"`: "overlap", `"every": "1h", "misfire": {"policy": "no"}`: "misfire.policy", `"every": "1h", "payload": "${secret.A}"`: "payload",
 		} {
 			if err := w.try(wire.KindSchedule, "s", `"target": "t", `+members); err == nil || !strings.Contains(err.Error(), field+": ") {
