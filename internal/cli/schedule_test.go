@@ -39,13 +39,13 @@ func TestRunsAreShownInTheSchedulesZone(t *testing.T) {
 		"GET /v1/schedules/daily/runs": `{"items":[
 			{"planned_at":"2027-03-05T02:00:00.250Z","state":"running","trigger":"manual","shards":[{"state":"delivered"},{"state":"running"}]},
 			{"planned_at":"2027-03-05T01:00:00.000Z","state":"delivered","trigger":"catch-up","task":"a","node":"n1",
-			 "started_at":"2027-03-05T01:30:00.000Z","finished_at":"2027-03-05T01:30:02.000Z","duration_ms":2000,"result":{"rows":3}},
+			 "started_at":"2027-03-05T01:30:00.000Z","finished_at":"2027-03-05T01:30:02.000Z","duration_ms":2000,"reason":"HTTP 200","result":{"rows":3}},
 			{"planned_at":"2027-03-02T01:00:00.000Z","count":3,"through":"2027-03-04T01:00:00.000Z","state":"expired","reason":"missed","trigger":"schedule"}]}`,
 	})
 	expectOutput(t, "schedule runs daily", `
 PLANNED (Asia/Shanghai)  STATE      TRIGGER   TOOK  NODE  TASK  DETAIL
 2027-03-05 10:00:00.250  running    manual                      1 of 2 shards delivered
-2027-03-05 09:00:00      delivered  catch-up  2s    n1    a     {"rows":3}
+2027-03-05 09:00:00      delivered  catch-up  2s    n1    a     HTTP 200; {"rows":3}
 2027-03-02 09:00:00      expired    schedule                    3 runs through 2027-03-04 09:00:00; missed
 `, "")
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -44,7 +43,7 @@ func runDetail(run wire.Run, z zone) string {
 		}
 		extent = fmt.Sprintf("%d of %d shards delivered", delivered, len(run.Shards))
 	}
-	return joinGiven("; ", extent, cmp.Or(run.Reason, excerpt(run.Result)))
+	return joinGiven("; ", extent, run.Reason, excerpt(run.Result))
 }
 
 func runFacts(run wire.Run, z zone) string {
