@@ -1,4 +1,4 @@
-// Package demo runs a server with a sample receiver and sample tasks, all on loopback.
+// Package demo runs a server with a sample receiver, tasks and schedules, all on loopback.
 package demo
 
 import (
@@ -109,9 +109,14 @@ In another terminal, set a task, move it, and look at it:
 
 Then see how the samples fared, and mend the one that was refused:
 
-  %[1]s task list
+  %[1]s task list --target bookings
   %[1]s ledger
   %[1]s replay --state dead
+
+One schedule runs every five seconds, and one at 09:00 on China's working days:
+
+  %[1]s get schedules
+  %[1]s schedule runs count-tables
 
 The receiver prints what arrives. The first sample is due in two seconds.
 

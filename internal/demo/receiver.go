@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/url"
@@ -26,6 +27,7 @@ type receiver struct {
 	mu   sync.Mutex
 	out  io.Writer
 	seen sync.Map // the deliveries that have been turned away once
+	runs sync.Map // the schedules whose first run has been printed
 }
 
 // part is what a sample's payload asks of the receiver.
@@ -85,6 +87,10 @@ func (r *receiver) receive(w http.ResponseWriter, request *http.Request) {
 	}
 	id, _ := url.PathUnescape(request.Header.Get("Duly-Task-Id"))
 	due, _ := time.Parse(time.RFC3339, request.Header.Get("Duly-Due-At"))
+	if schedule := request.Header.Get("Duly-Schedule"); schedule != "" {
+		r.answerRun(w, schedule)
+		return
+	}
 	var p part
 	_ = json.Unmarshal(body, &p) // as above
 
@@ -96,6 +102,14 @@ func (r *receiver) receive(w http.ResponseWriter, request *http.Request) {
 	}
 	r.report(id, "arrived %s after its due time, signature verified: %s", time.Since(due).Round(time.Millisecond), body)
 	_, _ = io.WriteString(w, `{"confirmed": true}`)
+}
+
+// answerRun prints only a schedule's first run, since the rest would bury the reader's own tasks.
+func (r *receiver) answerRun(w http.ResponseWriter, schedule string) {
+	if _, again := r.runs.LoadOrStore(schedule, true); !again {
+		r.report(schedule, "ran on its schedule; its later runs are not printed here")
+	}
+	_, _ = fmt.Fprintf(w, `{"free_tables": %d}`, rand.N(12))
 }
 
 func (r *receiver) turnAway(w http.ResponseWriter, id string, p part) {

@@ -19,6 +19,12 @@ var samples = []wire.NewTask{
 	{ID: "booking-6", After: "90d", Payload: json.RawMessage(`{"table": 12, "guests": 40}`)},
 }
 
+var schedules = []json.RawMessage{
+	json.RawMessage(`{"kind": "Schedule", "name": "count-tables", "every": "5s", "target": "reports"}`),
+	json.RawMessage(`{"kind": "Schedule", "name": "daily-report", "cron": "0 9 * * *", "zone": "Asia/Shanghai",
+		"calendar": "cn-workdays", "target": "reports"}`),
+}
+
 func addSamples(ctx context.Context, duly *client.Client, receiverURL, signingKey string) error {
 	targets := []json.RawMessage{
 		fmt.Appendf(nil, `{"kind": "Target", "name": "bookings", "type": "http", "url": "%[1]s/bookings", "secret": %[2]q,
@@ -27,8 +33,10 @@ func addSamples(ctx context.Context, duly *client.Client, receiverURL, signingKe
 			receiverURL, signingKey),
 		fmt.Appendf(nil, `{"kind": "Target", "name": "thank-you", "type": "http", "url": "%s/thank-you", "secret": %q, "rate": "10/s"}`,
 			receiverURL, signingKey),
+		fmt.Appendf(nil, `{"kind": "Target", "name": "reports", "type": "http", "url": "%s/reports", "secret": %q}`,
+			receiverURL, signingKey),
 	}
-	if _, err := duly.Apply(ctx, wire.Apply{Documents: targets}); err != nil {
+	if _, err := duly.Apply(ctx, wire.Apply{Documents: append(targets, schedules...)}); err != nil {
 		return err
 	}
 	for _, sample := range samples {
