@@ -116,6 +116,15 @@ func (d *duly) cpuTime() time.Duration {
 	return time.Duration(must(strconv.Atoi(fields[13]))+must(strconv.Atoi(fields[14]))) * tick
 }
 
+const idleWatch = 10 * time.Second
+
+// idleCPU watches for idleWatch, and returns the percentage of a core that was used.
+func (d *duly) idleCPU() float64 {
+	before := d.cpuTime()
+	time.Sleep(idleWatch)
+	return 100 * float64(d.cpuTime()-before) / float64(idleWatch)
+}
+
 // profileFrom saves two seconds of Duly's CPU profile, if one was asked for.
 func (b *bench) profileFrom(start time.Time, s scheduler) {
 	d, isDuly := s.(*duly)

@@ -46,7 +46,7 @@ func (b *bench) drain(kind storeKind, condition string, disturb func(store) func
 
 // manyTargets gives each of them a task that is not due yet, so that each has a lane.
 func (b *bench) manyTargets(kind storeKind) {
-	const targets, watch = 1000, 10 * time.Second
+	const targets = 1000
 	var idle float64
 	var alone, among []float64
 	for run := range b.runs {
@@ -61,9 +61,7 @@ func (b *bench) manyTargets(kind storeKind) {
 			d.admin(http.MethodPost, "/v1/tasks/batch", `{"tasks": [`+strings.Join(tasks, ",")+`]}`, nil)
 			if run == 0 {
 				time.Sleep(2 * time.Second)
-				before := d.cpuTime()
-				time.Sleep(watch)
-				idle = 100 * float64(d.cpuTime()-before) / float64(watch)
+				idle = d.idleCPU()
 			}
 			return b.burst(d)
 		}))

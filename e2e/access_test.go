@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/duly-scheduler/duly/wire"
@@ -10,31 +11,44 @@ import (
 func TestRoles(t *testing.T) {
 	onEachStore(t, func(t *testing.T, s *site) {
 		n := s.start()
+		const calendar = `{"kind": "Calendar", "name": "x"}`
 		routes := []struct {
 			roles  []wire.Role
-			routes []string
+			routes []string // a body may follow the path
 		}{
-			{wire.Roles(), []string{"GET /v1/tasks", "GET /v1/tasks/x", "GET /v1/ledger", "GET /v1/targets", "GET /v1/targets/x/versions", "GET /v1/audit"}},
+			{wire.Roles(), []string{
+				"GET /v1/tasks", "GET /v1/tasks/x", "GET /v1/ledger", "GET /v1/targets", "GET /v1/targets/x/versions", "GET /v1/audit",
+				"GET /v1/schedules", "GET /v1/schedules/x", "GET /v1/schedules/x/runs", "GET /v1/calendars",
+			}},
 			{[]wire.Role{wire.Producer, wire.Operator, wire.Admin}, []string{
 				"POST /v1/tasks", "POST /v1/tasks/batch", "PUT /v1/tasks/x", "PATCH /v1/tasks/x", "POST /v1/tasks/x/cancel",
 				"POST /v1/tasks/x/run", "POST /v1/tasks/x/retry", "POST /v1/tasks/x/resend", "POST /v1/tasks/x/complete",
 			}},
 			{[]wire.Role{wire.Operator, wire.Admin}, []string{
 				"POST /v1/replays", "POST /v1/cancellations", "POST /v1/tasks/x/resolve", "POST /v1/targets/x/pause", "POST /v1/targets/x/resume",
+				"POST /v1/schedules/x/run", "POST /v1/schedules/x/backfill", "POST /v1/schedules/x/pause", "POST /v1/schedules/x/resume",
+			}},
+			{[]wire.Role{wire.Editor, wire.Operator, wire.Admin}, []string{
+				"PUT /v1/calendars/x", "DELETE /v1/calendars/x", "POST /v1/calendars/x/rollback", `POST /v1/apply {"documents": [` + calendar + `]}`,
 			}},
 			{[]wire.Role{wire.Admin}, []string{
-				"PUT /v1/targets/x", "DELETE /v1/targets/x", "POST /v1/targets/x/rollback", "POST /v1/apply",
+				"PUT /v1/targets/x", "DELETE /v1/targets/x", "POST /v1/targets/x/rollback", "PUT /v1/schedules/x", "DELETE /v1/schedules/x", "POST /v1/schedules/x/rollback",
+				`POST /v1/apply {"documents": [` + calendar + `, {"kind": "Schedule", "name": "x"}]}`, `POST /v1/apply {"documents": [{"kind": "Target", "name": "x"}]}`,
 				"GET /v1/tokens", "POST /v1/tokens", "DELETE /v1/tokens/x", "GET /v1/namespaces", "POST /v1/namespaces", "GET /debug/pprof/heap",
 			}},
 		}
 		for _, role := range wire.Roles() {
 			token := n.newToken(string(role), role)
 			for _, group := range routes {
-				for _, route := range group.routes {
-					r, err := n.as(token).try(route, "")
+				for _, request := range group.routes {
+					route, body := request, ""
+					if i := strings.Index(request, " {"); i >= 0 {
+						route, body = request[:i], request[i:]
+					}
+					r, err := n.as(token).try(route, body)
 					must(t, err)
 					if r.status == 401 || r.status >= 500 || (r.status != 403) != slices.Contains(group.roles, role) {
-						t.Errorf("%s as %s: %d %s", route, role, r.status, r.body)
+						t.Errorf("%s as %s: %d %s", request, role, r.status, r.body)
 					}
 					n.as("").call(401, route, "")
 				}
