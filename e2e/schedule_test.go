@@ -81,10 +81,10 @@ func plannedTimes(runs []wire.Run) (instants []string) {
 	return instants
 }
 
-func (c caller) warnings(schedule string) (messages string) {
+func (c caller) warnings() (messages string) {
 	c.t.Helper()
 	for _, warning := range decode[wire.Status](c.get("/v1/status")).Warnings {
-		if warning.Name == schedule {
+		if warning.Name == "report" {
 			messages += warning.Message + "\n"
 		}
 	}
@@ -199,13 +199,13 @@ func TestARunWaitsForItsNode(t *testing.T) {
 	a.target("hook", hook.url)
 	a.schedule("report", onRequest, `"nodes": ["rack-b"]`)
 	planned := a.runNow("report")
-	eventually(t, "a warning that names the label", func() bool { return strings.Contains(a.warnings("report"), "rack-b") })
+	eventually(t, "a warning that names the label", func() bool { return strings.Contains(a.warnings(), "rack-b") })
 	time.Sleep(3 * time.Second) // longer than a node is merely preferred
 	equal(t, "the state of the run", a.runs("report", "")[0].State, wire.Scheduled)
 
 	r.addNode("b")
 	equal(t, "its node", a.awaitRun("report", planned, isDelivered).Node, "b")
-	eventually(t, "the warning to go", func() bool { return a.warnings("report") == "" })
+	eventually(t, "the warning to go", func() bool { return a.warnings() == "" })
 }
 
 func TestARunPastItsDeadlineIsOverdue(t *testing.T) {
@@ -215,10 +215,10 @@ func TestARunPastItsDeadlineIsOverdue(t *testing.T) {
 		n.target("hook", hook.url, `"timeout": "5m"`)
 		n.schedule("report", onRequest, `"deadline": "1s"`)
 		planned := n.runNow("report")
-		eventually(t, "a warning", func() bool { return strings.Contains(n.warnings("report"), "overdue") })
+		eventually(t, "a warning", func() bool { return strings.Contains(n.warnings(), "overdue") })
 		close(answer)
 		equal(t, "whether it is marked overdue", n.awaitRun("report", planned, isDelivered).Overdue, true)
-		eventually(t, "the warning to go", func() bool { return n.warnings("report") == "" })
+		eventually(t, "the warning to go", func() bool { return n.warnings() == "" })
 	})
 }
 

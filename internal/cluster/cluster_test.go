@@ -95,6 +95,19 @@ func TestNeitherAStepOfTheClockNorAnOutageEndsALease(t *testing.T) {
 	}
 }
 
+func TestWorkOnALeaseIsToldWhenThatRunsOut(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, kind storetest.Kind) {
+		m, err := cluster.Join(t.Context(), storetest.Open(t, kind(t), nil), cluster.Config{Name: "a", Term: 50 * time.Millisecond})
+		if err != nil {
+			t.Fatal(err)
+		}
+		told := false
+		if m.Lease().OnExpiry(t.Context(), func() { told = !m.Lease().Valid() }); !told {
+			t.Error("it was not told, or told too soon")
+		}
+	})
+}
+
 func TestLeavingEndsALeaseAtOnce(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, kind storetest.Kind) {
 		g := newGroup(t, kind)

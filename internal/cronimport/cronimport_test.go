@@ -91,7 +91,7 @@ func run(t *testing.T, tg target, env ...string) (string, int) {
 		t.Skip("there is no /bin/sh")
 	}
 	cmd := exec.CommandContext(t.Context(), tg.Argv[0], tg.Argv[1:]...)
-	cmd.Stdin, cmd.Dir, cmd.Env = strings.NewReader("{}"), tg.Dir, append(env, "PATH=/usr/bin:/bin")
+	cmd.Stdin, cmd.Dir, cmd.Env = strings.NewReader("{}"), tg.Dir, append([]string{"PATH=/usr/bin:/bin"}, env...)
 	for name, value := range tg.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}

@@ -53,7 +53,8 @@ type planner struct {
 
 func newPlanner(tx *store.Tx) *planner { return &planner{tx, map[[2]string]*calendar.Calendar{}} }
 
-func (pl *planner) plan(d *catalog.Definition) (*plan, error) {
+// compile is the function of that name, with the calendar.
+func (pl *planner) compile(d *catalog.Definition) (*plan, error) {
 	p, err := compile(d)
 	if err == nil && p.Calendar != "" {
 		p.days, err = pl.calendar(d.Namespace, p.Calendar)

@@ -53,7 +53,7 @@ func (r *request) history(from, to int64) (h history, err error) {
 func (r *request) addUnrecorded(h history, from, last int64) error {
 	covered := map[string]bool{}
 	for at, rows := range h.runs {
-		if rows[0].cause != wire.TriggerManual && !r.occursAt(at) {
+		if !rows[0].extra && !r.occursAt(at) {
 			covered[r.businessDate(at)] = true
 		}
 	}
@@ -69,26 +69,26 @@ func (r *request) addUnrecorded(h history, from, last int64) error {
 }
 
 // redo makes the runs at these times under the current version, in place of what is on record. None of them may be open.
-// Where the number of shards is as it was, only those that wanted picks are made again.
+// A run that has tasks keeps its number of shards, and only those that wanted picks are made again.
 func (r *request) redo(h history, times []int64, action string, wanted func(*run) bool) error {
 	replaced := map[*task.Owned]*run{}
-	for _, r.plannedAt = range times {
-		rows := h.runs[r.plannedAt]
-		if len(rows) == r.order.shards && !rows[0].isRange() {
+	for _, at := range times {
+		o, rows := r.order, h.runs[at]
+		switch o.plannedAt = at; {
+		case len(rows) == 0:
+			o.extra = !o.occursAt(at)
+			r.addRun(o)
+		case rows[0].isRange():
+			r.journal.Count(r.ID, rows[0].target, at, rows[0].state, -rows[0].shards)
+			r.addRun(o)
+		default:
+			o.plan, o.extra = new(*o.plan), rows[0].extra
+			o.shards = len(rows)
 			for shard, old := range rows {
 				if wanted(old) {
-					replaced[r.addShard(r.order, shard)] = old
+					replaced[r.addShard(o, shard)] = old
 					old.remove(r.tx)
 				}
-			}
-			continue
-		}
-		r.addRun(r.order)
-		for shard, old := range rows {
-			if old.isRange() {
-				r.journal.Count(r.ID, old.target, r.plannedAt, old.state, -old.shards)
-			} else if old.remove(r.tx); shard < r.order.shards {
-				replaced[r.tasks[len(r.tasks)-r.order.shards+shard]] = old
 			}
 		}
 	}

@@ -58,24 +58,28 @@ func (Kind) SetPaused(paused bool) func([]byte) ([]byte, error) {
 // what fell due under the version before: so an edit neither drops an occurrence nor repeats one.
 func (Kind) Applied(tx *store.Tx, before, after *catalog.Definition) error {
 	if after == nil {
-		tx.Exec(`UPDATE schedules SET next_at = 0, calendar = '' WHERE id = $1`, before.ID)
+		tx.Exec(`UPDATE schedules SET next_at = 0, calendar = '', deleted_at = $2 WHERE id = $1`, before.ID, tx.Now())
 		return nil
 	}
 	p, err := compile(after)
 	if err != nil {
 		return err
 	}
+	var old Spec
+	if before != nil {
+		_ = strictjson.Decode(before.Document, &old) // one that cannot be read differs
+	}
+	if old.Cron != p.Cron && p.EndsAt == "" && p.next(p.SavedAt) == never {
+		return problem.Field("cron", "has no occurrence left in %s, and so would never fire; check its year and its time", p.zone)
+	}
 	nodes, concurrent := strings.Join(p.Nodes, ","), p.Overlap == overlapAllow
 	if before != nil {
 		tx.Exec(`UPDATE schedules SET next_at = 0, calendar = $2, nodes = $3, concurrent = $4 WHERE id = $1`, p.ID, p.Calendar, nodes, concurrent)
 		return nil
 	}
-	if p.cron != nil && p.EndsAt == "" && p.next(p.SavedAt) == never {
-		return problem.Field("cron", "has no occurrence left, and so would never fire; check its year")
-	}
 	tx.Exec(`
-		INSERT INTO schedules (id, version, position, next_at, forgotten, trouble, namespace, calendar, nodes, concurrent)
-		VALUES ($1, $2, $3, $4, 0, '', $5, $6, $7, $8)
+		INSERT INTO schedules (id, version, position, next_at, forgotten, deleted_at, trouble, namespace, calendar, nodes, concurrent)
+		VALUES ($1, $2, $3, $4, 0, 0, '', $5, $6, $7, $8)
 		ON CONFLICT (id) DO UPDATE SET version = $2, position = greatest(schedules.position, $3), next_at = 0, calendar = $6, nodes = $7, concurrent = $8`,
 		p.ID, p.Version, p.SavedAt, p.due(p.next(p.SavedAt)), p.Namespace, p.Calendar, nodes, concurrent)
 	return nil
@@ -104,7 +108,7 @@ func (Kind) Status(tx *store.Tx, d *catalog.Definition) (any, error) {
 		return nil, err
 	}
 	// One that this node cannot read is still shown, so that it can be mended.
-	if p, err := newPlanner(tx).plan(d); err == nil && !p.Paused {
+	if p, err := newPlanner(tx).compile(d); err == nil && !p.Paused {
 		if next := p.due(p.nextRun(max(position, tx.Now()-p.delay))); next != never {
 			status.NextAt = wire.UnixMilli(next)
 		}

@@ -38,11 +38,11 @@ func newMaker(j *task.Journal) *maker {
 // order is a run that is to be made.
 type order struct {
 	*plan
-	target    *target.Target
-	plannedAt int64
-	cause     wire.Trigger
-	by        string
-	held      bool
+	target      *target.Target
+	plannedAt   int64
+	cause       wire.Trigger
+	by          string
+	held, extra bool
 	// With an ending it is only put on record.
 	ending task.Ending
 }
@@ -91,7 +91,7 @@ func (m *maker) addShard(o order, shard int) *task.Owned {
 
 func (o order) row() *run {
 	return &run{
-		schedule: o.ID, plannedAt: o.plannedAt, shards: int64(o.shards), version: o.Version, target: o.target.ID, cause: o.cause,
+		schedule: o.ID, plannedAt: o.plannedAt, shards: int64(o.shards), version: o.Version, target: o.target.ID, cause: o.cause, extra: o.extra,
 		businessDate: o.businessDate(o.plannedAt), state: o.ending.End, reason: o.ending.Reason, finishedAt: o.ending.FinishedAt,
 	}
 }

@@ -25,19 +25,30 @@ type queue struct {
 
 func loadQueues(tx *store.Tx, schedules []*progress) (map[int64]queue, error) {
 	queues := map[int64]queue{}
-	err := tx.Query(`
-		SELECT schedule, held, cause, count(*), min(planned_at) FROM runs WHERE schedule = ANY($1) AND state = ''
-		GROUP BY schedule, held, cause ORDER BY schedule, held, cause`, store.Args{idsOf(schedules)},
-		func(row store.Row) error {
-			var id, first int64
-			var held bool
-			var cause wire.Trigger
-			var tasks int
-			err := row.Scan(&id, &held, &cause, &tasks, &first)
-			queues[id] = queues[id].with(held, cause, tasks, first)
-			return err
-		})
-	return queues, err
+	// Held backfills may be thousands, so only the first is read. Theirs is the first cause in the index.
+	const (
+		groups  = `SELECT schedule, held, cause, count(*), min(planned_at) FROM runs WHERE schedule = ANY($1) AND state = '' AND `
+		grouped = ` GROUP BY schedule, held, cause ORDER BY schedule, held, cause`
+	)
+	read := func(row store.Row) error {
+		var id int64
+		var first *int64
+		var held bool
+		var cause wire.Trigger
+		var tasks int
+		err := row.Scan(&id, &held, &cause, &tasks, &first)
+		if first != nil {
+			queues[id] = queues[id].with(held, cause, tasks, *first)
+		}
+		return err
+	}
+	ids := store.Args{idsOf(schedules)}
+	tx.QueryLater(groups+`held = FALSE`+grouped, ids, read)
+	tx.QueryLater(groups+`held = TRUE AND cause > 'backfill'`+grouped, ids, read)
+	return queues, tx.Query(`
+		SELECT id, TRUE, 'backfill', 0, (SELECT CASE WHEN cause = 'backfill' THEN planned_at END FROM runs
+			WHERE schedule = s.id AND state = '' AND held = TRUE ORDER BY cause, planned_at LIMIT 1)
+		FROM schedules s WHERE id = ANY($1)`, ids, read)
 }
 
 func (q queue) with(held bool, cause wire.Trigger, tasks int, first int64) queue {
@@ -94,6 +105,11 @@ func restrict(r *task.Record, nodes []string) {
 	}
 }
 
+// Lock implements task.Owner.
+func (*Service) Lock(tx *store.Tx, ids []int64) {
+	tx.Exec(`SELECT 1 FROM schedules WHERE id = ANY($1) ORDER BY id FOR UPDATE`, ids)
+}
+
 // Moved implements task.Owner: it brings the runs' record up to date, and lets the next of each schedule start.
 func (s *Service) Moved(j *task.Journal, events []task.Event) error {
 	tx, ids := j.Tx(), make([]int64, len(events))
@@ -127,7 +143,22 @@ func (s *Service) Moved(j *task.Journal, events []task.Event) error {
 			return err
 		}
 	}
-	return newMaker(j).release(schedules)
+	return cmp.Or(followNodes(j, schedules, events), newMaker(j).release(schedules))
+}
+
+// followNodes applies a change of nodes to the tasks that were being sent when it was made.
+func followNodes(j *task.Journal, schedules []*progress, events []task.Event) error {
+	nodes := map[int64][]string{}
+	for _, s := range schedules {
+		nodes[s.id] = s.nodes
+	}
+	var stale []int64
+	for _, e := range events {
+		if e.End == "" && !e.Reopened && !e.Held() && !slices.Equal(e.Terms.Nodes, nodes[e.Owner]) {
+			stale = append(stale, e.Seq)
+		}
+	}
+	return j.Adjust(stale, func(r *task.Record) { restrict(r, nodes[r.Owner]) })
 }
 
 const thisShard = `schedule = $1 AND planned_at = $2 AND shard = $3`

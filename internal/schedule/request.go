@@ -48,7 +48,7 @@ func (s *Service) work(ctx context.Context, actor audit.Actor, name string, fn f
 			d, err = catalog.FindLive(tx, actor.Namespace, keyOf(name)) // as it is under the lock
 		}
 		if err == nil {
-			r.order.plan, err = r.planner.plan(d)
+			r.plan, err = r.compile(d)
 		}
 		if err == nil {
 			r.target, err = j.TargetNamed(d.Namespace, r.Target)
@@ -189,6 +189,7 @@ func (s *Service) Backfill(ctx context.Context, actor audit.Actor, name string, 
 			return err
 		}
 		var times []int64
+		tasks := 0
 		result = wire.BackfillResult{}
 		undelivered := inState(wire.Dead, wire.Expired, wire.Skipped, wire.Cancelled, wire.Previewed)
 		for _, at := range slices.Sorted(maps.Keys(past.runs)) {
@@ -196,12 +197,12 @@ func (s *Service) Backfill(ctx context.Context, actor audit.Actor, name string, 
 			case slices.ContainsFunc(rows, inState(wire.Unconfirmed)):
 				result.Unconfirmed++
 			case !slices.ContainsFunc(rows, inState("")) && (len(rows) == 0 || slices.ContainsFunc(rows, undelivered)):
-				times = append(times, at)
+				times, tasks = append(times, at), tasks+max(len(rows), r.order.shards)
 			default:
 				result.Existing++
 			}
 		}
-		if len(times)*r.order.shards > maxBackfill || len(times)*r.order.shards*len(r.Payload) > wire.MaxBatchBytes {
+		if tasks > maxBackfill || tasks*len(r.Payload) > wire.MaxBatchBytes {
 			return errWindowTooWide
 		}
 		if result.Created = len(times); wanted.DryRun || len(times) == 0 {

@@ -12,7 +12,7 @@ type run struct {
 	schedule, plannedAt, shard, shards, version int64
 	task, target, dueAt                         int64
 	deadlineAt, startedAt, finishedAt, through  int64
-	held                                        bool
+	held, extra                                 bool
 	cause                                       wire.Trigger
 	businessDate                                string
 	state                                       wire.State // empty while it is open
@@ -21,14 +21,14 @@ type run struct {
 }
 
 var runsTable = store.NewTable("runs", `schedule int8, planned_at int8, shard int8, shards int8, version int8, task int8, target int8, due_at int8,
-	deadline_at int8, started_at int8, finished_at int8, through int8, held bool, cause text, business_date text, state text, reason text,
+	deadline_at int8, started_at int8, finished_at int8, through int8, held bool, extra bool, cause text, business_date text, state text, reason text,
 	node text, gaps bytea, result bytea`, `ON CONFLICT DO NOTHING`)
 
 func insertRuns(tx *store.Tx, runs []*run) {
-	values := make(store.Args, 0, 20*len(runs))
+	values := make(store.Args, 0, 21*len(runs))
 	for _, r := range runs {
 		values = append(values, r.schedule, r.plannedAt, r.shard, r.shards, r.version, r.task, r.target, r.dueAt, r.deadlineAt, r.startedAt,
-			r.finishedAt, r.through, r.held, string(r.cause), r.businessDate, string(r.state), r.reason, r.node, r.gaps, r.result)
+			r.finishedAt, r.through, r.held, r.extra, string(r.cause), r.businessDate, string(r.state), r.reason, r.node, r.gaps, r.result)
 	}
 	tx.Insert(runsTable, values)
 }
@@ -50,11 +50,11 @@ func loadRuns(tx *store.Tx, result, condition string, args ...any) (runs []*run,
 func eachRun(tx *store.Tx, result, condition string, args store.Args, fn func(*run) error) error {
 	return tx.Query(`
 		SELECT schedule, planned_at, shard, shards, version, task, target, due_at, deadline_at, started_at, finished_at, through,
-			held, cause, business_date, state, reason, node, gaps, `+result+` FROM runs WHERE `+condition, args,
+			held, extra, cause, business_date, state, reason, node, gaps, `+result+` FROM runs WHERE `+condition, args,
 		func(row store.Row) error {
 			var r run
 			if err := row.Scan(&r.schedule, &r.plannedAt, &r.shard, &r.shards, &r.version, &r.task, &r.target, &r.dueAt, &r.deadlineAt, &r.startedAt,
-				&r.finishedAt, &r.through, &r.held, &r.cause, &r.businessDate, &r.state, &r.reason, &r.node, &r.gaps, &r.result); err != nil {
+				&r.finishedAt, &r.through, &r.held, &r.extra, &r.cause, &r.businessDate, &r.state, &r.reason, &r.node, &r.gaps, &r.result); err != nil {
 				return err
 			}
 			return fn(&r)

@@ -33,18 +33,18 @@ func NewService(db *store.DB, tasks *task.Service) *Service {
 
 // progress is a row of schedules.
 type progress struct {
-	id, version, position, nextAt, forgotten int64
-	trouble                                  string
-	nodes                                    []string
-	concurrent                               bool
+	id, version, position, nextAt, forgotten, deletedAt int64
+	trouble                                             string
+	nodes                                               []string
+	concurrent                                          bool
 }
 
 // lockSchedules reads the rows that the rest of a query picks and locks.
 func lockSchedules(tx *store.Tx, rest string, args ...any) (rows []*progress, err error) {
-	err = tx.Query(`SELECT id, version, position, next_at, forgotten, nodes, concurrent FROM schedules WHERE `+rest, args, func(row store.Row) error {
+	err = tx.Query(`SELECT id, version, position, next_at, forgotten, deleted_at, nodes, concurrent FROM schedules WHERE `+rest, args, func(row store.Row) error {
 		var p progress
 		var nodes string
-		err := row.Scan(&p.id, &p.version, &p.position, &p.nextAt, &p.forgotten, &nodes, &p.concurrent)
+		err := row.Scan(&p.id, &p.version, &p.position, &p.nextAt, &p.forgotten, &p.deletedAt, &nodes, &p.concurrent)
 		p.nodes, rows = splitNodes(nodes), append(rows, &p)
 		return err
 	})

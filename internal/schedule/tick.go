@@ -88,12 +88,13 @@ func (m *maker) tick(rows []*progress) error {
 
 // step puts on record what has come due, under the version that was in force at the time.
 func (m *maker) step(row *progress, d *catalog.Definition, q queue) error {
+	p, err := m.compile(d)
 	if d.Deleted {
-		row.nextAt = never
-		return m.withdrawHeld(row)
-	}
-	p, err := m.plan(d)
-	if err != nil {
+		if withdrawErr := m.withdrawHeld(row); withdrawErr != nil || err != nil {
+			row.nextAt = never // its calendar may be gone too
+			return withdrawErr
+		}
+	} else if err != nil {
 		return err
 	}
 	o := order{plan: p, cause: wire.TriggerSchedule, by: "schedule " + d.Name}
@@ -108,7 +109,9 @@ func (m *maker) step(row *progress, d *catalog.Definition, q queue) error {
 	limit := min(now-p.delay, replacedAt)
 	r := reckoning{position: max(row.position, limit), next: never}
 	if !inForce.Paused {
-		r = p.reckon(&inForce.timing, row.position, limit, now-p.delay, maxQueued-q.queued)
+		p.Paused = p.Paused || d.Deleted
+		// What was still waiting out a longer jitter is not late.
+		r = p.reckon(&inForce.timing, row.position, limit, now-max(p.delay, inForce.delay), maxQueued-q.queued)
 	}
 	m.add(o, r, q)
 
@@ -116,15 +119,19 @@ func (m *maker) step(row *progress, d *catalog.Definition, q queue) error {
 	if r.full {
 		row.nextAt = now + fullWait.Milliseconds()
 		row.trouble = fmt.Sprintf("its queue is full, so its runs from %s on are yet to be made; let the queue drain, or cancel what is in it", wire.UnixMilli(r.next))
+	} else if r.position >= replacedAt && row.version == d.Version {
+		row.nextAt = never
 	} else if r.position >= replacedAt {
 		row.version, row.nextAt = row.version+1, now
 	}
 	return nil
 }
 
-// inForce returns the version whose times the schedule has yet to work through, and when that was replaced.
+// inForce returns the version whose times the schedule has yet to work through, and when that was replaced or deleted.
 func (m *maker) inForce(row *progress, current *plan) (p *plan, replacedAt int64, err error) {
-	if row.version == current.Version {
+	if row.version == current.Version && current.Deleted {
+		return current, row.deletedAt, nil
+	} else if row.version == current.Version {
 		return current, never, nil
 	}
 	versions, err := catalog.WithSuccessor(m.tx, row.id, row.version)
@@ -132,9 +139,8 @@ func (m *maker) inForce(row *progress, current *plan) (p *plan, replacedAt int64
 		return nil, 0, err
 	}
 	if p, err = compile(versions[0]); err != nil {
-		return nil, 0, err
-	}
-	if p.Calendar != "" {
+		p, err = current, nil // so that saving a broken schedule mends it
+	} else if p.Calendar != "" {
 		p.days, _ = m.calendar(p.Namespace, p.Calendar) // it may have been deleted since
 	}
 	// A run that waits for a node which will never come goes on as soon as nodes is mended.
@@ -151,7 +157,7 @@ func (m *maker) add(o order, r reckoning, q queue) {
 	m.work += r.looks * (tickWork / maxLooks)
 	m.addUnrun(o, r.passedOver, wire.Expired, fmt.Sprintf("passed over: Duly reached it more than %s late; backfill it if it is still wanted",
 		wire.DurationOf(time.Duration(o.threshold)*time.Millisecond)))
-	m.addUnrun(o, r.withdrawn, wire.Cancelled, "the schedule was paused before it had started")
+	m.addUnrun(o, r.withdrawn, wire.Cancelled, "the schedule was paused or deleted before it had started")
 	if o.Overlap != overlapAllow && o.Overlap != overlapQueue && q.regular {
 		m.addUnrun(o, r.onTime, wire.Skipped, "the run before it had not ended, and overlap is skip")
 	} else {

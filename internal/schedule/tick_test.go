@@ -159,7 +159,9 @@ func TestAStepOfTheClockRepeatsNothing(t *testing.T) {
 		w.save(`"every": "30m"`)
 		w.after(time.Hour)
 		w.expectDrained("01:00")
-		w.after(-time.Hour)
+		if w.after(-time.Hour); !strings.Contains(w.warnings(), "the clock has gone back") {
+			w.T.Error(w.warnings())
+		}
 		w.save(`"every": "30m", "payload": 1`)
 		for range 3 {
 			w.after(30 * time.Minute)
@@ -253,17 +255,43 @@ func TestARunWaitsForItsNodes(t *testing.T) {
 	})
 }
 
+func TestAChangeOfNodesReachesARunThatWasBeingSent(t *testing.T) {
+	eachWorld(t, func(t *testing.T, w *world) {
+		w.save(`"every": "1h", "nodes": "old"`)
+		w.after(time.Hour)
+		claimed := w.claim(w.join("old"))
+		w.save(`"every": "1h", "nodes": "new"`)
+		w.after(0)
+		if w.settle("", claimed...); len(w.claim(w.join("new"))) != 1 {
+			t.Errorf("%+v", w.runs())
+		}
+	})
+}
+
+func TestLoweringTheJitterPassesNothingOver(t *testing.T) {
+	eachWorld(t, func(_ *testing.T, w *world) {
+		w.save(`"every": "1m", "jitter": "1h"`)
+		w.after(w.status().NextAt.Sub(w.clock.Now()) - time.Millisecond)
+		w.save(`"every": "1m"`)
+		if w.after(0); w.ledger().Expired != 0 || w.ledger().Open < 3 {
+			w.T.Errorf("%+v", w.ledger())
+		}
+	})
+}
+
 func TestADeletedScheduleWithdrawsItsQueueAndStartsAfresh(t *testing.T) {
 	eachWorld(t, func(_ *testing.T, w *world) {
 		const spec = `"every": "1h", "misfire": {"policy": "all"}`
 		w.save(spec)
 		w.after(2 * time.Hour)
+		w.clock.Step(time.Hour)
 		w.Must(w.Catalog.Delete(w.T.Context(), w.Caller.Actor, keyOf("s")))
-		w.after(2 * time.Hour)
+		w.after(0)
+		w.after(time.Hour)
 		w.save(spec)
 		w.after(time.Hour)
 		w.expectDrained("01:00 05:00")
-		w.expectRuns("01:00 delivered, 02:00 cancelled, 05:00 delivered")
+		w.expectRuns("01:00 delivered, 02:00 cancelled, 03:00 cancelled, 05:00 delivered")
 	})
 }
 
@@ -279,11 +307,17 @@ func TestABrokenScheduleHarmsOnlyItself(t *testing.T) {
 		if w.expectDrained("01:00"); !strings.Contains(w.warnings(), "broken: it cannot be run: from_the_future") {
 			t.Error(w.warnings())
 		}
+		w.Must(w.try(wire.KindSchedule, "broken", `"every": "1h", "target": "t"`))
+		if w.after(0); w.warnings() != "" {
+			t.Error(w.warnings())
+		}
+		w.expectDrained("01:00")
 	})
 }
 
 func TestABadScheduleNamesItsField(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
+		w.save(`"every": "1h"`)
 		for members, field := range map[string]string{
 			`"zone": "UTC"`: "cron", `"cron": "* * * * *"`: "zone", `"cron": "* * * * *", "every": "1m", "zone": "UTC"`: "cron",
 			`"cron": "0 0 30 2 *", "zone": "UTC"`: "cron", `"cron": "0 0 9 ? * 1", "zone": "UTC"`: "cron", `"cron": "0 0 9 * * ? 2020", "zone": "UTC"`: "cron",

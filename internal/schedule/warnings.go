@@ -27,7 +27,7 @@ func (w *warnings) add(kind wire.Kind, name, format string, args ...any) {
 // Warnings says which of a namespace's calendars and schedules need attention.
 func Warnings(tx *store.Tx, namespace string) ([]wire.Warning, error) {
 	w := warnings{}
-	err := problem.Join(w.ofCalendars(tx, namespace), w.ofTrouble(tx, namespace), w.ofOpenRuns(tx, namespace))
+	err := problem.Join(w.ofCalendars(tx, namespace), w.ofTrouble(tx, namespace), w.ofOpenRuns(tx, namespace), w.ofClock(tx, namespace))
 	return w, err
 }
 
@@ -53,6 +53,20 @@ func (w *warnings) ofTrouble(tx *store.Tx, namespace string) error {
 			var name, trouble string
 			err := row.Scan(&name, &trouble)
 			w.add(wire.KindSchedule, name, "%s", trouble)
+			return err
+		})
+}
+
+// ofClock finds schedules that went on while the clock was ahead. Their positions never move back.
+func (w *warnings) ofClock(tx *store.Tx, namespace string) error {
+	return tx.Query(`
+		SELECT (SELECT name FROM definitions WHERE id = s.id), position FROM schedules s
+		WHERE namespace = $1 AND position > $2 AND next_at < $3 LIMIT $4`,
+		store.Args{namespace, tx.Now() + time.Minute.Milliseconds(), int64(never), maxWarnings}, func(row store.Row) error {
+			var name string
+			var position int64
+			err := row.Scan(&name, &position)
+			w.add(wire.KindSchedule, name, "the clock has gone back, so it plans nothing until %s; run it by hand meanwhile, or save it under a new name", wire.UnixMilli(position))
 			return err
 		})
 }

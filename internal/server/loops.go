@@ -89,13 +89,14 @@ func (s *Server) repeat(ctx context.Context, l loop) {
 			s.config.Log.Info("can " + l.name + " again")
 		}
 		pause := l.every
-		if failing = err != nil; failing {
+		switch failing = err != nil; {
+		case failing:
 			pause = min(pause, time.Second)
-		} else if more {
+		case more:
 			pause = time.Since(started) // leaves half of the store's time to deliveries
-		} else if l.sooner != nil {
+		case l.sooner != nil:
 			pause = min(pause, l.sooner())
-		} else if l.frugal {
+		case l.frugal:
 			pause = max(pause, 9*min(took, time.Since(started), time.Second)) // one slow step may only have been kept waiting
 		}
 		took = time.Since(started)

@@ -86,6 +86,9 @@ func (s *Service) eachChunk(ctx context.Context, f *filter, size int, fn func(se
 
 func (s *Service) reviseChunk(tx *store.Tx, caller Caller, f *filter, seqs []int64, c change) (done wire.BulkResult, err error) {
 	j, err := s.Begin(tx)
+	if err == nil {
+		err = j.lockOwners(seqs)
+	}
 	if err != nil {
 		return done, err
 	}

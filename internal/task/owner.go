@@ -15,6 +15,8 @@ import (
 
 // Owner is a feature that makes tasks, and follows them.
 type Owner interface {
+	// Lock locks these definitions' rows. It comes before the locks on tasks that are not claimed, here as in the owner's own work.
+	Lock(tx *store.Tx, ids []int64)
 	// Moved does what follows from attempts, endings and callers' changes, in their transaction. It does database work only.
 	// What it does to tasks through the journal is not reported back.
 	Moved(j *Journal, events []Event) error
@@ -46,6 +48,19 @@ func (j *Journal) tellOwners(events []Event) error {
 		}
 	}
 	return nil
+}
+
+func (j *Journal) lockOwners(seqs []int64) error {
+	if !j.tx.Postgres() {
+		return nil
+	}
+	ids, err := store.Column[int64](j.tx, `SELECT owner FROM tasks WHERE seq = ANY($1) AND owner <> 0`, seqs)
+	for _, owner := range j.owners {
+		if len(ids) > 0 {
+			owner.Lock(j.tx, ids)
+		}
+	}
+	return err
 }
 
 // ownerLabel finds an owner's tasks. Its key is empty, as no caller's can be.
@@ -101,15 +116,18 @@ func (o *Owned) time(r *Record) {
 // Tx returns the journal's transaction.
 func (j *Journal) Tx() *store.Tx { return j.tx }
 
-// TargetNamed finds a target that a definition refers to, even if both are newer than the journal.
+// TargetNamed finds a target that a definition refers to, even if both are newer than the journal, or have been deleted.
 func (j *Journal) TargetNamed(namespace, name string) (t *target.Target, err error) {
-	if t, err = liveTarget(j.targets, namespace, name); err == nil {
+	if t = j.targets.In(namespace)[name]; t != nil && !t.Deleted {
 		return t, nil
 	}
 	if j.targets, err = j.targets.Renew(j.tx); err != nil {
 		return nil, err
 	}
-	return liveTarget(j.targets, namespace, name)
+	if t = j.targets.In(namespace)[name]; t == nil {
+		return nil, unknownTarget(name)
+	}
+	return t, nil
 }
 
 // Make makes the tasks whose ids are free.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/store"
@@ -53,6 +54,9 @@ func (s *Service) revise(ctx context.Context, call Call, c change) (task wire.Ta
 
 func (j *Journal) reviseOne(call Call, c change) (wire.Task, error) {
 	seqs, err := seqsOf(j.tx, call.Namespace, call.ID)
+	if err == nil && !c.evenHeld && strings.HasPrefix(call.ID, DerivedPrefix) {
+		err = j.lockOwners(seqs)
+	}
 	if err != nil {
 		return wire.Task{}, err
 	}

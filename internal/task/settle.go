@@ -28,7 +28,7 @@ func (j *Journal) Settle(settlements []Settlement) error {
 			j.uncount(&r)
 			j.advance(&r, s.Step)
 			j.place(&r)
-			if r.Last != nil || r.End != "" {
+			if r.Last != nil || r.End != "" || r.nodes() != "" {
 				j.report(&r, false)
 			}
 		}

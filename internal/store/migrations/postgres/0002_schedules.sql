@@ -7,6 +7,7 @@ CREATE TABLE schedules (
     position   BIGINT  NOT NULL, -- every occurrence up to here is on record; it never moves back
     next_at    BIGINT  NOT NULL, -- when to look at it again
     forgotten  BIGINT  NOT NULL, -- runs up to here may have been pruned; 0 while none has
+    deleted_at BIGINT  NOT NULL, -- of a schedule that is deleted
     trouble    TEXT    NOT NULL, -- why it is not keeping up, or empty
     namespace  TEXT    NOT NULL, -- this and the rest repeat the current version
     calendar   TEXT    NOT NULL,
@@ -32,6 +33,7 @@ CREATE TABLE runs (
     shard         INTEGER NOT NULL,
     shards        INTEGER NOT NULL,
     held          BOOLEAN NOT NULL, -- it waits for an earlier run
+    extra         BOOLEAN NOT NULL, -- it was asked for, at a time that was no occurrence
     cause         TEXT    NOT NULL, -- its trigger
     business_date TEXT    NOT NULL,
     state         TEXT    NOT NULL, -- empty while it is open
