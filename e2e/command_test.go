@@ -35,6 +35,7 @@ func TestCommandsRunOnlyWhereTheyAreAllowed(t *testing.T) {
 		off.target("web", newReceiver(t, nil).url)
 		off.add("later", "web", "200ms")
 		off.await("later", wire.Delivered)
+		contains(t, off.duly("status"), "its tasks wait for another node", "--allow-commands")
 		off.stop()
 
 		n.restart()

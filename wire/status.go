@@ -5,7 +5,7 @@ type Status struct {
 	Now      Time           `json:"now" doc:"By the database's clock."`
 	Nodes    []NodeStatus   `json:"nodes"`
 	Targets  []TargetStatus `json:"targets"`
-	Warnings []Warning      `json:"warnings" doc:"What needs someone's attention; 100 at most."`
+	Warnings []Warning      `json:"warnings" doc:"What needs someone's attention. Those about schedules and calendars are 100 at most."`
 }
 
 // Warning says what is amiss with a definition, and how to mend it.

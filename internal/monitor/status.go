@@ -16,7 +16,7 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Monitor reads the store, so every node gives the same answers.
+// Monitor reads the store, so every node gives the same answers, but for the targets that it cannot use itself.
 type Monitor struct {
 	DB      *store.DB
 	Targets *target.Directory
@@ -37,6 +37,12 @@ func (m Monitor) Status(ctx context.Context, namespace string) (status wire.Stat
 			return err
 		}
 		status.Targets, err = targetStatus(tx, targets.In(namespace))
+		for _, t := range status.Targets {
+			if cause := targets.In(namespace)[t.Name].Unusable; cause != nil && t.Backlog > 0 {
+				status.Warnings = append(status.Warnings, wire.Warning{Kind: wire.KindTarget, Name: t.Name,
+					Message: "its tasks wait for another node, since the one that you asked cannot send them: " + cause.Error()})
+			}
+		}
 		return err
 	})
 	return status, err

@@ -1,7 +1,6 @@
 package task
 
 import (
-	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,7 +8,6 @@ import (
 	"github.com/duly-scheduler/duly/internal/catalog"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/store"
-	"github.com/duly-scheduler/duly/internal/target"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -73,150 +71,3 @@ func scheduleID(tx *store.Tx, namespace, name string) (int64, error) {
 	}
 	return d.ID, nil
 }
-
-// heldUntil is the run time of a task that waits for its owner's word.
-const heldUntil = 1 << 62
-
-// Held reports whether the task waits for its owner's word.
-func (e *Entry) Held() bool { return e.RunAt == heldUntil }
-
-// Hold keeps a task from being claimed until it is given a run time again. It stays due, and counts as overdue.
-func (e *Entry) Hold() { e.RunAt = heldUntil }
-
-// Owned is a task that an owner asks for.
-type Owned struct {
-	ID      string
-	Owner   int64
-	Target  *target.Target
-	DueAt   int64
-	Payload []byte
-	Terms   Terms
-	By      string
-	Held    bool
-	Prefer  int64
-	// Promised says that it has been late ever since its due time, however late it is made.
-	Promised bool
-	// With an Ending it is only put on record.
-	Ending
-
-	// Seq is set if it was made or redone, and Made tells which.
-	Seq  int64
-	Made bool
-}
-
-func (o *Owned) time(r *Record) {
-	if r.Prefer = o.Prefer; o.Held {
-		r.Hold()
-	}
-	if o.Promised {
-		r.TimedAt = r.DueAt
-	}
-}
-
-// Tx returns the journal's transaction.
-func (j *Journal) Tx() *store.Tx { return j.tx }
-
-// TargetNamed finds a target that a definition refers to, even if both are newer than the journal, or have been deleted.
-func (j *Journal) TargetNamed(namespace, name string) (t *target.Target, err error) {
-	if t = j.targets.In(namespace)[name]; t != nil && !t.Deleted {
-		return t, nil
-	}
-	if j.targets, err = j.targets.Renew(j.tx); err != nil {
-		return nil, err
-	}
-	if t = j.targets.In(namespace)[name]; t == nil {
-		return nil, unknownTarget(name)
-	}
-	return t, nil
-}
-
-// Make makes the tasks whose ids are free.
-func (j *Journal) Make(tasks []*Owned) error {
-	_, err := j.make(tasks)
-	return err
-}
-
-func (j *Journal) make(tasks []*Owned) (taken map[int64]*Owned, err error) {
-	creations := make([]*creation, len(tasks))
-	for i, o := range tasks {
-		creations[i] = &creation{owned: o, targetName: o.Target.Name, when: when{ms: o.DueAt}, hash: []byte{}, record: Record{
-			Namespace: o.Target.Namespace, ID: o.ID, content: content{Priority: normalPriority, Payload: o.Payload}, Owner: o.Owner, Terms: &o.Terms,
-			DeliveryID: newDeliveryID(), Version: 1, Booking: 1, CreatedBy: o.By, Ending: o.Ending,
-		}}
-	}
-	err, taken = j.create(creations), map[int64]*Owned{}
-	for _, c := range creations {
-		if c.owned.Made, c.owned.Seq = c.created, c.record.Seq; !c.created {
-			taken[c.existing] = c.owned
-		}
-		err = problem.Join(err, c.refusal)
-	}
-	return taken, err
-}
-
-// Redo is Make, but books anew those that exist and have ended. Their history names action.
-func (j *Journal) Redo(tasks []*Owned, action string) error {
-	for chunk := range slices.Chunk(tasks, bulkChunk) {
-		taken, err := j.make(chunk)
-		if err != nil {
-			return err
-		}
-		var seqs []int64
-		for seq := range taken {
-			seqs = append(seqs, seq)
-		}
-		records, err := j.lock(withData, seqs, false)
-		for _, r := range records {
-			if o := taken[r.Seq]; r.End != "" && err == nil {
-				o.Seq, err = r.Seq, j.revise(r, o.By, change{action: action, apply: o.rebook, byOwner: true})
-			}
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// rebook keeps the due time. It mends a task that was missed or excused, as a retry does. One that was delivered stays in the ledger, beside its new booking.
-func (o *Owned) rebook(j *Journal, r *Record) (string, error) {
-	missed := r.End == wire.Dead || r.End == wire.Expired
-	if !missed || r.Target != o.Target.ID || !bytes.Equal(r.Payload, o.Payload) {
-		r.DeliveryID = newDeliveryID()
-	}
-	if r.End == wire.Delivered {
-		r.Booking++
-	}
-	r.Target, r.Payload, r.Terms, r.TimedAt = o.Target.ID, o.Payload, &o.Terms, j.tx.Now()
-	detail := r.reopen(j.tx.Now())
-	o.time(r)
-	o.DueAt = r.DueAt
-	return detail, nil
-}
-
-// Adjust lets an owner change the Entry, the Ending or the Terms of those of these tasks that are scheduled.
-func (j *Journal) Adjust(seqs []int64, edit func(*Record)) error {
-	if len(seqs) == 0 {
-		return nil
-	}
-	records, err := j.lock(withoutData, seqs, false)
-	for _, before := range records {
-		if r := *before; r.State() == wire.Scheduled {
-			if edit(&r); r.Terms != before.Terms {
-				j.tx.Exec(`UPDATE tasks SET terms = $2 WHERE seq = $1`, r.Seq, r.Terms.encode())
-			}
-			j.remove(before)
-			j.uncount(before)
-			j.place(&r)
-		}
-	}
-	return err
-}
-
-// Count changes the ledger for an owner's work that has no tasks: none was made, or they have been pruned.
-func (j *Journal) Count(owner, targetID, dueAt int64, state wire.State, tasks int64) {
-	j.deltas.add(&Record{Owner: owner, content: content{Target: targetID, DueAt: dueAt}}, stateCode(state), tasks, 0)
-}
-
-// Standing loads open tasks without their payloads.
-func Standing(tx *store.Tx, seqs []int64) ([]*Record, error) { return load(tx, withoutData, seqs) }
