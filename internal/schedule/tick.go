@@ -116,12 +116,13 @@ func (m *maker) step(row *progress, d *catalog.Definition, q queue) error {
 	m.add(o, r, q)
 
 	row.position, row.nextAt = r.position, p.due(min(r.next, replacedAt))
-	if r.full {
+	switch {
+	case r.full:
 		row.nextAt = now + fullWait.Milliseconds()
 		row.trouble = fmt.Sprintf("its queue is full, so its runs from %s on are yet to be made; let the queue drain, or cancel what is in it", wire.UnixMilli(r.next))
-	} else if r.position >= replacedAt && row.version == d.Version {
+	case r.position >= replacedAt && row.version == d.Version: // it is deleted
 		row.nextAt = never
-	} else if r.position >= replacedAt {
+	case r.position >= replacedAt:
 		row.version, row.nextAt = row.version+1, now
 	}
 	return nil
