@@ -145,7 +145,7 @@ func TestABadBackupIsRefusedAndLeavesTheStoreEmpty(t *testing.T) {
 		for content, want := range map[string]string{
 			"": "not a backup", "kind: Target\n": "not a backup", whole[:len(whole)-6]: "cut short",
 			plain[:strings.LastIndex(plain, `{"rows"`)]:                                       "cut short",
-			strings.Replace(plain, `"duly_backup":1`, `"duly_backup":9999`, 1):                "newer version",
+			strings.Replace(plain, `"duly_backup":`, `"duly_backup":9999`, 1):                 "newer version",
 			strings.Replace(plain, `"table":"tasks"`, `"table":"tasks; DROP TABLE queue"`, 1): "damaged",
 		} {
 			s.write("bad.backup", content)
