@@ -51,7 +51,7 @@ func openProgress(tx *store.Tx, rows []*run) (map[int64]wire.Progress, error) {
 			p.Node = peers[holder].Name
 		case p.State == wire.Running:
 		case r.Held():
-			p.Reason = "waiting for an earlier run to end"
+			p.Reason = task.HeldReason
 		case noNodeFor(peers, r.Terms.Nodes):
 			p.Reason = waitsForNode(r.Terms.Nodes)
 		case r.Tries > 0:

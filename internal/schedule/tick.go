@@ -156,8 +156,10 @@ func (m *maker) inForce(row *progress, current *plan) (p *plan, replacedAt int64
 
 func (m *maker) add(o order, r reckoning, q queue) {
 	m.work += r.looks * (tickWork / maxLooks)
-	m.addUnrun(o, r.passedOver, wire.Expired, fmt.Sprintf("passed over: Duly reached it more than %s late; backfill it if it is still wanted",
-		wire.DurationOf(time.Duration(o.threshold)*time.Millisecond)))
+	if len(r.passedOver) > 0 {
+		m.addUnrun(o, r.passedOver, wire.Expired, fmt.Sprintf("passed over: Duly reached it more than %s late; backfill it if it is still wanted",
+			wire.DurationOf(time.Duration(o.threshold)*time.Millisecond)))
+	}
 	m.addUnrun(o, r.withdrawn, wire.Cancelled, "the schedule was paused or deleted before it had started")
 	if o.Overlap != overlapAllow && o.Overlap != overlapQueue && q.regular {
 		m.addUnrun(o, r.onTime, wire.Skipped, "the run before it had not ended, and overlap is skip")

@@ -13,6 +13,9 @@ import (
 // heldUntil is the run time of a task that waits for its owner's word.
 const heldUntil = 1 << 62
 
+// HeldReason is what a held task, and its run, say of themselves.
+const HeldReason = "waiting for an earlier run to end"
+
 // Held reports whether the task waits for its owner's word.
 func (e *Entry) Held() bool { return e.RunAt == heldUntil }
 

@@ -53,12 +53,13 @@ func (j *Journal) lockOwners(seqs []int64) error {
 		return nil
 	}
 	ids, err := store.Column[int64](j.tx, `SELECT owner FROM tasks WHERE seq = ANY($1) AND owner <> 0`, seqs)
-	for _, owner := range j.owners {
-		if len(ids) > 0 {
-			owner.Lock(j.tx, ids)
-		}
+	if err != nil || len(ids) == 0 {
+		return err
 	}
-	return err
+	for _, owner := range j.owners {
+		owner.Lock(j.tx, ids)
+	}
+	return nil
 }
 
 // ownerLabel finds an owner's tasks. Its key is empty, as no caller's can be.

@@ -122,7 +122,7 @@ func waitingFor(r *Record, t *target.Target, attempts []wire.Attempt) string {
 	case r.Lease != 0:
 		return ""
 	case r.Held():
-		return "waiting for an earlier run to end"
+		return HeldReason
 	case t.Paused:
 		return "its target is paused"
 	case len(attempts) > 0 && r.RunAt != r.DueAt:
