@@ -10,6 +10,8 @@ const (
 	KindTarget   Kind = "Target"   // a place that tasks are delivered to
 	KindSchedule Kind = "Schedule" // when to call a target, again and again
 	KindCalendar Kind = "Calendar" // which days are working days
+	KindPolicy   Kind = "Policy"   // when and how people are reminded
+	KindContact  Kind = "Contact"  // a person who can be reminded
 )
 
 // Kinds lists every kind of definition.
@@ -17,7 +19,9 @@ func Kinds() []Kind { return []Kind{KindTarget, KindSchedule, KindCalendar} }
 
 // Collection is the kind's name in a path, as in /v1/targets.
 func (k Kind) Collection() string {
-	return map[Kind]string{KindTarget: "targets", KindSchedule: "schedules", KindCalendar: "calendars"}[k]
+	return map[Kind]string{
+		KindTarget: "targets", KindSchedule: "schedules", KindCalendar: "calendars", KindPolicy: "policies", KindContact: "contacts",
+	}[k]
 }
 
 // Masked stands for a secret in a definition that is read back. Saving it keeps the secret.

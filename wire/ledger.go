@@ -7,6 +7,7 @@ type LedgerQuery struct {
 	Zone     string  `query:"zone" doc:"The IANA zone of from and to, if they are wall times."`
 	Target   string  `query:"target" doc:"Only this target's tasks."`
 	Schedule string  `query:"schedule" doc:"Only this schedule's tasks, and the occurrences that it passed over."`
+	Policy   string  `query:"policy" doc:"Only the steps of this policy's reminders."`
 }
 
 // Ledger accounts for every task due in a window. The eight counts from Open to Expired sum to Due.

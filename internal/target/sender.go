@@ -41,6 +41,7 @@ type Signer interface {
 // Delivery is one attempt at a task.
 type Delivery struct {
 	ID          string // the same for every attempt
+	Namespace   string
 	TaskID      string
 	DueAt       wire.Time
 	Attempt     int // from 1
@@ -49,6 +50,10 @@ type Delivery struct {
 	Traceparent string
 	// Run is nil unless a schedule made the task.
 	Run *wire.RunFacts
+	// SentAt is when a repeat, or a message whose receipt is wanted, was first sent. It is zero for others.
+	SentAt time.Time
+	// Contact, unless it is nil, finds a defined contact. It gives nil for a name that none has.
+	Contact func(ctx context.Context, name string) (*wire.Contact, error)
 }
 
 // Body is the payload, or an empty object for a task that has none.

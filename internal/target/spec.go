@@ -12,7 +12,7 @@ import (
 
 // Spec is the part of a target's document that every type has.
 type Spec struct {
-	Rate        string          `json:"rate,omitzero" doc:"At most so many sends in any window, across all nodes: 100/s, 20/m, 1000/h. The default is no limit."`
+	Rate        string          `json:"rate,omitzero" doc:"At most so many sends in any window, across all nodes: 100/s, 20/m, 1000/h. The default is a channel's vendor's limit, and else none."`
 	Concurrency *int            `json:"concurrency,omitzero" minimum:"1" maximum:"10000" doc:"At most so many sends at once, across all nodes. The default is 64."`
 	Timeout     wire.Duration   `json:"timeout,omitzero" doc:"How long one send, or one question to the guard, may take. The default is 10s."`
 	Retry       RetrySpec       `json:"retry,omitzero"`

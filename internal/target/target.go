@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -40,7 +41,9 @@ type Policy struct {
 	Guarded        bool
 	Paused         bool
 	Preview        *expr.Expression
-	followUps      []followUp
+	// Vendor is nil for a type that carries no messages.
+	Vendor    *Vendor
+	followUps []followUp
 }
 
 // Retry is how often, and how far apart, a task is tried.
@@ -99,15 +102,24 @@ func (r *specReader) condition(field, source string, variables []string) *expr.E
 
 func (d *document) policy() (Policy, error) {
 	var r specReader
+	var vendor Vendor
+	channel, carries := d.settings.(Channel)
+	if carries {
+		vendor = channel.Vendor()
+	}
 	p := Policy{
-		Concurrency: r.count("concurrency", d.Concurrency, defaultConcurrency, maxConcurrency),
-		Timeout:     r.duration("timeout", d.Timeout, 10*time.Second),
+		Rate:        vendor.Rate,
+		Concurrency: r.count("concurrency", d.Concurrency, cmp.Or(vendor.Concurrency, defaultConcurrency), maxConcurrency),
+		Timeout:     r.duration("timeout", d.Timeout, cmp.Or(vendor.Timeout, 10*time.Second)),
 		Idempotent:  d.settings.Idempotent(),
 		Guarded:     d.Guard != nil,
 		Paused:      d.Paused,
 		Preview:     r.condition("preview", string(d.Preview), Variables()),
 		Retry:       r.retry(d.Retry),
 		followUps:   r.followUps(d.Then),
+	}
+	if carries {
+		p.Vendor = &vendor
 	}
 	if d.Rate != "" {
 		var err error

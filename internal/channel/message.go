@@ -1,0 +1,84 @@
+// Package channel is what the targets that carry messages to people have in common.
+package channel
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Message is a delivery's payload, as a channel needs it. Link is where the reader is led, or empty, and Body does not end in it.
+type Message struct {
+	wire.Message
+	// literal says that To is no contact's name, and so may be an address.
+	literal bool
+}
+
+// Read reads the message of a delivery. If it cannot, it gives the attempt's outcome instead.
+func Read(ctx context.Context, d target.Delivery) (m Message, failure *target.Outcome) {
+	if err := json.Unmarshal(d.Body(), &m.Message); err != nil || strings.TrimSpace(m.Title+m.Body) == "" {
+		return m, Refuse(`the payload is not a message; give {"title": TEXT, "body": TEXT}, and as text any url and to`)
+	}
+	if m.Link == "" {
+		m.Link = m.URL
+	}
+	if m.Link != "" && !WebURL(m.Link) {
+		return m, Refuse("the message's url must be an http or https URL, with spaces percent-encoded")
+	}
+	m.Body = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(m.Body), m.Link))
+	if m.Reminder != "" || m.Addresses != nil || m.To == "" {
+		return m, nil
+	}
+	m.literal = true
+	if d.Contact == nil {
+		return m, nil
+	}
+	contact, err := d.Contact(ctx, m.To)
+	if err != nil {
+		return m, &target.Outcome{Kind: wire.OutcomeFailed, Detail: "the contact could not be looked up: " + err.Error(), TaskOnly: true}
+	}
+	if contact != nil {
+		m.literal, m.Addresses, m.Language = false, contact.Addresses, contact.Language
+	}
+	return m, nil
+}
+
+// Address returns the recipient's address of the first of these kinds that they have, or the one that a plain task gave.
+// The text is the user's: check its form before use.
+func (m Message) Address(kinds ...string) string {
+	if m.literal {
+		return m.To
+	}
+	for _, kind := range kinds {
+		if address := m.Addresses[kind]; address != "" {
+			return address
+		}
+	}
+	return ""
+}
+
+// NoAddress is the outcome for a recipient who lacks the kind of address that a channel needs.
+func (m Message) NoAddress(kind string) *target.Outcome {
+	if m.To == "" {
+		return Refuse(`the message names no recipient; give "to" in the payload`)
+	}
+	return Refuse("%s has no %s address; give the contact addresses.%[2]s", problem.Quote(m.To), kind)
+}
+
+// Refuse is the outcome for a message that can never be sent, which says nothing of the channel's health.
+func Refuse(format string, args ...any) *target.Outcome {
+	return &target.Outcome{Kind: wire.OutcomeRefused, Detail: fmt.Sprintf(format, args...), TaskOnly: true}
+}
+
+// WebURL reports whether a person may be led to an address.
+func WebURL(address string) bool {
+	parsed, err := url.Parse(address)
+	return err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https") && parsed.Hostname() != "" && !strings.ContainsAny(address, " \t")
+}

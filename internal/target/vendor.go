@@ -1,0 +1,36 @@
+package target
+
+import (
+	"context"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/timeparse"
+)
+
+// Channel is the Settings of a type that carries messages to people.
+type Channel interface{ Vendor() Vendor }
+
+// Vendor is what the service behind a channel allows and offers.
+type Vendor struct {
+	// Rate and Concurrency are the target's defaults, unless they are zero.
+	Rate        timeparse.Rate
+	Concurrency int
+	// Timeout is the target's default, unless it is zero.
+	Timeout time.Duration
+	// Remembers is for how long an idempotent service knows a repeat for one; 0 for ever.
+	Remembers time.Duration
+	// Receipts says that the sender is a Receipter, and Reads that it is a ReadReporter.
+	Receipts, Reads bool
+}
+
+// Receipter is a Sender that can ask what became of a send whose outcome was unknown.
+type Receipter interface {
+	// Receipt sends nothing. It gives accepted or refused if the service has the message on record, and else unknown.
+	Receipt(ctx context.Context, delivery Delivery) Outcome
+}
+
+// ReadReporter is a Sender whose service tells whether a message has been read.
+type ReadReporter interface {
+	// ReadAt takes the Result of an accepted send. It gives the zero time for a message that is unread.
+	ReadAt(ctx context.Context, result []byte) (time.Time, error)
+}

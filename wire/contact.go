@@ -1,0 +1,53 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/json"
+)
+
+// Contact is a person who can be reminded.
+type Contact struct {
+	Zone      string            `json:"zone,omitempty" doc:"Their IANA zone. The default is the reminder's."`
+	Language  string            `json:"language,omitempty" doc:"Of the built-in wording: en (the default) or zh. A region may follow, as in zh-CN."`
+	Addresses map[string]string `json:"addresses,omitempty" doc:"By kind: email, phone, dingtalk, wecom, feishu, slack, or any that your own receiver reads."`
+}
+
+// Recipient is the name of a defined contact, or with Contact a person described in place. JSON gives it as a string or an object.
+type Recipient struct {
+	Name    string
+	Contact *Contact
+}
+
+// To names defined contacts.
+func To(names ...string) []Recipient {
+	recipients := make([]Recipient, len(names))
+	for i, name := range names {
+		recipients[i].Name = name
+	}
+	return recipients
+}
+
+// InlineContact is a Recipient as an object.
+type InlineContact struct {
+	Name string `json:"name,omitempty" doc:"What the steps and the inbox call this person. The default is their email address or phone number."`
+	Contact
+}
+
+// MarshalJSON writes a name or an object.
+func (r Recipient) MarshalJSON() ([]byte, error) {
+	if r.Contact == nil {
+		return Marshal(r.Name)
+	}
+	return Marshal(InlineContact{r.Name, *r.Contact})
+}
+
+// UnmarshalJSON reads a name or an object.
+func (r *Recipient) UnmarshalJSON(data []byte) error {
+	if *r = (Recipient{}); !bytes.HasPrefix(data, []byte("{")) {
+		return json.Unmarshal(data, &r.Name)
+	}
+	var inline InlineContact
+	err := json.Unmarshal(data, &inline)
+	r.Name, r.Contact = inline.Name, &inline.Contact
+	return err
+}

@@ -1,0 +1,71 @@
+package wire
+
+import "encoding/json"
+
+// Message is what a channel is asked to carry, and what an http target gets for a reminder.
+// The payload of a plain task to a channel has only Title, Body, URL and To.
+type Message struct {
+	Reminder string `json:"reminder,omitempty" doc:"The reminder's id; in a digest, that of the first item."`
+	To       string `json:"to,omitempty" doc:"The contact's name. A plain task may give an address instead."`
+	Title    string `json:"title"`
+	Body     string `json:"body"`
+	Link     string `json:"link,omitempty" doc:"The signed page on which the recipient reads, snoozes or finishes it."`
+	DueAt    Time   `json:"due_at,omitzero"`
+	URL      string `json:"url,omitempty" doc:"Where to act."`
+
+	About     string            `json:"about,omitempty" doc:"The reminder's own title."`
+	Due       string            `json:"due,omitempty" doc:"The due time in the recipient's words, with the zone."`
+	TimeLeft  string            `json:"time_left,omitempty" doc:"In the recipient's words; past the due time, how long ago that was."`
+	Language  string            `json:"language,omitempty"`
+	Addresses map[string]string `json:"addresses,omitempty"`
+	Items     []DigestItem      `json:"items,omitempty" doc:"In a digest, each of its reminders."`
+	Data      json.RawMessage   `json:"data,omitempty"`
+}
+
+// DigestItem is one reminder in a digest.
+type DigestItem struct {
+	Reminder string          `json:"reminder"`
+	Title    string          `json:"title"`
+	Link     string          `json:"link"`
+	DueAt    Time            `json:"due_at"`
+	URL      string          `json:"url,omitempty"`
+	Data     json.RawMessage `json:"data,omitempty"`
+}
+
+// TestMessage asks for one message to be sent at once, round the queue.
+type TestMessage struct {
+	To    string `json:"to,omitempty" doc:"A contact's name, or an address. A group chat needs none."`
+	Title string `json:"title,omitempty"`
+	Body  string `json:"body,omitempty"`
+}
+
+// TestResult is how a TestMessage went.
+type TestResult struct {
+	Outcome Outcome `json:"outcome"`
+	Detail  string  `json:"detail"`
+}
+
+// InboxMessage is a message that was delivered to an inbox.
+type InboxMessage struct {
+	ID       string `json:"id" doc:"Its delivery id."`
+	Task     string `json:"task"`
+	Reminder string `json:"reminder,omitempty"`
+	To       string `json:"to"`
+	Title    string `json:"title"`
+	Body     string `json:"body"`
+	Link     string `json:"link,omitempty"`
+	URL      string `json:"url,omitempty"`
+	DueAt    Time   `json:"due_at,omitzero"`
+	SentAt   Time   `json:"sent_at"`
+	ReadAt   Time   `json:"read_at,omitzero"`
+}
+
+// InboxQuery picks a person's messages.
+type InboxQuery struct {
+	Unread bool `query:"unread" doc:"Only those that have not been read."`
+}
+
+// InboxReading marks a person's messages as read.
+type InboxReading struct {
+	IDs []string `json:"ids,omitempty" doc:"Up to 1,000 messages. The default is the newest 1,000 unread ones."`
+}

@@ -1,0 +1,141 @@
+package wire
+
+import "encoding/json"
+
+// Limits that a server holds reminders to.
+const (
+	MaxBatchReminders    = 10_000
+	MaxRecipients        = 100
+	MaxReminderDataBytes = 16 << 10
+)
+
+// NewReminder says what is due, when, and for whom.
+type NewReminder struct {
+	ID         string          `json:"id,omitempty" doc:"Needed in a batch; otherwise the path gives it."`
+	Policy     string          `json:"policy"`
+	DueAt      Instant         `json:"due_at" doc:"A date alone means the end of that day."`
+	Zone       string          `json:"zone,omitempty" doc:"The IANA zone of a wall time, and of recipients who have none."`
+	To         []Recipient     `json:"to"`
+	EscalateTo []Recipient     `json:"escalate_to,omitempty" doc:"Who also gets the steps that escalate."`
+	Title      string          `json:"title" doc:"What is due."`
+	URL        string          `json:"url,omitempty" doc:"Where to act: an http or https URL."`
+	Data       json.RawMessage `json:"data,omitempty" doc:"Any JSON up to 16 KiB, for templates, guards and http targets."`
+}
+
+// ReminderBatch sets many reminders, all or none.
+type ReminderBatch struct {
+	Reminders []NewReminder `json:"reminders"`
+}
+
+// ReminderBatchResult counts the reminders of a ReminderBatch.
+type ReminderBatchResult struct {
+	Created  int `json:"created"`
+	Updated  int `json:"updated"`
+	Existing int `json:"existing" doc:"How many were already as asked."`
+}
+
+// DryRun asks what a call would do.
+type DryRun struct {
+	DryRun bool `query:"dry_run" doc:"Answer as the call would, but change nothing."`
+}
+
+// ReminderState is where a reminder stands.
+type ReminderState string
+
+// The states of a reminder.
+const (
+	ReminderOpen      ReminderState = "open" // nobody has finished it, whether or not steps are left
+	ReminderDone      ReminderState = "done"
+	ReminderCancelled ReminderState = "cancelled"
+)
+
+// Reminder is a reminder as it stands.
+type Reminder struct {
+	ID            string          `json:"id"`
+	State         ReminderState   `json:"state" enum:"open,done,cancelled"`
+	Policy        string          `json:"policy"`
+	PolicyVersion int64           `json:"policy_version" doc:"The version that it was last planned by."`
+	DueAt         Time            `json:"due_at"`
+	Zone          string          `json:"zone,omitempty"`
+	To            []Recipient     `json:"to"`
+	EscalateTo    []Recipient     `json:"escalate_to,omitempty"`
+	Title         string          `json:"title"`
+	URL           string          `json:"url,omitempty"`
+	CreatedAt     Time            `json:"created_at"`
+	UpdatedAt     Time            `json:"updated_at" doc:"When it was last set, finished or snoozed."`
+	UpdatedBy     string          `json:"updated_by"`
+	Steps         []ReminderStep  `json:"steps,omitzero" doc:"Those of its present due time, in order. A list of reminders leaves them out."`
+	EarlierSteps  []ReminderStep  `json:"earlier_steps,omitempty" doc:"Those that were sent or missed under its last few due times."`
+	Data          json.RawMessage `json:"data,omitempty"`
+}
+
+// ReminderStep is one message to one person.
+type ReminderStep struct {
+	Step      int    `json:"step" doc:"Its place in the policy, from 1; 0 for the end of a snooze."`
+	At        Time   `json:"at"`
+	To        string `json:"to"`
+	Via       string `json:"via"`
+	Fallback  bool   `json:"fallback" doc:"It stands in for, or follows, the step's first message."`
+	State     State  `json:"state"`
+	Reason    string `json:"reason,omitempty"`
+	ReadAt    Time   `json:"read_at,omitzero"`
+	ClickedAt Time   `json:"clicked_at,omitzero"`
+	Task      string `json:"task,omitempty" doc:"The id of its task. A dry run has none."`
+}
+
+// ReminderQuery picks reminders. Every field that is given must match.
+type ReminderQuery struct {
+	Policy string  `query:"policy"`
+	State  string  `query:"state" doc:"open, done or cancelled."`
+	From   Instant `query:"from" doc:"Due at or after this time."`
+	To     Instant `query:"to" doc:"Due before this time."`
+	Zone   string  `query:"zone" doc:"The IANA zone of from and to, if they are wall times."`
+}
+
+// Snooze asks for silence, and then for one more message. It takes For or Until; with neither, it lasts an hour.
+type Snooze struct {
+	For     Duration `json:"for,omitempty"`
+	Until   Instant  `json:"until,omitempty"`
+	Zone    string   `json:"zone,omitempty" doc:"The IANA zone of a wall time. The default is the reminder's."`
+	Contact string   `json:"contact,omitempty" doc:"Whom it is for. The default is everyone in to."`
+}
+
+// Reading says that a person has seen the messages sent to them so far.
+type Reading struct {
+	Contact string `json:"contact"`
+	Clicked bool   `json:"clicked,omitempty" doc:"They also went on to the reminder's URL."`
+}
+
+// ReplanResult counts the open reminders of a policy that was applied to them.
+type ReplanResult struct {
+	Replanned int      `json:"replanned" doc:"How many were planned anew; in a dry run, how many would be."`
+	Unchanged int      `json:"unchanged"`
+	Failed    int      `json:"failed" doc:"How many could not be planned, and keep the steps that they had."`
+	Failures  []string `json:"failures,omitempty" doc:"The first ten of those, each with its cause."`
+}
+
+// FunnelQuery picks steps by their time, in whole minutes.
+type FunnelQuery struct {
+	From Instant `query:"from" doc:"The default is 30 days before to."`
+	To   Instant `query:"to" doc:"The default, and the latest, is now."`
+	Zone string  `query:"zone" doc:"The IANA zone of from and to, if they are wall times."`
+}
+
+// Funnel shows what came of a policy's steps.
+type Funnel struct {
+	From  Time         `json:"from"`
+	To    Time         `json:"to"`
+	Steps []FunnelStep `json:"steps"`
+}
+
+// FunnelStep counts one step, once for each person, whichever channel reached them.
+type FunnelStep struct {
+	Step      int    `json:"step" doc:"Its place in the policy, from 1; 0 for the ends of snoozes."`
+	Name      string `json:"name" doc:"Such as: before 7d at 09:00."`
+	Due       int64  `json:"due" doc:"Those whose time has come, less those that were skipped or cancelled."`
+	Delivered int64  `json:"delivered"`
+	Read      int64  `json:"read"`
+	Clicked   int64  `json:"clicked"`
+	Done      int64  `json:"done" doc:"Reminders that were finished with this as their last message."`
+	Fallbacks int64  `json:"fallbacks" doc:"Messages that the fallback delivered."`
+}
