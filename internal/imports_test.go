@@ -31,7 +31,7 @@ var layers = []string{
 	"internal/catalog internal/auth internal/cluster",
 	"internal/audit internal/outbound",
 	"internal/store internal/secret internal/manifest internal/tokenfile",
-	"internal/expr internal/strictjson internal/cron internal/calendar",
+	"internal/expr internal/strictjson internal/cron internal/calendar internal/wording",
 	"internal/timeparse",
 	"internal/problem client",
 	"wire",
