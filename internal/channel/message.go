@@ -21,6 +21,9 @@ type Message struct {
 	literal bool
 }
 
+// linkBrackets keeps a link from carrying a tag or a mention, and leads to the same page.
+var linkBrackets = strings.NewReplacer("<", "%3C", ">", "%3E", `"`, "%22")
+
 // Read reads the message of a delivery. If it cannot, it gives the attempt's outcome instead.
 func Read(ctx context.Context, d target.Delivery) (m Message, failure *target.Outcome) {
 	if err := json.Unmarshal(d.Body(), &m.Message); err != nil || strings.TrimSpace(m.Title+m.Body) == "" {
@@ -33,6 +36,7 @@ func Read(ctx context.Context, d target.Delivery) (m Message, failure *target.Ou
 		return m, Refuse("the message's url must be an http or https URL, with spaces percent-encoded")
 	}
 	m.Body = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(m.Body), m.Link))
+	m.Link = linkBrackets.Replace(m.Link)
 	if m.Reminder != "" || m.Addresses != nil || m.To == "" {
 		return m, nil
 	}

@@ -32,6 +32,9 @@ type Endpoint struct {
 	// head is the request line and the configured headers.
 	head []byte
 	pool *pool
+	// url and header are what Do makes a head of its own from.
+	url    *url.URL
+	header http.Header
 }
 
 // Header is what one request adds to the configured headers.
@@ -75,9 +78,13 @@ func NewEndpoint(method string, address secret.URL, headers map[string]secret.Va
 		return nil, problem.Field("headers.Host", "must be a host's name, with or without a port")
 	}
 	header.Set("Host", host)
-	head := bytes.NewBufferString(method + " " + strings.ReplaceAll(parsed.RequestURI(), " ", "%20") + " HTTP/1.1\r\n")
+	return &Endpoint{head: newHead(method, parsed.RequestURI(), header), pool: newPool(parsed), url: parsed, header: header}, nil
+}
+
+func newHead(method, uri string, header http.Header) []byte {
+	head := bytes.NewBufferString(method + " " + strings.ReplaceAll(uri, " ", "%20") + " HTTP/1.1\r\n")
 	_ = header.Write(head) // a buffer does not fail
-	return &Endpoint{head: head.Bytes(), pool: newPool(parsed)}, nil
+	return head.Bytes()
 }
 
 // parseURL returns a URL whose host is in ASCII.
@@ -130,6 +137,10 @@ var ErrNoAnswer = errors.New("no answer")
 
 // Send makes one request. An error without ErrNoAnswer means that nothing was sent.
 func (e *Endpoint) Send(ctx context.Context, header Header, body []byte) (Reply, error) {
+	return e.send(ctx, e.head, header, body)
+}
+
+func (e *Endpoint) send(ctx context.Context, head []byte, header Header, body []byte) (Reply, error) {
 	for _, f := range header {
 		if !httpguts.ValidHeaderFieldValue(f.value) {
 			return Reply{}, fmt.Errorf("the header %s would hold a control character", f.name)
@@ -140,7 +151,7 @@ func (e *Endpoint) Send(ctx context.Context, header Header, body []byte) (Reply,
 		return Reply{}, fmt.Errorf("could not connect: %w", timedOutOr(ctx, err))
 	}
 	stopWatching := context.AfterFunc(ctx, c.close)
-	reply, reusable, err := c.exchange(e.head, header, body)
+	reply, reusable, err := c.exchange(head, header, body)
 	if stopWatching() && reusable {
 		e.pool.put(c)
 	} else {

@@ -20,6 +20,9 @@ type Value string
 // URL is an address whose password is secret, as are query parameters with names such as token or key.
 type URL string
 
+// Hook is a URL whose path ends in a secret too, as that of a Slack webhook does.
+type Hook string
+
 // Values is one secret, or a list of them.
 type Values []Value
 
@@ -100,6 +103,9 @@ var urlSecrets = []*regexp.Regexp{
 	regexp.MustCompile(`(?i)[?&]([^=&#]*(?:token|key|secret|pass|pwd|sig|auth)[^=&#]*)=([^&#]+)`),
 }
 
+// hookSecrets adds the path's last segment, which has an empty name.
+var hookSecrets = append(slices.Clone(urlSecrets), regexp.MustCompile(`^[^?#]*[^:/?#]/+()([^/?#]+)/*(?:[?#]|$)`))
+
 // replaceSecrets replaces each secret part of t. A part's name tells it from the others in the same text.
 func (t text) replaceSecrets(fn func(name, part string) string) string {
 	switch t.kind {
@@ -108,12 +114,20 @@ func (t text) replaceSecrets(fn func(name, part string) string) string {
 			return fn("", t.value)
 		}
 	case reflect.TypeFor[URL]():
-		for _, pattern := range urlSecrets {
-			for i, at := range slices.Backward(pattern.FindAllStringSubmatchIndex(t.value, -1)) {
-				name := fmt.Sprint(t.value[at[2]:at[3]], i)
-				t.value = t.value[:at[4]] + fn(name, t.value[at[4]:at[5]]) + t.value[at[5]:]
-			}
-		}
+		return replaceMatches(t.value, urlSecrets, fn)
+	case reflect.TypeFor[Hook]():
+		return replaceMatches(t.value, hookSecrets, fn)
 	}
 	return t.value
+}
+
+// replaceMatches takes patterns whose first group is a part's name, and whose second is the part.
+func replaceMatches(address string, patterns []*regexp.Regexp, fn func(name, part string) string) string {
+	for _, pattern := range patterns {
+		for i, at := range slices.Backward(pattern.FindAllStringSubmatchIndex(address, -1)) {
+			name := fmt.Sprint(address[at[2]:at[3]], i)
+			address = address[:at[4]] + fn(name, address[at[4]:at[5]]) + address[at[5]:]
+		}
+	}
+	return address
 }

@@ -1,0 +1,60 @@
+package channel
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/outbound"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Codes is a vendor's table of results. Each Detail gives a cause and, where there is one, a remedy.
+type Codes[Code comparable] map[Code]target.Outcome
+
+// Success is the entry for the code by which the vendor takes a message.
+func Success() target.Outcome { return target.Outcome{Kind: wire.OutcomeAccepted, Detail: "accepted"} }
+
+// Busy is the entry for a passing fault, after which nothing was sent.
+func Busy(detail string) target.Outcome {
+	return target.Outcome{Kind: wire.OutcomeFailed, Detail: detail}
+}
+
+// Throttled is the entry for a limit that holds up the whole target. The wait applies unless the reply names one.
+func Throttled(wait time.Duration, detail string) target.Outcome {
+	return target.Outcome{Kind: wire.OutcomeThrottled, Detail: detail, RetryAfter: wait}
+}
+
+// BadSetup is the entry for a fault in the target's settings or account. It is a refusal, so that a reminder's
+// fallback goes out at once, and so that no vendor is probed with a wrong key.
+func BadSetup(detail string) target.Outcome {
+	return target.Outcome{Kind: wire.OutcomeRefused, Detail: detail}
+}
+
+// BadMessage is the entry for a refusal of one message or recipient.
+func BadMessage(detail string) target.Outcome { return *Refuse("%s", detail) }
+
+// Outcome sorts a reply by its code, which is nil if it had none, and quotes what the vendor said beside it.
+// A code that is not listed is a failure.
+func (c Codes[Code]) Outcome(reply outbound.Reply, code *Code, said string) target.Outcome {
+	if code == nil {
+		return ByStatus(reply)
+	}
+	outcome, listed := c[*code]
+	switch {
+	case reply.Status/100 != 2 && (!listed || outcome.Kind == wire.OutcomeAccepted):
+		return ByStatus(reply)
+	case outcome.Kind == wire.OutcomeAccepted:
+		return outcome
+	case !listed:
+		outcome = Busy("the service gave an error; look its code up in the vendor's documentation")
+	}
+	if wait, asked := reply.RetryAfter(time.Now()); asked && outcome.Kind == wire.OutcomeThrottled {
+		outcome.RetryAfter = wait
+	}
+	if said != "" {
+		said = ": " + said
+	}
+	outcome.Detail += fmt.Sprintf(" (code %v%s)", *code, said)
+	return outcome
+}

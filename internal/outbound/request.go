@@ -1,0 +1,72 @@
+package outbound
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+	"unicode"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/secret"
+)
+
+// JSON is the content type of a JSON body.
+const JSON = "application/json; charset=utf-8"
+
+// Request is one call to a service that has several at, or below, an endpoint's URL.
+type Request struct {
+	// Method is POST if it is empty.
+	Method string
+	// Path is added to the URL's own. It begins with a slash, and is percent-encoded already.
+	Path string
+	// Query is added to the URL's own, sorted by name and with spaces as %20.
+	Query url.Values
+	// ContentType is not sent if it is empty.
+	ContentType string
+	Header      Header
+	Body        []byte
+}
+
+// NewService checks the setting "base_url", and returns an endpoint for Do. The fallback is the vendor's own URL.
+func NewService(base secret.URL, fallback string, known *secret.Scrubber) (*Endpoint, error) {
+	e, err := NewEndpoint(http.MethodPost, cmp.Or(base, secret.URL(fallback)), nil, known)
+	if err != nil {
+		return nil, problem.Field("base_url", "must be an http or https URL such as %s, and no link-local or cloud metadata address", fallback)
+	}
+	return e, nil
+}
+
+// Host is what the Host header says, for a signature that covers it.
+func (e *Endpoint) Host() string { return e.header.Get("Host") }
+
+// Do is Send for a request that differs from the last in more than its headers and body. Both share the connections.
+func (e *Endpoint) Do(ctx context.Context, r Request) (Reply, error) {
+	uri := e.uri(r)
+	if strings.ContainsFunc(uri, unicode.IsControl) {
+		return Reply{}, errors.New("the request's path would hold a control character")
+	}
+	header := e.header.Clone()
+	header.Del("Content-Type")
+	if r.ContentType != "" {
+		header.Set("Content-Type", r.ContentType)
+	}
+	for _, f := range r.Header {
+		header.Del(f.name)
+	}
+	return e.send(ctx, newHead(cmp.Or(r.Method, http.MethodPost), uri, header), r.Header, r.Body)
+}
+
+func (e *Endpoint) uri(r Request) string {
+	path := cmp.Or(e.url.EscapedPath(), "/")
+	if r.Path != "" {
+		path = strings.TrimRight(path, "/") + r.Path
+	}
+	query := strings.Trim(e.url.RawQuery+"&"+strings.ReplaceAll(r.Query.Encode(), "+", "%20"), "&")
+	if query == "" {
+		return path
+	}
+	return path + "?" + query
+}
