@@ -6,6 +6,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/secret"
 	"github.com/duly-scheduler/duly/internal/target"
 	"github.com/duly-scheduler/duly/internal/target/command"
+	"github.com/duly-scheduler/duly/internal/target/email"
 	"github.com/duly-scheduler/duly/internal/target/http"
 	"github.com/duly-scheduler/duly/internal/target/kafka"
 	"github.com/duly-scheduler/duly/internal/target/rabbitmq"
@@ -19,6 +20,7 @@ func targetKind(config Config) target.Kind {
 		Vault: secret.Vault{Dir: config.SecretsDir},
 		Types: map[string]func() target.Settings{
 			"command":  command.New,
+			"email":    email.New,
 			"http":     http.New,
 			"kafka":    kafka.New,
 			"rabbitmq": rabbitmq.New,

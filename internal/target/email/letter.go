@@ -1,0 +1,73 @@
+package email
+
+import (
+	"bytes"
+	"cmp"
+	_ "embed"
+	"html/template"
+	"net/mail"
+	"strings"
+	"unicode"
+
+	gomail "github.com/wneessen/go-mail"
+
+	"github.com/duly-scheduler/duly/internal/channel"
+)
+
+const maxSubjectRunes = 200
+
+//go:embed letter.html
+var pageSource string
+
+var pageTemplate = template.Must(template.New("letter").Parse(pageSource))
+
+// page is what letter.html shows.
+type page struct {
+	Language, Title, Link, Button string
+	Lines                         []string
+}
+
+// author writes the letters of one target.
+type author struct {
+	from, replyTo *mail.Address // replyTo may be nil
+}
+
+// write gives a whole message, with its headers.
+func (a author) write(deliveryID string, to *mail.Address, m channel.Message) ([]byte, error) {
+	letter := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
+	letter.FromMailAddress(a.from)
+	letter.ToMailAddress(to)
+	if a.replyTo != nil {
+		letter.ReplyToMailAddress(a.replyTo)
+	}
+	letter.Subject(subject(m))
+	letter.SetMessageIDWithValue(deliveryID + "@" + domain(a.from))
+	// These keep out-of-office replies away; Exchange heeds only the second.
+	letter.SetGenHeader("Auto-Submitted", "auto-generated")
+	letter.SetGenHeader("X-Auto-Response-Suppress", "OOF, AutoReply")
+	letter.SetBodyString(gomail.TypeTextPlain, strings.TrimSpace(cmp.Or(m.Body, m.Title)+"\n\n"+m.Link)+"\n")
+	if err := letter.AddAlternativeHTMLTemplate(pageTemplate, pageOf(m)); err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	_, err := letter.WriteTo(&out)
+	return out.Bytes(), err
+}
+
+// subject is one short line, in which nothing looks like an encoded word.
+func subject(m channel.Message) string {
+	words := strings.FieldsFunc(cmp.Or(strings.TrimSpace(m.Title), m.Body), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	line := []rune(strings.ReplaceAll(strings.Join(words, " "), "=?", "= ?"))
+	if len(line) > maxSubjectRunes {
+		line = append(line[:maxSubjectRunes-1], '…')
+	}
+	return string(line)
+}
+
+func pageOf(m channel.Message) page {
+	p := page{Language: "en", Button: "Open", Title: m.Title, Lines: strings.Split(m.Body, "\n"), Link: m.Link}
+	if strings.HasPrefix(m.Language, "zh") {
+		p.Language, p.Button = "zh", "查看详情"
+	}
+	return p
+}

@@ -1,0 +1,152 @@
+package email
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/wneessen/go-mail/smtp"
+
+	"github.com/duly-scheduler/duly/internal/outbound"
+)
+
+// maxReplyBytes bounds all that a server says in one session, which the client would read without limit.
+const maxReplyBytes = 1 << 20
+
+// server is how to reach one SMTP server, and to log in to it.
+type server struct {
+	host, address      string
+	mode               Mode
+	tls                *tls.Config
+	hello              string
+	username, password string
+}
+
+// session is a connection that is ready for one message at a time.
+type session struct {
+	socket net.Conn // beneath TLS
+	client *smtp.Client
+	sent   int
+}
+
+type boundedConn struct {
+	net.Conn
+	allowance io.Reader
+}
+
+func (c boundedConn) Read(p []byte) (int, error) { return c.allowance.Read(p) }
+
+func (s server) connect(ctx context.Context) (*session, error) {
+	socket, err := outbound.Dialer().DialContext(ctx, "tcp", s.address)
+	if err != nil {
+		return nil, fmt.Errorf("could not connect: %w", err)
+	}
+	c := &session{socket: boundedConn{socket, io.LimitReader(socket, maxReplyBytes)}}
+	defer c.watch(ctx)()
+	if c.client, err = s.greet(c.socket); err == nil {
+		err = s.logIn(c.client)
+	}
+	if err != nil {
+		c.close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (s server) greet(stream net.Conn) (*smtp.Client, error) {
+	if s.mode == Implicit {
+		stream = tls.Client(stream, s.tls)
+	}
+	client, err := smtp.NewClient(stream, s.host)
+	if err != nil {
+		return nil, fmt.Errorf("no greeting (check that host, port, tls and ca suit the server): %w", err)
+	}
+	// A message that is sent with SMTPUTF8 bounces at any later server which lacks it.
+	client.SkipSMTPUTF8(true)
+	if err := client.Hello(s.hello); err != nil {
+		return nil, err
+	}
+	if s.mode != StartTLS {
+		return client, nil
+	}
+	if offered, _ := client.Extension("STARTTLS"); !offered {
+		return nil, errors.New("the server does not offer STARTTLS, so nothing was sent; check port and tls")
+	}
+	if err := client.StartTLS(s.tls); err != nil {
+		return nil, fmt.Errorf("STARTTLS failed (check host and ca): %w", err)
+	}
+	return client, nil
+}
+
+func (s server) logIn(client *smtp.Client) error {
+	if s.username == "" {
+		return nil
+	}
+	inClear := s.mode == None // checkLogin has allowed this for loopback alone
+	_, offer := client.Extension("AUTH")
+	var auth smtp.Auth
+	switch mechanisms := strings.Fields(strings.ToUpper(offer)); {
+	case slices.Contains(mechanisms, "PLAIN"):
+		auth = smtp.PlainAuth("", s.username, s.password, s.host, inClear)
+	case slices.Contains(mechanisms, "LOGIN"):
+		auth = smtp.LoginAuth(s.username, s.password, s.host, inClear)
+	default:
+		return errors.New("the server offers neither PLAIN nor LOGIN; check port and tls, or remove username and password")
+	}
+	if err := client.Auth(auth); err != nil {
+		return fmt.Errorf("could not log in (check username and password): %w", err)
+	}
+	return nil
+}
+
+// watch breaks off the dialogue when ctx ends, until stop is called.
+func (c *session) watch(ctx context.Context) (stop func() bool) {
+	return context.AfterFunc(ctx, c.close)
+}
+
+// begin names the sender, which starts a transaction.
+func (c *session) begin(ctx context.Context, from string) error {
+	defer c.watch(ctx)()
+	if err := c.client.Mail(from); err != nil {
+		return fmt.Errorf("the sender was not taken (check from and username): %w", err)
+	}
+	return nil
+}
+
+// finish sends the letter, and gives the server's last reply, or else the stage at which it failed.
+func (c *session) finish(ctx context.Context, to string, letter []byte) (reply string, reached stage, err error) {
+	defer c.watch(ctx)()
+	if err := c.client.Rcpt(to); err != nil {
+		return "", addressing, fmt.Errorf("the recipient was not taken: %w", err)
+	}
+	data, err := c.client.Data()
+	if err == nil {
+		_, err = data.Write(letter)
+	}
+	if err == nil {
+		err = c.client.Text.W.Flush()
+	}
+	if err != nil {
+		return "", writing, fmt.Errorf("the message was not sent: %w", err)
+	}
+	if err := data.Close(); err != nil { // writes the final dot
+		return "", handingOver, fmt.Errorf("at the end of the message: %w", err)
+	}
+	c.sent++
+	return data.(*smtp.DataCloser).ServerResponse(), handingOver, nil
+}
+
+// quit waits for no answer, since none could change what became of a message.
+func (c *session) quit() {
+	_ = c.socket.SetWriteDeadline(time.Now().Add(100 * time.Millisecond))
+	_ = c.client.Text.PrintfLine("QUIT")
+	c.close()
+}
+
+func (c *session) close() { _ = c.socket.Close() }

@@ -1,0 +1,132 @@
+// Package email sends messages to people through an SMTP server.
+package email
+
+import (
+	"cmp"
+	"crypto/tls"
+	"encoding/base64"
+	"net"
+	"net/netip"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/outbound"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/secret"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/timeparse"
+)
+
+// Mode is how a connection is secured.
+type Mode string
+
+// The values of the setting "tls".
+const (
+	Implicit Mode = "implicit"
+	StartTLS Mode = "starttls"
+	None     Mode = "none"
+)
+
+var usualPorts = map[Mode]int{Implicit: 465, StartTLS: 587, None: 25}
+
+// Settings are those of a target of the type email.
+type Settings struct {
+	Host     string       `json:"host" doc:"The SMTP server's name or address."`
+	Port     int          `json:"port,omitzero" minimum:"1" maximum:"65535" doc:"The default follows tls: 465, 587 or 25."`
+	TLS      Mode         `json:"tls,omitzero" enum:"implicit,starttls,none" doc:"The default is implicit on port 465, and else starttls."`
+	CA       string       `json:"ca,omitzero" doc:"The authorities to trust, as PEM text. The default is the system's."`
+	From     string       `json:"from" doc:"The sender, such as Reminders <duly@example.com>."`
+	ReplyTo  string       `json:"reply_to,omitzero" doc:"Where answers go. The default is the sender."`
+	Username string       `json:"username,omitzero" doc:"Without it, Duly does not log in."`
+	Password secret.Value `json:"password,omitzero"`
+}
+
+// New returns empty settings.
+func New() target.Settings { return new(Settings) }
+
+// Idempotent is false: a server delivers a repeat, whatever its Message-ID.
+func (*Settings) Idempotent() bool { return false }
+
+// Vendor implements target.Channel. SMTP sets no limits, so these are cautious ones. The time-out is long
+// because a server may scan a message before it answers, and giving up then leaves the outcome unknown.
+func (*Settings) Vendor() target.Vendor {
+	return target.Vendor{Rate: timeparse.Rate{Count: 10, Per: time.Second}, Concurrency: 3, Timeout: 2 * time.Minute}
+}
+
+// Open implements target.Settings.
+func (s *Settings) Open(known *secret.Scrubber) (target.Sender, error) {
+	config, tlsErr := s.tlsConfig()
+	errs := []error{tlsErr, s.checkServer(), s.checkLogin()}
+	from, ok := parseAddress(s.From)
+	if !ok {
+		errs = append(errs, problem.Field("from", "must be one address, such as duly@example.com or Reminders <duly@example.com>"))
+	}
+	replyTo, ok := parseAddress(s.ReplyTo)
+	if !ok && s.ReplyTo != "" {
+		errs = append(errs, problem.Field("reply_to", "must be one address, such as help@example.com"))
+	}
+	if err := problem.Join(errs...); err != nil {
+		return nil, err
+	}
+	if s.Password != "" {
+		// A server may quote what it was sent, by LOGIN or by PLAIN.
+		known.Add(base64.StdEncoding.EncodeToString([]byte(s.Password)))
+		known.Add(base64.StdEncoding.EncodeToString([]byte("\x00" + s.Username + "\x00" + string(s.Password))))
+	}
+	return &sender{
+		author: author{from: from, replyTo: replyTo},
+		server: server{
+			host: s.Host, address: s.address(), mode: s.mode(), tls: config,
+			hello: domain(from), username: s.Username, password: string(s.Password),
+		},
+	}, nil
+}
+
+func (s *Settings) mode() Mode {
+	if s.Port == usualPorts[Implicit] {
+		return cmp.Or(s.TLS, Implicit)
+	}
+	return cmp.Or(s.TLS, StartTLS)
+}
+
+func (s *Settings) address() string {
+	return net.JoinHostPort(s.Host, strconv.Itoa(cmp.Or(s.Port, usualPorts[s.mode()], usualPorts[StartTLS])))
+}
+
+func (s *Settings) checkServer() error {
+	if _, err := netip.ParseAddr(s.Host); err != nil && (s.Host == "" || strings.ContainsAny(s.Host, ":/@[] \t\r\n")) {
+		return problem.Field("host", "must be the server's name alone, such as smtp.example.com; port and tls are settings of their own")
+	}
+	if s.Port < 0 || s.Port > 65535 {
+		return problem.Field("port", "must be from 1 to 65535")
+	}
+	return outbound.CheckAddress("host", s.address())
+}
+
+func (s *Settings) checkLogin() error {
+	literal, _ := netip.ParseAddr(s.Host) // a name gives the zero address, which is not loopback
+	switch {
+	case s.Username == "" && s.Password != "":
+		return problem.Field("username", "is required with password")
+	case s.Username != "" && s.Password == "":
+		return problem.Field("password", "is required with username")
+	case s.Username != "" && s.mode() == None && s.Host != "localhost" && !literal.IsLoopback():
+		return problem.Field("tls", "is none, so the password would cross the network in clear; use starttls or implicit, or remove username and password")
+	}
+	return nil
+}
+
+func (s *Settings) tlsConfig() (*tls.Config, error) {
+	switch mode := s.mode(); {
+	case usualPorts[mode] == 0:
+		return nil, problem.Field("tls", "must be %s", problem.Choices([]Mode{Implicit, StartTLS, None}))
+	case mode == None && s.CA != "":
+		return nil, problem.Field("ca", "is given, but tls is none; use starttls or implicit, or remove ca")
+	}
+	config, err := (&outbound.TLS{CA: s.CA, ServerName: s.Host}).Config()
+	if err != nil {
+		return nil, problem.Field("ca", "holds no certificate; give PEM text or ${secret.NAME}, not a file's name")
+	}
+	return config, nil
+}
