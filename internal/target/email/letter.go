@@ -14,7 +14,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/channel"
 )
 
-const maxSubjectRunes = 200
+var subjectLimit = channel.Limit{Max: 200, Size: channel.Characters}
 
 //go:embed letter.html
 var pageSource string
@@ -57,11 +57,7 @@ func (a author) write(deliveryID string, to *mail.Address, m channel.Message) ([
 // subject is one short line, in which nothing looks like an encoded word.
 func subject(m channel.Message) string {
 	words := strings.FieldsFunc(cmp.Or(strings.TrimSpace(m.Title), m.Body), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	line := []rune(strings.ReplaceAll(strings.Join(words, " "), "=?", "= ?"))
-	if len(line) > maxSubjectRunes {
-		line = append(line[:maxSubjectRunes-1], '…')
-	}
-	return string(line)
+	return subjectLimit.Cut(strings.ReplaceAll(strings.Join(words, " "), "=?", "= ?"))
 }
 
 func pageOf(m channel.Message) page {
