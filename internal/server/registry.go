@@ -5,12 +5,14 @@ import (
 	"github.com/duly-scheduler/duly/internal/schedule"
 	"github.com/duly-scheduler/duly/internal/secret"
 	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/target/aliyunsms"
 	"github.com/duly-scheduler/duly/internal/target/command"
 	"github.com/duly-scheduler/duly/internal/target/email"
 	"github.com/duly-scheduler/duly/internal/target/http"
 	"github.com/duly-scheduler/duly/internal/target/kafka"
 	"github.com/duly-scheduler/duly/internal/target/rabbitmq"
 	"github.com/duly-scheduler/duly/internal/target/redis"
+	"github.com/duly-scheduler/duly/internal/target/twilio"
 	"github.com/duly-scheduler/duly/internal/task"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -19,12 +21,14 @@ func targetKind(config Config) target.Kind {
 	kind := target.Kind{
 		Vault: secret.Vault{Dir: config.SecretsDir},
 		Types: map[string]func() target.Settings{
-			"command":  command.New,
-			"email":    email.New,
-			"http":     http.New,
-			"kafka":    kafka.New,
-			"rabbitmq": rabbitmq.New,
-			"redis":    redis.New,
+			"aliyun-sms": aliyunsms.New,
+			"command":    command.New,
+			"email":      email.New,
+			"http":       http.New,
+			"kafka":      kafka.New,
+			"rabbitmq":   rabbitmq.New,
+			"redis":      redis.New,
+			"twilio":     twilio.New,
 		},
 	}
 	if !config.AllowCommands {

@@ -1,0 +1,120 @@
+package aliyunsms
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/duly-scheduler/duly/internal/channel"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/strictjson"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+const (
+	defaultLength = 35
+	// shortestToken keeps the end of a URL such as /orders/7 from guarding every 7 in a text.
+	shortestToken = 8
+)
+
+// payload is what the templates see under that name.
+type payload struct {
+	wire.Message
+	// LinkToken is what follows the link's last slash, for an approved template that holds the rest.
+	LinkToken string `json:"link_token"`
+}
+
+var (
+	payloadFields = append(strictjson.Fields(reflect.TypeFor[wire.Message]()), "link_token")
+	payloadField  = regexp.MustCompile(`[{(\s]payload\??\.(\w+)`)
+)
+
+// params fill the variables of an approved template.
+type params struct {
+	templates map[string]target.Template
+	length    int
+}
+
+func newParams(sources map[string]string, length int) (params, error) {
+	p := params{templates: map[string]target.Template{}, length: cmp.Or(length, defaultLength)}
+	var errs []error
+	if p.length < 2 {
+		errs = append(errs, problem.Field("max_param_length", "must be 2 or more; leave it out for %d", defaultLength))
+	}
+	for _, name := range slices.Sorted(maps.Keys(sources)) {
+		template, err := target.NewTemplate("params."+name, sources[name])
+		p.templates[name], errs = template, append(errs, cmp.Or(err, checkFields("params."+name, sources[name])))
+	}
+	return p, problem.Join(errs...)
+}
+
+// checkFields catches a misspelt field, which would otherwise leave a gap in every message.
+func checkFields(setting, source string) error {
+	for _, match := range payloadField.FindAllStringSubmatch(source, -1) {
+		if !slices.Contains(payloadFields, match[1]) {
+			return problem.Field(setting, "reads payload.%s, which no message has; use %s", match[1], problem.Choices(payloadFields))
+		}
+	}
+	return nil
+}
+
+// render gives TemplateParam.
+func (p params) render(d target.Delivery, m channel.Message) (string, error) {
+	seen := payload{Message: m.Message, LinkToken: m.Link[strings.LastIndexByte(m.Link, '/')+1:]}
+	seen.About = cmp.Or(m.About, m.Title) // so that one target serves plain tasks and test messages too
+	d.Payload = channel.Encode(seen)
+	values := make(map[string]string, len(p.templates))
+	for name, template := range p.templates {
+		text, err := template.Render(d)
+		if err != nil {
+			return "", err
+		}
+		values[name] = p.shorten(strings.Join(strings.Fields(text), " "), seen)
+	}
+	return string(channel.Encode(values)), nil
+}
+
+// shorten takes nothing from a value that is a link or a part of one. Of a text that holds the message's link, it cuts the rest.
+func (p params) shorten(text string, m payload) string {
+	if channel.Characters(text) <= p.length || channel.WebURL(text) || strings.Contains(m.Link, text) || strings.Contains(m.URL, text) {
+		return text
+	}
+	link := m.linkIn(text)
+	if link == "" {
+		return cut(text, p.length)
+	}
+	before, after, _ := strings.Cut(text, link)
+	room := p.length - channel.Characters(link)
+	before = cut(before, room)
+	if channel.Characters(before+after) > room { // an ellipsis would run into the link
+		after = ""
+	}
+	return before + link + after
+}
+
+// linkIn gives as much of the message's link or URL as the text holds, from the token leftwards.
+func (m payload) linkIn(text string) string {
+	for i := 0; i <= len(m.Link)-max(len(m.LinkToken), shortestToken); i++ {
+		if strings.Contains(text, m.Link[i:]) {
+			return m.Link[i:]
+		}
+	}
+	if strings.Contains(text, m.URL) {
+		return m.URL
+	}
+	return ""
+}
+
+func cut(text string, length int) string {
+	switch {
+	case channel.Characters(text) <= length:
+		return text
+	case length < 1:
+		return ""
+	}
+	return channel.Limit{Max: length, Size: channel.Characters}.Cut(text)
+}

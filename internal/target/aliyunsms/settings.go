@@ -1,0 +1,61 @@
+// Package aliyunsms sends messages to people as text messages from an approved template of Alibaba Cloud.
+package aliyunsms
+
+import (
+	"strings"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/outbound"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/secret"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/timeparse"
+)
+
+// Settings are those of a target of the type aliyun-sms.
+type Settings struct {
+	AccessKeyID     string            `json:"access_key_id"`
+	AccessKeySecret secret.Value      `json:"access_key_secret"`
+	SignName        string            `json:"sign_name" doc:"The approved signature name, without brackets."`
+	TemplateCode    string            `json:"template_code" doc:"The approved template, such as SMS_123456789."`
+	Params          map[string]string `json:"params,omitempty" doc:"A template over the message for each variable, such as {{ payload.about }}."`
+	MaxParamLength  int               `json:"max_param_length,omitzero" minimum:"2" doc:"Longer values are shortened to so many characters, but no link is cut. The default is 35."`
+	BaseURL         secret.URL        `json:"base_url,omitzero" doc:"The default is https://dysmsapi.aliyuncs.com."`
+}
+
+// New returns empty settings.
+func New() target.Settings { return new(Settings) }
+
+// Idempotent is false: OutId is only a label.
+func (*Settings) Idempotent() bool { return false }
+
+// Vendor implements target.Channel.
+func (*Settings) Vendor() target.Vendor {
+	return target.Vendor{Rate: timeparse.Rate{Count: 5000, Per: time.Second}, Concurrency: 32, Timeout: 15 * time.Second, Receipts: true}
+}
+
+// Open implements target.Settings.
+func (s *Settings) Open(known *secret.Scrubber) (target.Sender, error) {
+	endpoint, urlErr := outbound.NewService(s.BaseURL, "https://dysmsapi.aliyuncs.com", known)
+	params, paramsErr := newParams(s.Params, s.MaxParamLength)
+	if err := problem.Join(
+		required("access_key_id", s.AccessKeyID, "the id of a RAM user's AccessKey"),
+		required("access_key_secret", string(s.AccessKeySecret), "that AccessKey's secret"),
+		required("sign_name", s.SignName, "an approved signature name"),
+		required("template_code", s.TemplateCode, "an approved template's code, such as SMS_123456789"),
+		paramsErr, urlErr,
+	); err != nil {
+		return nil, err
+	}
+	return &sender{
+		endpoint: endpoint, key: accessKey{s.AccessKeyID, string(s.AccessKeySecret)},
+		signName: s.SignName, templateCode: s.TemplateCode, params: params,
+	}, nil
+}
+
+func required(field, value, remedy string) error {
+	if strings.TrimSpace(value) == "" {
+		return problem.Field(field, "is required; give %s", remedy)
+	}
+	return nil
+}
