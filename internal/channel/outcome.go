@@ -54,7 +54,7 @@ func ByStatus(reply outbound.Reply) target.Outcome {
 	switch status := reply.Status; {
 	case status/100 == 2:
 		outcome.Kind, outcome.Detail = wire.OutcomeUnknown, fmt.Sprintf("%s, but the reply was cut off or is not the service's; check the target's URL", reply)
-		if reply.Whole { // a part may end in half a secret, which no scrubber would know
+		if reply.Whole && len(reply.Body) > 0 { // a part may end in half a secret, which no scrubber would know
 			outcome.Detail += ". It was: " + string(reply.Body)
 		}
 	case status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable && asked:

@@ -102,3 +102,31 @@ func TestScrubFindsEchoes(t *testing.T) {
 		}
 	}
 }
+
+func TestAHookHidesTheEndOfItsPath(t *testing.T) {
+	t.Setenv("DULY_SECRET_URL", "https://example.com/hook/t0ken-1")
+	t.Setenv("DULY_SECRET_BASE", "https://example.com/hook")
+	t.Setenv("DULY_SECRET_END", "t0ken-1")
+	type hooked struct {
+		URL Hook `json:"url"`
+	}
+	for given, want := range map[Hook]Hook{
+		"https://example.com/services/T1/B2/t0ken-1":     "https://example.com/services/T1/B2/********",
+		"https://user@example.com/t0ken-1/?key=a/b&to=c": "https://********@example.com/********/?key=********&to=c",
+		"${secret.BASE}/t0ken-1":                         "${secret.BASE}/********",
+		"https://example.com/hook/${secret.END}":         "https://example.com/hook/${secret.END}",
+		"${secret.URL}":                                  "${secret.URL}",
+	} {
+		got := &hooked{given}
+		if Mask(got); got.URL != want {
+			t.Errorf("%s is masked as %s", given, got.URL)
+		}
+		if err := Unmask(got, &hooked{given}); err != nil || got.URL != given {
+			t.Errorf("%s is kept as %s, %v", given, got.URL, err)
+		}
+		var known Scrubber
+		if err := (Vault{}).Resolve("default", got, &known); err != nil || known.Scrub("no /t0ken-1") != "no /********" {
+			t.Errorf("%s is not scrubbed: %v", given, err)
+		}
+	}
+}

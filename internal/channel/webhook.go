@@ -1,0 +1,89 @@
+package channel
+
+import (
+	"context"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/duly-scheduler/duly/internal/outbound"
+	"github.com/duly-scheduler/duly/internal/secret"
+	"github.com/duly-scheduler/duly/internal/target"
+)
+
+// Webhook is what sets one vendor's group chat apart from the others'.
+type Webhook struct {
+	// AddressKind is that by which a recipient is mentioned, if their address has the Form.
+	AddressKind string
+	Form        *regexp.Regexp
+	// Limit leaves room for the mention and whatever else Request adds.
+	Limit Limit
+	// Request gives the JSON body, and any signature.
+	Request func(Post) outbound.Request
+	Outcome func(outbound.Reply) target.Outcome
+}
+
+// Post is a message that is ready for a group.
+type Post struct {
+	// ID is the delivery's.
+	ID string
+	// Text is escaped and fits. It holds Link, if there is one.
+	Text, Link string
+	// Mention is one person's address, or empty.
+	Mention string
+}
+
+// Open checks the setting "url", and returns the sender.
+func (w Webhook) Open(url secret.URL, known *secret.Scrubber) (target.Sender, error) {
+	endpoint, err := outbound.NewEndpoint(http.MethodPost, url, nil, known)
+	if err != nil {
+		return nil, err
+	}
+	return &webhookSender{w, endpoint}, nil
+}
+
+type webhookSender struct {
+	vendor   Webhook
+	endpoint *outbound.Endpoint
+}
+
+func (s *webhookSender) Close() { s.endpoint.Close() }
+
+func (s *webhookSender) Send(ctx context.Context, d target.Delivery) target.Outcome {
+	m, failure := Read(ctx, d)
+	if failure != nil {
+		return *failure
+	}
+	m.Title = m.forWhom() + m.Title
+	post := Post{ID: d.ID, Link: m.Link}
+	if post.Text, failure = m.Fit(s.vendor.Limit); failure != nil {
+		return *failure
+	}
+	// A bad address costs the mention, not the message.
+	if address := m.Address(s.vendor.AddressKind); OnePerson(address, s.vendor.Form) {
+		post.Mention = address
+	}
+	request := s.vendor.Request(post)
+	request.ContentType = outbound.JSON
+	reply, failure := Call(ctx, s.endpoint, request)
+	if failure != nil {
+		return *failure
+	}
+	return s.vendor.Outcome(reply)
+}
+
+// forWhom opens a reminder in a group, where everybody sees it.
+func (m Message) forWhom() string {
+	switch {
+	case m.Reminder == "" || m.To == "":
+		return ""
+	case strings.HasPrefix(m.Language, "zh"):
+		return "致 " + m.To + "："
+	}
+	return "For " + m.To + ": "
+}
+
+// OnePerson reports whether an address has a vendor's form, and is not the word by which chat services mean everybody.
+func OnePerson(address string, form *regexp.Regexp) bool {
+	return form.MatchString(address) && !strings.EqualFold(address, "all")
+}
