@@ -1,0 +1,88 @@
+package feishu
+
+import (
+	"context"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/channel"
+	"github.com/duly-scheduler/duly/internal/outbound"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/secret"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/timeparse"
+)
+
+// App holds the settings of a target of the type feishu-app.
+type App struct {
+	AppID     string       `json:"app_id" doc:"The app's id, which begins with cli_."`
+	AppSecret secret.Value `json:"app_secret"`
+	BaseURL   secret.URL   `json:"base_url,omitzero" doc:"The default is https://open.feishu.cn. For Lark, give https://open.larksuite.com."`
+}
+
+// NewApp returns empty settings.
+func NewApp() target.Settings { return new(App) }
+
+// Idempotent is true: Feishu knows a repeat by its uuid.
+func (*App) Idempotent() bool { return true }
+
+// Vendor implements target.Channel. The rate keeps to both 50 a second and 1,000 a minute.
+func (*App) Vendor() target.Vendor {
+	return target.Vendor{Rate: timeparse.Rate{Count: 50, Per: 3 * time.Second}, Remembers: time.Hour, Reads: true}
+}
+
+// Open implements target.Settings.
+func (a *App) Open(known *secret.Scrubber) (target.Sender, error) {
+	endpoint, err := outbound.NewService(a.BaseURL, "https://open.feishu.cn", known)
+	if a.AppID == "" {
+		err = problem.Join(err, problem.Field("app_id", "is required; copy it from the app's credentials page"))
+	}
+	if a.AppSecret == "" {
+		err = problem.Join(err, problem.Field("app_secret", "is required; copy it from the app's credentials page"))
+	}
+	if err != nil {
+		return nil, err
+	}
+	s := &appSender{credentials: credentials{a.AppID, string(a.AppSecret)}, endpoint: endpoint, known: known}
+	s.tokens = channel.NewTokens(s.fetchToken)
+	return s, nil
+}
+
+type appSender struct {
+	credentials credentials
+	endpoint    *outbound.Endpoint
+	tokens      *channel.Tokens
+	known       *secret.Scrubber
+}
+
+type credentials struct {
+	ID     string `json:"app_id"`
+	Secret string `json:"app_secret"`
+}
+
+func (s *appSender) Close() { s.endpoint.Close() }
+
+// call makes a request in the app's name.
+func (s *appSender) call(ctx context.Context, request outbound.Request) (a answer, outcome target.Outcome) {
+	outcome = s.tokens.Use(ctx, func(token string) (target.Outcome, bool) {
+		request.Header = outbound.Header{}.With("Authorization", "Bearer "+token)
+		reply, failure := channel.Call(ctx, s.endpoint, request)
+		if failure != nil {
+			return *failure, false
+		}
+		a = channel.Decode[answer](reply)
+		return a.outcome(reply), a.stale()
+	})
+	return a, outcome
+}
+
+func (s *appSender) fetchToken(ctx context.Context) (channel.Token, target.Outcome) {
+	reply, failure := channel.Call(ctx, s.endpoint, outbound.Request{
+		Path: "/open-apis/auth/v3/tenant_access_token/internal", ContentType: outbound.JSON, Body: channel.Encode(s.credentials),
+	})
+	if failure != nil {
+		return channel.Token{}, *failure
+	}
+	a := channel.Decode[answer](reply)
+	reply.Body = nil // never quoted, since even an unreadable one may hold a token
+	return channel.Token{Value: a.Token, Lifetime: time.Duration(a.Expire) * time.Second}, a.outcome(reply)
+}
