@@ -54,6 +54,8 @@ func (h *handler) show(w http.ResponseWriter, r *http.Request, token string) err
 	return render(w, http.StatusOK, "reminders", struct {
 		reminder.View
 		Words *words
+		// Link is where forms post. By default they would keep the fragment, which a redirect hands on to the item's URL.
+		Link  string
 		Noted bool
-	}{view, wordsIn(view.Language), r.URL.Query().Has(notedQuery)})
+	}{view, wordsIn(view.Language), relativeLink(token), r.URL.Query().Has(notedQuery)})
 }
