@@ -74,6 +74,7 @@ duly ledger`)
 	section("Run a server", serveCommand(a), demoCommand(a), statusCommand(a), backupCommand(a), restoreCommand(a))
 	section("Tasks", taskCommand(a), replayCommand(a), ledgerCommand(a))
 	section("Schedules", scheduleCommand(a), nextCommand(a))
+	section("Reminders", reminderCommand(a), inboxCommand(a))
 	section("Definitions", applyCommand(a), getCommand(a), deleteCommand(a), historyCommand(a),
 		rollbackCommand(a), schemaCommand(a), targetCommand(a), auditCommand(a))
 	section("Access", tokenCommand(a), namespaceCommand(a))

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/duly-scheduler/duly/client"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -81,28 +80,4 @@ duly rollback target orders --to 3`,
 		}
 		return a.print(d, linef("%s %s is rolled back, and now at version %d.", d.Kind, d.Name, d.Version))
 	})
-}
-
-func targetCommand(a *app) *cobra.Command {
-	action := func(name, short, done string, act func(*client.Client, context.Context, string) (wire.Definition, error)) *cobra.Command {
-		return &cobra.Command{
-			Use:               name + " NAME",
-			Short:             short,
-			Example:           "duly target " + name + " orders",
-			Args:              arguments,
-			ValidArgsFunction: firstArgument(a.completeNames(wire.KindTarget)),
-			RunE: func(cmd *cobra.Command, args []string) error {
-				d, err := act(a.client(), cmd.Context(), args[0])
-				if err != nil {
-					return err
-				}
-				return a.print(d, linef("Target %s is %s.", d.Name, done))
-			},
-		}
-	}
-	return group("target", "Pause and resume deliveries to a target", `
-duly target pause orders
-duly target resume orders`,
-		action("pause", "Stop deliveries to a target; its tasks wait", "paused, and its tasks wait", (*client.Client).PauseTarget),
-		action("resume", "Let deliveries to a paused target go on", "resumed", (*client.Client).ResumeTarget))
 }

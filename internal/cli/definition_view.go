@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -23,6 +24,14 @@ func definitionTable(kind wire.Kind, z zone) listing[wire.Definition] {
 			row:     func(d wire.Definition) []string { return calendarRow(d, z) },
 			empty:   "None is defined. " + calendar.China + " is built in; 'duly schema calendar' shows how to write your own.",
 		}
+	case wire.KindPolicy:
+		return listing[wire.Definition]{
+			columns: []string{"NAME", "VERSION", "VIA", "FALLBACK", "QUIET HOURS", "STEPS"},
+			row:     policyRow,
+			empty:   noDefinitions,
+		}
+	case wire.KindContact:
+		return listing[wire.Definition]{columns: []string{"NAME", "ZONE", "LANGUAGE", "ADDRESSES"}, row: contactRow, empty: noDefinitions}
 	}
 	return listing[wire.Definition]{
 		columns: []string{"KIND", "NAME", "VERSION", z.heading("UPDATED"), "BY", "SUMMARY"},
@@ -81,6 +90,36 @@ func calendarRow(d wire.Definition, z zone) []string {
 	return []string{d.Name, number(d.Version), z.short(d.UpdatedAt), c.Extends, weekdays, firstOf(c.Holidays), firstOf(c.Workdays)}
 }
 
+type policyFields struct {
+	Via        string `json:"via"`
+	QuietHours string `json:"quiet_hours"`
+	Fallback   struct {
+		Via       string `json:"via"`
+		UnreadFor string `json:"unread_for"`
+	} `json:"fallback"`
+	Steps []struct {
+		Before  string `json:"before"`
+		Overdue string `json:"overdue"`
+		At      string `json:"at"`
+		Every   string `json:"every"`
+	} `json:"steps"`
+}
+
+func policyRow(d wire.Definition) []string {
+	p := fieldsOf[policyFields](d)
+	steps := make([]string, len(p.Steps))
+	for i, s := range p.Steps {
+		steps[i] = joinGiven(" ", prefixed("before ", s.Before), prefixed("overdue ", s.Overdue), prefixed("at ", s.At), prefixed("every ", s.Every))
+	}
+	fallback := joinGiven(" ", p.Fallback.Via, prefixed("after ", p.Fallback.UnreadFor))
+	return []string{d.Name, number(d.Version), p.Via, fallback, p.QuietHours, strings.Join(steps, ", ")}
+}
+
+func contactRow(d wire.Definition) []string {
+	c := fieldsOf[wire.Contact](d)
+	return []string{d.Name, c.Zone, c.Language, pairs(c.Addresses)}
+}
+
 // firstOf stands for a list that is too long for a cell.
 func firstOf(entries []string) string {
 	if len(entries) > 1 {
@@ -99,9 +138,16 @@ func summary(d wire.Definition) string {
 		Preview any    `json:"preview"` // true, or a condition
 	}](d)
 	parts := []string{fields.Type, fields.URL, prefixed("extends ", fields.Extends)}
-	if d.Kind == wire.KindSchedule {
+	switch d.Kind {
+	case wire.KindSchedule:
 		s := fieldsOf[scheduleFields](d)
 		parts = append(parts, s.when(), prefixed("in ", s.Zone), prefixed("to ", s.Target))
+	case wire.KindPolicy:
+		p := fieldsOf[policyFields](d)
+		parts = append(parts, counted(len(p.Steps), "step"), prefixed("via ", p.Via))
+	case wire.KindContact:
+		c := fieldsOf[wire.Contact](d)
+		parts = append(parts, cmp.Or(c.Addresses["email"], c.Addresses["phone"]), prefixed("in ", c.Zone))
 	}
 	if fields.Paused {
 		parts = append(parts, "(paused)")

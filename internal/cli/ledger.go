@@ -31,6 +31,7 @@ duly ledger --target orders --from "2027-03-01 00:00" --to "2027-03-02 00:00" --
 	textFlag(cmd, &query.To, "to", "the `TIME` before which the window ends (default now)")
 	a.targetFlag(cmd, &query.Target, "only tasks for the target of this `NAME`")
 	a.nameFlag(cmd, wire.KindSchedule, &query.Schedule, "only the runs of the schedule of this `NAME`, with those passed over")
+	a.nameFlag(cmd, wire.KindPolicy, &query.Policy, "only the steps of the policy of this `NAME`")
 	a.zoneFlag(cmd)
 	return cmd
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,6 +61,15 @@ func prefixed(prefix, value string) string {
 		return ""
 	}
 	return prefix + value
+}
+
+// pairs lists a map as key:value, in order of keys.
+func pairs(values map[string]string) string {
+	keys := slices.Sorted(maps.Keys(values))
+	for i, key := range keys {
+		keys[i] = key + ":" + values[key]
+	}
+	return strings.Join(keys, ", ")
 }
 
 // paging is the part of a list that a call asks for.

@@ -3,8 +3,6 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -48,10 +46,6 @@ func story(task wire.Task, z zone) string {
 }
 
 func taskFacts(task wire.Task, z zone) string {
-	var labels []string
-	for _, key := range slices.Sorted(maps.Keys(task.Labels)) {
-		labels = append(labels, key+":"+task.Labels[key])
-	}
 	var t table
 	t.field("ID", task.ID)
 	t.field("Target", task.Target)
@@ -70,7 +64,7 @@ func taskFacts(task wire.Task, z zone) string {
 	t.field("Expires after", string(task.ExpiresAfter))
 	t.field("Finished", z.full(task.FinishedAt))
 	t.field("Priority", string(task.Priority))
-	t.field("Labels", strings.Join(labels, ", "))
+	t.field("Labels", pairs(task.Labels))
 	t.field("Delivery id", task.DeliveryID)
 	t.field("Version", number(task.Version))
 	t.field("Created", z.full(task.CreatedAt)+" by "+task.CreatedBy)

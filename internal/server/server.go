@@ -41,6 +41,8 @@ const requestsEndWithin = 20 * time.Second
 type Config struct {
 	DB     string
 	Listen string
+	// PublicURL is where recipients reach the server, and so begins the links in reminders.
+	PublicURL string
 	// Node names it in attempts and in the status. The default is the host's name and the port.
 	Node      string
 	Labels    []string

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/duly-scheduler/duly/internal/timeparse"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// reminderText shows a reminder and its steps: in z if that was given, and otherwise in the reminder's own zone.
+func reminderText(r wire.Reminder, z zone) string {
+	if z.location == nil {
+		z.location, _ = timeparse.Zone(r.Zone) // without one, UTC is shown
+	}
+	text := reminderFacts(r, z) + "\n" + stepsTable(r.Steps, z)
+	if len(r.EarlierSteps) > 0 {
+		text += "\nUnder earlier due times:\n" + stepsTable(r.EarlierSteps, z)
+	}
+	return text
+}
+
+func reminderFacts(r wire.Reminder, z zone) string {
+	var t table
+	t.field("ID", r.ID)
+	t.field("Title", r.Title)
+	t.field("State", string(r.State))
+	t.field("Due", z.full(r.DueAt))
+	t.field("Policy", r.Policy+", version "+number(r.PolicyVersion))
+	t.field("To", strings.Join(recipientNames(r.To), ", "))
+	t.field("Escalate to", strings.Join(recipientNames(r.EscalateTo), ", "))
+	t.field("URL", r.URL)
+	t.field("Data", excerpt(r.Data))
+	t.field("Updated", joinGiven(" by ", z.full(r.UpdatedAt), r.UpdatedBy))
+	return t.flush()
+}
+
+func recipientNames(recipients []wire.Recipient) []string {
+	names := make([]string, len(recipients))
+	for i, r := range recipients {
+		if names[i] = r.Name; r.Contact != nil {
+			names[i] = cmp.Or(r.Name, r.Contact.Addresses["email"], r.Contact.Addresses["phone"])
+		}
+	}
+	return names
+}
+
+func stepsTable(steps []wire.ReminderStep, z zone) string {
+	if len(steps) == 0 {
+		return "No steps.\n"
+	}
+	var t table
+	t.add("STEP", z.heading("AT"), "TO", "VIA", "STATE", "TASK", "DETAIL")
+	for _, s := range steps {
+		via := s.Via
+		if s.Fallback {
+			via += " (fallback)"
+		}
+		t.add(stepName(s.Step), z.short(s.At), s.To, via, string(s.State), s.Task, joinGiven("; ", seen(s, z), s.Reason))
+	}
+	return t.flush()
+}
+
+func stepName(step int) string {
+	if step == 0 {
+		return "snooze"
+	}
+	return number(step)
+}
+
+func seen(s wire.ReminderStep, z zone) string {
+	switch {
+	case !s.ClickedAt.IsZero():
+		return "clicked " + z.short(s.ClickedAt)
+	case !s.ReadAt.IsZero():
+		return "read " + z.short(s.ReadAt)
+	}
+	return ""
+}
