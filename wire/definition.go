@@ -15,7 +15,7 @@ const (
 )
 
 // Kinds lists every kind of definition.
-func Kinds() []Kind { return []Kind{KindTarget, KindSchedule, KindCalendar} }
+func Kinds() []Kind { return []Kind{KindTarget, KindSchedule, KindCalendar, KindPolicy, KindContact} }
 
 // Collection is the kind's name in a path, as in /v1/targets.
 func (k Kind) Collection() string {

@@ -16,8 +16,10 @@ import (
 	"github.com/duly-scheduler/duly/internal/dispatch"
 	"github.com/duly-scheduler/duly/internal/monitor"
 	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/reminder"
 	"github.com/duly-scheduler/duly/internal/schedule"
 	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target/inbox"
 	"github.com/duly-scheduler/duly/internal/task"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -32,9 +34,13 @@ type Config struct {
 	Kinds      map[wire.Kind]catalog.Kind
 	Tasks      *task.Service
 	Schedules  *schedule.Service
+	Reminders  *reminder.Service
+	Inbox      *inbox.Box
 	Dispatcher *dispatch.Dispatcher
 	Monitor    monitor.Monitor
-	Log        *slog.Logger
+	// Pages serve people, under these paths and without a token.
+	Pages map[string]http.Handler
+	Log   *slog.Logger
 }
 
 type api struct {
@@ -50,6 +56,8 @@ func New(config Config) http.Handler {
 	a.routeTasks()
 	a.routeDefinitions()
 	a.routeSchedules()
+	a.routeReminders()
+	a.routeChannels()
 	a.routeAccess()
 	a.routeOperations()
 
@@ -65,6 +73,9 @@ func New(config Config) http.Handler {
 		write(w, http.StatusOK, "text/plain; charset=utf-8", []byte("ok"))
 	})
 	a.mux.HandleFunc("GET /readyz", a.ready)
+	for path, handler := range a.Pages {
+		a.mux.Handle(path, handler)
+	}
 	a.mux.HandleFunc("/", a.noRoute)
 	return a
 }

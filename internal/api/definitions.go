@@ -28,7 +28,7 @@ type pausable interface {
 }
 
 func rightToChange(kind wire.Kind) auth.Right {
-	if kind == wire.KindCalendar {
+	if kind == wire.KindCalendar || kind == wire.KindPolicy || kind == wire.KindContact {
 		return auth.Edit
 	}
 	return auth.Administer
@@ -82,7 +82,7 @@ func (a *api) routeKind(kind wire.Kind) {
 	}
 	key := func(c *call) catalog.Key { return catalog.Key{Kind: kind, Name: c.name} }
 
-	route(a, op("GET", "", "list"+name+"s", auth.Read, "List them by name"),
+	route(a, op("GET", "", "list"+name[:1]+kind.Collection()[1:], auth.Read, "List them by name"),
 		func(c *call, page wire.Page, _ none) (wire.List[wire.Definition], error) {
 			return a.Catalog.List(c.ctx, c.Namespace, kind, page)
 		})

@@ -17,12 +17,13 @@ const schemaPrefix = "#/components/schemas/"
 
 // Package wire cannot import huma, so these types say for it what reflection cannot see.
 type (
-	timeSchema     struct{}
-	stringsSchema  struct{}
-	stateSchema    struct{}
-	prioritySchema struct{}
-	verdictSchema  struct{}
-	roleSchema     struct{}
+	timeSchema      struct{}
+	stringsSchema   struct{}
+	stateSchema     struct{}
+	prioritySchema  struct{}
+	verdictSchema   struct{}
+	roleSchema      struct{}
+	recipientSchema struct{}
 )
 
 func (timeSchema) Schema(huma.Registry) *huma.Schema {
@@ -32,6 +33,10 @@ func (timeSchema) Schema(huma.Registry) *huma.Schema {
 func (stringsSchema) Schema(huma.Registry) *huma.Schema {
 	text := &huma.Schema{Type: huma.TypeString}
 	return &huma.Schema{OneOf: []*huma.Schema{text, {Type: huma.TypeArray, Items: text}}}
+}
+
+func (recipientSchema) Schema(registry huma.Registry) *huma.Schema {
+	return &huma.Schema{OneOf: []*huma.Schema{{Type: huma.TypeString}, registry.Schema(reflect.TypeFor[wire.InlineContact](), true, "")}}
 }
 
 func (stateSchema) Schema(huma.Registry) *huma.Schema { return enum(wire.States()...) }
@@ -59,6 +64,7 @@ func newOpenAPI() *huma.OpenAPI {
 		reflect.TypeFor[wire.Time](): timeSchema{}, reflect.TypeFor[wire.Strings](): stringsSchema{},
 		reflect.TypeFor[wire.State](): stateSchema{}, reflect.TypeFor[wire.Priority](): prioritySchema{},
 		reflect.TypeFor[wire.Verdict](): verdictSchema{}, reflect.TypeFor[wire.Role](): roleSchema{},
+		reflect.TypeFor[wire.Recipient](): recipientSchema{},
 	} {
 		registry.RegisterTypeAlias(from, reflect.TypeOf(to))
 	}
@@ -130,10 +136,14 @@ func parameters(op operation, query reflect.Type) []*huma.Param {
 	fields := queryFields(query)
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		param := &huma.Param{Name: name, In: "query", Schema: text, Description: fields[name].Tag.Get("doc")}
-		if kind := fields[name].Type.Kind(); kind == reflect.Int {
+		switch fields[name].Type.Kind() {
+		case reflect.Int:
 			param.Schema = &huma.Schema{Type: huma.TypeInteger}
-		} else if kind == reflect.Slice {
+		case reflect.Bool:
+			param.Schema = &huma.Schema{Type: huma.TypeBoolean}
+		case reflect.Slice:
 			param.Schema = &huma.Schema{Type: huma.TypeArray, Items: text}
+		default:
 		}
 		params = append(params, param)
 	}

@@ -66,6 +66,12 @@ func setParameter(field reflect.Value, name string, values []string) error {
 			return problem.Field(name, "must be a whole number from 1 up")
 		}
 		field.SetInt(number)
+	case field.Kind() == reflect.Bool:
+		value, err := strconv.ParseBool(values[0])
+		if err != nil {
+			return problem.Field(name, "must be true or false")
+		}
+		field.SetBool(value)
 	case name == "from" || name == "to":
 		field.SetString(unescapedOffset.ReplaceAllString(values[0], "$1+$2"))
 	default:

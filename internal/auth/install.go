@@ -26,6 +26,9 @@ func (s *Service) Install(ctx context.Context, keep func(storeID, token string) 
 			storeID = uuid.NewString()
 			tx.Exec(`UPDATE installation SET id = $1`, storeID)
 			tx.Exec(`INSERT INTO namespaces (name, created_at) VALUES ($1, $2)`, wire.DefaultNamespace, tx.Now())
+			if err := s.furnish(tx, wire.DefaultNamespace); err != nil {
+				return err
+			}
 		}
 		hasAdmin, err := tx.Get(`SELECT 1 FROM tokens WHERE namespace = $1 AND role = $2 LIMIT 1`,
 			store.Args{wire.DefaultNamespace, string(wire.Admin)}, new(int64))

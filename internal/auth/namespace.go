@@ -21,17 +21,25 @@ func (s *Service) CreateNamespace(ctx context.Context, actor audit.Actor, name s
 		return namespace, false, problem.Field("name", "must be up to %d lower-case letters and digits, with single hyphens between them", maxNamespaceBytes)
 	}
 	var at int64
-	err = s.db.Write(ctx, func(tx *store.Tx) (err error) {
+	err = s.db.WriteAs(ctx, store.Solitary, func(tx *store.Tx) (err error) {
 		created, err = tx.Get(`INSERT INTO namespaces (name, created_at) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING created_at`,
 			store.Args{name, tx.Now()}, &at)
 		if created {
 			audit.Record(tx, actor, wire.AuditEntry{Action: "create", Kind: "Namespace", Name: name})
+			err = s.furnish(tx, name)
 		} else if err == nil {
 			_, err = tx.Get(`SELECT created_at FROM namespaces WHERE name = $1`, store.Args{name}, &at)
 		}
 		return err
 	})
 	return wire.Namespace{Name: name, CreatedAt: wire.UnixMilli(at)}, created, err
+}
+
+func (s *Service) furnish(tx *store.Tx, namespace string) error {
+	if s.Furnish == nil {
+		return nil
+	}
+	return s.Furnish(tx, namespace)
 }
 
 // Namespaces lists them by name.

@@ -15,8 +15,8 @@ type Right int
 // The rights.
 const (
 	Read       Right = iota
-	Produce          // make and edit tasks
-	Edit             // calendars
+	Produce          // make and edit tasks and reminders
+	Edit             // calendars, policies and contacts
 	Operate          // replay, resolve, cancel in bulk, pause, run and backfill schedules
 	Administer       // definitions and tokens
 	Own              // namespaces; only an admin of the default one has it

@@ -21,6 +21,8 @@ const trustFor = time.Second
 // Service keeps tokens and namespaces.
 type Service struct {
 	db *store.DB
+	// Furnish, unless it is nil, gives a new namespace what each has.
+	Furnish func(tx *store.Tx, namespace string) error
 	// configured is the hash of the admin token from the environment. It is not stored, so changing it ends it.
 	configured *hash
 	trusted    atomic.Pointer[trusted]

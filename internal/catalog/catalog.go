@@ -2,7 +2,9 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -172,6 +174,20 @@ func WithSuccessor(tx *store.Tx, id, version int64) ([]*Definition, error) {
 	return load(tx, `v.definition = $1 AND v.version >= $2 ORDER BY v.version LIMIT 2`, id, version)
 }
 
+// Version returns one version of a definition, which must exist.
+func Version(tx *store.Tx, id, version int64) (*Definition, error) {
+	found, err := load(tx, `v.definition = $1 AND v.version = $2`, id, version)
+	if len(found) == 0 {
+		return nil, cmp.Or(err, fmt.Errorf("the definition %d has no version %d", id, version))
+	}
+	return found[0], err
+}
+
+// ByNames returns the current versions of those definitions that exist, in any order.
+func ByNames(tx *store.Tx, namespace string, kind wire.Kind, names []string) ([]*Definition, error) {
+	return load(tx, `v.version = d.version AND d.namespace = $1 AND d.kind = $2 AND d.name = ANY($3) AND NOT d.deleted`, namespace, string(kind), names)
+}
+
 // Find returns the last version of a definition, even of a deleted one, or nil.
 func Find(tx *store.Tx, namespace string, key Key) (*Definition, error) {
 	found, err := load(tx, `v.version = d.version AND d.namespace = $1 AND d.kind = $2 AND d.name = $3`, namespace, string(key.Kind), key.Name)
@@ -196,5 +212,10 @@ func missing(key Key, err error) error {
 	if err != nil {
 		return err
 	}
+	return Missing(key)
+}
+
+// Missing says that the definition which a request's path names does not exist.
+func Missing(key Key) error {
 	return problem.NotFound("there is no %s; see what exists with: duly get %s", key, key.Kind.Collection())
 }

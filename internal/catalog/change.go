@@ -94,6 +94,17 @@ func (c *Catalog) Rollback(ctx context.Context, actor audit.Actor, key Key, vers
 	return saved, err
 }
 
+// Provide saves a definition that a namespace always has, unless it has one of that name. tx must be Solitary.
+func (c *Catalog) Provide(tx *store.Tx, namespace string, key Key, document []byte) error {
+	tx.Lock(store.LockCatalog)
+	if current, err := Find(tx, namespace, key); err != nil || current.live() {
+		return err
+	}
+	w := &writer{tx: tx, kinds: c.kinds, actor: audit.Actor{Namespace: namespace, Name: "Duly"}, unlogged: true}
+	_, err := w.save("", draft{Key: key, document: document})
+	return err
+}
+
 // Delete removes a definition that nothing refers to. Its versions are kept.
 func (c *Catalog) Delete(ctx context.Context, actor audit.Actor, key Key) error {
 	return c.change(ctx, actor, func(w *writer) error { return w.delete(key) })

@@ -16,6 +16,8 @@ type writer struct {
 	kinds    map[wire.Kind]Kind
 	actor    audit.Actor
 	revision int64
+	// unlogged leaves out of the audit log what nobody did.
+	unlogged bool
 }
 
 // revision is one definition's step from a version to the next.
@@ -91,6 +93,9 @@ func (w *writer) write(r *revision, action string) error {
 		w.tx.Exec(`DELETE FROM definition_references WHERE referrer = $1`, d.ID)
 	}
 
+	if w.unlogged {
+		return err
+	}
 	entry := wire.AuditEntry{Action: cmp.Or(action, "create"), Kind: string(d.Kind), Name: d.Name, Version: d.Version}
 	if r.before != nil {
 		entry.Action, entry.Detail = cmp.Or(action, "update"), "changed "+strings.Join(r.applied.Fields, ", ")

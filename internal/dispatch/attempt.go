@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target"
 	"github.com/duly-scheduler/duly/internal/task"
 	"github.com/duly-scheduler/duly/wire"
@@ -22,9 +21,11 @@ type attempt struct {
 	delivery target.Delivery
 	// now is the database's time at the start.
 	now int64
+	// note is what the task's owner has to say of its payload.
+	note string
 }
 
-// perform takes one task as far as it can go: expiry, guard, preview, send.
+// perform takes one task as far as it can go: expiry, guards, preview, send.
 // Expiry comes first, so that a task that Duly was late with is never excused.
 func (l *lane) perform(j *job) (task.Step, verdict) {
 	r := j.record
@@ -39,60 +40,137 @@ func (l *lane) perform(j *job) (task.Step, verdict) {
 	case !j.lease.Valid():
 		return release(r), verdict{}
 	}
-	if proceed, outcome := a.askGuard(); !proceed && outcome.Kind == wire.OutcomeSkipped {
-		step := giveUp(r.Entry, wire.Skipped, outcome.Detail, nil)
-		step.Attempt = a.onRecord(outcome, false)
-		return step, guardAnswered
-	} else if !proceed {
-		step, v := a.judge(outcome, false)
-		v.guard = true
-		return step, v
+	if !a.wantsReceipt() {
+		if step, v, stopped := a.consult(); stopped {
+			return step, v
+		}
 	}
-	if a.policy.Preview != nil {
-		if held, err := a.policy.Preview.Holds(a.delivery.Vars(time.UnixMilli(a.now))); err != nil {
-			return a.conclude(wire.OutcomeFailed, "the preview condition failed: "+err.Error())
-		} else if held {
-			return end(wire.Previewed, "held back by its target's preview", nil), guardAnswered
+	if j.draft == nil {
+		if step, v, stopped := a.preview(nil); stopped {
+			return step, v
+		}
+	}
+	if !a.mark() {
+		return release(r), verdict{}
+	}
+	if j.draft != nil {
+		if step, v, stopped := a.compose(); stopped {
+			return step, v
 		}
 	}
 	return a.send()
 }
 
-func (a *attempt) askGuard() (proceed bool, outcome target.Outcome) {
-	if !a.policy.Guarded {
-		return true, outcome
+// wantsReceipt reports that this attempt only asks what became of an earlier one.
+func (a *attempt) wantsReceipt() bool { return a.record.Unknown && a.policy.AsksForReceipts() }
+
+// consult asks the owner's guard, and then the target's.
+func (a *attempt) consult() (_ task.Step, _ verdict, stopped bool) {
+	proceed, outcome, v := true, target.Outcome{}, verdict{}
+	if a.draft != nil {
+		// The owner's guard says nothing of the target, which other owners share.
+		proceed, outcome = a.draft.Consult(a.lease.Context(), a.ask)
 	}
+	own := proceed && a.policy.Guarded
+	if own {
+		proceed, outcome = a.ask(a.route.connection.Guard(), a.record, a.record.Payload)
+		v = guardAnswered
+	}
+	switch {
+	case proceed:
+		return task.Step{}, v, false
+	case outcome.Kind == wire.OutcomeSkipped:
+		step := giveUp(a.record.Entry, wire.Skipped, outcome.Detail, nil)
+		step.Attempt = a.onRecord(outcome, false)
+		return step, v, true
+	case !own:
+		step, v := a.conclude(outcome.Kind, outcome.Detail)
+		return step, v, true
+	}
+	step, v := a.judge(outcome, false)
+	v.guard = true
+	return step, v, true
+}
+
+func (a *attempt) ask(guard *target.Guard, r *task.Record, payload []byte) (proceed bool, outcome target.Outcome) {
 	ctx, cancel := context.WithTimeout(a.lease.Context(), a.policy.Timeout)
 	defer cancel()
-	return a.route.connection.Ask(ctx, a.record.Reply(a.route.target.Name), a.delivery)
+	shown := r.Reply(a.route.target.Name)
+	shown.Payload = payload
+	return a.route.connection.Ask(ctx, guard, shown, a.delivery)
+}
+
+// preview keeps rendered as the result of a task that it holds back.
+func (a *attempt) preview(rendered []byte) (_ task.Step, _ verdict, stopped bool) {
+	if a.policy.Preview == nil || a.wantsReceipt() {
+		return task.Step{}, verdict{}, false
+	}
+	held, err := a.policy.Preview.Holds(a.delivery.Vars(time.UnixMilli(a.now)))
+	if err != nil {
+		step, v := a.conclude(wire.OutcomeFailed, "the preview condition failed: "+err.Error())
+		return step, v, true
+	}
+	return end(wire.Previewed, "held back by its target's preview", rendered), guardAnswered, held
+}
+
+// mark reports whether the task is on record as being sent.
+func (a *attempt) mark() bool {
+	r := a.record
+	if r.Sending && a.draft == nil {
+		return true
+	}
+	m := mark{Claimed: task.Claimed{Record: r, Draft: a.draft}}
+	if err := a.lane.marks.Write(&m, 1<<10); err != nil || m.sentAt == 0 {
+		return false
+	}
+	r.SentAt, a.delivery.SentAt = m.sentAt, time.UnixMilli(m.sentAt)
+	return true
+}
+
+// compose words a repeat as of the first send, since a receiver may compare the two.
+func (a *attempt) compose() (_ task.Step, _ verdict, stopped bool) {
+	r := a.record
+	c := a.draft.Compose(r.SentAt, a.lane.DB.Now())
+	switch {
+	case c.End != "":
+		return giveUp(r.Entry, c.End, c.Reason, c.Payload), verdict{}, true
+	case c.NotBefore != 0:
+		step := release(r)
+		step.RunAt = c.NotBefore
+		return step, verdict{}, true
+	}
+	a.delivery.Payload, a.note = c.Payload, c.Note
+	return a.preview(c.Payload)
 }
 
 func (a *attempt) send() (task.Step, verdict) {
-	r := a.record
-	// Without this mark, a crash would leave every claim in doubt, sent or not.
-	if !r.Sending {
-		m := mark{record: r}
-		if err := a.lane.marks.Write(&m, 1<<10); err != nil || !m.held {
-			return release(r), verdict{}
-		}
-	}
-	switch {
-	case expired(r, a.lane.DB.Now()): // the guard or the mark may have taken long
+	r, now := a.record, a.lane.DB.Now()
+	switch remembers := a.policy.Remembers(); {
+	case expired(r, now): // the guard or the mark may have taken long
 		return expire(r), verdict{}
 	case !a.lease.Valid():
 		return release(r), verdict{}
+	case r.Unknown && remembers > 0 && now-r.SentAt >= (remembers-a.policy.Timeout).Milliseconds():
+		return end(wire.Unconfirmed, fmt.Sprintf("it may have been sent, and the service knows a repeat only for %s", wire.DurationOf(remembers)), nil), verdict{}
 	}
 	a.lane.mu.Lock()
 	a.sentAt = time.Now()
 	a.lane.mu.Unlock()
 	ctx, cancel := context.WithTimeout(a.lease.Context(), a.policy.Timeout)
 	defer cancel()
+	if a.wantsReceipt() {
+		outcome := a.route.connection.Receipt(ctx, a.delivery)
+		return a.decide(outcome, false, false), verdict{}
+	}
 	if a.route.connection.Local() && a.lane.DB.Shared() {
 		go a.lease.OnExpiry(ctx, cancel)
 	}
 	outcome := a.route.connection.Send(ctx, a.delivery)
 	if outcome.Kind != wire.OutcomeAccepted && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		outcome.Detail += fmt.Sprintf(" (the target's timeout is %s)", wire.DurationOf(a.policy.Timeout))
+	}
+	if a.note != "" {
+		outcome.Detail += "; " + target.Printable(a.note)
 	}
 	return a.judge(outcome, true)
 }
@@ -126,17 +204,4 @@ func (a *attempt) onRecord(outcome target.Outcome, sent bool) *task.Attempt {
 		StartedAt: a.now, Duration: time.Since(a.startedAt).Milliseconds(), Node: a.lane.Member.Name,
 		Outcome: outcome.Kind, Detail: outcome.Detail, Output: outcome.Output, Sent: sent,
 	}
-}
-
-// mark is a note in the store that a task is about to be sent.
-type mark struct {
-	record *task.Record
-	held   bool
-}
-
-func writeMarks(tx *store.Tx, marks []*mark) error {
-	for _, m := range marks {
-		task.MarkSending(tx, m.record, &m.held)
-	}
-	return nil
 }

@@ -46,7 +46,7 @@ type Dispatcher struct {
 func New(config Config) *Dispatcher {
 	d := &Dispatcher{Config: config, lanes: map[int64]*lane{}, settleWithin: settleWithin}
 	d.startLane, d.startWorker = d.running.Go, d.running.Go
-	d.marks = store.NewMerger(d.DB, store.Dispatch, writeMarks)
+	d.marks = store.NewMerger(d.DB, store.Dispatch, d.writeMarks)
 	task.OnQueued(d.DB, func(q task.Queue, runAt int64) {
 		if l := d.lane(q.Target); l != nil {
 			l.queued(q.Priority, runAt)

@@ -11,6 +11,7 @@ import (
 // job is a claimed task. The lane's mutex guards what changes in it.
 type job struct {
 	record    *task.Record
+	draft     task.Draft
 	lease     *cluster.Lease
 	route     *route
 	claimedAt time.Time

@@ -37,7 +37,7 @@ func decide(p *target.Policy, r *task.Record, outcome target.Outcome, now int64,
 		next.RunAt = now + throttleFor(outcome).Milliseconds() + 1
 		return task.Step{Entry: next}
 	case wire.OutcomeUnknown:
-		if !p.Idempotent {
+		if !p.Idempotent && !p.AsksForReceipts() {
 			return end(wire.Unconfirmed, "it may have been sent, and the target cannot bear a repeat: "+outcome.Detail, nil)
 		}
 		next.Unknown = true

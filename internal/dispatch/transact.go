@@ -36,7 +36,11 @@ func (l *lane) transact(tx *store.Tx, t *turn) error {
 	held -= len(t.done)
 	tokens := g.tokensFor(t.lease.ID, v.target.Rate, t.reserved)
 	if t.mayClaim && !out.closed && v.target.Unusable == nil {
-		if err := t.claim(v, min(room, tokens), bytes); err != nil {
+		records, err := t.claim(v, min(room, tokens), bytes)
+		if err == nil && len(records) > 0 {
+			out.claimed, err = v.journal.Draft(records)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -127,20 +131,19 @@ func (t *turn) releaseStrays(v *visit) error {
 }
 
 // claim takes up to so many due tasks, the highest priority first.
-func (t *turn) claim(v *visit, tasks, bytes int) error {
+func (t *turn) claim(v *visit, tasks, bytes int) (claimed []*task.Record, err error) {
 	out := &t.result
 	// Where it matters whether a claimed task was really sent, it is marked just before the send instead.
-	harmless := v.target.Idempotent && !v.target.Guarded && v.target.CompleteWithin == 0
+	harmless := v.target.Idempotent && !v.target.Guarded && v.target.CompleteWithin == 0 && v.target.Remembers() == 0
 	c := task.Claim{Claimant: t.claimant, Sending: harmless, Tasks: tasks, Bytes: bytes}
 	// Every other probe takes the newest untried task, so that a run of bad payloads at the head cannot pass for an outage.
 	if v.gate.down() && v.gate.Probes%2 == 0 && tasks > 0 {
 		var found bool
-		var err error
 		if c.Queue, c.From, found, err = task.Newest(v.tx, t.claimant, v.target.ID); found && err == nil {
-			out.claimed, err = c.Take(v.tx)
+			claimed, err = c.Take(v.tx)
 		}
 		if found || err != nil {
-			return err
+			return claimed, err
 		}
 	}
 	for priority, from := range out.next {
@@ -150,15 +153,15 @@ func (t *turn) claim(v *visit, tasks, bytes int) error {
 		c.Queue, c.From = task.Queue{Target: v.target.ID, Priority: int64(priority)}, from
 		records, err := c.Take(v.tx)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for _, r := range records {
 			out.next[priority] = task.Position{At: r.RunAt, Seq: r.Seq + 1}
 			c.Tasks, c.Bytes = c.Tasks-1, c.Bytes-len(r.Payload)
 		}
-		out.claimed = append(out.claimed, records...)
+		claimed = append(claimed, records...)
 	}
-	return nil
+	return claimed, nil
 }
 
 // limitTo lowers the lane's slots before the gate gives them to others, and says what it has and could take.

@@ -34,7 +34,7 @@ type turn struct {
 type turnResult struct {
 	target  *target.Target
 	health  health
-	claimed []*task.Record
+	claimed []task.Claimed
 	next    [task.Priorities]task.Position
 	rest    time.Duration
 	// closed says that what the lane has claimed and not started must go back.
@@ -143,8 +143,8 @@ func (l *lane) endTurn(t *turn) {
 	if len(out.claimed) > 0 {
 		l.pace.turn = time.Since(t.began)
 	}
-	for _, r := range out.claimed {
-		l.admit(&job{record: r, lease: t.lease, route: l.route, claimedAt: out.turnedAt, probe: l.down})
+	for _, c := range out.claimed {
+		l.admit(&job{record: c.Record, draft: c.Draft, lease: t.lease, route: l.route, claimedAt: out.turnedAt, probe: l.down})
 	}
 	if l.draining {
 		l.giveBack(len(l.ready))

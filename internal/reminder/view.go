@@ -6,9 +6,6 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// LinkPath begins the path of every signed link. A token follows it.
-const LinkPath = "/r/"
-
 // View is what a link shows its recipient.
 type View struct {
 	// Language is en or zh.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/duly-scheduler/duly/internal/audit"
+	"github.com/duly-scheduler/duly/internal/field"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -17,7 +18,7 @@ func (s *Service) Backfill(ctx context.Context, actor audit.Actor, name string, 
 		return result, problem.Field("from", "is required, and so is to; give the window of the runs' planned times")
 	}
 	err = s.work(ctx, actor, name, func(r *request) error {
-		from, to, err := readWindow(wanted.From, wanted.To, wanted.Zone, r.zone)
+		from, to, err := field.Window(wanted.From, wanted.To, wanted.Zone, r.zone)
 		if err != nil {
 			return err
 		}

@@ -6,11 +6,11 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/duly-scheduler/duly/internal/calendar"
 	"github.com/duly-scheduler/duly/internal/catalog"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/strictjson"
+	"github.com/duly-scheduler/duly/internal/workdays"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -28,15 +28,7 @@ func (Kind) Check(namespace string, document, _ []byte) ([]byte, []catalog.Refer
 	}
 	references := []catalog.Reference{{Field: "target", Key: catalog.Key{Kind: wire.KindTarget, Name: p.Target}}}
 	checked, err := strictjson.Merge(p.Spec)
-	return checked, append(references, referTo("calendar", p.Calendar)...), err
-}
-
-// referTo names a calendar, unless that is built in or there is none.
-func referTo(field, name string) []catalog.Reference {
-	if name == "" || calendar.BuiltIn(name) != nil {
-		return nil
-	}
-	return []catalog.Reference{{Field: field, Key: catalog.Key{Kind: wire.KindCalendar, Name: name}}}
+	return checked, append(references, workdays.ReferTo("calendar", p.Calendar)...), err
 }
 
 // Show is part of catalog.Kind.

@@ -3,13 +3,11 @@ package schedule
 import (
 	"cmp"
 	"context"
-	"math"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/catalog"
-	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/field"
 	"github.com/duly-scheduler/duly/internal/store"
-	"github.com/duly-scheduler/duly/internal/timeparse"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -38,7 +36,7 @@ func (s *Service) Runs(ctx context.Context, namespace, name string, query wire.R
 		if p, err := compile(d); err == nil {
 			zone, shards = p.zone, p.shards
 		}
-		from, to, err := readWindow(query.From, query.To, query.Zone, zone)
+		from, to, err := field.Window(query.From, query.To, query.Zone, zone)
 		if err != nil {
 			return err
 		}
@@ -68,26 +66,4 @@ func loadPage(tx *store.Tx, schedule, from, to int64, size, most int) (rows []*r
 			return nil
 		})
 	return rows, more, err
-}
-
-// readWindow reads wall times in the named zone, or else in the schedule's.
-func readWindow(fromText, toText wire.Instant, zoneName string, zone *time.Location) (from, to int64, err error) {
-	if zoneName != "" {
-		if zone, err = timeparse.Zone(zoneName); err != nil {
-			return 0, 0, problem.Field("zone", "%s", err)
-		}
-	}
-	var r reader
-	read := func(field string, text wire.Instant, fallback int64) int64 {
-		if text == "" {
-			return fallback
-		}
-		instant, err := timeparse.Instant(text, zone)
-		r.check(field, err)
-		return instant.UnixMilli()
-	}
-	if from, to = read("from", fromText, math.MinInt64), read("to", toText, never); r.errs == nil && to < from {
-		return 0, 0, problem.Field("to", "is before from; swap them")
-	}
-	return from, to, problem.Join(r.errs...)
 }

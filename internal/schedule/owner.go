@@ -9,7 +9,7 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Lock implements task.Owner.
+// Lock implements task.Locker.
 func (*Service) Lock(tx *store.Tx, ids []int64) {
 	tx.Exec(`SELECT 1 FROM schedules WHERE id = ANY($1) ORDER BY id FOR UPDATE`, ids)
 }
@@ -27,7 +27,7 @@ func (s *Service) Moved(j *task.Journal, events []task.Event) error {
 	// A task that is retried takes its turn as a backfill does, so that a replay does not start all its runs at once.
 	var retried []int64
 	for _, e := range events {
-		if !e.Reopened {
+		if !e.Reopened() {
 			record(tx, e.Record)
 			continue
 		}
@@ -58,7 +58,7 @@ func followNodes(j *task.Journal, schedules []*progress, events []task.Event) er
 	}
 	var stale []int64
 	for _, e := range events {
-		if e.End == "" && !e.Reopened && !e.Held() && !slices.Equal(e.Terms.Nodes, nodes[e.Owner]) {
+		if e.End == "" && !e.Reopened() && !e.Held() && !slices.Equal(e.Terms.Nodes, nodes[e.Owner]) {
 			stale = append(stale, e.Seq)
 		}
 	}

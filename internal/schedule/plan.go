@@ -13,12 +13,14 @@ import (
 	"github.com/duly-scheduler/duly/internal/catalog"
 	"github.com/duly-scheduler/duly/internal/cluster"
 	"github.com/duly-scheduler/duly/internal/cron"
+	"github.com/duly-scheduler/duly/internal/field"
 	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/strictjson"
 	"github.com/duly-scheduler/duly/internal/target"
 	"github.com/duly-scheduler/duly/internal/task"
 	"github.com/duly-scheduler/duly/internal/timeparse"
-	"github.com/duly-scheduler/duly/wire"
+	"github.com/duly-scheduler/duly/internal/workdays"
 )
 
 const (
@@ -47,110 +49,90 @@ func compile(d *catalog.Definition) (*plan, error) {
 	if err := strictjson.Decode(d.Document, &p.Spec); err != nil {
 		return nil, err
 	}
-	var r reader
-	p.timing = r.timing(&p.Spec)
+	var r field.Reader
+	p.timing = readTiming(&r, &p.Spec)
 	if p.Target == "" {
-		r.check("target", errors.New("is required; name the target to call"))
+		r.Check("target", errors.New("is required; name the target to call"))
 	}
-	p.threshold = cmp.Or(r.duration("misfire.threshold", p.Misfire.Threshold, minInterval), time.Minute.Milliseconds())
-	p.deadline = r.duration("deadline", p.Deadline, time.Millisecond)
-	if jitter := r.duration("jitter", p.Jitter, 0); jitter > 0 {
+	p.threshold = cmp.Or(r.Duration("misfire.threshold", p.Misfire.Threshold, minInterval).Milliseconds(), time.Minute.Milliseconds())
+	p.deadline = r.Duration("deadline", p.Deadline, time.Millisecond).Milliseconds()
+	if jitter := r.Duration("jitter", p.Jitter, 0).Milliseconds(); jitter > 0 {
 		// Where a run falls must never change, so neither may what goes into this.
 		sum := sha256.Sum256([]byte(d.Namespace + "/" + d.Name))
 		p.delay = int64(binary.BigEndian.Uint64(sum[:]) % uint64(jitter))
 	}
-	r.check("misfire.policy", oneOf(p.Misfire.Policy, runLatest, runAll, runNone))
-	r.check("overlap", oneOf(p.Overlap, overlapSkip, overlapQueue, overlapAllow))
-	p.shards = max(1, r.count("shards", p.Shards, maxShards))
+	r.Check("misfire.policy", field.OneOf(p.Misfire.Policy, runLatest, runAll, runNone))
+	r.Check("overlap", field.OneOf(p.Overlap, overlapSkip, overlapQueue, overlapAllow))
+	p.shards = max(1, r.Count("shards", p.Shards, maxShards))
 	p.retry = task.OwnRetry{
-		Attempts:     r.count("retry.attempts", p.Retry.Attempts, target.MaxAttempts),
-		BackoffMS:    r.duration("retry.backoff", p.Retry.Backoff, time.Millisecond),
-		MaxBackoffMS: r.duration("retry.max_backoff", p.Retry.MaxBackoff, time.Millisecond),
+		Attempts:     r.Count("retry.attempts", p.Retry.Attempts, target.MaxAttempts),
+		BackoffMS:    r.Duration("retry.backoff", p.Retry.Backoff, time.Millisecond).Milliseconds(),
+		MaxBackoffMS: r.Duration("retry.max_backoff", p.Retry.MaxBackoff, time.Millisecond).Milliseconds(),
 	}
 	if len(p.Nodes) > maxNodes || slices.ContainsFunc(p.Nodes, func(word string) bool { return !cluster.Word.MatchString(word) }) {
-		r.check("nodes", fmt.Errorf("must list up to %d names or labels, each as --node or --labels gives it", maxNodes))
+		r.Check("nodes", fmt.Errorf("must list up to %d names or labels, each as --node or --labels gives it", maxNodes))
 	}
 	if len(p.Payload)*p.shards > maxRunBytes {
-		r.check("payload", fmt.Errorf("comes to more than %d MiB over all shards; send a reference to the data instead", maxRunBytes>>20))
+		r.Check("payload", fmt.Errorf("comes to more than %d MiB over all shards; send a reference to the data instead", maxRunBytes>>20))
 	}
-	return p, problem.Join(append(r.errs, task.CheckJSON("payload", p.Payload))...)
+	return p, problem.Join(r.Err(), task.CheckJSON("payload", p.Payload))
 }
 
-// reader reads a Spec's fields, and gathers all their faults. What is left out is 0.
-type reader struct{ errs []error }
-
-func (r *reader) check(field string, err error) {
-	if err != nil {
-		r.errs = append(r.errs, problem.Field(field, "%s", err))
-	}
+// planner compiles schedules within one transaction.
+// Nothing is kept from one to the next, so a node's memory does not grow with the number of schedules.
+type planner struct {
+	tx        *store.Tx
+	calendars *workdays.Finder
 }
 
-func oneOf[S ~string](value S, choices ...S) error {
-	if value != "" && !slices.Contains(choices, value) {
-		return errors.New("must be " + problem.Choices(choices))
+func newPlanner(tx *store.Tx) *planner { return &planner{tx, workdays.NewFinder(tx)} }
+
+// compile is the function of that name, with the calendar.
+func (pl *planner) compile(d *catalog.Definition) (*plan, error) {
+	p, err := compile(d)
+	if err == nil {
+		p.days, err = pl.calendars.Find(d.Namespace, p.Calendar)
 	}
-	return nil
+	return p, err
 }
 
-func (r *reader) count(field string, value *int, most int) int {
-	if value == nil {
-		return 0
-	}
-	if *value < 1 || *value > most {
-		r.check(field, fmt.Errorf("must be from 1 to %d", most))
-	}
-	return min(*value, most)
-}
-
-func (r *reader) duration(field string, text wire.Duration, least time.Duration) int64 {
-	if text == "" {
-		return 0
-	}
-	d, err := timeparse.Duration(text)
-	if err == nil && d < least {
-		err = fmt.Errorf("must be at least %s", wire.DurationOf(least))
-	}
-	r.check(field, err)
-	return d.Milliseconds()
-}
-
-func (r *reader) timing(s *Spec) timing {
-	t := timing{zone: time.UTC, start: math.MinInt64 + 1, end: never - 1, every: r.duration("every", s.Every, minInterval)}
+func readTiming(r *field.Reader, s *Spec) timing {
+	t := timing{zone: time.UTC, start: math.MinInt64 + 1, end: never - 1, every: r.Duration("every", s.Every, minInterval).Milliseconds()}
 	var given *time.Location
 	var err error
 	if s.Zone != "" {
 		if given, err = timeparse.Zone(s.Zone); err != nil {
-			r.check("zone", err)
+			r.Check("zone", err)
 			return t
 		}
 		t.zone = given
 	} else if s.Cron != "" || s.Calendar != "" {
-		r.check("zone", errors.New("is required with cron or calendar, since the host's never counts; give one such as Asia/Shanghai or UTC"))
+		r.Check("zone", errors.New("is required with cron or calendar, since the host's never counts; give one such as Asia/Shanghai or UTC"))
 	}
-	dialectErr := oneOf(cron.Dialect(s.Dialect), cron.Unix, cron.Spring, cron.Quartz)
+	dialectErr := field.OneOf(cron.Dialect(s.Dialect), cron.Unix, cron.Spring, cron.Quartz)
 	switch {
 	case (s.Cron == "") == (s.Every == ""):
-		r.check("cron", errors.New(`give either cron, such as "0 9 * * *", or every, such as 10m`))
+		r.Check("cron", errors.New(`give either cron, such as "0 9 * * *", or every, such as 10m`))
 	case s.Cron == "" && s.Dialect != "":
-		r.check("dialect", errors.New("goes only with cron; remove it"))
+		r.Check("dialect", errors.New("goes only with cron; remove it"))
 	case dialectErr != nil:
-		r.check("dialect", dialectErr)
+		r.Check("dialect", dialectErr)
 	case s.Cron != "":
 		t.cron, err = cron.Parse(s.Cron, cron.Dialect(s.Dialect))
-		r.check("cron", err)
+		r.Check("cron", err)
 	}
 	if s.StartsAt != "" {
 		start, err := timeparse.Instant(s.StartsAt, given)
-		r.check("starts_at", err)
+		r.Check("starts_at", err)
 		t.start, t.origin = start.UnixMilli(), start.UnixMilli()
 	}
 	if s.EndsAt != "" {
 		end, err := timeparse.Due(s.EndsAt, given)
-		r.check("ends_at", err)
+		r.Check("ends_at", err)
 		t.end = end.UnixMilli()
 	}
-	if len(r.errs) == 0 && s.StartsAt != "" && t.next(t.start-1) == never {
-		r.check("starts_at", errors.New("leaves no occurrence before the schedule ends; check it, and ends_at"))
+	if r.Err() == nil && s.StartsAt != "" && t.next(t.start-1) == never {
+		r.Check("starts_at", errors.New("leaves no occurrence before the schedule ends; check it, and ends_at"))
 	}
 	return t
 }

@@ -142,7 +142,7 @@ func (m *maker) inForce(row *progress, current *plan) (p *plan, replacedAt int64
 	if p, err = compile(versions[0]); err != nil {
 		p, err = current, nil // so that saving a broken schedule mends it
 	} else if p.Calendar != "" {
-		p.days, _ = m.calendar(p.Namespace, p.Calendar) // it may have been deleted since
+		p.days, _ = m.calendars.Find(p.Namespace, p.Calendar) // it may have been deleted since
 	}
 	// A run that waits for a node which will never come goes on as soon as nodes is mended.
 	if !slices.Equal(p.Nodes, current.Nodes) {

@@ -7,6 +7,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/cluster"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/workdays"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -33,9 +34,9 @@ func Warnings(tx *store.Tx, namespace string) ([]wire.Warning, error) {
 
 func (w *warnings) ofCalendars(tx *store.Tx, namespace string) error {
 	names, err := store.Column[string](tx, `SELECT DISTINCT calendar FROM schedules WHERE namespace = $1 AND calendar <> '' ORDER BY calendar`, namespace)
-	now, planner := time.UnixMilli(tx.Now()).UTC(), newPlanner(tx)
+	now, calendars := time.UnixMilli(tx.Now()).UTC(), workdays.NewFinder(tx)
 	for _, name := range names {
-		days, err := planner.calendar(namespace, name)
+		days, err := calendars.Find(namespace, name)
 		for year := now.Year(); err == nil && year <= now.Add(calendarNotice).Year(); year++ {
 			if !days.Covers(year) {
 				w.add(wire.KindCalendar, name, "it does not cover %d, so schedules follow only its weekly pattern in that year; "+

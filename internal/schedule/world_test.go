@@ -14,6 +14,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/store/storetest"
 	"github.com/duly-scheduler/duly/internal/task"
 	"github.com/duly-scheduler/duly/internal/task/tasktest"
+	"github.com/duly-scheduler/duly/internal/workdays"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -36,7 +37,7 @@ func newWorld(t testing.TB, kind storetest.Kind) *world {
 	w.Fixture = tasktest.New(t, kind(t), w.clock)
 	w.Service = NewService(w.DB, w.Tasks)
 	w.Catalog = catalog.New(w.DB, map[wire.Kind]catalog.Kind{
-		wire.KindTarget: task.TargetKind{Kind: w.Kind}, wire.KindSchedule: Kind{}, wire.KindCalendar: CalendarKind{},
+		wire.KindTarget: task.TargetKind{Kind: w.Kind}, wire.KindSchedule: Kind{}, wire.KindCalendar: workdays.Kind{},
 	})
 	w.Define("t")
 	return w

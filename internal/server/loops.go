@@ -49,16 +49,17 @@ func (s *Server) upkeepLoops() []loop {
 		{name: "look for due tasks", every: sweepEvery, step: once(s.dispatch.Sweep), frugal: true},
 		{name: "follow definitions", every: time.Second / 2, step: once(s.dispatch.Refresh), wake: s.catalogChanges()},
 		{name: "start scheduled runs", every: time.Second, step: once(s.schedules.Tick), sooner: s.schedules.UntilTick, wake: s.catalogChanges()},
-		{name: "prune runs", every: min(s.config.Retention, 5*time.Second), step: func(ctx context.Context) (bool, error) {
-			return s.schedules.Prune(ctx, s.config.Retention)
-		}},
 		{name: "take over from dead nodes", every: s.member.Interval(), step: once(s.dispatch.Recover)},
 		{name: "expire tasks", every: time.Second / 2, step: s.dispatch.Expire},
 		{name: "fold the ledger", every: time.Second, step: s.tasks.Fold},
-		{name: "prune finished tasks", every: min(s.config.Retention, 5*time.Second), step: func(ctx context.Context) (bool, error) {
-			return s.tasks.Prune(ctx, s.config.Retention)
-		}},
+		s.pruning("finished tasks", s.tasks.Prune), s.pruning("runs", s.schedules.Prune),
+		s.pruning("reminders", s.reminders.Prune), s.pruning("the inbox", s.inbox.Prune),
 	}
+}
+
+func (s *Server) pruning(what string, prune func(context.Context, time.Duration) (more bool, err error)) loop {
+	retention := s.config.Retention
+	return loop{name: "prune " + what, every: min(retention, 5*time.Second), step: func(ctx context.Context) (bool, error) { return prune(ctx, retention) }}
 }
 
 // startLoops returns a function that stops them, and waits until they have.

@@ -17,7 +17,7 @@ func PauseAll(ctx context.Context, address string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	kind := targetKind(Config{})
+	kind := targetKind(Config{}, nil, nil)
 	var targets *target.Targets
 	if err := db.Read(ctx, func(tx *store.Tx) (err error) {
 		targets, err = kind.NewDirectory().Current(tx)
@@ -25,7 +25,7 @@ func PauseAll(ctx context.Context, address string) (err error) {
 	}); err != nil {
 		return err
 	}
-	definitions := catalog.New(db, kinds(Config{}))
+	definitions := catalog.New(db, kinds(kind))
 	for _, id := range targets.IDs() {
 		if t := targets.ByID(id); !t.Deleted {
 			actor := audit.Actor{Namespace: t.Namespace, Name: "duly restore"}

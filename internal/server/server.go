@@ -13,17 +13,23 @@ import (
 	"os"
 	"runtime"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/api"
 	"github.com/duly-scheduler/duly/internal/auth"
 	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/channel"
 	"github.com/duly-scheduler/duly/internal/cluster"
 	"github.com/duly-scheduler/duly/internal/dispatch"
 	"github.com/duly-scheduler/duly/internal/monitor"
+	"github.com/duly-scheduler/duly/internal/page"
+	"github.com/duly-scheduler/duly/internal/reminder"
 	"github.com/duly-scheduler/duly/internal/schedule"
 	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target/inbox"
 	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
 )
 
 // The defaults of a Config.
@@ -67,6 +73,8 @@ type Server struct {
 	member    *cluster.Member
 	tasks     *task.Service
 	schedules *schedule.Service
+	reminders *reminder.Service
+	inbox     *inbox.Box
 	dispatch  *dispatch.Dispatcher
 	handler   http.Handler
 }
@@ -76,6 +84,9 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	config.Lease, config.Retention = cmp.Or(config.Lease, DefaultLease), cmp.Or(config.Retention, DefaultRetention)
 	if info, err := os.Stat(config.SecretsDir); config.SecretsDir != "" && (err != nil || !info.IsDir()) {
 		return nil, fmt.Errorf("--secrets-dir: %s is not a folder; give the one that holds a file for each secret", config.SecretsDir)
+	}
+	if public := config.PublicURL; public != "" && (!channel.WebURL(public) || strings.ContainsAny(public, "?#@")) {
+		return nil, errors.New("--public-url: must be an http or https URL without a query, such as https://duly.example.com")
 	}
 	s := &Server{config: config}
 	s.db, err = store.Open(ctx, cmp.Or(config.DB, DefaultDB), store.Options{
@@ -113,12 +124,23 @@ func listen(ctx context.Context, config Config) (net.Listener, error) {
 
 func (s *Server) wire(ctx context.Context) (err error) {
 	config := s.config
-	access := auth.New(s.db, config.AdminToken)
-	definitions := catalog.New(s.db, kinds(config))
+	s.inbox = inbox.NewBox(s.db)
+	kind := targetKind(config, s.db, s.inbox)
+	access, definitions := auth.New(s.db, config.AdminToken), catalog.New(s.db, kinds(kind))
+	access.Furnish = func(tx *store.Tx, namespace string) error {
+		return definitions.Provide(tx, namespace, catalog.Key{Kind: wire.KindTarget, Name: inbox.Name}, []byte(`{"type": "inbox"}`))
+	}
 	if err := s.install(ctx, access); err != nil {
 		return err
 	}
 	if err := s.applyDefinitions(ctx, definitions); err != nil {
+		return err
+	}
+	targets := kind.NewDirectory()
+	s.tasks = task.NewService(s.db, targets)
+	s.schedules = schedule.NewService(s.db, s.tasks)
+	s.reminders, err = reminder.NewService(ctx, reminder.Config{DB: s.db, Tasks: s.tasks, Targets: kind, PublicURL: cmp.Or(config.PublicURL, s.ownURL())})
+	if err != nil {
 		return err
 	}
 	host, _ := os.Hostname() // without one, the port alone will do
@@ -128,14 +150,11 @@ func (s *Server) wire(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	kind := targetKind(config)
-	targets := kind.NewDirectory()
-	s.tasks = task.NewService(s.db, targets)
-	s.schedules = schedule.NewService(s.db, s.tasks)
 	s.dispatch = dispatch.New(dispatch.Config{DB: s.db, Tasks: s.tasks, Targets: targets, Kind: kind, Member: s.member, Log: config.Log})
 	s.handler = api.New(api.Config{
-		DB: s.db, Auth: access, Catalog: definitions, Kinds: kinds(config), Tasks: s.tasks, Schedules: s.schedules, Dispatcher: s.dispatch,
-		Monitor: monitor.Monitor{DB: s.db, Targets: targets}, Log: config.Log,
+		DB: s.db, Auth: access, Catalog: definitions, Kinds: kinds(kind), Tasks: s.tasks, Schedules: s.schedules,
+		Reminders: s.reminders, Inbox: s.inbox, Dispatcher: s.dispatch, Monitor: monitor.Monitor{DB: s.db, Targets: targets}, Log: config.Log,
+		Pages: map[string]http.Handler{reminder.LinkPath: page.New(s.reminders, config.Log)},
 	})
 	return nil
 }
@@ -148,6 +167,14 @@ func (s *Server) URL() string {
 		return "https://" + s.address().String()
 	}
 	return "http://" + s.address().String()
+}
+
+// ownURL is URL, with the host's name in place of an address that stands for all of its own.
+func (s *Server) ownURL() string {
+	if host, err := os.Hostname(); err == nil && s.address().IP.IsUnspecified() {
+		return strings.Replace(s.URL(), s.address().String(), net.JoinHostPort(host, strconv.Itoa(s.address().Port)), 1)
+	}
+	return s.URL()
 }
 
 // Run serves until ctx ends, and then drains: it takes no new work, and finishes the requests and sends under way.

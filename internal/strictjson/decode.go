@@ -39,15 +39,16 @@ func Decode(data []byte, v any, options ...json.Options) error {
 	return nil
 }
 
-// AtMost makes Decode stop with tooMany as soon as a list of T has more items than limit.
-func AtMost[T any](limit int, tooMany error) json.Options {
+// AtMost makes Decode stop with tooMany as soon as a list of T has more items than limit. It takes any others that the request needs.
+func AtMost[T any](limit int, tooMany error, others ...*json.Unmarshalers) json.Options {
 	seen := 0
-	return json.WithUnmarshalers(json.UnmarshalFromFunc(func(*jsontext.Decoder, *T) error {
+	counter := json.UnmarshalFromFunc(func(*jsontext.Decoder, *T) error {
 		if seen++; seen > limit {
 			return tooMany
 		}
 		return errors.ErrUnsupported // decode it as usual
-	}))
+	})
+	return json.WithUnmarshalers(json.JoinUnmarshalers(append(others, counter)...))
 }
 
 // CheckDepth refuses a field whose JSON is nested too deeply.

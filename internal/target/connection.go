@@ -3,15 +3,14 @@ package target
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
-	"net/http"
 	"strings"
+	"time"
 	"unicode"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/duly-scheduler/duly/internal/outbound"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/secret"
 	"github.com/duly-scheduler/duly/internal/strictjson"
@@ -23,8 +22,11 @@ const maxDetailBytes = 500
 // Connection reaches one version of a target and its guard. Whatever it reports is fit to store and to show.
 type Connection struct {
 	sender  Sender
-	guard   *outbound.Endpoint
+	guard   *Guard
 	secrets secret.Scrubber
+
+	namespace string
+	contact   func(context.Context, string) (*wire.Contact, error)
 }
 
 // Connect resolves a target's secrets as they are now.
@@ -40,13 +42,16 @@ func (k Kind) connect(namespace string, d *document) (_ *Connection, err error) 
 	if err := k.Off[d.Type]; err != nil {
 		return nil, problem.Field("type", "%s", err)
 	}
-	var c Connection
+	c := Connection{namespace: namespace}
+	if k.Contacts != nil {
+		c.contact = func(ctx context.Context, name string) (*wire.Contact, error) { return k.Contacts(ctx, namespace, name) }
+	}
 	if err := k.Vault.Resolve(namespace, d.secrets(), &c.secrets); err != nil {
 		return nil, err
 	}
 	if d.Guard != nil {
-		if c.guard, err = outbound.NewEndpoint(http.MethodPost, d.Guard.URL, d.Guard.Headers, &c.secrets); err != nil {
-			return nil, problem.Under("guard", err)
+		if c.guard, err = openGuard(d.Guard, &c.secrets); err != nil {
+			return nil, err
 		}
 	}
 	if c.sender, err = d.settings.Open(&c.secrets); err != nil {
@@ -59,7 +64,7 @@ func (k Kind) connect(namespace string, d *document) (_ *Connection, err error) 
 func (c *Connection) Close() {
 	c.sender.Close()
 	if c.guard != nil {
-		c.guard.Close()
+		c.guard.endpoint.Close()
 	}
 }
 
@@ -73,48 +78,33 @@ func (c *Connection) Local() bool {
 }
 
 // Send sends once.
-func (c *Connection) Send(ctx context.Context, delivery Delivery) (outcome Outcome) {
+func (c *Connection) Send(ctx context.Context, delivery Delivery) Outcome {
+	return c.call(ctx, delivery, c.sender.Send)
+}
+
+// Receipt asks what became of a delivery whose outcome was unknown. The target's Vendor must offer Receipts.
+func (c *Connection) Receipt(ctx context.Context, delivery Delivery) Outcome {
+	return c.call(ctx, delivery, c.sender.(Receipter).Receipt)
+}
+
+// ReadAt says when the message that was accepted with a result was read. The target's Vendor must offer Reads.
+func (c *Connection) ReadAt(ctx context.Context, result []byte) (time.Time, error) {
+	at, err := c.sender.(ReadReporter).ReadAt(ctx, result)
+	if err != nil {
+		return at, errors.New(c.clean(Outcome{Detail: err.Error()}).Detail)
+	}
+	return at, nil
+}
+
+func (c *Connection) call(ctx context.Context, delivery Delivery, send func(context.Context, Delivery) Outcome) (outcome Outcome) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			outcome = Outcome{Kind: wire.OutcomeUnknown, Detail: fmt.Sprint("the sender crashed: ", cause)}
 		}
 		outcome = c.clean(outcome)
 	}()
-	return c.sender.Send(ctx, delivery)
-}
-
-// Ask asks the guard, which there must be, about a task. If the answer is not yes, the outcome is that of the attempt.
-func (c *Connection) Ask(ctx context.Context, task wire.Task, delivery Delivery) (proceed bool, outcome Outcome) {
-	answer, err := c.ask(ctx, task, delivery)
-	switch {
-	case err != nil:
-		return false, c.clean(Outcome{Kind: wire.OutcomeFailed, Detail: "the guard failed: " + err.Error()})
-	case !*answer.Proceed:
-		return false, c.clean(Outcome{Kind: wire.OutcomeSkipped, Detail: strings.TrimSuffix("the guard said no: "+answer.Reason, ": ")})
-	}
-	return true, Outcome{}
-}
-
-func (c *Connection) ask(ctx context.Context, task wire.Task, delivery Delivery) (answer wire.GuardAnswer, err error) {
-	body, err := wire.Marshal(task)
-	if err != nil {
-		return answer, err
-	}
-	header := outbound.Header{}.With("Traceparent", delivery.Traceparent)
-	if signer, ok := c.sender.(Signer); ok {
-		// Under the delivery's own id, a receiver that de-duplicates would drop the delivery that follows.
-		header = signer.Sign(header, fmt.Sprintf("guard_%s_%d", delivery.ID, delivery.Attempt), body)
-	}
-	reply, err := c.guard.Send(ctx, header, body)
-	switch {
-	case err != nil:
-		return answer, err
-	case reply.Status/100 != 2:
-		return answer, fmt.Errorf("%s", reply)
-	case json.Unmarshal(trimReply(reply.Body), &answer, jsontext.AllowInvalidUTF8(true)) != nil || answer.Proceed == nil:
-		return answer, fmt.Errorf(`it must answer {"proceed": true} or {"proceed": false}, not: %s`, reply.Body)
-	}
-	return answer, nil
+	delivery.Namespace, delivery.Contact = c.namespace, c.contact
+	return send(ctx, delivery)
 }
 
 // clean removes secrets before it shortens, so that no half of one is left.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/expr"
+	"github.com/duly-scheduler/duly/internal/field"
 	"github.com/duly-scheduler/duly/internal/timeparse"
 )
 
@@ -27,29 +28,29 @@ type FollowUp struct {
 	Err error
 }
 
-func (r *specReader) followUps(specs []FollowUpSpec) []followUp {
+func readFollowUps(r *field.Reader, specs []FollowUpSpec) []followUp {
 	if len(specs) > maxFollowUps {
-		r.check("then", fmt.Errorf("may have %d entries at most", maxFollowUps))
+		r.Check("then", fmt.Errorf("may have %d entries at most", maxFollowUps))
 		return nil
 	}
 	variables := append(Variables(), "result")
 	followUps := make([]followUp, len(specs))
 	for i, spec := range specs {
-		field := fmt.Sprintf("then[%d].", i)
-		f := followUp{target: spec.Target, when: r.condition(field+"when", spec.When, variables)}
+		then := fmt.Sprintf("then[%d].", i)
+		f := followUp{target: spec.Target, when: r.Expression(then+"when", spec.When, variables)}
 		var err error
 		if spec.Target == "" {
-			r.check(field+"target", errors.New("is required; name the target of the task that follows"))
+			r.Check(then+"target", errors.New("is required; name the target of the task that follows"))
 		}
 		if spec.After != "" {
 			f.after, err = timeparse.Duration(spec.After)
-			r.check(field+"after", err)
+			r.Check(then+"after", err)
 		}
 		if bytes.Contains(spec.Payload, []byte("${secret.")) {
-			r.check(field+"payload", errors.New("cannot use a secret, since anyone who may read tasks would see it; put it in a header of the next target"))
+			r.Check(then+"payload", errors.New("cannot use a secret, since anyone who may read tasks would see it; put it in a header of the next target"))
 		} else if spec.Payload != nil {
 			f.payload, err = expr.CompileDocument(spec.Payload, variables)
-			r.check(field+"payload", err)
+			r.Check(then+"payload", err)
 		}
 		followUps[i] = f
 	}

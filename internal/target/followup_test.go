@@ -3,18 +3,20 @@ package target
 import (
 	"testing"
 	"time"
+
+	"github.com/duly-scheduler/duly/internal/field"
 )
 
 func TestFollowUps(t *testing.T) {
-	var r specReader
-	p := Policy{followUps: r.followUps([]FollowUpSpec{
+	var r field.Reader
+	p := Policy{followUps: readFollowUps(&r, []FollowUpSpec{
 		{Target: "same", After: "1m"},
 		{Target: "unwanted", When: `labels.tier == "free"`},
 		{Target: "rendered", When: "result.ok", Payload: []byte(`["{{ payload.n }}", "{{ id }}"]`)},
 		{Target: "broken", When: "result.missing.deeper"},
 	})}
-	if r.errs != nil {
-		t.Fatal(r.errs)
+	if r.Err() != nil {
+		t.Fatal(r.Err())
 	}
 	const payload = `{ "n": 9007199254740993 }`
 	got := p.FollowUps(Delivery{TaskID: "a", Payload: []byte(payload)}, []byte(`{"ok": true}`), time.Time{})

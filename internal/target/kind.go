@@ -2,6 +2,7 @@ package target
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -26,6 +27,8 @@ type Kind struct {
 	// Off says why this node may not use some of the Types. It still reads their documents, and leaves their tasks to other nodes.
 	Off   map[string]error
 	Vault secret.Vault
+	// Contacts, unless it is nil, finds a defined contact, or gives nil.
+	Contacts func(ctx context.Context, namespace, name string) (*wire.Contact, error)
 }
 
 type typeField struct {
@@ -74,6 +77,14 @@ func (k Kind) read(data []byte) (*document, error) {
 		}
 	}
 	return d, err
+}
+
+// TypeOf returns the type of a checked document.
+func (k Kind) TypeOf(data []byte) string {
+	if d, _ := k.read(data); d != nil {
+		return d.Type
+	}
+	return ""
 }
 
 // Check is part of catalog.Kind.
@@ -144,6 +155,7 @@ func (k Kind) NewDirectory() *Directory {
 		t := &Target{Definition: definition}
 		d, err := k.read(definition.Document)
 		if err == nil {
+			t.Type = d.Type
 			t.Policy, err = d.policy()
 			err = cmp.Or(err, k.Off[d.Type])
 		}

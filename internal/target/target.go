@@ -2,14 +2,12 @@ package target
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/catalog"
 	"github.com/duly-scheduler/duly/internal/expr"
-	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/field"
 	"github.com/duly-scheduler/duly/internal/timeparse"
-	"github.com/duly-scheduler/duly/wire"
 )
 
 const (
@@ -24,6 +22,7 @@ const (
 // Target is one version of a target, with its defaults filled in.
 type Target struct {
 	*catalog.Definition
+	Type string
 	Policy
 	// Unusable is why this node cannot deliver to it, such as a type that is off here, or that only a newer version has.
 	Unusable error
@@ -59,49 +58,8 @@ type Directory = catalog.Cache[Target]
 // Targets are all the targets at one moment.
 type Targets = catalog.Snapshot[Target]
 
-// specReader reads a Spec's fields, and gathers all their faults.
-type specReader struct{ errs []error }
-
-func (r *specReader) check(field string, err error) {
-	if err != nil {
-		r.errs = append(r.errs, problem.Field(field, "%s", err))
-	}
-}
-
-func (r *specReader) count(field string, value *int, fallback, most int) int {
-	if value == nil {
-		return fallback
-	}
-	if *value < 1 || *value > most {
-		r.check(field, fmt.Errorf("must be from 1 to %d", most))
-	}
-	return *value
-}
-
-// duration reads one that must be positive. Without a fallback it is required.
-func (r *specReader) duration(field string, text wire.Duration, fallback time.Duration) time.Duration {
-	if text == "" && fallback > 0 {
-		return fallback
-	}
-	d, err := timeparse.Duration(text)
-	if err == nil && d == 0 {
-		err = fmt.Errorf("must be longer than %s", text)
-	}
-	r.check(field, err)
-	return d
-}
-
-func (r *specReader) condition(field, source string, variables []string) *expr.Expression {
-	if source == "" {
-		return nil
-	}
-	condition, err := expr.Compile(source, variables)
-	r.check(field, err)
-	return condition
-}
-
 func (d *document) policy() (Policy, error) {
-	var r specReader
+	var r field.Reader
 	var vendor Vendor
 	channel, carries := d.settings.(Channel)
 	if carries {
@@ -109,14 +67,14 @@ func (d *document) policy() (Policy, error) {
 	}
 	p := Policy{
 		Rate:        vendor.Rate,
-		Concurrency: r.count("concurrency", d.Concurrency, cmp.Or(vendor.Concurrency, defaultConcurrency), maxConcurrency),
-		Timeout:     r.duration("timeout", d.Timeout, cmp.Or(vendor.Timeout, 10*time.Second)),
+		Concurrency: cmp.Or(r.Count("concurrency", d.Concurrency, maxConcurrency), vendor.Concurrency, defaultConcurrency),
+		Timeout:     cmp.Or(r.Duration("timeout", d.Timeout, time.Millisecond), vendor.Timeout, 10*time.Second),
 		Idempotent:  d.settings.Idempotent(),
 		Guarded:     d.Guard != nil,
 		Paused:      d.Paused,
-		Preview:     r.condition("preview", string(d.Preview), Variables()),
-		Retry:       r.retry(d.Retry),
-		followUps:   r.followUps(d.Then),
+		Preview:     r.Expression("preview", string(d.Preview), Variables()),
+		Retry:       readRetry(&r, d.Retry),
+		followUps:   readFollowUps(&r, d.Then),
 	}
 	if carries {
 		p.Vendor = &vendor
@@ -124,22 +82,24 @@ func (d *document) policy() (Policy, error) {
 	if d.Rate != "" {
 		var err error
 		p.Rate, err = timeparse.ParseRate(d.Rate)
-		r.check("rate", err)
+		r.Check("rate", err)
 	}
 	if d.Idempotent != nil {
 		p.Idempotent = *d.Idempotent
 	}
 	if d.Completion != nil {
-		p.CompleteWithin = r.duration("completion.within", d.Completion.Within, 0)
+		if p.CompleteWithin = r.Duration("completion.within", d.Completion.Within, time.Millisecond); d.Completion.Within == "" {
+			r.Fail("completion.within", "is required; say how long the receiver has, such as 1h")
+		}
 	}
-	return p, problem.Join(r.errs...)
+	return p, r.Err()
 }
 
-func (r *specReader) retry(spec RetrySpec) Retry {
+func readRetry(r *field.Reader, spec RetrySpec) Retry {
 	retry := Retry{
-		Attempts: r.count("retry.attempts", spec.Attempts, defaultAttempts, MaxAttempts),
-		Backoff:  r.duration("retry.backoff", spec.Backoff, time.Second),
+		Attempts: cmp.Or(r.Count("retry.attempts", spec.Attempts, MaxAttempts), defaultAttempts),
+		Backoff:  cmp.Or(r.Duration("retry.backoff", spec.Backoff, time.Millisecond), time.Second),
 	}
-	retry.MaxBackoff = r.duration("retry.max_backoff", spec.MaxBackoff, max(time.Hour, retry.Backoff))
+	retry.MaxBackoff = cmp.Or(r.Duration("retry.max_backoff", spec.MaxBackoff, time.Millisecond), max(time.Hour, retry.Backoff))
 	return retry
 }

@@ -130,7 +130,8 @@ func TestAGuardThatFailsIsNeitherYesNorNo(t *testing.T) {
 		{200, `{"proceed": "no"}`, wire.OutcomeFailed},
 		{410, `{"proceed": false}`, wire.OutcomeFailed},
 	} {
-		if proceed, got := connect(t, c.status, c.body).Ask(t.Context(), wire.Task{}, target.Delivery{}); got.Kind != c.want || proceed != (c.want == "") {
+		connection := connect(t, c.status, c.body)
+		if proceed, got := connection.Ask(t.Context(), connection.Guard(), wire.Task{}, target.Delivery{}); got.Kind != c.want || proceed != (c.want == "") {
 			t.Errorf("%d %s: got %v, %+v", c.status, c.body, proceed, got)
 		}
 	}

@@ -34,3 +34,14 @@ type ReadReporter interface {
 	// ReadAt takes the Result of an accepted send. It gives the zero time for a message that is unread.
 	ReadAt(ctx context.Context, result []byte) (time.Time, error)
 }
+
+// Remembers is the Vendor's, where it matters.
+func (p *Policy) Remembers() time.Duration {
+	if p.Vendor == nil || !p.Idempotent {
+		return 0
+	}
+	return p.Vendor.Remembers
+}
+
+// AsksForReceipts reports whether an unknown outcome is followed by a question in place of a repeat.
+func (p *Policy) AsksForReceipts() bool { return !p.Idempotent && p.Vendor != nil && p.Vendor.Receipts }

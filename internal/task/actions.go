@@ -125,7 +125,7 @@ func (s *Service) Conclude(ctx context.Context, call Call, action string, result
 }
 
 func (s *Service) peek(ctx context.Context, call Call) (r *Record, t *target.Target, err error) {
-	if err := checkID(call.ID); err != nil {
+	if err := CheckID(call.ID); err != nil {
 		return nil, nil, err
 	}
 	err = s.db.Read(ctx, func(tx *store.Tx) error {

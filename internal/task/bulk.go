@@ -29,8 +29,8 @@ func (s *Service) CancelAll(ctx context.Context, caller Caller, request wire.Bul
 // bulk commits chunk by chunk. A task that has been changed no longer matches,
 // so a request that was cut short goes on where it stopped when it is made again.
 func (s *Service) bulk(ctx context.Context, caller Caller, request wire.Bulk, states []wire.State, c change, action string) (result wire.BulkResult, err error) {
-	if given := request.Filter; len(given.State)+len(given.Label) == 0 && given.Target == "" && given.Schedule == "" && given.From == "" && given.To == "" {
-		return result, problem.New(http.StatusUnprocessableEntity, "a filter is required; give state, target, schedule, label, from or to")
+	if given := request.Filter; len(given.State)+len(given.Label) == 0 && given.Target+given.Schedule+given.Policy == "" && given.From == "" && given.To == "" {
+		return result, problem.New(http.StatusUnprocessableEntity, "a filter is required; give state, target, schedule, policy, label, from or to")
 	}
 	f, err := checkFilter(caller.Namespace, request.Filter, states)
 	if err != nil {

@@ -180,7 +180,7 @@ func (j *Journal) insert(creations []*creation) error {
 	if err := j.insertRows(rows, offered); err != nil {
 		return err
 	}
-	j.queue = slices.Grow(j.queue, 14*len(offered))
+	j.queue = slices.Grow(j.queue, 15*len(offered))
 	for _, c := range offered {
 		if c.created {
 			j.place(&c.record)

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/field"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/target"
-	"github.com/duly-scheduler/duly/internal/timeparse"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -15,7 +16,7 @@ import (
 type filter struct {
 	namespace  string
 	targetName string
-	schedule   string
+	owner      catalog.Key
 	states     []wire.State
 	labels     []string
 	window
@@ -28,7 +29,7 @@ var allTime = window{math.MinInt64, math.MaxInt64}
 
 // checkFilter takes the allowed states for the filter's own, if it names none.
 func checkFilter(namespace string, given wire.Filter, allowed []wire.State) (filter, error) {
-	f := filter{namespace: namespace, targetName: given.Target, schedule: given.Schedule, labels: given.Label}
+	f := filter{namespace: namespace, targetName: given.Target, labels: given.Label}
 	for _, list := range given.State {
 		for name := range strings.SplitSeq(list, ",") {
 			if !slices.Contains(allowed, wire.State(name)) {
@@ -48,35 +49,15 @@ func checkFilter(namespace string, given wire.Filter, allowed []wire.State) (fil
 			return f, problem.Field("label", "%s has no colon; write key:value", problem.Quote(label))
 		}
 	}
-	var err error
-	f.window, err = checkWindow(given.From, given.To, given.Zone)
-	return f, err
+	var errs [2]error
+	f.owner, errs[0] = ownerKey(given.Schedule, given.Policy)
+	f.window, errs[1] = checkWindow(given.From, given.To, given.Zone)
+	return f, problem.Join(errs[:]...)
 }
 
-func checkWindow(from, to wire.Instant, zoneName string) (window, error) {
-	zone, err := checkZone(zoneName)
-	if err != nil {
-		return window{}, err
-	}
-	read := func(field string, text wire.Instant, ms *int64) error {
-		if text == "" {
-			return nil
-		}
-		instant, err := timeparse.Instant(text, zone)
-		if err != nil {
-			return problem.Field(field, "%s", err)
-		}
-		*ms = instant.UnixMilli()
-		return nil
-	}
-	w := allTime
-	if err := problem.Join(read("from", from, &w.from), read("to", to, &w.to)); err != nil {
-		return w, err
-	}
-	if w.to < w.from {
-		return w, problem.Field("to", "is before from; swap them")
-	}
-	return w, nil
+func checkWindow(from, to wire.Instant, zoneName string) (w window, err error) {
+	w.from, w.to, err = field.Window(from, to, zoneName, nil)
+	return w, err
 }
 
 // targetIDs returns the named target, or all those of the namespace. Deleted ones count, since their tasks remain.

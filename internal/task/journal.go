@@ -9,7 +9,7 @@ import (
 
 var (
 	queueTable = store.NewTable("queue", `target int8, priority int8, run_at int8, task int8, due_at int8, expires_at int8,
-		lease int8, attempts int8, tries int8, sending bool, unknown bool, awaiting bool, prefer int8, nodes text`, "")
+		lease int8, attempts int8, tries int8, sending bool, unknown bool, awaiting bool, prefer int8, sent_at int8, nodes text`, "")
 	endingsTable = store.NewTable("endings",
 		`task int8, target int8, due_at int8, finished_at int8, attempts int8, state int8, reason text, result bytea`, "")
 	attemptsTable = store.NewTable("attempts",
@@ -68,7 +68,7 @@ func (j *Journal) place(r *Record) {
 		return
 	}
 	j.queue = append(j.queue, r.Target, r.Priority, r.RunAt, r.Seq, r.DueAt, r.ExpiresAt,
-		int64(0), r.Attempts, r.Tries, false, r.Unknown, r.Awaiting, r.Prefer, r.nodes())
+		int64(0), r.Attempts, r.Tries, false, r.Unknown, r.Awaiting, r.Prefer, r.SentAt, r.nodes())
 	queue := Queue{r.Target, r.Priority}
 	if earliest, ok := j.earliest[queue]; !ok || r.RunAt < earliest {
 		j.earliest[queue] = r.RunAt

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/store"
@@ -29,14 +30,17 @@ type accounts struct {
 }
 
 func accountsOf(tx *store.Tx, targets *target.Targets, namespace string, query wire.LedgerQuery) (accounts, error) {
-	if query.Schedule == "" {
+	owner, err := ownerKey(query.Schedule, query.Policy)
+	switch {
+	case err != nil:
+		return accounts{}, err
+	case owner.Name == "":
 		ids, err := targetIDs(targets, namespace, query.Target)
 		return accounts{ids: ids}, err
+	case query.Target != "":
+		return accounts{}, problem.Field(strings.ToLower(string(owner.Kind)), "cannot stand beside target; give one of the two")
 	}
-	if query.Target != "" {
-		return accounts{}, problem.Field("schedule", "cannot stand beside target; give one of the two")
-	}
-	id, err := scheduleID(tx, namespace, query.Schedule)
+	id, err := ownerID(tx, namespace, owner)
 	return accounts{[]int64{id}, namespace}, err
 }
 
@@ -150,7 +154,7 @@ func (t totals) ledger(w window, overdue int64) wire.Ledger {
 
 // lateness returns the greatest lateness seen in the band that holds a percentile: never too low, and at most a quarter too high.
 func (t totals) lateness(percentile int64) int64 {
-	bands := slices.DeleteFunc(slices.Sorted(maps.Keys(t)), func(measure int64) bool { return measure < measureLateness })
+	bands := slices.DeleteFunc(slices.Sorted(maps.Keys(t)), func(measure int64) bool { return measure < measureLateness || measure >= measureOwn })
 	var all, below int64
 	for _, band := range bands {
 		all += t[band].tasks
@@ -161,4 +165,16 @@ func (t totals) lateness(percentile int64) int64 {
 		}
 	}
 	return 0
+}
+
+// OwnerTotals returns how many of an owner's tasks are open, and what it has passed to Tally, for the minutes from that of first to that of last.
+func OwnerTotals(tx *store.Tx, owner, first, last int64) (open int64, tallies map[int64]int64, err error) {
+	sums, err := sumWindow(tx, accounts{ids: []int64{owner}}, window{minuteOf(first) * minuteMS, (minuteOf(last) + 1) * minuteMS})
+	tallies = map[int64]int64{}
+	for measure, a := range sums {
+		if measure >= measureOwn {
+			tallies[measure-measureOwn] = a.tasks
+		}
+	}
+	return sums[measureOpen].tasks, tallies, err
 }

@@ -39,7 +39,7 @@ func load(tx *store.Tx, data string, seqs []int64) ([]*Record, error) {
 	err := tx.Query(`
 		SELECT `+taskColumns+`, `+data+`, coalesce(q.attempts, e.attempts),
 			coalesce(q.run_at, 0), coalesce(q.expires_at, 0), coalesce(q.lease, 0), coalesce(q.tries, 0),
-			coalesce(q.sending, FALSE), coalesce(q.unknown, FALSE), coalesce(q.awaiting, FALSE),
+			coalesce(q.sending, FALSE), coalesce(q.unknown, FALSE), coalesce(q.awaiting, FALSE), coalesce(q.sent_at, 0),
 			coalesce(e.state, 0), coalesce(e.reason, ''), coalesce(e.finished_at, 0)
 		FROM tasks t
 		LEFT JOIN queue q ON q.target = t.target AND q.due_at = t.due_at AND q.task = t.seq
@@ -49,7 +49,7 @@ func load(tx *store.Tx, data string, seqs []int64) ([]*Record, error) {
 			var r Record
 			var state int64
 			err := r.scan(row, &r.Result, &r.Attempts, &r.RunAt, &r.ExpiresAt, &r.Lease, &r.Tries,
-				&r.Sending, &r.Unknown, &r.Awaiting, &state, &r.Reason, &r.FinishedAt)
+				&r.Sending, &r.Unknown, &r.Awaiting, &r.SentAt, &state, &r.Reason, &r.FinishedAt)
 			r.End, found[r.Seq] = endStates[state], &r
 			return err
 		})

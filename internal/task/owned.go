@@ -24,15 +24,18 @@ func (e *Entry) Hold() { e.RunAt = heldUntil }
 
 // Owned is a task that an owner asks for.
 type Owned struct {
-	ID      string
-	Owner   int64
-	Target  *target.Target
-	DueAt   int64
-	Payload []byte
-	Terms   Terms
-	By      string
-	Held    bool
-	Prefer  int64
+	ID     string
+	Owner  int64
+	Target *target.Target
+	DueAt  int64
+	// ExpiresAfter is 0 for never.
+	ExpiresAfter int64
+	Priority     wire.Priority
+	Payload      []byte
+	Terms        Terms
+	By           string
+	Held         bool
+	Prefer       int64
 	// Promised says that it has been late ever since its due time, however late it is made.
 	Promised bool
 	// With an Ending it is only put on record.
@@ -78,8 +81,10 @@ func (j *Journal) Make(tasks []*Owned) error {
 func (j *Journal) make(tasks []*Owned) (taken map[int64]*Owned, err error) {
 	creations := make([]*creation, len(tasks))
 	for i, o := range tasks {
+		priority, _ := checkPriority(o.Priority) // its owner has checked it
 		creations[i] = &creation{owned: o, targetName: o.Target.Name, when: when{ms: o.DueAt}, hash: []byte{}, record: Record{
-			Namespace: o.Target.Namespace, ID: o.ID, content: content{Priority: normalPriority, Payload: o.Payload}, Owner: o.Owner, Terms: &o.Terms,
+			Namespace: o.Target.Namespace, ID: o.ID, Owner: o.Owner, Terms: &o.Terms,
+			content:    content{Priority: priority, ExpiresAfter: o.ExpiresAfter, Payload: o.Payload},
 			DeliveryID: newDeliveryID(), Version: 1, Booking: 1, CreatedBy: o.By, Ending: o.Ending,
 		}}
 	}
@@ -142,7 +147,9 @@ func (j *Journal) Adjust(seqs []int64, edit func(*Record)) error {
 	for _, before := range records {
 		if r := *before; r.State() == wire.Scheduled {
 			if edit(&r); r.Terms != before.Terms {
-				j.tx.Exec(`UPDATE tasks SET terms = $2 WHERE seq = $1`, r.Seq, r.Terms.encode())
+				j.SetTerms(&r, r.Terms)
+			} else if r.Entry == before.Entry && r.End == "" {
+				continue
 			}
 			j.remove(before)
 			j.uncount(before)
@@ -157,5 +164,13 @@ func (j *Journal) Count(owner, targetID, dueAt int64, state wire.State, tasks in
 	j.deltas.add(&Record{Owner: owner, content: content{Target: targetID, DueAt: dueAt}}, stateCode(state), tasks, 0)
 }
 
-// Standing loads open tasks without their payloads.
-func Standing(tx *store.Tx, seqs []int64) ([]*Record, error) { return load(tx, withoutData, seqs) }
+// Tally adds to one of an owner's own counts, which the ledger keeps by the minute. kind is from 0 to 30,000.
+func (j *Journal) Tally(owner, at, kind, count int64) {
+	j.deltas.merge(cell{owner, minuteOf(at), measureOwn + kind}, amount{tasks: count})
+}
+
+// SetTerms replaces the terms of a task that the transaction has locked or claimed.
+func (j *Journal) SetTerms(r *Record, terms *Terms) {
+	r.Terms = terms
+	j.tx.Exec(`UPDATE tasks SET terms = $2 WHERE seq = $1`, r.Seq, terms.encode())
+}

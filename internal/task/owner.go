@@ -13,26 +13,33 @@ import (
 
 // Owner is a feature that makes tasks, and follows them.
 type Owner interface {
-	// Lock locks these definitions' rows. It comes before the locks on tasks that are not claimed, here as in the owner's own work.
-	Lock(tx *store.Tx, ids []int64)
 	// Moved does what follows from attempts, endings and callers' changes, in their transaction. It does database work only.
 	// What it does to tasks through the journal is not reported back.
 	Moved(j *Journal, events []Event) error
 }
 
+// Locker is an Owner that changes its tasks under a lock of its own.
+type Locker interface {
+	// Lock locks these definitions' rows. It comes before the locks on tasks that are not claimed, here as in the owner's own work.
+	Lock(tx *store.Tx, ids []int64)
+}
+
 // Event is a task as it now stands.
 type Event struct {
 	*Record
-	// Reopened says that it had ended.
-	Reopened bool
+	// Was is how it had ended, or empty if it was open.
+	Was wire.State
 }
+
+// Reopened reports that the task had ended, and is open again.
+func (e Event) Reopened() bool { return e.Was != "" && e.End == "" }
 
 // Own makes owner that of the tasks whose ids begin with a prefix, which begins with DerivedPrefix. It is called at start.
 func (s *Service) Own(idPrefix string, owner Owner) { s.owners[idPrefix] = owner }
 
-func (j *Journal) report(r *Record, reopened bool) {
+func (j *Journal) report(r *Record, was wire.State) {
 	if r.Owner != 0 {
-		j.events = append(j.events, Event{r, reopened})
+		j.events = append(j.events, Event{r, was})
 	}
 }
 
@@ -57,7 +64,9 @@ func (j *Journal) lockOwners(seqs []int64) error {
 		return err
 	}
 	for _, owner := range j.owners {
-		owner.Lock(j.tx, ids)
+		if locker, ok := owner.(Locker); ok {
+			locker.Lock(j.tx, ids)
+		}
 	}
 	return nil
 }
@@ -65,10 +74,21 @@ func (j *Journal) lockOwners(seqs []int64) error {
 // ownerLabel finds an owner's tasks. Its key is empty, as no caller's can be.
 func ownerLabel(owner int64) string { return ":" + strconv.FormatInt(owner, 10) }
 
-func scheduleID(tx *store.Tx, namespace, name string) (int64, error) {
-	d, err := catalog.Find(tx, namespace, catalog.Key{Kind: wire.KindSchedule, Name: name})
-	if d == nil {
-		return 0, problem.Join(err, problem.Field("schedule", "there is no schedule %s; see those that exist with: duly get schedules", problem.Quote(name)))
+// ownerKey is the one definition that a request's fields name, if any.
+func ownerKey(schedule, policy string) (catalog.Key, error) {
+	switch {
+	case policy == "":
+		return catalog.Key{Kind: wire.KindSchedule, Name: schedule}, nil
+	case schedule != "":
+		return catalog.Key{}, problem.Field("policy", "cannot stand beside schedule; give one of the two")
+	}
+	return catalog.Key{Kind: wire.KindPolicy, Name: policy}, nil
+}
+
+func ownerID(tx *store.Tx, namespace string, key catalog.Key) (int64, error) {
+	d, err := catalog.Find(tx, namespace, key)
+	if field := strings.ToLower(string(key.Kind)); d == nil {
+		return 0, problem.Join(err, problem.Field(field, "there is no %s %s; see those that exist with: duly get %s", field, problem.Quote(key.Name), key.Kind.Collection()))
 	}
 	return d.ID, nil
 }

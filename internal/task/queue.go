@@ -92,7 +92,7 @@ type Claim struct {
 }
 
 const (
-	entryColumns = `q.attempts, q.run_at, q.expires_at, q.tries, q.unknown, q.awaiting`
+	entryColumns = `q.attempts, q.run_at, q.expires_at, q.tries, q.unknown, q.awaiting, q.sent_at`
 	claimable    = `q.target = $4 AND q.priority = $5 AND (q.run_at, q.task) >= ($6, $7) AND q.run_at <= $8 AND ` + unclaimed
 
 	claimPostgres = `
@@ -117,7 +117,7 @@ func (c Claim) Take(tx *store.Tx) (records []*Record, err error) {
 	bytes := 0
 	read := func(row store.Row) error {
 		r := &Record{Entry: Entry{Lease: c.Lease}}
-		err := r.scan(row, &r.Attempts, &r.RunAt, &r.ExpiresAt, &r.Tries, &r.Unknown, &r.Awaiting)
+		err := r.scan(row, &r.Attempts, &r.RunAt, &r.ExpiresAt, &r.Tries, &r.Unknown, &r.Awaiting, &r.SentAt)
 		r.Sending = c.Sending && r.ExpiresAt == 0
 		records, bytes = append(records, r), bytes+len(r.Payload)
 		if err == nil && bytes >= c.Bytes && !tx.Postgres() {

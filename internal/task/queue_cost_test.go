@@ -49,8 +49,7 @@ func TestATurnReadsLittleOfALongQueueOnPostgreSQL(t *testing.T) {
 			return nil
 		})
 		cheap("MarkSending", func() error {
-			task.MarkSending(tx, claimed[0], new(bool))
-			return nil
+			return task.MarkSending(tx, claimed[:1], func(int, int64) {})
 		})
 		journal, err := f.Tasks.Begin(tx)
 		f.Must(err)

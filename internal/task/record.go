@@ -15,8 +15,6 @@ const Priorities = len(priorities)
 
 var priorities = [...]wire.Priority{wire.High, wire.Normal, wire.Low}
 
-const normalPriority = 1
-
 // endStates are stored by their places here. Place 0 stands for any open state.
 var endStates = [...]wire.State{"", wire.Delivered, wire.Skipped, wire.Cancelled, wire.Previewed, wire.Unconfirmed, wire.Dead, wire.Expired}
 
@@ -63,6 +61,7 @@ type Entry struct {
 	Lease     int64 // 0 while no node holds it
 	Prefer    int64 // the lease that has the first chance at it, or 0; it is written, and never read back
 	Tries     int64 // the attempts that count against the retry policy
+	SentAt    int64 // of its last mark; while Unknown, of the one that may have got through
 	Sending   bool  // its holder may have sent it
 	Unknown   bool  // an earlier attempt may have got through
 	Awaiting  bool  // accepted; RunAt is the deadline of its completion call
@@ -105,8 +104,13 @@ func (r *Record) indexed() (labels []string) {
 	if r.Owner != 0 {
 		labels = append(labels, ownerLabel(r.Owner))
 	}
+	if r.Terms != nil && r.Terms.Group != "" {
+		labels = append(labels, r.groupLabel())
+	}
 	return labels
 }
+
+func (r *Record) groupLabel() string { return ownerLabel(r.Owner) + ":" + r.Terms.Group }
 
 // Delivery returns the task's next attempt, as a sender sees it.
 func (r *Record) Delivery() target.Delivery {

@@ -81,7 +81,8 @@ func plainText(text string) bool {
 	return utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
 }
 
-func checkID(id string) error {
+// CheckID holds the id of a task or a reminder to the limits.
+func CheckID(id string) error {
 	if id == "" || len(id) > wire.MaxIDBytes || !plainText(id) {
 		return problem.Field("id", "must be 1 to %d bytes of UTF-8 text without control characters", wire.MaxIDBytes)
 	}
@@ -92,7 +93,7 @@ func checkCallersID(id string) error {
 	if strings.HasPrefix(id, DerivedPrefix) {
 		return problem.Field("id", "may not begin with %q, which marks the ids that Duly derives; choose another", DerivedPrefix)
 	}
-	return checkID(id)
+	return CheckID(id)
 }
 
 func checkZone(name string) (*time.Location, error) {

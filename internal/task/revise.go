@@ -38,7 +38,7 @@ type change struct {
 
 // revise makes a change to one task, and returns the task as it then stands.
 func (s *Service) revise(ctx context.Context, call Call, c change) (task wire.Task, err error) {
-	if err := checkID(call.ID); err != nil {
+	if err := CheckID(call.ID); err != nil {
 		return task, err
 	}
 	err = s.db.Write(ctx, func(tx *store.Tx) error {
@@ -109,7 +109,7 @@ func (j *Journal) revise(before *Record, actor string, c change) error {
 		j.uncount(before)
 	}
 	if j.place(&r); !c.byOwner {
-		j.report(&r, before.End != "" && r.End == "")
+		j.report(&r, before.End)
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/duly-scheduler/duly/internal/catalog"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target"
 	"github.com/duly-scheduler/duly/wire"
@@ -72,13 +73,13 @@ func (f *filter) search(tx *store.Tx, targets *target.Targets, after Position, l
 	if err != nil {
 		return nil, err
 	}
-	if f.schedule != "" {
-		owner, err := scheduleID(tx, f.namespace, f.schedule)
+	if f.owner.Name != "" {
+		owner, err := ownerID(tx, f.namespace, f.owner)
 		if err != nil {
 			return nil, err
 		}
 		owned := *f
-		owned.schedule, owned.labels = "", append([]string{ownerLabel(owner)}, f.labels...)
+		owned.owner, owned.labels = catalog.Key{}, append([]string{ownerLabel(owner)}, f.labels...)
 		return owned.search(tx, targets, after, limit)
 	}
 	if after.At < f.from {

@@ -7,6 +7,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/target/inbox"
 )
 
 // Service offers the calls on tasks.
@@ -34,8 +35,11 @@ func NewService(db *store.DB, targets *target.Directory) *Service {
 // TargetKind is the catalog's kind for targets. It lives here because tasks decide whether one may be deleted.
 type TargetKind struct{ target.Kind }
 
-// Applied refuses to delete a target that tasks are waiting for.
-func (TargetKind) Applied(tx *store.Tx, before, after *catalog.Definition) error {
+// Applied refuses to delete a target that tasks are waiting for, and to take the inbox away.
+func (k TargetKind) Applied(tx *store.Tx, before, after *catalog.Definition) error {
+	if before != nil && before.Name == inbox.Name && (after == nil || k.TypeOf(after.Document) != inbox.Name) {
+		return problem.Conflict("the target inbox always exists, with the type inbox; give yours another name")
+	}
 	if after != nil {
 		return nil
 	}

@@ -10,6 +10,21 @@ import (
 // claim under the same lease.
 const stillHeld = `target = $1 AND due_at = $2 AND task = $3 AND lease = $4 AND attempts = $5`
 
+// allStillHeld is stillHeld for rows q, and the claims s that claimColumns puts in $1 to $5. s.n counts those from 1.
+const allStillHeld = `unnest($1::int8[], $2::int8[], $3::int8[], $4::int8[], $5::int8[]) WITH ORDINALITY AS s (target, due_at, task, lease, attempts, n)
+	WHERE q.target = s.target AND q.due_at = s.due_at AND q.task = s.task AND q.lease = s.lease AND q.attempts = s.attempts`
+
+func claimColumns(claims int, record func(int) *Record) store.Args {
+	var columns [5][]int64
+	for n := range claims {
+		r := record(n)
+		for i, value := range [...]int64{r.Target, r.DueAt, r.Seq, r.Lease, r.Attempts} {
+			columns[i] = append(columns[i], value)
+		}
+	}
+	return store.Args{columns[0], columns[1], columns[2], columns[3], columns[4]}
+}
+
 // Settlement is the next step of a task, as it was claimed or found.
 type Settlement struct {
 	Record *Record
@@ -29,7 +44,7 @@ func (j *Journal) Settle(settlements []Settlement) error {
 			j.advance(&r, s.Step)
 			j.place(&r)
 			if r.Last != nil || r.End != "" || r.nodes() != "" {
-				j.report(&r, false)
+				j.report(&r, "")
 			}
 		}
 	}
@@ -48,17 +63,8 @@ func take(tx *store.Tx, settlements []Settlement) (taken []bool, err error) {
 		}
 		return taken, err
 	}
-	var columns [5][]int64
-	for _, s := range settlements {
-		for i, value := range [...]int64{s.Record.Target, s.Record.DueAt, s.Record.Seq, s.Record.Lease, s.Record.Attempts} {
-			columns[i] = append(columns[i], value)
-		}
-	}
-	err = tx.Query(`
-		DELETE FROM queue q
-		USING unnest($1::int8[], $2::int8[], $3::int8[], $4::int8[], $5::int8[]) WITH ORDINALITY AS s (target, due_at, task, lease, attempts, n)
-		WHERE q.target = s.target AND q.due_at = s.due_at AND q.task = s.task AND q.lease = s.lease AND q.attempts = s.attempts
-		RETURNING s.n`, store.Args{columns[0], columns[1], columns[2], columns[3], columns[4]},
+	err = tx.Query(`DELETE FROM queue q USING `+allStillHeld+` RETURNING s.n`,
+		claimColumns(len(settlements), func(i int) *Record { return settlements[i].Record }),
 		func(row store.Row) error {
 			var n int64
 			err := row.Scan(&n)
@@ -70,11 +76,34 @@ func take(tx *store.Tx, settlements []Settlement) (taken []bool, err error) {
 	return taken, err
 }
 
-// MarkSending records that a claimed task is about to be sent. As with QueryLater, *held then says whether its claim still stood.
-func MarkSending(tx *store.Tx, r *Record, held *bool) {
-	*held = false
-	tx.QueryLater(`UPDATE queue SET sending = TRUE WHERE `+stillHeld+` RETURNING sending`,
-		store.Args{r.Target, r.DueAt, r.Seq, r.Lease, r.Attempts}, func(row store.Row) error { return row.Scan(held) })
+// MarkSending records that claimed tasks are about to be sent. By the time of the commit it has called marked for each,
+// with its SentAt, or with 0 if its claim no longer stood.
+func MarkSending(tx *store.Tx, records []*Record, marked func(i int, sentAt int64)) error {
+	const mark = `UPDATE queue AS q SET sending = TRUE, sent_at = CASE WHEN unknown AND sent_at > 0 THEN sent_at ELSE $6 END `
+	for i, r := range records {
+		if marked(i, 0); tx.Postgres() {
+			continue
+		}
+		if rows, err := tx.Affect(mark+`WHERE `+stillHeld, r.Target, r.DueAt, r.Seq, r.Lease, r.Attempts, tx.Now()); err != nil {
+			return err
+		} else if rows == 1 && r.Unknown && r.SentAt > 0 {
+			marked(i, r.SentAt)
+		} else if rows == 1 {
+			marked(i, tx.Now())
+		}
+	}
+	if tx.Postgres() {
+		args := claimColumns(len(records), func(i int) *Record { return records[i] })
+		tx.QueryLater(mark+`FROM `+allStillHeld+` RETURNING s.n, q.sent_at`, append(args, tx.Now()), func(row store.Row) error {
+			var n, at int64
+			err := row.Scan(&n, &at)
+			if err == nil {
+				marked(int(n-1), at)
+			}
+			return err
+		})
+	}
+	return nil
 }
 
 // HeldUnder finds a target's tasks that are under a lease, without their payloads. Leases are in no index,

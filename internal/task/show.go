@@ -3,6 +3,8 @@ package task
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -15,7 +17,7 @@ import (
 
 // Get returns a task with its history.
 func (s *Service) Get(ctx context.Context, namespace, id string) (task wire.Task, err error) {
-	if err := checkID(id); err != nil {
+	if err := CheckID(id); err != nil {
 		return task, err
 	}
 	err = s.db.Read(ctx, func(tx *store.Tx) error {
@@ -47,6 +49,15 @@ func (r *Record) Reply(targetName string) wire.Task {
 	return task
 }
 
+// Describe returns tasks that have been loaded as the API shows them. Only those that are being retried have their histories.
+func (s *Service) Describe(tx *store.Tx, records []*Record) ([]wire.Task, error) {
+	targets, err := s.targets.Current(tx)
+	if err != nil {
+		return nil, err
+	}
+	return describe(tx, targets, records, func(r *Record) bool { return r.End == "" && r.Attempts > 0 })
+}
+
 func showOne(tx *store.Tx, targets *target.Targets, namespace, id string) (wire.Task, error) {
 	seqs, err := seqsOf(tx, namespace, id)
 	if err != nil {
@@ -65,16 +76,23 @@ func show(tx *store.Tx, targets *target.Targets, seqs []int64) ([]wire.Task, err
 	if err != nil || len(records) == 0 {
 		return nil, err
 	}
-	if targets, err = covering(tx, targets, records...); err != nil {
+	return describe(tx, targets, records, func(*Record) bool { return true })
+}
+
+func describe(tx *store.Tx, targets *target.Targets, records []*Record, withHistory func(*Record) bool) ([]wire.Task, error) {
+	targets, err := covering(tx, targets, records...)
+	if err != nil {
 		return nil, err
 	}
 	tasks := make([]wire.Task, len(records))
 	bySeq := make(map[int64]*wire.Task, len(records))
 	for i, r := range records {
 		tasks[i] = r.Reply(targets.ByID(r.Target).Name)
-		bySeq[r.Seq] = &tasks[i]
+		if withHistory(r) {
+			bySeq[r.Seq] = &tasks[i]
+		}
 	}
-	if err := addHistories(tx, seqs, bySeq); err != nil {
+	if err := addHistories(tx, bySeq); err != nil {
 		return nil, err
 	}
 	for i, r := range records {
@@ -85,7 +103,11 @@ func show(tx *store.Tx, targets *target.Targets, seqs []int64) ([]wire.Task, err
 	return tasks, nil
 }
 
-func addHistories(tx *store.Tx, seqs []int64, bySeq map[int64]*wire.Task) error {
+func addHistories(tx *store.Tx, bySeq map[int64]*wire.Task) error {
+	seqs := slices.Collect(maps.Keys(bySeq))
+	if len(seqs) == 0 {
+		return nil
+	}
 	tx.QueryLater(`SELECT task, version, at, actor, action, detail FROM task_changes WHERE task = ANY($1) ORDER BY task, version`,
 		store.Args{seqs}, func(row store.Row) error {
 			var seq, at int64
@@ -121,6 +143,8 @@ func waitingFor(r *Record, t *target.Target, attempts []wire.Attempt) string {
 		return fmt.Sprintf("accepted; its completion call is expected by %s", wire.UnixMilli(r.RunAt))
 	case r.Lease != 0:
 		return ""
+	case r.Held() && r.Terms.With != "":
+		return "it goes in one message with " + r.Terms.With
 	case r.Held():
 		return HeldReason
 	case t.Paused:

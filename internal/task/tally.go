@@ -14,7 +14,8 @@ import (
 const (
 	measureOpen     = 0
 	measureRepeats  = 8
-	measureLateness = 16 // and up: one for each band
+	measureLateness = 16   // and up: one for each band
+	measureOwn      = 1024 // and up: an owner's own
 )
 
 const (

@@ -2,9 +2,10 @@ package task
 
 import (
 	"cmp"
-	"encoding/json"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/duly-scheduler/duly/internal/target"
 	"github.com/duly-scheduler/duly/wire"
@@ -16,13 +17,36 @@ type Terms struct {
 	// Nodes are the names and labels of those that may send it. None means all.
 	Nodes []string `json:"nodes,omitempty"`
 	OwnRetry
+	Rung *Rung `json:"rung,omitempty"`
+	// Group names the owner's tasks that may go as one. It never changes.
+	Group string `json:"group,omitempty"`
+	// Carries lists those that go with this one. Each is held, and names it in With.
+	Carries []int64 `json:"carries,omitempty"`
+	With    string  `json:"with,omitempty"`
+}
+
+// Rung is a task's place on a reminder's ladder.
+type Rung struct {
+	Reminder int64 `json:"r"`
+	Plan     int64 `json:"p"`
+	// Number tells it from the plan's other rungs. A fallback has the same as its first message.
+	Number   int64 `json:"n"`
+	Fallback bool  `json:"f,omitzero"`
+	// Step counts from 1 in this Version of the policy, and is 0 for the end of a snooze.
+	Step    int   `json:"s"`
+	Version int64 `json:"v"`
+	// The first message is of use from At until Until.
+	At    int64  `json:"at"`
+	Until int64  `json:"until"`
+	To    string `json:"to"`
+	Zone  string `json:"zone,omitempty"`
 }
 
 // OwnRetry overrides the target's retry policy, in the fields that are not 0.
 type OwnRetry struct {
-	Attempts     int   `json:"attempts,omitempty"`
-	BackoffMS    int64 `json:"backoff_ms,omitempty"`
-	MaxBackoffMS int64 `json:"max_backoff_ms,omitempty"`
+	Attempts     int   `json:"attempts,omitzero"`
+	BackoffMS    int64 `json:"backoff_ms,omitzero"`
+	MaxBackoffMS int64 `json:"max_backoff_ms,omitzero"`
 }
 
 // Retry lays the task's own policy over its target's.

@@ -95,7 +95,7 @@ CREATE TABLE task_labels (
     due_at    BIGINT NOT NULL,
     task      BIGINT NOT NULL,
     namespace TEXT COLLATE "C" NOT NULL,
-    label     TEXT COLLATE "C" NOT NULL, -- key:value, or a colon and the owner
+    label     TEXT COLLATE "C" NOT NULL, -- key:value; or a colon and the owner, and perhaps another and a group
     PRIMARY KEY (namespace, label, due_at, task)
 );
 
@@ -119,6 +119,7 @@ CREATE TABLE queue (
     expires_at BIGINT   NOT NULL, -- 0 for never
     lease      BIGINT   NOT NULL, -- the nodes row that holds it, or 0
     prefer     BIGINT   NOT NULL, -- the lease that has the first chance at it, or 0
+    sent_at    BIGINT   NOT NULL, -- when it was last marked as sending; while unknown, when it may have got through
     attempts   INTEGER  NOT NULL, -- how many are on record
     tries      INTEGER  NOT NULL, -- how many count against the retry policy
     priority   SMALLINT NOT NULL,
@@ -158,7 +159,7 @@ CREATE TABLE attempts (
     PRIMARY KEY (task, number)
 );
 
--- A measure is 0 for open tasks, a state of endings, 8 for repeats, or from 16 up a band of lateness.
+-- A measure is 0 for open tasks, a state of endings, 8 for repeats, from 16 up a band of lateness, or from 1024 up an owner's own.
 -- A task that has an owner is counted twice: once with its target in the column target, and once with its owner.
 CREATE TABLE ledger (
     target  BIGINT   NOT NULL,

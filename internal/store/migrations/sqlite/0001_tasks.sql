@@ -120,6 +120,7 @@ CREATE TABLE queue (
     unknown    INTEGER NOT NULL,
     awaiting   INTEGER NOT NULL,
     prefer     INTEGER NOT NULL,
+    sent_at    INTEGER NOT NULL,
     nodes      TEXT    NOT NULL,
     PRIMARY KEY (target, priority, run_at, task)
 ) STRICT, WITHOUT ROWID;

@@ -1,0 +1,113 @@
+package api
+
+import (
+	"errors"
+	"net/http"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/duly-scheduler/duly/internal/auth"
+	"github.com/duly-scheduler/duly/internal/reminder"
+	"github.com/duly-scheduler/duly/internal/strictjson"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+type reminderQuery struct {
+	wire.ReminderQuery
+	wire.Page
+}
+
+type inboxQuery struct {
+	wire.InboxQuery
+	wire.Page
+}
+
+// strictRecipients reads an object in place as strictly as the rest of a request, which wire cannot.
+var strictRecipients = json.UnmarshalFromFunc(func(in *jsontext.Decoder, to *wire.Recipient) error {
+	switch in.PeekKind() {
+	case '"':
+		return json.UnmarshalDecode(in, &to.Name)
+	case '{':
+		var inline wire.InlineContact
+		err := json.UnmarshalDecode(in, &inline)
+		to.Name, to.Contact = inline.Name, &inline.Contact
+		return err
+	}
+	return errors.New("must be a contact's name, or an object that describes a person")
+})
+
+func (a *api) routeReminders() {
+	route(a, operation{
+		pattern: "PUT /v1/reminders/{id}", id: "setReminder", right: auth.Produce, statuses: okOrCreated,
+		summary:  "Make a reminder, or plan it anew; unchanged, it does nothing",
+		decoding: func() json.Options { return json.WithUnmarshalers(strictRecipients) },
+	}, func(c *call, query wire.DryRun, body wire.NewReminder) (wire.Reminder, error) {
+		reply, created, err := a.Reminders.Set(c.ctx, c.Actor, c.name, body, query.DryRun)
+		c.created(created)
+		return reply, err
+	})
+	route(a, operation{
+		pattern: "POST /v1/reminders/batch", id: "setReminders", right: auth.Produce, bodyBytes: wire.MaxBatchBytes,
+		summary: "Set many reminders, all or none",
+		decoding: func() json.Options {
+			return strictjson.AtMost[wire.NewReminder](wire.MaxBatchReminders, reminder.ErrBatchTooLong, strictRecipients)
+		},
+	}, func(c *call, _ none, body wire.ReminderBatch) (wire.ReminderBatchResult, error) {
+		return a.Reminders.SetBatch(c.ctx, c.Actor, body)
+	})
+	route(a, operation{
+		pattern: "GET /v1/reminders", id: "listReminders", largeReply: true, summary: "List reminders in order of due time",
+	}, func(c *call, query reminderQuery, _ none) (wire.List[wire.Reminder], error) {
+		return a.Reminders.List(c.ctx, c.Namespace, query.ReminderQuery, query.Page)
+	})
+	route(a, operation{pattern: "GET /v1/reminders/{id}", id: "getReminder", summary: "Show a reminder with its steps"},
+		func(c *call, _, _ none) (wire.Reminder, error) { return a.Reminders.Get(c.ctx, c.Namespace, c.name) })
+
+	action := func(name, summary string) operation {
+		return operation{pattern: "POST /v1/reminders/{id}/" + name, id: name + "Reminder", right: auth.Produce, summary: summary}
+	}
+	for name, state := range map[string]wire.ReminderState{"done": wire.ReminderDone, "cancel": wire.ReminderCancelled} {
+		route(a, action(name, "Mark it "+string(state)+", which stops every step that has not started"),
+			func(c *call, _, _ none) (wire.Reminder, error) {
+				return a.Reminders.Finish(c.ctx, c.Actor, c.name, state)
+			})
+	}
+	route(a, action("snooze", "Keep it quiet for a while, and then send it again"),
+		func(c *call, _ none, body wire.Snooze) (wire.Reminder, error) {
+			return a.Reminders.Snooze(c.ctx, c.Actor, c.name, body)
+		})
+	route(a, action("read", "Record that a person has seen it, which spares them its fallback"),
+		func(c *call, _ none, body wire.Reading) (wire.Reminder, error) {
+			return a.Reminders.Read(c.ctx, c.Actor, c.name, body)
+		})
+
+	route(a, operation{pattern: "GET /v1/policies/{name}/funnel", id: "getFunnel", summary: "Show what came of each step"},
+		func(c *call, query wire.FunnelQuery, _ none) (wire.Funnel, error) {
+			return a.Reminders.Funnel(c.ctx, c.Namespace, c.name, query)
+		})
+	route(a, operation{
+		pattern: "POST /v1/policies/{name}/replan", id: "replanPolicy", right: auth.Edit, summary: "Apply it, as it is now, to its open reminders",
+	}, func(c *call, query wire.DryRun, _ none) (wire.ReplanResult, error) {
+		return a.Reminders.Replan(c.ctx, c.Actor, c.name, query.DryRun)
+	})
+}
+
+func (a *api) routeChannels() {
+	route(a, operation{
+		pattern: "GET /v1/inbox/{contact}", id: "listInbox", largeReply: true, summary: "List a person's messages, newest first",
+	}, func(c *call, query inboxQuery, _ none) (wire.List[wire.InboxMessage], error) {
+		return a.Inbox.List(c.ctx, c.Namespace, c.name, query.InboxQuery, query.Page)
+	})
+	route(a, operation{
+		pattern: "POST /v1/inbox/{contact}/read", id: "readInbox", right: auth.Produce, statuses: []int{http.StatusNoContent},
+		summary: "Mark a person's messages as read",
+	}, func(c *call, _ none, body wire.InboxReading) (none, error) {
+		return none{}, a.Reminders.ReadInbox(c.ctx, c.Actor, c.name, body)
+	})
+	route(a, operation{
+		pattern: "POST /v1/targets/{name}/test", id: "testTarget", right: auth.Operate, summary: "Send one message at once, round the queue",
+	}, func(c *call, _ none, body wire.TestMessage) (wire.TestResult, error) {
+		return a.Dispatcher.Test(c.ctx, c.Actor, c.name, body)
+	})
+}

@@ -1,0 +1,56 @@
+package dispatch
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/google/uuid"
+
+	"github.com/duly-scheduler/duly/internal/audit"
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Test sends one message through a channel or an http target, round the queue and its limits. Only the audit log keeps it.
+func (d *Dispatcher) Test(ctx context.Context, actor audit.Actor, name string, test wire.TestMessage) (wire.TestResult, error) {
+	var t *target.Target
+	err := d.DB.Write(ctx, func(tx *store.Tx) error {
+		targets, err := d.Targets.Current(tx)
+		if err != nil {
+			return err
+		}
+		if t = targets.In(actor.Namespace)[name]; t == nil || t.Deleted {
+			return catalog.Missing(catalog.Key{Kind: wire.KindTarget, Name: name})
+		} else if t.Vendor == nil && t.Type != "http" {
+			return problem.Conflict("a target of the type %s carries no messages; try it with a task: duly task add --target %s --after 0s", t.Type, name)
+		}
+		audit.Record(tx, actor, wire.AuditEntry{Action: "test", Kind: string(wire.KindTarget), Name: name, Version: t.Version})
+		return nil
+	})
+	if err != nil {
+		return wire.TestResult{}, err
+	}
+	connection, err := d.Kind.Connect(t)
+	if err != nil {
+		return wire.TestResult{}, err
+	}
+	defer connection.Close()
+	payload, err := wire.Marshal(wire.Message{
+		To: test.To, Title: cmp.Or(test.Title, "Duly test message 测试消息"),
+		Body: cmp.Or(test.Body, "This channel works. 此渠道工作正常。"),
+	})
+	if err != nil {
+		return wire.TestResult{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, t.Timeout)
+	defer cancel()
+	id := uuid.Must(uuid.NewV7()).String()
+	outcome := connection.Send(ctx, target.Delivery{
+		ID: id, TaskID: task.DerivedPrefix + "test:" + id, DueAt: wire.UnixMilli(d.DB.Now()), Attempt: 1, Payload: payload,
+	})
+	return wire.TestResult{Outcome: outcome.Kind, Detail: outcome.Detail}, nil
+}

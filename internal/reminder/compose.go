@@ -1,0 +1,117 @@
+package reminder
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/duly-scheduler/duly/internal/expr"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/internal/wording"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// variables are those that a policy's templates can use.
+var variables = []string{"id", "title", "url", "data", "link", "to", "language", "zone", "due_at", "due", "time_left", "overdue", "step", "fallback", "escalated", "now"}
+
+// Compose implements task.Draft.
+func (d *draft) Compose(sentAt, now int64) task.Composition {
+	t, rung := d.task, d.task.Terms.Rung
+	if state, reason := d.items[0].withdrawn(t.Terms); state != "" {
+		return task.Composition{End: state, Reason: reason}
+	}
+	if d.contact == nil {
+		return task.Composition{End: wire.Dead, Reason: "the contact " + problem.Quote(rung.To) + " has been deleted; bring it back with: duly rollback contact NAME"}
+	}
+	// A backlog, a retry or a replay may have carried it into the quiet hours. It waits them out if it is still of use then.
+	h := d.planned.hoursOf(rung)
+	urgent := func(it item) bool { return it.reminder != nil && h.within(now, it.task.ExpiresAt, it.dueAt) == now }
+	if !t.Unknown && !slices.ContainsFunc(d.items, urgent) {
+		return task.Composition{NotBefore: h.later(now)}
+	}
+	message, note := d.message(h.local(sentAt))
+	payload, err := json.Marshal(&message, json.Deterministic(true))
+	switch {
+	case err != nil:
+		return task.Composition{End: wire.Dead, Reason: "the message cannot be written as JSON: " + err.Error()}
+	case d.live.Preview:
+		return task.Composition{End: wire.Previewed, Reason: "held back by its policy's preview", Payload: payload}
+	}
+	return task.Composition{Payload: payload, Note: note}
+}
+
+// message words the items for a time in the recipient's zone. note says why the built-in wording stands in for a template.
+func (d *draft) message(now time.Time) (m wire.Message, note string) {
+	language, _ := wording.Parse(d.contact.Language)
+	first := d.items[0]
+	facts := d.facts(first, now, true)
+	m = wire.Message{
+		Reminder: first.id, To: d.task.Terms.Rung.To, Link: facts.Link, DueAt: wire.UnixMilli(first.dueAt), URL: first.URL, Data: first.Data,
+		About: first.Title, Due: language.When(facts.Due), TimeLeft: language.Span(facts.Due.Sub(now).Abs()),
+		Language: string(language), Addresses: d.contact.Addresses,
+	}
+	if items := d.distinctItems(); len(items) > 1 {
+		lines := make([]wording.Facts, len(items))
+		for i, it := range items {
+			lines[i] = d.facts(it, now, false)
+			m.Items = append(m.Items, wire.DigestItem{Reminder: it.id, Title: it.Title, Link: lines[i].Link, DueAt: wire.UnixMilli(it.dueAt), URL: it.URL, Data: it.Data})
+		}
+		m.Title, m.Body = language.Digest(lines, m.Link)
+		return m, ""
+	}
+	m.Title, m.Body = language.Message(facts)
+	s := d.planned.step(d.task.Terms.Rung.Step)
+	if s.title == nil && s.body == nil {
+		return m, ""
+	}
+	vars := expr.Vars{
+		"id": first.id, "title": first.Title, "url": first.URL, "data": expr.FromJSON(first.Data), "link": m.Link, "to": m.To,
+		"language": m.Language, "zone": now.Location().String(), "due_at": facts.Due, "due": m.Due, "time_left": m.TimeLeft,
+		"overdue": now.After(facts.Due), "step": d.task.Terms.Rung.Step, "fallback": d.task.Terms.Rung.Fallback, "escalated": facts.Escalated, "now": now,
+	}
+	// A reminder in the wrong words is better than none.
+	render := func(name string, template *expr.Template, into *string) {
+		if template == nil {
+			return
+		}
+		if text, err := template.Text(vars); err != nil {
+			note = "the built-in " + name + " was sent, since the template failed: " + err.Error()
+		} else if strings.TrimSpace(text) != "" {
+			*into = strings.ToValidUTF8(text, "")
+		}
+	}
+	render("title", s.title, &m.Title)
+	render("body", s.body, &m.Body)
+	return m, note
+}
+
+// distinctItems has each reminder that still stands once, the soonest due first.
+func (d *draft) distinctItems() []item {
+	if len(d.items) == 1 {
+		return d.items
+	}
+	items := slices.DeleteFunc(slices.Clone(d.items), func(it item) bool {
+		state, _ := it.withdrawn(it.task.Terms)
+		return state != ""
+	})
+	slices.SortFunc(items, func(a, b item) int { return cmp.Or(cmp.Compare(a.dueAt, b.dueAt), cmp.Compare(a.seq, b.seq)) })
+	return slices.CompactFunc(items, func(a, b item) bool { return a.seq == b.seq })
+}
+
+func (d *draft) facts(it item, now time.Time, wholeMessage bool) wording.Facts {
+	rung := it.task.Terms.Rung
+	f := wording.Facts{
+		Title: it.Title, Due: time.UnixMilli(it.dueAt).In(now.Location()), Now: now, Rung: d.planned.step(rung.Step).rank, Rungs: d.planned.befores,
+		Link: d.service.links.base + d.service.links.sign(it.reminder, ticket{rung: *rung, wholeMessage: wholeMessage, expiresAt: now.Add(linkLasts)}),
+	}
+	if _, f.Escalated, _ = it.recipient(rung.To); f.Escalated {
+		for _, owner := range it.To {
+			f.Owners = append(f.Owners, owner.Name)
+		}
+	}
+	return f
+}

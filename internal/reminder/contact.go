@@ -1,0 +1,106 @@
+package reminder
+
+import (
+	"context"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-json-experiment/json"
+
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/field"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/strictjson"
+	"github.com/duly-scheduler/duly/internal/wording"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+const maxAddresses = 16
+
+var addressKind = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,31}$`)
+
+// ContactKind is the catalog's kind for contacts.
+type ContactKind struct{}
+
+// Check is part of catalog.Kind.
+func (ContactKind) Check(_ string, document, _ []byte) ([]byte, []catalog.Reference, error) {
+	var contact wire.Contact
+	if err := strictjson.Decode(document, &contact); err != nil {
+		return nil, nil, err
+	}
+	if err := checkContact(&contact); err != nil {
+		return nil, nil, err
+	}
+	checked, err := strictjson.Merge(contact)
+	return checked, nil, err
+}
+
+// Show is part of catalog.Kind.
+func (ContactKind) Show(document []byte) ([]byte, error) { return document, nil }
+
+// Applied has nothing to do: each message reads its contact as it is sent.
+func (ContactKind) Applied(*store.Tx, *catalog.Definition, *catalog.Definition) error { return nil }
+
+// Schema is part of catalog.Kind.
+func (ContactKind) Schema(registry huma.Registry, header map[string]*huma.Schema) *huma.Schema {
+	return catalog.StructSchema[wire.Contact](registry, header)
+}
+
+func checkContact(c *wire.Contact) error {
+	var r field.Reader
+	r.Zone("zone", c.Zone)
+	if _, known := wording.Parse(c.Language); !known {
+		r.Fail("language", "must be en or zh; for another, leave it out, and give the policy a title and a body")
+	}
+	if len(c.Addresses) > maxAddresses {
+		r.Fail("addresses", "may have %d entries at most", maxAddresses)
+		return r.Err()
+	}
+	for _, kind := range slices.Sorted(maps.Keys(c.Addresses)) {
+		if !addressKind.MatchString(kind) {
+			r.Fail("addresses", "a kind of address is a word in lower case, such as email or phone")
+		} else if !isLine(c.Addresses[kind], wire.MaxIDBytes) {
+			r.Fail("addresses."+kind, "must be %d bytes at most, without control characters", wire.MaxIDBytes)
+		}
+	}
+	return r.Err()
+}
+
+// contacts are defined ones by name.
+type contacts map[string]*wire.Contact
+
+func findContacts(tx *store.Tx, namespace string, names []string) (contacts, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	slices.Sort(names)
+	definitions, err := catalog.ByNames(tx, namespace, wire.KindContact, slices.Compact(names))
+	found := make(contacts, len(definitions))
+	for _, d := range definitions {
+		found[d.Name] = new(wire.Contact)
+		if err := json.Unmarshal(d.Document, found[d.Name]); err != nil {
+			return nil, err
+		}
+	}
+	return found, err
+}
+
+// of returns a recipient's contact, or nil for a name that none has.
+func (c contacts) of(to recipient) *wire.Contact {
+	if to.Contact != nil {
+		return to.Contact
+	}
+	return c[to.Name]
+}
+
+// FindContact returns a defined contact, or nil.
+func FindContact(ctx context.Context, db *store.DB, namespace, name string) (contact *wire.Contact, err error) {
+	err = db.Read(ctx, func(tx *store.Tx) error {
+		found, err := findContacts(tx, namespace, []string{name})
+		contact = found[name]
+		return err
+	})
+	return contact, err
+}

@@ -1,0 +1,235 @@
+package reminder
+
+import (
+	"cmp"
+	"context"
+	stdjson "encoding/json"
+	"slices"
+
+	"github.com/duly-scheduler/duly/internal/audit"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// draft is one attempt's message in the making.
+type draft struct {
+	service *Service
+	task    *task.Record
+	// planned is the version of the policy that the step follows. live is the newest, whose guard and preview hold for all.
+	planned, live *policy
+	// firstVia is the target of a fallback's first message, if that can tell whether it was read.
+	firstVia *target.Target
+
+	// items are the task's own and then those that it carries, once they have been read.
+	items   []item
+	contact *wire.Contact
+}
+
+// item is a step with its reminder, which is nil if that has been pruned.
+type item struct {
+	task *task.Record
+	*reminder
+}
+
+// Draft implements task.Composer.
+func (s *Service) Draft(j *task.Journal, claimed []*task.Record) ([]task.Draft, error) {
+	w := s.newWork(j, audit.Actor{})
+	putBack, err := w.gather(claimed)
+	if err != nil {
+		return nil, err
+	}
+	drafts := make([]task.Draft, len(claimed))
+	for i, t := range claimed {
+		if putBack[t] {
+			continue
+		}
+		d := &draft{service: s, task: t}
+		if d.planned, err = s.version(w.tx, t.Owner, t.Terms.Rung.Version); err != nil {
+			return nil, err
+		}
+		if d.live, err = w.currentPolicy(t.Owner); err != nil {
+			return nil, err
+		}
+		if t.Terms.Rung.Fallback && d.live.tracks() {
+			if first, err := j.TargetNamed(t.Namespace, d.planned.step(t.Terms.Rung.Step).via); err == nil && first.Vendor != nil && first.Vendor.Reads {
+				d.firstVia = first
+			}
+		}
+		drafts[i] = d
+	}
+	return drafts, nil
+}
+
+// Review implements task.Composer.
+func (s *Service) Review(tx *store.Tx, given []task.Draft) error {
+	drafts, carriers := make(map[int64]*draft, len(given)), make([]*task.Record, len(given))
+	for i, g := range given {
+		d := g.(*draft)
+		d.items, d.contact = nil, nil
+		drafts[d.task.Seq], carriers[i] = d, d.task
+	}
+	items, err := itemsOf(tx, carriers)
+	if err != nil {
+		return err
+	}
+	names := map[string][]string{}
+	var d *draft
+	for _, it := range items {
+		if d = cmp.Or(drafts[it.task.Seq], d); it.task == d.task || it.task.End == "" {
+			d.items = append(d.items, it)
+		}
+		if it.task == d.task && it.reminder != nil {
+			to, _, _ := it.recipient(d.task.Terms.Rung.To)
+			if d.contact = to.Contact; d.contact == nil {
+				names[it.namespace] = append(names[it.namespace], to.Name)
+			}
+		}
+	}
+	for namespace, names := range names {
+		known, err := findContacts(tx, namespace, names)
+		if err != nil {
+			return err
+		}
+		for _, d := range drafts {
+			if d.contact == nil && d.task.Namespace == namespace {
+				d.contact = known[d.task.Terms.Rung.To]
+			}
+		}
+	}
+	return nil
+}
+
+// itemsOf returns these tasks, each followed by those that it carries.
+func itemsOf(tx *store.Tx, carriers []*task.Record) ([]item, error) {
+	tasks, err := withCarried(tx, carriers)
+	if err != nil {
+		return nil, err
+	}
+	reminders, err := remindersOf(tx, tasks, "")
+	items := make([]item, len(tasks))
+	for i, t := range tasks {
+		items[i] = item{t, reminders[t.Terms.Rung.Reminder]}
+	}
+	return items, err
+}
+
+// Consult implements task.Draft.
+func (d *draft) Consult(ctx context.Context, ask task.AskGuard) (bool, target.Outcome) {
+	err := cmp.Or(d.planned.unusable, d.live.unusable)
+	if err == nil && d.firstVia != nil {
+		d.askWhetherRead(ctx)
+	}
+	proceed, outcome := true, target.Outcome{}
+	if err == nil && d.live.Guard != nil {
+		proceed, outcome, err = d.askGuard(ctx, ask)
+	}
+	if err != nil {
+		return false, target.Outcome{Kind: wire.OutcomeFailed, Detail: "the policy cannot be followed: " + err.Error()}
+	}
+	return proceed, outcome
+}
+
+// guardPayload stands for the payload in the task that a policy's guard gets.
+type guardPayload struct {
+	stepPayload
+	Title string             `json:"title"`
+	URL   string             `json:"url,omitempty"`
+	Data  stdjson.RawMessage `json:"data,omitempty"`
+}
+
+// askGuard asks about each item. Those of a digest that are refused end at once, and the rest go on.
+func (d *draft) askGuard(ctx context.Context, ask task.AskGuard) (proceed bool, outcome target.Outcome, err error) {
+	s := d.service
+	guard, err := s.guards.get(d.live.Definition, func() (*target.Guard, error) { return s.Targets.OpenGuard(d.live.Namespace, *d.live.Guard) })
+	if err != nil {
+		return false, outcome, err
+	}
+	var items []item
+	if err := s.DB.Read(ctx, func(tx *store.Tx) (err error) {
+		items, err = itemsOf(tx, []*task.Record{d.task})
+		return err
+	}); err != nil {
+		return false, outcome, err
+	}
+	var refused []*task.Record
+	reasons := map[int64]string{}
+	for _, it := range items {
+		if state, _ := it.withdrawn(it.task.Terms); state != "" || it.task.End != "" {
+			continue
+		}
+		payload, err := wire.Marshal(guardPayload{stepPayload{it.id, it.task.Terms.Rung.To, wire.UnixMilli(it.dueAt)}, it.Title, it.URL, it.Data})
+		if err != nil {
+			return false, outcome, err
+		}
+		if proceed, outcome := ask(guard, it.task, payload); !proceed && (it.task == d.task || outcome.Kind != wire.OutcomeSkipped) {
+			return false, outcome, nil
+		} else if !proceed {
+			refused, reasons[it.task.Seq] = append(refused, it.task), outcome.Detail
+		}
+	}
+	if len(refused) > 0 {
+		err = s.write(ctx, store.Dispatch, audit.Actor{}, func(w *work) error {
+			return w.end(refused, func(t *task.Record) (wire.State, string) { return wire.Skipped, reasons[t.Seq] })
+		})
+	}
+	return true, outcome, err
+}
+
+// askWhetherRead records a reading that only the first message's service knows of. If that cannot say, the fallback goes out.
+func (d *draft) askWhetherRead(ctx context.Context) {
+	s := d.service
+	var firsts []*task.Record
+	results := map[int64][]byte{}
+	err := s.DB.Read(ctx, func(tx *store.Tx) error {
+		fallbacks, err := withCarried(tx, []*task.Record{d.task})
+		if err == nil {
+			firsts, err = carriersOfFirsts(tx, fallbacks)
+		}
+		for i := 0; i < len(firsts) && err == nil; i++ {
+			results[firsts[i].Seq], err = task.ResultOf(tx, firsts[i].Seq)
+		}
+		return err
+	})
+	connection, connectErr := s.readers.get(d.firstVia.Definition, func() (*target.Connection, error) { return s.Targets.Connect(d.firstVia) })
+	if err != nil || connectErr != nil {
+		return
+	}
+	asking, cancel := context.WithTimeout(ctx, d.firstVia.Timeout)
+	defer cancel()
+	read := slices.DeleteFunc(firsts, func(t *task.Record) bool {
+		if t.End != wire.Delivered || t.Target != d.firstVia.ID {
+			return true
+		}
+		at, err := connection.ReadAt(asking, results[t.Seq])
+		return err != nil || at.IsZero()
+	})
+	if len(read) > 0 {
+		_ = s.write(ctx, store.Dispatch, audit.Actor{}, func(w *work) error { return w.readMessages(read) })
+	}
+}
+
+// carriersOfFirsts returns the tasks that sent these fallbacks' first messages.
+func carriersOfFirsts(tx *store.Tx, fallbacks []*task.Record) ([]*task.Record, error) {
+	ids := make([]string, len(fallbacks))
+	for i, t := range fallbacks {
+		ids[i] = partnerID(t, false)
+	}
+	firsts, err := task.Named(tx, fallbacks[0].Namespace, ids)
+	if err != nil {
+		return nil, err
+	}
+	ids = nil
+	for _, t := range firsts {
+		ids = append(ids, cmp.Or(t.Terms.With, t.ID))
+	}
+	return task.Named(tx, fallbacks[0].Namespace, ids)
+}
+
+// partnerID is that of the first message, or the fallback, of a task's step.
+func partnerID(t *task.Record, fallback bool) string {
+	rung := *t.Terms.Rung
+	rung.Fallback = fallback
+	return taskID(&rung)
+}

@@ -1,0 +1,111 @@
+package reminder
+
+import (
+	"fmt"
+	"math"
+	"net/url"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/secret"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/strictjson"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/internal/workdays"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// PolicyKind is the catalog's kind for policies.
+type PolicyKind struct{ Targets target.Kind }
+
+// guardPart is the part of a policy that may hold secrets.
+type guardPart struct {
+	Guard *target.GuardSpec `json:"guard"`
+}
+
+// Check is part of catalog.Kind.
+func (k PolicyKind) Check(namespace string, document, previous []byte) ([]byte, []catalog.Reference, error) {
+	p := compile(&catalog.Definition{Namespace: namespace, Document: document})
+	if p.unusable != nil {
+		return nil, nil, p.unusable
+	}
+	if err := k.checkGuard(p, previous); err != nil {
+		return nil, nil, err
+	}
+	references := workdays.ReferTo("calendar", p.Calendar)
+	via := func(field, name string) {
+		if name != "" {
+			references = append(references, catalog.Reference{Field: field, Key: catalog.Key{Kind: wire.KindTarget, Name: name}})
+		}
+	}
+	via("via", p.Via)
+	for i, s := range p.Steps {
+		via(fmt.Sprintf("steps[%d].via", i), s.Via)
+	}
+	if p.Fallback != nil {
+		via("fallback.via", p.Fallback.Via)
+	}
+	checked, err := strictjson.Merge(p.Spec)
+	return checked, references, err
+}
+
+// checkGuard keeps an editor, who may change a policy but see no secret, from having one sent to an address of their own.
+func (k PolicyKind) checkGuard(p *policy, previous []byte) error {
+	if p.Guard == nil {
+		return nil
+	}
+	given, err := strictjson.Merge(p.Guard)
+	if err != nil {
+		return err
+	}
+	if text := string(given); strings.Count(text, "${secret.") != strings.Count(text, "${secret.GUARD") {
+		return problem.Field("guard", "may name only secrets whose names begin with GUARD, since editors can change a policy; rename the secret")
+	}
+	var before Spec
+	if strictjson.Decode(previous, &before) != nil || before.Guard == nil || origin(before.Guard.URL) != origin(p.Guard.URL) {
+		before.Guard = nil
+	}
+	if err := secret.Unmask(&guardPart{p.Guard}, &guardPart{before.Guard}); err != nil {
+		return err
+	}
+	_, err = k.Targets.OpenGuard(p.Namespace, *p.Guard)
+	return err
+}
+
+func origin(address secret.URL) string {
+	if parsed, err := url.Parse(string(address)); err == nil {
+		return parsed.Scheme + "://" + parsed.Host
+	}
+	return string(address)
+}
+
+// Show is part of catalog.Kind.
+func (PolicyKind) Show(document []byte) ([]byte, error) {
+	var spec Spec
+	if err := strictjson.Decode(document, &spec); err != nil {
+		return nil, err
+	}
+	secret.Mask(&guardPart{spec.Guard})
+	return strictjson.Merge(spec)
+}
+
+// Applied refuses to delete a policy whose steps are waiting. An edit leaves reminders as they were planned.
+func (PolicyKind) Applied(tx *store.Tx, before, after *catalog.Definition) error {
+	if after != nil {
+		return nil
+	}
+	open, _, err := task.OwnerTotals(tx, before.ID, math.MinInt64/2, math.MaxInt64/2)
+	if open > 0 {
+		return problem.Conflict("%s still has %d steps waiting; let them finish, or withdraw them with: duly task cancel --policy %s", before.Key, open, before.Name)
+	}
+	return err
+}
+
+// Schema is part of catalog.Kind.
+func (PolicyKind) Schema(registry huma.Registry, header map[string]*huma.Schema) *huma.Schema {
+	return catalog.StructSchema[Spec](registry, header)
+}

@@ -1,0 +1,80 @@
+package reminder
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/duly-scheduler/duly/internal/audit"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Moved implements task.Owner. It locks no reminder: what it lets stand by a hair is caught before it is sent.
+func (s *Service) Moved(j *task.Journal, events []task.Event) error {
+	w := s.newWork(j, audit.Actor{})
+	if err := w.follow(events); err != nil {
+		return err
+	}
+	return w.flush()
+}
+
+// follow keeps the funnel, passes a digest's fate on to its members, withdraws retries that are no longer wanted, and makes fallbacks.
+func (w *work) follow(events []task.Event) error {
+	if err := cmp.Or(w.count(events), w.followDigests(events)); err != nil {
+		return err
+	}
+	var open, firsts []*task.Record
+	for _, e := range events {
+		p, err := w.version(w.tx, e.Owner, e.Terms.Rung.Version)
+		switch {
+		case err != nil:
+			return err
+		case e.End == "":
+			open = append(open, e.Record)
+		case p.Fallback != nil && !e.Terms.Rung.Fallback && expected(e.End) && e.End != wire.Previewed:
+			firsts = append(firsts, e.Record)
+		}
+	}
+	reminders, err := remindersOf(w.tx, slices.Concat(open, firsts), "")
+	if err != nil {
+		return err
+	}
+	for _, first := range firsts {
+		if err := w.addFallback(reminders[first.Terms.Rung.Reminder], first); err != nil {
+			return err
+		}
+	}
+	return w.withdraw(open, reminders)
+}
+
+// addFallback follows a first message that has ended. It has one id, so there is never a second.
+func (w *work) addFallback(r *reminder, first *task.Record) error {
+	rung, now := *first.Terms.Rung, w.tx.Now()
+	rung.Fallback = true
+	terms := task.Terms{Rung: &rung, Group: first.Terms.Group}
+	if state, _ := r.withdrawn(&terms); state != "" || now >= rung.Until {
+		return nil
+	}
+	p, err := w.version(w.tx, first.Owner, rung.Version)
+	if err != nil {
+		return err
+	}
+	at := now
+	if first.End == wire.Delivered {
+		if live, err := w.currentPolicy(first.Owner); err != nil || p.unreadFor == 0 || !live.tracks() {
+			return err
+		}
+		at += p.unreadFor.Milliseconds()
+	}
+	// Quiet hours give way only to the last word before the due time, and to making up for a failure.
+	h := p.hoursOf(&rung)
+	if lastWord := rung.At <= r.dueAt && rung.Until >= r.dueAt; lastWord || first.End != wire.Delivered {
+		at = h.within(at, rung.Until, r.dueAt)
+	} else {
+		at = h.later(at)
+	}
+	if at >= rung.Until {
+		return w.add(r, p, terms, p.Fallback.Via, now, now+dueNowFor, task.Ending{End: wire.Skipped, Reason: "the due time, or the next step, comes first"})
+	}
+	return w.add(r, p, terms, p.Fallback.Via, at, rung.Until, task.Ending{})
+}

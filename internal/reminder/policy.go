@@ -1,0 +1,162 @@
+package reminder
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/expr"
+	"github.com/duly-scheduler/duly/internal/field"
+	"github.com/duly-scheduler/duly/internal/strictjson"
+	"github.com/duly-scheduler/duly/internal/target/inbox"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+const (
+	// maxMessages bounds what a policy sends one person for one reminder, repeats included.
+	maxMessages = 100
+	maxOffset   = 10 * 366 * day
+	day         = 24 * time.Hour
+)
+
+// policy is one version of a policy, with its defaults filled in.
+type policy struct {
+	*catalog.Definition
+	Spec
+	// unusable is why this node cannot read it.
+	unusable error
+	steps    []step
+	// befores is how many of them come before the due time.
+	befores           int
+	quiet             quietHours
+	unreadFor, window time.Duration
+}
+
+// step is a StepSpec, read.
+type step struct {
+	name, via string
+	// offset is from the due time: up to 0 for a step before it.
+	offset, every time.Duration
+	overdue       bool
+	times         int
+	at            *timeOfDay
+	escalate      bool
+	// rank counts the steps before the due time from 1, earliest first.
+	rank        int
+	title, body *expr.Template
+}
+
+func compile(d *catalog.Definition) *policy {
+	p := &policy{Definition: d}
+	if p.unusable = strictjson.Decode(d.Document, &p.Spec); p.unusable != nil {
+		return p
+	}
+	var r field.Reader
+	var err error
+	if p.QuietHours != "" {
+		p.quiet, err = parseQuietHours(p.QuietHours)
+		r.Check("quiet_hours", err)
+	}
+	r.Check("priority", field.OneOf(p.Priority, wire.High, wire.Normal, wire.Low))
+	if p.Fallback != nil {
+		if p.unreadFor = r.Duration("fallback.unread_for", p.Fallback.UnreadFor, time.Millisecond); p.Fallback.Via == "" {
+			r.Fail("fallback.via", "is required; name the target of the other channel")
+		}
+	}
+	if p.Digest != nil {
+		if p.window = r.Duration("digest.window", p.Digest.Window, time.Millisecond); p.Digest.Window == "" || p.window > day {
+			r.Fail("digest.window", "must be given, and be a day at most; try 5m")
+		}
+	}
+	p.readSteps(&r)
+	p.unusable = r.Err()
+	return p
+}
+
+// readSteps puts the end of a snooze at 0, and the policy's own from 1.
+func (p *policy) readSteps(r *field.Reader) {
+	common := step{name: "after a snooze", via: cmp.Or(p.Via, inbox.Name), times: 1,
+		title: r.Template("title", p.Title, variables), body: r.Template("body", p.Body, variables)}
+	p.steps = []step{common}
+	messages := 0
+	for i, spec := range p.Steps[:min(len(p.Steps), maxMessages+1)] {
+		prefix := fmt.Sprintf("steps[%d].", i)
+		s := readStep(r, prefix, spec, common)
+		if s.at != nil && p.quiet.holds(*s.at) {
+			r.Fail(prefix+"at", "lies in the quiet hours, %s; change one of the two", p.QuietHours)
+		}
+		if same := slices.IndexFunc(p.steps[1:], s.sameTime); same >= 0 && r.Err() == nil {
+			r.Fail(strings.TrimSuffix(prefix, "."), "has the time of steps[%d]; a step has one channel, so give the other as the fallback", same)
+		}
+		p.steps, messages = append(p.steps, s), messages+s.times
+	}
+	if messages < 1 || messages > maxMessages {
+		r.Fail("steps", "must send from 1 to %d messages, repeats included; one step is like {before: 1d}", maxMessages)
+	}
+	var befores []*step
+	for i := 1; i < len(p.steps); i++ {
+		if !p.steps[i].overdue {
+			befores = append(befores, &p.steps[i])
+		}
+	}
+	slices.SortStableFunc(befores, func(a, b *step) int { return cmp.Compare(a.offset, b.offset) })
+	for i, s := range befores {
+		s.rank = i + 1
+	}
+	p.befores = len(befores)
+}
+
+func readStep(r *field.Reader, prefix string, spec StepSpec, common step) step {
+	s := step{
+		name: "before " + string(spec.Before), via: cmp.Or(spec.Via, common.via), overdue: spec.Overdue != "", escalate: spec.Escalate,
+		offset: r.Duration(prefix+"overdue", spec.Overdue, 0) - r.Duration(prefix+"before", spec.Before, 0),
+		every:  r.Duration(prefix+"every", spec.Every, time.Millisecond), times: max(1, r.Count(prefix+"times", spec.Times, maxMessages)),
+		title: cmp.Or(r.Template(prefix+"title", spec.Title, variables), common.title),
+		body:  cmp.Or(r.Template(prefix+"body", spec.Body, variables), common.body),
+	}
+	if s.overdue {
+		s.name = "overdue " + string(spec.Overdue)
+	}
+	if spec.At != "" {
+		at, err := parseTimeOfDay(spec.At)
+		r.Check(prefix+"at", err)
+		s.at, s.name = &at, s.name+" at "+spec.At
+	}
+	switch {
+	case s.overdue == (spec.Before != ""):
+		r.Fail(prefix+"before", "give either before or overdue, such as 1d")
+	case !s.overdue && (spec.Every != "" || spec.Times != nil):
+		r.Fail(prefix+"every", "only an overdue step repeats; write each step before the due time on its own")
+	case spec.Every != "" && spec.Times == nil:
+		r.Fail(prefix+"times", "is required with every; say how often it is sent in all")
+	case spec.Every == "" && s.times > 1:
+		r.Fail(prefix+"every", "is required with times; say how far apart the repeats are")
+	case s.at != nil && s.every%day != 0:
+		r.Fail(prefix+"every", "must be whole days in a step that has a time of day; change it, or remove at")
+	case s.offset.Abs() > maxOffset || s.every > maxOffset/time.Duration(s.times):
+		r.Fail(strings.TrimSuffix(prefix, "."), "lies more than ten years from the due time; check its units")
+	}
+	return s
+}
+
+func (s step) sameTime(other step) bool {
+	return s.offset == other.offset && s.overdue == other.overdue && (s.at == other.at || (s.at != nil && other.at != nil && *s.at == *other.at))
+}
+
+// step returns the one with a number, or that of a snooze if this node cannot tell.
+func (p *policy) step(number int) step {
+	if number < len(p.steps) {
+		return p.steps[number]
+	}
+	return step{}
+}
+
+func (p *policy) tracks() bool { return p.Tracking == nil || *p.Tracking }
+
+// needsZone reports whether its times depend on the recipient's clock.
+func (p *policy) needsZone() bool {
+	return p.QuietHours != "" || p.Calendar != "" || slices.ContainsFunc(p.steps, func(s step) bool { return s.at != nil })
+}

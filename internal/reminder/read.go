@@ -1,0 +1,155 @@
+package reminder
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/duly-scheduler/duly/internal/audit"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target/inbox"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// notSent is false for a message that its recipient may have. A quick one acts before the send has been settled.
+// Of a task that waits for the one that carries it, it assumes that that has been sent.
+func notSent(t *task.Record) bool {
+	if t.End == "" {
+		return !t.Sending && !t.Unknown && !t.Awaiting && t.Terms.With == ""
+	}
+	return t.End != wire.Delivered && t.End != wire.Unconfirmed
+}
+
+// sentAmong returns those of one reminder's tasks whose messages their recipients may have.
+func sentAmong(tx *store.Tx, tasks []*task.Record) (sent []*task.Record, err error) {
+	for _, t := range tasks {
+		carriers := []*task.Record{t}
+		if t.End == "" && t.Terms.With != "" {
+			if carriers, err = task.Named(tx, t.Namespace, []string{t.Terms.With}); err != nil {
+				return nil, err
+			}
+		}
+		if !slices.ContainsFunc(carriers, notSent) {
+			sent = append(sent, t)
+		}
+	}
+	return sent, nil
+}
+
+// Read records that a person has seen the messages sent to them so far.
+func (s *Service) Read(ctx context.Context, actor audit.Actor, id string, given wire.Reading) (wire.Reminder, error) {
+	return s.change(ctx, actor, id, func(w *work, r *reminder) error {
+		if _, _, listed := r.recipient(given.Contact); !listed {
+			return notARecipient(given.Contact)
+		}
+		tasks, err := tasksOf(w.tx, []*reminder{r}, 0)
+		if err != nil {
+			return err
+		}
+		seen, err := sentAmong(w.tx, slices.DeleteFunc(tasks[r.seq], func(t *task.Record) bool { return t.Terms.Rung.To != given.Contact }))
+		if err != nil {
+			return err
+		}
+		return w.read(map[int64]*reminder{r.seq: r}, seen, given.Clicked)
+	})
+}
+
+// ReadInbox marks a person's messages as read, and the steps that they carried.
+func (s *Service) ReadInbox(ctx context.Context, actor audit.Actor, contact string, given wire.InboxReading) error {
+	if len(given.IDs) > wire.MaxPageSize {
+		return problem.Field("ids", "may list %d messages at most; split the list", wire.MaxPageSize)
+	}
+	return s.write(ctx, store.Ordinary, actor, func(w *work) error {
+		messages, err := inbox.Unread(w.tx, actor.Namespace, contact, given.IDs)
+		if err != nil {
+			return err
+		}
+		var ids, steps []string
+		for _, m := range messages {
+			if ids = append(ids, m.ID); strings.HasPrefix(m.Task, idPrefix) {
+				steps = append(steps, m.Task)
+			}
+		}
+		tasks, err := task.Named(w.tx, actor.Namespace, steps)
+		if err == nil {
+			err = w.readMessages(tasks)
+		}
+		inbox.MarkRead(w.tx, ids)
+		return err
+	})
+}
+
+// readMessages is read for all the steps that these tasks' messages carried.
+func (w *work) readMessages(messages []*task.Record) error {
+	tasks, err := withCarried(w.tx, messages)
+	if err != nil {
+		return err
+	}
+	reminders, err := remindersOf(w.tx, tasks, forUpdate)
+	if err != nil {
+		return err
+	}
+	return w.read(reminders, slices.DeleteFunc(tasks, notSent), false)
+}
+
+// read records readings of tasks whose reminders are locked, and withdraws the fallbacks that those make needless.
+func (w *work) read(reminders map[int64]*reminder, tasks []*task.Record, clicked bool) error {
+	var deliveries []string
+	changed := map[int64]*reminder{}
+	for _, t := range tasks {
+		p, err := w.currentPolicy(t.Owner)
+		if err != nil {
+			return err
+		}
+		if r := reminders[t.Terms.Rung.Reminder]; r != nil && p.tracks() {
+			if deliveries = append(deliveries, t.DeliveryID.String()); w.noteReading(r, t, clicked) {
+				changed[r.seq] = r
+			}
+		}
+	}
+	inbox.MarkRead(w.tx, deliveries)
+	rows := slices.Collect(maps.Values(changed))
+	theirs, err := tasksOf(w.tx, rows, 0)
+	if err != nil {
+		return err
+	}
+	for _, r := range rows {
+		r.save(w.tx)
+	}
+	return w.withdraw(slices.Concat(slices.Collect(maps.Values(theirs))...), changed)
+}
+
+// noteReading reports whether it was news.
+func (w *work) noteReading(r *reminder, t *task.Record, clicked bool) bool {
+	rung, now := t.Terms.Rung, w.tx.Now()
+	before := r.Readings[readingKey(rung)]
+	after := before
+	if after.ReadAt == 0 {
+		after.ReadAt = now
+		w.tally(t.Owner, rung, countRead, 1)
+	}
+	if after.ClickedAt == 0 && clicked {
+		after.ClickedAt = now
+		w.tally(t.Owner, rung, countClicked, 1)
+	}
+	if r.Readings == nil {
+		r.Readings = map[string]reading{}
+	}
+	r.Readings[readingKey(rung)] = after
+	if after != before {
+		r.note(rung.To, func(c *conduct) { c.SeenAt = now })
+	}
+	return after != before
+}
+
+func (a *activity) forgetReadingsBefore(plan int64) {
+	maps.DeleteFunc(a.Readings, func(key string, _ reading) bool {
+		var its int64
+		_, _ = fmt.Sscanf(key, "%d:", &its) // written by readingKey
+		return its < plan
+	})
+}

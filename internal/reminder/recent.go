@@ -1,0 +1,39 @@
+package reminder
+
+import (
+	"sync"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/catalog"
+)
+
+// reopenAfter is how soon a rotated secret takes effect.
+const reopenAfter = 10 * time.Second
+
+// recent keeps what was opened for each definition, for a while. It suits things whose connections close by themselves.
+type recent[T any] struct {
+	mu   sync.Mutex
+	byID map[int64]opened[T]
+}
+
+type opened[T any] struct {
+	value   T
+	version int64
+	at      time.Time
+}
+
+func (r *recent[T]) get(d *catalog.Definition, open func() (T, error)) (T, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if kept := r.byID[d.ID]; kept.version == d.Version && time.Since(kept.at) < reopenAfter {
+		return kept.value, nil
+	}
+	value, err := open()
+	if err == nil {
+		if r.byID == nil {
+			r.byID = map[int64]opened[T]{}
+		}
+		r.byID[d.ID] = opened[T]{value, d.Version, time.Now()}
+	}
+	return value, err
+}

@@ -1,0 +1,219 @@
+package reminder
+
+import (
+	"cmp"
+	stdjson "encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// idPrefix begins the ids of the steps' tasks.
+const idPrefix = task.DerivedPrefix + "step:"
+
+// reminder is a row of reminders.
+type reminder struct {
+	seq, policy, version, dueAt int64
+	plan, firstPlan, shape      int64
+	createdAt, updatedAt        int64
+	namespace, id, updatedBy    string
+	state                       wire.ReminderState
+	content
+	// contentText is content as it is stored. Equal content has equal text.
+	contentText string
+	activity
+}
+
+// content is what a caller says beside the policy and the due time. Each recipient has a name.
+type content struct {
+	Zone       string             `json:"zone,omitempty"`
+	To         []recipient        `json:"to"`
+	EscalateTo []recipient        `json:"escalate_to,omitempty"`
+	Title      string             `json:"title"`
+	URL        string             `json:"url,omitempty"`
+	Data       stdjson.RawMessage `json:"data,omitzero"`
+}
+
+// recipient is a wire.Recipient in a form that is quick to read.
+type recipient struct {
+	Name    string        `json:"name"`
+	Contact *wire.Contact `json:"contact,omitzero"`
+}
+
+// activity is what recipients have done. Instants are Unix milliseconds.
+type activity struct {
+	// Readings are by readingKey.
+	Readings map[string]reading `json:"readings,omitempty"`
+	People   map[string]conduct `json:"people,omitempty"`
+}
+
+type reading struct {
+	ReadAt    int64 `json:"read_at"`
+	ClickedAt int64 `json:"clicked_at,omitzero"`
+}
+
+type conduct struct {
+	SeenAt       int64 `json:"seen_at,omitzero"`
+	SnoozedUntil int64 `json:"snoozed_until,omitzero"`
+	// SnoozePlan is the plan that their last snooze made. Their steps in earlier ones are withdrawn.
+	SnoozePlan int64 `json:"snooze_plan,omitzero"`
+	Snoozes    int   `json:"snoozes,omitzero"`
+}
+
+// readingKey is the same for a step's first message and its fallback.
+func readingKey(r *task.Rung) string { return fmt.Sprint(r.Plan, ":", r.Number) }
+
+func (a *activity) note(name string, change func(*conduct)) {
+	if a.People == nil {
+		a.People = map[string]conduct{}
+	}
+	c := a.People[name]
+	change(&c)
+	a.People[name] = c
+}
+
+// everyone lists the recipients, and then those who are only escalated to.
+func (c *content) everyone() []recipient { return slices.Concat(c.To, c.EscalateTo) }
+
+func (c *content) recipient(name string) (found recipient, onlyEscalated, ok bool) {
+	for i, list := range [...][]recipient{c.To, c.EscalateTo} {
+		if at := slices.IndexFunc(list, func(r recipient) bool { return r.Name == name }); at >= 0 {
+			return list[at], i == 1, true
+		}
+	}
+	return found, false, false
+}
+
+// definedNames adds those of the recipients that are defined contacts.
+func (c *content) definedNames(names []string) []string {
+	for _, to := range c.everyone() {
+		if to.Contact == nil {
+			names = append(names, to.Name)
+		}
+	}
+	return names
+}
+
+// planPrefix begins the ids of a plan's tasks. Plans sort in order.
+func planPrefix(seq, plan int64) string { return fmt.Sprintf("%s%d:%08x:", idPrefix, seq, plan) }
+
+func taskID(r *task.Rung) string {
+	id := planPrefix(r.Reminder, r.Plan) + strconv.FormatInt(r.Number, 10)
+	if r.Fallback {
+		return id + ":fallback"
+	}
+	return id
+}
+
+// withdrawn says why a task no longer stands, or gives empty strings.
+func (r *reminder) withdrawn(terms *task.Terms) (wire.State, string) {
+	rung := terms.Rung
+	if r == nil {
+		return wire.Cancelled, "its reminder has been pruned"
+	}
+	to, _, listed := r.recipient(rung.To)
+	switch person := r.People[rung.To]; {
+	case rung.Plan < r.firstPlan:
+		return wire.Cancelled, reasonReplanned
+	case r.state != wire.ReminderOpen:
+		return wire.Cancelled, fmt.Sprintf("the reminder was marked %s by %s", r.state, r.updatedBy)
+	case !listed || (terms.Group != "" && terms.Group != groupOf(to)):
+		return wire.Cancelled, "the reminder is no longer for this person"
+	case rung.Plan < person.SnoozePlan:
+		return wire.Cancelled, "snoozed until " + wire.UnixMilli(person.SnoozedUntil).String()
+	case rung.Fallback && person.SeenAt >= rung.At:
+		return wire.Skipped, "the reminder had been read"
+	}
+	return "", ""
+}
+
+// reasonReplanned also tells the tasks that a reminder's steps leave out.
+const reasonReplanned = "the reminder was planned anew"
+
+func loadReminders(tx *store.Tx, rest string, args ...any) (rows []*reminder, err error) {
+	err = tx.Query(`
+		SELECT seq, policy, version, due_at, plan, first_plan, shape, created_at, updated_at, namespace, id, state, updated_by, content, activity
+		FROM reminders WHERE `+rest, args, func(row store.Row) error {
+		r, activity := new(reminder), ""
+		rows = append(rows, r)
+		if err := row.Scan(&r.seq, &r.policy, &r.version, &r.dueAt, &r.plan, &r.firstPlan, &r.shape, &r.createdAt, &r.updatedAt,
+			&r.namespace, &r.id, (*string)(&r.state), &r.updatedBy, &r.contentText, &activity); err != nil {
+			return err
+		}
+		if activity != "" {
+			if err := json.Unmarshal([]byte(activity), &r.activity); err != nil {
+				return err
+			}
+		}
+		return json.Unmarshal([]byte(r.contentText), &r.content)
+	})
+	return rows, err
+}
+
+// remindersOf loads those that some tasks belong to, by number. lock is empty, or forUpdate.
+func remindersOf(tx *store.Tx, tasks []*task.Record, lock string) (map[int64]*reminder, error) {
+	if len(tasks) == 0 {
+		return nil, nil
+	}
+	seqs := make([]int64, len(tasks))
+	for i, t := range tasks {
+		seqs[i] = t.Terms.Rung.Reminder
+	}
+	rows, err := loadReminders(tx, `seq = ANY($1)`+lock, seqs)
+	bySeq := make(map[int64]*reminder, len(rows))
+	for _, r := range rows {
+		bySeq[r.seq] = r
+	}
+	return bySeq, err
+}
+
+const forUpdate = ` ORDER BY seq FOR UPDATE`
+
+func findReminder(tx *store.Tx, namespace, id, lock string) (*reminder, error) {
+	if err := task.CheckID(id); err != nil {
+		return nil, err
+	}
+	rows, err := loadReminders(tx, `namespace = $1 AND id = $2`+lock, namespace, id)
+	if len(rows) == 0 || err != nil {
+		return nil, cmp.Or(err, problem.NotFound("there is no reminder %s in this namespace; check the id, and that it has not been pruned", problem.Quote(id)))
+	}
+	return rows[0], nil
+}
+
+func (r *reminder) save(tx *store.Tx) {
+	var activity []byte
+	if len(r.Readings)+len(r.People) > 0 {
+		activity, _ = json.Marshal(r.activity) // cannot fail
+	}
+	tx.Exec(`
+		UPDATE reminders SET policy = $2, version = $3, due_at = $4, plan = $5, first_plan = $6, shape = $7, updated_at = $8,
+			state = $9, updated_by = $10, content = $11, activity = $12 WHERE seq = $1`,
+		r.seq, r.policy, r.version, r.dueAt, r.plan, r.firstPlan, r.shape, r.updatedAt, string(r.state), r.updatedBy, r.contentText, string(activity))
+}
+
+// maxTasks bounds what is read of one reminder's tasks. The newest plan never has as many.
+const maxTasks = 4 * maxSteps
+
+// tasksOf loads the tasks of reminders' present due times, and of so many plans before those, by the reminder's number.
+func tasksOf(tx *store.Tx, rows []*reminder, plansBefore int64) (map[int64][]*task.Record, error) {
+	var seqs []int64
+	for _, r := range rows {
+		task.Between(tx, r.namespace, planPrefix(r.seq, max(1, r.firstPlan-plansBefore)), planPrefix(r.seq, r.plan+1), maxTasks, &seqs)
+	}
+	if err := tx.Flush(); err != nil {
+		return nil, err
+	}
+	records, err := task.Standing(tx, seqs)
+	byReminder := make(map[int64][]*task.Record, len(rows))
+	for _, t := range records {
+		byReminder[t.Terms.Rung.Reminder] = append(byReminder[t.Terms.Rung.Reminder], t)
+	}
+	return byReminder, err
+}

@@ -1,0 +1,79 @@
+// Package reminder plans a policy's steps as tasks for each recipient, words them as they are sent, and follows what comes of them.
+//
+// A reminder's row is the truth about which of its tasks still stand. A change cancels those that are waiting, and every task
+// is checked against the row again in the transaction that marks it as being sent, so none slips through that was claimed meanwhile.
+package reminder
+
+import (
+	"context"
+	"crypto/rand"
+	"strings"
+	"sync"
+
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Config is what the service works with.
+type Config struct {
+	DB      *store.DB
+	Tasks   *task.Service
+	Targets target.Kind
+	// PublicURL is where recipients reach the server.
+	PublicURL string
+}
+
+// Service offers the calls on reminders, and owns their tasks.
+type Service struct {
+	Config
+	policies *catalog.Cache[policy]
+	// earlier holds the versions of policies that reminders were planned by, under [2]int64{id, version}.
+	earlier sync.Map
+	links   links
+	guards  recent[*target.Guard]
+	readers recent[*target.Connection]
+	// prunedUpTo belongs to the loop that calls Prune.
+	prunedUpTo prunePlace
+}
+
+// NewService returns the service, and makes it the owner of the steps' tasks.
+func NewService(ctx context.Context, config Config) (*Service, error) {
+	s := &Service{Config: config, policies: catalog.NewCache(wire.KindPolicy, compile)}
+	s.links.base = strings.TrimRight(config.PublicURL, "/") + LinkPath
+	config.Tasks.Own(idPrefix, s)
+	return s, config.DB.Write(ctx, func(tx *store.Tx) error {
+		tx.Exec(`INSERT INTO signing_keys (purpose, secret) VALUES ('links', $1) ON CONFLICT DO NOTHING`, []byte(rand.Text()+rand.Text()))
+		_, err := tx.Get(`SELECT secret FROM signing_keys WHERE purpose = 'links'`, nil, &s.links.key)
+		return err
+	})
+}
+
+// version returns a policy as it was.
+func (s *Service) version(tx *store.Tx, id, version int64) (*policy, error) {
+	key := [2]int64{id, version}
+	if p, known := s.earlier.Load(key); known {
+		return p.(*policy), nil
+	}
+	d, err := catalog.Version(tx, id, version)
+	if err != nil {
+		return nil, err
+	}
+	p := compile(d)
+	s.earlier.Store(key, p)
+	return p, nil
+}
+
+// current returns a policy as it is, even one that is newer than the transaction's snapshot of them.
+func current(tx *store.Tx, policies *catalog.Snapshot[policy], id int64) (*policy, error) {
+	if p := policies.ByID(id); p != nil {
+		return p, nil
+	}
+	policies, err := policies.Renew(tx)
+	if err != nil {
+		return nil, err
+	}
+	return policies.ByID(id), nil
+}

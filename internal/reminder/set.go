@@ -1,0 +1,257 @@
+package reminder
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/duly-scheduler/duly/internal/audit"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+const (
+	// setChunk bounds how many reminders' tasks are in memory at once.
+	setChunk      = 250
+	maxBatchSteps = 200_000
+)
+
+// ErrBatchTooLong refuses a batch of more reminders than the limit.
+var ErrBatchTooLong = problem.FieldStatus(http.StatusRequestEntityTooLarge, "reminders", "has more than %d reminders; split the batch", wire.MaxBatchReminders)
+
+// errDryRun rolls back a transaction that went well.
+var errDryRun = errors.New("dry run")
+
+var remindersTable = store.NewTable("reminders", `policy int8, version int8, due_at int8, plan int8, first_plan int8, shape int8,
+	created_at int8, updated_at int8, namespace text, id text, state text, updated_by text, content text, activity text`,
+	`ON CONFLICT (namespace, id) DO NOTHING RETURNING seq, id`)
+
+// setting is a request on its way into the store, and what became of it.
+type setting struct {
+	*request
+	place   string // in a batch
+	row     *reminder
+	planned *plan
+	effect  wire.Effect
+}
+
+// Set makes a reminder, or plans it anew.
+func (s *Service) Set(ctx context.Context, actor audit.Actor, id string, given wire.NewReminder, dryRun bool) (shown wire.Reminder, created bool, err error) {
+	if given.ID != "" && given.ID != id {
+		return shown, false, problem.Field("id", "differs from the id in the path; leave it out")
+	}
+	given.ID = id
+	q, err := checkRequest(given, s.DB.Now())
+	if err != nil {
+		return shown, false, err
+	}
+	class := store.Ordinary
+	if dryRun {
+		class = store.Solitary
+	}
+	err = s.write(ctx, class, actor, func(w *work) error {
+		one := &setting{request: q}
+		if err := w.set([]*setting{one}); err != nil {
+			return err
+		}
+		created = one.effect == wire.Created
+		if shown, err = w.show(one.row); err == nil && dryRun {
+			return errDryRun
+		}
+		return err
+	})
+	if errors.Is(err, errDryRun) {
+		for i := range shown.Steps {
+			shown.Steps[i].Task = ""
+		}
+		return shown, false, nil
+	}
+	return shown, created, err
+}
+
+// SetBatch sets all of the reminders, or none.
+func (s *Service) SetBatch(ctx context.Context, actor audit.Actor, batch wire.ReminderBatch) (result wire.ReminderBatchResult, err error) {
+	if len(batch.Reminders) > wire.MaxBatchReminders {
+		return result, ErrBatchTooLong
+	} else if batch.Reminders == nil {
+		return result, problem.Field("reminders", "is required; give a list of reminders")
+	}
+	requests, seen := make([]*request, len(batch.Reminders)), make(map[string]bool, len(batch.Reminders))
+	for i, given := range batch.Reminders {
+		if requests[i], err = checkRequest(given, s.DB.Now()); err == nil && seen[given.ID] {
+			err = problem.Field("id", "%s is in the batch twice; keep one", problem.Quote(given.ID))
+		}
+		if seen[given.ID] = true; err != nil {
+			return result, problem.Under(inBatch(i), err)
+		}
+	}
+	err = s.write(ctx, store.Ordinary, actor, func(w *work) error {
+		effects, steps := map[wire.Effect]int{}, 0
+		for first := 0; first < len(requests); first += setChunk {
+			var chunk []*setting
+			for i, q := range requests[first:min(first+setChunk, len(requests))] {
+				chunk = append(chunk, &setting{request: q, place: inBatch(first + i)})
+			}
+			if err := w.set(chunk); err != nil {
+				return err
+			}
+			for _, one := range chunk {
+				if effects[one.effect]++; one.planned != nil {
+					steps += one.planned.messages
+				}
+			}
+			if steps > maxBatchSteps {
+				return problem.FieldStatus(http.StatusRequestEntityTooLarge, "reminders", "come to more than %d steps; split the batch", maxBatchSteps)
+			}
+		}
+		result = wire.ReminderBatchResult{Created: effects[wire.Created], Updated: effects[wire.Updated], Existing: effects[wire.Unchanged]}
+		return nil
+	})
+	return result, err
+}
+
+func inBatch(index int) string { return fmt.Sprintf("reminders[%d]", index) }
+
+// set writes reminders whose ids differ. The unique key decides which are new: one that another transaction makes meanwhile goes round again.
+func (w *work) set(settings []*setting) error {
+	for len(settings) > 0 {
+		if err := w.prepare(settings); err != nil {
+			return err
+		}
+		if err := problem.Join(w.update(settings), w.insert(settings)); err != nil {
+			return err
+		}
+		settings = slices.DeleteFunc(slices.Clone(settings), func(s *setting) bool { return s.effect != "" })
+	}
+	return w.flush()
+}
+
+// prepare locks the reminders that exist, and plans those that are new or changed.
+func (w *work) prepare(settings []*setting) error {
+	byID, ids := make(map[string]*setting, len(settings)), make([]string, len(settings))
+	var names []string
+	for i, s := range settings {
+		byID[s.id], ids[i], names = s, s.id, s.definedNames(names)
+	}
+	rows, err := loadReminders(w.tx, `namespace = $1 AND id = ANY($2)`+forUpdate, w.actor.Namespace, ids)
+	for _, r := range rows {
+		byID[r.id].row = r
+	}
+	known, contactsErr := findContacts(w.tx, w.actor.Namespace, names)
+	policies, policiesErr := w.allPolicies()
+	if err := problem.Join(err, contactsErr, policiesErr); err != nil {
+		return err
+	}
+	for _, s := range settings {
+		switch p, r := policies.In(w.actor.Namespace)[s.policy], s.row; {
+		case p != nil && r != nil && r.policy == p.ID && r.dueAt == s.dueAt && r.contentText == s.contentText:
+			s.effect = wire.Unchanged
+		case p == nil || p.Deleted:
+			err = unknownPolicy(s.policy)
+		default:
+			s.planned, err = w.planFor(p, s.dueAt, &s.content, known)
+		}
+		if err != nil {
+			return problem.Under(s.place, err)
+		}
+	}
+	return nil
+}
+
+func unknownPolicy(name string) error {
+	return problem.Field("policy", "there is no policy %s; define it with duly apply, or see those that exist with: duly get policies", problem.Quote(name))
+}
+
+func (w *work) insert(settings []*setting) error {
+	var rows store.Args
+	now, offered := w.tx.Now(), map[string]*setting{}
+	for _, s := range settings {
+		if p := s.planned; s.row == nil {
+			offered[s.id] = s
+			rows = append(rows, p.ID, p.Version, s.dueAt, int64(1), int64(1), p.shape, now, now,
+				w.actor.Namespace, s.id, string(wire.ReminderOpen), w.actor.Name, s.contentText, "")
+		}
+	}
+	err := w.tx.InsertReturning(remindersTable, rows, func(row store.Row) error {
+		r := &reminder{plan: 1, firstPlan: 1, createdAt: now, updatedAt: now, namespace: w.actor.Namespace, updatedBy: w.actor.Name, state: wire.ReminderOpen}
+		if err := row.Scan(&r.seq, &r.id); err != nil {
+			return err
+		}
+		s := offered[r.id]
+		r.policy, r.version, r.dueAt, r.content = s.planned.ID, s.planned.Version, s.dueAt, s.content
+		s.row, s.effect = r, wire.Created
+		return nil
+	})
+	for _, s := range settings {
+		if s.effect == wire.Created && err == nil {
+			err = w.enact(s.row, s.planned, nil)
+		}
+	}
+	return err
+}
+
+// update changes those that exist. With the same policy and due time, what has happened so far stands.
+func (w *work) update(settings []*setting) error {
+	var replans []replanning
+	for _, s := range settings {
+		r := s.row
+		if r == nil || s.effect != "" {
+			continue
+		}
+		afresh := r.state != wire.ReminderOpen || r.dueAt != s.dueAt || r.policy != s.planned.ID
+		r.state, r.dueAt, r.content, r.contentText, s.effect = wire.ReminderOpen, s.dueAt, s.content, s.contentText, wire.Updated
+		if afresh || r.shape != s.planned.shape {
+			replans = append(replans, replanning{r, s.planned, afresh})
+		} else {
+			w.touch(r)
+		}
+	}
+	return w.replan(replans)
+}
+
+// replanning is a locked reminder and its next plan. Unless that is made afresh, it replaces only the steps that lie ahead, of its own climbers.
+type replanning struct {
+	*reminder
+	next   *plan
+	afresh bool
+}
+
+func (w *work) replan(replans []replanning) error {
+	if len(replans) == 0 {
+		return nil
+	}
+	rows, bySeq := make([]*reminder, len(replans)), map[int64]replanning{}
+	for i, r := range replans {
+		rows[i], bySeq[r.seq] = r.reminder, r
+	}
+	tasks, err := tasksOf(w.tx, rows, 0)
+	if err != nil {
+		return err
+	}
+	var all []*task.Record
+	for _, r := range replans {
+		earlier := tasks[r.seq]
+		all = append(all, earlier...)
+		r.plan, r.policy, r.version, r.shape = r.plan+1, r.next.ID, r.next.Version, r.next.shape
+		if r.afresh {
+			r.firstPlan, r.People, earlier = r.plan, nil, nil
+			r.forgetReadingsBefore(r.plan - plansShown)
+		}
+		if err := w.enact(r.reminder, r.next, earlier); err != nil {
+			return err
+		}
+		w.touch(r.reminder)
+	}
+	return w.end(all, func(t *task.Record) (wire.State, string) {
+		rung := t.Terms.Rung
+		r := bySeq[rung.Reminder]
+		if !rung.Fallback && rung.At > w.tx.Now() && slices.ContainsFunc(r.next.climbers, func(c climber) bool { return c.Name == rung.To }) {
+			return wire.Cancelled, reasonReplanned
+		}
+		return r.withdrawn(t.Terms)
+	})
+}

@@ -1,0 +1,164 @@
+package reminder
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/duly-scheduler/duly/internal/field"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+const (
+	// plansShown is how many plans before the present due time a reminder shows what was sent of.
+	plansShown = 5
+	// pageBytes ends a page early, so that a thousand large reminders are never in memory at once.
+	pageBytes = 8 << 20
+	listChunk = 25
+)
+
+// inOrder picks up to $6 of the reminders with the policy $1 and the state $2, beyond the position $3 and $4, that are due before $5.
+const inOrder = `policy = $1 AND state = $2 AND (due_at, seq) > ($3, $4) AND due_at < $5 ORDER BY due_at, seq LIMIT $6`
+
+// Get returns a reminder with its steps.
+func (s *Service) Get(ctx context.Context, namespace, id string) (shown wire.Reminder, err error) {
+	err = s.DB.Read(ctx, func(tx *store.Tx) error {
+		r, err := findReminder(tx, namespace, id, "")
+		if err == nil {
+			shown, err = s.showWithSteps(tx, r)
+		}
+		return err
+	})
+	return shown, err
+}
+
+func (w *work) show(r *reminder) (wire.Reminder, error) {
+	if err := w.flush(); err != nil {
+		return wire.Reminder{}, err
+	}
+	return w.showWithSteps(w.tx, r)
+}
+
+func (r *reminder) reply(policy string) wire.Reminder {
+	onWire := func(list []recipient) (shown []wire.Recipient) {
+		for _, to := range list {
+			shown = append(shown, wire.Recipient(to))
+		}
+		return shown
+	}
+	return wire.Reminder{
+		ID: r.id, State: r.state, Policy: policy, PolicyVersion: r.version, DueAt: wire.UnixMilli(r.dueAt), Zone: r.Zone,
+		To: onWire(r.To), EscalateTo: onWire(r.EscalateTo), Title: r.Title, URL: r.URL, Data: r.Data,
+		CreatedAt: wire.UnixMilli(r.createdAt), UpdatedAt: wire.UnixMilli(r.updatedAt), UpdatedBy: r.updatedBy,
+	}
+}
+
+func (s *Service) showWithSteps(tx *store.Tx, r *reminder) (wire.Reminder, error) {
+	p, err := s.version(tx, r.policy, r.version)
+	if err != nil {
+		return wire.Reminder{}, err
+	}
+	found, err := tasksOf(tx, []*reminder{r}, plansShown)
+	if err != nil {
+		return wire.Reminder{}, err
+	}
+	tasks := slices.DeleteFunc(found[r.seq], func(t *task.Record) bool {
+		return t.Reason == reasonReplanned || (t.Terms.Rung.Plan < r.firstPlan && !expected(t.End))
+	})
+	slices.SortFunc(tasks, func(a, b *task.Record) int {
+		return cmp.Or(cmp.Compare(timeOf(a), timeOf(b)), cmp.Compare(a.Terms.Rung.Number, b.Terms.Rung.Number), cmp.Compare(a.Seq, b.Seq))
+	})
+	described, err := s.Tasks.Describe(tx, tasks)
+	if err != nil {
+		return wire.Reminder{}, err
+	}
+	shown := r.reply(p.Name)
+	shown.Steps = []wire.ReminderStep{}
+	for i, t := range tasks {
+		rung, d := t.Terms.Rung, described[i]
+		step := wire.ReminderStep{
+			Step: rung.Step, At: wire.UnixMilli(timeOf(t)), To: rung.To, Via: d.Target, Fallback: rung.Fallback, State: d.State, Reason: d.Reason, Task: t.ID,
+		}
+		if seen := r.Readings[readingKey(rung)]; seen.ReadAt != 0 && !notSent(t) {
+			if step.ReadAt = wire.UnixMilli(seen.ReadAt); seen.ClickedAt != 0 {
+				step.ClickedAt = wire.UnixMilli(seen.ClickedAt)
+			}
+		}
+		if rung.Plan < r.firstPlan {
+			shown.EarlierSteps = append(shown.EarlierSteps, step)
+		} else {
+			shown.Steps = append(shown.Steps, step)
+		}
+	}
+	return shown, nil
+}
+
+// timeOf is a step's own time, before any wait for a digest, unless a caller has moved its task.
+func timeOf(t *task.Record) int64 {
+	if rung := t.Terms.Rung; !rung.Fallback && t.Version == 1 {
+		return rung.At
+	}
+	return t.DueAt
+}
+
+// List returns reminders without their steps, in order of due time.
+func (s *Service) List(ctx context.Context, namespace string, query wire.ReminderQuery, page wire.Page) (list wire.List[wire.Reminder], err error) {
+	states := []wire.ReminderState{wire.ReminderOpen, wire.ReminderDone, wire.ReminderCancelled}
+	var r field.Reader
+	if r.Check("state", field.OneOf(wire.ReminderState(query.State), states...)); query.State != "" {
+		states = []wire.ReminderState{wire.ReminderState(query.State)}
+	}
+	from, to, err := field.Window(query.From, query.To, query.Zone, nil)
+	r.Add(err)
+	after := task.Position{At: from}
+	size, err := store.ReadPage(page, &after)
+	if r.Add(err); r.Err() != nil {
+		return list, r.Err()
+	}
+	err = s.DB.Read(ctx, func(tx *store.Tx) error {
+		policies, err := s.policies.Current(tx)
+		if err != nil {
+			return err
+		}
+		if query.Policy != "" && policies.In(namespace)[query.Policy] == nil {
+			return unknownPolicy(query.Policy)
+		}
+		var found []task.Position
+		for name, p := range policies.In(namespace) {
+			for i := 0; i < len(states) && cmp.Or(query.Policy, name) == name; i++ {
+				positionsOf(tx, &found, p.ID, string(states[i]), after.At, after.Seq, to, size+1)
+			}
+		}
+		err = tx.Flush()
+		slices.SortFunc(found, task.Position.Compare)
+		list.Items = []wire.Reminder{}
+		for room := pageBytes; room > 0 && err == nil && len(list.Items) < min(size, len(found)); {
+			var seqs []int64
+			for _, p := range found[len(list.Items):min(len(list.Items)+listChunk, size, len(found))] {
+				seqs = append(seqs, p.Seq)
+			}
+			var rows []*reminder
+			rows, err = loadReminders(tx, `seq = ANY($1) ORDER BY due_at, seq`, seqs)
+			for _, row := range rows {
+				list.Items, room = append(list.Items, row.reply(policies.ByID(row.policy).Name)), room-len(row.contentText)
+			}
+		}
+		if shown := len(list.Items); err == nil && shown < len(found) {
+			list.Next = store.Cursor(found[shown-1])
+		}
+		return err
+	})
+	return list, err
+}
+
+// positionsOf adds to *found, as QueryLater would, those of the reminders that inOrder picks with args.
+func positionsOf(tx *store.Tx, found *[]task.Position, args ...any) {
+	tx.QueryLater(`SELECT due_at, seq FROM reminders WHERE `+inOrder, args, func(row store.Row) error {
+		var p task.Position
+		err := row.Scan(&p.At, &p.Seq)
+		*found = append(*found, p)
+		return err
+	})
+}

@@ -1,0 +1,150 @@
+package reminder
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/audit"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/internal/wording"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+var (
+	errBadLink = problem.NotFound("this link is not valid; check that all of it was copied")
+	errOldLink = problem.New(http.StatusGone, "this link has expired; use the one in a newer message")
+
+	snoozeLengths = []time.Duration{10 * time.Minute, time.Hour, 4 * time.Hour, day}
+)
+
+// follow returns the step that a token was made for. lock is empty, or forUpdate.
+func (l links) follow(tx *store.Tx, token, lock string) (item, ticket, error) {
+	t, ok := readToken(token)
+	if !ok {
+		return item{}, t, errBadLink
+	}
+	rows, err := loadReminders(tx, `seq = $1`+lock, t.rung.Reminder)
+	switch {
+	case err != nil:
+		return item{}, t, err
+	case len(rows) == 1 && !l.verify(rows[0], t, token):
+		return item{}, t, errBadLink
+	case len(rows) == 0 || tx.Now() >= t.expiresAt.UnixMilli():
+		return item{}, t, errOldLink
+	}
+	tasks, err := task.Named(tx, rows[0].namespace, []string{taskID(&t.rung)})
+	if err != nil || len(tasks) == 0 {
+		return item{}, t, cmp.Or(err, errOldLink)
+	}
+	// One who has been taken off a reminder no longer sees it, nor can finish it.
+	if _, _, listed := rows[0].recipient(tasks[0].Terms.Rung.To); !listed && len(tasks[0].Terms.Carries) == 0 {
+		return item{}, t, errOldLink
+	}
+	return item{tasks[0], rows[0]}, t, nil
+}
+
+// View shows what a link leads to, and records nothing.
+func (s *Service) View(ctx context.Context, token string) (view View, err error) {
+	err = s.DB.Read(ctx, func(tx *store.Tx) error {
+		own, t, err := s.links.follow(tx, token, "")
+		if err != nil {
+			return err
+		}
+		items := []item{own}
+		if t.wholeMessage {
+			if items, err = itemsOf(tx, []*task.Record{own.task}); err != nil {
+				return err
+			}
+		}
+		policies, err := s.policies.Current(tx)
+		if err != nil {
+			return err
+		}
+		name, p := own.task.Terms.Rung.To, policies.ByID(own.task.Owner)
+		known, err := findContacts(tx, own.namespace, []string{name})
+		to, _, _ := own.recipient(name)
+		language, _ := wording.Parse(cmp.Or(known.of(to), new(wire.Contact)).Language)
+		view = View{Language: string(language), Tracking: p.tracks()}
+		now := p.hoursOf(own.task.Terms.Rung).local(tx.Now())
+		for _, it := range items {
+			if it.reminder == nil || (it.task.Seq != own.task.Seq && notSent(it.task)) {
+				continue
+			}
+			if _, _, listed := it.recipient(name); listed {
+				shown := it.view(language, now)
+				shown.Token = s.links.sign(it.reminder, ticket{rung: *it.task.Terms.Rung, expiresAt: t.expiresAt})
+				view.Items = append(view.Items, shown)
+			}
+		}
+		if len(view.Items) == 0 {
+			return cmp.Or(err, errOldLink)
+		}
+		return err
+	})
+	return view, err
+}
+
+func (it item) view(language wording.Language, now time.Time) ViewItem {
+	due := time.UnixMilli(it.dueAt).In(now.Location())
+	shown := ViewItem{
+		State: it.state, Title: it.Title, URL: it.URL, Due: language.When(due), Overdue: now.After(due), TimeLeft: language.Span(due.Sub(now).Abs()),
+	}
+	if until := it.People[it.task.Terms.Rung.To].SnoozedUntil; until > now.UnixMilli() && it.state == wire.ReminderOpen {
+		shown.SnoozedUntil = language.When(time.UnixMilli(until).In(now.Location()))
+	}
+	for _, length := range it.snoozes(now.UnixMilli()) {
+		shown.Snoozes = append(shown.Snoozes, SnoozeChoice{length, language.Span(length)})
+	}
+	return shown
+}
+
+// snoozes are the lengths on offer. None lets a person sleep through the due time.
+func (r *reminder) snoozes(now int64) []time.Duration {
+	return slices.DeleteFunc(slices.Clone(snoozeLengths), func(length time.Duration) bool {
+		return r.state != wire.ReminderOpen || (now < r.dueAt && now+length.Milliseconds() >= r.dueAt)
+	})
+}
+
+// Act does what a recipient asks on a link's page.
+func (s *Service) Act(ctx context.Context, token string, action Action) error {
+	// Whoever has no valid link must cost the writer nothing.
+	if _, err := s.View(ctx, token); err != nil {
+		return err
+	}
+	return s.write(ctx, store.Ordinary, audit.Actor{}, func(w *work) error {
+		own, t, err := s.links.follow(w.tx, token, forUpdate)
+		if err != nil {
+			return err
+		}
+		if action.Verb == VerbRead && t.wholeMessage && len(own.task.Terms.Carries) > 0 {
+			return w.readMessages([]*task.Record{own.task})
+		}
+		to, _, listed := own.recipient(own.task.Terms.Rung.To)
+		if !listed {
+			return errOldLink
+		}
+		w.actor = audit.Actor{Namespace: own.namespace, Name: to.Name}
+		if err := w.read(map[int64]*reminder{own.seq: own.reminder}, []*task.Record{own.task}, action.Verb == VerbOpen); err != nil {
+			return err
+		}
+		if err := w.flush(); err != nil {
+			return err
+		}
+		switch action.Verb {
+		case VerbDone:
+			return w.finish(own.reminder, wire.ReminderDone, own.task)
+		case VerbSnooze:
+			if !slices.Contains(own.snoozes(w.tx.Now()), action.For) {
+				return problem.Conflict("that snooze is not on offer; load the page again")
+			}
+			return w.snooze(own.reminder, []recipient{to}, w.tx.Now()+action.For.Milliseconds())
+		case VerbRead, VerbOpen:
+		}
+		return nil
+	})
+}

@@ -1,0 +1,143 @@
+package reminder
+
+import (
+	"context"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/duly-scheduler/duly/internal/audit"
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/internal/workdays"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// work is one transaction's changes to reminders and their tasks.
+type work struct {
+	*Service
+	actor     audit.Actor
+	tx        *store.Tx
+	journal   *task.Journal
+	calendars *workdays.Finder
+	snapshot  *catalog.Snapshot[policy]
+
+	made []*task.Owned
+	// moved are the tasks whose change has yet to be followed.
+	moved []task.Event
+}
+
+func (s *Service) newWork(j *task.Journal, actor audit.Actor) *work {
+	return &work{Service: s, actor: actor, tx: j.Tx(), journal: j, calendars: workdays.NewFinder(j.Tx())}
+}
+
+// write does fn, and all that follows from it, in a transaction.
+func (s *Service) write(ctx context.Context, class store.Class, actor audit.Actor, fn func(*work) error) error {
+	return s.DB.WriteAs(ctx, class, func(tx *store.Tx) error {
+		j, err := s.Tasks.Begin(tx)
+		if err != nil {
+			return err
+		}
+		w := s.newWork(j, actor)
+		if err := fn(w); err != nil {
+			return err
+		}
+		return w.flush()
+	})
+}
+
+// flush writes what has been gathered. Each round of changes to tasks may cause another.
+func (w *work) flush() error {
+	for {
+		if err := w.journal.Make(w.made); err != nil {
+			return err
+		}
+		for _, o := range w.made {
+			if o.Made && !o.Terms.Rung.Fallback && expected(o.End) {
+				w.tally(o.Owner, o.Terms.Rung, countDue, 1)
+			}
+		}
+		moved := w.moved
+		w.made, w.moved = nil, nil
+		if err := w.journal.Write(); err != nil || len(moved) == 0 {
+			return err
+		}
+		if err := w.follow(moved); err != nil {
+			return err
+		}
+	}
+}
+
+// allPolicies returns them as they are now.
+func (w *work) allPolicies() (_ *catalog.Snapshot[policy], err error) {
+	if w.snapshot == nil {
+		w.snapshot, err = w.policies.Current(w.tx)
+	}
+	return w.snapshot, err
+}
+
+// currentPolicy returns one as it is now.
+func (w *work) currentPolicy(id int64) (*policy, error) {
+	policies, err := w.allPolicies()
+	if err != nil {
+		return nil, err
+	}
+	return current(w.tx, policies, id)
+}
+
+// stepPayload is what a step's task holds. Its message is made as it is sent. A guard gets the rest too.
+type stepPayload struct {
+	Reminder string    `json:"reminder"`
+	To       string    `json:"to"`
+	DueAt    wire.Time `json:"due_at"`
+}
+
+// add gathers a task.
+func (w *work) add(r *reminder, p *policy, terms task.Terms, via string, sendAt, expiresAt int64, ending task.Ending) error {
+	t, err := w.journal.TargetNamed(r.namespace, via)
+	if err != nil {
+		return err
+	}
+	if t.Deleted && ending.End == "" {
+		ending = task.Ending{End: wire.Dead, Reason: "the target " + problem.Quote(via) + " has been deleted since the reminder was planned"}
+	}
+	if ending.End != "" {
+		ending.FinishedAt = w.tx.Now()
+	}
+	payload, err := json.Marshal(stepPayload{r.id, terms.Rung.To, wire.UnixMilli(r.dueAt)})
+	w.made = append(w.made, &task.Owned{
+		ID: taskID(terms.Rung), Owner: p.ID, Target: t, DueAt: sendAt, ExpiresAfter: max(1, expiresAt-sendAt), Priority: p.Priority,
+		Payload: payload, Terms: terms, By: "policy " + p.Name, Ending: ending,
+	})
+	return err
+}
+
+// end ends those of these tasks that are waiting, and that why gives a state for.
+func (w *work) end(tasks []*task.Record, why func(*task.Record) (wire.State, string)) error {
+	var seqs []int64
+	for _, t := range tasks {
+		if state, _ := why(t); state != "" && t.End == "" {
+			seqs = append(seqs, t.Seq)
+		}
+	}
+	return w.journal.Adjust(seqs, func(t *task.Record) {
+		state, reason := why(t)
+		if t.Unknown {
+			reason += "; the outcome of an earlier attempt is unknown, so it may have been delivered"
+		}
+		t.Ending = task.Ending{End: state, Reason: reason, FinishedAt: w.tx.Now()}
+		w.moved = append(w.moved, task.Event{Record: t})
+	})
+}
+
+// withdraw ends those of these tasks that their reminders no longer want.
+func (w *work) withdraw(tasks []*task.Record, reminders map[int64]*reminder) error {
+	return w.end(tasks, func(t *task.Record) (wire.State, string) { return reminders[t.Terms.Rung.Reminder].withdrawn(t.Terms) })
+}
+
+// touch saves a reminder that the actor has changed.
+func (w *work) touch(r *reminder) {
+	r.updatedAt, r.updatedBy = w.tx.Now(), w.actor.Name
+	r.save(w.tx)
+}

@@ -1,0 +1,82 @@
+package target
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/duly-scheduler/duly/internal/outbound"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/secret"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Guard is the user's system, which says whether a task is still needed. One that is dropped closes its connections by itself.
+type Guard struct {
+	endpoint *outbound.Endpoint
+	secrets  *secret.Scrubber
+}
+
+// OpenGuard checks a guard that is not a target's own, and resolves its secrets as they are now.
+func (k Kind) OpenGuard(namespace string, spec GuardSpec) (*Guard, error) {
+	spec.Headers = maps.Clone(spec.Headers)
+	known := new(secret.Scrubber)
+	if err := k.Vault.Resolve(namespace, &spec, known); err != nil {
+		return nil, problem.Under("guard", err)
+	}
+	return openGuard(&spec, known)
+}
+
+func openGuard(spec *GuardSpec, known *secret.Scrubber) (*Guard, error) {
+	endpoint, err := outbound.NewEndpoint(http.MethodPost, spec.URL, spec.Headers, known)
+	if err != nil {
+		return nil, problem.Under("guard", err)
+	}
+	return &Guard{endpoint, known}, nil
+}
+
+// Guard returns the target's own, or nil.
+func (c *Connection) Guard() *Guard { return c.guard }
+
+// Ask asks a guard about one of the target's tasks. If the answer is not yes, the outcome is that of the attempt.
+func (c *Connection) Ask(ctx context.Context, guard *Guard, task wire.Task, delivery Delivery) (proceed bool, outcome Outcome) {
+	answer, err := c.ask(ctx, guard, task, delivery)
+	switch {
+	case err != nil:
+		outcome = Outcome{Kind: wire.OutcomeFailed, Detail: "the guard failed: " + err.Error()}
+	case !*answer.Proceed:
+		outcome = Outcome{Kind: wire.OutcomeSkipped, Detail: strings.TrimSuffix("the guard said no: "+answer.Reason, ": ")}
+	default:
+		return true, Outcome{}
+	}
+	outcome.Detail = guard.secrets.Scrub(outcome.Detail)
+	return false, c.clean(outcome)
+}
+
+func (c *Connection) ask(ctx context.Context, guard *Guard, task wire.Task, delivery Delivery) (answer wire.GuardAnswer, err error) {
+	body, err := wire.Marshal(task)
+	if err != nil {
+		return answer, err
+	}
+	header := outbound.Header{}.With("Traceparent", delivery.Traceparent)
+	// Whoever chose another guard's URL must not be handed requests under the target's key.
+	if signer, ok := c.sender.(Signer); ok && guard == c.guard {
+		// Under the delivery's own id, a receiver that de-duplicates would drop the delivery that follows.
+		header = signer.Sign(header, fmt.Sprintf("guard_%s_%d", delivery.ID, delivery.Attempt), body)
+	}
+	reply, err := guard.endpoint.Send(ctx, header, body)
+	switch {
+	case err != nil:
+		return answer, err
+	case reply.Status/100 != 2:
+		return answer, fmt.Errorf("%s", reply)
+	case json.Unmarshal(trimReply(reply.Body), &answer, jsontext.AllowInvalidUTF8(true)) != nil || answer.Proceed == nil:
+		return answer, fmt.Errorf(`it must answer {"proceed": true} or {"proceed": false}, not: %s`, reply.Body)
+	}
+	return answer, nil
+}

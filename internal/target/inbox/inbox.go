@@ -1,0 +1,170 @@
+// Package inbox keeps messages in Duly's own store, for an application to show.
+package inbox
+
+import (
+	"context"
+	"errors"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/duly-scheduler/duly/internal/channel"
+	"github.com/duly-scheduler/duly/internal/secret"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Name is that of the type, and of the target that every namespace has.
+const Name = "inbox"
+
+const (
+	maxTitleBytes = 1 << 10
+	maxBodyBytes  = 64 << 10
+	pruneChunk    = 500
+)
+
+var table = store.NewTable("inbox", `sent_at int8, read_at int8, namespace text, contact text, delivery_id text, message text`,
+	`ON CONFLICT (delivery_id) DO NOTHING`)
+
+// Box holds every person's messages.
+type Box struct {
+	db       *store.DB
+	arrivals *store.Merger[arrival]
+}
+
+type arrival struct{ namespace, contact, deliveryID, message string }
+
+// NewBox returns the box of a store.
+func NewBox(db *store.DB) *Box {
+	return &Box{db, store.NewMerger(db, store.Dispatch, func(tx *store.Tx, arrivals []arrival) error {
+		rows := make(store.Args, 0, 6*len(arrivals))
+		for _, a := range arrivals {
+			rows = append(rows, tx.Now(), int64(0), a.namespace, a.contact, a.deliveryID, a.message)
+		}
+		tx.Insert(table, rows)
+		return nil
+	})}
+}
+
+// Settings are those of a target of the type inbox, which has none. They are also its sender.
+type Settings struct{ box *Box }
+
+// New returns empty settings.
+func (b *Box) New() target.Settings { return &Settings{b} }
+
+// MarshalJSON writes no members.
+func (*Settings) MarshalJSON() ([]byte, error) { return []byte("{}"), nil }
+
+// Idempotent is true: a delivery id is stored once.
+func (*Settings) Idempotent() bool { return true }
+
+// Vendor implements target.Channel. The more sends wait together, the fewer commits they take.
+func (*Settings) Vendor() target.Vendor { return target.Vendor{Concurrency: 512} }
+
+// Open implements target.Settings.
+func (s *Settings) Open(*secret.Scrubber) (target.Sender, error) { return s, nil }
+
+// Close implements target.Sender.
+func (*Settings) Close() {}
+
+// Send implements target.Sender.
+func (s *Settings) Send(ctx context.Context, d target.Delivery) target.Outcome {
+	d.Contact = nil // a name is all that it needs
+	m, failure := channel.Read(ctx, d)
+	if failure != nil {
+		return *failure
+	} else if m.To == "" || len(m.To) > wire.MaxIDBytes {
+		return *channel.Refuse(`the message names no recipient; give "to" in the payload, of %d bytes at most`, wire.MaxIDBytes)
+	}
+	message, err := json.Marshal(wire.InboxMessage{
+		Task: d.TaskID, Reminder: m.Reminder, Title: shorten(m.Title, maxTitleBytes), Body: shorten(m.Body, maxBodyBytes),
+		Link: m.Link, URL: m.URL, DueAt: m.DueAt,
+	})
+	if err == nil {
+		err = s.box.arrivals.Write(arrival{d.Namespace, m.To, d.ID, string(message)}, len(message))
+	}
+	if errors.Is(err, store.ErrUnavailable) {
+		return target.Outcome{Kind: wire.OutcomeUnknown, Detail: err.Error()}
+	} else if err != nil {
+		return target.Outcome{Kind: wire.OutcomeFailed, Detail: err.Error(), TaskOnly: true}
+	}
+	return target.Outcome{Kind: wire.OutcomeAccepted, Detail: "put in the inbox"}
+}
+
+func shorten(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most-len("…")], "") + "…"
+}
+
+// List returns a person's messages, newest first.
+func (b *Box) List(ctx context.Context, namespace, contact string, query wire.InboxQuery, page wire.Page) (wire.List[wire.InboxMessage], error) {
+	before := int64(math.MaxInt64)
+	size, err := store.ReadPage(page, &before)
+	if err != nil {
+		return wire.List[wire.InboxMessage]{}, err
+	}
+	var messages []wire.InboxMessage
+	var seqs []int64
+	err = b.db.Read(ctx, func(tx *store.Tx) (err error) {
+		messages, seqs, err = load(tx, `seq < $3 AND (read_at = 0 OR NOT $4) ORDER BY seq DESC LIMIT $5`, namespace, contact, before, query.Unread, size+1)
+		return err
+	})
+	return store.NewList(messages, size, func(i int) int64 { return seqs[i] }), err
+}
+
+// Unread returns those of a person's messages with these ids that are unread, or without ids the newest unread ones.
+func Unread(tx *store.Tx, namespace, contact string, ids []string) (messages []wire.InboxMessage, err error) {
+	if ids == nil {
+		messages, _, err = load(tx, `read_at = 0 ORDER BY seq DESC LIMIT $3`, namespace, contact, wire.MaxPageSize)
+	} else {
+		messages, _, err = load(tx, `read_at = 0 AND delivery_id = ANY($3)`, namespace, contact, ids)
+	}
+	return messages, err
+}
+
+func load(tx *store.Tx, rest, namespace, contact string, args ...any) (messages []wire.InboxMessage, seqs []int64, err error) {
+	err = tx.Query(`SELECT seq, sent_at, read_at, delivery_id, message FROM inbox WHERE namespace = $1 AND contact = $2 AND `+rest,
+		append(store.Args{namespace, contact}, args...), func(row store.Row) error {
+			var seq, sentAt, readAt int64
+			var id, text string
+			var m wire.InboxMessage
+			if err := errors.Join(row.Scan(&seq, &sentAt, &readAt, &id, &text), json.Unmarshal([]byte(text), &m)); err != nil {
+				return err
+			}
+			if m.ID, m.To, m.SentAt = id, contact, wire.UnixMilli(sentAt); readAt != 0 {
+				m.ReadAt = wire.UnixMilli(readAt)
+			}
+			messages, seqs = append(messages, m), append(seqs, seq)
+			return nil
+		})
+	return messages, seqs, err
+}
+
+// MarkRead marks the messages with these delivery ids, if there are any.
+func MarkRead(tx *store.Tx, ids []string) {
+	if len(ids) > 0 {
+		tx.Exec(`UPDATE inbox SET read_at = $2 WHERE delivery_id = ANY($1) AND read_at = 0`, ids, tx.Now())
+	}
+}
+
+// Prune removes a chunk of the messages that are older than retention, and reports whether there may be more.
+func (b *Box) Prune(ctx context.Context, retention time.Duration) (more bool, err error) {
+	var old []int64
+	err = b.db.Read(ctx, func(tx *store.Tx) (err error) {
+		old, err = store.Column[int64](tx, `SELECT seq FROM (SELECT seq, sent_at FROM inbox ORDER BY seq LIMIT $1) AS oldest WHERE sent_at < $2`,
+			pruneChunk, tx.Now()-retention.Milliseconds())
+		return err
+	})
+	if err != nil || len(old) == 0 {
+		return false, err
+	}
+	return len(old) == pruneChunk, b.db.Write(ctx, func(tx *store.Tx) error {
+		tx.Exec(`DELETE FROM inbox WHERE seq = ANY($1)`, old)
+		return nil
+	})
+}

@@ -1,0 +1,82 @@
+// Package workdays keeps the calendars that users define, beside the built-in ones.
+package workdays
+
+import (
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/duly-scheduler/duly/internal/calendar"
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/strictjson"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Kind is the catalog's kind for calendars.
+type Kind struct{}
+
+// Check is part of catalog.Kind.
+func (Kind) Check(_ string, document, _ []byte) ([]byte, []catalog.Reference, error) {
+	var spec calendar.Spec
+	if err := strictjson.Decode(document, &spec); err != nil {
+		return nil, nil, err
+	}
+	checked, err := strictjson.Merge(spec)
+	return checked, ReferTo("extends", spec.Extends), problem.Join(spec.Check(), err)
+}
+
+// Show is part of catalog.Kind.
+func (Kind) Show(document []byte) ([]byte, error) { return document, nil }
+
+// Applied refuses a calendar that does not work with those that it extends. Schedules need not be told:
+// they wake for each of their times, and only then ask whether its day is a working day.
+func (Kind) Applied(tx *store.Tx, _, after *catalog.Definition) error {
+	if after == nil {
+		return nil
+	}
+	if _, err := NewFinder(tx).Find(after.Namespace, after.Name); err != nil {
+		return problem.Join(tx.Flush(), problem.Field("extends", "%s", err))
+	}
+	return nil
+}
+
+// Schema is part of catalog.Kind.
+func (Kind) Schema(registry huma.Registry, header map[string]*huma.Schema) *huma.Schema {
+	return catalog.StructSchema[calendar.Spec](registry, header)
+}
+
+// ReferTo names a calendar, unless that is built in or there is none.
+func ReferTo(field, name string) []catalog.Reference {
+	if name == "" || calendar.BuiltIn(name) != nil {
+		return nil
+	}
+	return []catalog.Reference{{Field: field, Key: catalog.Key{Kind: wire.KindCalendar, Name: name}}}
+}
+
+// Finder reads each calendar once within a transaction.
+type Finder struct {
+	tx        *store.Tx
+	calendars map[[2]string]*calendar.Calendar
+}
+
+// NewFinder returns one that has read none.
+func NewFinder(tx *store.Tx) *Finder { return &Finder{tx, map[[2]string]*calendar.Calendar{}} }
+
+// Find returns a calendar with those that it extends, or nil for no name.
+func (f *Finder) Find(namespace, name string) (_ *calendar.Calendar, err error) {
+	if name == "" {
+		return nil, nil
+	}
+	key := [2]string{namespace, name}
+	if f.calendars[key] == nil {
+		f.calendars[key], err = calendar.Resolve(name, func(name string) (*calendar.Spec, error) {
+			d, err := catalog.Find(f.tx, namespace, catalog.Key{Kind: wire.KindCalendar, Name: name})
+			if d == nil || d.Deleted {
+				return nil, err
+			}
+			spec := new(calendar.Spec)
+			return spec, strictjson.Decode(d.Document, spec)
+		})
+	}
+	return f.calendars[key], err
+}
