@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -64,13 +65,19 @@ func serveReceiver() error {
 
 func (t *tally) receive(_ http.ResponseWriter, r *http.Request) {
 	now := time.Now().UnixMicro()
-	var body [payloadBytes]byte
-	_, err := io.ReadFull(r.Body, body[:])
-	number, _ := strconv.Atoi(string(body[6:16]))
-	due, _ := strconv.ParseInt(string(body[25:41]), 10, 64)
+	// A reminder's message has the job's payload as its data.
+	var buffer [2048]byte
+	size, _ := io.ReadFull(r.Body, buffer[:max(0, min(r.ContentLength, 2048))])
+	body := buffer[max(0, bytes.Index(buffer[:size], []byte(`{"n":"`))):size]
+	var number int
+	var due int64
+	if len(body) >= payloadBytes {
+		number, _ = strconv.Atoi(string(body[6:16]))
+		due, _ = strconv.ParseInt(string(body[25:41]), 10, 64)
+	}
 	t.mu.Lock()
 	switch {
-	case err != nil || number >= len(t.seen) || due == 0:
+	case number >= len(t.seen) || due == 0:
 		t.Faults = append(t.Faults, "a job that nobody made")
 	case t.seen[number]:
 		t.Faults = append(t.Faults, "a job came twice")
