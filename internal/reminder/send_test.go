@@ -14,6 +14,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/secret"
 	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/task"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -106,14 +107,15 @@ func TestTheFallback(t *testing.T) {
 	}
 }
 
-func TestAReplayAfterTheFallbackCountsOnce(t *testing.T) {
+func TestARetryAfterTheFallbackCountsOnce(t *testing.T) {
 	eachWorld(t, func(_ *testing.T, w *world) {
 		w.policy(withFallback)
 		w.failing("chat", wire.OutcomeRefused)
 		w.set(forLin("a", "05 12:00"))
 		w.runTo("05 09:00")
 		w.answerWith(nil)
-		w.replay()
+		_, err := w.Tasks.Retry(w.T.Context(), task.Call{Caller: w.Caller, ID: w.get("a").Steps[0].Task})
+		w.Must(err)
 		w.runTo("06 00:00")
 		w.expectSteps("a", "05 08:00 chat delivered", "05 08:00 mail delivered")
 		w.expectFunnel("1 1 0 0 0 1")

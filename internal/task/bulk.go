@@ -3,6 +3,8 @@ package task
 import (
 	"context"
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/duly-scheduler/duly/internal/audit"
 	"github.com/duly-scheduler/duly/internal/problem"
@@ -16,7 +18,7 @@ const (
 	countChunk = 5000
 )
 
-// Replay retries the dead and expired tasks that a filter picks. Those of deleted targets are left as they are.
+// Replay retries the dead and expired tasks that a filter picks. Those of deleted targets, and those that their owners find needless, are left as they are.
 func (s *Service) Replay(ctx context.Context, caller Caller, request wire.Bulk) (wire.BulkResult, error) {
 	return s.bulk(ctx, caller, request, []wire.State{wire.Dead, wire.Expired}, retry, "replay")
 }
@@ -67,21 +69,45 @@ func (s *Service) bulk(ctx context.Context, caller Caller, request wire.Bulk, st
 func (s *Service) eachChunk(ctx context.Context, f *filter, size int, fn func(seqs []int64) error) error {
 	for after := First; ; {
 		var found []Position
+		var seqs []int64
 		err := s.db.Read(ctx, func(tx *store.Tx) error {
 			targets, err := s.targets.Current(tx)
 			if err == nil {
 				found, err = f.search(tx, targets, after, size)
+			}
+			if seqs = seqsAt(found); err == nil && !f.wants(wire.Scheduled) {
+				seqs, err = s.sift(tx, seqs, func(r *Record) bool {
+					t := targets.ByID(r.Target)
+					return t != nil && !t.Deleted && f.matches(r, t)
+				})
 			}
 			return err
 		})
 		if err != nil || len(found) == 0 {
 			return err
 		}
-		if err := fn(seqsAt(found)); err != nil {
+		if err := fn(seqs); err != nil {
 			return err
 		}
 		after = found[len(found)-1]
 	}
+}
+
+// sift takes out of a replay's tasks those that their owners find needless.
+func (s *Service) sift(tx *store.Tx, seqs []int64, picked func(*Record) bool) ([]int64, error) {
+	ownedSeqs, err := store.Column[int64](tx, `SELECT seq FROM tasks WHERE seq = ANY($1) AND owner <> 0`, seqs)
+	if err != nil || len(ownedSeqs) == 0 {
+		return seqs, err
+	}
+	owned, err := Standing(tx, ownedSeqs)
+	for prefix, owner := range s.owners {
+		if sifter, ok := owner.(Sifter); ok && err == nil {
+			var needless []int64
+			needless, err = sifter.Needless(tx, slices.DeleteFunc(slices.Clone(owned), func(r *Record) bool { return !strings.HasPrefix(r.ID, prefix) }), picked)
+			seqs = slices.DeleteFunc(seqs, func(seq int64) bool { return slices.Contains(needless, seq) })
+		}
+	}
+	return seqs, err
 }
 
 func (s *Service) reviseChunk(tx *store.Tx, caller Caller, f *filter, seqs []int64, c change) (done wire.BulkResult, err error) {

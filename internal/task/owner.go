@@ -24,6 +24,12 @@ type Locker interface {
 	Lock(tx *store.Tx, ids []int64)
 }
 
+// Sifter is an Owner whose tasks can stand in for one another, so that a replay need not send them all.
+type Sifter interface {
+	// Needless returns the numbers of those missed tasks that a replay leaves as they are. picked tells whether it picks another.
+	Needless(tx *store.Tx, missed []*Record, picked func(*Record) bool) (seqs []int64, err error)
+}
+
 // Event is a task as it now stands.
 type Event struct {
 	*Record
