@@ -78,6 +78,8 @@ func (s *Settings) Send(ctx context.Context, d target.Delivery) target.Outcome {
 		return *failure
 	} else if m.To == "" || len(m.To) > wire.MaxIDBytes {
 		return *channel.Refuse(`the message names no recipient; give "to" in the payload, of %d bytes at most`, wire.MaxIDBytes)
+	} else if strings.ContainsRune(m.To, 0) { // PostgreSQL would refuse it, however often it were tried
+		return *channel.Refuse(`"to" has a NUL character, which no name can have`)
 	}
 	message, err := json.Marshal(wire.InboxMessage{
 		Task: d.TaskID, Reminder: m.Reminder, Title: shorten(m.Title, maxTitleBytes), Body: shorten(m.Body, maxBodyBytes),
