@@ -121,8 +121,8 @@ func TestABackupUnderLoadIsConsistentAndItsRunningTasksGoOn(t *testing.T) {
 		equal(t, "tasks in the ledger", int(ledger.Due), len(restored.taskIDs("limit=1000")))
 		equal(t, "delivered ones", int(ledger.Delivered), len(restored.taskIDs("state=delivered")))
 		status := decode[wire.Status](restored.get("/v1/status"))
-		equal(t, "the backlog", status.Targets[1].Backlog, ledger.Open)
-		equal(t, "the target", status.Targets[1].State, wire.TargetPaused)
+		equal(t, "the backlog", status.Targets[2].Backlog, ledger.Open)
+		equal(t, "the target", status.Targets[2].State, wire.TargetPaused)
 		contains(t, restored.duly("status"), "safe", "paused", " up ")
 
 		restored.duly("target", "resume", "safe")

@@ -22,7 +22,7 @@ func TestDefinitionsAreVersioned(t *testing.T) {
 		contains(t, n.command("apply", "-f", "bad.yaml").exits(1), "bad.yaml:12", "retry.backoff")
 		contains(t, n.command("apply", "-f", "dangling.yaml").exits(1), "dangling.yaml:11", "third")
 		contains(t, n.duly("apply", "-f", "good.yaml", "--dry-run"), "first", "second")
-		equal(t, "targets so far", len(list[wire.Header](n.caller, "/v1/targets?")), 0)
+		equal(t, "targets so far", each(list[wire.Header](n.caller, "/v1/targets?"), func(h wire.Header) string { return h.Name }), []string{"inbox"})
 		contains(t, n.duly("apply", "-f", "good.yaml"), "created")
 		contains(t, n.duly("apply", "-f", "good.yaml"), "unchanged")
 
