@@ -19,10 +19,13 @@ func TestRoles(t *testing.T) {
 			{wire.Roles(), []string{
 				"GET /v1/tasks", "GET /v1/tasks/x", "GET /v1/ledger", "GET /v1/targets", "GET /v1/targets/x/versions", "GET /v1/audit",
 				"GET /v1/schedules", "GET /v1/schedules/x", "GET /v1/schedules/x/runs", "GET /v1/calendars",
+				"GET /v1/reminders", "GET /v1/reminders/x", "GET /v1/inbox/x", "GET /v1/policies", "GET /v1/policies/x/funnel", "GET /v1/contacts",
 			}},
 			{[]wire.Role{wire.Producer, wire.Operator, wire.Admin}, []string{
 				"POST /v1/tasks", "POST /v1/tasks/batch", "PUT /v1/tasks/x", "PATCH /v1/tasks/x", "POST /v1/tasks/x/cancel",
 				"POST /v1/tasks/x/run", "POST /v1/tasks/x/retry", "POST /v1/tasks/x/resend", "POST /v1/tasks/x/complete",
+				"PUT /v1/reminders/x", "POST /v1/reminders/batch", "POST /v1/reminders/x/done", "POST /v1/reminders/x/cancel",
+				"POST /v1/reminders/x/snooze", "POST /v1/reminders/x/read", "POST /v1/inbox/x/read",
 			}},
 			{[]wire.Role{wire.Operator, wire.Admin}, []string{
 				"POST /v1/replays", "POST /v1/cancellations", "POST /v1/tasks/x/resolve", "POST /v1/targets/x/pause", "POST /v1/targets/x/resume",
@@ -30,6 +33,7 @@ func TestRoles(t *testing.T) {
 			}},
 			{[]wire.Role{wire.Editor, wire.Operator, wire.Admin}, []string{
 				"PUT /v1/calendars/x", "DELETE /v1/calendars/x", "POST /v1/calendars/x/rollback", `POST /v1/apply {"documents": [` + calendar + `]}`,
+				"PUT /v1/policies/x", "DELETE /v1/policies/x", "POST /v1/policies/x/rollback", "POST /v1/policies/x/replan", "PUT /v1/contacts/x", "DELETE /v1/contacts/x",
 			}},
 			{[]wire.Role{wire.Admin}, []string{
 				"PUT /v1/targets/x", "DELETE /v1/targets/x", "POST /v1/targets/x/rollback", "PUT /v1/schedules/x", "DELETE /v1/schedules/x", "POST /v1/schedules/x/rollback",
@@ -91,5 +95,29 @@ func TestNamespacesAreApart(t *testing.T) {
 		equal(t, "their requests and ours", []int{len(theirs.got("same-id")), len(ours.got("same-id"))}, []int{1, 0})
 		equal(t, "our task", n.task("same-id").State, wire.Scheduled)
 		equal(t, "our deliveries", decode[wire.Ledger](n.get("/v1/ledger")).Delivered, 0)
+	})
+}
+
+func TestNamespacesHaveTheirOwnRemindersAndInboxes(t *testing.T) {
+	onEachStore(t, func(t *testing.T, s *site) {
+		n := s.start()
+		n.defineLadder()
+		ours := n.told("lease", "renewal", "lin")
+		n.call(201, "POST /v1/namespaces", `{"name": "team-b"}`)
+		team := n.as(n.in("team-b").newToken("lead", wire.Admin)).in("team-b")
+
+		team.get("/v1/targets/inbox")
+		for _, route := range []string{"GET /v1/reminders/lease", "POST /v1/reminders/lease/done", "GET /v1/policies/renewal/funnel", "GET /v1/contacts/lin"} {
+			team.call(404, route, "")
+		}
+		team.call(422, "PUT /v1/reminders/lease", reminderJSON("lease", "renewal", nextMonth(), `{"name": "lin"}`))
+		lacks(t, team.get("/v1/reminders").body+team.get("/v1/inbox/lin").body, "lease")
+		team.call(204, "POST /v1/inbox/lin/read", `{"ids": ["`+ours.ID+`"]}`)
+
+		team.defineLadder()
+		team.follow(team.told("lease", "renewal", "lin").Link).press("verb=done")
+		equal(t, "their reminder and ours", []wire.ReminderState{team.reminder("lease").State, n.reminder("lease").State}, []wire.ReminderState{"done", "open"})
+		equal(t, "their messages", len(team.inbox("lin", "")), 1)
+		equal(t, "our messages", n.inbox("lin", ""), []wire.InboxMessage{ours})
 	})
 }

@@ -20,6 +20,16 @@ func TestTheOpenAPIDocumentDescribesTheServer(t *testing.T) {
 	}](served)
 	equal(t, "version", document.OpenAPI, "3.1.0")
 	equal(t, "a known operation", document.Paths["/v1/tasks"]["post"].OperationID, "createTask")
+	for _, route := range []string{
+		"put /v1/reminders/{id}", "get /v1/reminders/{id}", "get /v1/reminders", "post /v1/reminders/batch",
+		"post /v1/reminders/{id}/done", "post /v1/reminders/{id}/cancel", "post /v1/reminders/{id}/snooze", "post /v1/reminders/{id}/read",
+		"get /v1/inbox/{contact}", "post /v1/inbox/{contact}/read", "put /v1/contacts/{name}", "post /v1/targets/{name}/test",
+		"put /v1/policies/{name}", "get /v1/policies/{name}/funnel", "post /v1/policies/{name}/replan",
+	} {
+		if method, path, _ := strings.Cut(route, " "); document.Paths[path][method].OperationID == "" {
+			t.Errorf("%s is not described", route)
+		}
+	}
 
 	references := regexp.MustCompile(`"\$ref":"([^"]*)"`).FindAllStringSubmatch(served.body, -1)
 	if references == nil {

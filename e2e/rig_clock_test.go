@@ -47,3 +47,11 @@ func (r *rig) stepClock(offset time.Duration) {
 		return (time.Until(status.Now.Time) - offset).Abs() < time.Minute
 	})
 }
+
+// reach moves the store's clock on to a time, unless it is past it.
+func (r *rig) reach(at time.Time) {
+	r.t.Helper()
+	if offset := time.Until(at).Truncate(time.Second) + time.Second; offset > time.Duration(r.clock.offset.Load()) {
+		r.stepClock(offset)
+	}
+}
