@@ -219,6 +219,11 @@ func TestDemo(t *testing.T) {
 	demo.prints(`booking-1`)
 	newCaller(t, url, &http.Transport{}).as(demo.prints(`DULY_TOKEN=(\S+)\n`)).await("booking-1", wire.Delivered)
 	contains(t, s.run("duly", "task", "list", "--url", url).exits(0), "booking-6")
+	eventually(t, "a reminder with a link", func() bool {
+		return strings.Contains(s.run("duly", "inbox", "ada", "--url", url).exits(0), url+"/r/")
+	})
+	contains(t, s.run("duly", "reminder", "get", "passport", "--url", url).exits(0), "inbox", "sms")
+	contains(t, s.run("duly", "reminder", "funnel", "renewal", "--url", url).exits(0), "before 5m")
 	demo.signal(os.Interrupt)
 	demo.exits(0)
 	left, err := filepath.Glob(filepath.Join(s.home, "duly-demo-*"))

@@ -1,4 +1,4 @@
-// Package demo runs a server with a sample receiver, tasks and schedules, all on loopback.
+// Package demo runs a server with a sample receiver, tasks, schedules and reminders, all on loopback.
 package demo
 
 import (
@@ -117,6 +117,13 @@ One schedule runs every five seconds, and one at 09:00 on China's working days:
 
   %[1]s get schedules
   %[1]s schedule runs count-tables
+
+Lin and Ada each get a reminder in their inbox. If it stays unread for ten seconds, a text message follows.
+Open a message's link in a browser to snooze it or mark it done:
+
+  %[1]s inbox ada
+  %[1]s reminder get passport
+  %[1]s reminder funnel renewal
 
 The receiver prints what arrives. The first sample is due in two seconds.
 

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -89,6 +90,12 @@ func (r *receiver) receive(w http.ResponseWriter, request *http.Request) {
 	due, _ := time.Parse(time.RFC3339, request.Header.Get("Duly-Due-At"))
 	if schedule := request.Header.Get("Duly-Schedule"); schedule != "" {
 		r.answerRun(w, schedule)
+		return
+	}
+	if request.URL.Path == "/sms" {
+		var m wire.Message
+		_ = json.Unmarshal(body, &m) // as above
+		r.report(cmp.Or(m.Reminder, id), "is texted to %s: %s %s", m.To, m.Title, m.Link)
 		return
 	}
 	var p part

@@ -45,5 +45,5 @@ func addSamples(ctx context.Context, duly *client.Client, receiverURL, signingKe
 			return err
 		}
 	}
-	return nil
+	return addReminders(ctx, duly, receiverURL, signingKey)
 }
