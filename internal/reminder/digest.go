@@ -1,6 +1,7 @@
 package reminder
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"slices"
@@ -34,7 +35,7 @@ func (p *policy) group(to recipient) string {
 
 // loose reports that a task may carry others or be carried: nothing of it has gone out under its own delivery id.
 func loose(t *task.Record) bool {
-	return t.Terms.Group != "" && t.Tries == 0 && !t.Unknown && !t.Awaiting && len(t.Terms.Carries) == 0
+	return t.Terms.Group != "" && !t.Terms.Alone && t.Tries == 0 && !t.Unknown && !t.Awaiting && len(t.Terms.Carries) == 0
 }
 
 // carried reports that a task went, or is going, in the message of another.
@@ -59,19 +60,28 @@ func (w *work) gather(claimed []*task.Record) (putBack map[*task.Record]bool, er
 	var digests []*digest
 	var settlements []task.Settlement
 	filling, putBack := map[key]*digest{}, map[*task.Record]bool{}
+	giveBack := func(t *task.Record, entry task.Entry) {
+		putBack[t], settlements = true, append(settlements, task.Settlement{Record: t, Step: task.Step{Entry: entry}})
+	}
+	locked, err := task.TryLock(w.tx, seqsOf(slices.DeleteFunc(slices.Clone(claimed), func(t *task.Record) bool { return !loose(t) })))
+	if err != nil {
+		return nil, err
+	}
 	for _, t := range claimed {
 		k := key{t.Owner, t.Terms.Group}
 		switch d := filling[k]; {
 		case !loose(t):
+		case !slices.Contains(locked, t.Seq): // a change to it is waiting for this claim
+			giveBack(t, t.Entry)
 		case d == nil || len(d.members) == maxDigestItems-1:
 			filling[k] = &digest{carrier: t}
 			digests = append(digests, filling[k])
 		default:
-			d.members, putBack[t] = append(d.members, t.Seq), true
+			d.members = append(d.members, t.Seq)
 			w.journal.SetTerms(t, withTerms(t, d.carrier.ID, nil))
-			step := task.Step{Entry: t.Entry}
-			step.Hold()
-			settlements = append(settlements, task.Settlement{Record: t, Step: step})
+			held := t.Entry
+			held.Hold()
+			giveBack(t, held)
 		}
 	}
 	for _, d := range digests {
@@ -85,6 +95,9 @@ func (w *work) gather(claimed []*task.Record) (putBack map[*task.Record]bool, er
 		return nil, err
 	}
 	for _, d := range digests {
+		if d.waiting, err = task.TryLock(w.tx, d.waiting); err != nil {
+			return nil, err
+		}
 		err := w.journal.Adjust(d.waiting, func(t *task.Record) {
 			// A fallback's own time is the end of its wait, which must not be cut short.
 			if rung := t.Terms.Rung; loose(t) && !t.Held() && rung.At <= w.tx.Now() && (!rung.Fallback || t.DueAt <= w.tx.Now()) {
@@ -126,40 +139,76 @@ func withCarried(tx *store.Tx, carriers []*task.Record) ([]*task.Record, error) 
 	return all, err
 }
 
-// followDigests ends a digest's members as its message ended. If that was never sent for a reason of the carrier's own, they wait again.
+func seqsOf(tasks []*task.Record) []int64 {
+	seqs := make([]int64, len(tasks))
+	for i, t := range tasks {
+		seqs[i] = t.Seq
+	}
+	return seqs
+}
+
+// letGo puts a member back in the queue by itself.
+func (w *work) letGo(t *task.Record, alone bool) {
+	t.Terms, t.RunAt = withTerms(t, "", nil), w.tx.Now()
+	t.Terms.Alone = alone
+}
+
+// followDigests passes on to their members what has become of digests' messages.
 func (w *work) followDigests(events []task.Event) error {
-	var reopened []int64
+	carriers, wasUnconfirmed := map[string]task.Event{}, map[int64]bool{}
+	var held, unconfirmed, reopened []int64
 	for _, e := range events {
-		if e.Reopened() && (e.Terms.With != "" || len(e.Terms.Carries) > 0) {
-			reopened = append(reopened, e.Seq)
-		}
-		if e.End == "" || e.Was != "" {
+		if e.Terms.Group == "" {
 			continue
 		}
-		state := e.End
-		switch {
-		case e.Unknown && state != wire.Delivered: // cancelled after an attempt that may have got through
-			state = wire.Unconfirmed
-		case state == wire.Skipped && e.Last != nil && e.Last.Sent:
-		case !expected(state) || state == wire.Expired:
-			state = ""
+		if carriers[e.ID] = e; e.Reopened() && (e.Was == wire.Unconfirmed || e.Terms.With != "" || len(e.Terms.Carries) > 0) {
+			reopened, wasUnconfirmed[e.Seq] = append(reopened, e.Seq), e.Was == wire.Unconfirmed
 		}
-		err := w.journal.Adjust(e.Terms.Carries, func(t *task.Record) {
-			switch {
-			case !carried(t, e.Record):
-			case state == "":
-				t.Terms, t.RunAt = withTerms(t, "", nil), w.tx.Now()
-			default:
-				t.Ending = task.Ending{End: state, Reason: "in one message with " + e.ID + ": " + e.Reason, FinishedAt: w.tx.Now()}
-				w.moved = append(w.moved, task.Event{Record: t})
+		if e.Was == wire.Unconfirmed {
+			unconfirmed = append(unconfirmed, e.Terms.Carries...)
+		} else if e.Was == "" && (e.End != "" || e.Unknown) {
+			held = append(held, e.Terms.Carries...)
+		}
+	}
+	if len(held)+len(unconfirmed)+len(reopened) == 0 {
+		return nil
+	}
+	// One that may have arrived goes again under its old delivery id, which a receiver may drop. So it must carry nothing new.
+	err := cmp.Or(w.journal.Adjust(reopened, func(t *task.Record) {
+		t.Terms = withTerms(t, "", nil)
+		t.Terms.Alone = wasUnconfirmed[t.Seq]
+	}), w.journal.Write())
+	err = cmp.Or(err, w.journal.Adjust(slices.Compact(slices.Sorted(slices.Values(held))), func(t *task.Record) {
+		if carrier, found := carriers[t.Terms.With]; found && t.Held() {
+			w.followCarrier(t, carrier.Record)
+		}
+	}), w.journal.Write())
+	return cmp.Or(err, w.journal.AdjustIn(wire.Unconfirmed, slices.Compact(slices.Sorted(slices.Values(unconfirmed))), func(t *task.Record) {
+		if carrier, found := carriers[t.Terms.With]; found {
+			if t.Ending = carrier.Ending; t.End == "" {
+				t.Reopen(w.tx.Now())
+				w.letGo(t, false)
+			} else {
+				w.moved = append(w.moved, task.Event{Record: t, Was: wire.Unconfirmed})
 			}
-		})
-		if err != nil {
-			return err
 		}
+	}), w.journal.Write())
+}
+
+// followCarrier ends a member as its message ended. If that was not sent for a reason of the carrier's own, it waits again.
+func (w *work) followCarrier(t, carrier *task.Record) {
+	state := carrier.End
+	switch stoppedShort := carrier.Last != nil && !carrier.Last.Sent; {
+	case state == "":
+		t.Unknown = true // which counts if it expires or is withdrawn first
+		return
+	case state == wire.Delivered || state == wire.Previewed:
+	case t.Unknown && state != wire.Dead, state == wire.Unconfirmed:
+		state = wire.Unconfirmed
+	case state == wire.Cancelled || state == wire.Expired || (stoppedShort && !t.Unknown) || (state == wire.Skipped && carrier.Last == nil):
+		w.letGo(t, false)
+		return
 	}
-	if err := w.journal.Adjust(reopened, func(t *task.Record) { t.Terms = withTerms(t, "", nil) }); err != nil || len(reopened) == 0 {
-		return err
-	}
-	return w.journal.Write()
+	t.Ending = task.Ending{End: state, Reason: "in one message with " + carrier.ID + ": " + carrier.Reason, FinishedAt: w.tx.Now()}
+	w.moved = append(w.moved, task.Event{Record: t})
 }

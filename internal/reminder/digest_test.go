@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -132,5 +134,109 @@ func TestEachItemIsInOneDigestAcrossNodes(t *testing.T) {
 		if all := len(batch.Reminders); len(messages) != people+2 || len(ids) != all || len(slices.Compact(ids)) != all || w.Ledger().Delivered != int64(all) {
 			t.Fatal(len(messages), len(ids), w.Ledger())
 		}
+	})
+}
+
+func TestOneItemsFailingGuardHoldsNoOtherBack(t *testing.T) {
+	for _, poison := range []string{"a", "b"} {
+		t.Run(poison, func(t *testing.T) {
+			eachWorld(t, func(_ *testing.T, w *world) {
+				w.Define("chat", `"retry": {"attempts": 2}`)
+				w.policy(digests + w.guard(func(id string) string { return strings.Repeat("true", strings.Compare(id, poison)&1) }))
+				w.setEach("05 12:00", "05 12:00", "05 12:00")
+				w.runTo("05 09:00")
+				w.expectSteps(poison, "05 08:00 chat dead")
+				w.expectDigests(strings.Replace("08:05 chat a+b+c", poison+"+", "", 1))
+			})
+		})
+	}
+}
+
+func TestADigestThatMayHaveArrivedIsNeverSentBlindly(t *testing.T) {
+	for name, end := range map[string]func(w *world, carrier string){
+		"it expires": func(w *world, _ string) { w.jumpTo("06 00:00") },
+		"its task is cancelled": func(w *world, carrier string) {
+			_, err := w.Tasks.Cancel(w.T.Context(), w.Call(carrier))
+			w.Must(err)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			eachWorld(t, func(_ *testing.T, w *world) {
+				w.policy(digests)
+				w.setEach("05 12:00", "05 12:00")
+				w.failing("chat", wire.OutcomeUnknown)
+				w.runTo("05 08:05")
+				end(w, w.get("a").Steps[0].Task)
+				w.replay()
+				w.expectSteps("b", "05 08:00 chat unconfirmed")
+				w.expectDigests("08:05 chat a+b")
+			})
+		})
+	}
+}
+
+func TestResolvingADigestResolvesItsMembers(t *testing.T) {
+	for verdict, again := range map[wire.Verdict][]string{wire.AsDelivered: nil, wire.AsRetry: {"09:00 chat a", "09:00 chat b+c"}} {
+		t.Run(string(verdict), func(t *testing.T) {
+			eachWorld(t, func(t *testing.T, w *world) {
+				w.Define("chat", `"idempotent": false`)
+				w.policy(digests)
+				w.setEach("05 12:00", "05 12:00", "05 12:00")
+				w.failing("chat", wire.OutcomeUnknown)
+				w.runTo("05 09:00")
+				w.expectDigests("08:05 chat a+b+c")
+				w.answerWith(nil)
+				_, err := w.Tasks.Resolve(t.Context(), w.Call(w.get("a").Steps[0].Task), verdict)
+				w.Must(err)
+				w.settle()
+				w.expectDigests(again...)
+				w.expectFunnel("3 3 0 0 0 0")
+			})
+		})
+	}
+}
+
+func TestAClaimNeverWaitsForAChange(t *testing.T) {
+	eachWorld(t, func(t *testing.T, w *world) {
+		if !w.DB.Shared() {
+			t.Skip("SQLite has one writer")
+		}
+		w.policy(digests)
+		w.setEach("05 12:00", "05 12:00", "05 12:01", "05 12:02")
+		ids := []string{w.get("a").Steps[0].Task, w.get("c").Steps[0].Task}
+		arrived := make(chan struct{}, 4)
+		w.answerWith(func(sent) wire.Outcome {
+			arrived <- struct{}{}
+			return wire.OutcomeAccepted
+		})
+		w.Must(w.DB.Write(t.Context(), func(tx *store.Tx) error {
+			tx.Exec(`SELECT 1 FROM tasks WHERE namespace = 'default' AND id = ANY($1) FOR UPDATE`, ids)
+			w.Must(tx.Flush())
+			w.clock.Step(march("05 08:05").Sub(w.now()))
+			w.Must(w.nodes[0].Refresh(t.Context()))
+			select {
+			case <-arrived:
+			case <-time.After(time.Minute):
+				t.Error("nothing was sent while the tasks were locked")
+			}
+			return nil
+		}))
+		w.runTo("05 09:00")
+		if sent := w.takeSent(); !slices.Equal(sent[0].reminders(), []string{"b", "d"}) || w.Ledger().Delivered != 4 {
+			t.Fatal(sent, w.Ledger())
+		}
+	})
+}
+
+func TestReadingOneItemLeavesTheDigestUnread(t *testing.T) {
+	eachWorld(t, func(t *testing.T, w *world) {
+		w.policy(`"digest": {"window": "5m"}, "fallback": {"via": "mail", "unread_for": "30m"}, "steps": [{"before": "4h"}]`)
+		w.setEach("05 12:00", "05 12:00")
+		w.runTo("05 08:10")
+		_, err := w.reminders.Read(t.Context(), w.Caller.Actor, "a", wire.Reading{Contact: "lin"})
+		w.Must(err)
+		w.Must(w.reminders.ReadInbox(t.Context(), w.Caller.Actor, "lin", wire.InboxReading{}))
+		w.runTo("06 00:00")
+		w.expectFunnel("2 2 2 0 0 0")
 	})
 }

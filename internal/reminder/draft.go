@@ -139,7 +139,7 @@ type guardPayload struct {
 	Data  stdjson.RawMessage `json:"data,omitempty"`
 }
 
-// askGuard asks about each item. Those of a digest that are refused end at once, and the rest go on.
+// askGuard asks about each item. A member of a digest that it refuses ends, one that it fails on tries again alone, and the rest go on.
 func (d *draft) askGuard(ctx context.Context, ask task.AskGuard) (proceed bool, outcome target.Outcome, err error) {
 	s := d.service
 	guard, err := s.guards.get(d.live.Definition, func() (*target.Guard, error) { return s.Targets.OpenGuard(d.live.Namespace, *d.live.Guard) })
@@ -153,7 +153,7 @@ func (d *draft) askGuard(ctx context.Context, ask task.AskGuard) (proceed bool, 
 	}); err != nil {
 		return false, outcome, err
 	}
-	var refused []*task.Record
+	var refused, failed []*task.Record
 	reasons := map[int64]string{}
 	for _, it := range items {
 		if state, _ := it.withdrawn(it.task.Terms); state != "" || it.task.End != "" {
@@ -163,15 +163,20 @@ func (d *draft) askGuard(ctx context.Context, ask task.AskGuard) (proceed bool, 
 		if err != nil {
 			return false, outcome, err
 		}
-		if proceed, outcome := ask(guard, it.task, payload); !proceed && (it.task == d.task || outcome.Kind != wire.OutcomeSkipped) {
+		switch proceed, outcome := ask(guard, it.task, payload); {
+		case proceed:
+		case it.task == d.task:
 			return false, outcome, nil
-		} else if !proceed {
+		case outcome.Kind == wire.OutcomeSkipped:
 			refused, reasons[it.task.Seq] = append(refused, it.task), outcome.Detail
+		default:
+			failed = append(failed, it.task)
 		}
 	}
-	if len(refused) > 0 {
+	if len(refused)+len(failed) > 0 {
 		err = s.write(ctx, store.Dispatch, audit.Actor{}, func(w *work) error {
-			return w.end(refused, func(t *task.Record) (wire.State, string) { return wire.Skipped, reasons[t.Seq] })
+			return cmp.Or(w.journal.Adjust(seqsOf(failed), func(t *task.Record) { w.letGo(t, true) }),
+				w.end(refused, func(t *task.Record) (wire.State, string) { return wire.Skipped, reasons[t.Seq] }))
 		})
 	}
 	return true, outcome, err

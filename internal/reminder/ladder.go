@@ -3,6 +3,7 @@ package reminder
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -95,15 +96,26 @@ type history struct {
 	// planned says that earlier plans have the steps whose time has come, and toldAt is that of the last of those that was not withdrawn.
 	planned bool
 	toldAt  int64
-	// snoozedUntil counts if it lies ahead.
+	// started has the times of those that lie ahead, and yet could not be withdrawn.
+	started []int64
+	// snoozedUntil is 0 for none.
 	snoozedUntil int64
+}
+
+// wakeAt is when the message at the end of their snooze is sent.
+func (past history) wakeAt(due int64, h hours) int64 {
+	if past.snoozedUntil == 0 {
+		return math.MinInt64
+	}
+	return hours{zone: h.zone, quiet: h.quiet}.within(past.snoozedUntil, past.snoozedUntil+lastFor, due)
 }
 
 // fit says what becomes of a ladder that is set now. It spoils rungs.
 func fit(rungs []rung, due, now int64, h hours, past history) []rung {
-	if past.snoozedUntil > now {
-		rungs = snoozed(rungs, due, now, hours{zone: h.zone, quiet: h.quiet}, past.snoozedUntil)
+	if wakeAt := past.wakeAt(due, h); wakeAt > now {
+		rungs = snoozed(rungs, due, now, wakeAt)
 	}
+	rungs = slices.DeleteFunc(rungs, func(r rung) bool { return slices.Contains(past.started, r.at) })
 	come := func(r rung) bool { return r.at < now || (past.planned && r.at == now) }
 	latest, leftBeforeDue := -1, false
 	for i, r := range rungs {
@@ -144,8 +156,8 @@ func caughtUp(r rung, due, now int64, h hours) rung {
 }
 
 // snoozed puts one message at the end of a snooze in place of those that lie within it.
-func snoozed(rungs []rung, due, now int64, h hours, until int64) []rung {
-	wake := rung{at: h.within(until, until+lastFor, due)}
+func snoozed(rungs []rung, due, now, until int64) []rung {
+	wake := rung{at: until}
 	after := slices.IndexFunc(rungs, func(r rung) bool { return r.at > wake.at })
 	if wake.until = wake.at + lastFor; after >= 0 {
 		wake.until = rungs[after].at

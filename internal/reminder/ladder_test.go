@@ -135,7 +135,7 @@ func TestEveryLadderKeepsItsPromises(t *testing.T) {
 		now := due + quarter*rapid.Int64Range(-800, 400).Draw(t, "now")
 		past := history{snoozedUntil: now + quarter*rapid.Int64Range(-100, 100).Draw(t, "snooze")}
 		fitted := fit(slices.Clone(ladder), due, now, h, past)
-		if snoozing := past.snoozedUntil > now; len(fitted) != len(ladder)+int(difference(snoozing, false)) {
+		if snoozing := past.wakeAt(due, h) > now; len(fitted) != len(ladder)+int(difference(snoozing, false)) {
 			t.Fatalf("%d rungs became %d", len(ladder), len(fitted))
 		}
 		sends = slices.DeleteFunc(fitted, func(r rung) bool { return r.end != "" })

@@ -90,15 +90,18 @@ func (p *policy) hoursOf(r *task.Rung) hours {
 	return hours{zone: zone, quiet: p.quiet}
 }
 
-// enact gathers the tasks of a reminder's newest plan. earlier are those of its due time, if that has not changed.
+// enact gathers the tasks of a reminder's newest plan. earlier are those of its due time, if that has not changed, after all that could be have been withdrawn.
 func (w *work) enact(r *reminder, p *plan, earlier []*task.Record) error {
 	var number int64
 	for _, c := range p.climbers {
 		past := history{snoozedUntil: r.People[c.Name].SnoozedUntil}
 		for _, t := range earlier {
 			if rung := t.Terms.Rung; rung.To == c.Name && (t.Terms.Group == "" || t.Terms.Group == groupOf(c.recipient)) {
-				if past.planned = true; rung.At <= w.tx.Now() && expected(t.End) {
+				if past.planned = true; expected(t.End) {
 					past.toldAt = max(past.toldAt, rung.At)
+				}
+				if expected(t.End) && rung.At > w.tx.Now() {
+					past.started = append(past.started, rung.At)
 				}
 			}
 		}

@@ -106,7 +106,11 @@ func (w *work) read(reminders map[int64]*reminder, tasks []*task.Record, clicked
 			return err
 		}
 		if r := reminders[t.Terms.Rung.Reminder]; r != nil && p.tracks() {
-			if deliveries = append(deliveries, t.DeliveryID.String()); w.noteReading(r, t, clicked) {
+			// A digest stays unread in the inbox until it is read as a whole.
+			if len(t.Terms.Carries) == 0 || slices.ContainsFunc(tasks, func(member *task.Record) bool { return carried(member, t) }) {
+				deliveries = append(deliveries, t.DeliveryID.String())
+			}
+			if w.noteReading(r, t, clicked) {
 				changed[r.seq] = r
 			}
 		}

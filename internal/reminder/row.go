@@ -128,7 +128,7 @@ func (r *reminder) withdrawn(terms *task.Terms) (wire.State, string) {
 		return wire.Cancelled, "the reminder is no longer for this person"
 	case rung.Plan < person.SnoozePlan:
 		return wire.Cancelled, "snoozed until " + wire.UnixMilli(person.SnoozedUntil).String()
-	case rung.Fallback && person.SeenAt >= rung.At:
+	case rung.Fallback && (person.SeenAt >= rung.At || r.Readings[readingKey(rung)].ReadAt != 0):
 		return wire.Skipped, "the reminder had been read"
 	}
 	return "", ""

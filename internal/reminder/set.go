@@ -234,19 +234,14 @@ func (w *work) replan(replans []replanning) error {
 	}
 	var all []*task.Record
 	for _, r := range replans {
-		earlier := tasks[r.seq]
-		all = append(all, earlier...)
-		r.plan, r.policy, r.version, r.shape = r.plan+1, r.next.ID, r.next.Version, r.next.shape
-		if r.afresh {
-			r.firstPlan, r.People, earlier = r.plan, nil, nil
+		all = append(all, tasks[r.seq]...)
+		if r.plan, r.policy, r.version, r.shape = r.plan+1, r.next.ID, r.next.Version, r.next.shape; r.afresh {
+			r.firstPlan, r.People, tasks[r.seq] = r.plan, nil, nil
 			r.forgetReadingsBefore(r.plan - plansShown)
-		}
-		if err := w.enact(r.reminder, r.next, earlier); err != nil {
-			return err
 		}
 		w.touch(r.reminder)
 	}
-	return w.end(all, func(t *task.Record) (wire.State, string) {
+	err = w.end(all, func(t *task.Record) (wire.State, string) {
 		rung := t.Terms.Rung
 		r := bySeq[rung.Reminder]
 		if !rung.Fallback && rung.At > w.tx.Now() && slices.ContainsFunc(r.next.climbers, func(c climber) bool { return c.Name == rung.To }) {
@@ -254,4 +249,9 @@ func (w *work) replan(replans []replanning) error {
 		}
 		return r.withdrawn(t.Terms)
 	})
+	for i := 0; i < len(replans) && err == nil; i++ {
+		r := replans[i]
+		err = w.enact(r.reminder, r.next, tasks[r.seq])
+	}
+	return err
 }

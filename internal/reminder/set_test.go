@@ -247,3 +247,28 @@ func TestListAndPrune(t *testing.T) {
 		expectListed(wire.ReminderQuery{}, "13")
 	})
 }
+
+func TestAReplanLosesNoSnoozeAndRepeatsNoEarlyStep(t *testing.T) {
+	eachWorld(t, func(t *testing.T, w *world) {
+		w.policy(`"via": "chat", "quiet_hours": "22:00-08:00", "fallback": {"via": "mail", "unread_for": "30m"}, "steps": [{"before": "2d"}]`)
+		snoozed, early := forLin("snoozed", "05 12:00"), forLin("early", "09 12:00")
+		w.set(snoozed)
+		step := w.set(early).Steps[0]
+		w.runTo("03 21:00")
+		_, err := w.Tasks.Run(t.Context(), w.Call(step.Task))
+		w.Must(err)
+		w.settle()
+		_, err = w.reminders.Read(t.Context(), w.Caller.Actor, "early", wire.Reading{Contact: "lin"})
+		w.Must(err)
+		_, err = w.reminders.Snooze(t.Context(), w.Caller.Actor, "snoozed", wire.Snooze{For: "2h"})
+		w.Must(err)
+		w.runTo("04 02:00")
+		w.expectSent("03 12:00 chat lin", "03 12:30 mail lin", "03 21:00 chat lin")
+		for _, r := range []wire.NewReminder{snoozed, early} {
+			r.EscalateTo = wire.To("boss")
+			w.set(r)
+		}
+		w.runTo("10 00:00")
+		w.expectSent("04 08:00 chat lin", "04 08:30 mail lin")
+	})
+}

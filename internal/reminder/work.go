@@ -113,12 +113,13 @@ func (w *work) add(r *reminder, p *policy, terms task.Terms, via string, sendAt,
 	return err
 }
 
-// end ends those of these tasks that are waiting, and that why gives a state for.
+// end ends those of these tasks that are waiting, and that why gives a state for. The records show it too.
 func (w *work) end(tasks []*task.Record, why func(*task.Record) (wire.State, string)) error {
 	var seqs []int64
+	given := map[int64]*task.Record{}
 	for _, t := range tasks {
 		if state, _ := why(t); state != "" && t.End == "" {
-			seqs = append(seqs, t.Seq)
+			seqs, given[t.Seq] = append(seqs, t.Seq), t
 		}
 	}
 	return w.journal.Adjust(seqs, func(t *task.Record) {
@@ -127,7 +128,7 @@ func (w *work) end(tasks []*task.Record, why func(*task.Record) (wire.State, str
 			reason += "; the outcome of an earlier attempt is unknown, so it may have been delivered"
 		}
 		t.Ending = task.Ending{End: state, Reason: reason, FinishedAt: w.tx.Now()}
-		w.moved = append(w.moved, task.Event{Record: t})
+		given[t.Seq].Ending, w.moved = t.Ending, append(w.moved, task.Event{Record: t})
 	})
 }
 

@@ -97,3 +97,12 @@ func seqsOf(tx *store.Tx, namespace, id string) ([]int64, error) {
 func notFound(id string) error {
 	return problem.NotFound("there is no task %s in this namespace; check the id, and that the task has not been pruned since it ended", problem.Quote(id))
 }
+
+// TryLock locks those of these tasks that no change is under way on, and returns their numbers.
+// It is for a transaction that holds rows of the queue, which a change would wait for.
+func TryLock(tx *store.Tx, seqs []int64) ([]int64, error) {
+	if !tx.Postgres() || len(seqs) == 0 {
+		return seqs, nil
+	}
+	return store.Column[int64](tx, `SELECT seq FROM tasks WHERE seq = ANY($1) FOR UPDATE SKIP LOCKED`, seqs)
+}

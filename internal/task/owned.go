@@ -140,15 +140,23 @@ func (o *Owned) rebook(j *Journal, r *Record) (string, error) {
 
 // Adjust lets an owner change the Entry, the Ending or the Terms of those of these tasks that are scheduled.
 func (j *Journal) Adjust(seqs []int64, edit func(*Record)) error {
+	return j.AdjustIn(wire.Scheduled, seqs, edit)
+}
+
+// Reopen gives a task that has ended a place in the queue.
+func (r *Record) Reopen(now int64) { r.reopen(now) }
+
+// AdjustIn is Adjust for the tasks in another state, which is not Running.
+func (j *Journal) AdjustIn(state wire.State, seqs []int64, edit func(*Record)) error {
 	if len(seqs) == 0 {
 		return nil
 	}
 	records, err := j.lock(withoutData, seqs, false)
 	for _, before := range records {
-		if r := *before; r.State() == wire.Scheduled {
+		if r := *before; r.State() == state {
 			if edit(&r); r.Terms != before.Terms {
 				j.SetTerms(&r, r.Terms)
-			} else if r.Entry == before.Entry && r.End == "" {
+			} else if r.Entry == before.Entry && r.End == before.End {
 				continue
 			}
 			j.remove(before)

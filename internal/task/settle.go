@@ -122,8 +122,17 @@ func HeldUnder(tx *store.Tx, target, lease, horizon int64) ([]*Record, error) {
 // PastExpiry locks some scheduled tasks whose time has run out, and returns them without their payloads.
 func PastExpiry(tx *store.Tx, limit int) ([]*Record, error) {
 	seqs, err := store.Column[int64](tx, `
-		SELECT task FROM queue WHERE expires_at > 0 AND expires_at <= $1 AND lease = 0 AND NOT awaiting
-		ORDER BY expires_at LIMIT $2 FOR UPDATE SKIP LOCKED`, tx.Now(), limit)
+		SELECT task FROM queue WHERE expires_at > 0 AND expires_at <= $1 AND lease = 0 AND NOT awaiting ORDER BY expires_at LIMIT $2`, tx.Now(), limit)
+	// Tasks are locked before their rows in the queue, as by a caller's change: an owner may go on to lock more.
+	if err == nil {
+		seqs, err = TryLock(tx, seqs)
+	}
+	if err == nil && len(seqs) > 0 && tx.Postgres() {
+		seqs, err = store.Column[int64](tx, `
+			SELECT q.task FROM tasks t JOIN queue q ON q.target = t.target AND q.due_at = t.due_at AND q.task = t.seq
+			WHERE t.seq = ANY($2) AND coalesce(q.expires_at, 0) BETWEEN 1 AND $1 AND lease = 0 AND NOT awaiting
+			FOR UPDATE OF q SKIP LOCKED`, tx.Now(), seqs)
+	}
 	if err != nil {
 		return nil, err
 	}

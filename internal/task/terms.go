@@ -23,6 +23,8 @@ type Terms struct {
 	// Carries lists those that go with this one. Each is held, and names it in With.
 	Carries []int64 `json:"carries,omitempty"`
 	With    string  `json:"with,omitempty"`
+	// Alone keeps it from carrying others, and from being carried.
+	Alone bool `json:"alone,omitzero"`
 }
 
 // Rung is a task's place on a reminder's ladder.

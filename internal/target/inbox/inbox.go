@@ -74,11 +74,12 @@ func (*Settings) Close() {}
 func (s *Settings) Send(ctx context.Context, d target.Delivery) target.Outcome {
 	d.Contact = nil // a name is all that it needs
 	m, failure := channel.Read(ctx, d)
-	if failure != nil {
+	switch {
+	case failure != nil:
 		return *failure
-	} else if m.To == "" || len(m.To) > wire.MaxIDBytes {
+	case m.To == "" || len(m.To) > wire.MaxIDBytes:
 		return *channel.Refuse(`the message names no recipient; give "to" in the payload, of %d bytes at most`, wire.MaxIDBytes)
-	} else if strings.ContainsRune(m.To, 0) { // PostgreSQL would refuse it, however often it were tried
+	case strings.ContainsRune(m.To, 0): // PostgreSQL would refuse it, however often it were tried
 		return *channel.Refuse(`"to" has a NUL character, which no name can have`)
 	}
 	message, err := json.Marshal(wire.InboxMessage{
@@ -113,7 +114,11 @@ func (b *Box) List(ctx context.Context, namespace, contact string, query wire.In
 	var messages []wire.InboxMessage
 	var seqs []int64
 	err = b.db.Read(ctx, func(tx *store.Tx) (err error) {
-		messages, seqs, err = load(tx, `seq < $3 AND (read_at = 0 OR NOT $4) ORDER BY seq DESC LIMIT $5`, namespace, contact, before, query.Unread, size+1)
+		rest := `seq < $3 ORDER BY seq DESC LIMIT $4`
+		if query.Unread {
+			rest = `read_at = 0 AND ` + rest
+		}
+		messages, seqs, err = load(tx, rest, namespace, contact, before, size+1)
 		return err
 	})
 	return store.NewList(messages, size, func(i int) int64 { return seqs[i] }), err

@@ -37,3 +37,4 @@ CREATE TABLE inbox (
     message     TEXT   NOT NULL  -- as JSON
 );
 CREATE INDEX inbox_by_contact ON inbox (namespace, contact, seq);
+CREATE INDEX inbox_unread ON inbox (namespace, contact, seq) WHERE read_at = 0;

@@ -37,3 +37,4 @@ CREATE TABLE inbox (
     message     TEXT    NOT NULL
 ) STRICT;
 CREATE INDEX inbox_by_contact ON inbox (namespace, contact);
+CREATE INDEX inbox_unread ON inbox (namespace, contact) WHERE read_at = 0;
