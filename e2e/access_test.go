@@ -102,7 +102,7 @@ func TestNamespacesHaveTheirOwnRemindersAndInboxes(t *testing.T) {
 	onEachStore(t, func(t *testing.T, s *site) {
 		n := s.start()
 		n.defineLadder()
-		ours := n.told("lease", "renewal", "lin")
+		ours := n.told("lease")
 		n.call(201, "POST /v1/namespaces", `{"name": "team-b"}`)
 		team := n.as(n.in("team-b").newToken("lead", wire.Admin)).in("team-b")
 
@@ -115,7 +115,7 @@ func TestNamespacesHaveTheirOwnRemindersAndInboxes(t *testing.T) {
 		team.call(204, "POST /v1/inbox/lin/read", `{"ids": ["`+ours.ID+`"]}`)
 
 		team.defineLadder()
-		team.follow(team.told("lease", "renewal", "lin").Link).press("verb=done")
+		team.follow(team.told("lease").Link).press("verb=done")
 		equal(t, "their reminder and ours", []wire.ReminderState{team.reminder("lease").State, n.reminder("lease").State}, []wire.ReminderState{"done", "open"})
 		equal(t, "their messages", len(team.inbox("lin", "")), 1)
 		equal(t, "our messages", n.inbox("lin", ""), []wire.InboxMessage{ours})

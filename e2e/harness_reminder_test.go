@@ -57,11 +57,11 @@ func (c caller) inbox(contact, query string) []wire.InboxMessage {
 	return list[wire.InboxMessage](c, "/v1/inbox/"+contact+"?limit=2&"+query)
 }
 
-// told sets a reminder by a policy that sends to the inbox at once, and returns its message.
-func (c caller) told(id, policy, contact string) wire.InboxMessage {
+// told sets a reminder for the contact and by the policy of defineLadder, and returns its message.
+func (c caller) told(id string) wire.InboxMessage {
 	c.t.Helper()
-	c.await(c.remind(id, policy, `"`+contact+`"`).Steps[0].Task, wire.Delivered)
-	return c.inbox(contact, "")[0]
+	c.await(c.remind(id, "renewal", `"lin"`).Steps[0].Task, wire.Delivered)
+	return c.inbox("lin", "")[0]
 }
 
 // linkPage is the page behind a link, as a recipient reaches it: without a token.

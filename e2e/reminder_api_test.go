@@ -64,8 +64,8 @@ func TestTheInboxListsAndMarksAPersonsMessages(t *testing.T) {
 	onEachStore(t, func(t *testing.T, s *site) {
 		n := s.start()
 		n.defineLadder()
-		lease := n.told("lease", "renewal", "lin")
-		n.told("visa", "renewal", "lin")
+		lease := n.told("lease")
+		n.told("visa")
 		n.add("note", "inbox", "0s", `"payload": {"to": "lin", "title": "Backup failed", "body": "The disk is full.", "url": "https://ops.example/1"}`)
 		n.add("for-nobody", "inbox", "0s", `"payload": {"title": "Backup failed"}`)
 		n.await("note", wire.Delivered)

@@ -15,7 +15,7 @@ func TestALinkIsReadOpenedSnoozedAndFinished(t *testing.T) {
 	onEachStore(t, func(t *testing.T, s *site) {
 		n := s.start("--public-url", "https://duly.example/prefix/")
 		n.defineLadder()
-		link := n.told("lease", "renewal", "lin").Link
+		link := n.told("lease").Link
 		if !strings.HasPrefix(link, "https://duly.example/prefix/r/") {
 			t.Fatalf("the link is %s", link)
 		}
@@ -48,7 +48,7 @@ func TestALinkSurvivesARestart(t *testing.T) {
 	onEachStore(t, func(t *testing.T, s *site) {
 		n := s.start()
 		n.defineLadder()
-		link := n.told("lease", "renewal", "lin").Link
+		link := n.told("lease").Link
 		contains(t, link, n.url+"/r/")
 		n.kill()
 
@@ -68,8 +68,8 @@ func TestABackupKeepsRemindersInboxesAndLinks(t *testing.T) {
 	onEachStore(t, func(t *testing.T, s *site) {
 		n := s.start()
 		n.defineLadder()
-		link := n.told("lease", "renewal", "lin").Link
-		n.follow(n.told("visa", "renewal", "lin").Link).press("verb=open")
+		link := n.told("lease").Link
+		n.follow(n.told("visa").Link).press("verb=open")
 		file := filepath.Join(s.home, "duly.backup")
 		n.duly("backup", file)
 		want, funnel := shown(n.caller), decode[wire.Funnel](n.get("/v1/policies/renewal/funnel")).Steps
@@ -83,7 +83,7 @@ func TestABackupKeepsRemindersInboxesAndLinks(t *testing.T) {
 
 			restored.follow(link).press("verb=done")
 			equal(t, "the linked reminder", restored.reminder("lease").State, wire.ReminderDone)
-			equal(t, "the newest message", restored.told("new", "renewal", "lin").Reminder, "new")
+			equal(t, "the newest message", restored.told("new").Reminder, "new")
 		})
 	})
 }
