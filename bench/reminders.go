@@ -37,7 +37,7 @@ func (r reminding) createBatch(jobs []job) error {
 	return err
 }
 
-func (reminding) allowance() time.Duration { return 400 * time.Microsecond }
+func (reminding) allowance() time.Duration { return 300 * time.Microsecond }
 
 // reminders sets many, and has them fall due together. Plain tasks take turns with them.
 func (b *bench) reminders(kind storeKind) {

@@ -36,7 +36,7 @@ type ReminderBatchResult struct {
 
 // DryRun asks what a call would do.
 type DryRun struct {
-	DryRun bool `query:"dry_run" doc:"Answer as the call would, but change nothing."`
+	DryRun bool `query:"dry_run" doc:"Show what the call would do, and change nothing."`
 }
 
 // ReminderState is where a reminder stands.

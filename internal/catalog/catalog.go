@@ -185,7 +185,8 @@ func Version(tx *store.Tx, id, version int64) (*Definition, error) {
 
 // ByNames returns the current versions of those definitions that exist, in any order.
 func ByNames(tx *store.Tx, namespace string, kind wire.Kind, names []string) ([]*Definition, error) {
-	return load(tx, `v.version = d.version AND d.namespace = $1 AND d.kind = $2 AND d.name = ANY($3) AND NOT d.deleted`, namespace, string(kind), names)
+	return load(tx, `v.version = d.version AND NOT d.deleted AND d.id `+
+		store.AnyFound(`SELECT id FROM definitions WHERE namespace = $1 AND kind = $2 AND name = value`, "$3"), namespace, string(kind), names)
 }
 
 // Find returns the last version of a definition, even of a deleted one, or nil.

@@ -113,14 +113,15 @@ func (a *attempt) preview(rendered []byte) (_ task.Step, _ verdict, stopped bool
 	return end(wire.Previewed, "held back by its target's preview", rendered), guardAnswered, held
 }
 
-// mark reports whether the task is on record as being sent.
+// mark reports whether the task is on record as being sent, and its draft reviewed.
 func (a *attempt) mark() bool {
+	const rowBytes = 1 << 10
 	r := a.record
-	if r.Sending && a.draft == nil {
-		return true
-	}
-	m := mark{Claimed: task.Claimed{Record: r, Draft: a.draft}}
-	if err := a.lane.marks.Write(&m, 1<<10); err != nil || m.sentAt == 0 {
+	m := mark{Claimed: task.Claimed{Record: r, Draft: a.draft}, sentAt: r.SentAt}
+	switch {
+	case !r.Sending && (a.lane.marks.Write(&m, rowBytes) != nil || m.sentAt == 0):
+		return false
+	case r.Sending && a.draft != nil && a.lane.reviews.Write(m.Claimed, rowBytes) != nil:
 		return false
 	}
 	r.SentAt, a.delivery.SentAt = m.sentAt, time.UnixMilli(m.sentAt)

@@ -32,6 +32,8 @@ type Dispatcher struct {
 	Config
 	budget budget
 	marks  *store.Merger[*mark]
+	// reviews serves the drafts of tasks that were marked as they were claimed.
+	reviews *store.Merger[task.Claimed]
 	// Tests replace these, to take turns and run workers step by step.
 	settleWithin           time.Duration
 	startLane, startWorker func(func())
@@ -47,6 +49,7 @@ func New(config Config) *Dispatcher {
 	d := &Dispatcher{Config: config, lanes: map[int64]*lane{}, settleWithin: settleWithin}
 	d.startLane, d.startWorker = d.running.Go, d.running.Go
 	d.marks = store.NewMerger(d.DB, store.Dispatch, d.writeMarks)
+	d.reviews = store.NewReadMerger(d.DB, d.Tasks.Review)
 	task.OnQueued(d.DB, func(q task.Queue, runAt int64) {
 		if l := d.lane(q.Target); l != nil {
 			l.queued(q.Priority, runAt)

@@ -134,7 +134,7 @@ func (t *turn) releaseStrays(v *visit) error {
 func (t *turn) claim(v *visit, tasks, bytes int) (claimed []*task.Record, err error) {
 	out := &t.result
 	// Where it matters whether a claimed task was really sent, it is marked just before the send instead.
-	harmless := v.target.Idempotent && !v.target.Guarded && v.target.CompleteWithin == 0 && v.target.Remembers() == 0
+	harmless := v.target.Idempotent && !v.target.Guarded && v.target.CompleteWithin == 0
 	c := task.Claim{Claimant: t.claimant, Sending: harmless, Tasks: tasks, Bytes: bytes}
 	// Every other probe takes the newest untried task, so that a run of bad payloads at the head cannot pass for an outage.
 	if v.gate.down() && v.gate.Probes%2 == 0 && tasks > 0 {

@@ -24,7 +24,8 @@ func (d *draft) Compose(sentAt, now int64) task.Composition {
 	if state, reason := d.items[0].withdrawn(t.Terms); state != "" {
 		return task.Composition{End: state, Reason: reason}
 	}
-	if d.contact == nil {
+	to, _, _ := d.items[0].recipient(rung.To)
+	if d.contact = cmp.Or(to.Contact, d.contact); d.contact == nil {
 		return task.Composition{End: wire.Dead, Reason: "the contact " + problem.Quote(rung.To) + " has been deleted; bring it back with: duly rollback contact NAME"}
 	}
 	// A backlog, a retry or a replay may have carried it into the quiet hours. It waits them out if it is still of use then.

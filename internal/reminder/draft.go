@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	stdjson "encoding/json"
+	"maps"
 	"slices"
 
 	"github.com/duly-scheduler/duly/internal/audit"
@@ -23,7 +24,8 @@ type draft struct {
 	firstVia *target.Target
 
 	// items are the task's own and then those that it carries, once they have been read.
-	items   []item
+	items []item
+	// contact is the defined one of the recipient's name, if any, until Compose has chosen between that and one in place.
 	contact *wire.Contact
 }
 
@@ -40,12 +42,20 @@ func (s *Service) Draft(j *task.Journal, claimed []*task.Record) ([]task.Draft, 
 	if err != nil {
 		return nil, err
 	}
+	names := make([]string, len(claimed))
+	for i, t := range claimed {
+		names[i] = t.Terms.Rung.To
+	}
+	known, err := findContacts(w.tx, claimed[0].Namespace, names) // they have one target
+	if err != nil {
+		return nil, err
+	}
 	drafts := make([]task.Draft, len(claimed))
 	for i, t := range claimed {
 		if putBack[t] {
 			continue
 		}
-		d := &draft{service: s, task: t}
+		d := &draft{service: s, task: t, contact: known[t.Terms.Rung.To]}
 		if d.planned, err = s.version(w.tx, t.Owner, t.Terms.Rung.Version); err != nil {
 			return nil, err
 		}
@@ -62,43 +72,32 @@ func (s *Service) Draft(j *task.Journal, claimed []*task.Record) ([]task.Draft, 
 	return drafts, nil
 }
 
-// Review implements task.Composer.
+// Review implements task.Composer. Every send waits for it, so without digests it takes one round trip, the commit's own.
 func (s *Service) Review(tx *store.Tx, given []task.Draft) error {
 	drafts, carriers := make(map[int64]*draft, len(given)), make([]*task.Record, len(given))
 	for i, g := range given {
 		d := g.(*draft)
-		d.items, d.contact = nil, nil
-		drafts[d.task.Seq], carriers[i] = d, d.task
+		d.items, drafts[d.task.Seq], carriers[i] = nil, d, d.task
 	}
-	items, err := itemsOf(tx, carriers)
-	if err != nil {
-		return err
-	}
-	names := map[string][]string{}
+	tasks, err := withCarried(tx, carriers)
 	var d *draft
-	for _, it := range items {
-		if d = cmp.Or(drafts[it.task.Seq], d); it.task == d.task || it.task.End == "" {
-			d.items = append(d.items, it)
-		}
-		if it.task == d.task && it.reminder != nil {
-			to, _, _ := it.recipient(d.task.Terms.Rung.To)
-			if d.contact = to.Contact; d.contact == nil {
-				names[it.namespace] = append(names[it.namespace], to.Name)
-			}
+	wanted := make(map[int64][]*draft, len(tasks))
+	for _, t := range tasks {
+		if d = cmp.Or(drafts[t.Seq], d); t == d.task || t.End == "" {
+			d.items = append(d.items, item{task: t})
+			wanted[t.Terms.Rung.Reminder] = append(wanted[t.Terms.Rung.Reminder], d)
 		}
 	}
-	for namespace, names := range names {
-		known, err := findContacts(tx, namespace, names)
-		if err != nil {
-			return err
-		}
-		for _, d := range drafts {
-			if d.contact == nil && d.task.Namespace == namespace {
-				d.contact = known[d.task.Terms.Rung.To]
+	queryReminders(tx, func(r *reminder) {
+		for _, d := range wanted[r.seq] {
+			for i := range d.items {
+				if d.items[i].task.Terms.Rung.Reminder == r.seq {
+					d.items[i].reminder = r
+				}
 			}
 		}
-	}
-	return nil
+	}, `seq = ANY($1)`, slices.Collect(maps.Keys(wanted)))
+	return err
 }
 
 // itemsOf returns these tasks, each followed by those that it carries.
@@ -114,6 +113,9 @@ func itemsOf(tx *store.Tx, carriers []*task.Record) ([]item, error) {
 	}
 	return items, err
 }
+
+// Guarded implements task.Draft.
+func (d *draft) Guarded() bool { return d.live.Guard != nil || d.firstVia != nil }
 
 // Consult implements task.Draft.
 func (d *draft) Consult(ctx context.Context, ask task.AskGuard) (bool, target.Outcome) {

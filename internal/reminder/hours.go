@@ -70,8 +70,8 @@ func (h hours) local(at int64) time.Time { return time.UnixMilli(at).In(h.zone) 
 func (h hours) later(at int64) int64 {
 	t := h.local(at)
 	for range searchLimit {
-		next, clock := t, clockOf(t)
-		switch {
+		var next time.Time
+		switch clock := clockOf(t); {
 		case h.quiet.holds(clock) && clock < h.quiet.to:
 			next = h.quiet.to.on(t, 0)
 		case h.quiet.holds(clock):
@@ -93,8 +93,8 @@ func (h hours) later(at int64) int64 {
 func (h hours) earlier(at int64) int64 {
 	t := h.local(at)
 	for range searchLimit {
-		next, clock := t, clockOf(t)
-		switch {
+		var next time.Time
+		switch clock := clockOf(t); {
 		case h.quiet.holds(clock) && clock >= h.quiet.from:
 			next = h.quiet.from.on(t, 0).Add(-time.Minute)
 		case h.quiet.holds(clock):

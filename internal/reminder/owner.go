@@ -24,7 +24,11 @@ func (w *work) follow(events []task.Event) error {
 		return err
 	}
 	var open, firsts []*task.Record
+	var reopened []int64
 	for _, e := range events {
+		if e.Reopened() {
+			reopened = append(reopened, e.Seq)
+		}
 		p, err := w.version(w.tx, e.Owner, e.Terms.Rung.Version)
 		switch {
 		case err != nil:
@@ -33,6 +37,12 @@ func (w *work) follow(events []task.Event) error {
 			open = append(open, e.Record)
 		case p.Fallback != nil && !e.Terms.Rung.Fallback && expected(e.End) && e.End != wire.Previewed:
 			firsts = append(firsts, e.Record)
+		}
+	}
+	// What is replayed behind a slow channel must not expire a second time.
+	if len(reopened) > 0 {
+		if err := cmp.Or(w.journal.Adjust(reopened, func(t *task.Record) { t.ExpiresAt = t.RunAt + lastFor }), w.journal.Write()); err != nil {
+			return err
 		}
 	}
 	reminders, err := remindersOf(w.tx, slices.Concat(open, firsts), "")

@@ -124,7 +124,7 @@ func (w *work) enact(r *reminder, p *plan, earlier []*task.Record) error {
 // early enough for a fallback to take its place before the due time; neither takes more than half of the time that there is.
 func (p *policy) span(r rung, due int64, h hours) (sendAt, expiresAt int64) {
 	if sendAt, expiresAt = r.at, r.until; r.end != "" {
-		return sendAt, max(expiresAt, sendAt+dueNowFor) // which is what a replay gets
+		return sendAt, expiresAt
 	}
 	if waited := r.at + min(p.window.Milliseconds(), (r.until-r.at)/2); waited > r.at && h.later(waited) == waited {
 		sendAt = waited

@@ -138,11 +138,17 @@ func (r *reminder) withdrawn(terms *task.Terms) (wire.State, string) {
 const reasonReplanned = "the reminder was planned anew"
 
 func loadReminders(tx *store.Tx, rest string, args ...any) (rows []*reminder, err error) {
-	err = tx.Query(`
+	queryReminders(tx, func(r *reminder) { rows = append(rows, r) }, rest, args...)
+	err = tx.Flush()
+	return rows, err
+}
+
+// queryReminders calls each as QueryLater would.
+func queryReminders(tx *store.Tx, each func(*reminder), rest string, args ...any) {
+	tx.QueryLater(`
 		SELECT seq, policy, version, due_at, plan, first_plan, shape, created_at, updated_at, namespace, id, state, updated_by, content, activity
 		FROM reminders WHERE `+rest, args, func(row store.Row) error {
 		r, activity := new(reminder), ""
-		rows = append(rows, r)
 		if err := row.Scan(&r.seq, &r.policy, &r.version, &r.dueAt, &r.plan, &r.firstPlan, &r.shape, &r.createdAt, &r.updatedAt,
 			&r.namespace, &r.id, (*string)(&r.state), &r.updatedBy, &r.contentText, &activity); err != nil {
 			return err
@@ -152,9 +158,12 @@ func loadReminders(tx *store.Tx, rest string, args ...any) (rows []*reminder, er
 				return err
 			}
 		}
-		return json.Unmarshal([]byte(r.contentText), &r.content)
+		if err := json.Unmarshal([]byte(r.contentText), &r.content); err != nil {
+			return err
+		}
+		each(r)
+		return nil
 	})
-	return rows, err
 }
 
 // remindersOf loads those that some tasks belong to, by number. lock is empty, or forUpdate.
@@ -180,7 +189,7 @@ func findReminder(tx *store.Tx, namespace, id, lock string) (*reminder, error) {
 	if err := task.CheckID(id); err != nil {
 		return nil, err
 	}
-	rows, err := loadReminders(tx, `namespace = $1 AND id = $2`+lock, namespace, id)
+	rows, err := loadReminders(tx, `seq = (SELECT seq FROM reminders WHERE namespace = $1 AND id = $2)`+lock, namespace, id)
 	if len(rows) == 0 || err != nil {
 		return nil, cmp.Or(err, problem.NotFound("there is no reminder %s in this namespace; check the id, and that it has not been pruned", problem.Quote(id)))
 	}

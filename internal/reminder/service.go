@@ -1,7 +1,7 @@
 // Package reminder plans a policy's steps as tasks for each recipient, words them as they are sent, and follows what comes of them.
 //
 // A reminder's row is the truth about which of its tasks still stand. A change cancels those that are waiting, and every task
-// is checked against the row again in the transaction that marks it as being sent, so none slips through that was claimed meanwhile.
+// is checked against the row again just before it is sent, so none slips through that was claimed meanwhile.
 package reminder
 
 import (

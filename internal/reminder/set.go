@@ -137,7 +137,7 @@ func (w *work) prepare(settings []*setting) error {
 	for i, s := range settings {
 		byID[s.id], ids[i], names = s, s.id, s.definedNames(names)
 	}
-	rows, err := loadReminders(w.tx, `namespace = $1 AND id = ANY($2)`+forUpdate, w.actor.Namespace, ids)
+	rows, err := loadReminders(w.tx, `seq `+store.AnyFound(`SELECT seq FROM reminders WHERE namespace = $1 AND id = value`, "$2")+forUpdate, w.actor.Namespace, ids)
 	for _, r := range rows {
 		byID[r.id].row = r
 	}

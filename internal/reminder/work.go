@@ -2,6 +2,7 @@ package reminder
 
 import (
 	"context"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -50,7 +51,12 @@ func (s *Service) write(ctx context.Context, class store.Class, actor audit.Acto
 // flush writes what has been gathered. Each round of changes to tasks may cause another.
 func (w *work) flush() error {
 	for {
-		if err := w.journal.Make(w.made); err != nil {
+		// A plan's number is new, whereas a step may have had its fallback before.
+		makeAll := w.journal.MakeNew
+		if slices.ContainsFunc(w.made, func(o *task.Owned) bool { return o.Terms.Rung.Fallback }) {
+			makeAll = w.journal.Make
+		}
+		if err := makeAll(w.made); err != nil {
 			return err
 		}
 		for _, o := range w.made {

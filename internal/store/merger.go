@@ -22,6 +22,8 @@ type Merger[T any] struct {
 	db    *DB
 	class Class
 	write func(*Tx, []T) error
+	// reads says that write changes nothing.
+	reads bool
 
 	mu      sync.Mutex
 	waiting []member[T]
@@ -37,6 +39,11 @@ type member[T any] struct {
 // NewMerger returns a Merger that stores items with write. If that fails for several, each is written again alone.
 func NewMerger[T any](db *DB, class Class, write func(*Tx, []T) error) *Merger[T] {
 	return &Merger[T]{db: db, class: class, write: write}
+}
+
+// NewReadMerger returns a Merger whose items are filled in by read, each in a transaction that begins after its Write was called.
+func NewReadMerger[T any](db *DB, read func(*Tx, []T) error) *Merger[T] {
+	return &Merger[T]{db: db, class: Dispatch, write: read, reads: true}
 }
 
 // Write stores one item of about so many bytes, and returns once it has been committed.
@@ -113,5 +120,9 @@ func (m *Merger[T]) commit(group []member[T]) error {
 	for i, one := range group {
 		items[i] = one.item
 	}
-	return m.db.WriteAs(context.Background(), m.class, func(tx *Tx) error { return m.write(tx, items) })
+	fn := func(tx *Tx) error { return m.write(tx, items) }
+	if m.reads {
+		return m.db.Read(context.Background(), fn)
+	}
+	return m.db.WriteAs(context.Background(), m.class, fn)
 }

@@ -27,6 +27,7 @@ var rewrites = []struct {
 	postgres *regexp.Regexp
 	sqlite   string
 }{
+	{regexp.MustCompile(`= ANY\(ARRAY\((.*) FROM unnest\((\$\d+)::text\[\]\) AS value\)\)`), `IN ($1 FROM json_each($2))`},
 	{regexp.MustCompile(`= ANY\((\$\d+)\)`), `IN (SELECT value FROM json_each($1))`},
 	{regexp.MustCompile(`string_to_array\((\S+), ','\) && (\$\d+)`), `EXISTS (SELECT 1 FROM json_each($2) WHERE instr(',' || $1 || ',', ',' || value || ','))`},
 	{regexp.MustCompile(`FOR UPDATE( OF \w+)?( SKIP LOCKED)?`), ``},

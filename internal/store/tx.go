@@ -96,6 +96,12 @@ func Column[T any](tx *Tx, sql string, args ...any) ([]T, error) {
 	return values, err
 }
 
+// AnyFound follows a column in a condition: it is one of those that lookUp gives, where value is each text in the parameter list.
+// Given "a = $1 AND b = ANY($2)" instead, PostgreSQL may read all the rows that have that a.
+func AnyFound(lookUp, list string) string {
+	return `= ANY(ARRAY(SELECT (` + lookUp + `) FROM unnest(` + list + `::text[]) AS value))`
+}
+
 // Insert adds rows to a table. values holds them one after another.
 func (tx *Tx) Insert(table *Table, values Args) { tx.insert(table, values, nil) }
 

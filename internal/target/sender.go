@@ -50,7 +50,7 @@ type Delivery struct {
 	Traceparent string
 	// Run is nil unless a schedule made the task.
 	Run *wire.RunFacts
-	// SentAt is when a repeat, or a message whose receipt is wanted, was first sent. It is zero for others.
+	// SentAt is about now, or after an unknown outcome when that attempt was made.
 	SentAt time.Time
 	// Contact, unless it is nil, finds a defined contact. It gives nil for a name that none has.
 	Contact func(ctx context.Context, name string) (*wire.Contact, error)

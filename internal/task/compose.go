@@ -13,12 +13,14 @@ import (
 type Composer interface {
 	// Draft begins a draft for each of these tasks, in the transaction that claims them. It gives nil for one that it has put back.
 	Draft(j *Journal, claimed []*Record) ([]Draft, error)
-	// Review reads what the drafts need, in the transaction that marks their tasks as being sent. So it sees every earlier change.
+	// Review reads what the drafts need, by the time of the commit and just before their tasks are sent. So it sees every earlier change.
 	Review(tx *store.Tx, drafts []Draft) error
 }
 
 // Draft is one attempt's payload in the making. Its methods are called in order, outside any transaction, with Review between them.
 type Draft interface {
+	// Guarded reports whether Consult may say no. Such a task is not marked as being sent until after that.
+	Guarded() bool
 	// Consult asks whoever the owner wants asked. If the answer is not yes, the outcome is that of the attempt.
 	Consult(ctx context.Context, ask AskGuard) (proceed bool, outcome target.Outcome)
 	// Compose words the payload for the time sentAt, which is before now only in a repeat.
@@ -80,6 +82,10 @@ func (j *Journal) Draft(records []*Record) ([]Claimed, error) {
 	for _, r := range records {
 		if draft, composed := drafts[r]; draft != nil || !composed {
 			claimed = append(claimed, Claimed{r, draft})
+		}
+		if draft := drafts[r]; draft != nil && r.Sending && draft.Guarded() {
+			r.Sending = false
+			j.tx.Exec(`UPDATE queue SET sending = FALSE WHERE `+stillHeld, r.Target, r.DueAt, r.Seq, r.Lease, r.Attempts)
 		}
 	}
 	return claimed, j.Write()

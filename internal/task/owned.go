@@ -78,6 +78,13 @@ func (j *Journal) Make(tasks []*Owned) error {
 	return err
 }
 
+// MakeNew is Make for tasks whose ids cannot have been taken, which spares PostgreSQL a fifth of its work.
+func (j *Journal) MakeNew(tasks []*Owned) error {
+	j.bold = true
+	defer func() { j.bold = false }()
+	return j.Make(tasks)
+}
+
 func (j *Journal) make(tasks []*Owned) (taken map[int64]*Owned, err error) {
 	creations := make([]*creation, len(tasks))
 	for i, o := range tasks {

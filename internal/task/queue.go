@@ -85,13 +85,19 @@ type Claim struct {
 	From Position
 	Claimant
 	// Sending marks the tasks as possibly sent from the start, which saves a commit before each send.
-	// Those that can expire are never marked so: after a crash they would end unconfirmed, though never sent.
+	// Those that expire within safeFromExpiry are not marked so: after a crash they would end unconfirmed, though never sent.
 	Sending bool
 	// Tasks is how many to take at most. It also stops once their payloads have reached Bytes.
 	Tasks, Bytes int
 }
 
+// safeFromExpiry, in milliseconds, is ample time for a node that has crashed to be replaced.
+const safeFromExpiry = 3_600_000
+
 const (
+	// marked takes the time in $11, and in $12 that beyond which an expiry is safe.
+	marked = `sending = ($10 AND (expires_at = 0 OR expires_at > $12)), sent_at = CASE WHEN unknown THEN sent_at ELSE $11 END`
+
 	entryColumns = `q.attempts, q.run_at, q.expires_at, q.tries, q.unknown, q.awaiting, q.sent_at`
 	claimable    = `q.target = $4 AND q.priority = $5 AND (q.run_at, q.task) >= ($6, $7) AND q.run_at <= $8 AND ` + unclaimed
 
@@ -103,7 +109,7 @@ const (
 				sum(octet_length(t.payload)) OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS earlier
 			FROM due, LATERAL (SELECT * FROM tasks WHERE seq = due.task LIMIT 1) t
 		)
-		UPDATE queue q SET lease = $2, sending = ($10 AND expires_at = 0) FROM sized t WHERE q.ctid = t.place AND coalesce(t.earlier, 0) < $11
+		UPDATE queue q SET lease = $2, ` + marked + ` FROM sized t WHERE q.ctid = t.place AND coalesce(t.earlier, 0) < $13
 		RETURNING ` + taskColumns + `, t.payload, ` + entryColumns
 
 	claimSQLite = `
@@ -114,11 +120,13 @@ const (
 // Take leases the tasks that a claim asks for, and returns them in order.
 func (c Claim) Take(tx *store.Tx) (records []*Record, err error) {
 	args := c.args(tx, c.Target, c.Priority, c.From.At, c.From.Seq, tx.Now(), c.Tasks)
-	bytes := 0
+	bytes, now, safe := 0, tx.Now(), tx.Now()+safeFromExpiry
 	read := func(row store.Row) error {
 		r := &Record{Entry: Entry{Lease: c.Lease}}
 		err := r.scan(row, &r.Attempts, &r.RunAt, &r.ExpiresAt, &r.Tries, &r.Unknown, &r.Awaiting, &r.SentAt)
-		r.Sending = c.Sending && r.ExpiresAt == 0
+		if r.Sending = c.Sending && (r.ExpiresAt == 0 || r.ExpiresAt > safe); !r.Unknown {
+			r.SentAt = now
+		}
 		records, bytes = append(records, r), bytes+len(r.Payload)
 		if err == nil && bytes >= c.Bytes && !tx.Postgres() {
 			return store.ErrStop
@@ -126,16 +134,16 @@ func (c Claim) Take(tx *store.Tx) (records []*Record, err error) {
 		return err
 	}
 	if tx.Postgres() {
-		err = tx.Query(claimPostgres, append(args, c.Sending, c.Bytes), read)
+		err = tx.Query(claimPostgres, append(args, c.Sending, now, safe, c.Bytes), read)
 		slices.SortFunc(records, func(a, b *Record) int { return a.Position().Compare(b.Position()) })
 		return records, err
 	}
 	if err = tx.Query(claimSQLite, args, read); err == nil && len(records) > 0 {
 		last := records[len(records)-1]
 		tx.Exec(`
-			UPDATE OR FAIL queue AS q SET lease = $2, sending = ($10 AND expires_at = 0)
+			UPDATE OR FAIL queue AS q SET lease = $2, `+marked+`
 			WHERE target = $4 AND priority = $5 AND (run_at, task) >= ($6, $7) AND (run_at, task) <= ($8, $9) AND `+unclaimed,
-			c.args(tx, c.Target, c.Priority, c.From.At, c.From.Seq, last.RunAt, last.Seq, c.Sending)...)
+			c.args(tx, c.Target, c.Priority, c.From.At, c.From.Seq, last.RunAt, last.Seq, c.Sending, now, safe)...)
 	}
 	return records, err
 }

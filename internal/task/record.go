@@ -61,7 +61,7 @@ type Entry struct {
 	Lease     int64 // 0 while no node holds it
 	Prefer    int64 // the lease that has the first chance at it, or 0; it is written, and never read back
 	Tries     int64 // the attempts that count against the retry policy
-	SentAt    int64 // of its last mark; while Unknown, of the one that may have got through
+	SentAt    int64 // of its last claim or mark; while Unknown, of the one that may have got through
 	Sending   bool  // its holder may have sent it
 	Unknown   bool  // an earlier attempt may have got through
 	Awaiting  bool  // accepted; RunAt is the deadline of its completion call

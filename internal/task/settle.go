@@ -79,14 +79,14 @@ func take(tx *store.Tx, settlements []Settlement) (taken []bool, err error) {
 // MarkSending records that claimed tasks are about to be sent. By the time of the commit it has called marked for each,
 // with its SentAt, or with 0 if its claim no longer stood.
 func MarkSending(tx *store.Tx, records []*Record, marked func(i int, sentAt int64)) error {
-	const mark = `UPDATE queue AS q SET sending = TRUE, sent_at = CASE WHEN unknown AND sent_at > 0 THEN sent_at ELSE $6 END `
+	const mark = `UPDATE queue AS q SET sending = TRUE, sent_at = CASE WHEN unknown THEN sent_at ELSE $6 END `
 	for i, r := range records {
 		if marked(i, 0); tx.Postgres() {
 			continue
 		}
 		if rows, err := tx.Affect(mark+`WHERE `+stillHeld, r.Target, r.DueAt, r.Seq, r.Lease, r.Attempts, tx.Now()); err != nil {
 			return err
-		} else if rows == 1 && r.Unknown && r.SentAt > 0 {
+		} else if rows == 1 && r.Unknown {
 			marked(i, r.SentAt)
 		} else if rows == 1 {
 			marked(i, tx.Now())

@@ -119,7 +119,7 @@ CREATE TABLE queue (
     expires_at BIGINT   NOT NULL, -- 0 for never
     lease      BIGINT   NOT NULL, -- the nodes row that holds it, or 0
     prefer     BIGINT   NOT NULL, -- the lease that has the first chance at it, or 0
-    sent_at    BIGINT   NOT NULL, -- when it was last marked as sending; while unknown, when it may have got through
+    sent_at    BIGINT   NOT NULL, -- when it was last claimed or marked; while unknown, when it may have got through
     attempts   INTEGER  NOT NULL, -- how many are on record
     tries      INTEGER  NOT NULL, -- how many count against the retry policy
     priority   SMALLINT NOT NULL,
