@@ -7,20 +7,30 @@ type Kind string
 
 // The kinds of definition.
 const (
-	KindTarget   Kind = "Target"   // a place that tasks are delivered to
-	KindSchedule Kind = "Schedule" // when to call a target, again and again
-	KindCalendar Kind = "Calendar" // which days are working days
-	KindPolicy   Kind = "Policy"   // when and how people are reminded
-	KindContact  Kind = "Contact"  // a person who can be reminded
+	KindTarget    Kind = "Target"    // a place that tasks are delivered to
+	KindSchedule  Kind = "Schedule"  // when to call a target, again and again
+	KindCalendar  Kind = "Calendar"  // which days are working days
+	KindPolicy    Kind = "Policy"    // when and how people are reminded
+	KindContact   Kind = "Contact"   // a person who can be reminded
+	KindSource    Kind = "Source"    // a place that scans read
+	KindScan      Kind = "Scan"      // what to look for in a source, and what to do about it
+	KindModel     Kind = "Model"     // a language model that a scan may ask
+	KindParameter Kind = "Parameter" // a value that editors may change, within bounds
 )
 
 // Kinds lists every kind of definition.
-func Kinds() []Kind { return []Kind{KindTarget, KindSchedule, KindCalendar, KindPolicy, KindContact} }
+func Kinds() []Kind {
+	return []Kind{
+		KindTarget, KindSchedule, KindCalendar, KindPolicy, KindContact,
+		KindSource,
+	}
+}
 
 // Collection is the kind's name in a path, as in /v1/targets.
 func (k Kind) Collection() string {
 	return map[Kind]string{
 		KindTarget: "targets", KindSchedule: "schedules", KindCalendar: "calendars", KindPolicy: "policies", KindContact: "contacts",
+		KindSource: "sources", KindScan: "scans", KindModel: "models", KindParameter: "parameters",
 	}[k]
 }
 

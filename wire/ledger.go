@@ -8,6 +8,7 @@ type LedgerQuery struct {
 	Target   string  `query:"target" doc:"Only this target's tasks."`
 	Schedule string  `query:"schedule" doc:"Only this schedule's tasks, and the occurrences that it passed over."`
 	Policy   string  `query:"policy" doc:"Only the steps of this policy's reminders."`
+	Scan     string  `query:"scan" doc:"Only the tasks of this scan's actions."`
 }
 
 // Ledger accounts for every task due in a window. The eight counts from Open to Expired sum to Due.

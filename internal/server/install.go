@@ -22,7 +22,7 @@ func (s *Server) install(ctx context.Context, access *auth.Service) error {
 		}
 		return nil
 	})
-	if err != nil || s.config.AdminToken != "" {
+	if s.sources.Host.StoreID = storeID; err != nil || s.config.AdminToken != "" {
 		return err
 	}
 	if saved != "" {

@@ -17,7 +17,8 @@ func PauseAll(ctx context.Context, address string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	kind := targetKind(Config{}, nil, nil)
+	known := newRegistry(Config{}, nil)
+	kind := known.targets
 	var targets *target.Targets
 	if err := db.Read(ctx, func(tx *store.Tx) (err error) {
 		targets, err = kind.NewDirectory().Current(tx)
@@ -25,7 +26,7 @@ func PauseAll(ctx context.Context, address string) (err error) {
 	}); err != nil {
 		return err
 	}
-	definitions := catalog.New(db, kinds(kind))
+	definitions := catalog.New(db, known.kinds)
 	for _, id := range targets.IDs() {
 		if t := targets.ByID(id); !t.Deleted {
 			actor := audit.Actor{Namespace: t.Namespace, Name: "duly restore"}

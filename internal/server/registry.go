@@ -1,12 +1,14 @@
 package server
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/duly-scheduler/duly/internal/catalog"
 	"github.com/duly-scheduler/duly/internal/reminder"
 	"github.com/duly-scheduler/duly/internal/schedule"
 	"github.com/duly-scheduler/duly/internal/secret"
+	"github.com/duly-scheduler/duly/internal/source"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target"
 	"github.com/duly-scheduler/duly/internal/target/aliyunsms"
@@ -27,10 +29,26 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// targetKind takes nils where nothing will be sent.
-func targetKind(config Config, db *store.DB, box *inbox.Box) target.Kind {
-	kind := target.Kind{
-		Vault: secret.Vault{Dir: config.SecretsDir},
+// registry is every kind of definition, and every type of target and of source.
+type registry struct {
+	inbox   *inbox.Box
+	sources *source.Kind
+	pool    *source.Pool
+	targets target.Kind
+	kinds   map[wire.Kind]catalog.Kind
+}
+
+// newRegistry takes a nil db where nothing will be read or sent.
+func newRegistry(config Config, db *store.DB) *registry {
+	vault := secret.Vault{Dir: config.SecretsDir}
+	r := &registry{inbox: inbox.NewBox(db)}
+	r.sources = &source.Kind{
+		Vault: vault, Host: source.Host{Folders: config.AllowFiles, Store: cmp.Or(config.DB, DefaultDB)},
+		Types: map[string]func() source.Settings{},
+	}
+	r.pool = source.NewPool(db, r.sources)
+	r.targets = target.Kind{
+		Vault: vault,
 		Contacts: func(ctx context.Context, namespace, name string) (*wire.Contact, error) {
 			return reminder.FindContact(ctx, db, namespace, name)
 		},
@@ -42,7 +60,7 @@ func targetKind(config Config, db *store.DB, box *inbox.Box) target.Kind {
 			"feishu":     feishu.NewBot,
 			"feishu-app": feishu.NewApp,
 			"http":       http.New,
-			"inbox":      box.New,
+			"inbox":      r.inbox.New,
 			"kafka":      kafka.New,
 			"rabbitmq":   rabbitmq.New,
 			"redis":      redis.New,
@@ -53,22 +71,20 @@ func targetKind(config Config, db *store.DB, box *inbox.Box) target.Kind {
 		},
 	}
 	if !config.AllowCommands {
-		kind.Off = map[string]error{"command": command.ErrOff}
+		r.targets.Off = map[string]error{"command": command.ErrOff}
 	}
-	return kind
-}
-
-func kinds(targets target.Kind) map[wire.Kind]catalog.Kind {
-	return map[wire.Kind]catalog.Kind{
-		wire.KindTarget:   task.TargetKind{Kind: targets},
+	r.kinds = map[wire.Kind]catalog.Kind{
+		wire.KindTarget:   task.TargetKind{Kind: r.targets},
 		wire.KindSchedule: schedule.Kind{},
 		wire.KindCalendar: workdays.Kind{},
-		wire.KindPolicy:   reminder.PolicyKind{Targets: targets},
+		wire.KindPolicy:   reminder.PolicyKind{Targets: r.targets},
 		wire.KindContact:  reminder.ContactKind{},
+		wire.KindSource:   r.sources,
 	}
+	return r
 }
 
 // Schema returns the JSON Schema of a kind of definition.
 func Schema(kind wire.Kind) ([]byte, error) {
-	return catalog.JSONSchema(kind, kinds(targetKind(Config{}, nil, nil))[kind])
+	return catalog.JSONSchema(kind, newRegistry(Config{}, nil).kinds[kind])
 }

@@ -60,6 +60,8 @@ type Config struct {
 	TLSCert, TLSKey string
 	// AllowCommands lets targets of the type command be saved through this node, and run on it.
 	AllowCommands bool
+	// AllowFiles are the folders that file and SQLite sources may read.
+	AllowFiles []string
 	// AdminToken, if given, is used in place of one that the first start makes and saves.
 	AdminToken string
 	Log        *slog.Logger
@@ -67,6 +69,7 @@ type Config struct {
 
 // Server is a node that has started.
 type Server struct {
+	*registry
 	config    Config
 	listener  net.Listener
 	db        *store.DB
@@ -74,7 +77,6 @@ type Server struct {
 	tasks     *task.Service
 	schedules *schedule.Service
 	reminders *reminder.Service
-	inbox     *inbox.Box
 	dispatch  *dispatch.Dispatcher
 	handler   http.Handler
 }
@@ -124,9 +126,9 @@ func listen(ctx context.Context, config Config) (net.Listener, error) {
 
 func (s *Server) wire(ctx context.Context) (err error) {
 	config := s.config
-	s.inbox = inbox.NewBox(s.db)
-	kind := targetKind(config, s.db, s.inbox)
-	access, definitions := auth.New(s.db, config.AdminToken), catalog.New(s.db, kinds(kind))
+	s.registry = newRegistry(config, s.db)
+	kind := s.targets
+	access, definitions := auth.New(s.db, config.AdminToken), catalog.New(s.db, s.kinds)
 	access.Furnish = func(tx *store.Tx, namespace string) error {
 		return definitions.Provide(tx, namespace, catalog.Key{Kind: wire.KindTarget, Name: inbox.Name}, []byte(`{"type": "inbox"}`))
 	}
@@ -152,7 +154,7 @@ func (s *Server) wire(ctx context.Context) (err error) {
 	}
 	s.dispatch = dispatch.New(dispatch.Config{DB: s.db, Tasks: s.tasks, Targets: targets, Kind: kind, Member: s.member, Log: config.Log})
 	s.handler = api.New(api.Config{
-		DB: s.db, Auth: access, Catalog: definitions, Kinds: kinds(kind), Tasks: s.tasks, Schedules: s.schedules,
+		DB: s.db, Auth: access, Catalog: definitions, Kinds: s.kinds, Tasks: s.tasks, Schedules: s.schedules,
 		Reminders: s.reminders, Inbox: s.inbox, Dispatcher: s.dispatch, Monitor: monitor.Monitor{DB: s.db, Targets: targets}, Log: config.Log,
 		Pages: map[string]http.Handler{reminder.LinkPath: page.New(s.reminders, config.Log)},
 	})
@@ -216,6 +218,7 @@ func (s *Server) Run(ctx context.Context) error {
 	}
 	stopUpkeep()
 	<-drained
+	s.pool.Close()
 	stopRenewing()
 	if leaveErr := s.member.Leave(ctx); leaveErr != nil {
 		log.Warn("the lease could not be given up, and will run out instead", "error", leaveErr)

@@ -1,0 +1,32 @@
+package client
+
+import (
+	"context"
+
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// RunScan starts a run. If one that was asked for in the same way is still under way, it is returned as it stands.
+func (c *Client) RunScan(ctx context.Context, name string, request wire.ScanRunRequest) (wire.ScanRun, error) {
+	return do[wire.ScanRun](ctx, c, post(request, "scans", name, "run").repeatableIf(true))
+}
+
+// ScanRuns returns one page of a scan's runs, newest first.
+func (c *Client) ScanRuns(ctx context.Context, name string, page wire.Page) (wire.List[wire.ScanRun], error) {
+	return do[wire.List[wire.ScanRun]](ctx, c, get(queryOf(page), "scans", name, "runs"))
+}
+
+// Findings returns one page of what a scan has found, newest first.
+func (c *Client) Findings(ctx context.Context, name string, query wire.FindingQuery, page wire.Page) (wire.List[wire.Finding], error) {
+	return do[wire.List[wire.Finding]](ctx, c, get(queryOf(query, page), "scans", name, "findings"))
+}
+
+// Explain says why an item was or was not acted on. It reads the item from the source.
+func (c *Client) Explain(ctx context.Context, name, key string) (wire.Explanation, error) {
+	return do[wire.Explanation](ctx, c, get(queryOf(wire.ExplainQuery{Key: key}), "scans", name, "explain"))
+}
+
+// TryScan shows what a scan would do, and stores and sends nothing.
+func (c *Client) TryScan(ctx context.Context, trial wire.ScanTrial) (wire.ScanTrialResult, error) {
+	return do[wire.ScanTrialResult](ctx, c, post(trial, "scan-trials").repeatableIf(true))
+}

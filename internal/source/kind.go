@@ -1,0 +1,145 @@
+package source
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/field"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/secret"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/strictjson"
+)
+
+// Kind is the catalog's kind for sources.
+type Kind struct {
+	// Types gives empty settings for each type's name.
+	Types map[string]func() Settings
+	Vault secret.Vault
+	// Host lacks what differs between sources.
+	Host Host
+}
+
+// common is the part of a document that every type has.
+type common struct {
+	Type string `json:"type"`
+	Zone string `json:"zone,omitzero" doc:"The IANA zone of times that carry none, and of :now."`
+}
+
+type document struct {
+	common
+	settings Settings
+}
+
+func (d *document) encode() ([]byte, error) { return strictjson.Merge(d.common, d.settings) }
+
+func (k *Kind) read(data []byte) (*document, error) {
+	var parts struct {
+		document
+		Rest jsontext.Value `json:",embed"`
+	}
+	if err := strictjson.Decode(data, &parts); err != nil {
+		return nil, err
+	}
+	d := &parts.document
+	if k.Types[d.Type] == nil {
+		return nil, problem.Field("type", "must be %s", problem.Choices(slices.Sorted(maps.Keys(k.Types))))
+	}
+	if d.settings = k.Types[d.Type](); len(parts.Rest) == 0 {
+		return d, nil
+	}
+	return d, strictjson.Decode(parts.Rest, d.settings)
+}
+
+// Check is part of catalog.Kind.
+func (k *Kind) Check(namespace string, data, previous []byte) ([]byte, []catalog.Reference, error) {
+	d, err := k.read(data)
+	if err != nil {
+		return nil, nil, err
+	}
+	var before Settings
+	if old, err := k.read(previous); err == nil {
+		before = old.settings
+	}
+	if err := secret.Unmask(d.settings, before); err != nil {
+		return nil, nil, err
+	}
+	checked, err := d.encode()
+	if err != nil {
+		return nil, nil, err
+	}
+	opened, err := k.Open(&catalog.Definition{Namespace: namespace, Document: checked})
+	if err == nil {
+		opened.Close()
+	}
+	return checked, nil, err
+}
+
+// Show is part of catalog.Kind.
+func (k *Kind) Show(data []byte) ([]byte, error) {
+	d, err := k.read(data)
+	if err != nil {
+		return nil, err
+	}
+	secret.Mask(d.settings)
+	return d.encode()
+}
+
+// Applied has nothing to do: whoever uses a source reads it as it then is.
+func (*Kind) Applied(*store.Tx, *catalog.Definition, *catalog.Definition) error { return nil }
+
+// Schema is part of catalog.Kind.
+func (k *Kind) Schema(registry huma.Registry, header map[string]*huma.Schema) *huma.Schema {
+	var schema huma.Schema
+	for _, name := range slices.Sorted(maps.Keys(k.Types)) {
+		own := huma.SchemaFromType(registry, reflect.TypeOf(k.Types[name]()).Elem())
+		maps.Copy(own.Properties, header)
+		maps.Copy(own.Properties, huma.SchemaFromType(registry, reflect.TypeFor[common]()).Properties)
+		own.Title, own.Required = name, append(own.Required, "type")
+		own.Properties["type"] = &huma.Schema{Type: huma.TypeString, Enum: []any{name}}
+		schema.OneOf = append(schema.OneOf, own)
+	}
+	return &schema
+}
+
+// Opened is one version of a source, with its secrets as they were when it was opened.
+type Opened struct {
+	Source
+	Host
+}
+
+// Open resolves a source's secrets as they are now.
+func (k *Kind) Open(definition *catalog.Definition) (*Opened, error) {
+	d, err := k.read(definition.Document)
+	if err != nil {
+		return nil, err
+	}
+	var r field.Reader
+	opened := &Opened{Host: k.Host}
+	opened.Known, opened.Zone = new(secret.Scrubber), r.Zone("zone", d.Zone)
+	if err := cmp.Or(r.Err(), k.Vault.Resolve(definition.Namespace, d.settings, opened.Known)); err != nil {
+		return nil, err
+	}
+	if opened.Source, err = d.settings.Open(opened.Host); err != nil {
+		return nil, err
+	}
+	return opened, nil
+}
+
+// Scrub returns an error without the source's secrets.
+func (o *Opened) Scrub(err error) error {
+	if err == nil {
+		return nil
+	}
+	if text := o.Known.Scrub(err.Error()); text != err.Error() {
+		return errors.New(text)
+	}
+	return err
+}

@@ -1,0 +1,147 @@
+package wire
+
+import "encoding/json"
+
+// Coverage is how much of its source a run read.
+type Coverage string
+
+// The coverages.
+const (
+	CoverageComplete Coverage = "complete" // nothing is left unread
+	CoveragePartial  Coverage = "partial"
+	CoverageNone     Coverage = "none"
+)
+
+// ScanCounts are a run's decisions. Matched is the sum of Created, Deduplicated, and those of Failed that had matched.
+type ScanCounts struct {
+	Scanned      int64 `json:"scanned"`
+	Matched      int64 `json:"matched"`
+	Created      int64 `json:"created" doc:"Items that were acted on."`
+	Deduplicated int64 `json:"deduplicated" doc:"Items that had been acted on already."`
+	Failed       int64 `json:"failed" doc:"Items that could not be read, judged or rendered. Its findings say why."`
+	Withdrawn    int64 `json:"withdrawn" doc:"Actions that were taken back, since their items had been finished."`
+	Tokens       int64 `json:"tokens,omitempty" doc:"What the model was paid."`
+}
+
+// ScanRun is one run of a scan, over all its shards.
+type ScanRun struct {
+	ID             int64    `json:"id"`
+	State          State    `json:"state" doc:"As a task's: delivered once it has ended in good order, dead if its source failed."`
+	Coverage       Coverage `json:"coverage" enum:"complete,partial,none"`
+	StoppedBecause string   `json:"stopped_because,omitempty"`
+	ScanCounts
+	Delivery     ScanDelivery `json:"delivery"`
+	Version      int64        `json:"version" doc:"The scan's."`
+	BusinessDate string       `json:"business_date"`
+	Schedule     string       `json:"schedule,omitempty"`
+	Shards       int          `json:"shards"`
+	Preview      bool         `json:"preview,omitempty"`
+	Incremental  bool         `json:"incremental,omitempty" doc:"It read only what had changed."`
+	Resumed      bool         `json:"resumed,omitempty" doc:"It went on from where an earlier run had stopped."`
+	StartedAt    Time         `json:"started_at,omitzero"`
+	FinishedAt   Time         `json:"finished_at,omitzero"`
+}
+
+// ScanDelivery accounts for the tasks that a run made. The eight counts after Due sum to it.
+type ScanDelivery struct {
+	Due         int64 `json:"due"`
+	Open        int64 `json:"open"`
+	Delivered   int64 `json:"delivered"`
+	Skipped     int64 `json:"skipped"`
+	Cancelled   int64 `json:"cancelled"`
+	Previewed   int64 `json:"previewed"`
+	Unconfirmed int64 `json:"unconfirmed"`
+	Dead        int64 `json:"dead"`
+	Expired     int64 `json:"expired"`
+}
+
+// ScanStatus stands under "status" in a scan that is read back. Saving ignores it.
+type ScanStatus struct {
+	LastRun        *ScanRun `json:"last_run,omitempty"`
+	LastCompleteAt Time     `json:"last_complete_at,omitzero" doc:"When a reading was last completed by every shard."`
+}
+
+// ScanRunRequest asks for a run now.
+type ScanRunRequest struct {
+	BusinessDate string `json:"business_date,omitempty" doc:"Such as 2027-03-01. The default is today in the scan's zone."`
+	Full         bool   `json:"full,omitempty" doc:"Read everything from the start, whatever position has been saved."`
+	AcceptEmpty  bool   `json:"accept_empty,omitempty" doc:"Believe a listing that is suddenly empty."`
+}
+
+// Decision is what a scan did about an item.
+type Decision string
+
+// The decisions.
+const (
+	DecisionCreated      Decision = "created"
+	DecisionDeduplicated Decision = "deduplicated" // a task with the action's id was there already
+	DecisionPreviewed    Decision = "previewed"
+	DecisionFailed       Decision = "failed"
+)
+
+// Finding is an item that a scan acted on, or failed on, with the evidence.
+type Finding struct {
+	ID       int64    `json:"id"`
+	Run      int64    `json:"run"`
+	Key      string   `json:"key"`
+	FoundAt  Time     `json:"found_at"`
+	Decision Decision `json:"decision" enum:"created,deduplicated,previewed,failed"`
+	Reason   string   `json:"reason,omitempty" doc:"Why it was acted on."`
+	Error    string   `json:"error,omitempty"`
+	Version  int64    `json:"version" doc:"The scan's."`
+
+	Level       string          `json:"level,omitempty"`
+	Change      string          `json:"change,omitempty" doc:"In a scan that follows changes: added, changed, deleted, hidden or unchanged."`
+	ItemVersion string          `json:"item_version,omitempty" doc:"The source's version or time of the item."`
+	Link        string          `json:"link,omitempty"`
+	Values      json.RawMessage `json:"values,omitempty" doc:"The item as it was read."`
+	Diff        string          `json:"diff,omitempty"`
+	Erased      bool            `json:"erased,omitempty" doc:"Its content was removed when the item could no longer be read."`
+
+	Judgement      json.RawMessage `json:"judgement,omitempty" doc:"What a model made of it. It is not a fact."`
+	JudgementError string          `json:"judgement_error,omitempty" doc:"Why it went out without one."`
+
+	Task     string          `json:"task,omitempty"`
+	Reminder string          `json:"reminder,omitempty"`
+	To       []string        `json:"to,omitempty" doc:"Whose digests it goes in."`
+	Line     string          `json:"line,omitempty" doc:"What a digest says of it."`
+	Action   json.RawMessage `json:"action,omitempty" doc:"In a preview or a dry run, the task or the reminder that it would have made."`
+}
+
+// FindingQuery picks findings. Every field that is given must match.
+type FindingQuery struct {
+	Run      int    `query:"run" doc:"A run's id."`
+	Key      string `query:"key"`
+	Decision string `query:"decision" doc:"created, deduplicated, previewed or failed."`
+}
+
+// ExplainQuery names an item.
+type ExplainQuery struct {
+	Key string `query:"key"`
+}
+
+// Explanation says why an item was or was not acted on.
+type Explanation struct {
+	Key     string   `json:"key"`
+	Acted   bool     `json:"acted" doc:"Whether it has ever been acted on."`
+	Reason  string   `json:"reason" doc:"What has happened to it, and what a run would do with it now."`
+	Matches *bool    `json:"matches,omitempty" doc:"Whether the rule holds for it now; absent if it could not be read or judged."`
+	Finding *Finding `json:"finding,omitempty" doc:"Its last one."`
+	// TaskState is empty once the task has been pruned.
+	TaskState State `json:"task_state,omitempty" doc:"That of its last action's task."`
+}
+
+// ScanTrial asks what a scan would do, whether or not it has been saved. Its source must have been.
+type ScanTrial struct {
+	Document     json.RawMessage `json:"document" doc:"A scan's definition. If a saved one has its name, that one's memory is used, and left as it is."`
+	BusinessDate string          `json:"business_date,omitempty"`
+	Limit        int             `json:"limit,omitempty" doc:"It stops after so many findings: 1 to 1,000. The default is 100."`
+}
+
+// ScanTrialResult is what a scan would do. Nothing was stored or sent, and no model was asked.
+type ScanTrialResult struct {
+	Coverage       Coverage `json:"coverage" enum:"complete,partial,none"`
+	StoppedBecause string   `json:"stopped_because,omitempty"`
+	ScanCounts
+	Findings []Finding `json:"findings"`
+}
