@@ -5,6 +5,8 @@ import (
 	"context"
 
 	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/model"
+	"github.com/duly-scheduler/duly/internal/parameter"
 	"github.com/duly-scheduler/duly/internal/reminder"
 	"github.com/duly-scheduler/duly/internal/schedule"
 	"github.com/duly-scheduler/duly/internal/secret"
@@ -80,6 +82,9 @@ func newRegistry(config Config, db *store.DB) *registry {
 		wire.KindPolicy:   reminder.PolicyKind{Targets: r.targets},
 		wire.KindContact:  reminder.ContactKind{},
 		wire.KindSource:   r.sources,
+
+		wire.KindModel:     model.Kind{Vault: vault},
+		wire.KindParameter: parameter.Kind{},
 	}
 	return r
 }

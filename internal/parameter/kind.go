@@ -1,0 +1,111 @@
+package parameter
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/strictjson"
+)
+
+// Kind is the catalog's kind for parameters.
+type Kind struct{}
+
+// Check is part of catalog.Kind.
+func (Kind) Check(_ string, document, _ []byte) ([]byte, []catalog.Reference, error) {
+	s, _, err := read(document)
+	if err != nil {
+		return nil, nil, err
+	}
+	checked, err := strictjson.Merge(s)
+	return checked, nil, err
+}
+
+// Show is part of catalog.Kind.
+func (Kind) Show(document []byte) ([]byte, error) { return document, nil }
+
+// Applied has nothing to do: tasks that exist keep their times.
+func (Kind) Applied(*store.Tx, *catalog.Definition, *catalog.Definition) error { return nil }
+
+// Reserved leaves editors the values and the description. It is part of catalog.Reserver.
+func (Kind) Reserved(before, after []byte) string {
+	switch {
+	case before == nil:
+		return "create a parameter"
+	case after == nil:
+		return "delete a parameter"
+	}
+	old, _, _ := read(before) // both have been checked
+	current, _, _ := read(after)
+	same := func(a, b jsontext.Value) bool {
+		x, _ := old.Type.parse(a) // a bound that is left out is nil
+		y, _ := old.Type.parse(b)
+		return x == y
+	}
+	if old.Type != current.Type || !same(old.Min, current.Min) || !same(old.Max, current.Max) {
+		return "change a parameter's type, min or max"
+	}
+	return ""
+}
+
+// Describe says what went from what to what. It is part of catalog.Describer.
+func (Kind) Describe(before, after []byte) string {
+	old, _, _ := read(before) // both have been checked
+	current, _, _ := read(after)
+	var changes []string
+	note := func(name string, from, to jsontext.Value) {
+		switch {
+		case bytes.Equal(from, to):
+		case from == nil:
+			changes = append(changes, fmt.Sprintf("%s set to %s", name, current.Type.show(to)))
+		case to == nil:
+			changes = append(changes, fmt.Sprintf("%s removed (it was %s)", name, old.Type.show(from)))
+		default:
+			changes = append(changes, fmt.Sprintf("%s from %s to %s", name, old.Type.show(from), current.Type.show(to)))
+		}
+	}
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(old.Values)), maps.Keys(current.Values))
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		note("values."+key, old.Values[key], current.Values[key])
+	}
+	note("type", jsontext.Value(old.Type), jsontext.Value(current.Type))
+	note("min", old.Min, current.Min)
+	note("max", old.Max, current.Max)
+	return strings.Join(changes, ", ")
+}
+
+// Schema is part of catalog.Kind.
+func (Kind) Schema(_ huma.Registry, header map[string]*huma.Schema) *huma.Schema {
+	anyOf := func(description string, types ...string) *huma.Schema {
+		schema := &huma.Schema{Description: description}
+		for _, t := range types {
+			schema.AnyOf = append(schema.AnyOf, &huma.Schema{Type: t})
+		}
+		return schema
+	}
+	var names []any
+	for _, t := range slices.Concat(types, slices.Sorted(maps.Keys(aliases))) {
+		names = append(names, string(t))
+	}
+	value := anyOf("", huma.TypeString, huma.TypeNumber, huma.TypeBoolean)
+	properties := map[string]*huma.Schema{
+		"type": {Type: huma.TypeString, Enum: names},
+		"values": {
+			Type: huma.TypeObject, Description: "A value for each key. The default stands for every other key.",
+			Properties: map[string]*huma.Schema{defaultKey: value}, Required: []string{defaultKey}, AdditionalProperties: value,
+		},
+		"min":         anyOf("The least that a value may be.", huma.TypeString, huma.TypeNumber),
+		"max":         anyOf("The most that a value may be.", huma.TypeString, huma.TypeNumber),
+		"description": {Type: huma.TypeString, Description: "What it is for."},
+	}
+	maps.Copy(properties, header)
+	return &huma.Schema{Type: huma.TypeObject, Properties: properties, Required: []string{"type", "values"}, AdditionalProperties: false}
+}
