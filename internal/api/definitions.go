@@ -5,12 +5,10 @@ import (
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/duly-scheduler/duly/internal/audit"
 	"github.com/duly-scheduler/duly/internal/auth"
 	"github.com/duly-scheduler/duly/internal/catalog"
-	"github.com/duly-scheduler/duly/internal/strictjson"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -27,27 +25,12 @@ type pausable interface {
 	SetPaused(paused bool) func(document []byte) ([]byte, error)
 }
 
+// rightToChange is the least that a change needs. The catalog, which sees the change, may ask for an admin.
 func rightToChange(kind wire.Kind) auth.Right {
-	if kind == wire.KindCalendar || kind == wire.KindPolicy || kind == wire.KindContact {
+	if catalog.Editable(kind) {
 		return auth.Edit
 	}
 	return auth.Administer
-}
-
-// rightToApply reads each kind as strictly as the catalog will: names in their own case, and none twice.
-func rightToApply(documents []json.RawMessage) auth.Right {
-	right := auth.Administer
-	for _, document := range documents {
-		var header struct {
-			Kind wire.Kind      `json:"kind"`
-			Rest jsontext.Value `json:",embed"`
-		}
-		if strictjson.Decode(document, &header) != nil || rightToChange(header.Kind) != auth.Edit {
-			return auth.Administer
-		}
-		right = auth.Edit
-	}
-	return right
 }
 
 func (a *api) routeDefinitions() {
@@ -58,9 +41,6 @@ func (a *api) routeDefinitions() {
 		pattern: "POST /v1/apply", id: "apply", right: auth.Edit, bodyBytes: wire.MaxBatchBytes,
 		summary: "Save many definitions, all or none; each needs the role that saving it alone would",
 	}, func(c *call, _ none, body wire.Apply) (wire.List[wire.Applied], error) {
-		if _, err := a.authorize(c.request, rightToApply(body.Documents)); err != nil {
-			return wire.List[wire.Applied]{}, err
-		}
 		applied, err := a.Catalog.Apply(c.ctx, c.Actor, body)
 		return wire.List[wire.Applied]{Items: applied}, err
 	})

@@ -153,5 +153,5 @@ func (a *api) authorize(r *http.Request, right auth.Right) (audit.Actor, error) 
 	if right == auth.Own {
 		namespace = wire.DefaultNamespace
 	}
-	return audit.Actor{Namespace: namespace, Name: identity.Name}, err
+	return audit.Actor{Namespace: namespace, Name: identity.Name, Limited: identity.Role != wire.Admin}, err
 }

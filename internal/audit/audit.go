@@ -13,6 +13,8 @@ import (
 type Actor struct {
 	Namespace string
 	Name      string
+	// Limited is set for a token of any role but admin. What Duly does by itself is not limited.
+	Limited bool
 }
 
 // Record logs a change, in the transaction that makes it. It fills in the entry's time and actor.

@@ -16,7 +16,7 @@ type Right int
 const (
 	Read       Right = iota
 	Produce          // make and edit tasks and reminders
-	Edit             // calendars, policies and contacts
+	Edit             // calendars, policies, contacts and the values of parameters
 	Operate          // replay, resolve, cancel in bulk, pause, run and backfill schedules
 	Administer       // definitions and tokens
 	Own              // namespaces; only an admin of the default one has it

@@ -37,7 +37,7 @@ func (w *writer) save(action string, drafts ...draft) ([]wire.Applied, error) {
 		revisions[i].draft = d
 	}
 	write := func(r *revision) error { return w.write(r, action) }
-	for _, step := range []func(*revision) error{w.check, write, w.link, w.finish} {
+	for _, step := range []func(*revision) error{w.admit, w.check, write, w.link, w.finish} {
 		var errs []error
 		for i := range revisions {
 			if r := &revisions[i]; r.applied.Effect != wire.Unchanged {
@@ -73,9 +73,10 @@ func (w *writer) check(r *revision) error {
 		r.before, r.applied.Effect = last, wire.Updated
 		if r.applied.Fields, err = changedFields(last.Document, r.after.Document); len(r.applied.Fields) == 0 {
 			r.applied.Effect, r.applied.Version = wire.Unchanged, last.Version
+			return err
 		}
 	}
-	return err
+	return w.permit(r.Kind, r.before, r.after)
 }
 
 func (w *writer) write(r *revision, action string) error {
@@ -98,10 +99,25 @@ func (w *writer) write(r *revision, action string) error {
 	}
 	entry := wire.AuditEntry{Action: cmp.Or(action, "create"), Kind: string(d.Kind), Name: d.Name, Version: d.Version}
 	if r.before != nil {
-		entry.Action, entry.Detail = cmp.Or(action, "update"), "changed "+strings.Join(r.applied.Fields, ", ")
+		entry.Action, entry.Detail = cmp.Or(action, "update"), w.describe(r)
 	}
 	audit.Record(w.tx, w.actor, entry)
 	return err
+}
+
+// Describer is a Kind that says more of a change, in the audit log, than which fields it touched.
+type Describer interface {
+	// Describe compares two checked documents. It may return nothing, and must return no secret.
+	Describe(before, after []byte) string
+}
+
+func (w *writer) describe(r *revision) string {
+	if kind, ok := w.kinds[r.Kind].(Describer); ok {
+		if detail := kind.Describe(r.before.Document, r.after.Document); detail != "" {
+			return detail
+		}
+	}
+	return "changed " + strings.Join(r.applied.Fields, ", ")
 }
 
 func (w *writer) link(r *revision) error {
@@ -134,6 +150,9 @@ func (w *writer) delete(key Key) error {
 	w.tx.Lock(store.LockReferences)
 	current, err := FindLive(w.tx, w.actor.Namespace, key)
 	if err != nil {
+		return err
+	}
+	if err := w.permit(key.Kind, current, nil); err != nil {
 		return err
 	}
 	var referrer Key

@@ -1,0 +1,30 @@
+package reminder
+
+import (
+	"bytes"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Reserved keeps editors from running SQL of their own on a source. It is part of catalog.Reserver.
+func (PolicyKind) Reserved(before, after []byte) string {
+	if guard := queryGuard(after); guard != nil && !bytes.Equal(guard, queryGuard(before)) {
+		return "add or change a guard that has a query"
+	}
+	return ""
+}
+
+// queryGuard returns a checked policy's guard if that has a query, or else nil.
+func queryGuard(document []byte) jsontext.Value {
+	var policy struct {
+		Guard jsontext.Value `json:"guard"`
+	}
+	var guard struct {
+		Query string `json:"query"`
+	}
+	if json.Unmarshal(document, &policy) != nil || json.Unmarshal(policy.Guard, &guard) != nil || guard.Query == "" {
+		return nil
+	}
+	return policy.Guard
+}
