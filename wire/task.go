@@ -50,7 +50,7 @@ const (
 	OutcomeUnknown   Outcome = "unknown"   // the request may have left, and no answer came
 )
 
-// NewTask asks for one delivery. It takes either At or After.
+// NewTask asks for one delivery. It takes one of At, After and AfterParameter.
 type NewTask struct {
 	ID           string            `json:"id,omitempty" doc:"Your id for the task, which makes the request safe to repeat. Duly makes one if there is none."`
 	Target       string            `json:"target" doc:"The name of the target to deliver to."`
@@ -61,6 +61,14 @@ type NewTask struct {
 	Labels       map[string]string `json:"labels,omitempty" doc:"Up to 16 pairs to find the task by."`
 	Priority     Priority          `json:"priority,omitempty"`
 	ExpiresAfter Duration          `json:"expires_after,omitempty" doc:"How long after its due time the task is still worth sending."`
+
+	AfterParameter ParameterKey `json:"after_parameter,omitzero" doc:"Like after, with the delay that a duration parameter has when the task is made."`
+}
+
+// ParameterKey picks one value of a parameter.
+type ParameterKey struct {
+	Name string `json:"name"`
+	Key  string `json:"key,omitempty" doc:"Without one, or with one that the parameter does not have, the value is its default."`
 }
 
 // Batch asks for many tasks, all or none.

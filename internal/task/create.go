@@ -38,6 +38,8 @@ type creation struct {
 	when       when
 	hash       []byte
 	owned      *Owned
+	// untimed says why its parameter gives no delay.
+	untimed error
 
 	created  bool
 	existing int64 // the task that the same request made before
@@ -79,6 +81,9 @@ func (s *Service) createAll(tx *store.Tx, creations []*creation) error {
 	if err != nil {
 		return err
 	}
+	if err := s.readDelays(tx, creations); err != nil {
+		return err
+	}
 	if err := problem.Join(j.create(creations), j.Write()); err != nil {
 		return err
 	}
@@ -117,6 +122,9 @@ func (s *Service) writeBatch(ctx context.Context, creations []*creation, bold bo
 	err = s.db.Write(ctx, func(tx *store.Tx) error {
 		j, err := s.Begin(tx)
 		if err != nil {
+			return err
+		}
+		if err := s.readDelays(tx, creations); err != nil {
 			return err
 		}
 		j.bold = bold
@@ -162,7 +170,10 @@ func (j *Journal) insert(creations []*creation) error {
 	rows := make(store.Args, 0, 18*len(creations))
 	offered := make([]*creation, 0, len(creations))
 	for _, c := range creations {
-		c.created, c.existing, c.refusal = false, 0, nil
+		c.created, c.existing, c.refusal = false, 0, c.untimed
+		if c.refusal != nil {
+			continue
+		}
 		r := &c.record
 		t := j.targets.In(r.Namespace)[c.targetName]
 		if t == nil || (t.Deleted && r.End == "") {
@@ -225,7 +236,7 @@ func (j *Journal) insertRows(rows store.Args, offered []*creation) error {
 	return nil
 }
 
-// compareWithExisting tells repeats from conflicts. A repeat stands even if its target has since been deleted.
+// compareWithExisting tells repeats from conflicts. A repeat stands even if its target or its parameter has since been deleted.
 func (j *Journal) compareWithExisting(creations []*creation) error {
 	for _, c := range creations {
 		j.tx.QueryLater(`SELECT seq, request_hash FROM tasks WHERE namespace = $1 AND id = $2`,

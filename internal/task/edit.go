@@ -31,7 +31,14 @@ func (s *Service) Replace(ctx context.Context, call Call, task wire.NewTask) (re
 		if _, err := liveTarget(j.targets, call.Namespace, task.Target); err != nil {
 			return err
 		}
-		if err := j.create([]*creation{c}); err != nil {
+		creations := []*creation{c}
+		if err := s.readDelays(tx, creations); err != nil {
+			return err
+		}
+		if c.untimed != nil {
+			return c.untimed
+		}
+		if err := j.create(creations); err != nil {
 			return err
 		}
 		switch {

@@ -33,6 +33,8 @@ type request struct {
 type when struct {
 	ms       int64
 	relative bool
+	// parameter, if it has a name, gives ms in the transaction that makes the task.
+	parameter wire.ParameterKey
 }
 
 func (w when) resolve(now int64) int64 {
@@ -54,7 +56,11 @@ func checkRequest(t wire.NewTask, now int64) (request, error) {
 	if t.Target == "" {
 		errs[1] = problem.Field("target", "is required; name the target to deliver to")
 	}
-	r.when, errs[2] = checkWhen(t.At, t.After, t.Zone, now)
+	if t.AfterParameter == (wire.ParameterKey{}) {
+		r.when, errs[2] = checkWhen(t.At, t.After, t.Zone, now)
+	} else {
+		r.when, errs[2] = checkAfterParameter(t)
+	}
 	r.Payload, errs[3] = t.Payload, CheckJSON("payload", t.Payload)
 	r.labels, errs[4] = encodeLabels(t.Labels)
 	r.Priority, errs[5] = checkPriority(t.Priority)
@@ -62,10 +68,17 @@ func checkRequest(t wire.NewTask, now int64) (request, error) {
 	return r, problem.Join(errs[:]...)
 }
 
-// hash tells a repeat of a request from another one with the same id. A delay stays a delay in it.
+// hash tells a repeat of a request from another one with the same id. A delay stays a delay in it, and a parameter a name.
 // Hashes are stored, so what goes into them must never change.
 func (r *request) hash() []byte {
 	text := make([]byte, 0, 64+len(r.targetName)+len(r.labels)+len(r.Payload))
+	if p := r.when.parameter; p.Name != "" {
+		const byParameter = 2 // no other request's text begins so
+		text = binary.AppendVarint(text, byParameter)
+		for _, part := range [...]string{p.Name, p.Key} {
+			text = append(binary.AppendVarint(text, int64(len(part))), part...)
+		}
+	}
 	relative := int64(0)
 	if r.when.relative {
 		relative = 1

@@ -4,6 +4,7 @@ package task
 import (
 	"github.com/duly-scheduler/duly/internal/audit"
 	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/parameter"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target"
@@ -12,10 +13,11 @@ import (
 
 // Service offers the calls on tasks.
 type Service struct {
-	db        *store.DB
-	targets   *target.Directory
-	creations *store.Merger[*creation]
-	owners    map[string]Owner
+	db         *store.DB
+	targets    *target.Directory
+	parameters *catalog.Cache[parameter.Parameter]
+	creations  *store.Merger[*creation]
+	owners     map[string]Owner
 }
 
 // Caller is who makes a call.
@@ -27,7 +29,7 @@ type Caller struct {
 
 // NewService returns the service.
 func NewService(db *store.DB, targets *target.Directory) *Service {
-	s := &Service{db: db, targets: targets, owners: map[string]Owner{}}
+	s := &Service{db: db, targets: targets, parameters: parameter.NewDirectory(), owners: map[string]Owner{}}
 	s.creations = store.NewMerger(db, store.Ordinary, s.createAll)
 	return s
 }
