@@ -6,7 +6,7 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-const someFilter = "--state, --target, --schedule, --policy, --label, --from or --to"
+const someFilter = "--state, --target, --schedule, --policy, --scan, --label, --from or --to"
 
 func taskCancelCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{

@@ -75,6 +75,7 @@ duly ledger`)
 	section("Tasks", taskCommand(a), replayCommand(a), ledgerCommand(a))
 	section("Schedules", scheduleCommand(a), nextCommand(a))
 	section("Reminders", reminderCommand(a), inboxCommand(a))
+	section("Scans", scanCommand(a), parameterCommand(a))
 	section("Definitions", applyCommand(a), getCommand(a), deleteCommand(a), historyCommand(a),
 		rollbackCommand(a), schemaCommand(a), targetCommand(a), auditCommand(a))
 	section("Access", tokenCommand(a), namespaceCommand(a))

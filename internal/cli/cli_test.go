@@ -96,7 +96,7 @@ func TestAWrongCallExitsWith2AndSendsNothing(t *testing.T) {
 		"task cancel a --dry-run":           "one or the other",
 		"task cancel --state dead --from=":  "it is empty",
 		"task add --after 1s":               "target",
-		"task add --target t":               "[at after]",
+		"task add --target t":               "[at after after-parameter]",
 		add + " --at 2027-03-01T00:00:00Z":  "[after at]",
 		add + " --replace":                  "needs the ID",
 		add + " a --if-match 2":             "goes with --replace",

@@ -32,6 +32,22 @@ func definitionTable(kind wire.Kind, z zone) listing[wire.Definition] {
 		}
 	case wire.KindContact:
 		return listing[wire.Definition]{columns: []string{"NAME", "ZONE", "LANGUAGE", "ADDRESSES"}, row: contactRow, empty: noDefinitions}
+	case wire.KindSource:
+		return listing[wire.Definition]{columns: []string{"NAME", "VERSION", "TYPE", "ACCESS", "ZONE", "PLACE"}, row: sourceRow, empty: noDefinitions}
+	case wire.KindScan:
+		return listing[wire.Definition]{
+			columns: []string{"NAME", "VERSION", "SOURCE", "ACTION", z.heading("LAST RUN"), "STATE", z.heading("LAST COMPLETE")},
+			row:     func(d wire.Definition) []string { return scanRow(d, z) },
+			empty:   noDefinitions,
+		}
+	case wire.KindModel:
+		return listing[wire.Definition]{columns: []string{"NAME", "VERSION", "MODEL", "FORMAT", "URL"}, row: modelRow, empty: noDefinitions}
+	case wire.KindParameter:
+		return listing[wire.Definition]{
+			columns: []string{"NAME", "VERSION", "TYPE", "MIN", "MAX", "DEFAULT", "OTHER VALUES"},
+			row:     parameterRow,
+			empty:   noDefinitions,
+		}
 	}
 	return listing[wire.Definition]{
 		columns: []string{"KIND", "NAME", "VERSION", z.heading("UPDATED"), "BY", "SUMMARY"},
@@ -49,12 +65,22 @@ func fieldsOf[T any](d wire.Definition) T {
 	return fields
 }
 
+// ownFields returns a definition without the fields that the server sets.
+func ownFields(d wire.Definition) map[string]json.RawMessage {
+	fields := fieldsOf[map[string]json.RawMessage](d)
+	for _, name := range serverFields {
+		delete(fields, name)
+	}
+	return fields
+}
+
 type scheduleFields struct {
 	Cron     string              `json:"cron"`
 	Every    string              `json:"every"`
 	Zone     string              `json:"zone"`
 	Calendar string              `json:"calendar"`
 	Target   string              `json:"target"`
+	Scan     string              `json:"scan"`
 	Paused   bool                `json:"paused"`
 	Status   wire.ScheduleStatus `json:"status"`
 }
@@ -62,6 +88,8 @@ type scheduleFields struct {
 func (s scheduleFields) when() string {
 	return joinGiven(" ", s.Cron, prefixed("every ", s.Every), prefixed("on ", s.Calendar))
 }
+
+func (s scheduleFields) calls() string { return cmp.Or(s.Target, prefixed("scan ", s.Scan)) }
 
 func scheduleRow(d wire.Definition, z zone) []string {
 	s := fieldsOf[scheduleFields](d)
@@ -75,7 +103,7 @@ func scheduleRow(d wire.Definition, z zone) []string {
 	case !s.Status.NextAt.IsZero():
 		next = z.short(s.Status.NextAt)
 	}
-	return []string{d.Name, s.when(), s.Zone, s.Target, last, state, next}
+	return []string{d.Name, s.when(), s.Zone, s.calls(), last, state, next}
 }
 
 func calendarRow(d wire.Definition, z zone) []string {
@@ -141,13 +169,24 @@ func summary(d wire.Definition) string {
 	switch d.Kind {
 	case wire.KindSchedule:
 		s := fieldsOf[scheduleFields](d)
-		parts = append(parts, s.when(), prefixed("in ", s.Zone), prefixed("to ", s.Target))
+		parts = append(parts, s.when(), prefixed("in ", s.Zone), prefixed("to ", s.calls()))
 	case wire.KindPolicy:
 		p := fieldsOf[policyFields](d)
 		parts = append(parts, counted(len(p.Steps), "step"), prefixed("via ", p.Via))
 	case wire.KindContact:
 		c := fieldsOf[wire.Contact](d)
 		parts = append(parts, cmp.Or(c.Addresses["email"], c.Addresses["phone"]), prefixed("in ", c.Zone))
+	case wire.KindSource:
+		s := fieldsOf[sourceFields](d)
+		parts = append(parts, s.Path, wordIf(s.Writable, "(writable)"))
+	case wire.KindScan:
+		s := fieldsOf[scanFields](d)
+		parts = append(parts, joinGiven(": ", prefixed("of ", s.Source), s.action()))
+	case wire.KindModel:
+		parts = append(parts, fieldsOf[modelFields](d).Model)
+	case wire.KindParameter:
+		p := fieldsOf[parameterFields](d)
+		parts = append(parts, joinGiven(", ", bare(p.Values["default"]), p.others()))
 	}
 	if fields.Paused {
 		parts = append(parts, "(paused)")

@@ -32,6 +32,7 @@ duly ledger --target orders --from "2027-03-01 00:00" --to "2027-03-02 00:00" --
 	a.targetFlag(cmd, &query.Target, "only tasks for the target of this `NAME`")
 	a.nameFlag(cmd, wire.KindSchedule, &query.Schedule, "only the runs of the schedule of this `NAME`, with those passed over")
 	a.nameFlag(cmd, wire.KindPolicy, &query.Policy, "only the steps of the policy of this `NAME`")
+	a.nameFlag(cmd, wire.KindScan, &query.Scan, "only the actions of the scan of this `NAME`")
 	a.zoneFlag(cmd)
 	return cmd
 }

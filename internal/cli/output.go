@@ -63,6 +63,13 @@ func prefixed(prefix, value string) string {
 	return prefix + value
 }
 
+func wordIf(holds bool, word string) string {
+	if holds {
+		return word
+	}
+	return ""
+}
+
 // pairs lists a map as key:value, in order of keys.
 func pairs(values map[string]string) string {
 	keys := slices.Sorted(maps.Keys(values))
@@ -100,6 +107,8 @@ type listing[T any] struct {
 	fetch   pager[T]
 	columns []string
 	row     func(T) []string
+	// block stands in for columns and row, where an item has too much for one line.
+	block func(T) string
 	// empty says what to do next when there is nothing to show.
 	empty string
 }
@@ -121,6 +130,10 @@ func (l listing[T]) print(ctx context.Context, a *app, p paging) error {
 		case len(page.Items) == 0:
 		case a.json:
 			err = writeItems(a, page.Items, shown == 0)
+		case l.block != nil:
+			for i := 0; i < len(page.Items) && err == nil; i++ {
+				err = a.write(l.block(page.Items[i]))
+			}
 		default:
 			for _, item := range page.Items {
 				rows.add(l.row(item)...)

@@ -5,6 +5,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -44,6 +45,9 @@ duly serve --db postgres://duly@db.example.com/duly --listen :7700 --tls-cert ce
 			if config.Node != "" && !cluster.Word.MatchString(config.Node) {
 				return usageErrorf("--node: %q must be up to 100 letters, digits and ._:=/@-", config.Node)
 			}
+			if err := resolveFolders(config.AllowFiles); err != nil {
+				return err
+			}
 			if config.Log, err = logging.logger(a.stderr); err != nil {
 				return err
 			}
@@ -66,11 +70,25 @@ duly serve --db postgres://duly@db.example.com/duly --listen :7700 --tls-cert ce
 	flags.StringVar(&config.Definitions, "config", "", "a `FILE` or folder of definitions to apply at start")
 	flags.StringVar(&config.SecretsDir, "secrets-dir", "", "a `DIR` with a file for each ${secret.NAME}")
 	flags.BoolVar(&config.AllowCommands, "allow-commands", false, "let targets of the type command run programs on this node, as this user")
+	flags.StringSliceVar(&config.AllowFiles, "allow-files", nil, "let file and SQLite sources use what is in this `DIR`; repeat it, or use commas, for more")
 	flags.StringVar(&config.TLSCert, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `FILE`")
 	flags.StringVar(&config.TLSKey, "tls-key", "", "the certificate's key, a PEM `FILE`")
 	flags.StringVar(&logging.level, "log-level", "info", "the least `LEVEL` that is logged: debug, info, warn or error")
 	flags.StringVar(&logging.format, "log-format", "text", "the log's `FORMAT`: text or json")
 	return cmd
+}
+
+// resolveFolders makes the paths of --allow-files absolute.
+func resolveFolders(paths []string) (err error) {
+	for i, path := range paths {
+		if info, err := os.Stat(path); err != nil || !info.IsDir() {
+			return usageErrorf("--allow-files: %q is not a folder that this user can reach; make it first, or give the folder that holds your files", path)
+		}
+		if paths[i], err = filepath.Abs(path); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func adminToken() string { return strings.TrimSpace(os.Getenv("DULY_ADMIN_TOKEN")) }

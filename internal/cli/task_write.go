@@ -18,6 +18,7 @@ import (
 
 func taskAddCommand(a *app) *cobra.Command {
 	var replace bool
+	var parameter string
 	cmd := &cobra.Command{
 		Use:   "add [ID]",
 		Short: "Add a task",
@@ -27,13 +28,16 @@ With an ID the command is safe to repeat: the same request again shows the task 
 Without one, each call makes a new task.`,
 		Example: `
 duly task add order-1042 --target orders --after 30m --payload '{"order": 1042}'
+duly task add order-1043 --target orders --after-parameter order_timeout:flash
 duly task add visit-7 --target visits --at "2027-03-01 09:00" --zone Asia/Shanghai --label clinic:north
 duly task add visit-7 --replace --target visits --at 2027-03-08T01:00:00Z --payload @visit.json`,
 		Args: arguments,
 	}
 	fields, conditions := a.taskFlags(cmd), ifMatchFlag(cmd)
 	cmd.Flags().BoolVar(&replace, "replace", false, "if the ID is taken, replace that task and keep its history")
-	cmd.MarkFlagsOneRequired("at", "after")
+	textFlag(cmd, &parameter, "after-parameter", "like --after, with the value of the parameter `NAME[:KEY]`")
+	cmd.MarkFlagsOneRequired("at", "after", "after-parameter")
+	cmd.MarkFlagsMutuallyExclusive("at", "after", "after-parameter")
 	must(cmd.MarkFlagRequired("target"))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
@@ -50,6 +54,7 @@ duly task add visit-7 --replace --target visits --at 2027-03-08T01:00:00Z --payl
 			Target: f.Target, At: f.At, After: f.After, Zone: f.Zone,
 			Payload: f.Payload, Labels: f.Labels, Priority: f.Priority, ExpiresAfter: f.ExpiresAfter,
 		}
+		task.AfterParameter.Name, task.AfterParameter.Key, _ = strings.Cut(parameter, ":")
 		if len(args) > 0 {
 			task.ID = args[0]
 		}
