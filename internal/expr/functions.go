@@ -25,6 +25,8 @@ func functions() []lang.Option {
 	override("duration", duration, new(func(string) time.Duration))
 	override("date", date, new(func(string) time.Time), new(func(string, string) time.Time))
 	override("fromJSON", fromJSON, new(func(string) any))
+	override("urlEncode", urlEncode, new(func(any) string))
+	override("withQuery", withQuery, new(func(any, string, any) any))
 	// These three multiply their arguments' sizes, so they must refuse before they allocate.
 	override("repeat", repeat, new(func(string, int) string))
 	override("replace", replace, new(func(string, string, string) string), new(func(string, string, string, int) string))
@@ -44,7 +46,7 @@ func date(args ...any) (any, error) {
 			return nil, err
 		}
 	}
-	return timeparse.Instant(fmt.Sprint(args[0]), zone)
+	return Time(fmt.Sprint(args[0]), zone)
 }
 
 // fromJSON keeps the digits of long numbers; the language's own rounds them.
