@@ -60,6 +60,15 @@ type RequestSpec struct {
 	Path  string `json:"path" doc:"A template, whose values are percent-encoded."`
 	Items string `json:"items" doc:"An expression over body and headers: the page's list of objects."`
 	Next  string `json:"next,omitzero" doc:"An expression over body and headers: the next page's path or URL, or nil."`
+
+	Check   string `json:"check,omitzero" doc:"A condition over body and headers that every reply must meet."`
+	Cursor  string `json:"cursor,omitzero" doc:"An expression over body and headers. Its last value is cursor in the next run's path."`
+	Deleted string `json:"deleted,omitzero" doc:"A condition over item: the source says that it is deleted."`
+	Hidden  string `json:"hidden,omitzero" doc:"A condition over item: the source says that it may not be read."`
+
+	Item       string `json:"item,omitzero" doc:"A template over key: the path of one item."`
+	ItemObject string `json:"item_object,omitzero" doc:"An expression that picks the item out of that reply. The default is body."`
+	NotFound   string `json:"not_found,omitzero" enum:"deleted,hidden" doc:"What a 404 for one item means. The default is deleted."`
 }
 
 // ChangesSpec makes runs incremental.

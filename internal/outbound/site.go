@@ -1,0 +1,131 @@
+package outbound
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/secret"
+)
+
+const maxRedirects = 5
+
+var redirects = []int{
+	http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect,
+}
+
+// Site is a service that is only read. Its credentials go to its own scheme, host and port alone, through no proxy.
+type Site struct {
+	url       *url.URL
+	header    http.Header
+	transport *http.Transport
+}
+
+// NewSite checks the settings "url", "headers" and "tls". Its errors never quote them.
+func NewSite(address secret.URL, headers map[string]secret.Value, tls *TLS, known *secret.Scrubber) (*Site, error) {
+	e, err := NewEndpoint(http.MethodGet, address, headers, known)
+	config, tlsErr := tls.Config()
+	if err := problem.Join(err, tlsErr); err != nil {
+		return nil, err
+	}
+	e.header.Set("Accept", cmp.Or(e.header.Get("Accept"), "application/json"))
+	e.header.Del("Content-Type")
+	e.header.Del("Accept-Encoding") // the transport unpacks only what it asked for itself
+	return &Site{url: e.url, header: e.header, transport: &http.Transport{
+		DialContext: Dialer().DialContext, TLSClientConfig: config,
+		IdleConnTimeout: 30 * time.Second, MaxResponseHeaderBytes: MaxReplyBytes,
+	}}, nil
+}
+
+// Close drops the idle connections.
+func (s *Site) Close() { s.transport.CloseIdleConnections() }
+
+// Origin is the site's scheme, host and port, as the start of a URL.
+func (s *Site) Origin() string { return s.url.Scheme + "://" + s.url.Host }
+
+// Path is that of the site's URL, percent-encoded and without a last slash.
+func (s *Site) Path() string { return strings.TrimRight(s.url.EscapedPath(), "/") }
+
+// Parameters are those of the site's URL, each as name=value. Every request has them, unless it has its own of that name.
+func (s *Site) Parameters() []string {
+	return strings.FieldsFunc(s.url.RawQuery, func(r rune) bool { return r == '&' })
+}
+
+// Resolve reads a link as a browser at the URL from would, and refuses one that leaves the site.
+func (s *Site) Resolve(from *url.URL, link string) (*url.URL, error) {
+	to, err := from.Parse(escapeStrays(link))
+	if err != nil {
+		return nil, errors.New("is not a valid path or URL; write a % of its own as %25")
+	}
+	if origin(to) != origin(s.url) {
+		return nil, fmt.Errorf("leads to %s://%s, and credentials go only to %s; if the service has moved, change the source's url", to.Scheme, to.Host, s.Origin())
+	}
+	to.User, to.Fragment = nil, ""
+	return to, nil
+}
+
+func origin(u *url.URL) [3]string {
+	return [3]string{u.Scheme, strings.ToLower(u.Hostname()), cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])}
+}
+
+// escapeStrays encodes what people and services leave in a query although no request may hold it.
+func escapeStrays(link string) string {
+	var escaped strings.Builder
+	for _, c := range []byte(link) {
+		if c <= ' ' || c > '~' || strings.IndexByte("\"<>\\^`{|}", c) >= 0 {
+			fmt.Fprintf(&escaped, "%%%02X", c)
+		} else {
+			escaped.WriteByte(c)
+		}
+	}
+	return escaped.String()
+}
+
+// Get reads at most limit bytes at the site's path and query that address has. It follows redirects within the site,
+// and returns the URL that answered.
+func (s *Site) Get(ctx context.Context, address *url.URL, limit int) (Reply, *url.URL, error) {
+	for range maxRedirects + 1 {
+		reply, err := s.get(ctx, address, limit)
+		if err != nil {
+			return Reply{}, nil, timedOutOr(ctx, err)
+		}
+		location := reply.Header.Get("Location")
+		if location == "" || !slices.Contains(redirects, reply.Status) {
+			return reply, address, nil
+		}
+		if address, err = s.Resolve(address, location); err != nil {
+			return Reply{}, nil, fmt.Errorf("a redirect %w", err)
+		}
+	}
+	return Reply{}, nil, fmt.Errorf("was redirected more than %d times; check the source's url and credentials", maxRedirects)
+}
+
+func (s *Site) get(ctx context.Context, address *url.URL, limit int) (Reply, error) {
+	to := url.URL{Scheme: s.url.Scheme, Host: s.url.Host, Path: address.Path, RawPath: address.RawPath, RawQuery: address.RawQuery}
+	given := address.Query()
+	for _, parameter := range s.Parameters() {
+		name, _, _ := strings.Cut(parameter, "=")
+		if name, _ = url.QueryUnescape(name); !given.Has(name) {
+			to.RawQuery = strings.TrimPrefix(to.RawQuery+"&"+escapeStrays(parameter), "&")
+		}
+	}
+	request := &http.Request{Method: http.MethodGet, URL: &to, Host: s.header.Get("Host"), Header: s.header}
+	response, err := s.transport.RoundTrip(request.WithContext(ctx))
+	if err != nil {
+		return Reply{}, err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, int64(limit)+1))
+	if err != nil {
+		return Reply{}, fmt.Errorf("the reply was cut off: %w", err)
+	}
+	return Reply{Status: response.StatusCode, Header: response.Header, Body: body[:min(len(body), limit)], Whole: len(body) <= limit}, nil
+}

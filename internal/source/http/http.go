@@ -1,0 +1,40 @@
+// Package http reads items from a service that lists them as JSON.
+package http
+
+import (
+	"context"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/outbound"
+	"github.com/duly-scheduler/duly/internal/secret"
+	"github.com/duly-scheduler/duly/internal/source"
+)
+
+// Settings are those of a source of the type http.
+type Settings struct {
+	URL     secret.URL              `json:"url" doc:"What each scan's request.path is added to."`
+	Headers map[string]secret.Value `json:"headers,omitempty"`
+	TLS     *outbound.TLS           `json:"tls,omitzero"`
+}
+
+// New returns empty settings.
+func New() source.Settings { return new(Settings) }
+
+// Open implements source.Settings.
+func (s *Settings) Open(host source.Host) (source.Source, error) {
+	site, err := outbound.NewSite(s.URL, s.Headers, s.TLS, host.Known)
+	if err != nil {
+		return nil, err
+	}
+	return &service{site: site, host: host, veil: newVeil(site, s.Headers, host.Known), wait: wait}, nil
+}
+
+type service struct {
+	site *outbound.Site
+	host source.Host
+	veil veil
+	// wait is replaced by tests.
+	wait func(context.Context, time.Duration) error
+}
+
+func (s *service) Close() { s.site.Close() }

@@ -1,0 +1,133 @@
+package http
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/duly-scheduler/duly/internal/expr"
+	"github.com/duly-scheduler/duly/internal/outbound"
+	"github.com/duly-scheduler/duly/internal/problem"
+)
+
+// reply is an answer, and the URL that gave it.
+type reply struct {
+	outbound.Reply
+	url *url.URL
+}
+
+// read returns the variables of a reply that is a success, is JSON, and meets the check.
+func (r *reader) read(answer *reply, outer expr.Vars) (expr.Vars, error) {
+	body := bytes.TrimPrefix(answer.Body, []byte("\ufeff"))
+	switch {
+	case answer.Status == http.StatusUnauthorized || answer.Status == http.StatusForbidden:
+		return nil, r.fault(answer, "; check the source's credentials and their rights")
+	case answer.Status/100 != 2:
+		return nil, r.fault(answer, "")
+	case !answer.Whole:
+		return nil, fmt.Errorf("GET %s: the reply is larger than %d MiB; ask for fewer items or fields", answer.url.EscapedPath(), maxPageBytes>>20)
+	case !json.Valid(body):
+		return nil, r.fault(answer, ", which is not JSON; check the path, and that the credentials need no sign-in page")
+	}
+	vars := r.variables(answer, outer)
+	vars["body"] = expr.FromJSON(body)
+	return vars, r.verify(vars)
+}
+
+func (r *reader) fault(answer *reply, remedy string) error {
+	// Scrubbing comes first, since a secret that has been cut or quoted is no longer recognised.
+	said := strings.Join(strings.Fields(r.host.Known.Scrub(string(answer.Body))), " ")
+	const most = 300
+	if len(said) > most {
+		said = said[:most] + "…"
+	}
+	return fmt.Errorf("GET %s: %s%s", answer.url.EscapedPath(),
+		strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", answer.Status, strings.ToValidUTF8(said, "")), ": "), remedy)
+}
+
+func (r *reader) verify(vars expr.Vars) error {
+	if r.check == nil {
+		return nil
+	}
+	holds, err := r.check.Holds(vars)
+	if err == nil && !holds {
+		err = errors.New("does not hold, so the reply is not believed; see whether the source's credentials have expired")
+	}
+	return in("request.check", err)
+}
+
+// in names the field that an error, if there is one, comes from.
+func in(field string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", field, err)
+}
+
+// variables gives all but the body.
+func (r *reader) variables(answer *reply, outer expr.Vars) expr.Vars {
+	headers := map[string]any{}
+	for name, values := range answer.Header {
+		headers[strings.ToLower(name)] = strings.Join(values, ", ")
+	}
+	// A map cannot ignore case, so it has each header under every spelling that the expressions use.
+	for _, spelling := range r.spellings {
+		if value, has := headers[strings.ToLower(spelling)]; has {
+			headers[spelling] = value
+		}
+	}
+	return extended(outer, expr.Vars{"headers": headers, "links": links(answer), "url": answer.url.String()})
+}
+
+func extended(outer, own expr.Vars) expr.Vars {
+	vars := expr.Vars{}
+	maps.Copy(vars, outer)
+	maps.Copy(vars, own)
+	return vars
+}
+
+var (
+	linkForm      = regexp.MustCompile(`<([^>]*)>((?:"(?:[^"\\]|\\.)*"|[^,"])*)`)
+	parameterForm = regexp.MustCompile(`;\s*([^\s=;]+)\s*=\s*("(?:[^"\\]|\\.)*"|[^\s;]*)`)
+)
+
+// links reads the Link header (RFC 8288) as absolute URLs by their relation.
+func links(answer *reply) map[string]any {
+	byRelation := map[string]any{}
+	for _, link := range linkForm.FindAllStringSubmatch(strings.Join(answer.Header.Values("Link"), ","), -1) {
+		target := link[1]
+		if absolute, err := answer.url.Parse(target); err == nil {
+			target = absolute.String()
+		}
+		for _, parameter := range parameterForm.FindAllStringSubmatch(link[2], -1) {
+			if strings.EqualFold(parameter[1], "rel") {
+				for relation := range strings.FieldsSeq(strings.Trim(parameter[2], `"`)) {
+					byRelation[strings.ToLower(relation)] = target
+				}
+			}
+		}
+	}
+	return byRelation
+}
+
+// describe names a value that is of the wrong sort.
+func describe(value any) string {
+	switch value := value.(type) {
+	case nil:
+		return "nil"
+	case string:
+		return "text"
+	case []any:
+		return "a list"
+	case map[string]any:
+		return "an object"
+	default:
+		return problem.Quote(fmt.Sprint(value))
+	}
+}
