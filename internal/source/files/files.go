@@ -1,0 +1,101 @@
+// Package files reads the text files in a folder as items.
+package files
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/duly-scheduler/duly/internal/field"
+	"github.com/duly-scheduler/duly/internal/source"
+)
+
+// Settings are those of a source of the type files.
+type Settings struct {
+	Path     string `json:"path" doc:"A folder within one that the server was given with --allow-files."`
+	Encoding string `json:"encoding,omitzero" doc:"That of files which are not UTF-8 and have no byte order mark, such as gbk or windows-1252."`
+}
+
+// New returns empty settings.
+func New() source.Settings { return new(Settings) }
+
+// Open implements source.Settings.
+func (s *Settings) Open(host source.Host) (source.Source, error) {
+	var f field.Reader
+	allowed, below, found := locate(s.Path, host.Folders)
+	switch {
+	case s.Path == "":
+		f.Fail("path", "is required; name a folder within one given with --allow-files")
+	case !found:
+		f.Fail("path", "is not within a folder that the server may read; start the server with --allow-files and this folder, or one above it")
+	}
+	d := &folder{open: func() (tree, error) {
+		root, err := openBelow(allowed, below)
+		if err != nil {
+			return nil, fmt.Errorf("the folder %s cannot be read: %w; see that it exists on every node, within --allow-files", s.Path, err)
+		}
+		return root, nil
+	}}
+	if s.Encoding != "" {
+		var err error
+		if d.encoding, err = htmlindex.Get(s.Encoding); err != nil {
+			f.Fail("encoding", "is not known; give one such as gbk, big5, shift_jis, windows-1252 or utf-16le")
+		}
+	}
+	if err := f.Err(); err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+// folder is opened anew for each reading, since a deployment may replace it.
+type folder struct {
+	open     func() (tree, error)
+	encoding encoding.Encoding
+}
+
+func (*folder) Close() {}
+
+// tree is an os.Root, or in tests one that denies what their user could read.
+type tree interface {
+	Lstat(name string) (fs.FileInfo, error)
+	Stat(name string) (fs.FileInfo, error)
+	OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error)
+	Close() error
+}
+
+// locate finds the allowed folder that a path is in, and the way from there.
+func locate(path string, folders []string) (allowed, below string, found bool) {
+	for _, folder := range folders {
+		for _, spell := range []func(string) (string, error){filepath.Abs, realPath} {
+			outer, outerErr := spell(folder)
+			inner, innerErr := spell(path)
+			if below, err := filepath.Rel(outer, inner); outerErr == nil && innerErr == nil && err == nil && filepath.IsLocal(below) {
+				return outer, below, true
+			}
+		}
+	}
+	return "", "", false
+}
+
+func realPath(path string) (string, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(absolute)
+}
+
+// openBelow goes by way of the allowed folder, so that no link on the way leads out of it.
+func openBelow(allowed, below string) (*os.Root, error) {
+	outer, err := os.OpenRoot(allowed)
+	if err != nil {
+		return nil, err
+	}
+	defer outer.Close()
+	return outer.OpenRoot(below)
+}
