@@ -11,6 +11,8 @@ import (
 	"github.com/duly-scheduler/duly/internal/schedule"
 	"github.com/duly-scheduler/duly/internal/secret"
 	"github.com/duly-scheduler/duly/internal/source"
+	"github.com/duly-scheduler/duly/internal/source/files"
+	httpsource "github.com/duly-scheduler/duly/internal/source/http"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target"
 	"github.com/duly-scheduler/duly/internal/target/aliyunsms"
@@ -46,7 +48,10 @@ func newRegistry(config Config, db *store.DB) *registry {
 	r := &registry{inbox: inbox.NewBox(db)}
 	r.sources = &source.Kind{
 		Vault: vault, Host: source.Host{Folders: config.AllowFiles, Store: cmp.Or(config.DB, DefaultDB)},
-		Types: map[string]func() source.Settings{},
+		Types: map[string]func() source.Settings{
+			"files": files.New,
+			"http":  httpsource.New,
+		},
 	}
 	r.pool = source.NewPool(db, r.sources)
 	r.targets = target.Kind{
