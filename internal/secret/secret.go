@@ -117,6 +117,8 @@ func (t text) replaceSecrets(fn func(name, part string) string) string {
 		return replaceMatches(t.value, urlSecrets, fn)
 	case reflect.TypeFor[Hook]():
 		return replaceMatches(t.value, hookSecrets, fn)
+	case reflect.TypeFor[DSN]():
+		return replaceMatches(t.value, DSN(t.value).passwords(), fn)
 	}
 	return t.value
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/source"
 	"github.com/duly-scheduler/duly/internal/source/files"
 	httpsource "github.com/duly-scheduler/duly/internal/source/http"
+	"github.com/duly-scheduler/duly/internal/source/sql"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target"
 	"github.com/duly-scheduler/duly/internal/target/aliyunsms"
@@ -49,8 +50,11 @@ func newRegistry(config Config, db *store.DB) *registry {
 	r.sources = &source.Kind{
 		Vault: vault, Host: source.Host{Folders: config.AllowFiles, Store: cmp.Or(config.DB, DefaultDB)},
 		Types: map[string]func() source.Settings{
-			"files": files.New,
-			"http":  httpsource.New,
+			"mysql":    sql.MySQL,
+			"postgres": sql.Postgres,
+			"sqlite":   sql.SQLite,
+			"files":    files.New,
+			"http":     httpsource.New,
 		},
 	}
 	r.pool = source.NewPool(db, r.sources)

@@ -1,0 +1,90 @@
+package database
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/go-sql-driver/mysql"
+	"github.com/jackc/pgx/v5/pgconn"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// Fault is what a database's error comes to, in any dialect.
+type Fault int
+
+// The faults.
+const (
+	Other     Fault = iota
+	Contended       // a deadlock, a lock's time-out, or a failure to serialise
+	Duplicate       // a unique key is taken
+	BadData         // a value, a constraint or a trigger's objection
+	NoTable
+	TooSlow // the statement's time-out
+)
+
+// OfRows reports whether the database is well, and turned down this work because of the rows that it touches.
+func (f Fault) OfRows() bool { return f == Contended || f == Duplicate || f == BadData }
+
+// FaultOf classifies an error.
+func FaultOf(err error) Fault {
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return stateFault(e.Code)
+	}
+	if e, ok := errors.AsType[*mysql.MySQLError](err); ok {
+		return mysqlFault(e)
+	}
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		return sqliteFault(e)
+	}
+	return Other
+}
+
+// stateFault reads an SQLSTATE.
+func stateFault(state string) Fault {
+	switch state {
+	case "40001", "40P01", "55P03":
+		return Contended
+	case "23505":
+		return Duplicate
+	case "42P01", "42S02":
+		return NoTable
+	case "57014":
+		return TooSlow
+	}
+	switch state[:min(2, len(state))] {
+	case "21", "22", "23", "45", "P0":
+		return BadData
+	}
+	return Other
+}
+
+func mysqlFault(e *mysql.MySQLError) Fault {
+	switch e.Number {
+	case 1205: // lock wait time-out
+		return Contended
+	case 1020: // the row changed since the snapshot
+		return Contended
+	case 1062:
+		return Duplicate
+	case 1265, 1366, 3819: // truncated, incorrect value, check constraint
+		return BadData
+	case 1969, 3024: // MariaDB's and MySQL's
+		return TooSlow
+	}
+	return stateFault(string(e.SQLState[:]))
+}
+
+func sqliteFault(e *sqlite.Error) Fault {
+	switch primary := e.Code() & 0xff; {
+	case primary == sqlite3.SQLITE_BUSY, primary == sqlite3.SQLITE_LOCKED:
+		return Contended
+	case e.Code() == sqlite3.SQLITE_CONSTRAINT_PRIMARYKEY, e.Code() == sqlite3.SQLITE_CONSTRAINT_UNIQUE:
+		return Duplicate
+	case primary == sqlite3.SQLITE_CONSTRAINT, primary == sqlite3.SQLITE_MISMATCH:
+		return BadData
+	case strings.Contains(e.Error(), "no such table"):
+		return NoTable
+	}
+	return Other
+}

@@ -1,0 +1,124 @@
+package database
+
+import (
+	"cmp"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Query is SQL being put together with its arguments. A fault in doing so is reported when it is run.
+type Query struct {
+	db   *DB
+	text strings.Builder
+	args []any
+	// returnsRows tells MySQL and SQLite, which count in two ways, which to use.
+	returnsRows bool
+	err         error
+}
+
+// Instant is a time to compare with a column that holds instants, where a time.Time is written as the source's zone reads it.
+type Instant time.Time
+
+// Values gives the value of a parameter.
+type Values func(name string) (any, error)
+
+// Query starts one.
+func (db *DB) Query(sql string) *Query { return (&Query{db: db}).Add(sql) }
+
+// Add appends SQL.
+func (q *Query) Add(sql ...string) *Query {
+	for _, part := range sql {
+		q.text.WriteString(part)
+	}
+	return q
+}
+
+// Embed appends a user's statement. Each use of a name is an argument of its own, so that each can take its own type.
+func (q *Query) Embed(s *Statement, values Values) *Query {
+	q.returnsRows = s.returnsRows()
+	for _, t := range s.tokens {
+		if t.kind != parameter {
+			q.Add(t.text)
+			continue
+		}
+		value, err := values(t.text[1:])
+		q.err = cmp.Or(q.err, err)
+		q.Bind(value)
+	}
+	return q
+}
+
+// Bind appends an argument.
+func (q *Query) Bind(value any) *Query {
+	value, err := q.db.argument(value)
+	q.err = cmp.Or(q.err, err)
+	// As an argument it would be text or a float, and MySQL computes with both inexactly.
+	if number, ok := value.(json.Number); ok && q.db.Dialect == MySQL && isNumber(string(number)) {
+		return q.Add(" ", string(number), " ")
+	}
+	if q.args = append(q.args, value); q.db.Dialect == Postgres {
+		return q.Add("$", strconv.Itoa(len(q.args)))
+	}
+	return q.Add("?")
+}
+
+// Err is the first fault in putting the query together.
+func (q *Query) Err() error { return q.err }
+
+// Explain returns a query for the plan of this one.
+func (q *Query) Explain() *Query {
+	plan := q.db.Query("EXPLAIN ")
+	if q.db.Dialect == SQLite {
+		plan.Add("QUERY PLAN ")
+	}
+	plan.args, plan.err = q.args, q.err
+	return plan.Add(q.text.String())
+}
+
+// wallLayout is how MySQL, and SQLite's own functions, write a time.
+const wallLayout = "2006-01-02 15:04:05.999999"
+
+// argument reduces a value to nil, bool, int64, float64, json.Number, string or []byte; or for PostgreSQL, a time or a duration.
+func (db *DB) argument(value any) (any, error) {
+	zone, typed := db.options.zoneOrUTC(), db.Dialect == Postgres
+	switch v := value.(type) {
+	case nil, bool, int64, float64, json.Number, string:
+		return value, nil
+	case int:
+		return int64(v), nil
+	case []byte:
+		if typed {
+			return `\x` + hex.EncodeToString(v), nil
+		}
+		return v, nil
+	case Instant:
+		value, zone = time.Time(v), presentOffset(zone)
+	case time.Duration:
+		if typed {
+			return v, nil
+		}
+		return v.Seconds(), nil
+	}
+	if t, ok := value.(time.Time); ok && typed {
+		return t, nil
+	} else if ok {
+		return t.In(zone).Format(wallLayout), nil
+	}
+	text, err := wire.Marshal(value)
+	if err != nil {
+		return nil, fmt.Errorf("a %T cannot be bound: %w", value, err)
+	}
+	return string(text), nil
+}
+
+func isNumber(text string) bool {
+	return text != "" && (text[0] == '-' || isDigit(text[0])) && json.Valid([]byte(text))
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }

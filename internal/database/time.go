@@ -1,0 +1,104 @@
+package database
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+)
+
+// ErrNoZone says that a time cannot be read without the source's zone.
+var ErrNoZone = errors.New("holds dates or times without a zone; give the source a zone, such as zone: UTC")
+
+// noTime reports whether text is one of the ways in which databases say "never".
+func noTime(text string) bool {
+	return text == "" || strings.HasSuffix(text, "infinity") || len(text) >= len(time.DateOnly) && (text[4:8] == "-00-" || text[7:10] == "-00")
+}
+
+// Time reads a cell's text as a time, whatever the column's type.
+func (c *Column) Time(text string) (time.Time, error) {
+	t, zoned, ok := parseTime(text, cmp.Or(c.zone, time.UTC))
+	switch {
+	case !ok:
+		return t, fmt.Errorf("holds %s, which is not a time such as 2027-03-01 09:00:00", problem.Quote(text))
+	case !zoned && c.zone == nil:
+		return t, ErrNoZone
+	}
+	return t.In(cmp.Or(c.zone, time.UTC)), nil
+}
+
+// parseTime leaves a time that has an offset in that offset.
+func parseTime(text string, zone *time.Location) (_ time.Time, zoned, ok bool) {
+	if len(text) <= len(time.DateOnly) {
+		t, err := time.ParseInLocation(time.DateOnly, text, zone)
+		return t, false, err == nil
+	}
+	end := len(time.DateOnly) + 1
+	for end < len(text) && (isDigit(text[end]) || text[end] == ':' || text[end] == '.') {
+		end++
+	}
+	layout := time.DateTime
+	if text[len(time.DateOnly)] == 'T' {
+		layout = "2006-01-02T15:04:05"
+	}
+	if end == len("2006-01-02 15:04") {
+		layout = layout[:end]
+	}
+	// Go's own way of writing a time goes on after the offset.
+	offset, _, _ := strings.Cut(strings.TrimPrefix(text[end:], " "), " ")
+	if strings.HasSuffix(text, " BC") {
+		return time.Time{}, false, false
+	}
+	if offset != "" {
+		if zone = parseOffset(offset); zone == nil {
+			return time.Time{}, false, false
+		}
+	}
+	t, err := time.ParseInLocation(layout, text[:end], zone)
+	return t, offset != "", err == nil
+}
+
+// parseOffset reads Z, +08, +0800, +08:00 or +08:05:43. It gives nil for anything else.
+func parseOffset(text string) *time.Location {
+	if text == "Z" || text == "UTC" || text == "+00" {
+		return time.UTC
+	}
+	digits, seconds := strings.ReplaceAll(text[1:], ":", ""), 0
+	for unit := 3600; len(digits) >= 2 && isDigit(digits[0]) && isDigit(digits[1]); unit /= 60 {
+		seconds += unit * int(10*(digits[0]-'0')+digits[1]-'0')
+		digits = digits[2:]
+	}
+	switch {
+	case digits == "" && text[0] == '+':
+		return time.FixedZone("", seconds)
+	case digits == "" && text[0] == '-':
+		return time.FixedZone("", -seconds)
+	}
+	return nil
+}
+
+// From returns an argument that no cell at or after t is less than. Where times are kept as text they
+// are compared as text, so it is written as the sample, another cell of the column, is.
+func (c *Column) From(t time.Time, sample string) any {
+	switch {
+	case c.kind == instant:
+		return Instant(t)
+	case c.kind == wall && c.dialect != SQLite:
+		return t
+	}
+	like, _, _ := parseTime(sample, cmp.Or(c.zone, time.UTC))
+	text := t.In(like.Location()).Format(time.DateTime)
+	if strings.IndexByte(sample, 'T') == len(time.DateOnly) {
+		text = strings.Replace(text, " ", "T", 1)
+	}
+	return text[:min(len(text), len(sample))]
+}
+
+// presentOffset is the fixed zone that agrees with another now.
+func presentOffset(zone *time.Location) *time.Location {
+	_, seconds := time.Now().In(zone).Zone()
+	return time.FixedZone("", seconds)
+}

@@ -1,0 +1,41 @@
+package source
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/duly-scheduler/duly/internal/database"
+)
+
+// SQL is a Source that targets and guards can run statements on.
+type SQL interface{ Database() *database.DB }
+
+// Databases lends the databases of SQL sources. A *Pool is one.
+type Databases interface {
+	UseDatabase(ctx context.Context, namespace, name string, use func(*database.DB) error) error
+}
+
+// UseDatabase calls use with a source's database. The error keeps its causes, but its text has none of the source's secrets.
+func (p *Pool) UseDatabase(ctx context.Context, namespace, name string, use func(*database.DB) error) error {
+	opened, release, err := p.Use(ctx, namespace, name)
+	if err != nil {
+		return err
+	}
+	defer release()
+	sql, ok := opened.Source.(SQL)
+	if !ok {
+		return fmt.Errorf("the source %s is not a database; name one of the type postgres, mysql or sqlite", name)
+	}
+	if err := use(sql.Database()); err != nil {
+		return scrubbedError{opened.Scrub(err).Error(), err}
+	}
+	return nil
+}
+
+type scrubbedError struct {
+	text  string
+	cause error
+}
+
+func (e scrubbedError) Error() string { return e.text }
+func (e scrubbedError) Unwrap() error { return e.cause }

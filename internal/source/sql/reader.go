@@ -1,0 +1,102 @@
+package sql
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/duly-scheduler/duly/internal/database"
+	"github.com/duly-scheduler/duly/internal/field"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/source"
+)
+
+// alias names the user's query inside Duly's.
+const alias = "duly_rows"
+
+type reader struct {
+	db        *database.DB
+	query     source.Query
+	statement *database.Statement
+	// column is that of changes, or empty.
+	column string
+	// keySQL and columnSQL are the two as they are written in a query.
+	keySQL, columnSQL string
+	shardsItself      bool
+}
+
+// Reader implements source.Source.
+func (o opened) Reader(query source.Query) (source.Reader, error) {
+	var faults field.Reader
+	if query.Request != nil {
+		faults.Fail("request", "is for http sources; give query")
+	}
+	if len(query.Files) > 0 {
+		faults.Fail("files", "is for files sources; give query")
+	}
+	if query.Key == "" {
+		faults.Fail("key", "is required; name a column of the query that is unique and never NULL")
+	}
+	query.PageSize = cmp.Or(query.PageSize, 500)
+	r := &reader{db: o.db, query: query, keySQL: alias + "." + o.db.Dialect.Quote(query.Key)}
+	if query.Changes != nil {
+		if r.column, r.columnSQL = query.Changes.Column, alias+"."+o.db.Dialect.Quote(query.Changes.Column); r.column == "" {
+			faults.Fail("changes.column", "is required; name the query's column with the time, or the rising number, of a row's last change")
+		}
+	}
+	statement, err := o.db.Dialect.ParseSelect(query.SQL)
+	if faults.Check("query", err); err != nil {
+		return nil, faults.Err()
+	}
+	for _, name := range statement.Names() {
+		if root, _, _ := strings.Cut(name, "."); !slices.Contains(query.Variables, root) {
+			faults.Fail("query", "binds :%s, which is unknown; add it to vars, or use %s", name, problem.Choices(query.Variables))
+		}
+	}
+	if err := faults.Err(); err != nil {
+		return nil, err
+	}
+	r.statement = statement.Unordered()
+	r.shardsItself = r.binds("shard")
+	return r, nil
+}
+
+func (r *reader) binds(name string) bool { return slices.Contains(r.statement.Names(), name) }
+
+// Traits implements source.Reader.
+func (r *reader) Traits() source.Traits {
+	return source.Traits{
+		Finds: true, Exact: true, Incremental: r.column != "",
+		Timed: r.binds("now") || r.binds("business_date") || r.statement.ReadsClock(),
+	}
+}
+
+// from selects from the user's query, and ends where conditions that begin with AND can follow.
+func (r *reader) from(ask source.Ask, columns string) *database.Query {
+	return r.db.Query("SELECT "+columns+" FROM (").Embed(r.statement, func(name string) (any, error) {
+		value, found := database.Lookup(map[string]any(ask.Vars), name)
+		if !found {
+			return nil, fmt.Errorf("the query binds :%s, which has no value; give it one in vars", name)
+		}
+		return value, nil
+	}).Add(") AS ", alias, " WHERE 1 = 1")
+}
+
+// read runs a query of Duly's. If that fails for want of a column, it says so better than the database would.
+func (r *reader) read(ctx context.Context, ask source.Ask, q *database.Query) (*database.Rows, error) {
+	rows, err := r.db.Read(ctx, q, r.query.Timeout)
+	if err != nil && strings.Contains(err.Error(), alias) {
+		if empty, shapeErr := r.empty(ctx, ask); shapeErr == nil {
+			_, shapeErr = r.layoutOf(empty)
+			err = cmp.Or(shapeErr, err)
+		}
+	}
+	return rows, err
+}
+
+// empty gives the query's columns without its rows.
+func (r *reader) empty(ctx context.Context, ask source.Ask) (*database.Rows, error) {
+	return r.db.Read(ctx, r.from(ask, "*").Add(" LIMIT 0"), r.query.Timeout)
+}
