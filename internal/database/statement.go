@@ -121,3 +121,11 @@ func NewPortable(parse func(Dialect) (*Statement, error)) (*Portable, error) {
 
 // In returns the statement as one dialect reads it.
 func (p *Portable) In(d Dialect) (*Statement, error) { return p.statements[d], p.errs[d] }
+
+// Names lists the parameters that every dialect sees.
+func (p *Portable) Names() []string {
+	readings := slices.DeleteFunc(slices.Clone(p.statements[:]), func(s *Statement) bool { return s == nil })
+	return slices.DeleteFunc(readings[0].Names(), func(name string) bool {
+		return slices.ContainsFunc(readings, func(s *Statement) bool { return !slices.Contains(s.Names(), name) })
+	})
+}

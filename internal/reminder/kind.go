@@ -37,6 +37,7 @@ func (k PolicyKind) Check(namespace string, document, previous []byte) ([]byte, 
 		return nil, nil, err
 	}
 	references := workdays.ReferTo("calendar", p.Calendar)
+	references = append(references, p.Guard.References()...)
 	via := func(field, name string) {
 		if name != "" {
 			references = append(references, catalog.Reference{Field: field, Key: catalog.Key{Kind: wire.KindTarget, Name: name}})
@@ -72,8 +73,11 @@ func (k PolicyKind) checkGuard(p *policy, previous []byte) error {
 	if err := secret.Unmask(&guardPart{p.Guard}, &guardPart{before.Guard}); err != nil {
 		return err
 	}
-	_, err = k.Targets.OpenGuard(p.Namespace, *p.Guard)
-	return err
+	guard, err := k.Targets.OpenGuard(p.Namespace, *p.Guard)
+	if err != nil {
+		return err
+	}
+	return guard.BindsOnly("reminder", "to", "due_at", "title", "url", "data", "id", "now")
 }
 
 func origin(address secret.URL) string {

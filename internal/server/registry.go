@@ -27,6 +27,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/target/rabbitmq"
 	"github.com/duly-scheduler/duly/internal/target/redis"
 	"github.com/duly-scheduler/duly/internal/target/slack"
+	sqltarget "github.com/duly-scheduler/duly/internal/target/sql"
 	"github.com/duly-scheduler/duly/internal/target/twilio"
 	"github.com/duly-scheduler/duly/internal/target/wecom"
 	"github.com/duly-scheduler/duly/internal/task"
@@ -59,7 +60,7 @@ func newRegistry(config Config, db *store.DB) *registry {
 	}
 	r.pool = source.NewPool(db, r.sources)
 	r.targets = target.Kind{
-		Vault: vault,
+		Vault: vault, Databases: r.pool,
 		Contacts: func(ctx context.Context, namespace, name string) (*wire.Contact, error) {
 			return reminder.FindContact(ctx, db, namespace, name)
 		},
@@ -76,6 +77,7 @@ func newRegistry(config Config, db *store.DB) *registry {
 			"rabbitmq":   rabbitmq.New,
 			"redis":      redis.New,
 			"slack":      slack.New,
+			"sql":        sqltarget.New(r.pool),
 			"twilio":     twilio.New,
 			"wecom":      wecom.NewRobot,
 			"wecom-app":  wecom.NewApp,

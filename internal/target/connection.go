@@ -50,7 +50,7 @@ func (k Kind) connect(namespace string, d *document) (_ *Connection, err error) 
 		return nil, err
 	}
 	if d.Guard != nil {
-		if c.guard, err = openGuard(d.Guard, &c.secrets); err != nil {
+		if c.guard, err = k.openGuard(namespace, d.Guard, &c.secrets); err != nil {
 			return nil, err
 		}
 	}
@@ -63,7 +63,7 @@ func (k Kind) connect(namespace string, d *document) (_ *Connection, err error) 
 // Close is called after the last use.
 func (c *Connection) Close() {
 	c.sender.Close()
-	if c.guard != nil {
+	if c.guard != nil && c.guard.endpoint != nil {
 		c.guard.endpoint.Close()
 	}
 }

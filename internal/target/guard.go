@@ -18,7 +18,9 @@ import (
 
 // Guard is the user's system, which says whether a task is still needed. One that is dropped closes its connections by itself.
 type Guard struct {
+	// It has one of endpoint and query.
 	endpoint *outbound.Endpoint
+	query    *guardQuery
 	secrets  *secret.Scrubber
 }
 
@@ -29,15 +31,22 @@ func (k Kind) OpenGuard(namespace string, spec GuardSpec) (*Guard, error) {
 	if err := k.Vault.Resolve(namespace, &spec, known); err != nil {
 		return nil, problem.Under("guard", err)
 	}
-	return openGuard(&spec, known)
+	return k.openGuard(namespace, &spec, known)
 }
 
-func openGuard(spec *GuardSpec, known *secret.Scrubber) (*Guard, error) {
+func (k Kind) openGuard(namespace string, spec *GuardSpec, known *secret.Scrubber) (*Guard, error) {
+	if spec.Source != "" || spec.Query != "" {
+		query, err := k.openGuardQuery(namespace, spec)
+		if err != nil {
+			return nil, problem.Under("guard", err)
+		}
+		return &Guard{query: query, secrets: known}, nil
+	}
 	endpoint, err := outbound.NewEndpoint(http.MethodPost, spec.URL, spec.Headers, known)
 	if err != nil {
 		return nil, problem.Under("guard", err)
 	}
-	return &Guard{endpoint, known}, nil
+	return &Guard{endpoint: endpoint, secrets: known}, nil
 }
 
 // Guard returns the target's own, or nil.
@@ -59,6 +68,9 @@ func (c *Connection) Ask(ctx context.Context, guard *Guard, task wire.Task, deli
 }
 
 func (c *Connection) ask(ctx context.Context, guard *Guard, task wire.Task, delivery Delivery) (answer wire.GuardAnswer, err error) {
+	if guard.query != nil {
+		return guard.query.ask(ctx, task)
+	}
 	body, err := wire.Marshal(task)
 	if err != nil {
 		return answer, err

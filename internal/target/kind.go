@@ -16,6 +16,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/catalog"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/secret"
+	"github.com/duly-scheduler/duly/internal/source"
 	"github.com/duly-scheduler/duly/internal/strictjson"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -29,7 +30,12 @@ type Kind struct {
 	Vault secret.Vault
 	// Contacts, unless it is nil, finds a defined contact, or gives nil.
 	Contacts func(ctx context.Context, namespace, name string) (*wire.Contact, error)
+	// Databases are those that guards ask.
+	Databases source.Databases
 }
+
+// Referrer is Settings that name other definitions.
+type Referrer interface{ References() []catalog.Reference }
 
 type typeField struct {
 	Type string `json:"type"`
@@ -113,7 +119,10 @@ func (k Kind) Check(namespace string, data, previous []byte) ([]byte, []catalog.
 	for i, then := range d.Then {
 		references[i] = catalog.Reference{Field: fmt.Sprintf("then[%d].target", i), Key: catalog.Key{Kind: wire.KindTarget, Name: then.Target}}
 	}
-	return checked, references, problem.Join(err, policyErr)
+	if referrer, ok := d.settings.(Referrer); ok {
+		references = append(references, referrer.References()...)
+	}
+	return checked, append(references, d.Guard.References()...), problem.Join(err, policyErr)
 }
 
 // Show is part of catalog.Kind.

@@ -13,7 +13,7 @@ import (
 // Spec is the part of a target's document that every type has.
 type Spec struct {
 	Rate        string          `json:"rate,omitzero" doc:"At most so many sends in any window, across all nodes: 100/s, 20/m, 1000/h. The default is a channel's vendor's limit, and else none."`
-	Concurrency *int            `json:"concurrency,omitzero" minimum:"1" maximum:"10000" doc:"At most so many sends at once, across all nodes. The default is 64."`
+	Concurrency *int            `json:"concurrency,omitzero" minimum:"1" maximum:"10000" doc:"At most so many sends at once, across all nodes. The default is 64, or 8 for sql."`
 	Timeout     wire.Duration   `json:"timeout,omitzero" doc:"How long one send, or one question to the guard, may take. The default is 10s."`
 	Retry       RetrySpec       `json:"retry,omitzero"`
 	Idempotent  *bool           `json:"idempotent,omitzero" doc:"Whether the receiver ignores a repeat under the same delivery id. If not, an unknown outcome ends the task as unconfirmed."`
@@ -33,8 +33,10 @@ type RetrySpec struct {
 
 // GuardSpec says whom to ask whether a task is still needed.
 type GuardSpec struct {
-	URL     secret.URL              `json:"url" doc:"Gets the task as JSON, and answers {\"proceed\": BOOL, \"reason\": TEXT}."`
+	URL     secret.URL              `json:"url,omitzero" doc:"Gets the task as JSON, and answers {\"proceed\": BOOL, \"reason\": TEXT}."`
 	Headers map[string]secret.Value `json:"headers,omitempty"`
+	Source  string                  `json:"source,omitzero" doc:"In place of url: an SQL source to ask."`
+	Query   string                  `json:"query,omitzero" doc:"With source: a SELECT, where :NAME binds a payload field. A row means yes."`
 }
 
 // CompletionSpec says how long a receiver has to report on a task that it accepted.

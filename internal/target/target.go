@@ -58,12 +58,18 @@ type Directory = catalog.Cache[Target]
 // Targets are all the targets at one moment.
 type Targets = catalog.Snapshot[Target]
 
+// Narrow is Settings whose sender can do only a few things at once.
+type Narrow interface{ DefaultConcurrency() int }
+
 func (d *document) policy() (Policy, error) {
 	var r field.Reader
 	var vendor Vendor
 	channel, carries := d.settings.(Channel)
 	if carries {
 		vendor = channel.Vendor()
+	}
+	if narrow, ok := d.settings.(Narrow); ok {
+		vendor.Concurrency = narrow.DefaultConcurrency()
 	}
 	p := Policy{
 		Rate:        vendor.Rate,

@@ -1,0 +1,73 @@
+package target
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/database"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/source"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// guardQuery is a guard that is a query: a row means yes.
+type guardQuery struct {
+	databases         source.Databases
+	namespace, source string
+	statement         *database.Portable
+}
+
+// References names the guard's source, if there is a guard and it has one.
+func (g *GuardSpec) References() []catalog.Reference {
+	if g == nil || g.Source == "" {
+		return nil
+	}
+	return []catalog.Reference{{Field: "guard.source", Key: catalog.Key{Kind: wire.KindSource, Name: g.Source}}}
+}
+
+func (k Kind) openGuardQuery(namespace string, spec *GuardSpec) (*guardQuery, error) {
+	switch {
+	case spec.URL != "" || len(spec.Headers) > 0:
+		return nil, problem.Field("url", "and headers cannot be given with source and query; choose one kind of guard")
+	case spec.Source == "":
+		return nil, problem.Field("source", "is required with query; name an SQL source")
+	}
+	statement, err := database.NewPortable(func(d database.Dialect) (*database.Statement, error) { return d.ParseSelect(spec.Query) })
+	if err != nil {
+		return nil, problem.Field("query", "%s", err)
+	}
+	return &guardQuery{k.Databases, namespace, spec.Source, statement}, nil
+}
+
+// BindsOnly refuses a query that binds anything but these fields and their parts.
+func (g *Guard) BindsOnly(fields ...string) error {
+	if g.query == nil {
+		return nil
+	}
+	for _, name := range g.query.statement.Names() {
+		if root, _, _ := strings.Cut(name, "."); !slices.Contains(fields, root) {
+			return problem.Field("guard.query", "binds :%s, which is unknown; use %s", name, problem.Choices(fields))
+		}
+	}
+	return nil
+}
+
+func (g *guardQuery) ask(ctx context.Context, task wire.Task) (answer wire.GuardAnswer, err error) {
+	err = g.databases.UseDatabase(ctx, g.namespace, g.source, func(db *database.DB) error {
+		statement, err := g.statement.In(db.Dialect)
+		if err != nil {
+			return fmt.Errorf("its query %w", err)
+		}
+		values := database.TaskValues(task.ID, task.Payload, time.Now())
+		rows, err := db.Read(ctx, db.Query("SELECT CASE WHEN EXISTS (").Embed(statement, values).Add(") THEN 'yes' ELSE 'no' END"), 0)
+		if err == nil {
+			answer = wire.GuardAnswer{Proceed: new(rows.Row(0)[0] == "yes"), Reason: "its query selected no row"}
+		}
+		return err
+	})
+	return answer, err
+}

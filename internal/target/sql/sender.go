@@ -1,0 +1,100 @@
+package sql
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/database"
+	"github.com/duly-scheduler/duly/internal/source"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+type sender struct {
+	databases source.Databases
+	source    string
+	steps     []step
+	// receipts is nil for a target that keeps none.
+	receipts *receipts
+}
+
+type step struct {
+	name      string
+	statement *database.Portable
+	noRows    string
+}
+
+// stop is an error that rolls back, and says what the attempt comes to.
+type stop struct {
+	kind   wire.Outcome
+	detail string
+}
+
+func (s stop) Error() string { return s.detail }
+
+// Send implements target.Sender.
+func (s *sender) Send(ctx context.Context, delivery target.Delivery) target.Outcome {
+	err := s.databases.UseDatabase(ctx, delivery.Namespace, s.source, func(db *database.DB) error { return s.deliver(ctx, db, delivery) })
+	stopped, isStop := errors.AsType[stop](err)
+	switch {
+	case err == nil:
+		return target.Outcome{Kind: wire.OutcomeAccepted, Detail: "committed"}
+	case isStop:
+		return target.Outcome{Kind: stopped.kind, Detail: err.Error(), TaskOnly: true}
+	case errors.Is(err, database.ErrCommitLost):
+		return target.Outcome{Kind: wire.OutcomeUnknown, Detail: err.Error()}
+	}
+	return target.Outcome{Kind: wire.OutcomeFailed, Detail: "not committed: " + err.Error(), TaskOnly: database.FaultOf(err).OfRows()}
+}
+
+func (s *sender) deliver(ctx context.Context, db *database.DB, delivery target.Delivery) error {
+	queries, err := s.bind(db, delivery)
+	if err != nil {
+		return err
+	}
+	run := func(tx database.Tx) error {
+		for i, step := range s.steps {
+			if err := step.run(ctx, tx, queries[i]); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if s.receipts == nil {
+		return db.Write(ctx, run)
+	}
+	return s.receipts.once(ctx, db, delivery, run)
+}
+
+// bind comes before the transaction, so that a task that can never be run takes no locks.
+func (s *sender) bind(db *database.DB, delivery target.Delivery) ([]*database.Query, error) {
+	values := database.TaskValues(delivery.TaskID, delivery.Body(), time.Now())
+	queries := make([]*database.Query, len(s.steps))
+	for i, step := range s.steps {
+		statement, err := step.statement.In(db.Dialect)
+		if err != nil {
+			return nil, fmt.Errorf("%s %w", step.name, err)
+		}
+		if queries[i] = db.Query("").Embed(statement, values); queries[i].Err() != nil {
+			return nil, stop{wire.OutcomeRefused, fmt.Sprintf("%s: %s", step.name, queries[i].Err())}
+		}
+	}
+	return queries, nil
+}
+
+func (s step) run(ctx context.Context, tx database.Tx, query *database.Query) error {
+	switch matched, err := tx.Exec(ctx, query); {
+	case err != nil:
+		return fmt.Errorf("%s: %w", s.name, err)
+	case matched == 0 && s.noRows == skip:
+		return stop{wire.OutcomeSkipped, s.name + " matched no row"}
+	case matched == 0 && s.noRows == fail:
+		return stop{wire.OutcomeFailed, s.name + " matched no row, so nothing was committed"}
+	}
+	return nil
+}
+
+// Close has nothing to do: the connections are the source's.
+func (*sender) Close() {}
