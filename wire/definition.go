@@ -22,8 +22,7 @@ const (
 func Kinds() []Kind {
 	return []Kind{
 		KindTarget, KindSchedule, KindCalendar, KindPolicy, KindContact,
-		KindModel, KindParameter,
-		KindSource,
+		KindSource, KindScan, KindModel, KindParameter,
 	}
 }
 

@@ -12,7 +12,7 @@ const (
 	CoverageNone     Coverage = "none"
 )
 
-// ScanCounts are a run's decisions. Matched is the sum of Created, Deduplicated, and those of Failed that had matched.
+// ScanCounts are a run's decisions.
 type ScanCounts struct {
 	Scanned      int64 `json:"scanned"`
 	Matched      int64 `json:"matched"`

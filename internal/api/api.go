@@ -17,6 +17,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/monitor"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/reminder"
+	"github.com/duly-scheduler/duly/internal/scan"
 	"github.com/duly-scheduler/duly/internal/schedule"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target/inbox"
@@ -35,6 +36,7 @@ type Config struct {
 	Tasks      *task.Service
 	Schedules  *schedule.Service
 	Reminders  *reminder.Service
+	Scans      *scan.Service
 	Inbox      *inbox.Box
 	Dispatcher *dispatch.Dispatcher
 	Monitor    monitor.Monitor
@@ -58,6 +60,7 @@ func New(config Config) http.Handler {
 	a.routeSchedules()
 	a.routeReminders()
 	a.routeChannels()
+	a.routeScans()
 	a.routeAccess()
 	a.routeOperations()
 

@@ -89,7 +89,7 @@ func (c *Catalog) List(ctx context.Context, namespace string, kind wire.Kind, pa
 		return wire.List[wire.Definition]{}, err
 	}
 	items, err := c.showAll(ctx, c.showCurrent, func(tx *store.Tx) ([]*Definition, error) {
-		return load(tx, `v.version = d.version AND d.namespace = $1 AND d.kind = $2 AND d.name > $3 AND NOT d.deleted
+		return load(tx, `v.version = d.version AND d.namespace = $1 AND d.kind = $2 AND d.name > $3 AND NOT d.deleted AND d.name NOT LIKE '%:%'
 			ORDER BY d.name LIMIT $4`, namespace, string(kind), after, size+1)
 	})
 	return store.NewList(items, size, func(i int) string { return items[i].Name }), err

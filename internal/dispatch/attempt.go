@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target"
 	"github.com/duly-scheduler/duly/internal/task"
 	"github.com/duly-scheduler/duly/wire"
@@ -30,6 +31,7 @@ type attempt struct {
 func (l *lane) perform(j *job) (task.Step, verdict) {
 	r := j.record
 	a := attempt{lane: l, job: j, policy: &j.route.target.Policy, delivery: r.Delivery(), now: l.DB.Now()}
+	a.delivery.Target = j.route.target.Name
 	switch {
 	case r.Awaiting:
 		return a.conclude(wire.OutcomeUnknown, "it was accepted, but no completion call came in time")
@@ -163,8 +165,11 @@ func (a *attempt) send() (task.Step, verdict) {
 		outcome := a.route.connection.Receipt(ctx, a.delivery)
 		return a.decide(outcome, false, false), verdict{}
 	}
-	if a.route.connection.Local() && a.lane.DB.Shared() {
-		go a.lease.OnExpiry(ctx, cancel)
+	if a.route.connection.Local() {
+		a.delivery.Claimed = func(tx *store.Tx) (bool, error) { return task.StillClaimed(tx, r) }
+		if a.lane.DB.Shared() {
+			go a.lease.OnExpiry(ctx, cancel)
+		}
 	}
 	outcome := a.route.connection.Send(ctx, a.delivery)
 	if outcome.Kind != wire.OutcomeAccepted && errors.Is(ctx.Err(), context.DeadlineExceeded) {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"strings"
-	"time"
 
 	lang "github.com/expr-lang/expr"
 	"github.com/expr-lang/expr/file"
@@ -25,7 +24,10 @@ const (
 type Vars map[string]any
 
 // Expression is a compiled expression.
-type Expression struct{ program *vm.Program }
+type Expression struct {
+	program *vm.Program
+	spelled
+}
 
 // Compile checks an expression that may use the named variables.
 func Compile(source string, variables []string) (*Expression, error) {
@@ -37,34 +39,57 @@ func Compile(source string, variables []string) (*Expression, error) {
 	for _, name := range variables {
 		env[name] = types.Any
 	}
-	program, err := lang.Compile(source, append(functions(), lang.Env(env), lang.MaxNodes(maxNodes), lang.Patch(metering{}))...)
+	var used spelled
+	program, err := lang.Compile(source, append(functions(), lang.Env(env), lang.MaxNodes(maxNodes), lang.Patch(&used), lang.Patch(metering{}))...)
 	if err != nil {
 		return nil, fmt.Errorf("%s; an expression here can use %s", brief(err), strings.Join(variables, ", "))
 	}
-	return &Expression{program}, nil
+	return &Expression{program, used}, nil
 }
 
-// Value evaluates the expression.
-func (e *Expression) Value(vars Vars) (any, error) {
-	m := meter{started: time.Now(), room: maxMadeBytes}
-	env := map[string]any{stepName: m.step, madeName: m.made}
-	maps.Copy(env, vars)
-	value, err := lang.Run(e.program, env)
+// Scope is variables for many evaluations in one goroutine, which then allocate little.
+type Scope struct {
+	env     map[string]any
+	meter   meter
+	machine vm.VM
+}
+
+// NewScope copies vars.
+func NewScope(vars Vars) *Scope {
+	s := &Scope{env: make(map[string]any, len(vars)+2)}
+	maps.Copy(s.env, vars)
+	s.env[stepName], s.env[madeName] = s.meter.step, s.meter.made
+	return s
+}
+
+// Set changes a variable.
+func (s *Scope) Set(name string, value any) { s.env[name] = value }
+
+// Value evaluates an expression.
+func (s *Scope) Value(e *Expression) (any, error) {
+	s.meter = meter{room: maxMadeBytes}
+	value, err := s.machine.Run(e.program, s.env)
 	if err != nil {
 		return nil, errors.New(brief(err))
 	}
 	return value, nil
 }
 
-// Holds evaluates the expression as a condition.
-func (e *Expression) Holds(vars Vars) (bool, error) {
-	value, err := e.Value(vars)
+// Holds evaluates an expression as a condition.
+func (s *Scope) Holds(e *Expression) (bool, error) {
+	value, err := s.Value(e)
 	holds, isBool := value.(bool)
 	if err == nil && !isBool {
 		return false, errors.New("the condition is neither true nor false; compare the value with something")
 	}
 	return holds, err
 }
+
+// Value evaluates the expression.
+func (e *Expression) Value(vars Vars) (any, error) { return NewScope(vars).Value(e) }
+
+// Holds evaluates the expression as a condition.
+func (e *Expression) Holds(vars Vars) (bool, error) { return NewScope(vars).Holds(e) }
 
 // brief leaves out the lines that draw an arrow under the source.
 func brief(err error) string {

@@ -63,6 +63,9 @@ type meter struct {
 }
 
 func (m *meter) step(value any) (any, error) {
+	if m.steps == 0 {
+		m.started = time.Now()
+	}
 	if m.steps++; m.steps > maxSteps || time.Since(m.started) > maxRunTime {
 		return nil, errLoops
 	}

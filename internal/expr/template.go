@@ -83,16 +83,21 @@ func (t *Template) Text(vars Vars) (string, error) {
 	return string(text), nil
 }
 
+// Value renders the template. One that is exactly one expression keeps that value's type.
+func (t *Template) Value(vars Vars) (any, error) {
+	if len(t.expressions) == 1 && t.texts[0] == "" && t.texts[1] == "" {
+		return t.expressions[0].Value(vars)
+	}
+	return t.Text(vars)
+}
+
 // json renders the template as a JSON value. One that is exactly one expression keeps that value's type.
 func (t *Template) json(vars Vars) ([]byte, error) {
-	if len(t.expressions) == 1 && t.texts[0] == "" && t.texts[1] == "" {
-		return t.expressions[0].json(vars)
-	}
-	text, err := t.Text(vars)
+	value, err := t.Value(vars)
 	if err != nil {
 		return nil, err
 	}
-	return toJSON(text)
+	return ToJSON(value)
 }
 
 func (e *Expression) json(vars Vars) ([]byte, error) {
@@ -100,7 +105,7 @@ func (e *Expression) json(vars Vars) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return toJSON(value)
+	return ToJSON(value)
 }
 
 // Document is JSON whose string values are templates.

@@ -49,7 +49,7 @@ func percentEncode(value any) (string, error) {
 	case time.Time: // many services refuse a fraction, so there is none unless it is needed
 		text = value.UTC().Format(time.RFC3339Nano)
 	default:
-		data, err := toJSON(value)
+		data, err := ToJSON(value)
 		if err != nil {
 			return "", err
 		}

@@ -46,7 +46,8 @@ func withNumbers(value any) any {
 
 var errTooLarge = errors.New("the result is larger than a payload may be; make it smaller")
 
-func toJSON(value any) ([]byte, error) {
+// ToJSON writes a value, with its times and durations as the API does.
+func ToJSON(value any) ([]byte, error) {
 	room := wire.MaxPayloadBytes
 	plain := plainValue(value, &room)
 	if room < 0 {

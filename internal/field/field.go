@@ -2,6 +2,7 @@
 package field
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -99,6 +100,19 @@ func (r *Reader) Template(field, source string, variables []string) *expr.Templa
 	template, err := expr.CompileTemplate(source, variables)
 	r.Check(field, err)
 	return template
+}
+
+// Document reads JSON whose strings are templates that may use the variables.
+func (r *Reader) Document(field string, source []byte, variables []string) *expr.Document {
+	if source == nil {
+		return nil
+	}
+	if bytes.Contains(source, []byte("${secret.")) {
+		r.Fail(field, "cannot use a secret, since anyone who may read tasks would see it; put it in a header of the target")
+	}
+	document, err := expr.CompileDocument(source, variables)
+	r.Check(field, err)
+	return document
 }
 
 // Window reads the fields from, to and zone, which replaces the given one, as Unix milliseconds.

@@ -185,6 +185,10 @@ func remindersOf(tx *store.Tx, tasks []*task.Record, lock string) (map[int64]*re
 
 const forUpdate = ` ORDER BY seq FOR UPDATE`
 
+func lockReminders(tx *store.Tx, namespace string, ids []string) ([]*reminder, error) {
+	return loadReminders(tx, `seq `+store.AnyFound(`SELECT seq FROM reminders WHERE namespace = $1 AND id = value`, "$2")+forUpdate, namespace, ids)
+}
+
 func findReminder(tx *store.Tx, namespace, id, lock string) (*reminder, error) {
 	if err := task.CheckID(id); err != nil {
 		return nil, err

@@ -43,7 +43,7 @@ type Service struct {
 func NewService(ctx context.Context, config Config) (*Service, error) {
 	s := &Service{Config: config, policies: catalog.NewCache(wire.KindPolicy, compile)}
 	s.links.base = strings.TrimRight(config.PublicURL, "/") + LinkPath
-	config.Tasks.Own(idPrefix, s)
+	config.Tasks.Own(wire.KindPolicy, s)
 	return s, config.DB.Write(ctx, func(tx *store.Tx) error {
 		tx.Exec(`INSERT INTO signing_keys (purpose, secret) VALUES ('links', $1) ON CONFLICT DO NOTHING`, []byte(rand.Text()+rand.Text()))
 		_, err := tx.Get(`SELECT secret FROM signing_keys WHERE purpose = 'links'`, nil, &s.links.key)

@@ -37,6 +37,8 @@ type setting struct {
 	row     *reminder
 	planned *plan
 	effect  wire.Effect
+	// With a wish, a refusal is its own, and does not fail the others.
+	wish *Wish
 }
 
 // Set makes a reminder, or plans it anew.
@@ -137,7 +139,7 @@ func (w *work) prepare(settings []*setting) error {
 	for i, s := range settings {
 		byID[s.id], ids[i], names = s, s.id, s.definedNames(names)
 	}
-	rows, err := loadReminders(w.tx, `seq `+store.AnyFound(`SELECT seq FROM reminders WHERE namespace = $1 AND id = value`, "$2")+forUpdate, w.actor.Namespace, ids)
+	rows, err := lockReminders(w.tx, w.actor.Namespace, ids)
 	for _, r := range rows {
 		byID[r.id].row = r
 	}
@@ -148,14 +150,16 @@ func (w *work) prepare(settings []*setting) error {
 	}
 	for _, s := range settings {
 		switch p, r := policies.In(w.actor.Namespace)[s.policy], s.row; {
-		case p != nil && r != nil && r.policy == p.ID && r.dueAt == s.dueAt && r.contentText == s.contentText:
+		case p != nil && r != nil && r.policy == p.ID && r.dueAt == s.dueAt && r.contentText == s.contentText && !s.reopens(r):
 			s.effect = wire.Unchanged
 		case p == nil || p.Deleted:
 			err = unknownPolicy(s.policy)
 		default:
 			s.planned, err = w.planFor(p, s.dueAt, &s.content, known)
 		}
-		if err != nil {
+		if _, refused := errors.AsType[*wire.Problem](err); refused && s.wish != nil {
+			s.wish.Err, s.effect, err = err, wire.Unchanged, nil
+		} else if err != nil {
 			return problem.Under(s.place, err)
 		}
 	}
@@ -170,7 +174,7 @@ func (w *work) insert(settings []*setting) error {
 	var rows store.Args
 	now, offered := w.tx.Now(), map[string]*setting{}
 	for _, s := range settings {
-		if p := s.planned; s.row == nil {
+		if p := s.planned; s.row == nil && s.effect == "" {
 			offered[s.id] = s
 			rows = append(rows, p.ID, p.Version, s.dueAt, int64(1), int64(1), p.shape, now, now,
 				w.actor.Namespace, s.id, string(wire.ReminderOpen), w.actor.Name, s.contentText, "")

@@ -21,6 +21,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/task"
 	"github.com/duly-scheduler/duly/internal/timeparse"
 	"github.com/duly-scheduler/duly/internal/workdays"
+	"github.com/duly-scheduler/duly/wire"
 )
 
 const (
@@ -51,8 +52,10 @@ func compile(d *catalog.Definition) (*plan, error) {
 	}
 	var r field.Reader
 	p.timing = readTiming(&r, &p.Spec)
-	if p.Target == "" {
-		r.Check("target", errors.New("is required; name the target to call"))
+	if (p.Target == "") == (p.Scan == "") {
+		r.Fail("target", "is required, unless there is scan; name the target to call, or the scan to run")
+	} else if p.Scan != "" && p.Payload != nil {
+		r.Fail("payload", "goes only with target; remove it")
 	}
 	p.threshold = cmp.Or(r.Duration("misfire.threshold", p.Misfire.Threshold, minInterval).Milliseconds(), time.Minute.Milliseconds())
 	p.deadline = r.Duration("deadline", p.Deadline, time.Millisecond).Milliseconds()
@@ -77,6 +80,16 @@ func compile(d *catalog.Definition) (*plan, error) {
 	}
 	return p, problem.Join(r.Err(), task.CheckJSON("payload", p.Payload))
 }
+
+// callee is the definition that its runs call.
+func (p *plan) callee() catalog.Reference {
+	if p.Scan != "" {
+		return catalog.Reference{Field: "scan", Key: catalog.Key{Kind: wire.KindScan, Name: p.Scan}}
+	}
+	return catalog.Reference{Field: "target", Key: catalog.Key{Kind: wire.KindTarget, Name: p.Target}}
+}
+
+func (p *plan) targetName() string { return cmp.Or(p.Target, p.callee().Derived()) }
 
 // planner compiles schedules within one transaction.
 // Nothing is kept from one to the next, so a node's memory does not grow with the number of schedules.

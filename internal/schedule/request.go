@@ -44,7 +44,7 @@ func (s *Service) work(ctx context.Context, actor audit.Actor, name string, fn f
 			r.plan, err = r.compile(d)
 		}
 		if err == nil {
-			r.target, err = j.TargetNamed(d.Namespace, r.Target)
+			r.target, err = j.TargetNamed(d.Namespace, r.targetName())
 		}
 		if err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
 )
 
 // idPrefix begins the ids of the runs' tasks.
@@ -27,7 +28,7 @@ type Service struct {
 // NewService returns the service, and makes it the owner of the runs' tasks.
 func NewService(db *store.DB, tasks *task.Service) *Service {
 	s := &Service{db: db, tasks: tasks}
-	tasks.Own(idPrefix, s)
+	tasks.Own(wire.KindSchedule, s)
 	return s
 }
 

@@ -17,7 +17,8 @@ type Spec struct {
 	StartsAt wire.Instant    `json:"starts_at,omitzero" doc:"No run is planned before this time."`
 	EndsAt   wire.Instant    `json:"ends_at,omitzero" doc:"No run is planned after this time. A date alone includes that day."`
 	Jitter   wire.Duration   `json:"jitter,omitzero" doc:"Delays every run by one amount below this, which the schedule's name fixes."`
-	Target   string          `json:"target"`
+	Target   string          `json:"target,omitzero" doc:"What each run calls. Give this or scan."`
+	Scan     string          `json:"scan,omitzero" doc:"The scan that each run runs."`
 	Payload  json.RawMessage `json:"payload,omitzero" doc:"Any JSON."`
 	Misfire  MisfireSpec     `json:"misfire,omitzero"`
 	Overlap  overlap         `json:"overlap,omitzero" enum:"skip,queue,allow" doc:"What becomes of a run while an earlier one has not ended. The default is skip."`

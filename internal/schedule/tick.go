@@ -98,7 +98,7 @@ func (m *maker) step(row *progress, d *catalog.Definition, q queue) error {
 		return err
 	}
 	o := order{plan: p, cause: wire.TriggerSchedule, by: "schedule " + d.Name}
-	if o.target, err = m.journal.TargetNamed(d.Namespace, p.Target); err != nil {
+	if o.target, err = m.journal.TargetNamed(d.Namespace, p.targetName()); err != nil {
 		return err
 	}
 	inForce, replacedAt, err := m.inForce(row, p)

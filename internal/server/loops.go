@@ -53,7 +53,7 @@ func (s *Server) upkeepLoops() []loop {
 		{name: "expire tasks", every: time.Second / 2, step: s.dispatch.Expire},
 		{name: "fold the ledger", every: time.Second, step: s.tasks.Fold},
 		s.pruning("finished tasks", s.tasks.Prune), s.pruning("runs", s.schedules.Prune),
-		s.pruning("reminders", s.reminders.Prune), s.pruning("the inbox", s.inbox.Prune),
+		s.pruning("reminders", s.reminders.Prune), s.pruning("the inbox", s.inbox.Prune), s.pruning("findings", s.scans.Prune),
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/model"
 	"github.com/duly-scheduler/duly/internal/parameter"
 	"github.com/duly-scheduler/duly/internal/reminder"
+	"github.com/duly-scheduler/duly/internal/scan"
 	"github.com/duly-scheduler/duly/internal/schedule"
 	"github.com/duly-scheduler/duly/internal/secret"
 	"github.com/duly-scheduler/duly/internal/source"
@@ -38,6 +39,8 @@ import (
 // registry is every kind of definition, and every type of target and of source.
 type registry struct {
 	inbox   *inbox.Box
+	scans   *scan.Service
+	models  model.Kind
 	sources *source.Kind
 	pool    *source.Pool
 	targets target.Kind
@@ -47,7 +50,7 @@ type registry struct {
 // newRegistry takes a nil db where nothing will be read or sent.
 func newRegistry(config Config, db *store.DB) *registry {
 	vault := secret.Vault{Dir: config.SecretsDir}
-	r := &registry{inbox: inbox.NewBox(db)}
+	r := &registry{inbox: inbox.NewBox(db), scans: new(scan.Service), models: model.Kind{Vault: vault}}
 	r.sources = &source.Kind{
 		Vault: vault, Host: source.Host{Folders: config.AllowFiles, Store: cmp.Or(config.DB, DefaultDB)},
 		Types: map[string]func() source.Settings{
@@ -60,7 +63,8 @@ func newRegistry(config Config, db *store.DB) *registry {
 	}
 	r.pool = source.NewPool(db, r.sources)
 	r.targets = target.Kind{
-		Vault: vault, Databases: r.pool,
+		Derived: map[string]func() target.Settings{scan.TargetType: r.scans.NewRunner},
+		Vault:   vault, Databases: r.pool,
 		Contacts: func(ctx context.Context, namespace, name string) (*wire.Contact, error) {
 			return reminder.FindContact(ctx, db, namespace, name)
 		},
@@ -87,14 +91,14 @@ func newRegistry(config Config, db *store.DB) *registry {
 		r.targets.Off = map[string]error{"command": command.ErrOff}
 	}
 	r.kinds = map[wire.Kind]catalog.Kind{
-		wire.KindTarget:   task.TargetKind{Kind: r.targets},
-		wire.KindSchedule: schedule.Kind{},
-		wire.KindCalendar: workdays.Kind{},
-		wire.KindPolicy:   reminder.PolicyKind{Targets: r.targets},
-		wire.KindContact:  reminder.ContactKind{},
-		wire.KindSource:   r.sources,
-
-		wire.KindModel:     model.Kind{Vault: vault},
+		wire.KindTarget:    task.TargetKind{Kind: r.targets},
+		wire.KindSchedule:  schedule.Kind{},
+		wire.KindCalendar:  workdays.Kind{},
+		wire.KindPolicy:    reminder.PolicyKind{Targets: r.targets},
+		wire.KindContact:   reminder.ContactKind{},
+		wire.KindSource:    r.sources,
+		wire.KindScan:      scan.Kind{Sources: r.sources},
+		wire.KindModel:     r.models,
 		wire.KindParameter: parameter.Kind{},
 	}
 	return r

@@ -25,6 +25,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/monitor"
 	"github.com/duly-scheduler/duly/internal/page"
 	"github.com/duly-scheduler/duly/internal/reminder"
+	"github.com/duly-scheduler/duly/internal/scan"
 	"github.com/duly-scheduler/duly/internal/schedule"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target/inbox"
@@ -145,6 +146,7 @@ func (s *Server) wire(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	s.scans.Start(scan.Config{DB: s.db, Tasks: s.tasks, Reminders: s.reminders, Sources: s.pool, Models: s.models})
 	host, _ := os.Hostname() // without one, the port alone will do
 	s.member, err = cluster.Join(ctx, s.db, cluster.Config{
 		Name: cmp.Or(config.Node, host+":"+strconv.Itoa(s.address().Port)), Labels: config.Labels, Term: config.Lease, Log: config.Log,
@@ -155,7 +157,7 @@ func (s *Server) wire(ctx context.Context) (err error) {
 	s.dispatch = dispatch.New(dispatch.Config{DB: s.db, Tasks: s.tasks, Targets: targets, Kind: kind, Member: s.member, Log: config.Log})
 	s.handler = api.New(api.Config{
 		DB: s.db, Auth: access, Catalog: definitions, Kinds: s.kinds, Tasks: s.tasks, Schedules: s.schedules,
-		Reminders: s.reminders, Inbox: s.inbox, Dispatcher: s.dispatch, Monitor: monitor.Monitor{DB: s.db, Targets: targets}, Log: config.Log,
+		Reminders: s.reminders, Scans: s.scans, Inbox: s.inbox, Dispatcher: s.dispatch, Monitor: monitor.Monitor{DB: s.db, Targets: targets}, Log: config.Log,
 		Pages: map[string]http.Handler{reminder.LinkPath: page.New(s.reminders, config.Log)},
 	})
 	return nil
@@ -206,6 +208,7 @@ func (s *Server) Run(ctx context.Context) error {
 	}
 	log.Info("draining; a second signal stops at once")
 	ctx = context.WithoutCancel(ctx)
+	s.scans.Stop()
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)

@@ -1,7 +1,6 @@
 package target
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"time"
@@ -46,12 +45,7 @@ func readFollowUps(r *field.Reader, specs []FollowUpSpec) []followUp {
 			f.after, err = timeparse.Duration(spec.After)
 			r.Check(then+"after", err)
 		}
-		if bytes.Contains(spec.Payload, []byte("${secret.")) {
-			r.Check(then+"payload", errors.New("cannot use a secret, since anyone who may read tasks would see it; put it in a header of the next target"))
-		} else if spec.Payload != nil {
-			f.payload, err = expr.CompileDocument(spec.Payload, variables)
-			r.Check(then+"payload", err)
-		}
+		f.payload = r.Document(then+"payload", spec.Payload, variables)
 		followUps[i] = f
 	}
 	return followUps

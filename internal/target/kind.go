@@ -25,6 +25,8 @@ import (
 type Kind struct {
 	// Types gives empty settings for each type's name.
 	Types map[string]func() Settings
+	// Derived is Types for the targets that Duly makes for itself. No user may save one.
+	Derived map[string]func() Settings
 	// Off says why this node may not use some of the Types. It still reads their documents, and leaves their tasks to other nodes.
 	Off   map[string]error
 	Vault secret.Vault
@@ -67,8 +69,11 @@ func (k Kind) read(data []byte) (*document, error) {
 		return nil, err
 	}
 	d := &parts.document
-	if k.Types[d.Type] == nil {
-		return nil, problem.Field("type", "must be %s", problem.Choices(slices.Sorted(maps.Keys(k.Types))))
+	if derived := k.Derived[d.Type]; derived != nil {
+		d.settings = derived()
+		return d, nil
+	} else if k.Types[d.Type] == nil {
+		return nil, k.unknownType()
 	}
 	d.settings = k.Types[d.Type]()
 	if len(parts.Rest) == 0 {
@@ -85,6 +90,10 @@ func (k Kind) read(data []byte) (*document, error) {
 	return d, err
 }
 
+func (k Kind) unknownType() error {
+	return problem.Field("type", "must be %s", problem.Choices(slices.Sorted(maps.Keys(k.Types))))
+}
+
 // TypeOf returns the type of a checked document.
 func (k Kind) TypeOf(data []byte) string {
 	if d, _ := k.read(data); d != nil {
@@ -98,6 +107,8 @@ func (k Kind) Check(namespace string, data, previous []byte) ([]byte, []catalog.
 	d, err := k.read(data)
 	if err != nil {
 		return nil, nil, err
+	} else if k.Types[d.Type] == nil {
+		return nil, nil, k.unknownType()
 	}
 	before, err := k.read(previous)
 	if err != nil {

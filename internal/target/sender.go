@@ -9,6 +9,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/expr"
 	"github.com/duly-scheduler/duly/internal/outbound"
 	"github.com/duly-scheduler/duly/internal/secret"
+	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -42,6 +43,7 @@ type Signer interface {
 type Delivery struct {
 	ID          string // the same for every attempt
 	Namespace   string
+	Target      string
 	TaskID      string
 	DueAt       wire.Time
 	Attempt     int // from 1
@@ -52,6 +54,8 @@ type Delivery struct {
 	Run *wire.RunFacts
 	// SentAt is about now, or after an unknown outcome when that attempt was made.
 	SentAt time.Time
+	// Claimed, which only a Local sender gets, reports whether this node still holds the task. If so, it does until tx ends.
+	Claimed func(tx *store.Tx) (bool, error)
 	// Contact, unless it is nil, finds a defined contact. It gives nil for a name that none has.
 	Contact func(ctx context.Context, name string) (*wire.Contact, error)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/duly-scheduler/duly/internal/audit"
 	"github.com/duly-scheduler/duly/internal/problem"
@@ -31,8 +30,8 @@ func (s *Service) CancelAll(ctx context.Context, caller Caller, request wire.Bul
 // bulk commits chunk by chunk. A task that has been changed no longer matches,
 // so a request that was cut short goes on where it stopped when it is made again.
 func (s *Service) bulk(ctx context.Context, caller Caller, request wire.Bulk, states []wire.State, c change, action string) (result wire.BulkResult, err error) {
-	if given := request.Filter; len(given.State)+len(given.Label) == 0 && given.Target+given.Schedule+given.Policy == "" && given.From == "" && given.To == "" {
-		return result, problem.New(http.StatusUnprocessableEntity, "a filter is required; give state, target, schedule, policy, label, from or to")
+	if given := request.Filter; len(given.State)+len(given.Label) == 0 && given.Target+given.Schedule+given.Policy+given.Scan == "" && given.From == "" && given.To == "" {
+		return result, problem.New(http.StatusUnprocessableEntity, "a filter is required; give state, target, schedule, policy, scan, label, from or to")
 	}
 	f, err := checkFilter(caller.Namespace, request.Filter, states)
 	if err != nil {
@@ -100,10 +99,10 @@ func (s *Service) sift(tx *store.Tx, seqs []int64, picked func(*Record) bool) ([
 		return seqs, err
 	}
 	owned, err := Standing(tx, ownedSeqs)
-	for prefix, owner := range s.owners {
+	for kind, owner := range s.owners {
 		if sifter, ok := owner.(Sifter); ok && err == nil {
 			var needless []int64
-			needless, err = sifter.Needless(tx, slices.DeleteFunc(slices.Clone(owned), func(r *Record) bool { return !strings.HasPrefix(r.ID, prefix) }), picked)
+			needless, err = sifter.Needless(tx, slices.DeleteFunc(slices.Clone(owned), func(r *Record) bool { return r.ownerKind() != kind }), picked)
 			seqs = slices.DeleteFunc(seqs, func(seq int64) bool { return slices.Contains(needless, seq) })
 		}
 	}

@@ -2,7 +2,6 @@ package task
 
 import (
 	"context"
-	"strings"
 
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target"
@@ -48,16 +47,9 @@ type Claimed struct {
 	Draft Draft
 }
 
-func composerOf(owners map[string]Owner, r *Record) Composer {
-	if r.Owner == 0 {
-		return nil
-	}
-	for prefix, owner := range owners {
-		if composer, ok := owner.(Composer); ok && strings.HasPrefix(r.ID, prefix) {
-			return composer
-		}
-	}
-	return nil
+func composerOf(owners map[wire.Kind]Owner, r *Record) Composer {
+	composer, _ := owners[r.ownerKind()].(Composer)
+	return composer
 }
 
 // Draft shows newly claimed tasks to their composers, and returns those that are still claimed.

@@ -244,7 +244,7 @@ func (j *Journal) compareWithExisting(creations []*creation) error {
 				var seq int64
 				var hash []byte
 				err := row.Scan(&seq, &hash)
-				if bytes.Equal(hash, c.hash) {
+				if bytes.Equal(hash, c.hash) || c.owned != nil {
 					c.existing, c.refusal = seq, nil
 				} else if c.refusal == nil {
 					c.refusal = problem.FieldStatus(http.StatusConflict, "id",

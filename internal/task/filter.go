@@ -50,7 +50,7 @@ func checkFilter(namespace string, given wire.Filter, allowed []wire.State) (fil
 		}
 	}
 	var errs [2]error
-	f.owner, errs[0] = ownerKey(given.Schedule, given.Policy)
+	f.owner, errs[0] = ownerKey(given.Schedule, given.Policy, given.Scan)
 	f.window, errs[1] = checkWindow(given.From, given.To, given.Zone)
 	return f, problem.Join(errs[:]...)
 }

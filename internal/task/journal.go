@@ -5,6 +5,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/wire"
 )
 
 var (
@@ -23,7 +24,7 @@ var (
 type Journal struct {
 	tx      *store.Tx
 	targets *target.Targets
-	owners  map[string]Owner
+	owners  map[wire.Kind]Owner
 	// bold lets a taken id fail the transaction.
 	bold bool
 

@@ -30,7 +30,7 @@ type accounts struct {
 }
 
 func accountsOf(tx *store.Tx, targets *target.Targets, namespace string, query wire.LedgerQuery) (accounts, error) {
-	owner, err := ownerKey(query.Schedule, query.Policy)
+	owner, err := ownerKey(query.Schedule, query.Policy, query.Scan)
 	switch {
 	case err != nil:
 		return accounts{}, err

@@ -32,6 +32,7 @@ type Owned struct {
 	ExpiresAfter int64
 	Priority     wire.Priority
 	Payload      []byte
+	labels       string
 	Terms        Terms
 	By           string
 	Held         bool
@@ -44,6 +45,19 @@ type Owned struct {
 	// Seq is set if it was made or redone, and Made tells which.
 	Seq  int64
 	Made bool
+	// Foreign says that what was redone is a caller's task, or another owner's, and stays theirs.
+	Foreign bool
+}
+
+// Take gives the task an id, a payload and labels that users have chosen, and holds those to a caller's limits. An empty id is left as it is.
+func (o *Owned) Take(id string, payload []byte, labels map[string]string) error {
+	var errs [3]error
+	if id != "" {
+		o.ID, errs[0] = id, checkCallersID(id)
+	}
+	o.Payload, errs[1] = payload, CheckJSON("payload", payload)
+	o.labels, errs[2] = encodeLabels(labels)
+	return problem.Join(errs[:]...)
 }
 
 func (o *Owned) time(r *Record) {
@@ -91,7 +105,7 @@ func (j *Journal) make(tasks []*Owned) (taken map[int64]*Owned, err error) {
 		priority, _ := checkPriority(o.Priority) // its owner has checked it
 		creations[i] = &creation{owned: o, targetName: o.Target.Name, when: when{ms: o.DueAt}, hash: []byte{}, record: Record{
 			Namespace: o.Target.Namespace, ID: o.ID, Owner: o.Owner, Terms: &o.Terms,
-			content:    content{Priority: priority, ExpiresAfter: o.ExpiresAfter, Payload: o.Payload},
+			content:    content{Priority: priority, ExpiresAfter: o.ExpiresAfter, Payload: o.Payload, labels: o.labels},
 			DeliveryID: newDeliveryID(), Version: 1, Booking: 1, CreatedBy: o.By, Ending: o.Ending,
 		}}
 	}
@@ -107,6 +121,11 @@ func (j *Journal) make(tasks []*Owned) (taken map[int64]*Owned, err error) {
 
 // Redo is Make, but books anew those that exist and have ended. Their history names action.
 func (j *Journal) Redo(tasks []*Owned, action string) error {
+	return j.RedoIf(tasks, action, func(*Record) bool { return true })
+}
+
+// RedoIf is Redo for only those ended tasks that wanted picks. It leaves the Seq of the others 0.
+func (j *Journal) RedoIf(tasks []*Owned, action string, wanted func(*Record) bool) error {
 	for chunk := range slices.Chunk(tasks, bulkChunk) {
 		taken, err := j.make(chunk)
 		if err != nil {
@@ -118,7 +137,7 @@ func (j *Journal) Redo(tasks []*Owned, action string) error {
 		}
 		records, err := j.lock(withData, seqs, false)
 		for _, r := range records {
-			if o := taken[r.Seq]; r.End != "" && err == nil {
+			if o := taken[r.Seq]; r.End != "" && err == nil && wanted(r) {
 				o.Seq, err = r.Seq, j.revise(r, o.By, change{action: action, apply: o.rebook, byOwner: true})
 			}
 		}
@@ -138,7 +157,10 @@ func (o *Owned) rebook(j *Journal, r *Record) (string, error) {
 	if r.End == wire.Delivered {
 		r.Booking++
 	}
-	r.Target, r.Payload, r.Terms, r.TimedAt = o.Target.ID, o.Payload, &o.Terms, j.tx.Now()
+	if r.Target, r.Payload, r.TimedAt = o.Target.ID, o.Payload, j.tx.Now(); r.Owner == o.Owner {
+		r.Terms = &o.Terms
+	}
+	o.Foreign = r.Owner != o.Owner
 	detail := r.reopen(j.tx.Now())
 	o.time(r)
 	o.DueAt = r.DueAt
@@ -188,4 +210,10 @@ func (j *Journal) Tally(owner, at, kind, count int64) {
 func (j *Journal) SetTerms(r *Record, terms *Terms) {
 	r.Terms = terms
 	j.tx.Exec(`UPDATE tasks SET terms = $2 WHERE seq = $1`, r.Seq, terms.encode())
+}
+
+// Erase removes the payloads and results of tasks that have ended.
+func (j *Journal) Erase(seqs []int64) {
+	j.tx.Exec(`UPDATE tasks SET payload = NULL WHERE seq = ANY($1)`, seqs)
+	j.tx.Exec(`UPDATE endings SET result = NULL WHERE task = ANY($1)`, seqs)
 }

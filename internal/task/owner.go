@@ -40,8 +40,8 @@ type Event struct {
 // Reopened reports that the task had ended, and is open again.
 func (e Event) Reopened() bool { return e.Was != "" && e.End == "" }
 
-// Own makes owner that of the tasks whose ids begin with a prefix, which begins with DerivedPrefix. It is called at start.
-func (s *Service) Own(idPrefix string, owner Owner) { s.owners[idPrefix] = owner }
+// Own makes owner that of the tasks that a kind of definition makes. It is called at start.
+func (s *Service) Own(kind wire.Kind, owner Owner) { s.owners[kind] = owner }
 
 func (j *Journal) report(r *Record, was wire.State) {
 	if r.Owner != 0 {
@@ -50,8 +50,8 @@ func (j *Journal) report(r *Record, was wire.State) {
 }
 
 func (j *Journal) tellOwners(events []Event) error {
-	for prefix, owner := range j.owners {
-		own := slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return !strings.HasPrefix(e.ID, prefix) })
+	for kind, owner := range j.owners {
+		own := slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return e.ownerKind() != kind })
 		if len(own) > 0 {
 			if err := owner.Moved(j, own); err != nil {
 				return err
@@ -81,14 +81,15 @@ func (j *Journal) lockOwners(seqs []int64) error {
 func ownerLabel(owner int64) string { return ":" + strconv.FormatInt(owner, 10) }
 
 // ownerKey is the one definition that a request's fields name, if any.
-func ownerKey(schedule, policy string) (catalog.Key, error) {
-	switch {
-	case policy == "":
-		return catalog.Key{Kind: wire.KindSchedule, Name: schedule}, nil
-	case schedule != "":
-		return catalog.Key{}, problem.Field("policy", "cannot stand beside schedule; give one of the two")
+func ownerKey(schedule, policy, scan string) (key catalog.Key, err error) {
+	for _, given := range [...]catalog.Key{{Kind: wire.KindSchedule, Name: schedule}, {Kind: wire.KindPolicy, Name: policy}, {Kind: wire.KindScan, Name: scan}} {
+		if given.Name != "" && key.Name != "" {
+			return key, problem.Field(strings.ToLower(string(given.Kind)), "cannot stand beside %s; give one of the two", strings.ToLower(string(key.Kind)))
+		} else if given.Name != "" {
+			key = given
+		}
 	}
-	return catalog.Key{Kind: wire.KindPolicy, Name: policy}, nil
+	return key, nil
 }
 
 func ownerID(tx *store.Tx, namespace string, key catalog.Key) (int64, error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target"
 	"github.com/duly-scheduler/duly/internal/target/inbox"
+	"github.com/duly-scheduler/duly/wire"
 )
 
 // Service offers the calls on tasks.
@@ -17,7 +18,7 @@ type Service struct {
 	targets    *target.Directory
 	parameters *catalog.Cache[parameter.Parameter]
 	creations  *store.Merger[*creation]
-	owners     map[string]Owner
+	owners     map[wire.Kind]Owner
 }
 
 // Caller is who makes a call.
@@ -29,7 +30,7 @@ type Caller struct {
 
 // NewService returns the service.
 func NewService(db *store.DB, targets *target.Directory) *Service {
-	s := &Service{db: db, targets: targets, parameters: parameter.NewDirectory(), owners: map[string]Owner{}}
+	s := &Service{db: db, targets: targets, parameters: parameter.NewDirectory(), owners: map[wire.Kind]Owner{}}
 	s.creations = store.NewMerger(db, store.Ordinary, s.createAll)
 	return s
 }
@@ -39,6 +40,9 @@ type TargetKind struct{ target.Kind }
 
 // Applied refuses to delete a target that tasks are waiting for, and to take the inbox away.
 func (k TargetKind) Applied(tx *store.Tx, before, after *catalog.Definition) error {
+	if after == nil && catalog.IsDerived(before.Name) {
+		return problem.Conflict("%s belongs to a scan, and goes when that is deleted", before.Key)
+	}
 	if before != nil && before.Name == inbox.Name && (after == nil || k.TypeOf(after.Document) != inbox.Name) {
 		return problem.Conflict("the target inbox always exists, with the type inbox; give yours another name")
 	}

@@ -138,3 +138,8 @@ func PastExpiry(tx *store.Tx, limit int) ([]*Record, error) {
 	}
 	return load(tx, withoutData, seqs)
 }
+
+// StillClaimed reports whether the claim that a task was given under stands. If so, it does until the transaction ends.
+func StillClaimed(tx *store.Tx, r *Record) (bool, error) {
+	return tx.Get(`SELECT task FROM queue WHERE `+stillHeld+` FOR UPDATE`, store.Args{r.Target, r.DueAt, r.Seq, r.Lease, r.Attempts}, new(int64))
+}

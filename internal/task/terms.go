@@ -17,7 +17,8 @@ type Terms struct {
 	// Nodes are the names and labels of those that may send it. None means all.
 	Nodes []string `json:"nodes,omitempty"`
 	OwnRetry
-	Rung *Rung `json:"rung,omitempty"`
+	Rung  *Rung  `json:"rung,omitempty"`
+	Found *Found `json:"found,omitempty"`
 	// Group names the owner's tasks that may go as one. It never changes.
 	Group string `json:"group,omitempty"`
 	// Carries lists those that go with this one. Each is held, and names it in With.
@@ -42,6 +43,37 @@ type Rung struct {
 	Until int64  `json:"until"`
 	To    string `json:"to"`
 	Zone  string `json:"zone,omitempty"`
+}
+
+// Found is what a scan's task was made for.
+type Found struct {
+	Run int64 `json:"run"`
+	// Now, Date and the shard are those that the rule saw.
+	Now    int64  `json:"now"`
+	Date   string `json:"date"`
+	Shard  int    `json:"shard,omitzero"`
+	Shards int    `json:"shards"`
+	// Key is the item's. A digest has Findings instead.
+	Key      string  `json:"key,omitempty"`
+	Findings []int64 `json:"findings,omitempty"`
+	// To must be among the readers of each.
+	To string `json:"to,omitempty"`
+	// Partial says that the run had not read everything, and Supplement that an earlier digest covered the same day.
+	Partial    bool `json:"partial,omitzero"`
+	Supplement bool `json:"supplement,omitzero"`
+}
+
+// ownerKind is the kind of the definition that made the task, or empty.
+func (r *Record) ownerKind() wire.Kind {
+	switch {
+	case r.Owner == 0:
+		return ""
+	case r.Terms.Rung != nil:
+		return wire.KindPolicy
+	case r.Terms.Found != nil:
+		return wire.KindScan
+	}
+	return wire.KindSchedule
 }
 
 // OwnRetry overrides the target's retry policy, in the fields that are not 0.

@@ -23,7 +23,7 @@ func (r *reader) Find(ctx context.Context, ask source.Ask, key string) (source.I
 	absences := map[int]source.Presence{http.StatusForbidden: source.Hidden, http.StatusNotFound: r.notFound, http.StatusGone: source.Deleted}
 	if presence, absent := absences[answer.Status]; absent {
 		// After a failed login Jira finds no issue. A refusal's body has another shape, so only a check of headers can tell.
-		if !r.check.Mentions("body") {
+		if !r.check.Uses("body") {
 			if err := r.verify(r.variables(answer, ask.Vars)); err != nil {
 				return source.Item{}, err
 			}

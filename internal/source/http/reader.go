@@ -57,7 +57,7 @@ func (s *service) Reader(query source.Query) (source.Reader, error) {
 	if query.Changes != nil {
 		r.column = query.Changes.Column
 	}
-	r.usesSince, r.usesShard = r.path.Mentions("since"), r.path.Mentions("shard")
+	r.usesSince, r.usesShard = r.path.Uses("since"), r.path.Uses("shard")
 	r.spellings = slices.Concat(r.items.Strings(), r.next.Strings(), r.check.Strings(), r.cursor.Strings(), r.object.Strings())
 	r.checkFields(&f, query)
 	if r.path != nil {
@@ -93,7 +93,7 @@ func (r *reader) checkFields(f *field.Reader, query source.Query) {
 	if spec.Items == "" {
 		f.Fail("request.items", "is required; give the reply's list, such as body or body.results")
 	}
-	if r.item != nil && !r.item.Mentions("key") {
+	if r.item != nil && !r.item.Uses("key") {
 		f.Fail("request.item", "is the same for every item; put {{ key }} in it")
 	}
 	if spec.Item == "" && (spec.ItemObject != "" || spec.NotFound != "") {
@@ -102,7 +102,7 @@ func (r *reader) checkFields(f *field.Reader, query source.Query) {
 }
 
 func (r *reader) checkChanges(f *field.Reader, query source.Query) {
-	usesCursor, hasCursor := r.path.Mentions("cursor"), query.Request.Cursor != ""
+	usesCursor, hasCursor := r.path.Uses("cursor"), query.Request.Cursor != ""
 	switch {
 	case r.usesSince && r.column == "":
 		f.Fail("changes.column", "is required, since request.path uses since; name the field with an item's last change")
@@ -120,6 +120,6 @@ func (r *reader) Traits() source.Traits {
 	return source.Traits{
 		Incremental: r.usesSince || r.cursor != nil,
 		Finds:       r.item != nil,
-		Timed:       r.path.Mentions(clock...) || r.items.Mentions(clock...) || r.next.Mentions(clock...),
+		Timed:       r.path.Uses(clock...) || r.items.Uses(clock...) || r.next.Uses(clock...),
 	}
 }

@@ -1,0 +1,42 @@
+package expr
+
+import (
+	"slices"
+
+	"github.com/expr-lang/expr/ast"
+)
+
+// spelled gathers what an expression spells out.
+type spelled struct{ identifiers, strings []string }
+
+func (n *spelled) Visit(node *ast.Node) {
+	switch node := (*node).(type) {
+	case *ast.IdentifierNode:
+		n.identifiers = append(n.identifiers, node.Value)
+	case *ast.StringNode:
+		n.strings = append(n.strings, node.Value)
+	}
+}
+
+// Strings lists the expression's string literals and the members that it names. A nil expression has none.
+func (e *Expression) Strings() []string {
+	if e == nil {
+		return nil
+	}
+	return e.strings
+}
+
+// Uses reports whether the expression, which may be nil, reads any of the variables.
+func (e *Expression) Uses(variables ...string) bool {
+	return e != nil && slices.ContainsFunc(e.identifiers, func(name string) bool { return name == "$env" || slices.Contains(variables, name) })
+}
+
+// Uses reports whether the template, which may be nil, reads any of the variables.
+func (t *Template) Uses(variables ...string) bool {
+	return t != nil && slices.ContainsFunc(t.expressions, func(e *Expression) bool { return e.Uses(variables...) })
+}
+
+// Uses reports whether the document, which may be nil, reads any of the variables.
+func (d *Document) Uses(variables ...string) bool {
+	return d != nil && slices.ContainsFunc(d.templates, func(t *Template) bool { return t.Uses(variables...) })
+}

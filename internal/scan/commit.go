@@ -1,0 +1,214 @@
+package scan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/duly-scheduler/duly/internal/audit"
+	"github.com/duly-scheduler/duly/internal/reminder"
+	"github.com/duly-scheduler/duly/internal/source"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// maxFailuresKept is how many of a run's failed items get a finding. All are counted.
+const maxFailuresKept = 1000
+
+// commit is one transaction's worth of verdicts. It may be run again, so it changes none of them.
+type commit struct {
+	*session
+	*outlook
+	journal *task.Journal
+	counts  *wire.ScanCounts
+
+	// finished has the reminders that this commit finished.
+	finished []string
+}
+
+// write stores the verdicts and all that follows from them, and returns the numbers of the items that are remembered.
+func (c *commit) write(verdicts []*verdict) (seen []int64, err error) {
+	tx := c.journal.Tx()
+	if err := c.withdraw(verdicts); err != nil {
+		return nil, err
+	}
+	if err := c.act(verdicts); err != nil {
+		return nil, err
+	}
+	var rows store.Args
+	var findings []wire.Finding
+	shard := shardName(c.shard, c.shards)
+	for _, v := range verdicts {
+		next, finding := c.conclude(v)
+		if finding != nil {
+			findings = append(findings, *finding)
+		}
+		text, err := json.Marshal(next)
+		if err != nil {
+			return nil, err
+		}
+		goneAt, snapshot := int64(0), v.snapshot
+		if next.Presence != source.Present {
+			goneAt = cmp.Or(v.was.goneAt, tx.Now())
+		}
+		if next.Error != "" && v.Presence != source.Hidden {
+			snapshot = nil
+		}
+		if v.Key != "" && (string(text) != v.was.text || shard != v.was.shard) {
+			rows = append(rows, c.memory(), goneAt, next.Error != "", v.Key, shard, string(text), snapshot)
+		} else if v.Key != "" {
+			seen = append(seen, v.was.seq)
+		}
+	}
+	err = tx.InsertReturning(itemsTable, rows, func(row store.Row) error {
+		seen = append(seen, 0)
+		return row.Scan(&seen[len(seen)-1])
+	})
+	return seen, cmp.Or(err, c.saveFindings(findings))
+}
+
+// withdraw takes back what is no longer wanted, and erases what may no longer be read.
+func (c *commit) withdraw(verdicts []*verdict) error {
+	var seqs []int64
+	var unreadable []string
+	reminders := map[string]wire.ReminderState{}
+	for _, v := range verdicts {
+		if v.Presence == source.Hidden && v.was.Presence != source.Hidden && v.was.seq != 0 {
+			unreadable = append(unreadable, v.Key)
+		}
+		if v.withdraws {
+			seqs = append(seqs, v.last.Seq)
+		}
+		if state := c.fateOfReminder(v); state != "" {
+			reminders[v.was.Reminder] = state
+		}
+	}
+	err := c.journal.Adjust(seqs, func(t *task.Record) {
+		if !t.Unknown { // which must be sent again, to learn what became of it
+			t.Ending = task.Ending{End: wire.Cancelled, Reason: withdrawn + "its item is finished, or gone", FinishedAt: c.journal.Tx().Now()}
+			tally(c.journal, t, "", -1)
+			tally(c.journal, t, t.End, 1)
+			c.counts.Withdrawn++
+		}
+	})
+	if err := cmp.Or(err, c.journal.Write(), c.erase(unreadable)); err != nil || c.Preview {
+		return err
+	}
+	c.finished, err = c.service.Reminders.FinishAll(c.journal, c.actor(), reminders)
+	c.counts.Withdrawn += int64(len(c.finished))
+	return err
+}
+
+// fateOfReminder is the state that the item's last reminder is to be given, or empty.
+func (c *commit) fateOfReminder(v *verdict) wire.ReminderState {
+	switch gone := cmp.Or(c.Action.Reminder, new(ReminderSpec)).Gone; {
+	case v.was.Reminder == "" || v.was.Finished || v.Err != nil:
+		return ""
+	case v.Presence == source.Hidden, v.unheard, v.acting() && v.actionID != v.was.Reminder:
+		return wire.ReminderCancelled
+	case v.matched || gone == "keep" || (c.onEvents() && v.Presence == source.Present):
+		return ""
+	case gone == "done":
+		return wire.ReminderDone
+	}
+	return wire.ReminderCancelled
+}
+
+func (s *scan) actor() audit.Actor {
+	return audit.Actor{Namespace: s.Namespace, Name: "scan " + s.Name}
+}
+
+// act makes the tasks and sets the reminders.
+func (c *commit) act(verdicts []*verdict) error {
+	var tasks []*task.Owned
+	var wishes []*reminder.Wish
+	for _, v := range verdicts {
+		if v.acting() && v.task != nil {
+			tasks = append(tasks, v.task)
+		} else if v.acting() && v.wish != nil && !c.Preview {
+			wishes = append(wishes, v.wish)
+		}
+	}
+	if len(wishes) > 0 {
+		return c.service.Reminders.Grant(c.journal, c.actor(), wishes)
+	}
+	return c.make(c.journal, c.Action.Target, c.after.Milliseconds(), tasks)
+}
+
+// make makes tasks that are due after a delay, or does them afresh. Those whose ids are taken keep a Seq of 0.
+func (s *scan) make(j *task.Journal, targetName string, after int64, tasks []*task.Owned) error {
+	if len(tasks) == 0 {
+		return nil
+	}
+	to, err := j.TargetNamed(s.Namespace, targetName)
+	if err != nil {
+		return err
+	}
+	var distinct []*task.Owned
+	ids := map[string]bool{}
+	for _, t := range tasks {
+		t.Target, t.DueAt, t.Seq, t.Foreign = to, j.Tx().Now()+after, 0, false
+		if s.Preview {
+			t.Ending = task.Ending{End: wire.Previewed, Reason: "held back by its scan's preview", FinishedAt: j.Tx().Now()}
+		}
+		if !ids[t.ID] {
+			ids[t.ID], distinct = true, append(distinct, t)
+		}
+	}
+	if err := j.RedoIf(distinct, "scan", func(t *task.Record) bool { return !s.Preview && s.wantsRedoing(t) }); err != nil {
+		return err
+	}
+	for _, t := range distinct {
+		if t.Seq != 0 && !t.Foreign {
+			j.Tally(s.ID, bucketOf(t.Terms.Found.Run), kindOf(t.End), 1)
+		}
+	}
+	return j.Write()
+}
+
+// conclude counts what became of an item, and returns what to remember of it, and its finding if it has one.
+func (c *commit) conclude(v *verdict) (next recall, finding *wire.Finding) {
+	f, err := v.finding, v.Err
+	f.Key, f.Reason, next = v.Key, v.reason, v.next
+	if v.matched {
+		c.counts.Matched++
+	}
+	if v.acting() && v.wish != nil {
+		err = v.wish.Err
+	}
+	switch stored := c.run != 0 && !c.Preview; {
+	case err != nil:
+		next = v.was.recall
+		f.Decision, f.Error, f.Reason = wire.DecisionFailed, storable(target.Printable(c.source.opened.Scrub(err).Error())), ""
+		f.Task, f.Reminder, f.To, f.Line, f.Action, next.Error = "", "", nil, "", nil, f.Error
+		if c.counts.Failed++; c.counts.Failed > maxFailuresKept {
+			return next, nil
+		}
+		return next, &f
+	case !v.matched || v.unheard:
+		if v.withdraws {
+			next.ActedAt = 0
+		}
+		next.Finished = next.Finished || slices.Contains(c.finished, v.was.Reminder)
+		return next, nil
+	case v.reason == "":
+		c.counts.Deduplicated++
+		return next, nil
+	case v.taken, stored && v.task != nil && v.task.Seq == 0, stored && v.wish != nil && !v.wish.Changed:
+		c.counts.Deduplicated++
+		f.Decision, f.Action = wire.DecisionDeduplicated, nil
+		if v.wish == nil {
+			f.Task = v.actionID
+		}
+	case stored:
+		c.counts.Created++
+		f.Decision, f.Action = wire.DecisionCreated, nil
+	default:
+		c.counts.Created++
+		f.Decision = wire.DecisionPreviewed
+	}
+	return c.acted(c.outlook, v), &f
+}

@@ -1,0 +1,151 @@
+package scan
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/expr"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/internal/wording"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+const (
+	// A message has up to maxLines findings, and a commit makes those of up to linesAtOnce.
+	maxLines    = 200
+	linesAtOnce = 10 * maxLines
+	// maxBodyBytes leaves a preview's payload room for escapes.
+	maxBodyBytes = 96 << 10
+)
+
+// makeDigests turns some of the waiting lines into tasks, if this is the last shard of its run, and reports whether more are waiting.
+// A digest's members are fixed here. What is found later goes into a supplement.
+func (u *run) makeDigests(j *task.Journal) (more bool, err error) {
+	s, tx := u.scan, j.Tx()
+	if s.Action.Digest == nil {
+		return false, nil
+	}
+	lockScan(tx, s.ID)
+	others, err := loadReports(tx, `scan = $1 AND run = $2 AND shard <> $3`, s.ID, u.report.run, int64(u.report.shard))
+	if err != nil || len(others) < u.report.Shards-1 || slices.ContainsFunc(others, func(r report) bool { return r.FinishedAt == 0 }) {
+		return false, err
+	}
+	found := task.Found{
+		Run: u.report.run, Now: u.report.StartedAt, Date: u.report.Request.BusinessDate, Shards: u.report.Shards,
+		Partial: slices.ContainsFunc(append(others, u.report), func(r report) bool { return !r.Complete || r.Counts.Failed > 0 }),
+	}
+	var digests []*task.Found
+	lines := 0
+	err = tx.Query(`
+		SELECT recipient, finding, coalesce((SELECT business_date FROM digest_days d WHERE d.memory = $1 AND d.recipient = l.recipient), '')
+		FROM digest_lines l WHERE memory = $1 ORDER BY recipient, finding LIMIT $2`, store.Args{s.memory(), linesAtOnce}, func(row store.Row) error {
+		next, seq, lastDate := found, int64(0), ""
+		err := row.Scan(&next.To, &seq, &lastDate)
+		if last := len(digests) - 1; last < 0 || digests[last].To != next.To || len(digests[last].Findings) == maxLines {
+			next.Supplement = lastDate == found.Date || (last >= 0 && digests[last].To == next.To)
+			digests = append(digests, &next)
+		}
+		last := digests[len(digests)-1]
+		last.Findings, lines = append(last.Findings, seq), lines+1
+		return err
+	})
+	if more = lines == linesAtOnce; more {
+		digests = digests[:len(digests)-1] // it may have more lines
+	}
+	tasks := make([]*task.Owned, len(digests))
+	for i := 0; i < len(digests) && err == nil; i++ {
+		tasks[i], err = s.digestTask(tx, digests[i])
+	}
+	if err != nil {
+		return false, err
+	}
+	return more, s.make(j, s.Action.Digest.Via, 0, tasks)
+}
+
+// digestTask holds no content: that is read from the findings as it is sent, so it can still be held back or erased.
+func (s *scan) digestTask(tx *store.Tx, found *task.Found) (*task.Owned, error) {
+	tx.Exec(`DELETE FROM digest_lines WHERE memory = $1 AND recipient = $2 AND finding <= $3 AND finding + 0 = ANY($4)`,
+		s.memory(), found.To, slices.Max(found.Findings), found.Findings)
+	tx.Exec(`INSERT INTO digest_days (memory, recipient, business_date) VALUES ($1, $2, $3) ON CONFLICT (memory, recipient) DO UPDATE SET business_date = $3`,
+		s.memory(), found.To, found.Date)
+	t := &task.Owned{
+		ID:    derivedID(task.DerivedPrefix+"digest:", s.Name, found.To, strconv.FormatInt(found.Findings[0], 10)),
+		Owner: s.ID, Priority: s.Action.Priority, By: "scan " + s.Name, Terms: task.Terms{Found: found},
+	}
+	message := wire.Message{To: found.To, Title: s.Name}
+	if s.Preview {
+		findings, language, err := s.linesOf(tx, found)
+		if err != nil {
+			return nil, err
+		}
+		// Its title is left as it is written, since no expression is evaluated in a transaction.
+		message = s.wordDigest(found, findings, language, cmp.Or(s.Action.Digest.Title, s.Name))
+	}
+	var err error
+	t.Payload, err = wire.Marshal(message)
+	return t, err
+}
+
+// linesOf loads a digest's findings, and its recipient's language.
+func (s *scan) linesOf(tx *store.Tx, found *task.Found) ([]wire.Finding, wording.Language, error) {
+	findings, _, err := loadFindings(tx, math.MaxInt, `seq = ANY($1) ORDER BY seq`, found.Findings)
+	contacts, contactErr := catalog.ByNames(tx, s.Namespace, wire.KindContact, []string{found.To})
+	var tag string
+	for _, d := range contacts {
+		contact, _ := expr.FromJSON(d.Document).(map[string]any)
+		tag, _ = contact["language"].(string)
+	}
+	language, _ := wording.Parse(tag)
+	return findings, language, cmp.Or(err, contactErr)
+}
+
+func (s *scan) digestTitle(found *task.Found, count int) string {
+	if s.title != nil {
+		if title, err := s.title.Text(expr.Vars{"scan": s.Name, "business_date": found.Date, "to": found.To, "count": count}); err == nil && title != "" {
+			return title
+		}
+	}
+	return fmt.Sprint(s.Name, " ", found.Date)
+}
+
+// wordDigest shows a model's judgement on a line of its own, unless the scan's template has placed it.
+func (s *scan) wordDigest(found *task.Found, findings []wire.Finding, language wording.Language, title string) wire.Message {
+	words := language.Findings()
+	var lines []string
+	if found.Partial {
+		title, lines = title+words.PartialMark, append(lines, words.Partial, "")
+	}
+	if found.Supplement {
+		title += words.SupplementMark
+	}
+	room := maxBodyBytes / max(1, len(findings))
+	for _, f := range findings {
+		line := "- " + strings.ReplaceAll(shortened(f.Line, room), "\n", "\n  ")
+		if f.Link != "" && !strings.Contains(line, f.Link) {
+			line += "\n  " + shortened(f.Link, maxLineBytes)
+		}
+		if f.JudgementError != "" {
+			line += "\n  " + words.NoJudgement
+		} else if f.Judgement != nil && !s.line.Uses("judgement") {
+			line += "\n  " + words.Judgement + shortened(judgementInWords(f.Judgement), room)
+		}
+		lines = append(lines, line)
+	}
+	return wire.Message{To: found.To, Title: storable(title), Body: storable(strings.Join(lines, "\n"))}
+}
+
+func judgementInWords(judgement []byte) string {
+	var parts []string
+	members, _ := expr.FromJSON(judgement).(map[string]any)
+	for name, value := range members {
+		parts = append(parts, name+": "+strings.Join(strings.Fields(textOf(value)), " "))
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, "; ")
+}

@@ -1,0 +1,129 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/duly-scheduler/duly/internal/source"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/internal/wording"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// draft is an action that is about to be sent. Its items are looked at once more.
+type draft struct {
+	service *Service
+	scan    *scan
+	task    *task.Record
+	payload []byte
+}
+
+// Draft implements task.Composer.
+func (s *Service) Draft(j *task.Journal, claimed []*task.Record) ([]task.Draft, error) {
+	all, err := s.scans.Current(j.Tx())
+	if err != nil {
+		return nil, err
+	}
+	drafts := make([]task.Draft, len(claimed))
+	for i, t := range claimed {
+		drafts[i] = &draft{service: s, scan: all.ByID(t.Owner), task: t, payload: t.Payload}
+	}
+	return drafts, nil
+}
+
+// Review implements task.Composer. Consult has read all that is needed.
+func (*Service) Review(*store.Tx, []task.Draft) error { return nil }
+
+// Guarded implements task.Draft.
+func (*draft) Guarded() bool { return true }
+
+// Compose implements task.Draft.
+func (d *draft) Compose(_, _ int64) task.Composition { return task.Composition{Payload: d.payload} }
+
+// Consult implements task.Draft.
+func (d *draft) Consult(ctx context.Context, _ task.AskGuard) (bool, target.Outcome) {
+	why, err := d.check(ctx)
+	switch {
+	case err != nil:
+		return false, target.Outcome{Kind: wire.OutcomeFailed, Detail: "its item could not be checked again: " + err.Error()}
+	case why != "":
+		return false, target.Outcome{Kind: wire.OutcomeSkipped, Detail: target.Printable(withdrawn + why)}
+	}
+	return true, target.Outcome{}
+}
+
+func (d *draft) check(ctx context.Context) (why string, err error) {
+	s, found := d.scan, d.task.Terms.Found
+	findings, language := []wire.Finding{{Key: found.Key}}, wording.English
+	// After an unknown outcome the action itself may be what finished the item.
+	if found.Findings == nil && (d.task.Unknown || s.Deleted || (s.readers == nil && (!s.rechecks() || s.onEvents()))) && d.payload != nil {
+		return "", nil
+	}
+	var known map[string]remembered
+	if err := d.service.DB.Read(ctx, func(tx *store.Tx) (err error) {
+		if found.Findings != nil {
+			if findings, language, err = s.linesOf(tx, found); err == nil && len(findings) == 0 {
+				err = errors.New("its findings have been pruned")
+			}
+		}
+		keys := make([]string, len(findings))
+		for i, f := range findings {
+			keys[i] = f.Key
+		}
+		if err == nil {
+			known, err = recallItems(tx, s.ID, keys)
+		}
+		return err
+	}); err != nil {
+		return "", err
+	}
+	opened, err := d.service.open(ctx, s)
+	if err != nil {
+		return "", err
+	}
+	defer opened.close()
+	findings = slices.DeleteFunc(findings, func(f wire.Finding) bool {
+		var objection string
+		if err == nil {
+			objection, err = d.objection(ctx, opened, f, known[f.Key])
+		}
+		why = cmp.Or(why, objection)
+		return objection != ""
+	})
+	if err != nil || len(findings) == 0 {
+		return why, err
+	}
+	if found.Findings != nil {
+		d.payload, err = wire.Marshal(s.wordDigest(found, findings, language, s.digestTitle(found, len(findings))))
+	}
+	return "", err
+}
+
+// objection asks the source where it can be asked, and else goes by what the last run saw.
+func (d *draft) objection(ctx context.Context, s *session, f wire.Finding, last remembered) (string, error) {
+	found, standing := *d.task.Terms.Found, s.rechecks() && !s.onEvents()
+	switch {
+	case f.Erased || d.payload == nil:
+		return "its item can no longer be read", nil
+	case f.Change == hidden || f.Change == deleted || (last.Presence != source.Present && s.onEvents()): // there is nothing left to ask about
+	case (standing || s.readers != nil) && !d.task.Unknown:
+		if found.Findings != nil {
+			_, _ = fmt.Sscanf(last.shard, "%d/%d", &found.Shard, &found.Shards) // written by shardName
+		}
+		if why, err := s.objection(ctx, &found, f.Key, nil); !errors.Is(err, source.ErrCannotFind) {
+			return why, err
+		}
+	}
+	switch {
+	case standing && !last.Matched && last.seq != 0 && !d.task.Unknown:
+		return "its item is finished, or gone", nil
+	case s.readers != nil:
+		return barred(found.To, last.Readers), nil
+	}
+	return "", nil
+}

@@ -1,0 +1,135 @@
+package scan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/model"
+	"github.com/duly-scheduler/duly/internal/source"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+const (
+	questionsAtOnce = 4
+	// patience is how many questions in a row may go unanswered before a run stops asking.
+	patience = 8
+)
+
+// advisor asks a model on behalf of one run.
+type advisor struct {
+	*session
+	client *model.Client
+	// unusable is why there is no client.
+	unusable error
+	model    string
+
+	mu sync.Mutex
+	// promised is what the questions under way are expected to cost.
+	spent, promised int64
+	failures        int
+}
+
+func (s *session) newAdvisor(ctx context.Context, spent int64) *advisor {
+	a := &advisor{session: s, spent: spent}
+	a.unusable = s.service.DB.Read(ctx, func(tx *store.Tx) error {
+		d, err := catalog.FindLive(tx, s.Namespace, catalog.Key{Kind: wire.KindModel, Name: s.Enrich.Model})
+		if err == nil {
+			a.model = fmt.Sprint(d.ID)
+			a.client, err = s.service.Models.Open(d)
+		}
+		return err
+	})
+	return a
+}
+
+func (a *advisor) close() {
+	if a != nil && a.client != nil {
+		a.client.Close()
+	}
+}
+
+// advise gives each item that is to be acted on a judgement, or the reason why it has none. It stops asking when asking ends.
+func (a *advisor) advise(ctx, asking context.Context, verdicts []*verdict) {
+	var group errgroup.Group
+	group.SetLimit(questionsAtOnce)
+	for _, v := range verdicts {
+		if v.acting() && v.Presence != source.Hidden {
+			group.Go(func() error {
+				var err error
+				if v.finding.Judgement, err = a.judgement(ctx, asking, v); err != nil {
+					v.finding.Judgement, v.finding.JudgementError = nil, target.Printable(err.Error())
+				}
+				return nil
+			})
+		}
+	}
+	_ = group.Wait() // none fails
+}
+
+// judgement stores each answer at once, so that not even a crash makes it be paid for twice.
+func (a *advisor) judgement(ctx, asking context.Context, v *verdict) ([]byte, error) {
+	prompt, err := a.prompt.Text(v.vars)
+	if err != nil {
+		return nil, fmt.Errorf("the prompt could not be made: %w", err)
+	}
+	fields, err := wire.Marshal(a.Enrich.Fields)
+	if err != nil {
+		return nil, err
+	}
+	question, db := digest(fmt.Appendf(fields, " %s %s", a.model, prompt)), a.service.DB
+	var known string
+	if err := db.Read(ctx, func(tx *store.Tx) error {
+		_, err := tx.Get(`SELECT answer FROM judgements WHERE key = $1 AND scan = $2 AND question = $3`, store.Args{v.Key, a.ID, question}, &known)
+		return err
+	}); err != nil || known != "" {
+		return []byte(known), err
+	}
+	answer, err := a.ask(asking, model.Question{Prompt: prompt, Fields: a.Enrich.Fields, Quotable: textsOf([]any{v.vars["item"], v.previous})})
+	if err != nil {
+		return nil, err
+	}
+	// If this fails the answer is still good, and the page's own commit says what is wrong with the store.
+	_ = db.Write(ctx, func(tx *store.Tx) error {
+		tx.Exec(`INSERT INTO judgements (scan, key, question, answer) VALUES ($1, $2, $3, $4) ON CONFLICT (key, scan) DO UPDATE SET question = $3, answer = $4`,
+			a.ID, v.Key, question, storable(string(answer)))
+		return nil
+	})
+	return answer, nil
+}
+
+func (a *advisor) ask(ctx context.Context, q model.Question) ([]byte, error) {
+	const bytesPerToken = 3
+	expected := int64(len(q.Prompt)/bytesPerToken) + 1
+	a.mu.Lock()
+	var refusal error
+	switch q.MaxTokens = a.tokenBudget - a.spent - a.promised - expected; {
+	case a.unusable != nil:
+		refusal = a.unusable
+	case q.MaxTokens <= 0:
+		refusal = fmt.Errorf("the run's budget of %d tokens was used up", a.tokenBudget)
+	case ctx.Err() != nil:
+		refusal = errors.New("the run's budget of time was used up")
+	case a.failures >= patience:
+		refusal = errors.New("the model had failed too often in this run")
+	default:
+		a.promised += expected
+	}
+	a.mu.Unlock()
+	if refusal != nil {
+		return nil, refusal
+	}
+	answer, err := a.client.Ask(ctx, q)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.spent, a.promised, a.failures = a.spent+answer.Tokens, a.promised-expected, a.failures+1; err == nil {
+		a.failures = 0
+	}
+	return answer.JSON, err
+}

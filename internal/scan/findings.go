@@ -1,0 +1,142 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/duly-scheduler/duly/internal/field"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// pageBytes ends a page early, so that a thousand large findings are never in memory at once.
+const pageBytes = 8 << 20
+
+var (
+	findingsTable = store.NewTable("findings", `scan int8, run int8, found_at int8, key text, decision text, finding text`, `RETURNING seq, key`)
+	linesTable    = store.NewTable("digest_lines", `memory int8, recipient text, finding int8`, "")
+)
+
+// encodeFinding mends a source's text that is not UTF-8, where a refusal would stop the run.
+func encodeFinding(f wire.Finding) (string, error) {
+	text, err := json.Marshal(f, jsontext.AllowInvalidUTF8(true))
+	return storable(string(text)), err
+}
+
+// saveFindings also sets aside a line for each recipient of a digest.
+func (c *commit) saveFindings(findings []wire.Finding) error {
+	tx := c.journal.Tx()
+	var rows, lines store.Args
+	recipients := map[string][]string{}
+	for _, f := range findings {
+		f.Version, recipients[f.Key] = c.Version, f.To
+		text, err := encodeFinding(f)
+		if err != nil {
+			return err
+		}
+		rows = append(rows, c.ID, c.run, tx.Now(), f.Key, string(f.Decision), text)
+	}
+	err := tx.InsertReturning(findingsTable, rows, func(row store.Row) error {
+		var seq int64
+		var key string
+		err := row.Scan(&seq, &key)
+		for i := 0; i < len(recipients[key]) && c.Action.Digest != nil; i++ {
+			lines = append(lines, c.memory(), recipients[key][i], seq)
+		}
+		return err
+	})
+	tx.Insert(linesTable, lines)
+	return err
+}
+
+// loadFindings stops once they come to room bytes, and reports whether it did.
+func loadFindings(tx *store.Tx, room int, rest string, args ...any) (findings []wire.Finding, cut bool, err error) {
+	err = tx.Query(`SELECT seq, run, found_at, finding FROM findings WHERE `+rest, args, func(row store.Row) error {
+		if cut = room <= 0; cut {
+			return store.ErrStop
+		}
+		var f wire.Finding
+		var seq, run, at int64
+		var text string
+		err := errors.Join(row.Scan(&seq, &run, &at, &text), json.Unmarshal([]byte(text), &f))
+		f.ID, f.Run, f.FoundAt = seq, run, wire.UnixMilli(at)
+		findings, room = append(findings, f), room-len(text)
+		return err
+	})
+	return findings, cut, err
+}
+
+// erase removes what is kept of items that may no longer be read: in findings, judgements, previews, and the payloads of tasks that have ended.
+func (c *commit) erase(keys []string) error {
+	tx := c.journal.Tx()
+	for _, key := range keys {
+		findings, _, err := loadFindings(tx, math.MaxInt, `key = $1 AND scan + 0 = $2`, key, c.ID)
+		var ids []string
+		for _, f := range findings {
+			text, encodeErr := encodeFinding(wire.Finding{
+				Key: f.Key, Decision: f.Decision, Version: f.Version, Change: f.Change, Task: f.Task, Reminder: f.Reminder, To: f.To, Erased: true,
+			})
+			tx.Exec(`UPDATE findings SET finding = $2 WHERE seq = $1`, f.ID, text)
+			ids, err = append(ids, f.Task), cmp.Or(err, encodeErr)
+		}
+		tasks, tasksErr := task.Named(tx, c.Namespace, ids)
+		if err := cmp.Or(err, tasksErr); err != nil {
+			return err
+		}
+		seqs := []int64{}
+		for _, t := range tasks {
+			if t.Owner == c.ID && t.End != "" {
+				seqs = append(seqs, t.Seq)
+			}
+		}
+		c.journal.Erase(seqs)
+		tx.Exec(`DELETE FROM judgements WHERE key = $1 AND scan = $2`, key, c.ID)
+		tx.Exec(`UPDATE scan_items SET snapshot = NULL WHERE key = $1 AND memory = $2`, key, -c.memory())
+	}
+	return nil
+}
+
+// findingPlace orders findings.
+type findingPlace struct {
+	Run int64 `json:"r"`
+	Seq int64 `json:"s"`
+}
+
+// Findings returns what a scan has found, newest first.
+func (s *Service) Findings(ctx context.Context, namespace, name string, query wire.FindingQuery, page wire.Page) (list wire.List[wire.Finding], err error) {
+	var r field.Reader
+	r.Check("decision", field.OneOf(wire.Decision(query.Decision), wire.DecisionCreated, wire.DecisionDeduplicated, wire.DecisionPreviewed, wire.DecisionFailed))
+	before := findingPlace{cmp.Or(int64(query.Run), math.MaxInt64), math.MaxInt64}
+	size, err := store.ReadPage(page, &before)
+	if r.Add(err); r.Err() != nil {
+		return list, r.Err()
+	}
+	found, err := s.find(ctx, namespace, name)
+	if err != nil {
+		return list, err
+	}
+	of := `scan = $1 AND $6 = ''`
+	if query.Key != "" {
+		of = `key = $6 AND scan + 0 = $1`
+	}
+	err = s.DB.Read(ctx, func(tx *store.Tx) error {
+		findings, cut, err := loadFindings(tx, pageBytes, of+` AND (run, seq) < ($2, $3) AND run >= $4 AND ($5 = '' OR decision = $5) ORDER BY run DESC, seq DESC LIMIT $7`,
+			found.ID, before.Run, before.Seq, int64(query.Run), query.Decision, query.Key, size+1)
+		place := func(i int) findingPlace { return findingPlace{findings[i].Run, findings[i].ID} }
+		if list = store.NewList(findings, size, place); cut && list.Next == "" {
+			list.Next = store.Cursor(place(len(findings) - 1))
+		}
+		for i := range list.Items {
+			list.Items[i].To = slices.DeleteFunc(list.Items[i].To, func(name string) bool { return name == "" })
+		}
+		return err
+	})
+	return list, err
+}

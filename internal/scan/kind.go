@@ -1,0 +1,144 @@
+package scan
+
+import (
+	"cmp"
+	"math"
+	"reflect"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-json-experiment/json"
+
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/source"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/strictjson"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// TargetType is that of the target which each scan has for its runs.
+const TargetType = "scan"
+
+const (
+	// overtime is what a run has, beyond its budget and one time-out, to finish its page and make its digests.
+	overtime = 10 * time.Minute
+	// maxShards is the most that a schedule has.
+	maxShards = 256
+)
+
+// Kind is the catalog's kind for scans.
+type Kind struct{ Sources *source.Kind }
+
+// Check is part of catalog.Kind.
+func (Kind) Check(namespace string, document, _ []byte) ([]byte, []catalog.Reference, error) {
+	s := compile(&catalog.Definition{Namespace: namespace, Document: document})
+	if s.unusable != nil {
+		return nil, nil, s.unusable
+	}
+	checked, err := strictjson.Merge(s.Spec)
+	return checked, s.references(checked), err
+}
+
+// Show is part of catalog.Kind.
+func (Kind) Show(document []byte) ([]byte, error) { return document, nil }
+
+// Applied checks a scan against its source, and keeps the target of its runs in step.
+func (k Kind) Applied(tx *store.Tx, before, after *catalog.Definition) error {
+	key := catalog.Key{Kind: wire.KindTarget, Name: cmp.Or(after, before).Derived()}
+	runs, err := catalog.Find(tx, cmp.Or(after, before).Namespace, key)
+	if err != nil {
+		return err
+	} else if after == nil {
+		return remove(tx, before, runs)
+	}
+	s := compile(after)
+	from, err := catalog.FindLive(tx, s.Namespace, catalog.Key{Kind: wire.KindSource, Name: s.Source})
+	if err != nil {
+		return err
+	}
+	opened, err := k.Sources.Open(from)
+	if err != nil {
+		return problem.Field("source", "cannot be used: %s", err)
+	}
+	defer opened.Close()
+	if _, err := s.readerOf(opened); err != nil {
+		return err
+	}
+	var old target.Spec
+	if before != nil {
+		_ = json.Unmarshal(runs.Document, &old) // written below
+	}
+	// A run that fails is not tried again, unless its schedule says so: the next goes on from where it stopped.
+	document, err := strictjson.Merge(map[string]string{"type": TargetType}, target.Spec{
+		Concurrency: new(maxShards), Timeout: wire.DurationOf(s.timeBudget + s.Query.Timeout + s.pace + overtime),
+		Retry: target.RetrySpec{Attempts: new(1)}, Paused: old.Paused,
+	})
+	if err != nil {
+		return err
+	}
+	tx.Exec(`INSERT INTO scans (id, runs) VALUES ($1, 0) ON CONFLICT DO NOTHING`, s.ID)
+	return catalog.Derive(tx, s.Namespace, key, document)
+}
+
+// remove leaves the scan's memory, so that one which is brought back repeats nothing.
+func remove(tx *store.Tx, d, runs *catalog.Definition) error {
+	for id, remedy := range map[int64]string{d.ID: "--scan " + d.Name, runs.ID: "--target " + runs.Name} {
+		if open, _, err := task.OwnerTotals(tx, id, math.MinInt64/2, math.MaxInt64/2); err != nil {
+			return err
+		} else if open > 0 {
+			return problem.Conflict("%s still has open tasks; let them finish, or withdraw them with: duly task cancel %s", d.Key, remedy)
+		}
+	}
+	return catalog.Derive(tx, d.Namespace, runs.Key, nil)
+}
+
+// boundReader is a scan's reader of one opening of its source.
+type boundReader struct {
+	source.Reader
+	opened *source.Opened
+}
+
+func (s *scan) readerOf(opened *source.Opened) (*boundReader, error) {
+	if known := s.reader.Load(); known != nil && known.opened == opened {
+		return known, nil
+	}
+	reader, err := opened.Reader(s.Query)
+	if err != nil {
+		return nil, err
+	}
+	if traits := reader.Traits(); traits.Incremental && s.fullEvery == 0 && (traits.Timed || s.timed()) {
+		return nil, problem.Field("changes.full_every", "is required, since the rule depends on the time, and an item that nobody touches would never be read again; try 1d")
+	}
+	bound := &boundReader{reader, opened}
+	s.reader.Store(bound)
+	return bound, nil
+}
+
+// Schema is part of catalog.Kind.
+func (Kind) Schema(registry huma.Registry, header map[string]*huma.Schema) *huma.Schema {
+	header["status"] = huma.SchemaFromType(registry, reflect.TypeFor[wire.ScanStatus]())
+	header["status"].ReadOnly = true
+	return catalog.StructSchema[Spec](registry, header)
+}
+
+// Status implements catalog.Reporter.
+func (Kind) Status(tx *store.Tx, d *catalog.Definition) (any, error) {
+	var status wire.ScanStatus
+	runs, err := listRuns(tx, d, math.MaxInt64, 1)
+	if err != nil || len(runs) == 0 {
+		return status, err
+	}
+	status.LastRun = &runs[0]
+	positions, err := loadPositions(tx, compile(d).memory())
+	completeAt := int64(math.MaxInt64)
+	for shard := range runs[0].Shards {
+		completeAt = min(completeAt, positions[shardName(shard, runs[0].Shards)].CompleteAt)
+	}
+	if completeAt != 0 {
+		status.LastCompleteAt = wire.UnixMilli(completeAt)
+	}
+	return status, err
+}

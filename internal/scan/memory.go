@@ -1,0 +1,114 @@
+package scan
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/duly-scheduler/duly/internal/source"
+	"github.com/duly-scheduler/duly/internal/store"
+)
+
+// recall is what a scan knows of an item.
+type recall struct {
+	Presence source.Presence `json:"presence,omitzero"`
+	// Hash is that of its snapshot, in a scan that follows changes.
+	Hash string `json:"hash,omitempty"`
+	// Matched is left false where the rule picks events, or the run after each would have to write it.
+	Matched bool     `json:"matched,omitzero"`
+	Readers []string `json:"readers,omitempty"`
+	Error   string   `json:"error,omitempty"`
+
+	// Acts counts the times that it was acted on. ActedAt is 0 if the last was withdrawn.
+	Acts    int64 `json:"acts,omitzero"`
+	ActedAt int64 `json:"acted_at,omitzero"`
+	// Marks are what it was last acted on for: a level, a content, a run, or its last business dates.
+	Marks    []string `json:"marks,omitempty"`
+	Task     string   `json:"task,omitempty"`
+	Reminder string   `json:"reminder,omitempty"`
+	// Finished says that the scan has finished the reminder.
+	Finished bool `json:"finished,omitzero"`
+}
+
+// remembered is a row of scan_items. Its seq is 0 for an item that has none.
+type remembered struct {
+	seq, goneAt int64
+	shard       string
+	recall
+	text string // recall as it is stored
+}
+
+var itemsTable = store.NewTable("scan_items", `memory int8, gone_at int8, failing bool, key text, shard text, recall text, snapshot bytea`, `
+	ON CONFLICT (key, memory) DO UPDATE SET gone_at = excluded.gone_at, failing = excluded.failing, shard = excluded.shard, recall = excluded.recall,
+		snapshot = CASE WHEN length(excluded.snapshot) = 0 THEN NULL ELSE coalesce(excluded.snapshot, scan_items.snapshot) END RETURNING seq`)
+
+// dropSnapshot, in place of a snapshot, removes the one that is stored. nil keeps it.
+var dropSnapshot = []byte{}
+
+// recallItems returns what is remembered of these keys.
+func recallItems(tx *store.Tx, memory int64, keys []string) (map[string]remembered, error) {
+	found := map[string]remembered{}
+	if len(keys) == 0 {
+		return found, nil
+	}
+	err := tx.Query(`SELECT key, seq, gone_at, shard, recall FROM scan_items WHERE seq `+
+		store.AnyFound(`SELECT seq FROM scan_items WHERE key = value AND memory = $1`, "$2"), store.Args{memory, keys}, func(row store.Row) error {
+		var key string
+		var r remembered
+		err := errors.Join(row.Scan(&key, &r.seq, &r.goneAt, &r.shard, &r.text), json.Unmarshal([]byte(r.text), &r.recall))
+		found[key] = r
+		return err
+	})
+	return found, err
+}
+
+func recallSnapshots(tx *store.Tx, seqs []int64) (map[int64][]byte, error) {
+	found := map[int64][]byte{}
+	if len(seqs) == 0 {
+		return found, nil
+	}
+	err := tx.Query(`SELECT seq, snapshot FROM scan_items WHERE seq = ANY($1)`, store.Args{seqs}, func(row store.Row) error {
+		var seq int64
+		var snapshot []byte
+		err := row.Scan(&seq, &snapshot)
+		found[seq] = snapshot
+		return err
+	})
+	return found, err
+}
+
+// sightings is a set of items' numbers, which lie close together.
+type sightings map[int64]uint64
+
+func (s sightings) has(seq int64) bool { return s[seq>>6]&(1<<(seq&63)) != 0 }
+
+func saveSightings(tx *store.Tx, memory int64, shard string, part int64, seqs []int64) {
+	var items []byte
+	last := int64(0)
+	for _, seq := range seqs {
+		items, last = binary.AppendVarint(items, seq-last), seq
+	}
+	tx.Exec(`INSERT INTO scan_sightings (memory, shard, part, items) VALUES ($1, $2, $3, $4)`, memory, shard, part, items)
+}
+
+func loadSightings(tx *store.Tx, memory int64, shard string) (sightings, error) {
+	seen := sightings{}
+	return seen, tx.Query(`SELECT items FROM scan_sightings WHERE memory = $1 AND shard = $2`, store.Args{memory, shard}, func(row store.Row) error {
+		var items []byte
+		err := row.Scan(&items)
+		for seq := int64(0); len(items) > 0; {
+			gap, size := binary.Varint(items)
+			if size <= 0 {
+				return errors.New("a scan's sightings cannot be read")
+			}
+			seq, items = seq+gap, items[size:]
+			seen[seq>>6] |= 1 << (seq & 63)
+		}
+		return err
+	})
+}
+
+func dropSightings(tx *store.Tx, memory int64, shard string) {
+	tx.Exec(`DELETE FROM scan_sightings WHERE memory = $1 AND shard = $2`, memory, shard)
+}

@@ -1,0 +1,266 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/source"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+const (
+	// Pages that come quickly share a commit, up to so many items, or for so long.
+	batchItems = 10_000
+	batchTime  = 50 * time.Millisecond
+	// commitVerdicts keeps one commit short enough that it makes no task late.
+	commitVerdicts = 500
+	// maxStalls is how many runs may fail at one cursor before it is taken to be stale.
+	maxStalls = 3
+	// maxListed bounds the keys that a long pass holds in memory.
+	maxListed = 500_000
+)
+
+func (p *pass) stall() {
+	if p.Stalls++; p.Stalls >= maxStalls && p.Cursor != "" && !p.Listed {
+		*p = pass{Date: p.Date, StartedAt: p.StartedAt, Full: p.Full}
+	}
+}
+
+// pass goes on with the pass that is under way, under its own business date, or else makes one.
+func (u *run) pass(ctx context.Context) error {
+	if p := &u.position; p.Pass.Date == "" {
+		now, s := u.service.DB.Now(), u.scan
+		// As with repeat.every, a daily run must not miss "every day" by a second.
+		stale := s.fullEvery > 0 && now-p.FullAt >= (s.fullEvery-min(s.fullEvery/50, 15*time.Minute)).Milliseconds()
+		p.Pass = pass{Date: u.report.Request.BusinessDate, StartedAt: now, Full: p.Since == "" || stale}
+	}
+	u.report.Incremental = !u.position.Pass.Full
+	if !u.position.Pass.Listed {
+		if err := u.list(ctx); err != nil {
+			return err
+		}
+	}
+	if u.position.Pass.Full {
+		return u.sweep(ctx)
+	}
+	if err := u.revisit(ctx); err != nil {
+		return err
+	}
+	return u.commit(ctx, u.completePass)
+}
+
+func (u *run) completePass(j *task.Journal, p *progress) error {
+	done := p.position.Pass
+	p.position.Since, p.position.CompleteAt, p.position.Suspect, p.position.Pass = done.Since, j.Tx().Now(), false, pass{}
+	if done.Full {
+		p.position.FullAt = done.StartedAt
+		dropSightings(j.Tx(), u.scan.memory(), u.shard)
+	}
+	p.report.Read, p.report.Complete = true, done.Date == p.report.Request.BusinessDate
+	return nil
+}
+
+func (u *run) outlook(ctx context.Context) (*outlook, error) {
+	return u.session.outlook(ctx, moment{
+		now: u.report.StartedAt, date: u.position.Pass.Date, shard: u.report.shard, shards: u.report.Shards, run: u.report.run, firstRun: u.position.CompleteAt == 0,
+	})
+}
+
+// spent says why the run must stop here, or is nil.
+func (u *run) spent(scanned int64) error {
+	select {
+	case <-u.service.stopping:
+		return errStopping
+	default:
+	}
+	if scanned >= u.scan.itemBudget {
+		return shortfall(fmt.Sprintf("it reached its budget of %d items; the next run goes on from there", u.scan.itemBudget))
+	} else if !time.Now().Before(u.deadline) {
+		return shortfall(fmt.Sprintf("it reached its budget of time, %s; the next run goes on from there", wire.DurationOf(u.scan.timeBudget)))
+	}
+	return nil
+}
+
+// batch is pages that share a commit. It ends with the last of them, or with err.
+type batch struct {
+	source.Page
+	pages int
+	err   error
+}
+
+// fetch reads ahead of the deciding, by one batch.
+func (u *run) fetch(ctx context.Context, ask source.Ask, cursor string, scanned int64, out chan<- batch) {
+	defer close(out)
+	for pages, last := 0, false; !last; {
+		b := batch{Page: source.Page{Next: cursor}}
+		for started := time.Now(); !last && (b.pages == 0 || (len(b.Items) < batchItems && time.Since(started) < batchTime && u.scan.quick())); pages++ {
+			var page source.Page
+			if pages > 0 {
+				b.err = u.pause(ctx, scanned)
+			}
+			if b.err == nil {
+				if page, b.err = u.session.source.Page(ctx, ask, cursor); b.err != nil {
+					b.err = fmt.Errorf("reading failed at page %d: %w", pages+1, u.session.source.opened.Scrub(b.err))
+				}
+			}
+			if last = b.err != nil || page.Next == ""; b.err == nil {
+				b.Page, b.pages = source.Page{Items: append(b.Items, page.Items...), Next: page.Next, Since: page.Since}, b.pages+1
+				cursor, scanned = page.Next, scanned+int64(len(page.Items))
+			}
+		}
+		select {
+		case out <- b:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// quick reports that most items take next to no time or memory, so that pages may share a commit.
+func (s *scan) quick() bool {
+	return s.Query.SQL != "" && s.when != nil && !s.follows && s.Enrich == nil && s.pace == 0
+}
+
+func (u *run) pause(ctx context.Context, scanned int64) error {
+	if err := u.spent(scanned); err != nil || u.scan.pace == 0 {
+		return err
+	}
+	select {
+	case <-time.After(u.scan.pace):
+	case <-u.service.stopping:
+	case <-ctx.Done():
+	}
+	return u.spent(scanned)
+}
+
+// list reads pages until the last, or until the run must stop.
+func (u *run) list(ctx context.Context) error {
+	o, err := u.outlook(ctx)
+	if err != nil {
+		return err
+	}
+	if !u.position.Pass.Full {
+		o.ask.Since = u.position.Since
+	}
+	reading, stop := context.WithCancel(ctx)
+	batches := make(chan batch)
+	go u.fetch(reading, o.ask, u.position.Pass.Cursor, u.report.Counts.Scanned, batches)
+	defer func() {
+		stop()
+		for range batches { //nolint:revive // waits for fetch to return
+		}
+	}()
+	var listed func(string) bool
+	looked, read := false, 0
+	for b := range batches {
+		if read += len(b.Items); !looked && read >= batchItems/2 && u.position.Pass.Full && !u.scan.follows {
+			if listed, err = u.listedKeys(ctx); err != nil {
+				return err
+			}
+			looked = true
+		}
+		if b.pages > 0 {
+			if err := u.take(ctx, b.Items, listed, func(p *progress) {
+				at := &p.position.Pass
+				at.Cursor, at.Items, at.Stalls, at.Listed, at.Since = b.Next, at.Items+int64(len(b.Items)), 0, b.Next == "", b.Since
+				p.report.Counts.Scanned, p.report.Read = p.report.Counts.Scanned+int64(len(b.Items)), true
+			}); err != nil {
+				return err
+			}
+		}
+		if b.err != nil || u.position.Pass.Listed {
+			return b.err
+		}
+		// The page that has been read ahead is dropped, if deciding has used up the time.
+		if err := u.spent(0); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(ctx.Err(), errors.New("the reading ended early"))
+}
+
+// listedKeys returns a test for the keys that are remembered as listed, or nil if those are too many to hold.
+func (u *run) listedKeys(ctx context.Context) (func(string) bool, error) {
+	seed, hashes := maphash.MakeSeed(), map[uint64]struct{}{}
+	err := u.service.DB.Read(ctx, func(tx *store.Tx) error {
+		return tx.Query(`SELECT key FROM scan_items WHERE memory = $1 AND gone_at = 0 LIMIT $2`, store.Args{u.scan.memory(), maxListed + 1}, func(row store.Row) error {
+			var key string
+			err := row.Scan(&key)
+			hashes[maphash.String(seed, key)] = struct{}{}
+			return err
+		})
+	})
+	if err != nil || len(hashes) > maxListed {
+		return nil, err
+	}
+	return func(key string) bool {
+		_, has := hashes[maphash.String(seed, key)]
+		return has
+	}, nil
+}
+
+// take decides about some items, and commits what follows together with what advance does to the progress.
+// If they are many it takes several commits, and advances in the last: after a crash the first ones are met again, and de-duplicated.
+func (u *run) take(ctx context.Context, items []source.Item, listed func(string) bool, advance func(*progress)) error {
+	o, err := u.outlook(ctx)
+	if err != nil {
+		return err
+	}
+	verdicts, err := u.session.decide(ctx, o, items, listed)
+	if err != nil {
+		return err
+	}
+	asking, stop := context.WithDeadline(ctx, u.deadline)
+	defer stop()
+	for last := false; !last && err == nil; {
+		some := verdicts[:min(len(verdicts), max(commitVerdicts, u.scan.Query.PageSize))]
+		verdicts, last = verdicts[len(some):], len(some) == len(verdicts)
+		u.session.prepare(o, some, func() { u.advisor.advise(ctx, asking, some) })
+		err = u.commit(ctx, func(j *task.Journal, p *progress) error {
+			seen, err := (&commit{session: u.session, outlook: o, journal: j, counts: &p.report.Counts}).write(some)
+			if at := &p.position.Pass; at.Full && !at.Listed {
+				if at.Parts == 0 && at.Items == 0 {
+					dropSightings(j.Tx(), u.scan.memory(), u.shard)
+				}
+				if len(seen) > 0 {
+					at.Parts++
+					saveSightings(j.Tx(), u.scan.memory(), u.shard, at.Parts, seen)
+				}
+			}
+			if u.advisor != nil {
+				p.report.Counts.Tokens = u.advisor.spent
+			}
+			if last {
+				advance(p)
+			}
+			return err
+		})
+	}
+	return err
+}
+
+// prepare renders the actions, with a call of advise before if the scan has a model.
+func (s *session) prepare(o *outlook, verdicts []*verdict, advise func()) {
+	for _, v := range verdicts {
+		if v.acting() {
+			s.address(v)
+		}
+	}
+	if s.Enrich != nil {
+		advise()
+	}
+	for _, v := range verdicts {
+		if v.acting() {
+			s.render(o, v)
+		}
+		if v.reason != "" || v.Err != nil {
+			v.gatherEvidence()
+		}
+	}
+}

@@ -1,0 +1,182 @@
+package scan
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/duly-scheduler/duly/internal/expr"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/reminder"
+	"github.com/duly-scheduler/duly/internal/source"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+const maxLineBytes = 8 << 10
+
+// storable is text as both stores take it.
+func storable(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\xff"), "\ufffd")
+}
+
+// barred says why a recipient may not be told, or is empty.
+func barred(to string, readers []string) string {
+	if slices.Contains(readers, to) {
+		return ""
+	}
+	return problem.Quote(to) + " may no longer read its item"
+}
+
+// acting reports whether an action is to be rendered for the item.
+func (v *verdict) acting() bool { return v.reason != "" && !v.taken && !v.unheard && v.Err == nil }
+
+func (v *verdict) text(name string, t *expr.Template) string {
+	if t == nil {
+		return ""
+	}
+	text, err := t.Text(v.vars)
+	v.fail(name, err)
+	return text
+}
+
+func (v *verdict) json(name string, d *expr.Document) []byte {
+	if d == nil {
+		return nil
+	}
+	text, err := d.JSON(v.vars)
+	v.fail(name, err)
+	return text
+}
+
+// address picks the recipients, and gathers the evidence. It comes before any model is asked.
+func (s *session) address(v *verdict) {
+	if s.Action.Digest != nil || (s.Action.Target != "" && s.readers != nil) {
+		to, err := namesIn(expr.FromJSON(v.json("to", s.to)))
+		switch v.fail("to", err); {
+		case s.to == nil:
+			to = []string{""}
+		case len(to) == 0:
+			v.fail("to", errors.New("names nobody"))
+		case len(to) > 1 && s.Action.Target != "":
+			v.fail("to", errors.New("names several people, whom readers cannot check in one task; use a digest"))
+		case s.readers != nil:
+			to = slices.DeleteFunc(to, func(name string) bool { return !slices.Contains(v.next.Readers, name) })
+		}
+		v.finding.To, v.unheard = to, len(to) == 0
+	}
+	// What may no longer be read has decided who is told. It is not passed on.
+	if v.Presence == source.Hidden {
+		v.vars["item"], v.vars["previous"], v.vars["link"], v.vars["level"] = map[string]any{s.Query.Key: v.Key}, map[string]any{}, "", ""
+		v.finding.Link, v.finding.Level, v.finding.ItemVersion = "", "", ""
+	}
+}
+
+func (v *verdict) gatherEvidence() {
+	fields, seen := v.vars["item"].(map[string]any)
+	if !seen {
+		fields = v.Fields
+	}
+	if v.finding.Diff, _ = v.vars["diff"].(string); v.Presence != source.Hidden {
+		v.finding.Values = evidenceOf(fields)
+	}
+}
+
+// render makes the action.
+func (s *session) render(o *outlook, v *verdict) {
+	judgement, _ := expr.FromJSON(v.finding.Judgement).(map[string]any)
+	v.vars["judgement"], v.vars["judgement_error"] = judgement, v.finding.JudgementError
+	switch {
+	case s.Action.Digest != nil:
+		v.finding.Line = shortened(v.text("action.digest.line", s.line), maxLineBytes)
+	case s.Action.Reminder != nil:
+		s.renderReminder(v)
+	default:
+		s.renderTask(o, v)
+	}
+}
+
+func (s *session) renderTask(o *outlook, v *verdict) {
+	payload := v.json("action.payload", s.payload)
+	if s.payload == nil {
+		var err error
+		payload, err = expr.ToJSON(v.vars["item"])
+		v.fail("the item as a payload", err)
+	}
+	labels := map[string]string{}
+	for key, template := range s.labels {
+		labels[key] = v.text("action.labels."+key, template)
+	}
+	v.task = &task.Owned{
+		ID: v.actionID, Owner: s.ID, ExpiresAfter: s.expiresAfter.Milliseconds(), Priority: s.Action.Priority, By: "scan " + s.Name,
+		Terms: task.Terms{Found: &task.Found{Run: o.run, Now: o.now, Date: o.date, Shard: o.shard, Shards: o.shards, Key: v.Key, To: strings.Join(v.finding.To, "")}},
+	}
+	v.fail("action", v.task.Take("", payload, labels))
+	v.finding.Task, v.finding.To = v.actionID, nil
+	if s.Preview || o.run == 0 {
+		var err error
+		v.finding.Action, err = wire.Marshal(wire.NewTask{
+			ID: cmp.Or(v.text("action.id", s.id), v.actionID), Target: s.Action.Target, After: cmp.Or(s.Action.After, "0s"),
+			Payload: payload, Labels: labels, Priority: s.Action.Priority, ExpiresAfter: s.Action.ExpiresAfter,
+		})
+		v.fail("action", err)
+	}
+}
+
+func (s *session) renderReminder(v *verdict) {
+	const at = "action.reminder."
+	r := wire.NewReminder{
+		ID: cmp.Or(v.text(at+"id", s.id), derivedID("", s.Name, v.Key)), Policy: v.text(at+"policy", s.policy),
+		DueAt: wire.Instant(v.text(at+"due_at", s.dueAt)), Zone: cmp.Or(v.text(at+"zone", s.dueZone), s.zoneName()),
+		To: s.recipients(v, at+"to", s.to), EscalateTo: s.recipients(v, at+"escalate_to", s.escalateTo),
+		Title: v.text(at+"title", s.title), URL: cmp.Or(v.text(at+"url", s.url), v.finding.Link), Data: v.json(at+"data", s.payload),
+	}
+	if v.unheard = s.readers != nil && len(r.To) == 0; v.unheard {
+		return
+	}
+	v.wish, v.actionID, v.finding.Reminder = &reminder.Wish{NewReminder: r, Reopen: v.was.Finished}, r.ID, r.ID
+	v.fail("action.reminder", s.service.Reminders.Check(v.wish))
+	text, err := wire.Marshal(r)
+	v.fail("action.reminder", err)
+	if v.mark, v.finding.Action = digest(text), text; slices.Contains(v.was.Marks, v.mark) && !v.was.Finished {
+		v.reason = ""
+	}
+}
+
+func (s *session) zoneName() string {
+	if zone := cmp.Or(s.zone, s.source.opened.Zone); zone != nil {
+		return zone.String()
+	}
+	return ""
+}
+
+// recipients reads one recipient or a list of them, and leaves out those who are not readers.
+func (s *session) recipients(v *verdict, name string, d *expr.Document) (list []wire.Recipient) {
+	var add func(value any)
+	add = func(value any) {
+		to := wire.Recipient{}
+		switch value := value.(type) {
+		case []any:
+			for _, member := range value {
+				add(member)
+			}
+			return
+		case map[string]any:
+			if text, _ := expr.ToJSON(value); json.Unmarshal(text, &to) != nil {
+				v.fail(name, fmt.Errorf("must describe a person by texts, as in {name, zone, language, addresses}, and gives %.200s", text))
+			}
+		default:
+			if to.Name = textOf(value); to.Name == "" {
+				return
+			}
+		}
+		if s.readers == nil || slices.Contains(v.next.Readers, to.Name) {
+			list = append(list, to)
+		}
+	}
+	add(expr.FromJSON(v.json(name, d)))
+	return list
+}

@@ -1,0 +1,246 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/duly-scheduler/duly/internal/secret"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// lookAgainAfter is how often a run looks whether the one before it has ended.
+const lookAgainAfter = 100 * time.Millisecond
+
+var (
+	errStopping = errors.New("its node is shutting down")
+	errLost     = errors.New("another node has taken the run over")
+	errBusy     = errors.New("an earlier run has not ended")
+)
+
+// shortfall ends a run in good order, with something left to read.
+type shortfall string
+
+func (s shortfall) Error() string { return string(s) }
+
+// Runner is the settings, and the sender, of the targets that run scans.
+type Runner struct{ service *Service }
+
+// NewRunner returns empty settings.
+func (s *Service) NewRunner() target.Settings { return &Runner{s} }
+
+// MarshalJSON writes no members.
+func (*Runner) MarshalJSON() ([]byte, error) { return []byte("{}"), nil }
+
+// Idempotent is true: a run goes on from its position.
+func (*Runner) Idempotent() bool { return true }
+
+// Open implements target.Settings.
+func (r *Runner) Open(*secret.Scrubber) (target.Sender, error) { return r, nil }
+
+// Close implements target.Sender.
+func (*Runner) Close() {}
+
+// WorksLocally implements target.Local.
+func (*Runner) WorksLocally() {}
+
+// Send runs one shard of a scan.
+func (r *Runner) Send(ctx context.Context, d target.Delivery) target.Outcome {
+	u := &run{service: r.service, delivery: d}
+	err := u.perform(ctx)
+	result, _ := json.Marshal(u.report.Counts) // cannot fail
+	outcome := target.Outcome{Kind: wire.OutcomeAccepted, Detail: cmp.Or(u.report.StoppedBecause, "complete"), Result: result, TaskOnly: true}
+	switch {
+	// Being throttled uses up no attempt, and the run goes on from its position.
+	case errors.Is(err, errStopping), errors.Is(err, errLost), errors.Is(err, store.ErrUnavailable), errors.Is(ctx.Err(), context.Canceled):
+		outcome.Kind, outcome.Detail, outcome.RetryAfter = wire.OutcomeThrottled, fmt.Sprint("it was interrupted: ", cmp.Or(err, ctx.Err())), lookAgainAfter
+	case err != nil:
+		outcome.Kind, outcome.Detail = wire.OutcomeFailed, err.Error()
+	case u.report.Failed:
+		outcome.Kind = wire.OutcomeFailed
+	}
+	return outcome
+}
+
+// run is one shard of a run, while this node works on it.
+type run struct {
+	service  *Service
+	delivery target.Delivery
+	scan     *scan
+	session  *session
+	advisor  *advisor
+	shard    string
+	deadline time.Time
+	// progress is as it was last committed.
+	progress
+}
+
+// progress is what each commit saves beside its findings.
+type progress struct {
+	report   report
+	position position
+}
+
+func (u *run) perform(ctx context.Context) (err error) {
+	facts := u.delivery.Run
+	if facts == nil {
+		return errors.New("a scan is run by a schedule, or with: duly scan run NAME")
+	}
+	_, name, _ := strings.Cut(u.delivery.Target, ":")
+	if u.scan, err = u.service.find(ctx, u.delivery.Namespace, name); err != nil {
+		return err
+	}
+	u.shard = shardName(facts.Shard, facts.Shards)
+	for err = u.begin(ctx); errors.Is(err, errBusy); err = u.begin(ctx) {
+		select {
+		case <-time.After(lookAgainAfter):
+		case <-u.service.stopping:
+			return errStopping
+		case <-ctx.Done():
+			return err
+		}
+	}
+	if err != nil || u.report.FinishedAt != 0 {
+		return err
+	}
+	cause := u.read(ctx)
+	if errors.Is(cause, errStopping) || errors.Is(cause, errLost) || errors.Is(cause, store.ErrUnavailable) || ctx.Err() != nil {
+		return cmp.Or(cause, ctx.Err())
+	}
+	return u.end(ctx, cause)
+}
+
+func (u *run) read(ctx context.Context) (err error) {
+	if u.session, err = u.service.open(ctx, u.scan); err != nil {
+		return err
+	}
+	defer u.session.close()
+	if u.deadline = time.Now().Add(u.scan.timeBudget); u.scan.Enrich != nil {
+		u.advisor = u.session.newAdvisor(ctx, u.report.Counts.Tokens)
+		defer u.advisor.close()
+	}
+	for !u.report.Complete && err == nil {
+		err = u.pass(ctx)
+	}
+	return err
+}
+
+// commit runs fn, which may change the progress, and saves that with it. It fails unless this node still holds the run.
+func (u *run) commit(ctx context.Context, fn func(*task.Journal, *progress) error) error {
+	var next progress
+	err := u.service.DB.Write(ctx, func(tx *store.Tx) error {
+		next = u.progress
+		j, err := u.service.Tasks.Begin(tx)
+		if err != nil {
+			return err
+		}
+		if held, err := u.delivery.Claimed(tx); err != nil || !held {
+			return cmp.Or(err, errLost)
+		}
+		if err := fn(j, &next); err != nil {
+			return err
+		}
+		return cmp.Or(j.Write(), next.position.save(tx, u.scan.memory(), u.shard), next.report.save(tx, u.scan.ID, originOf(u.scan.ID, u.delivery.Run)))
+	})
+	if err == nil {
+		u.progress = next
+	}
+	return err
+}
+
+// begin finds or makes the run's record, and takes its shard's position, which one run has at a time.
+func (u *run) begin(ctx context.Context) error {
+	d, s := u.delivery, u.scan
+	return u.commit(ctx, func(j *task.Journal, p *progress) error {
+		tx := j.Tx()
+		lockScan(tx, s.ID)
+		positions, err := loadPositions(tx, s.memory())
+		p.position = positions[u.shard]
+		holders, holdersErr := task.Named(tx, s.Namespace, []string{p.position.Holder})
+		if err := cmp.Or(err, holdersErr); err != nil {
+			return err
+		} else if len(holders) > 0 && holders[0].ID != d.TaskID && holders[0].Lease != 0 {
+			return errBusy
+		}
+		if p.report, err = u.findReport(tx); err != nil {
+			return err
+		}
+		r, fresh := &p.report, p.report.Delivery == ""
+		if r.FinishedAt != 0 && !r.Failed {
+			return nil // only its settlement was lost
+		}
+		r.Delivery, r.Version, r.Preview, r.StartedAt = d.ID, s.Version, s.Preview, cmp.Or(r.StartedAt, tx.Now())
+		r.FinishedAt, r.Failed, r.StoppedBecause, p.position.Holder = 0, false, "", d.TaskID
+		if p.position.Fingerprint != s.fingerprint || (fresh && r.Request.Full) {
+			p.position.Fingerprint, p.position.Since, p.position.Pass = s.fingerprint, "", pass{}
+		}
+		r.Resumed = r.Resumed || (fresh && p.position.Pass.Date != "")
+		return nil
+	})
+}
+
+// findReport joins the first run of the same origin that lacks this shard. A task that is run again thus gets a new one.
+func (u *run) findReport(tx *store.Tx) (report, error) {
+	d := u.delivery
+	kin, err := loadReports(tx, `origin = $1`, originOf(u.scan.ID, d.Run))
+	if at := slices.IndexFunc(kin, func(r report) bool { return r.Task == d.TaskID && cmp.Or(r.Delivery, d.ID) == d.ID }); at >= 0 || err != nil {
+		return append(kin, report{})[max(at, 0)], err
+	}
+	r := report{shard: d.Run.Shard, Task: d.TaskID, Schedule: d.Run.Schedule, Shards: d.Run.Shards}
+	_ = json.Unmarshal(d.Body(), &r.Request) // a schedule asks for nothing more
+	r.Request.BusinessDate = d.Run.BusinessDate
+	for _, other := range kin {
+		if !slices.ContainsFunc(kin, func(k report) bool { return k.run == other.run && k.shard == r.shard }) && other.Shards == r.Shards {
+			r.run = min(cmp.Or(r.run, other.run), other.run)
+		}
+	}
+	if r.run == 0 {
+		r.run, err = nextRun(tx, u.scan.ID)
+	}
+	return r, err
+}
+
+// end puts on record how the reading went. The last shard to get here makes the digests, and only then counts as finished.
+func (u *run) end(ctx context.Context, cause error) error {
+	if err := u.retryMissed(ctx); err != nil {
+		return err
+	}
+	for u.report.FinishedAt == 0 {
+		if err := u.commit(ctx, func(j *task.Journal, p *progress) error {
+			if more, err := u.makeDigests(j); err != nil || more {
+				return err
+			}
+			if p.report.FinishedAt, p.position.Holder = j.Tx().Now(), ""; cause == nil {
+				return nil
+			}
+			_, inGoodOrder := errors.AsType[shortfall](cause)
+			p.report.Failed, p.report.StoppedBecause = !inGoodOrder, storable(target.Printable(cause.Error()))
+			if p.report.Failed {
+				p.position.Pass.stall()
+			}
+			return nil
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// retryMissed sends again the actions that were missed before this run, where it would not have met their items in the same state.
+func (u *run) retryMissed(ctx context.Context) error {
+	s := u.scan
+	if s.Preview || u.report.shard != 0 || (s.Action.Digest == nil && !s.onEvents() && !u.report.Incremental) {
+		return nil
+	}
+	_, err := u.service.Tasks.Replay(ctx, task.Caller{Actor: s.actor()}, wire.Bulk{Filter: wire.Filter{Scan: s.Name, To: wire.At(time.UnixMilli(u.report.StartedAt))}})
+	return err
+}

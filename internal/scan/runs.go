@@ -1,0 +1,279 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/duly-scheduler/duly/internal/audit"
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// report is a row of scan_runs: one shard of a run.
+type report struct {
+	run   int64
+	shard int
+
+	Task string `json:"task"`
+	// Delivery is empty until it has started.
+	Delivery string              `json:"delivery,omitempty"`
+	Request  wire.ScanRunRequest `json:"request"`
+	Schedule string              `json:"schedule,omitempty"`
+	Shards   int                 `json:"shards"`
+	Version  int64               `json:"version"`
+	Preview  bool                `json:"preview,omitzero"`
+
+	Counts wire.ScanCounts `json:"counts"`
+	// Read says that it has read a page, and Complete that it has left none.
+	Read           bool   `json:"read,omitzero"`
+	Complete       bool   `json:"complete,omitzero"`
+	Incremental    bool   `json:"incremental,omitzero"`
+	Resumed        bool   `json:"resumed,omitzero"`
+	Failed         bool   `json:"failed,omitzero"`
+	StoppedBecause string `json:"stopped_because,omitempty"`
+	StartedAt      int64  `json:"started_at,omitzero"`
+	FinishedAt     int64  `json:"finished_at,omitzero"`
+}
+
+func loadReports(tx *store.Tx, rest string, args ...any) (reports []report, err error) {
+	err = tx.Query(`SELECT run, shard, report FROM scan_runs WHERE `+rest, args, func(row store.Row) error {
+		var r report
+		var text string
+		err := errors.Join(row.Scan(&r.run, &r.shard, &text), json.Unmarshal([]byte(text), &r))
+		reports = append(reports, r)
+		return err
+	})
+	return reports, err
+}
+
+// originOf is what the tasks of one run's shards have in common.
+func originOf(scan int64, facts *wire.RunFacts) string {
+	return fmt.Sprint(scan, " ", facts.PlannedAt.UnixMilli(), " ", facts.Schedule)
+}
+
+func (r report) save(tx *store.Tx, scan int64, origin string) error {
+	text, err := json.Marshal(r)
+	tx.Exec(`INSERT INTO scan_runs (scan, run, shard, created_at, origin, report) VALUES ($1, $2, $3, $4, $5, $6)
+		ON CONFLICT (scan, run, shard) DO UPDATE SET report = $6`, scan, r.run, int64(r.shard), tx.Now(), origin, string(text))
+	return err
+}
+
+func lockScan(tx *store.Tx, id int64) { tx.Exec(`SELECT 1 FROM scans WHERE id = $1 FOR UPDATE`, id) }
+
+func nextRun(tx *store.Tx, id int64) (run int64, err error) {
+	_, err = tx.Get(`UPDATE scans SET runs = runs + 1 WHERE id = $1 RETURNING runs`, store.Args{id}, &run)
+	return run, err
+}
+
+// bucketOf is where the ledger keeps the counts of a run's tasks: each run has a minute of its own, counted from the epoch.
+func bucketOf(run int64) int64 { return run * time.Minute.Milliseconds() }
+
+// tallied are the states that a run's tasks are counted by, at their places here. These numbers are stored.
+var tallied = []wire.State{"", wire.Delivered, wire.Skipped, wire.Cancelled, wire.Previewed, wire.Unconfirmed, wire.Dead, wire.Expired}
+
+func kindOf(end wire.State) int64 { return int64(slices.Index(tallied, end)) }
+
+func tally(j *task.Journal, t *task.Record, end wire.State, by int64) {
+	j.Tally(t.Owner, bucketOf(t.Terms.Found.Run), kindOf(end), by)
+}
+
+// Moved implements task.Owner.
+func (*Service) Moved(j *task.Journal, events []task.Event) error {
+	for _, e := range events {
+		tally(j, e.Record, e.Was, -1)
+		tally(j, e.Record, e.End, 1)
+	}
+	return nil
+}
+
+// Runs returns a scan's runs, newest first.
+func (s *Service) Runs(ctx context.Context, namespace, name string, page wire.Page) (list wire.List[wire.ScanRun], err error) {
+	before := int64(math.MaxInt64)
+	size, err := store.ReadPage(page, &before)
+	if err != nil {
+		return list, err
+	}
+	err = s.DB.Read(ctx, func(tx *store.Tx) error {
+		d, err := catalog.FindLive(tx, namespace, catalog.Key{Kind: wire.KindScan, Name: name})
+		if err != nil {
+			return err
+		}
+		runs, err := listRuns(tx, d, before, size+1)
+		list = store.NewList(runs, size, func(i int) int64 { return runs[i].ID })
+		return err
+	})
+	return list, err
+}
+
+func listRuns(tx *store.Tx, d *catalog.Definition, before int64, limit int) (runs []wire.ScanRun, err error) {
+	numbers, err := store.Column[int64](tx, `SELECT DISTINCT run FROM scan_runs WHERE scan = $1 AND run < $2 ORDER BY run DESC LIMIT $3`, d.ID, before, limit)
+	for i := 0; i < len(numbers) && err == nil; i++ {
+		var run wire.ScanRun
+		run, err = showRun(tx, d, numbers[i])
+		runs = append(runs, run)
+	}
+	return runs, err
+}
+
+func showRun(tx *store.Tx, d *catalog.Definition, number int64) (run wire.ScanRun, err error) {
+	reports, err := loadReports(tx, `scan = $1 AND run = $2 ORDER BY shard`, d.ID, number)
+	if err != nil {
+		return run, err
+	}
+	first := reports[0]
+	run = wire.ScanRun{
+		ID: number, State: wire.Delivered, Coverage: wire.CoverageNone, Version: first.Version, BusinessDate: first.Request.BusinessDate,
+		Schedule: first.Schedule, Shards: first.Shards, Preview: first.Preview,
+	}
+	complete, startedAt, finishedAt := 0, int64(math.MaxInt64), int64(0)
+	for _, r := range reports {
+		state, why, err := r.standing(tx, d.Namespace)
+		if err != nil {
+			return run, err
+		}
+		if !run.State.Open() && state != wire.Delivered || state == wire.Running {
+			run.State = state
+		}
+		if why != "" && run.StoppedBecause == "" && r.Shards > 1 {
+			why = "shard " + shardName(r.shard, r.Shards) + ": " + why
+		}
+		if r.Read {
+			run.Coverage = wire.CoveragePartial
+		}
+		if r.Complete {
+			complete++
+		}
+		addCounts(&run.ScanCounts, r.Counts)
+		run.StoppedBecause, run.Incremental, run.Resumed = cmp.Or(run.StoppedBecause, why), run.Incremental || r.Incremental, run.Resumed || r.Resumed
+		startedAt, finishedAt = min(startedAt, cmp.Or(r.StartedAt, math.MaxInt64)), max(finishedAt, r.FinishedAt)
+	}
+	if complete == run.Shards {
+		run.Coverage = wire.CoverageComplete
+	} else if len(reports) < run.Shards && !run.State.Open() {
+		run.State, run.StoppedBecause = wire.Running, cmp.Or(run.StoppedBecause, fmt.Sprintf("%d of its shards have not started", run.Shards-len(reports)))
+	}
+	if startedAt != math.MaxInt64 {
+		run.StartedAt = wire.UnixMilli(startedAt)
+	}
+	if finishedAt != 0 && !run.State.Open() {
+		run.FinishedAt = wire.UnixMilli(finishedAt)
+	}
+	_, n, err := task.OwnerTotals(tx, d.ID, bucketOf(number), bucketOf(number))
+	run.Delivery = wire.ScanDelivery{Open: n[0], Delivered: n[1], Skipped: n[2], Cancelled: n[3], Previewed: n[4], Unconfirmed: n[5], Dead: n[6], Expired: n[7]}
+	for _, count := range n {
+		run.Delivery.Due += count
+	}
+	return run, err
+}
+
+// standing is a shard's own word once it has finished, and until then its task's.
+func (r report) standing(tx *store.Tx, namespace string) (state wire.State, why string, err error) {
+	switch {
+	case r.FinishedAt != 0 && r.Failed:
+		return wire.Dead, r.StoppedBecause, nil
+	case r.FinishedAt != 0:
+		return wire.Delivered, r.StoppedBecause, nil
+	}
+	tasks, err := task.Named(tx, namespace, []string{r.Task})
+	if len(tasks) == 0 || (r.Delivery != "" && r.Delivery != tasks[0].DeliveryID.String()) {
+		return wire.Dead, "it was cut short", err
+	}
+	return tasks[0].State(), tasks[0].Reason, err
+}
+
+func addCounts(sum *wire.ScanCounts, c wire.ScanCounts) {
+	*sum = wire.ScanCounts{
+		Scanned: sum.Scanned + c.Scanned, Matched: sum.Matched + c.Matched, Created: sum.Created + c.Created, Deduplicated: sum.Deduplicated + c.Deduplicated,
+		Failed: sum.Failed + c.Failed, Withdrawn: sum.Withdrawn + c.Withdrawn, Tokens: sum.Tokens + c.Tokens,
+	}
+}
+
+// dateOf checks a business date. The default is today.
+func (s *session) dateOf(given string) (string, error) {
+	if _, err := time.Parse(time.DateOnly, given); err != nil && given != "" {
+		return "", problem.Field("business_date", "must be a date, such as 2027-03-01")
+	}
+	return cmp.Or(given, s.local(s.service.DB.Now()).Format(time.DateOnly)), nil
+}
+
+// openNamed opens a scan for a caller.
+func (s *Service) openNamed(ctx context.Context, namespace, name string) (*session, error) {
+	found, err := s.find(ctx, namespace, name)
+	if err != nil {
+		return nil, err
+	}
+	opened, err := s.open(ctx, found)
+	if err != nil && !errors.Is(err, store.ErrUnavailable) {
+		return nil, problem.Conflict("%s", err)
+	}
+	return opened, err
+}
+
+// Run starts a run, in as many shards as the last had. If the last is the same and still under way, it is returned instead.
+func (s *Service) Run(ctx context.Context, actor audit.Actor, name string, request wire.ScanRunRequest) (run wire.ScanRun, created bool, err error) {
+	sc, err := s.openNamed(ctx, actor.Namespace, name)
+	if err != nil {
+		return run, false, err
+	}
+	defer sc.close()
+	if request.BusinessDate, err = sc.dateOf(request.BusinessDate); err != nil {
+		return run, false, err
+	}
+	err = s.DB.Write(ctx, func(tx *store.Tx) error {
+		j, err := s.Tasks.Begin(tx)
+		if err != nil {
+			return err
+		}
+		lockScan(tx, sc.ID)
+		last, err := loadReports(tx, `scan = $1 ORDER BY run DESC LIMIT 1`, sc.ID)
+		if created = false; err == nil && len(last) > 0 && last[0].Request == request && last[0].Version == sc.Version {
+			if run, err = showRun(tx, sc.Definition, last[0].run); run.State.Open() && run.StoppedBecause == "" {
+				return err
+			}
+		}
+		if err != nil {
+			return err
+		}
+		number, err := sc.queueRun(j, actor, request, append(last, report{Shards: 1})[0].Shards)
+		if created = true; err == nil {
+			run, err = showRun(tx, sc.Definition, number)
+		}
+		return err
+	})
+	return run, created, err
+}
+
+func (s *scan) queueRun(j *task.Journal, actor audit.Actor, request wire.ScanRunRequest, shards int) (number int64, err error) {
+	tx := j.Tx()
+	runs, err := j.TargetNamed(s.Namespace, s.Derived())
+	if err != nil {
+		return 0, err
+	}
+	if number, err = nextRun(tx, s.ID); err != nil {
+		return 0, err
+	}
+	payload, err := json.Marshal(request)
+	tasks := make([]*task.Owned, shards)
+	for shard := range tasks {
+		facts := &wire.RunFacts{PlannedAt: wire.UnixMilli(tx.Now()), BusinessDate: request.BusinessDate, Shard: shard, Shards: shards}
+		tasks[shard] = &task.Owned{
+			ID:     derivedID(task.DerivedPrefix+"scan:", s.Name, strconv.FormatInt(number, 10), strconv.Itoa(shard)),
+			Target: runs, DueAt: tx.Now(), Payload: payload, Terms: task.Terms{Run: facts}, By: actor.Name,
+		}
+		r := report{run: number, shard: shard, Task: tasks[shard].ID, Request: request, Shards: shards, Version: s.Version, Preview: s.Preview}
+		err = cmp.Or(err, r.save(tx, s.ID, originOf(s.ID, facts)))
+	}
+	audit.Record(tx, actor, wire.AuditEntry{Action: "run", Kind: string(wire.KindScan), Name: s.Name, Version: s.Version, Detail: string(payload)})
+	return number, cmp.Or(err, j.Make(tasks), j.Write())
+}

@@ -1,0 +1,146 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/duly-scheduler/duly/internal/source"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// withdrawn begins the reason of a task that its scan took back.
+const withdrawn = "withdrawn by its scan: "
+
+// derivedID joins parts after a prefix, or their hash where they would not make an id.
+func derivedID(prefix string, parts ...string) string {
+	rest := strings.Join(parts, ":")
+	if task.CheckID(prefix+rest) != nil {
+		return prefix + "#" + digest([]byte(rest))
+	}
+	return prefix + rest
+}
+
+// taskID names the task of an item's next action. Without an id of the user's, the unique key still keeps it from being made twice.
+func (s *session) taskID(o *outlook, v *verdict) string {
+	prefix, act := task.DerivedPrefix+"found:", strconv.FormatInt(v.was.Acts+1, 10)
+	switch {
+	case s.Preview:
+		prefix = task.DerivedPrefix + "preview:"
+	case s.id != nil:
+		id, err := s.id.Text(v.vars)
+		if v.fail("action.id", err); id == "" {
+			v.fail("action.id", errors.New("is empty"))
+		}
+		v.fail("action", new(task.Owned).Take(id, nil, nil))
+		return id
+	case s.per == perDay && s.every == 0:
+		act = o.date
+	}
+	return derivedID(prefix, s.Name, v.Key, act)
+}
+
+// wantsRedoing reports that a task stands for an action that never happened.
+func (s *scan) wantsRedoing(t *task.Record) bool {
+	return t.End == wire.Dead || t.End == wire.Expired || (t.Owner == s.ID && strings.HasPrefix(t.Reason, withdrawn) && t.End != wire.Unconfirmed)
+}
+
+// compareWithTasks looks at what became of earlier actions. One that was missed is done afresh, and one that is no longer wanted is withdrawn.
+func (s *session) compareWithTasks(ctx context.Context, o *outlook, verdicts []*verdict) error {
+	if s.Action.Target == "" {
+		return nil
+	}
+	var ids []string
+	for _, v := range verdicts {
+		if v.Err == nil && v.matched && (v.reason != "" || s.per == perDay) {
+			if v.actionID = s.taskID(o, v); v.Err == nil {
+				ids = append(ids, v.actionID)
+			}
+		}
+		if v.was.Task != "" && (v.matched || v.was.Matched || v.Presence != v.was.Presence) {
+			ids = append(ids, v.was.Task)
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	byID := map[string]*task.Record{}
+	if err := s.service.DB.Read(ctx, func(tx *store.Tx) error {
+		tasks, err := task.Named(tx, s.Namespace, ids)
+		for _, t := range tasks {
+			byID[t.ID] = t
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	for _, v := range verdicts {
+		v.last = byID[v.was.Task]
+		switch same := byID[v.actionID]; {
+		case v.Err != nil:
+		case !v.matched && v.last != nil && v.last.Owner == s.ID && v.last.State() == wire.Scheduled:
+			// Its own moment decides, so that an item which has only aged out of the rule is still acted on.
+			why, err := s.objection(ctx, v.last.Terms.Found, v.Key, &v.Item)
+			v.withdraws = why != "" && err == nil
+		case !v.matched:
+		case v.reason != "":
+			v.taken = same != nil && !s.wantsRedoing(same)
+		default:
+			s.redoIfMissed(o, v, cmp.Or(same, v.last))
+		}
+	}
+	return nil
+}
+
+func (s *session) redoIfMissed(o *outlook, v *verdict, t *task.Record) {
+	if t == nil || !s.wantsRedoing(t) || (v.actionID != "" && t.ID != v.actionID) {
+		return
+	}
+	if v.reason, v.actionID = fmt.Sprintf("its last action had ended %s", t.End), t.ID; s.id != nil {
+		v.actionID = s.taskID(o, v)
+	}
+}
+
+// objection says why an action that was decided on earlier should not go out, or is empty.
+// seen is the item as a listing has just given it, or nil. Without one it may give source.ErrCannotFind.
+func (s *session) objection(ctx context.Context, found *task.Found, key string, seen *source.Item) (why string, err error) {
+	o, err := s.outlook(ctx, moment{now: found.Now, date: found.Date, shard: found.Shard, shards: found.Shards})
+	if err != nil {
+		return "", err
+	}
+	var item source.Item
+	if seen == nil || (seen.Presence == source.Deleted && s.source.Traits().Exact) {
+		if item, err = s.lookUp(ctx, o, key); err != nil {
+			return "", err
+		}
+	} else {
+		item = *seen
+	}
+	standing := s.rechecks() && !s.onEvents()
+	switch {
+	case item.Err != nil:
+		return "", item.Err
+	case item.Presence == source.Hidden:
+		return "its item can no longer be read", nil
+	case item.Presence == source.Deleted && standing:
+		return "its item is finished, or gone", nil
+	case item.Presence == source.Deleted:
+		return "", nil
+	}
+	vars := s.varsFor(o, &verdict{Item: item, previous: item.Fields, finding: wire.Finding{Change: unchanged}})
+	if standing && s.when != nil {
+		if holds, err := s.when.Holds(vars); err != nil || !holds {
+			return "its item no longer matches", err
+		}
+	}
+	if s.readers == nil {
+		return "", nil
+	}
+	readers, err := s.readersOf(vars)
+	return barred(found.To, readers), err
+}
