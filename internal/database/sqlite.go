@@ -21,6 +21,9 @@ const sqliteHash = "duly_hash"
 var sqliteDriver = func() *sqlite.Driver {
 	d := new(sqlite.Driver)
 	d.MustRegisterDeterministicScalarFunction(sqliteHash, 1, func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
+		if args[0] == nil {
+			return nil, nil
+		}
 		return int64(crc32.ChecksumIEEE(fmt.Append(nil, args[0]))), nil
 	})
 	return d

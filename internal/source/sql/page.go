@@ -67,7 +67,8 @@ func (r *reader) start(ctx context.Context, ask source.Ask) (at position, err er
 func (r *reader) pageQuery(ask source.Ask, at position) *database.Query {
 	q := r.remaining(ask, "*", at)
 	if ask.Shards > 1 && !r.shardsItself {
-		q.Add(" AND COALESCE(", r.db.Dialect.Hash(r.keySQL), ", 0) % ", strconv.Itoa(ask.Shards), " = ", strconv.Itoa(ask.Shard))
+		// A plain = would have PostgreSQL expect few rows, and sort the table for each page. A NULL key passes in every shard.
+		q.Add(" AND CASE WHEN ", r.db.Dialect.Hash(r.keySQL), " % ", strconv.Itoa(ask.Shards), " <> ", strconv.Itoa(ask.Shard), " THEN FALSE ELSE TRUE END")
 	}
 	if q.Add(" ORDER BY "); at.incremental() {
 		q.Add(r.columnSQL, ", ")
