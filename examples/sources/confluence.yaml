@@ -25,7 +25,8 @@ request:
 key: id
 changes: {column: version.when, lookback: 10m, full_every: 1d}
 item_version: item.version.number
-when: change in ["added", "changed", "deleted"]
+# The first run only takes note of the pages, or it would announce the whole space as added.
+when: '!first_run && change in ["added", "changed", "deleted"]'
 link: '"https://example.atlassian.net/wiki" + item._links.webui'
 # Give the source an account that can read only what all of these people may.
 readers: '["ada", "lin"]'
