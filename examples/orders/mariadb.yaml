@@ -1,0 +1,6 @@
+kind: Source
+name: shop
+type: mysql
+dsn: ${secret.SHOP_DSN}
+zone: UTC
+writable: true
