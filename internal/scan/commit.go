@@ -27,6 +27,8 @@ type commit struct {
 
 	// finished has the reminders that this commit finished.
 	finished []string
+	// cancelled has the tasks that it withdrew.
+	cancelled []int64
 }
 
 // write stores the verdicts and all that follows from them, and returns the numbers of the items that are remembered.
@@ -73,11 +75,11 @@ func (c *commit) write(verdicts []*verdict) (seen []int64, err error) {
 // withdraw takes back what is no longer wanted, and erases what may no longer be read.
 func (c *commit) withdraw(verdicts []*verdict) error {
 	var seqs []int64
-	var unreadable []string
+	var unreadable []*verdict
 	reminders := map[string]wire.ReminderState{}
 	for _, v := range verdicts {
 		if v.Presence == source.Hidden && v.was.Presence != source.Hidden && v.was.seq != 0 {
-			unreadable = append(unreadable, v.Key)
+			unreadable = append(unreadable, v)
 		}
 		if v.withdraws {
 			seqs = append(seqs, v.last.Seq)
@@ -86,20 +88,25 @@ func (c *commit) withdraw(verdicts []*verdict) error {
 			reminders[v.was.Reminder] = state
 		}
 	}
-	err := c.journal.Adjust(seqs, func(t *task.Record) {
-		if !t.Unknown { // which must be sent again, to learn what became of it
-			t.Ending = task.Ending{End: wire.Cancelled, Reason: withdrawn + "its item is finished, or gone", FinishedAt: c.journal.Tx().Now()}
-			tally(c.journal, t, "", -1)
-			tally(c.journal, t, t.End, 1)
-			c.counts.Withdrawn++
-		}
-	})
-	if err := cmp.Or(err, c.journal.Write(), c.erase(unreadable)); err != nil || c.Preview {
+	err := c.cancel(seqs, finishedItem)
+	if err := cmp.Or(err, c.erase(unreadable)); err != nil || c.Preview {
 		return err
 	}
 	c.finished, err = c.service.Reminders.FinishAll(c.journal, c.actor(), reminders)
 	c.counts.Withdrawn += int64(len(c.finished))
 	return err
+}
+
+// cancel withdraws those of these tasks that are waiting. One whose outcome is unknown must go on, to learn what became of it.
+func (c *commit) cancel(seqs []int64, why string) error {
+	return cmp.Or(c.journal.Adjust(seqs, func(t *task.Record) {
+		if !t.Unknown {
+			t.Ending = task.Ending{End: wire.Cancelled, Reason: withdrawn + why, FinishedAt: c.journal.Tx().Now()}
+			tally(c.journal, t, "", -1)
+			tally(c.journal, t, t.End, 1)
+			c.counts.Withdrawn, c.cancelled = c.counts.Withdrawn+1, append(c.cancelled, t.Seq)
+		}
+	}), c.journal.Write())
 }
 
 // fateOfReminder is the state that the item's last reminder is to be given, or empty.
@@ -108,6 +115,8 @@ func (c *commit) fateOfReminder(v *verdict) wire.ReminderState {
 	case v.was.Reminder == "" || v.was.Finished || v.Err != nil:
 		return ""
 	case v.Presence == source.Hidden, v.unheard, v.acting() && v.actionID != v.was.Reminder:
+		return wire.ReminderCancelled
+	case !v.matched && gone == "keep" && slices.ContainsFunc(v.was.Readers, func(name string) bool { return !slices.Contains(v.next.Readers, name) }):
 		return wire.ReminderCancelled
 	case v.matched || gone == "keep" || (c.onEvents() && v.Presence == source.Present):
 		return ""
@@ -189,7 +198,7 @@ func (c *commit) conclude(v *verdict) (next recall, finding *wire.Finding) {
 		}
 		return next, &f
 	case !v.matched || v.unheard:
-		if v.withdraws {
+		if v.last != nil && (slices.Contains(c.cancelled, v.last.Seq) || (!c.onEvents() && c.wantsRedoing(v.last))) {
 			next.ActedAt = 0
 		}
 		next.Finished = next.Finished || slices.Contains(c.finished, v.was.Reminder)

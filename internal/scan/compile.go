@@ -247,7 +247,7 @@ func (s *scan) references(document []byte) (references []catalog.Reference) {
 	}
 	refer("source", wire.KindSource, s.Source)
 	refer("action.target", wire.KindTarget, s.Action.Target)
-	refer("action.digest.via", wire.KindTarget, cmp.Or(s.Action.Digest, new(ScanDigestSpec)).Via)
+	refer("action.digest.via", wire.KindTarget, cmp.Or(s.Action.Digest, new(DigestActionSpec)).Via)
 	refer("action.reminder.policy", wire.KindPolicy, cmp.Or(s.Action.Reminder, new(ReminderSpec)).Policy)
 	refer("enrich.model", wire.KindModel, cmp.Or(s.Enrich, new(EnrichSpec)).Model)
 	for _, call := range namedParameter.FindAllSubmatch(document, -1) {

@@ -27,6 +27,10 @@ const (
 	hidden    = "hidden"
 )
 
+// unlisted is the presence of an item that a listing lacked, though the source still has it.
+// Pages may have shifted under the listing, so it counts as gone only the second time.
+const unlisted source.Presence = -1
+
 // keptDays is how many business dates an item is remembered as acted on for.
 const keptDays = 62
 
@@ -127,6 +131,14 @@ func (s *session) remember(tx *store.Tx, verdicts []*verdict) error {
 	for _, v := range verdicts {
 		v.was = known[v.Key]
 		v.next = v.was.recall
+		if v.next.Unlisted = v.Presence == unlisted; v.next.Unlisted && v.was.Unlisted {
+			v.Presence = source.Deleted
+		} else if v.next.Unlisted {
+			v.Presence = source.Present
+		}
+		if v.Presence == source.Hidden {
+			v.snapshot = dropSnapshot
+		}
 		v.next.Presence, v.next.Error, v.next.Matched = v.Presence, "", false
 		if s.follows && v.Err == nil {
 			if s.compare(v); v.finding.Change != unchanged && v.was.Hash != "" {
@@ -172,7 +184,7 @@ func (s *session) varsFor(o *outlook, v *verdict) expr.Vars {
 		vars["previous"] = v.previous
 	}
 	if v.Presence != source.Present {
-		vars["item"] = v.previous
+		vars["item"] = v.previous // a nil map, if it has been erased, has no fields
 	} else if v.snapshot != nil && (v.previous != nil || s.uses("diff")) {
 		vars["diff"] = diffOf(v.previous, v.Fields)
 	}
@@ -181,7 +193,7 @@ func (s *session) varsFor(o *outlook, v *verdict) expr.Vars {
 
 // judge applies the rule.
 func (s *session) judge(o *outlook, v *verdict) {
-	if v.Presence != source.Present && (!s.onEvents() || v.previous == nil || (s.when != nil && !s.when.Uses("change"))) {
+	if v.Presence != source.Present && (!s.onEvents() || v.was.Hash == "" || (s.when != nil && !s.when.Uses("change"))) {
 		s.noteUnmatched(v)
 		return
 	}
@@ -205,7 +217,7 @@ func (s *session) judge(o *outlook, v *verdict) {
 		}
 		value, err := e.Value(v.vars)
 		v.fail(name, err)
-		return textOf(value)
+		return storable(textOf(value))
 	}
 	f := &v.finding
 	f.Level, f.Link = text("level", s.level), text("link", s.link)

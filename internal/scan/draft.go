@@ -61,7 +61,7 @@ func (d *draft) check(ctx context.Context) (why string, err error) {
 	s, found := d.scan, d.task.Terms.Found
 	findings, language := []wire.Finding{{Key: found.Key}}, wording.English
 	// After an unknown outcome the action itself may be what finished the item.
-	if found.Findings == nil && (d.task.Unknown || s.Deleted || (s.readers == nil && (!s.rechecks() || s.onEvents()))) && d.payload != nil {
+	if found.Findings == nil && d.payload != nil && s.readers == nil && (d.task.Unknown || !s.rechecks()) {
 		return "", nil
 	}
 	var known map[string]remembered
@@ -87,14 +87,24 @@ func (d *draft) check(ctx context.Context) (why string, err error) {
 		return "", err
 	}
 	defer opened.close()
+	var finished []string
 	findings = slices.DeleteFunc(findings, func(f wire.Finding) bool {
 		var objection string
 		if err == nil {
 			objection, err = d.objection(ctx, opened, f, known[f.Key])
 		}
-		why = cmp.Or(why, objection)
+		if why = cmp.Or(why, objection); objection == finishedItem && err == nil {
+			finished = append(finished, f.Key)
+		}
 		return objection != ""
 	})
+	if len(finished) > 0 && err == nil {
+		taskID := d.task.ID
+		if found.Findings != nil {
+			taskID = ""
+		}
+		err = d.service.DB.Write(ctx, func(tx *store.Tx) error { return forgetActs(tx, s.ID, finished, taskID) })
+	}
 	if err != nil || len(findings) == 0 {
 		return why, err
 	}
@@ -104,24 +114,25 @@ func (d *draft) check(ctx context.Context) (why string, err error) {
 	return "", err
 }
 
-// objection asks the source where it can be asked, and else goes by what the last run saw.
+// objection asks the source where it can be asked, and else goes by what the last run saw. So does a digest, rather than wait for one item.
 func (d *draft) objection(ctx context.Context, s *session, f wire.Finding, last remembered) (string, error) {
-	found, standing := *d.task.Terms.Found, s.rechecks() && !s.onEvents()
+	found, standing := *d.task.Terms.Found, s.standing() && !d.task.Unknown
+	isDigest := found.Findings != nil
 	switch {
 	case f.Erased || d.payload == nil:
-		return "its item can no longer be read", nil
+		return unreadableItem, nil
 	case f.Change == hidden || f.Change == deleted || (last.Presence != source.Present && s.onEvents()): // there is nothing left to ask about
-	case (standing || s.readers != nil) && !d.task.Unknown:
-		if found.Findings != nil {
+	case standing || s.readers != nil || (s.rechecks() && !s.source.Traits().Exact):
+		if isDigest {
 			_, _ = fmt.Sscanf(last.shard, "%d/%d", &found.Shard, &found.Shards) // written by shardName
 		}
-		if why, err := s.objection(ctx, &found, f.Key, nil); !errors.Is(err, source.ErrCannotFind) {
+		if why, err := s.objection(ctx, &found, f.Key, nil, standing); err == nil || (!isDigest && !errors.Is(err, source.ErrCannotFind)) {
 			return why, err
 		}
 	}
 	switch {
-	case standing && !last.Matched && last.seq != 0 && !d.task.Unknown:
-		return "its item is finished, or gone", nil
+	case standing && !last.Matched && last.seq != 0:
+		return finishedItem, nil
 	case s.readers != nil:
 		return barred(found.To, last.Readers), nil
 	}

@@ -27,6 +27,10 @@ var (
 // encodeFinding mends a source's text that is not UTF-8, where a refusal would stop the run.
 func encodeFinding(f wire.Finding) (string, error) {
 	text, err := json.Marshal(f, jsontext.AllowInvalidUTF8(true))
+	if err != nil { // two names have become one
+		f.Values, f.Action = nil, nil
+		text, err = json.Marshal(f, jsontext.AllowInvalidUTF8(true))
+	}
 	return storable(string(text)), err
 }
 
@@ -73,12 +77,13 @@ func loadFindings(tx *store.Tx, room int, rest string, args ...any) (findings []
 	return findings, cut, err
 }
 
-// erase removes what is kept of items that may no longer be read: in findings, judgements, previews, and the payloads of tasks that have ended.
-func (c *commit) erase(keys []string) error {
+// erase removes what is kept of items that may no longer be read: in findings, judgements, previews, and tasks' payloads.
+func (c *commit) erase(unreadable []*verdict) error {
 	tx := c.journal.Tx()
-	for _, key := range keys {
+	for _, v := range unreadable {
+		key := v.Key
 		findings, _, err := loadFindings(tx, math.MaxInt, `key = $1 AND scan + 0 = $2`, key, c.ID)
-		var ids []string
+		ids := []string{v.was.Task}
 		for _, f := range findings {
 			text, encodeErr := encodeFinding(wire.Finding{
 				Key: f.Key, Decision: f.Decision, Version: f.Version, Change: f.Change, Task: f.Task, Reminder: f.Reminder, To: f.To, Erased: true,
@@ -92,13 +97,16 @@ func (c *commit) erase(keys []string) error {
 		}
 		seqs := []int64{}
 		for _, t := range tasks {
-			if t.Owner == c.ID && t.End != "" {
+			if t.Owner == c.ID {
 				seqs = append(seqs, t.Seq)
 			}
 		}
+		if err := c.cancel(seqs, unreadableItem); err != nil {
+			return err
+		}
 		c.journal.Erase(seqs)
 		tx.Exec(`DELETE FROM judgements WHERE key = $1 AND scan = $2`, key, c.ID)
-		tx.Exec(`UPDATE scan_items SET snapshot = NULL WHERE key = $1 AND memory = $2`, key, -c.memory())
+		tx.Exec(`UPDATE scan_items SET snapshot = NULL WHERE key = $1 AND memory = $2`, key, -c.ID)
 	}
 	return nil
 }

@@ -16,9 +16,10 @@ type recall struct {
 	// Hash is that of its snapshot, in a scan that follows changes.
 	Hash string `json:"hash,omitempty"`
 	// Matched is left false where the rule picks events, or the run after each would have to write it.
-	Matched bool     `json:"matched,omitzero"`
-	Readers []string `json:"readers,omitempty"`
-	Error   string   `json:"error,omitempty"`
+	Matched  bool     `json:"matched,omitzero"`
+	Readers  []string `json:"readers,omitempty"`
+	Error    string   `json:"error,omitempty"`
+	Unlisted bool     `json:"unlisted,omitzero"`
 
 	// Acts counts the times that it was acted on. ActedAt is 0 if the last was withdrawn.
 	Acts    int64 `json:"acts,omitzero"`
@@ -61,6 +62,19 @@ func recallItems(tx *store.Tx, memory int64, keys []string) (map[string]remember
 		return err
 	})
 	return found, err
+}
+
+// forgetActs lets items whose actions were withdrawn be acted on when they match again. taskID is empty for lines of a digest.
+func forgetActs(tx *store.Tx, memory int64, keys []string, taskID string) error {
+	known, err := recallItems(tx, memory, keys)
+	for _, r := range known {
+		if r.ActedAt = 0; r.Task == taskID && err == nil {
+			var text []byte
+			text, err = json.Marshal(r.recall)
+			tx.Exec(`UPDATE scan_items SET recall = $2 WHERE seq = $1 AND recall = $3`, r.seq, string(text), r.text)
+		}
+	}
+	return err
 }
 
 func recallSnapshots(tx *store.Tx, seqs []int64) (map[int64][]byte, error) {

@@ -27,7 +27,7 @@ const (
 )
 
 func (p *pass) stall() {
-	if p.Stalls++; p.Stalls >= maxStalls && p.Cursor != "" && !p.Listed {
+	if p.Stalls++; p.Stalls >= maxStalls {
 		*p = pass{Date: p.Date, StartedAt: p.StartedAt, Full: p.Full}
 	}
 }
@@ -41,7 +41,7 @@ func (u *run) pass(ctx context.Context) error {
 		p.Pass = pass{Date: u.report.Request.BusinessDate, StartedAt: now, Full: p.Since == "" || stale}
 	}
 	u.report.Incremental = !u.position.Pass.Full
-	if !u.position.Pass.Listed {
+	if u.position.Pass.ListedBy == 0 {
 		if err := u.list(ctx); err != nil {
 			return err
 		}
@@ -62,7 +62,7 @@ func (u *run) completePass(j *task.Journal, p *progress) error {
 		p.position.FullAt = done.StartedAt
 		dropSightings(j.Tx(), u.scan.memory(), u.shard)
 	}
-	p.report.Read, p.report.Complete = true, done.Date == p.report.Request.BusinessDate
+	p.report.Read, p.report.Complete = true, done.Date == p.report.Request.BusinessDate && done.ListedBy == p.report.run
 	return nil
 }
 
@@ -168,13 +168,15 @@ func (u *run) list(ctx context.Context) error {
 		if b.pages > 0 {
 			if err := u.take(ctx, b.Items, listed, func(p *progress) {
 				at := &p.position.Pass
-				at.Cursor, at.Items, at.Stalls, at.Listed, at.Since = b.Next, at.Items+int64(len(b.Items)), 0, b.Next == "", b.Since
+				if at.Cursor, at.Items, at.Stalls, at.Since = b.Next, at.Items+int64(len(b.Items)), 0, b.Since; b.Next == "" {
+					at.ListedBy = p.report.run
+				}
 				p.report.Counts.Scanned, p.report.Read = p.report.Counts.Scanned+int64(len(b.Items)), true
 			}); err != nil {
 				return err
 			}
 		}
-		if b.err != nil || u.position.Pass.Listed {
+		if b.err != nil || u.position.Pass.ListedBy != 0 {
 			return b.err
 		}
 		// The page that has been read ahead is dropped, if deciding has used up the time.
@@ -224,7 +226,7 @@ func (u *run) take(ctx context.Context, items []source.Item, listed func(string)
 		u.session.prepare(o, some, func() { u.advisor.advise(ctx, asking, some) })
 		err = u.commit(ctx, func(j *task.Journal, p *progress) error {
 			seen, err := (&commit{session: u.session, outlook: o, journal: j, counts: &p.report.Counts}).write(some)
-			if at := &p.position.Pass; at.Full && !at.Listed {
+			if at := &p.position.Pass; at.Full && at.ListedBy == 0 {
 				if at.Parts == 0 && at.Items == 0 {
 					dropSightings(j.Tx(), u.scan.memory(), u.shard)
 				}

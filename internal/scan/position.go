@@ -19,6 +19,7 @@ type position struct {
 	// FullAt is when the last complete, full pass began. CompleteAt is when the last of any kind ended.
 	FullAt     int64 `json:"full_at,omitzero"`
 	CompleteAt int64 `json:"complete_at,omitzero"`
+	SavedAt    int64 `json:"saved_at"`
 	// Suspect says that the last listing was empty, and was not believed.
 	Suspect bool `json:"suspect,omitzero"`
 	// Pass is under way if it has a Date.
@@ -36,9 +37,11 @@ type pass struct {
 	Parts int64 `json:"parts,omitzero"`
 	// Stalls counts the runs that have failed at this cursor.
 	Stalls int `json:"stalls,omitzero"`
-	// Listed says that the last page has been read, and Since is what that gave.
-	Listed bool   `json:"listed,omitzero"`
-	Since  string `json:"since,omitempty"`
+	// ListedBy is the run that read the last page, and Since is what that gave.
+	ListedBy int64 `json:"listed_by,omitzero"`
+	// Swept is the last remembered item that has been looked for in the listing.
+	Swept int64  `json:"swept,omitzero"`
+	Since string `json:"since,omitempty"`
 }
 
 func shardName(shard, shards int) string { return fmt.Sprint(shard, "/", shards) }
@@ -56,6 +59,7 @@ func loadPositions(tx *store.Tx, memory int64) (map[string]position, error) {
 }
 
 func (p position) save(tx *store.Tx, memory int64, shard string) error {
+	p.SavedAt = tx.Now()
 	text, err := json.Marshal(p)
 	tx.Exec(`INSERT INTO scan_positions (memory, shard, position) VALUES ($1, $2, $3) ON CONFLICT (memory, shard) DO UPDATE SET position = $3`,
 		memory, shard, string(text))

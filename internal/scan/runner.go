@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/duly-scheduler/duly/internal/catalog"
 	"github.com/duly-scheduler/duly/internal/secret"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target"
@@ -165,10 +166,18 @@ func (u *run) begin(ctx context.Context) error {
 		lockScan(tx, s.ID)
 		positions, err := loadPositions(tx, s.memory())
 		p.position = positions[u.shard]
-		holders, holdersErr := task.Named(tx, s.Namespace, []string{p.position.Holder})
-		if err := cmp.Or(err, holdersErr); err != nil {
+		var rivals []string
+		for name, other := range positions {
+			// One that is resumed waits for nobody, or two such could wait for each other.
+			if other.Holder != "" && p.position.Holder != d.TaskID && (name == u.shard || !strings.HasSuffix(name, fmt.Sprint("/", d.Run.Shards))) {
+				rivals = append(rivals, other.Holder)
+			}
+		}
+		holders, holdersErr := task.Named(tx, s.Namespace, rivals)
+		from, sourceErr := catalog.FindLive(tx, s.Namespace, catalog.Key{Kind: wire.KindSource, Name: s.Source})
+		if err := cmp.Or(err, holdersErr, sourceErr); err != nil {
 			return err
-		} else if len(holders) > 0 && holders[0].ID != d.TaskID && holders[0].Lease != 0 {
+		} else if slices.ContainsFunc(holders, func(t *task.Record) bool { return t.Lease != 0 }) {
 			return errBusy
 		}
 		if p.report, err = u.findReport(tx); err != nil {
@@ -180,8 +189,8 @@ func (u *run) begin(ctx context.Context) error {
 		}
 		r.Delivery, r.Version, r.Preview, r.StartedAt = d.ID, s.Version, s.Preview, cmp.Or(r.StartedAt, tx.Now())
 		r.FinishedAt, r.Failed, r.StoppedBecause, p.position.Holder = 0, false, "", d.TaskID
-		if p.position.Fingerprint != s.fingerprint || (fresh && r.Request.Full) {
-			p.position.Fingerprint, p.position.Since, p.position.Pass = s.fingerprint, "", pass{}
+		if fingerprint := fmt.Sprint(s.fingerprint, " ", from.Version); p.position.Fingerprint != fingerprint || (fresh && r.Request.Full) {
+			p.position.Fingerprint, p.position.Since, p.position.Pass = fingerprint, "", pass{}
 		}
 		r.Resumed = r.Resumed || (fresh && p.position.Pass.Date != "")
 		return nil

@@ -75,9 +75,9 @@ type ActionSpec struct {
 	After        wire.Duration     `json:"after,omitzero"`
 	ExpiresAfter wire.Duration     `json:"expires_after,omitzero"`
 
-	Reminder *ReminderSpec   `json:"reminder,omitzero"`
-	Digest   *ScanDigestSpec `json:"digest,omitzero"`
-	Recheck  *bool           `json:"recheck,omitzero" doc:"false sends a task or a line even if its item has been finished meanwhile."`
+	Reminder *ReminderSpec     `json:"reminder,omitzero"`
+	Digest   *DigestActionSpec `json:"digest,omitzero"`
+	Recheck  *bool             `json:"recheck,omitzero" doc:"false sends a task or a line even if its item has been finished meanwhile."`
 }
 
 // ReminderSpec has the fields of a reminder, as templates.
@@ -94,8 +94,8 @@ type ReminderSpec struct {
 	Gone       string          `json:"gone,omitzero" enum:"done,cancel,keep" doc:"What becomes of it when its item is gone, or no longer matches. The default is cancel."`
 }
 
-// ScanDigestSpec joins a run's findings in one message for each recipient.
-type ScanDigestSpec struct {
+// DigestActionSpec joins a run's findings in one message for each recipient.
+type DigestActionSpec struct {
 	Via   string          `json:"via"`
 	To    json.RawMessage `json:"to,omitzero" doc:"A name or a list of names, as templates. A group chat needs none."`
 	Title string          `json:"title,omitzero" doc:"A template over scan, business_date, to and count."`

@@ -31,7 +31,7 @@ func (u *run) sweep(ctx context.Context) error {
 	}); err != nil {
 		return err
 	}
-	for after, more, first := int64(0), true, true; more; {
+	for after, more, first := u.position.Pass.Swept, true, true; more; {
 		var absent []string
 		err := u.service.DB.Read(ctx, func(tx *store.Tx) (err error) {
 			absent, after, more, err = u.absentAfter(tx, seen, after)
@@ -42,13 +42,13 @@ func (u *run) sweep(ctx context.Context) error {
 			return err
 		case len(absent) == 0:
 			continue
-		case first && u.suspicious(len(absent)):
+		case u.position.Pass.Swept == 0 && u.suspicious(len(absent)):
 			return u.doubt(ctx)
 		case !first:
 			err = u.spent(0)
 		}
 		if first = false; err == nil {
-			err = u.takeAbsent(ctx, absent)
+			err = u.takeAbsent(ctx, absent, after)
 		}
 		if err != nil {
 			return err
@@ -99,7 +99,7 @@ func (u *run) doubt(ctx context.Context) error {
 }
 
 // takeAbsent asks a source that can hide things which of these it has hidden.
-func (u *run) takeAbsent(ctx context.Context, keys []string) error {
+func (u *run) takeAbsent(ctx context.Context, keys []string, swept int64) error {
 	o, err := u.outlook(ctx)
 	if err != nil {
 		return err
@@ -112,13 +112,15 @@ func (u *run) takeAbsent(ctx context.Context, keys []string) error {
 		switch found, err := u.session.lookUp(ctx, o, key); {
 		case errors.Is(err, source.ErrCannotFind):
 		case err != nil:
-			return fmt.Errorf("asking for the item %q, which is no longer listed, failed: %w", key, err)
-		// One that is still there has only left the listing. That is the end of it, unless deletions are reported.
-		case found.Presence != source.Present || u.scan.onEvents():
+			items[i] = source.Item{Key: key, Err: fmt.Errorf("it is no longer listed, and asking for it failed: %w", err)}
+		case found.Presence == source.Present && !u.scan.onEvents():
+			found.Presence = unlisted
+			items[i] = found
+		default:
 			items[i] = found
 		}
 	}
-	return u.take(ctx, items, nil, func(*progress) {})
+	return u.take(ctx, items, nil, func(p *progress) { p.position.Pass.Swept = swept })
 }
 
 // adoptStrays takes over the items of an earlier number of shards, once every shard of the present number has listed its own.
@@ -134,9 +136,10 @@ func (u *run) adoptStrays(ctx context.Context) error {
 				strays = append(strays, name)
 			}
 		}
-		for shard := 1; shard < u.report.Shards; shard++ {
+		positions[u.shard] = position{FullAt: u.position.Pass.StartedAt}
+		for shard := range u.report.Shards {
 			for _, name := range strays {
-				if positions[shardName(shard, u.report.Shards)].FullAt <= positions[name].FullAt {
+				if positions[shardName(shard, u.report.Shards)].FullAt <= positions[name].SavedAt {
 					strays = nil
 				}
 			}
@@ -178,7 +181,7 @@ func (u *run) revisit(ctx context.Context) error {
 	}
 	var items []source.Item
 	for i := 0; i < len(keys) && u.spent(0) == nil; i++ {
-		if item, err := u.session.lookUp(ctx, o, keys[i]); err == nil && item.Presence == source.Present {
+		if item, err := u.session.lookUp(ctx, o, keys[i]); err == nil && (item.Presence == source.Present || !u.session.source.Traits().Exact) {
 			items = append(items, item)
 		}
 	}

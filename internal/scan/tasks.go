@@ -14,8 +14,12 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// withdrawn begins the reason of a task that its scan took back.
-const withdrawn = "withdrawn by its scan: "
+// withdrawn begins the reason of a task that its scan took back, and one of the others follows it.
+const (
+	withdrawn      = "withdrawn by its scan: "
+	finishedItem   = "its item is finished, or gone"
+	unreadableItem = "its item can no longer be read"
+)
 
 // derivedID joins parts after a prefix, or their hash where they would not make an id.
 func derivedID(prefix string, parts ...string) string {
@@ -85,7 +89,7 @@ func (s *session) compareWithTasks(ctx context.Context, o *outlook, verdicts []*
 		case v.Err != nil:
 		case !v.matched && v.last != nil && v.last.Owner == s.ID && v.last.State() == wire.Scheduled:
 			// Its own moment decides, so that an item which has only aged out of the rule is still acted on.
-			why, err := s.objection(ctx, v.last.Terms.Found, v.Key, &v.Item)
+			why, err := s.objection(ctx, v.last.Terms.Found, v.Key, &v.Item, s.standing())
 			v.withdraws = why != "" && err == nil
 		case !v.matched:
 		case v.reason != "":
@@ -106,9 +110,35 @@ func (s *session) redoIfMissed(o *outlook, v *verdict, t *task.Record) {
 	}
 }
 
+// standing reports that an action is wanted only while its item still matches.
+func (s *scan) standing() bool { return s.rechecks() && !s.onEvents() }
+
+// Needless implements task.Sifter: a replay leaves an action that a later one for the same item has replaced.
+func (s *Service) Needless(tx *store.Tx, missed []*task.Record, _ func(*task.Record) bool) (seqs []int64, err error) {
+	all, err := s.scans.Current(tx)
+	keys := map[*scan][]string{}
+	for i := 0; i < len(missed) && err == nil; i++ {
+		if sc := all.ByID(missed[i].Owner); sc != nil && !sc.onEvents() && sc.per != perDay && sc.per != perRun {
+			keys[sc] = append(keys[sc], missed[i].Terms.Found.Key)
+		}
+	}
+	for sc, keys := range keys {
+		known, err := recallItems(tx, sc.ID, keys)
+		if err != nil {
+			return nil, err
+		}
+		for _, t := range missed {
+			if last := known[t.Terms.Found.Key].Task; t.Owner == sc.ID && last != "" && last != t.ID {
+				seqs = append(seqs, t.Seq)
+			}
+		}
+	}
+	return seqs, err
+}
+
 // objection says why an action that was decided on earlier should not go out, or is empty.
 // seen is the item as a listing has just given it, or nil. Without one it may give source.ErrCannotFind.
-func (s *session) objection(ctx context.Context, found *task.Found, key string, seen *source.Item) (why string, err error) {
+func (s *session) objection(ctx context.Context, found *task.Found, key string, seen *source.Item, standing bool) (why string, err error) {
 	o, err := s.outlook(ctx, moment{now: found.Now, date: found.Date, shard: found.Shard, shards: found.Shards})
 	if err != nil {
 		return "", err
@@ -121,21 +151,20 @@ func (s *session) objection(ctx context.Context, found *task.Found, key string, 
 	} else {
 		item = *seen
 	}
-	standing := s.rechecks() && !s.onEvents()
 	switch {
 	case item.Err != nil:
 		return "", item.Err
 	case item.Presence == source.Hidden:
-		return "its item can no longer be read", nil
+		return unreadableItem, nil
 	case item.Presence == source.Deleted && standing:
-		return "its item is finished, or gone", nil
+		return finishedItem, nil
 	case item.Presence == source.Deleted:
 		return "", nil
 	}
 	vars := s.varsFor(o, &verdict{Item: item, previous: item.Fields, finding: wire.Finding{Change: unchanged}})
 	if standing && s.when != nil {
 		if holds, err := s.when.Holds(vars); err != nil || !holds {
-			return "its item no longer matches", err
+			return finishedItem, err
 		}
 	}
 	if s.readers == nil {

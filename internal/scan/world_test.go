@@ -110,6 +110,10 @@ func (r tableReader) Find(_ context.Context, _ source.Ask, key string) (source.I
 	switch fields := r.rows[key]; {
 	case fields == nil:
 		return source.Item{Presence: source.Deleted}, nil
+	case fields["hidden"] == "broken":
+		return source.Item{}, errors.New("the item is broken")
+	case fields["hidden"] == "unlisted":
+		return source.Item{Fields: fields}, nil
 	case fields["hidden"] != nil:
 		return source.Item{Presence: source.Hidden}, nil
 	default:

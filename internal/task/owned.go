@@ -161,6 +161,9 @@ func (o *Owned) rebook(j *Journal, r *Record) (string, error) {
 		r.Terms = &o.Terms
 	}
 	o.Foreign = r.Owner != o.Owner
+	if o.Terms.Found != nil && !missed { // a scan's action that was withdrawn has a new time
+		r.DueAt = o.DueAt
+	}
 	detail := r.reopen(j.tx.Now())
 	o.time(r)
 	o.DueAt = r.DueAt
@@ -212,7 +215,7 @@ func (j *Journal) SetTerms(r *Record, terms *Terms) {
 	j.tx.Exec(`UPDATE tasks SET terms = $2 WHERE seq = $1`, r.Seq, terms.encode())
 }
 
-// Erase removes the payloads and results of tasks that have ended.
+// Erase removes the payloads and results of tasks.
 func (j *Journal) Erase(seqs []int64) {
 	j.tx.Exec(`UPDATE tasks SET payload = NULL WHERE seq = ANY($1)`, seqs)
 	j.tx.Exec(`UPDATE endings SET result = NULL WHERE task = ANY($1)`, seqs)

@@ -27,7 +27,7 @@ CREATE TABLE scan_positions (
 ) STRICT;
 
 CREATE TABLE scan_items (
-    seq      INTEGER PRIMARY KEY,
+    seq      INTEGER PRIMARY KEY AUTOINCREMENT,
     memory   INTEGER NOT NULL,
     gone_at  INTEGER NOT NULL,
     failing  INTEGER NOT NULL,
