@@ -60,7 +60,7 @@ func (a *advisor) advise(ctx, asking context.Context, verdicts []*verdict) {
 	var group errgroup.Group
 	group.SetLimit(questionsAtOnce)
 	for _, v := range verdicts {
-		if v.acting() && v.Presence != source.Hidden {
+		if v.acting() && v.Presence == source.Present {
 			group.Go(func() error {
 				var err error
 				if v.finding.Judgement, err = a.judgement(ctx, asking, v); err != nil {

@@ -124,7 +124,7 @@ func (u *run) fetch(ctx context.Context, ask source.Ask, cursor string, scanned 
 
 // quick reports that most items take next to no time or memory, so that pages may share a commit.
 func (s *scan) quick() bool {
-	return s.Query.SQL != "" && s.when != nil && !s.follows && s.Enrich == nil && s.pace == 0
+	return s.SQL != "" && s.when != nil && !s.follows && s.Enrich == nil && s.pace == 0
 }
 
 func (u *run) pause(ctx context.Context, scanned int64) error {
@@ -153,7 +153,7 @@ func (u *run) list(ctx context.Context) error {
 	go u.fetch(reading, o.ask, u.position.Pass.Cursor, u.report.Counts.Scanned, batches)
 	defer func() {
 		stop()
-		for range batches { //nolint:revive // waits for fetch to return
+		for range batches { // until fetch has returned
 		}
 	}()
 	var listed func(string) bool
