@@ -1,4 +1,4 @@
-// Package demo runs a server with a sample receiver, tasks, schedules and reminders, all on loopback.
+// Package demo runs a server with a sample receiver, tasks, schedules, reminders and a scan, all on loopback.
 package demo
 
 import (
@@ -125,7 +125,13 @@ Open a message's link in a browser to snooze it or mark it done:
   %[1]s reminder get passport
   %[1]s reminder funnel renewal
 
-The receiver prints what arrives. The first sample is due in two seconds.
+Every five seconds a scan reads a list of invoices, and chases each unpaid one once, as it becomes overdue:
+
+  %[1]s scan runs overdue-invoices
+  %[1]s scan findings overdue-invoices
+  %[1]s scan explain overdue-invoices 2
+
+The receiver prints what arrives. The first booking is due in two seconds.
 
 `, command, serverURL, token)
 }

@@ -48,6 +48,7 @@ func startReceiver(ctx context.Context, signingKey string, out io.Writer) (*rece
 	r := &receiver{url: "http://" + listener.Addr().String(), key: key, out: out}
 	mux := http.NewServeMux()
 	mux.HandleFunc("/still-booked", r.guard)
+	mux.HandleFunc("/invoices", listInvoices(time.Now()))
 	mux.HandleFunc("/", r.receive)
 	r.server = &http.Server{Handler: mux, ReadHeaderTimeout: time.Second}
 	go func() { _ = r.server.Serve(listener) }() // until close

@@ -45,5 +45,8 @@ func addSamples(ctx context.Context, duly *client.Client, receiverURL, signingKe
 			return err
 		}
 	}
+	if err := addScan(ctx, duly, receiverURL, signingKey); err != nil {
+		return err
+	}
 	return addReminders(ctx, duly, receiverURL, signingKey)
 }
