@@ -20,6 +20,7 @@ func TestRoles(t *testing.T) {
 				"GET /v1/tasks", "GET /v1/tasks/x", "GET /v1/ledger", "GET /v1/targets", "GET /v1/targets/x/versions", "GET /v1/audit",
 				"GET /v1/schedules", "GET /v1/schedules/x", "GET /v1/schedules/x/runs", "GET /v1/calendars",
 				"GET /v1/reminders", "GET /v1/reminders/x", "GET /v1/inbox/x", "GET /v1/policies", "GET /v1/policies/x/funnel", "GET /v1/contacts",
+				"GET /v1/sources", "GET /v1/scans", "GET /v1/scans/x/runs", "GET /v1/scans/x/findings", "GET /v1/scans/x/explain?key=1", "GET /v1/models", "GET /v1/parameters",
 			}},
 			{[]wire.Role{wire.Producer, wire.Operator, wire.Admin}, []string{
 				"POST /v1/tasks", "POST /v1/tasks/batch", "PUT /v1/tasks/x", "PATCH /v1/tasks/x", "POST /v1/tasks/x/cancel",
@@ -29,7 +30,7 @@ func TestRoles(t *testing.T) {
 			}},
 			{[]wire.Role{wire.Operator, wire.Admin}, []string{
 				"POST /v1/replays", "POST /v1/cancellations", "POST /v1/tasks/x/resolve", "POST /v1/targets/x/pause", "POST /v1/targets/x/resume",
-				"POST /v1/schedules/x/run", "POST /v1/schedules/x/backfill", "POST /v1/schedules/x/pause", "POST /v1/schedules/x/resume",
+				"POST /v1/schedules/x/run", "POST /v1/schedules/x/backfill", "POST /v1/schedules/x/pause", "POST /v1/schedules/x/resume", "POST /v1/scans/x/run",
 			}},
 			{[]wire.Role{wire.Editor, wire.Operator, wire.Admin}, []string{
 				"PUT /v1/calendars/x", "DELETE /v1/calendars/x", "POST /v1/calendars/x/rollback", `POST /v1/apply {"documents": [` + calendar + `]}`,
@@ -38,6 +39,8 @@ func TestRoles(t *testing.T) {
 			{[]wire.Role{wire.Admin}, []string{
 				"PUT /v1/targets/x", "DELETE /v1/targets/x", "POST /v1/targets/x/rollback", "PUT /v1/schedules/x", "DELETE /v1/schedules/x", "POST /v1/schedules/x/rollback",
 				`POST /v1/apply {"documents": [` + calendar + `, {"kind": "Schedule", "name": "x"}]}`, `POST /v1/apply {"documents": [{"kind": "Target", "name": "x"}]}`,
+				"PUT /v1/sources/x", "DELETE /v1/sources/x", "PUT /v1/scans/x", "DELETE /v1/scans/x", "POST /v1/scans/x/rollback", "POST /v1/scan-trials",
+				"PUT /v1/models/x", "DELETE /v1/models/x", `POST /v1/apply {"documents": [{"kind": "Scan", "name": "x"}]}`,
 				"GET /v1/tokens", "POST /v1/tokens", "DELETE /v1/tokens/x", "GET /v1/namespaces", "POST /v1/namespaces", "GET /debug/pprof/heap",
 			}},
 		}
