@@ -158,7 +158,17 @@ func (u *run) list(ctx context.Context) error {
 	}()
 	var listed func(string) bool
 	looked, read := false, 0
-	for b := range batches {
+	for {
+		var b batch
+		var open bool
+		select {
+		case b, open = <-batches:
+		case <-u.service.stopping: // a slow or throttled page must not hold up the shutdown
+			return errStopping
+		}
+		if !open {
+			return cmp.Or(ctx.Err(), errors.New("the reading ended early"))
+		}
 		if read += len(b.Items); !looked && read >= batchItems/2 && u.position.Pass.Full && !u.scan.follows {
 			if listed, err = u.listedKeys(ctx); err != nil {
 				return err
@@ -184,7 +194,6 @@ func (u *run) list(ctx context.Context) error {
 			return err
 		}
 	}
-	return cmp.Or(ctx.Err(), errors.New("the reading ended early"))
 }
 
 // listedKeys returns a test for the keys that are remembered as listed, or nil if those are too many to hold.
