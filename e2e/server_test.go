@@ -225,7 +225,7 @@ func TestDemo(t *testing.T) {
 	contains(t, s.run("duly", "reminder", "get", "passport", "--url", url).exits(0), "inbox", "sms")
 	contains(t, s.run("duly", "reminder", "funnel", "renewal", "--url", url).exits(0), "before 5m")
 	demo.prints(`invoice-1 +arrived .*Harbour Cafe`)
-	contains(t, s.run("duly", "scan", "runs", "overdue-invoices", "--url", url).exits(0), "check-invoices")
+	contains(t, s.run("duly", "scan", "runs", "overdue-invoices", "--url", url).exits(0), "complete")
 	contains(t, s.run("duly", "scan", "findings", "overdue-invoices", "--url", url).exits(0), "invoice-1")
 	contains(t, s.run("duly", "scan", "explain", "overdue-invoices", "2", "--url", url).exits(0), "match")
 	demo.signal(os.Interrupt)
