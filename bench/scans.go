@@ -129,8 +129,11 @@ func (b *bench) scans(kind storeKind) {
 
 	t = b.newTable(kind, 10*n)
 	defer t.remove()
-	d, stop := b.startScanning(t)
-	defer stop()
-	seconds := d.scan("", 10*n, n/10)
-	b.table.add("A first scan of ten times the rows", kind, figure(seconds)+" s", atMost(seconds/median(first), 12, "× as long"), atMost(d.peakMemory(), 200, " MB"))
+	seconds := medianOf(b.runs, func() float64 {
+		d, stop := b.startScanning(t)
+		defer stop()
+		defer func() { memory = max(memory, d.peakMemory()) }()
+		return d.scan("", 10*n, n/10)
+	})
+	b.table.add("A first scan of ten times the rows", kind, figure(seconds)+" s", atMost(seconds/median(first), 12, "× as long"), atMost(memory, 200, " MB"))
 }
