@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/database"
@@ -13,6 +14,24 @@ import (
 
 // noMark is the mark of a query that has had no rows: whatever it has next is new.
 const noMark = "none"
+
+// settled follows a mark at or below which no commit can still come, and all have been read. Until then, the time when it was first seen does.
+const settled = "settled"
+
+// standingOf says what follows a mark. Without settling, a table that was loaded at one instant would be read whole by every pass.
+func (r *reader) standingOf(mark time.Time, was string, now time.Time) string {
+	wait := r.query.Lookback + time.Minute
+	if _, minute, second := mark.Clock(); minute%15 == 0 && second == 0 && mark.Nanosecond() == 0 {
+		wait += 25 * time.Hour // it may be a date, which a whole day's changes tie with
+	}
+	switch seenAt, err := time.Parse(time.RFC3339Nano, was); {
+	case was == settled, err == nil && now.Sub(seenAt) >= wait:
+		return settled
+	case err == nil:
+		return was
+	}
+	return now.UTC().Format(time.RFC3339Nano)
+}
 
 // startChanges takes the high-water mark, and bounds the pass if there was one before it.
 func (r *reader) startChanges(ctx context.Context, ask source.Ask) (position, error) {
@@ -30,7 +49,8 @@ func (r *reader) startChanges(ctx context.Context, ask source.Ask) (position, er
 		return position{}, fmt.Errorf("the column %s, of changes, %w", r.column, err)
 	}
 	// A mark that is not of the column's present type is no mark, and everything is read.
-	since, _ := decodeValue(ask.Since)
+	lastMark, standing, _ := strings.Cut(ask.Since, " ")
+	since, _ := decodeValue(lastMark)
 	last, timed := since.(database.Instant)
 	var at position
 	switch value := value.(type) {
@@ -38,12 +58,19 @@ func (r *reader) startChanges(ctx context.Context, ask source.Ask) (position, er
 		at.mark = noMark
 	case time.Time:
 		// One row dated in the future must not hide the changes until then.
-		if now, ok := ask.Vars["now"].(time.Time); ok && value.After(now) {
+		now, ok := ask.Vars["now"].(time.Time)
+		if ok && value.After(now) {
 			value = now
 		}
-		if at.mark = encodeValue(database.Instant(value)); timed {
+		if timed && standing == settled {
+			at.changed = column.From(time.Time(last).Add(time.Second), text)
+		} else if timed {
 			at.changed = column.From(time.Time(last).Add(-r.query.Lookback), text)
 		}
+		if at.mark = encodeValue(database.Instant(value)); at.mark != lastMark {
+			standing = ""
+		}
+		at.mark += " " + r.standingOf(value, standing, now)
 	case int, float64, json.Number:
 		if at.mark = encodeValue(column.Exact(newest)); !timed {
 			at.changed = since

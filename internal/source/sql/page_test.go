@@ -189,3 +189,28 @@ func TestChangesByNumber(t *testing.T) {
 		says(t, err, "is NULL")
 	})
 }
+
+func TestALoadIsNotReadAgainForEver(t *testing.T) {
+	databasetest.Each(t, func(t *testing.T, db *testDB) {
+		db.Run("CREATE TABLE c (id INTEGER, at "+wallType(db)+")", "INSERT INTO c VALUES (1, '2027-02-27 09:00:07'), (2, '2027-02-27 09:00:07')")
+		r := newReader(t, open(t, db, nil), source.Query{SQL: "SELECT * FROM c", Changes: &source.ChangesSpec{Column: "at"}, Lookback: 5 * time.Minute})
+		since := ""
+		expect := func(minutes time.Duration, want string) {
+			t.Helper()
+			ask := asking(since, 0, 1)
+			ask.Vars["now"] = ask.Vars["now"].(time.Time).Add(minutes * time.Minute)
+			var got string
+			got, since = keys(t, r, ask)
+			equal(t, got, want)
+		}
+		expect(0, "1 2")
+		expect(5, "1 2")
+		db.Run("INSERT INTO c VALUES (3, '2027-02-27 09:00:07')")
+		expect(6, "1 2 3")
+		expect(7, "")
+		db.Run("INSERT INTO c VALUES (4, '2027-02-27 11:00:07')")
+		expect(8, "4")
+		db.Run("INSERT INTO c VALUES (5, '2027-02-27 10:58:00')")
+		expect(9, "5 4")
+	})
+}
