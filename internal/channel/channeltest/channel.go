@@ -51,7 +51,15 @@ type Session struct {
 
 // Kind knows this channel alone, as the type "channel".
 func (c Channel) Kind() target.Kind {
-	return target.Kind{Types: map[string]func() target.Settings{"channel": c.New}}
+	return target.Kind{
+		Types: map[string]func() target.Settings{"channel": c.New},
+		Contacts: func(_ context.Context, _, name string) (*wire.Contact, error) {
+			if name != "a-contact" {
+				return nil, nil
+			}
+			return &wire.Contact{Addresses: c.Reminder().Addresses}, nil
+		},
+	}
 }
 
 // Start serves the fake and connects to it, until the test ends.

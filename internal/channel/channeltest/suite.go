@@ -59,12 +59,6 @@ func accepted(t *testing.T, s *Session) {
 func plainTask(t *testing.T, s *Session) {
 	for _, to := range []string{s.channel.Address, "a-contact"} {
 		d := Delivery(wire.Message{Title: "Backup done", Body: "All is well.", To: to})
-		d.Contact = func(_ context.Context, name string) (*wire.Contact, error) {
-			if name != "a-contact" {
-				return nil, nil
-			}
-			return &wire.Contact{Addresses: s.channel.Reminder().Addresses}, nil
-		}
 		s.Send(d, wire.OutcomeAccepted)
 		if got := s.Last().To; got == "" || !strings.HasSuffix(s.channel.Address, got) {
 			t.Errorf("a message for %s went to %q", to, got)
