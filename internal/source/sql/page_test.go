@@ -195,10 +195,10 @@ func TestALoadIsNotReadAgainForEver(t *testing.T) {
 		db.Run("CREATE TABLE c (id INTEGER, at "+wallType(db)+")", "INSERT INTO c VALUES (1, '2027-02-27 09:00:07'), (2, '2027-02-27 09:00:07')")
 		r := newReader(t, open(t, db, nil), source.Query{SQL: "SELECT * FROM c", Changes: &source.ChangesSpec{Column: "at"}, Lookback: 5 * time.Minute})
 		since := ""
-		expect := func(minutes time.Duration, want string) {
+		expect := func(minutes int, want string) {
 			t.Helper()
 			ask := asking(since, 0, 1)
-			ask.Vars["now"] = ask.Vars["now"].(time.Time).Add(minutes * time.Minute)
+			ask.Vars["now"] = ask.Vars["now"].(time.Time).Add(time.Duration(minutes) * time.Minute)
 			var got string
 			got, since = keys(t, r, ask)
 			equal(t, got, want)
