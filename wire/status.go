@@ -5,6 +5,7 @@ type Status struct {
 	Now      Time           `json:"now" doc:"By the database's clock."`
 	Nodes    []NodeStatus   `json:"nodes"`
 	Targets  []TargetStatus `json:"targets"`
+	Alerts   []Firing       `json:"alerts" doc:"Those that are firing, oldest first."`
 	Warnings []Warning      `json:"warnings" doc:"What needs someone's attention. Those about schedules and calendars are 100 at most."`
 }
 
@@ -31,9 +32,11 @@ type NodeStatus struct {
 	State     NodeState `json:"state" enum:"up,down"`
 	StartedAt Time      `json:"started_at"`
 	SeenAt    Time      `json:"seen_at" doc:"When it last renewed its lease."`
-	// These two are as of SeenAt.
-	Goroutines  int64 `json:"goroutines"`
-	MemoryBytes int64 `json:"memory_bytes" doc:"What the Go runtime holds."`
+	// The rest is as of SeenAt.
+	Stuck       []string `json:"stuck,omitempty" doc:"Its duties that have stopped turning, such as dispatcher or scheduler."`
+	ClockSkewMS int64    `json:"clock_skew_ms" doc:"How far its own clock is ahead of the database's."`
+	Goroutines  int64    `json:"goroutines"`
+	MemoryBytes int64    `json:"memory_bytes" doc:"What the Go runtime holds."`
 }
 
 // TargetState says whether a target is being sent to.

@@ -40,6 +40,8 @@ type Config struct {
 	Inbox      *inbox.Box
 	Dispatcher *dispatch.Dispatcher
 	Monitor    monitor.Monitor
+	// Metrics answers /metrics for a namespace, or for all if that is empty.
+	Metrics func(w http.ResponseWriter, r *http.Request, namespace string)
 	// Pages serve people, under these paths and without a token.
 	Pages map[string]http.Handler
 	Log   *slog.Logger

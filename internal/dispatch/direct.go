@@ -25,7 +25,7 @@ func (d *Dispatcher) Test(ctx context.Context, actor audit.Actor, name string, t
 		}
 		if t = targets.In(actor.Namespace)[name]; t == nil || t.Deleted {
 			return catalog.Missing(catalog.Key{Kind: wire.KindTarget, Name: name})
-		} else if t.Vendor == nil && t.Type != "http" {
+		} else if !t.CarriesMessages() {
 			return problem.Conflict("a target of the type %s carries no messages; try it with a task: duly task add --target %s --after 0s", t.Type, name)
 		}
 		audit.Record(tx, actor, wire.AuditEntry{Action: "test", Kind: string(wire.KindTarget), Name: name, Version: t.Version})
@@ -34,11 +34,6 @@ func (d *Dispatcher) Test(ctx context.Context, actor audit.Actor, name string, t
 	if err != nil {
 		return wire.TestResult{}, err
 	}
-	connection, err := d.Kind.Connect(t)
-	if err != nil {
-		return wire.TestResult{}, err
-	}
-	defer connection.Close()
 	payload, err := wire.Marshal(wire.Message{
 		To: test.To, Title: cmp.Or(test.Title, "Duly test message 测试消息"),
 		Body: cmp.Or(test.Body, "This channel works. 此渠道工作正常。"),
@@ -46,11 +41,7 @@ func (d *Dispatcher) Test(ctx context.Context, actor audit.Actor, name string, t
 	if err != nil {
 		return wire.TestResult{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, t.Timeout)
-	defer cancel()
 	id := uuid.Must(uuid.NewV7()).String()
-	outcome := connection.Send(ctx, target.Delivery{
-		ID: id, TaskID: task.DerivedPrefix + "test:" + id, DueAt: wire.UnixMilli(d.DB.Now()), Attempt: 1, Payload: payload,
-	})
+	outcome := d.Kind.SendNow(ctx, t, id, task.DerivedPrefix+"test:"+id, payload)
 	return wire.TestResult{Outcome: outcome.Kind, Detail: outcome.Detail}, nil
 }

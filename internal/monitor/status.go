@@ -29,7 +29,7 @@ func (m Monitor) Status(ctx context.Context, namespace string) (status wire.Stat
 		if err != nil {
 			return err
 		}
-		status.Now = wire.UnixMilli(tx.Now())
+		status.Now, status.Alerts = wire.UnixMilli(tx.Now()), []wire.Firing{}
 		if status.Nodes, err = cluster.Status(tx); err != nil {
 			return err
 		}

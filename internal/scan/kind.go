@@ -125,20 +125,4 @@ func (Kind) Schema(registry huma.Registry, header map[string]*huma.Schema) *huma
 }
 
 // Status implements catalog.Reporter.
-func (Kind) Status(tx *store.Tx, d *catalog.Definition) (any, error) {
-	var status wire.ScanStatus
-	runs, err := listRuns(tx, d, math.MaxInt64, 1)
-	if err != nil || len(runs) == 0 {
-		return status, err
-	}
-	status.LastRun = &runs[0]
-	positions, err := loadPositions(tx, compile(d).memory())
-	completeAt := int64(math.MaxInt64)
-	for shard := range runs[0].Shards {
-		completeAt = min(completeAt, positions[shardName(shard, runs[0].Shards)].CompleteAt)
-	}
-	if completeAt != 0 {
-		status.LastCompleteAt = wire.UnixMilli(completeAt)
-	}
-	return status, err
-}
+func (Kind) Status(tx *store.Tx, d *catalog.Definition) (any, error) { return compile(d).status(tx) }

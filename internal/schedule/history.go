@@ -79,7 +79,7 @@ func (r *request) redo(h history, times []int64, action string, wanted func(*run
 			o.extra = !o.occursAt(at)
 			r.addRun(o)
 		case rows[0].isRange():
-			r.journal.Count(r.ID, rows[0].target, at, rows[0].state, -rows[0].shards)
+			r.journal.Count(r.ID, rows[0].target, at, rows[0].ending(), -rows[0].shards)
 			r.addRun(o)
 		default:
 			o.plan, o.extra = new(*o.plan), rows[0].extra
@@ -100,7 +100,7 @@ func (r *request) redo(h history, times []int64, action string, wanted func(*run
 	}
 	for t, old := range replaced {
 		if t.Made && old.state != wire.Delivered { // its task had been pruned, and the ledger is mended here instead
-			r.journal.Count(r.ID, old.target, old.dueAt, old.state, -1)
+			r.journal.Count(r.ID, old.target, old.dueAt, old.ending(), -1)
 		}
 	}
 	return r.write([]*progress{r.row})

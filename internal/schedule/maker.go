@@ -107,7 +107,7 @@ func (m *maker) addUnrun(o order, times []int64, state wire.State, reason string
 	}
 	m.ranges = append(m.ranges, o.row().spanning(times, &o.timing))
 	for _, at := range times {
-		m.journal.Count(o.ID, o.target.ID, at, state, int64(o.shards))
+		m.journal.Count(o.ID, o.target.ID, at, o.ending, int64(o.shards))
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/task"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -65,6 +66,8 @@ func (r *run) remove(tx *store.Tx) {
 	tx.Exec(`DELETE FROM runs WHERE schedule = $1 AND planned_at = $2 AND shard = $3`, r.schedule, r.plannedAt, r.shard)
 }
 
+func (r *run) ending() task.Ending { return task.Ending{End: r.state, FinishedAt: r.finishedAt} }
+
 func (r *run) isRange() bool { return r.through != 0 }
 
 // spanning returns a range like r, of these occurrences. It holds them exactly, since the definition
@@ -92,4 +95,15 @@ func (r *run) occurrences() []int64 {
 		}
 	}
 	return times
+}
+
+// count is how many occurrences the row stands for.
+func (r *run) count() int64 {
+	count := int64(1)
+	for rest := r.gaps; len(rest) > 0; {
+		_, n := binary.Uvarint(rest)
+		repeats, m := binary.Uvarint(rest[n:])
+		rest, count = rest[n+m:], count+int64(repeats)
+	}
+	return count
 }

@@ -85,7 +85,7 @@ func showOne(d *catalog.Definition, rows []*run, open map[int64]wire.Progress, n
 		shown.Overdue = shown.Overdue || (r.deadlineAt != 0 && cmp.Or(r.finishedAt, now) > r.deadlineAt)
 	}
 	if first.isRange() {
-		shown.Count, shown.Through = len(first.occurrences()), wire.UnixMilli(first.through)
+		shown.Count, shown.Through = int(first.count()), wire.UnixMilli(first.through)
 	}
 	if len(rows) == 1 {
 		shown.Progress, shown.Shards = shown.Shards[0], nil

@@ -63,7 +63,7 @@ func covering(tx *store.Tx, targets *target.Targets, records ...*Record) (*targe
 
 // place puts a task that is in neither table into the queue or the endings.
 func (j *Journal) place(r *Record) {
-	j.deltas.add(r, stateCode(r.End), 1, 0)
+	j.deltas.addState(r, 1)
 	if r.End != "" {
 		j.endings = append(j.endings, r.Seq, r.Target, r.DueAt, r.FinishedAt, r.Attempts, stateCode(r.End), r.Reason, r.Result)
 		return
@@ -88,7 +88,7 @@ func (j *Journal) remove(r *Record) {
 	}
 }
 
-func (j *Journal) uncount(r *Record) { j.deltas.add(r, stateCode(r.End), -1, 0) }
+func (j *Journal) uncount(r *Record) { j.deltas.addState(r, -1) }
 
 func (j *Journal) indexLabels(r *Record) {
 	for _, label := range r.indexed() {

@@ -200,8 +200,8 @@ func (j *Journal) AdjustIn(state wire.State, seqs []int64, edit func(*Record)) e
 }
 
 // Count changes the ledger for an owner's work that has no tasks: none was made, or they have been pruned.
-func (j *Journal) Count(owner, targetID, dueAt int64, state wire.State, tasks int64) {
-	j.deltas.add(&Record{Owner: owner, content: content{Target: targetID, DueAt: dueAt}}, stateCode(state), tasks, 0)
+func (j *Journal) Count(owner, targetID, dueAt int64, ending Ending, tasks int64) {
+	j.deltas.addState(&Record{Owner: owner, content: content{Target: targetID, DueAt: dueAt}, Ending: ending}, tasks)
 }
 
 // Tally adds to one of an owner's own counts, which the ledger keeps by the minute. kind is from 0 to 30,000.

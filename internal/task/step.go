@@ -64,8 +64,7 @@ func (j *Journal) recordAttempt(r *Record, a *Attempt) {
 		j.deltas.add(r, measureRepeats, 1, 0)
 	}
 	if a.Sent && a.Outcome == wire.OutcomeAccepted {
-		late := max(0, a.StartedAt-max(r.DueAt, r.TimedAt))
-		j.deltas.add(r, latenessBand(late), 1, late)
+		j.deltas.addLateness(r, a.StartedAt, max(0, a.StartedAt-max(r.DueAt, r.TimedAt)))
 	}
 }
 

@@ -16,6 +16,7 @@ CREATE TABLE schedules (
     concurrent INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX schedules_in_order ON schedules (next_at);
+CREATE INDEX schedules_by_position ON schedules (position);
 CREATE INDEX schedules_in_trouble ON schedules (namespace) WHERE trouble <> '';
 CREATE INDEX schedules_by_calendar ON schedules (namespace, calendar) WHERE calendar <> '';
 
@@ -45,3 +46,4 @@ CREATE TABLE runs (
 ) STRICT;
 CREATE INDEX runs_open ON runs (schedule, held, cause, planned_at) WHERE state = '';
 CREATE INDEX runs_in_ranges ON runs (schedule, through) WHERE through > 0;
+CREATE INDEX runs_passed_over ON runs (finished_at) WHERE state = 'expired';

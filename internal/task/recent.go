@@ -1,0 +1,139 @@
+package task
+
+import (
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// The ledger goes by due time, so a task that was due last week and dies now changes none of today's rows.
+// Misses and long delays are therefore counted once more, by the minute in which they happen, under the negative of their account.
+// There a miss's peak is how long before the end of that minute it was due.
+
+// longDelay is the first band of lateness that is counted so: that of a minute.
+var longDelay = latenessBand(minuteMS)
+
+// excusedSample is how many of a target's oldest open tasks UnderWay looks at.
+const excusedSample = 10_000
+
+func (t tally) addMishap(r *Record, at, measure, tasks, peak int64) {
+	t.merge(cell{-r.Target, minuteOf(at), measure}, amount{tasks, peak})
+	if r.Owner != 0 {
+		t.merge(cell{-r.Owner, minuteOf(at), measure}, amount{tasks, peak})
+	}
+}
+
+// addState counts tasks in the state that r has, or with a negative number takes them off.
+func (t tally) addState(r *Record, tasks int64) {
+	t.add(r, stateCode(r.End), tasks, 0)
+	if r.End == wire.Unconfirmed || r.End == wire.Dead || r.End == wire.Expired {
+		t.addMishap(r, r.FinishedAt, stateCode(r.End), tasks, max(0, (minuteOf(r.FinishedAt)+1)*minuteMS-r.DueAt))
+	}
+}
+
+func (t tally) addLateness(r *Record, at, late int64) {
+	band := latenessBand(late)
+	if t.add(r, band, 1, late); band >= longDelay {
+		t.addMishap(r, at, band, 1, late)
+	}
+}
+
+// Misses are the tasks of one account that were missed since some time, whenever they were due, and have not been mended.
+type Misses struct {
+	Unconfirmed, Dead, Expired int64
+	// EarliestDueAt is no later than any of their due times. LatestAt is the start of the minute in which the last was missed.
+	EarliestDueAt, LatestAt int64
+}
+
+// Total sums the three states.
+func (m Misses) Total() int64 { return m.Unconfirmed + m.Dead + m.Expired }
+
+// MissesSince returns those of the targets or owners that have any, from the start of a time's minute.
+func MissesSince(tx *store.Tx, ids []int64, since int64) (map[int64]Misses, error) {
+	found := map[int64]Misses{}
+	err := tx.Query(`
+		SELECT -target, measure, CAST(sum(tasks) AS BIGINT), min((minute + 1) * 60000 - peak), max(minute) FROM (
+			SELECT target, measure, minute, sum(tasks) AS tasks, max(peak) AS peak FROM `+minuteCells+`
+			WHERE measure < $4 GROUP BY target, measure, minute) AS minutes
+		WHERE tasks > 0 GROUP BY target, measure`, store.Args{negated(ids), minuteOf(since), minuteOf(allTime.to), len(endStates)},
+		func(row store.Row) error {
+			var id, measure, tasks, earliest, latest int64
+			err := row.Scan(&id, &measure, &tasks, &earliest, &latest)
+			m, known := found[id]
+			if m.LatestAt = max(m.LatestAt, latest*minuteMS); !known || earliest < m.EarliestDueAt {
+				m.EarliestDueAt = earliest
+			}
+			switch endStates[measure] {
+			case wire.Unconfirmed:
+				m.Unconfirmed = tasks
+			case wire.Dead:
+				m.Dead = tasks
+			default:
+				m.Expired = tasks
+			}
+			found[id] = m
+			return err
+		})
+	return found, err
+}
+
+// Deliveries are what one account has delivered lately.
+type Deliveries struct {
+	// Tasks counts those that were due since the time.
+	Tasks int64
+	// Lateness is theirs, and that of the earlier ones which were sent since then.
+	Lateness wire.Lateness
+}
+
+// DeliveriesSince returns those of targets or owners, from the start of a time's minute.
+func DeliveriesSince(tx *store.Tx, ids []int64, since int64) (map[int64]Deliveries, error) {
+	sums := map[int64]totals{}
+	err := tx.Query(`SELECT target, measure, CAST(sum(tasks) AS BIGINT), max(peak) FROM `+minuteCells+` GROUP BY target, measure`,
+		store.Args{append(negated(ids), ids...), minuteOf(since), minuteOf(tx.Now())}, func(row store.Row) error {
+			var account, measure int64
+			var a amount
+			err := row.Scan(&account, &measure, &a.tasks, &a.peak)
+			if id := max(account, -account); (account < 0) == (measure >= longDelay) {
+				if sums[id] == nil {
+					sums[id] = totals{}
+				}
+				sums[id][measure] = a
+			}
+			return err
+		})
+	found := map[int64]Deliveries{}
+	for id, t := range sums {
+		found[id] = Deliveries{t[stateCode(wire.Delivered)].tasks, wire.Lateness{P50: t.lateness(50), P99: t.lateness(99), Max: t.lateness(100)}}
+	}
+	return found, err
+}
+
+// minuteCells are the ledger's rows, folded or not, for the accounts $1 and the minutes from $2 to $3.
+const minuteCells = `(
+	SELECT target, minute, measure, tasks, peak FROM ledger WHERE target = ANY($1) AND minute BETWEEN $2 AND $3 UNION ALL
+	SELECT target, minute, measure, tasks, peak FROM ledger_deltas WHERE target = ANY($1) AND minute BETWEEN $2 AND $3) AS cells`
+
+func negated(ids []int64) []int64 {
+	negatives := make([]int64, len(ids))
+	for i, id := range ids {
+		negatives[i] = -id
+	}
+	return negatives
+}
+
+// OwnerBacklog counts an owner's tasks that have come due and not ended. None of them may be due before oldest.
+func OwnerBacklog(tx *store.Tx, namespace string, owner, oldest int64) (int64, error) {
+	sums, err := sumWindow(tx, accounts{[]int64{owner}, namespace}, window{minuteOf(oldest) * minuteMS, tx.Now() + 1})
+	return sums[measureOpen].tasks, err
+}
+
+// UnderWay counts the part of a target's backlog with which nothing is wrong: tasks in their first attempt, accepted and
+// yet to be completed, or waiting for their turn or their digest. Unless owner is 0, only its tasks count.
+func UnderWay(tx *store.Tx, target, owner int64) (tasks int64, err error) {
+	_, err = tx.Get(`
+		SELECT count(*) FROM (
+			SELECT task, run_at, lease, attempts, awaiting FROM queue WHERE target = $1 AND due_at <= $2 ORDER BY due_at LIMIT $3) AS q
+		WHERE (awaiting OR run_at = $4 OR (attempts = 0 AND (lease <> 0 OR run_at > $2)))
+			AND (CAST($5 AS BIGINT) = 0 OR (SELECT owner FROM tasks WHERE seq = q.task) = $5)`,
+		store.Args{target, tx.Now(), excusedSample, int64(heldUntil), owner}, &tasks)
+	return tasks, err
+}
