@@ -58,6 +58,7 @@ type DB struct {
 	signals signals
 	// dispatchedAt is when the last write of the class Dispatch began, counted from the clock's start.
 	dispatchedAt atomic.Int64
+	observer     atomic.Pointer[Observer]
 }
 
 // Open opens a postgres:// URL or an SQLite file, and brings its schema up to date.
@@ -97,15 +98,16 @@ func (db *DB) Shared() bool {
 // Write runs fn in a transaction, and returns once that has been synced to disk.
 // fn may be run more than once, so it must do nothing but database work and setting its results.
 func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
-	return db.engine.write(ctx, Ordinary, fn)
+	return db.WriteAs(ctx, Ordinary, fn)
 }
 
 // WriteAs is Write for another class than Ordinary.
 func (db *DB) WriteAs(ctx context.Context, class Class, fn func(*Tx) error) error {
+	began := time.Now()
 	if class == Dispatch {
-		db.dispatchedAt.Store(int64(time.Since(db.clock.started)))
+		db.dispatchedAt.Store(int64(began.Sub(db.clock.started)))
 	}
-	return db.engine.write(ctx, class, fn)
+	return db.observed(classNames[class], began, db.engine.write(ctx, class, fn))
 }
 
 func (db *DB) dispatchedWithin(span time.Duration) bool {
@@ -113,7 +115,10 @@ func (db *DB) dispatchedWithin(span time.Duration) bool {
 }
 
 // Read runs fn on one consistent snapshot.
-func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error { return db.engine.read(ctx, fn) }
+func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
+	began := time.Now()
+	return db.observed(readClass, began, db.engine.read(ctx, fn))
+}
 
 // Ping reports whether the store answers.
 func (db *DB) Ping(ctx context.Context) error {

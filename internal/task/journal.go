@@ -22,9 +22,10 @@ var (
 // Journal gathers one transaction's transitions, and writes them in a few statements.
 // Every task enters the queue, ends, and is counted in the ledger through it, so the three cannot disagree.
 type Journal struct {
-	tx      *store.Tx
-	targets *target.Targets
-	owners  map[wire.Kind]Owner
+	tx       *store.Tx
+	targets  *target.Targets
+	owners   map[wire.Kind]Owner
+	observer *Observer
 	// bold lets a taken id fail the transaction.
 	bold bool
 
@@ -33,12 +34,13 @@ type Journal struct {
 	earliest                                  map[Queue]int64
 	followUps                                 []*creation
 	events                                    []Event
+	seen                                      observation
 }
 
 // Begin starts a journal. Until the transaction ends, no target is deleted.
 func (s *Service) Begin(tx *store.Tx) (*Journal, error) {
 	targets, err := s.targets.Hold(tx)
-	return &Journal{tx: tx, targets: targets, owners: s.owners, deltas: tally{}, earliest: map[Queue]int64{}}, err
+	return &Journal{tx: tx, targets: targets, owners: s.owners, observer: s.observer.Load(), deltas: tally{}, earliest: map[Queue]int64{}}, err
 }
 
 // Target returns a target as the transaction sees it.
@@ -64,6 +66,7 @@ func covering(tx *store.Tx, targets *target.Targets, records ...*Record) (*targe
 // place puts a task that is in neither table into the queue or the endings.
 func (j *Journal) place(r *Record) {
 	j.deltas.addState(r, 1)
+	j.seen.placed(r)
 	if r.End != "" {
 		j.endings = append(j.endings, r.Seq, r.Target, r.DueAt, r.FinishedAt, r.Attempts, stateCode(r.End), r.Reason, r.Result)
 		return
@@ -88,7 +91,10 @@ func (j *Journal) remove(r *Record) {
 	}
 }
 
-func (j *Journal) uncount(r *Record) { j.deltas.addState(r, -1) }
+func (j *Journal) uncount(r *Record) {
+	j.deltas.addState(r, -1)
+	j.seen.uncounted(r)
+}
 
 func (j *Journal) indexLabels(r *Record) {
 	for _, label := range r.indexed() {
@@ -132,6 +138,7 @@ func (j *Journal) flush() error {
 	for queue, runAt := range j.earliest {
 		j.tx.Signal(store.Signal{Topic: store.TopicDue, Key: queue.key(), Value: runAt})
 	}
-	*j = Journal{tx: j.tx, targets: j.targets, owners: j.owners, deltas: tally{}, earliest: map[Queue]int64{}}
+	j.publish()
+	*j = Journal{tx: j.tx, targets: j.targets, owners: j.owners, observer: j.observer, deltas: tally{}, earliest: map[Queue]int64{}}
 	return nil
 }

@@ -2,6 +2,8 @@
 package task
 
 import (
+	"sync/atomic"
+
 	"github.com/duly-scheduler/duly/internal/audit"
 	"github.com/duly-scheduler/duly/internal/catalog"
 	"github.com/duly-scheduler/duly/internal/parameter"
@@ -19,6 +21,7 @@ type Service struct {
 	parameters *catalog.Cache[parameter.Parameter]
 	creations  *store.Merger[*creation]
 	owners     map[wire.Kind]Owner
+	observer   atomic.Pointer[Observer]
 }
 
 // Caller is who makes a call.

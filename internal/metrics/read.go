@@ -1,0 +1,156 @@
+package metrics
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/cluster"
+	"github.com/duly-scheduler/duly/internal/dispatch"
+	"github.com/duly-scheduler/duly/internal/scan"
+	"github.com/duly-scheduler/duly/internal/schedule"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+const (
+	recentWindow = 5 * time.Minute
+	missesWindow = 24 * time.Hour
+	// nodeStuck is a node that holds its lease, while one of its duties has stopped turning.
+	nodeStuck wire.NodeState = "stuck"
+)
+
+var (
+	nodeStates   = []wire.NodeState{wire.NodeUp, wire.NodeDown, nodeStuck}
+	targetStates = []wire.TargetState{wire.TargetReady, wire.TargetPaused, wire.TargetThrottled, wire.TargetFailing}
+	coverages    = []wire.Coverage{wire.CoverageComplete, wire.CoveragePartial, wire.CoverageNone}
+)
+
+// reading is how the cluster stood at one moment.
+type reading struct {
+	gauges gauges
+	// shown says of each account whether it has series. A target has none if it is deleted, or among the others.
+	shown map[account]bool
+}
+
+func readCluster(ctx context.Context, c Config, namespace string) (*reading, error) {
+	r, namespaces := &reading{gauges: gauges{}, shown: map[account]bool{}}, []string{namespace}
+	err := c.DB.Read(ctx, func(tx *store.Tx) error {
+		targets, err := c.Targets.Current(tx)
+		if err == nil && namespace == "" {
+			namespaces, err = store.Column[string](tx, `SELECT name FROM namespaces`)
+		}
+		if err != nil {
+			return err
+		}
+		for _, name := range namespaces {
+			scans, err := c.Scans(tx, name)
+			r.addScans(name, scans, tx.Now())
+			if err = cmp.Or(err, r.readTargets(tx, targets.In(name)), r.readRuns(tx, name), ctx.Err()); err != nil {
+				return err
+			}
+		}
+		return r.readNodes(tx)
+	})
+	for i := 0; i < len(namespaces) && err == nil; i++ {
+		var firings []wire.Firing
+		firings, err = c.Alerts(ctx, namespaces[i])
+		r.addAlerts(namespaces[i], firings)
+	}
+	return r, err
+}
+
+func ago(tx *store.Tx, window time.Duration) int64 { return tx.Now() - window.Milliseconds() }
+
+// readTargets ranks a namespace's targets by age, so that all nodes agree on which are the others.
+func (r *reading) readTargets(tx *store.Tx, byName map[string]*target.Target) error {
+	targets := slices.SortedFunc(maps.Values(byName), func(a, b *target.Target) int { return cmp.Compare(a.ID, b.ID) })
+	for _, t := range targets {
+		r.shown[account{t.Namespace, t.Name}] = false
+	}
+	targets = slices.DeleteFunc(targets, func(t *target.Target) bool { return t.Deleted })
+	ids, states := make([]int64, len(targets)), make([]wire.TargetState, len(targets))
+	for i, t := range targets {
+		ids[i] = t.ID
+		dispatch.State(tx, t, &states[i])
+	}
+	// The transaction keeps the first of these errors.
+	backlogs, _ := task.Backlogs(tx, ids)
+	deliveries, _ := task.DeliveriesSince(tx, ids, ago(tx, recentWindow))
+	recent, _ := task.MissesSince(tx, ids, ago(tx, recentWindow))
+	standing, _ := task.MissesSince(tx, ids, ago(tx, missesWindow))
+	for rank, t := range targets {
+		namespace, name, backlog := t.Namespace, label(rank, t.Name), backlogs[t.ID]
+		r.shown[account{namespace, name}] = true
+		var underWay, age int64
+		if backlog.Tasks > 0 {
+			underWay, _ = task.UnderWay(tx, t.ID, 0)
+			age = tx.Now() - backlog.OldestDueAt
+		}
+		delivered, missed := deliveries[t.ID].Tasks, standing[t.ID]
+		r.gauges.add(deliveredTasks, delivered, namespace, name)
+		r.gauges.add(expectedTasks, delivered+recent[t.ID].Total()+max(0, backlog.Tasks-underWay), namespace, name)
+		r.gauges.add(missedTasks, missed.Unconfirmed, namespace, name, string(wire.Unconfirmed))
+		r.gauges.add(missedTasks, missed.Dead, namespace, name, string(wire.Dead))
+		r.gauges.add(missedTasks, missed.Expired, namespace, name, string(wire.Expired))
+		r.gauges.add(backlogTasks, backlog.Tasks, namespace, name)
+		r.gauges.longest(backlogAge, age, namespace, name)
+		oneOf(r.gauges, targetState, states[rank], targetStates, namespace, name)
+	}
+	return tx.Flush()
+}
+
+func (r *reading) readRuns(tx *store.Tx, namespace string) error {
+	lapses, err := schedule.Lapses(tx, namespace, ago(tx, missesWindow))
+	var overdue, passedOver, stalled int64
+	for _, l := range lapses {
+		if overdue, passedOver = overdue+l.Overdue, passedOver+l.PassedOver; len(l.Troubles) > 0 {
+			stalled++
+		}
+	}
+	r.gauges.add(overdueRuns, overdue, namespace)
+	r.gauges.add(passedOverRuns, passedOver, namespace)
+	r.gauges.add(stalledSchedules, stalled, namespace)
+	return err
+}
+
+func (r *reading) addScans(namespace string, scans []scan.Freshness, now int64) {
+	slices.SortFunc(scans, func(a, b scan.Freshness) int { return cmp.Compare(a.ID, b.ID) })
+	for rank, s := range scans {
+		name, coverage := label(rank, s.Name), wire.CoverageNone
+		if s.LastRun != nil {
+			coverage = s.LastRun.Coverage
+		}
+		r.gauges.longest(scanLag, now-s.Since, namespace, name)
+		oneOf(r.gauges, scanCoverage, coverage, coverages, namespace, name)
+	}
+}
+
+func (r *reading) addAlerts(namespace string, firings []wire.Firing) {
+	subjects, untold := map[string]int64{}, int64(0)
+	for _, f := range firings {
+		if subjects[f.Name]++; f.Untold != "" || (f.ToldAt.IsZero() && f.AcknowledgedAt.IsZero()) {
+			untold++
+		}
+	}
+	for rank, name := range slices.Sorted(maps.Keys(subjects)) {
+		r.gauges.add(alertsFiring, subjects[name], namespace, label(rank, name))
+	}
+	r.gauges.add(alertsFiring, 0, namespace, others) // so that a sum is 0, and not absent
+	r.gauges.add(alertsUntold, untold, namespace)
+}
+
+func (r *reading) readNodes(tx *store.Tx) error {
+	nodes, err := cluster.Status(tx)
+	for _, n := range nodes {
+		if n.State == wire.NodeUp && len(n.Stuck) > 0 {
+			n.State = nodeStuck
+		}
+		oneOf(r.gauges, nodeState, n.State, nodeStates, printable(n.Name))
+	}
+	return err
+}

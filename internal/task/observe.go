@@ -1,0 +1,130 @@
+package task
+
+import (
+	"slices"
+
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// LatenessBounds are the inclusive upper ends of an Activity's buckets, in milliseconds.
+var LatenessBounds = [...]int64{10, 50, 100, 250, 500, 1000, 2500, 5000, 15_000, 30_000, minuteMS, 5 * minuteMS, 15 * minuteMS, 60 * minuteMS}
+
+// Endings counts by the state in which tasks ended.
+type Endings [len(endStates)]int64
+
+// All yields each of those states, with its count.
+func (e Endings) All(yield func(wire.State, int64) bool) {
+	for code := 1; code < len(e); code++ {
+		if !yield(endStates[code], e[code]) {
+			return
+		}
+	}
+}
+
+// Activity is what has happened to a target's tasks. Unlike the ledger, it takes nothing back when a miss is mended.
+type Activity struct {
+	// Runs are those of Tasks that schedules made.
+	Tasks, Runs Endings
+	Repeats     int64
+	// Lateness counts accepted sends by LatenessBounds, and then those beyond. LatenessMS is their sum.
+	Lateness   [len(LatenessBounds) + 1]int64
+	LatenessMS int64
+}
+
+// Add adds b to a.
+func (a *Activity) Add(b *Activity) {
+	for code := range a.Tasks {
+		a.Tasks[code] += b.Tasks[code]
+		a.Runs[code] += b.Runs[code]
+	}
+	for bucket, sends := range b.Lateness {
+		a.Lateness[bucket] += sends
+	}
+	a.Repeats += b.Repeats
+	a.LatenessMS += b.LatenessMS
+}
+
+// Observer is told what each of this node's transactions did, once that has been committed. It must not block.
+type Observer func(*target.Target, *Activity)
+
+// Observe sets the observer.
+func (s *Service) Observe(observer Observer) { s.observer.Store(&observer) }
+
+// observation gathers a journal's activity. A transaction that is run again has a new one.
+type observation struct {
+	byTarget map[int64]*observed
+	// lifted is the task that was last uncounted. If it is put back as it was, it has not ended again.
+	lifted struct {
+		seq int64
+		end wire.State
+	}
+}
+
+type observed struct {
+	Activity
+	// taskless is the ledger's change, less what tasks account for: the runs that were passed over as a range.
+	taskless Endings
+}
+
+func (o *observation) of(target int64) *observed {
+	if o.byTarget == nil {
+		o.byTarget = map[int64]*observed{}
+	}
+	seen := o.byTarget[target]
+	if seen == nil {
+		seen = &observed{}
+		o.byTarget[target] = seen
+	}
+	return seen
+}
+
+func (o *observation) uncounted(r *Record) {
+	if o.lifted.seq, o.lifted.end = r.Seq, r.End; r.End != "" {
+		o.of(r.Target).taskless[stateCode(r.End)]++
+	}
+}
+
+func (o *observation) placed(r *Record) {
+	if a := r.Last; a != nil && a.Sent && a.Outcome == wire.OutcomeAccepted {
+		seen, late := o.of(r.Target), max(0, a.StartedAt-max(r.DueAt, r.TimedAt))
+		bucket, _ := slices.BinarySearch(LatenessBounds[:], late)
+		seen.Lateness[bucket]++
+		seen.LatenessMS += late
+	}
+	if r.End == "" {
+		return
+	}
+	seen, code := o.of(r.Target), stateCode(r.End)
+	if seen.taskless[code]--; o.lifted.seq == r.Seq && o.lifted.end == r.End {
+		return
+	}
+	if seen.Tasks[code]++; r.Terms != nil && r.ownerKind() == wire.KindSchedule {
+		seen.Runs[code]++
+	}
+}
+
+// publish completes the observation from the ledger's deltas, and hands it over at the commit.
+func (j *Journal) publish() {
+	if j.observer == nil {
+		return
+	}
+	for c, change := range j.deltas {
+		switch {
+		case c.measure == measureOpen || c.measure > measureRepeats || j.targets.ByID(c.target) == nil:
+		case c.measure == measureRepeats:
+			j.seen.of(c.target).Repeats += change.tasks
+		default:
+			j.seen.of(c.target).taskless[c.measure] += change.tasks
+		}
+	}
+	for id, seen := range j.seen.byTarget {
+		for code, runs := range seen.taskless {
+			seen.Tasks[code] += max(0, runs)
+			seen.Runs[code] += max(0, runs)
+		}
+		if t, observer := j.targets.ByID(id), *j.observer; t != nil {
+			j.tx.OnCommit(func() { observer(t, &seen.Activity) })
+		}
+	}
+}
