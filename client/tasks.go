@@ -93,8 +93,3 @@ func (c *Client) Replay(ctx context.Context, bulk wire.Bulk) (wire.BulkResult, e
 func (c *Client) CancelTasks(ctx context.Context, bulk wire.Bulk) (wire.BulkResult, error) {
 	return do[wire.BulkResult](ctx, c, post(bulk, "cancellations").repeatableIf(true))
 }
-
-// Ledger accounts for every task that was due in a window.
-func (c *Client) Ledger(ctx context.Context, query wire.LedgerQuery) (wire.Ledger, error) {
-	return do[wire.Ledger](ctx, c, get(queryOf(query), "ledger"))
-}

@@ -27,7 +27,7 @@ type Bulk struct {
 
 // BulkResult counts the tasks of a Bulk request.
 type BulkResult struct {
-	Matched int `json:"matched" doc:"How many were replayed or cancelled; in a dry run, how many would be."`
+	Matched int `json:"matched" doc:"How many were replayed or cancelled; in a dry run, how many would be. A replay also counts the tasks that it makes for passed-over runs."`
 	Running int `json:"running,omitempty" doc:"How many more were being sent, and so were not cancelled."`
 }
 

@@ -74,11 +74,6 @@ func (a *api) routeTasks() {
 	}, func(c *call, _ none, body wire.Bulk) (wire.BulkResult, error) {
 		return a.Tasks.CancelAll(c.ctx, c.Caller, body)
 	})
-	route(a, operation{
-		pattern: "GET /v1/ledger", id: "getLedger", summary: "Account for the tasks that are due in a window",
-	}, func(c *call, query wire.LedgerQuery, _ none) (wire.Ledger, error) {
-		return a.Tasks.Ledger(c.ctx, c.Namespace, query)
-	})
 }
 
 func (a *api) routeTaskActions() {

@@ -42,7 +42,8 @@ func replayCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "replay",
 		Short: "Retry all the dead and expired tasks that match the filters",
-		Long:  "Retry all the dead and expired tasks that match the filters. Each keeps its delivery id.",
+		Long: "Retry all the dead and expired tasks that match the filters. Each keeps its delivery id.\n" +
+			"Runs that a schedule passed over are made too, and take their turns as in a backfill.",
 		Example: `
 duly replay --target orders --state dead --dry-run
 duly replay --target orders --from "2027-03-01 09:00" --to "2027-03-01 11:00" --zone Asia/Shanghai`,

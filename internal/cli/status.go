@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -9,12 +10,18 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
+type statusToday struct {
+	wire.Status
+	Today *wire.LedgerGroup `json:"today,omitempty"`
+}
+
 func statusCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
-		Short: "Show the nodes, the targets with their backlogs, and any warnings",
+		Short: "Show the firing alerts, the day so far, the nodes, the targets, and any warnings",
 		Example: `
 duly status
+duly status --zone Asia/Shanghai
 duly status --json`,
 		Args: arguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -22,7 +29,13 @@ duly status --json`,
 			if err != nil {
 				return err
 			}
-			return a.print(status, statusText(status, a.zone)+warningsText(status.Warnings))
+			// The alerts matter most when the ledger cannot be read.
+			today, err := a.today(cmd.Context(), status.Now)
+			if err != nil {
+				a.notef("Today's figures are left out: %s", err)
+			}
+			text := joinGiven("\n", firingsText(status.Alerts, a.zone), todayText(today, a.zone), statusText(status, a.zone))
+			return a.print(statusToday{status, today}, text+warningsText(status.Warnings))
 		},
 	}
 	a.zoneFlag(cmd)
@@ -32,9 +45,10 @@ duly status --json`,
 func statusText(status wire.Status, z zone) string {
 	since := func(t wire.Time) string { return milliseconds(max(0, status.Now.Sub(t.Time).Milliseconds())) }
 	var nodes, targets table
-	nodes.add("NODE", "STATE", "LABELS", fmt.Sprintf("STARTED (%s)", z), "LAST SEEN", "MEMORY")
+	nodes.add("NODE", "STATE", "LABELS", fmt.Sprintf("STARTED (%s)", z), "LAST SEEN", "MEMORY", "CLOCK")
 	for _, n := range status.Nodes {
-		nodes.add(n.Name, string(n.State), strings.Join(n.Labels, ","), z.short(n.StartedAt), since(n.SeenAt)+" ago", number(n.MemoryBytes>>20)+" MiB")
+		nodes.add(n.Name, string(n.State)+prefixed(", stuck: ", strings.Join(n.Stuck, ", ")), strings.Join(n.Labels, ","), z.short(n.StartedAt),
+			since(n.SeenAt)+" ago", number(n.MemoryBytes>>20)+" MiB", skewText(n.ClockSkewMS))
 	}
 	if len(status.Targets) == 0 {
 		return nodes.flush() + "\nThere are no targets yet. Define one with: duly apply -f FILE\n"
@@ -48,6 +62,40 @@ func statusText(status wire.Status, z zone) string {
 		targets.add(t.Name, string(t.State), number(t.Backlog), oldest)
 	}
 	return nodes.flush() + "\n" + targets.flush()
+}
+
+func skewText(ms int64) string {
+	switch {
+	case ms > 0:
+		return milliseconds(ms) + " ahead"
+	case ms < 0:
+		return milliseconds(-ms) + " behind"
+	}
+	return "in step"
+}
+
+// firingsText is a paragraph for each firing alert, and empty if there is none.
+func firingsText(firings []wire.Firing, z zone) string {
+	paragraphs := make([]string, len(firings))
+	for i, f := range firings {
+		var facts table
+		facts.field("  Next", f.Command)
+		facts.field("  Owner", f.Owner)
+		facts.field("  Runbook", f.Runbook)
+		if f.ToldAt.IsZero() {
+			facts.field("  Told", "nobody"+cmp.Or(prefixed(": ", f.Untold), " yet"))
+		} else {
+			facts.field("  Told", "through "+f.ToldVia+" at "+z.short(f.ToldAt)+prefixed("; not since: ", f.Untold))
+		}
+		if f.AcknowledgedAt.IsZero() {
+			facts.field("  Acknowledge", "duly alert ack "+f.Name)
+		} else {
+			facts.field("  Acknowledged", "by "+f.AcknowledgedBy+" at "+z.short(f.AcknowledgedAt))
+		}
+		paragraphs[i] = linef("FIRING %s: %s, since %s (%s)", f.Name, joinGiven(" ", f.Subject.Kind, f.Subject.Name), z.short(f.Since), z) +
+			linef("  %s", f.Message) + facts.flush()
+	}
+	return strings.Join(paragraphs, "\n")
 }
 
 func warningsText(warnings []wire.Warning) string {

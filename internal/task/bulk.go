@@ -18,25 +18,59 @@ const (
 )
 
 // Replay retries the dead and expired tasks that a filter picks. Those of deleted targets, and those that their owners find needless, are left as they are.
+// It also makes those that owners have counted as expired without making them.
 func (s *Service) Replay(ctx context.Context, caller Caller, request wire.Bulk) (wire.BulkResult, error) {
-	return s.bulk(ctx, caller, request, []wire.State{wire.Dead, wire.Expired}, retry, "replay")
+	f, err := checkBulk(caller.Namespace, request.Filter, wire.Dead, wire.Expired)
+	if err != nil {
+		return wire.BulkResult{}, err
+	}
+	result, err := s.bulk(ctx, caller, request, f, retry, "replay")
+	if err != nil || !f.wants(wire.Expired) || len(f.labels) > 0 {
+		return result, err
+	}
+	made, err := s.replayUnmade(ctx, caller, f, request.DryRun)
+	result.Matched += made
+	return result, err
+}
+
+func (s *Service) replayUnmade(ctx context.Context, caller Caller, f filter, dryRun bool) (tasks int, err error) {
+	wanted := Unmade{Name: f.owner.Name, From: f.from, DryRun: dryRun}
+	err = s.db.Read(ctx, func(tx *store.Tx) error {
+		targets, err := s.targets.Current(tx)
+		if wanted.To = min(f.to, tx.Now()+1); err == nil {
+			wanted.Targets, err = targetIDs(targets, f.namespace, f.targetName)
+		}
+		return err
+	})
+	for kind, owner := range s.owners {
+		if replayer, ok := owner.(Replayer); ok && err == nil && (f.owner.Name == "" || f.owner.Kind == kind) {
+			var made int
+			made, err = replayer.ReplayUnmade(ctx, caller.Actor, wanted)
+			tasks += made
+		}
+	}
+	return tasks, err
 }
 
 // CancelAll cancels the scheduled tasks that a filter picks.
 func (s *Service) CancelAll(ctx context.Context, caller Caller, request wire.Bulk) (wire.BulkResult, error) {
-	return s.bulk(ctx, caller, request, []wire.State{wire.Scheduled}, cancel(caller.Name), "cancel")
+	f, err := checkBulk(caller.Namespace, request.Filter, wire.Scheduled)
+	if err != nil {
+		return wire.BulkResult{}, err
+	}
+	return s.bulk(ctx, caller, request, f, cancel(caller.Name), "cancel")
+}
+
+func checkBulk(namespace string, given wire.Filter, states ...wire.State) (filter, error) {
+	if len(given.State)+len(given.Label) == 0 && given.Target+given.Schedule+given.Policy+given.Scan == "" && given.From == "" && given.To == "" {
+		return filter{}, problem.New(http.StatusUnprocessableEntity, "a filter is required; give state, target, schedule, policy, scan, label, from or to")
+	}
+	return checkFilter(namespace, given, states)
 }
 
 // bulk commits chunk by chunk. A task that has been changed no longer matches,
 // so a request that was cut short goes on where it stopped when it is made again.
-func (s *Service) bulk(ctx context.Context, caller Caller, request wire.Bulk, states []wire.State, c change, action string) (result wire.BulkResult, err error) {
-	if given := request.Filter; len(given.State)+len(given.Label) == 0 && given.Target+given.Schedule+given.Policy+given.Scan == "" && given.From == "" && given.To == "" {
-		return result, problem.New(http.StatusUnprocessableEntity, "a filter is required; give state, target, schedule, policy, scan, label, from or to")
-	}
-	f, err := checkFilter(caller.Namespace, request.Filter, states)
-	if err != nil {
-		return result, err
-	}
+func (s *Service) bulk(ctx context.Context, caller Caller, request wire.Bulk, f filter, c change, action string) (result wire.BulkResult, err error) {
 	if request.DryRun {
 		err = s.eachChunk(ctx, &f, countChunk, func(seqs []int64) error {
 			result.Matched += len(seqs)

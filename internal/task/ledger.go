@@ -14,19 +14,20 @@ import (
 
 const defaultWindow = 24 * 60 * minuteMS
 
-// cells are the ledger's rows, folded or not, for the targets $1 and the minutes from $2 to $3.
-const cells = `(
-	SELECT target, measure, tasks, peak FROM ledger WHERE target = ANY($1) AND minute BETWEEN $2 AND $3 UNION ALL
-	SELECT target, measure, tasks, peak FROM ledger_deltas WHERE target = ANY($1) AND minute BETWEEN $2 AND $3) AS cells`
-
 // totals are the ledger's sums by measure.
 type totals map[int64]amount
+
+func (t totals) add(measure int64, a amount) {
+	t[measure] = amount{t[measure].tasks + a.tasks, max(t[measure].peak, a.peak)}
+}
 
 // accounts are the definitions whose rows of the ledger are wanted: targets, or one owner.
 type accounts struct {
 	ids []int64
 	// ownerIn is the owner's namespace, and empty for targets.
 	ownerIn string
+	// apart asks for the totals of each, and not for their sum.
+	apart bool
 }
 
 func accountsOf(tx *store.Tx, targets *target.Targets, namespace string, query wire.LedgerQuery) (accounts, error) {
@@ -41,7 +42,7 @@ func accountsOf(tx *store.Tx, targets *target.Targets, namespace string, query w
 		return accounts{}, problem.Field(strings.ToLower(string(owner.Kind)), "cannot stand beside target; give one of the two")
 	}
 	id, err := ownerID(tx, namespace, owner)
-	return accounts{[]int64{id}, namespace}, err
+	return accounts{ids: []int64{id}, ownerIn: namespace}, err
 }
 
 // stream yields the tasks that a cell's account counts under its measure.
@@ -68,70 +69,23 @@ func (s *Service) Ledger(ctx context.Context, namespace string, query wire.Ledge
 		if err != nil {
 			return err
 		}
-		present := tx.Now() + 1
-		if w.to == allTime.to {
-			w.to = max(present, w.from)
-		}
-		if w.from == allTime.from {
-			w.from = w.to - defaultWindow
-		}
-		sums, err := sumWindow(tx, of, w)
-		overdue, overdueErr := sums, error(nil)
-		if w.to > present {
-			overdue, overdueErr = sumWindow(tx, of, window{w.from, present})
-		}
-		ledger = sums.ledger(w, overdue[measureOpen].tasks)
-		return problem.Join(err, overdueErr)
+		w = w.orDefault(tx.Now())
+		all, overdue, err := sumSteps(tx, of, []window{w})
+		ledger = all[0][together].ledger(w, overdue[0][together][measureOpen].tasks)
+		return err
 	})
 	return ledger, err
 }
 
-// sumWindow sums the minutes that the window touches, and takes off the tasks in the parts of its first and last
-// minute that lie outside it. Once those tasks have been pruned, such a minute counts whole.
-func sumWindow(tx *store.Tx, of accounts, w window) (totals, error) {
-	sums := totals{}
-	if w.from >= w.to {
-		return sums, nil
+// orDefault closes the ends that a caller has left open.
+func (w window) orDefault(now int64) window {
+	if w.to == allTime.to {
+		w.to = max(now+1, w.from)
 	}
-	first, last := minuteOf(w.from), minuteOf(w.to-1)
-	tx.QueryLater(`SELECT measure, CAST(sum(tasks) AS BIGINT), max(peak) FROM `+cells+` GROUP BY measure`, store.Args{of.ids, first, last},
-		func(row store.Row) error {
-			var measure int64
-			var a amount
-			err := row.Scan(&measure, &a.tasks, &a.peak)
-			sums[measure] = a
-			return err
-		})
-	err := problem.Join(
-		sums.subtract(tx, of, window{first * minuteMS, w.from}),
-		sums.subtract(tx, of, window{w.to, (last + 1) * minuteMS}))
-	return sums, problem.Join(err, tx.Flush())
-}
-
-// subtract takes off the tasks that are due in a part of one minute.
-func (t totals) subtract(tx *store.Tx, of accounts, part window) error {
-	if part.from == part.to {
-		return nil
+	if w.from == allTime.from {
+		w.from = w.to - defaultWindow
 	}
-	var occupied []cell
-	minute := minuteOf(part.from)
-	err := tx.Query(`SELECT DISTINCT target, measure FROM `+cells+` WHERE measure < $4`, store.Args{of.ids, minute, minute, len(endStates)},
-		func(row store.Row) error {
-			var c cell
-			err := row.Scan(&c.target, &c.measure)
-			occupied = append(occupied, c)
-			return err
-		})
-	for _, c := range occupied {
-		s := of.stream(c).and("q.due_at >= ? AND q.due_at < ?", part.from, part.to)
-		tx.QueryLater("SELECT count(*) FROM "+s.table+" q WHERE "+s.where, s.args, func(row store.Row) error {
-			var outside int64
-			err := row.Scan(&outside)
-			t[c.measure] = amount{tasks: t[c.measure].tasks - outside}
-			return err
-		})
-	}
-	return err
+	return w
 }
 
 func (t totals) ledger(w window, overdue int64) wire.Ledger {
@@ -140,14 +94,17 @@ func (t totals) ledger(w window, overdue int64) wire.Ledger {
 		From: wire.UnixMilli(w.from), To: wire.UnixMilli(w.to), Open: t[measureOpen].tasks,
 		Delivered: count(wire.Delivered), Skipped: count(wire.Skipped), Cancelled: count(wire.Cancelled),
 		Previewed: count(wire.Previewed), Unconfirmed: count(wire.Unconfirmed), Dead: count(wire.Dead), Expired: count(wire.Expired),
-		Resent: t[measureRepeats].tasks, DeliveryRatio: 1,
+		Overdue: overdue, Resent: t[measureRepeats].tasks, DeliveryRatio: 1,
 		Lateness: wire.Lateness{P50: t.lateness(50), P99: t.lateness(99), Max: t.lateness(100)},
 	}
 	for _, state := range endStates {
 		l.Due += count(state)
 	}
-	if expected := l.Delivered + l.Unconfirmed + l.Dead + l.Expired + overdue; expected > 0 {
-		l.DeliveryRatio = float64(l.Delivered) / float64(expected)
+	if l.Expected = l.Delivered + l.Missed() + overdue; l.Expected > 0 {
+		l.DeliveryRatio = float64(l.Delivered) / float64(l.Expected)
+	}
+	if l.Delivered > 0 {
+		l.RepeatRate = float64(l.Resent) / float64(l.Delivered)
 	}
 	return l
 }

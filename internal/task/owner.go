@@ -1,10 +1,12 @@
 package task
 
 import (
+	"context"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/duly-scheduler/duly/internal/audit"
 	"github.com/duly-scheduler/duly/internal/catalog"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/store"
@@ -28,6 +30,22 @@ type Locker interface {
 type Sifter interface {
 	// Needless returns the numbers of those missed tasks that a replay leaves as they are. picked tells whether it picks another.
 	Needless(tx *store.Tx, missed []*Record, picked func(*Record) bool) (seqs []int64, err error)
+}
+
+// Replayer is an Owner that counts some work as expired without making its tasks, and can make them for a replay.
+type Replayer interface {
+	// ReplayUnmade commits in chunks, and returns how many expired tasks it has taken off the ledger, or would in a dry run.
+	ReplayUnmade(ctx context.Context, actor audit.Actor, wanted Unmade) (tasks int, err error)
+}
+
+// Unmade picks the work of a Replayer.
+type Unmade struct {
+	// Name is that of one definition, or empty for all.
+	Name    string
+	Targets []int64
+	// It was due from From up to, but not including, To.
+	From, To int64
+	DryRun   bool
 }
 
 // Event is a task as it now stands.

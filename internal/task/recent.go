@@ -52,7 +52,7 @@ func MissesSince(tx *store.Tx, ids []int64, since int64) (map[int64]Misses, erro
 	found := map[int64]Misses{}
 	err := tx.Query(`
 		SELECT -target, measure, CAST(sum(tasks) AS BIGINT), min((minute + 1) * 60000 - peak), max(minute) FROM (
-			SELECT target, measure, minute, sum(tasks) AS tasks, max(peak) AS peak FROM `+minuteCells+`
+			SELECT target, measure, minute, sum(tasks) AS tasks, max(peak) AS peak FROM `+cells+`
 			WHERE measure < $4 GROUP BY target, measure, minute) AS minutes
 		WHERE tasks > 0 GROUP BY target, measure`, store.Args{negated(ids), minuteOf(since), minuteOf(allTime.to), len(endStates)},
 		func(row store.Row) error {
@@ -87,7 +87,7 @@ type Deliveries struct {
 // DeliveriesSince returns those of targets or owners, from the start of a time's minute.
 func DeliveriesSince(tx *store.Tx, ids []int64, since int64) (map[int64]Deliveries, error) {
 	sums := map[int64]totals{}
-	err := tx.Query(`SELECT target, measure, CAST(sum(tasks) AS BIGINT), max(peak) FROM `+minuteCells+` GROUP BY target, measure`,
+	err := tx.Query(`SELECT target, measure, CAST(sum(tasks) AS BIGINT), max(peak) FROM `+cells+` GROUP BY target, measure`,
 		store.Args{append(negated(ids), ids...), minuteOf(since), minuteOf(tx.Now())}, func(row store.Row) error {
 			var account, measure int64
 			var a amount
@@ -107,11 +107,6 @@ func DeliveriesSince(tx *store.Tx, ids []int64, since int64) (map[int64]Deliveri
 	return found, err
 }
 
-// minuteCells are the ledger's rows, folded or not, for the accounts $1 and the minutes from $2 to $3.
-const minuteCells = `(
-	SELECT target, minute, measure, tasks, peak FROM ledger WHERE target = ANY($1) AND minute BETWEEN $2 AND $3 UNION ALL
-	SELECT target, minute, measure, tasks, peak FROM ledger_deltas WHERE target = ANY($1) AND minute BETWEEN $2 AND $3) AS cells`
-
 func negated(ids []int64) []int64 {
 	negatives := make([]int64, len(ids))
 	for i, id := range ids {
@@ -122,7 +117,7 @@ func negated(ids []int64) []int64 {
 
 // OwnerBacklog counts an owner's tasks that have come due and not ended. None of them may be due before oldest.
 func OwnerBacklog(tx *store.Tx, namespace string, owner, oldest int64) (int64, error) {
-	sums, err := sumWindow(tx, accounts{[]int64{owner}, namespace}, window{minuteOf(oldest) * minuteMS, tx.Now() + 1})
+	sums, err := sumWindow(tx, accounts{ids: []int64{owner}, ownerIn: namespace}, window{minuteOf(oldest) * minuteMS, tx.Now() + 1})
 	return sums[measureOpen].tasks, err
 }
 

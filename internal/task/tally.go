@@ -19,9 +19,13 @@ const (
 )
 
 const (
-	minuteMS  = 60_000
-	foldChunk = 4096
+	minuteMS    = 60_000
+	hourMinutes = 60
+	foldChunk   = 4096
 )
+
+// hourly is added to an account for its roll-up, which has a row for each hour of UTC, under the hour's first minute. This number is stored.
+const hourly = 1 << 40
 
 const tallyColumns = `target int8, minute int8, measure int8, tasks int8, peak int8`
 
@@ -47,13 +51,23 @@ func (t tally) add(r *Record, measure, tasks, peak int64) {
 
 func (t tally) merge(c cell, a amount) { t[c] = amount{t[c].tasks + a.tasks, max(t[c].peak, a.peak)} }
 
-// rows are in the order of the ledger's key, so that neighbours share pages.
+// rows are the changes with their roll-ups. Negative accounts are read only by the minute, and have none.
 func (t tally) rows() store.Args {
-	var rows store.Args
+	hours := tally{}
+	for c, a := range t {
+		if c.target > 0 {
+			hours.merge(cell{c.target + hourly, floor(c.minute, hourMinutes), c.measure}, a)
+		}
+	}
+	return hours.appendTo(t.appendTo(nil))
+}
+
+// appendTo goes in the order of the ledger's key, so that neighbours share pages.
+func (t tally) appendTo(rows store.Args) store.Args {
 	for _, c := range slices.SortedFunc(maps.Keys(t), func(a, b cell) int {
 		return cmp.Or(cmp.Compare(a.target, b.target), cmp.Compare(a.minute, b.minute), cmp.Compare(a.measure, b.measure))
 	}) {
-		if a := t[c]; a.tasks != 0 {
+		if a := t[c]; a != (amount{}) { // a miss and the mending of another leave a peak, but no count
 			rows = append(rows, c.target, c.minute, c.measure, a.tasks, a.peak)
 		}
 	}
@@ -66,6 +80,9 @@ func minuteOf(ms int64) int64 {
 	}
 	return ms / minuteMS
 }
+
+// floor rounds down to a multiple of unit, also before the epoch.
+func floor(n, unit int64) int64 { return n - (n%unit+unit)%unit }
 
 // latenessBand gives each millisecond below 8 a band of its own, and then four bands to each doubling.
 func latenessBand(ms int64) int64 {
@@ -93,7 +110,7 @@ func (s *Service) Fold(ctx context.Context) (more bool, err error) {
 				folded++
 				return err
 			})
-		tx.Insert(ledgerTable, sum.rows())
+		tx.Insert(ledgerTable, sum.appendTo(nil)) // the roll-ups are among the deltas
 		more = folded == foldChunk
 		return err
 	})

@@ -1,0 +1,22 @@
+package api
+
+import "github.com/duly-scheduler/duly/wire"
+
+type seriesQuery struct {
+	wire.LedgerQuery
+	wire.SeriesOptions
+	wire.Page
+}
+
+func (a *api) routeLedger() {
+	route(a, operation{
+		pattern: "GET /v1/ledger", id: "getLedger", summary: "Account for the tasks that are due in a window",
+	}, func(c *call, query wire.LedgerQuery, _ none) (wire.Ledger, error) {
+		return a.Tasks.Ledger(c.ctx, c.Namespace, query)
+	})
+	route(a, operation{
+		pattern: "GET /v1/ledger/series", id: "getLedgerSeries", largeReply: true, summary: "Account for a window by the minute, hour or day",
+	}, func(c *call, query seriesQuery, _ none) (wire.LedgerSeries, error) {
+		return a.Tasks.Series(c.ctx, c.Namespace, query.LedgerQuery, query.SeriesOptions, query.Page)
+	})
+}
