@@ -19,7 +19,7 @@ import (
 )
 
 func serveCommand(a *app) *cobra.Command {
-	config := server.Config{Lease: server.DefaultLease, Retention: server.DefaultRetention}
+	config := server.Config{Lease: server.DefaultLease, Retention: server.DefaultRetention, PingEvery: server.DefaultPingEvery}
 	var logging logFlags
 	cmd := &cobra.Command{
 		Use:   "serve",
@@ -71,6 +71,8 @@ duly serve --db postgres://duly@db.example.com/duly --listen :7700 --tls-cert ce
 	flags.StringVar(&config.SecretsDir, "secrets-dir", "", "a `DIR` with a file for each ${secret.NAME}")
 	flags.BoolVar(&config.AllowCommands, "allow-commands", false, "let targets of the type command run programs on this node, as this user")
 	flags.StringSliceVar(&config.AllowFiles, "allow-files", nil, "let file and SQLite sources use what is in this `DIR`; repeat it, or use commas, for more")
+	flags.StringVar(&config.PingURL, "ping-url", "", "a Healthchecks-style `URL` to ping, only while this node's loops are turning")
+	flags.Var(atLeast{&config.PingEvery, 100 * time.Millisecond}, "ping-every", "how often to ping --ping-url")
 	flags.StringVar(&config.TLSCert, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `FILE`")
 	flags.StringVar(&config.TLSKey, "tls-key", "", "the certificate's key, a PEM `FILE`")
 	flags.StringVar(&logging.level, "log-level", "info", "the least `LEVEL` that is logged: debug, info, warn or error")

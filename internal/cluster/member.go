@@ -39,6 +39,7 @@ type Member struct {
 	db      *store.DB
 	lease   atomic.Pointer[Lease]
 	watcher watcher
+	pulses  pulses
 }
 
 // Lease is a node's right to work on what it has claimed.
@@ -93,9 +94,9 @@ func (m *Member) join(ctx context.Context) error {
 			tx.Exec(`DELETE FROM nodes`) // the lock on the file proves that they are gone
 		}
 		tx.Exec(`
-			INSERT INTO nodes (id, name, labels, term, renewals, started_at, renewed_at, goroutines, memory, lapsed)
-			VALUES ($1, $2, $3, $4, 0, $5, $5, $6, $7, FALSE)`,
-			lease.ID, m.Name, strings.Join(m.Labels, ","), m.Term.Milliseconds(), tx.Now(), runtime.NumGoroutine(), memoryHeld())
+			INSERT INTO nodes (id, name, labels, term, renewals, started_at, renewed_at, goroutines, memory, skew, stuck, lapsed)
+			VALUES ($1, $2, $3, $4, 0, $5, $5, $6, $7, $8, '', FALSE)`,
+			lease.ID, m.Name, strings.Join(m.Labels, ","), m.Term.Milliseconds(), tx.Now(), runtime.NumGoroutine(), memoryHeld(), m.skew())
 		return nil
 	})
 	if err != nil {
@@ -106,6 +107,9 @@ func (m *Member) join(ctx context.Context) error {
 	m.lease.Store(lease)
 	return nil
 }
+
+// skew is how far the host's clock is ahead of the database's, in milliseconds.
+func (m *Member) skew() int64 { return m.db.Until(time.Now().UnixMilli()).Milliseconds() }
 
 // extend leaves a tenth of the term for clocks that run at different speeds, and for a send to get under way.
 func (m *Member) extend(lease *Lease, from time.Duration) {
@@ -120,8 +124,9 @@ func (m *Member) Renew(ctx context.Context) error {
 	var nodes []node
 	var kept int64
 	err := m.db.WriteAs(ctx, store.Renewal, func(tx *store.Tx) (err error) {
-		kept, _ = tx.Affect(`UPDATE nodes SET renewals = renewals + 1, renewed_at = $2, goroutines = $3, memory = $4 WHERE id = $1 AND NOT lapsed`,
-			lease.ID, m.db.Now(), runtime.NumGoroutine(), memoryHeld())
+		kept, _ = tx.Affect(`
+			UPDATE nodes SET renewals = renewals + 1, renewed_at = $2, goroutines = $3, memory = $4, skew = $5, stuck = $6 WHERE id = $1 AND NOT lapsed`,
+			lease.ID, m.db.Now(), runtime.NumGoroutine(), memoryHeld(), m.skew(), strings.Join(m.Stuck(), ","))
 		nodes, err = loadNodes(tx)
 		return err
 	})

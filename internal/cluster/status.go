@@ -14,14 +14,21 @@ func Status(tx *store.Tx) ([]wire.NodeStatus, error) {
 	status := make([]wire.NodeStatus, len(nodes))
 	for i, n := range nodes {
 		status[i] = wire.NodeStatus{
-			Name: n.name, Labels: strings.FieldsFunc(n.labels, func(r rune) bool { return r == ',' }), State: wire.NodeUp,
+			Name: n.name, Labels: words(n.labels), State: wire.NodeUp,
 			StartedAt: wire.UnixMilli(n.startedAt), SeenAt: wire.UnixMilli(n.renewedAt), Goroutines: n.goroutines, MemoryBytes: n.memory,
+			ClockSkewMS: n.skew,
 		}
 		if n.lapsed {
 			status[i].State = wire.NodeDown
+		} else if n.stuck != "" {
+			status[i].Stuck = words(n.stuck)
 		}
 	}
 	return status, err
+}
+
+func words(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
 }
 
 // memoryHeld is what the Go runtime has taken from the system and not given back.

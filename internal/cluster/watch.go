@@ -23,14 +23,16 @@ type node struct {
 	renewedAt  int64
 	goroutines int64
 	memory     int64
+	skew       int64
+	stuck      string
 	lapsed     bool
 }
 
 func loadNodes(tx *store.Tx) (nodes []node, err error) {
-	err = tx.Query(`SELECT id, name, labels, term, renewals, started_at, renewed_at, goroutines, memory, lapsed FROM nodes ORDER BY name, started_at`, nil,
+	err = tx.Query(`SELECT id, name, labels, term, renewals, started_at, renewed_at, goroutines, memory, skew, stuck, lapsed FROM nodes ORDER BY name, started_at`, nil,
 		func(row store.Row) error {
 			var n node
-			err := row.Scan(&n.id, &n.name, &n.labels, &n.term, &n.renewals, &n.startedAt, &n.renewedAt, &n.goroutines, &n.memory, &n.lapsed)
+			err := row.Scan(&n.id, &n.name, &n.labels, &n.term, &n.renewals, &n.startedAt, &n.renewedAt, &n.goroutines, &n.memory, &n.skew, &n.stuck, &n.lapsed)
 			nodes = append(nodes, n)
 			return err
 		})

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/cluster"
 	"github.com/duly-scheduler/duly/internal/target"
 	"github.com/duly-scheduler/duly/internal/task"
 )
@@ -139,6 +140,8 @@ func (l *lane) drain() {
 // run takes turns until the lane has drained.
 func (l *lane) run() {
 	defer l.closeRoute()
+	pulse := l.Member.Pulse(cluster.DutyDispatcher)
+	defer pulse.Rest()
 	timer := time.NewTimer(never)
 	defer timer.Stop()
 	var failingSince time.Time
@@ -152,6 +155,7 @@ func (l *lane) run() {
 			return
 		}
 		if wait > 0 {
+			pulse.Rest()
 			timer.Reset(wait)
 			select {
 			case <-l.wake:
@@ -159,8 +163,10 @@ func (l *lane) run() {
 			}
 			continue
 		}
+		pulse.Want()
 		err := l.turn()
 		if err == nil {
+			pulse.Rest()
 			pause = 0
 			continue
 		}

@@ -5,12 +5,15 @@ import (
 	"sync"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/cluster"
 	"github.com/duly-scheduler/duly/internal/store"
 )
 
-// loop is a duty that every node repeats. Its step does one bounded piece, and says whether more is waiting.
+// loop is work that every node repeats. Its step does one bounded piece, and says whether more is waiting.
 type loop struct {
-	name  string
+	name string
+	// duty, unless it is empty, is stuck while the steps hang or keep failing.
+	duty  cluster.Duty
 	every time.Duration
 	step  func(context.Context) (more bool, err error)
 	// frugal lets the pause grow with the step, which then takes no more than a tenth of the time.
@@ -26,7 +29,7 @@ func once(step func(context.Context) error) func(context.Context) (bool, error) 
 }
 
 func (s *Server) leaseLoop() loop {
-	return loop{name: "renew the lease", every: s.member.Interval(), step: once(s.member.Renew)}
+	return loop{name: "renew the lease", duty: cluster.DutyLease, every: s.member.Interval(), step: once(s.member.Renew)}
 }
 
 func (s *Server) catalogChanges() chan struct{} {
@@ -46,12 +49,12 @@ func (s *Server) upkeepLoops() []loop {
 		sweepEvery = time.Second
 	}
 	return []loop{
-		{name: "look for due tasks", every: sweepEvery, step: once(s.dispatch.Sweep), frugal: true},
-		{name: "follow definitions", every: time.Second / 2, step: once(s.dispatch.Refresh), wake: s.catalogChanges()},
-		{name: "start scheduled runs", every: time.Second, step: once(s.schedules.Tick), sooner: s.schedules.UntilTick, wake: s.catalogChanges()},
-		{name: "take over from dead nodes", every: s.member.Interval(), step: once(s.dispatch.Recover)},
-		{name: "expire tasks", every: time.Second / 2, step: s.dispatch.Expire},
-		{name: "fold the ledger", every: time.Second, step: s.tasks.Fold},
+		{name: "look for due tasks", duty: cluster.DutyDispatcher, every: sweepEvery, step: once(s.dispatch.Sweep), frugal: true},
+		{name: "follow definitions", duty: cluster.DutyDispatcher, every: time.Second / 2, step: once(s.dispatch.Refresh), wake: s.catalogChanges()},
+		{name: "start scheduled runs", duty: cluster.DutyScheduler, every: time.Second, step: once(s.schedules.Tick), sooner: s.schedules.UntilTick, wake: s.catalogChanges()},
+		{name: "take over from dead nodes", duty: cluster.DutyDispatcher, every: s.member.Interval(), step: once(s.dispatch.Recover)},
+		{name: "expire tasks", duty: cluster.DutyUpkeep, every: time.Second / 2, step: s.dispatch.Expire},
+		{name: "fold the ledger", duty: cluster.DutyUpkeep, every: time.Second, step: s.tasks.Fold},
 		s.pruning("finished tasks", s.tasks.Prune), s.pruning("runs", s.schedules.Prune),
 		s.pruning("reminders", s.reminders.Prune), s.pruning("the inbox", s.inbox.Prune), s.pruning("findings", s.scans.Prune),
 	}
@@ -59,7 +62,10 @@ func (s *Server) upkeepLoops() []loop {
 
 func (s *Server) pruning(what string, prune func(context.Context, time.Duration) (more bool, err error)) loop {
 	retention := s.config.Retention
-	return loop{name: "prune " + what, every: min(retention, 5*time.Second), step: func(ctx context.Context) (bool, error) { return prune(ctx, retention) }}
+	return loop{
+		name: "prune " + what, duty: cluster.DutyUpkeep, every: min(retention, 5*time.Second),
+		step: func(ctx context.Context) (bool, error) { return prune(ctx, retention) },
+	}
 }
 
 // startLoops returns a function that stops them, and waits until they have.
@@ -67,7 +73,8 @@ func (s *Server) startLoops(loops ...loop) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	for _, l := range loops {
-		running.Go(func() { s.repeat(ctx, l) })
+		turned := s.awaitFirstTurn(l.duty)
+		running.Go(func() { s.repeat(ctx, l, turned) })
 	}
 	return func() {
 		cancel()
@@ -75,7 +82,10 @@ func (s *Server) startLoops(loops ...loop) (stop func()) {
 	}
 }
 
-func (s *Server) repeat(ctx context.Context, l loop) {
+func (s *Server) repeat(ctx context.Context, l loop, turned func()) {
+	pulse := s.member.Pulse(l.duty)
+	pulse.Expect(0)
+	defer pulse.Rest()
 	var failing bool
 	var took time.Duration
 	for {
@@ -99,6 +109,10 @@ func (s *Server) repeat(ctx context.Context, l loop) {
 			pause = min(pause, l.sooner())
 		case l.frugal:
 			pause = max(pause, 9*min(took, time.Since(started), time.Second)) // one slow step may only have been kept waiting
+		}
+		if !failing {
+			pulse.Expect(pause)
+			turned()
 		}
 		took = time.Since(started)
 		select {

@@ -14,6 +14,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/api"
@@ -39,6 +40,7 @@ const (
 	DefaultListen    = "127.0.0.1:7700"
 	DefaultLease     = 15 * time.Second
 	DefaultRetention = 30 * 24 * time.Hour
+	DefaultPingEvery = time.Minute
 )
 
 // requestsEndWithin is how long a shutdown waits for callers' requests.
@@ -63,6 +65,9 @@ type Config struct {
 	AllowCommands bool
 	// AllowFiles are the folders that file and SQLite sources may read.
 	AllowFiles []string
+	// PingURL, if given, is called once in each PingEvery while the node is well. It is a credential.
+	PingURL   string
+	PingEvery time.Duration
 	// AdminToken, if given, is used in place of one that the first start makes and saves.
 	AdminToken string
 	Log        *slog.Logger
@@ -80,6 +85,9 @@ type Server struct {
 	reminders *reminder.Service
 	dispatch  *dispatch.Dispatcher
 	handler   http.Handler
+	pinger    *pinger
+	// unturned counts the dispatcher's and the scheduler's loops that have yet to take a step.
+	unturned atomic.Int32
 }
 
 // Start listens, opens the store and joins the cluster. The node must then be Run.
@@ -92,6 +100,9 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 		return nil, errors.New("--public-url: must be an http or https URL without a query, such as https://duly.example.com")
 	}
 	s := &Server{config: config}
+	if s.pinger, err = newPinger(s); err != nil {
+		return nil, err
+	}
 	s.db, err = store.Open(ctx, cmp.Or(config.DB, DefaultDB), store.Options{
 		StallLimit: max(config.Lease, 2*time.Second), Clock: drillClock(), Log: config.Log,
 	})
@@ -155,9 +166,10 @@ func (s *Server) wire(ctx context.Context) (err error) {
 		return err
 	}
 	s.dispatch = dispatch.New(dispatch.Config{DB: s.db, Tasks: s.tasks, Targets: targets, Kind: kind, Member: s.member, Log: config.Log})
+	watching := monitor.Monitor{DB: s.db, Targets: targets}
 	s.handler = api.New(api.Config{
 		DB: s.db, Auth: access, Catalog: definitions, Kinds: s.kinds, Tasks: s.tasks, Schedules: s.schedules,
-		Reminders: s.reminders, Scans: s.scans, Inbox: s.inbox, Dispatcher: s.dispatch, Monitor: monitor.Monitor{DB: s.db, Targets: targets}, Log: config.Log,
+		Reminders: s.reminders, Scans: s.scans, Inbox: s.inbox, Dispatcher: s.dispatch, Monitor: watching, Metrics: s.metrics(watching), Log: config.Log,
 		Pages: map[string]http.Handler{reminder.LinkPath: page.New(s.reminders, config.Log)},
 	})
 	return nil
@@ -194,6 +206,7 @@ func (s *Server) Run(ctx context.Context) error {
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 	}
 	stopRenewing, stopUpkeep := s.startLoops(s.leaseLoop()), s.startLoops(s.upkeepLoops()...)
+	stopWatching := s.startLoops(s.watchLoops()...)
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(s.listener) }()
 	log.Info("listening", "url", s.URL(), "node", s.member.Name)
@@ -208,6 +221,7 @@ func (s *Server) Run(ctx context.Context) error {
 	}
 	log.Info("draining; a second signal stops at once")
 	ctx = context.WithoutCancel(ctx)
+	stopWatching()
 	s.scans.Stop()
 	drained := make(chan struct{})
 	go func() {

@@ -199,5 +199,7 @@ CREATE TABLE nodes (
     renewed_at BIGINT  NOT NULL,
     goroutines BIGINT  NOT NULL,
     memory     BIGINT  NOT NULL, -- in bytes
+    skew       BIGINT  NOT NULL, -- how far its host's clock is ahead of the database's
+    stuck      TEXT    NOT NULL, -- its duties that have stopped turning, separated by commas
     lapsed     BOOLEAN NOT NULL
 ) WITH (fillfactor = 20);

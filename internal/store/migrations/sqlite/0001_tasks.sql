@@ -186,5 +186,7 @@ CREATE TABLE nodes (
     renewed_at INTEGER NOT NULL,
     goroutines INTEGER NOT NULL,
     memory     INTEGER NOT NULL,
+    skew       INTEGER NOT NULL,
+    stuck      TEXT    NOT NULL,
     lapsed     INTEGER NOT NULL
 ) STRICT;
