@@ -65,6 +65,9 @@ func New(config Config) http.Handler {
 	a.routeScans()
 	a.routeAccess()
 	a.routeOperations()
+	a.routeLedger()
+	a.routeHealth()
+	a.routeMetrics()
 
 	description := sync.OnceValues(a.openAPI.MarshalJSON)
 	a.mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, r *http.Request) {

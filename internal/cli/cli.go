@@ -71,7 +71,8 @@ duly ledger`)
 			root.AddCommand(cmd)
 		}
 	}
-	section("Run a server", serveCommand(a), demoCommand(a), statusCommand(a), backupCommand(a), restoreCommand(a))
+	section("Run a server", serveCommand(a), demoCommand(a), backupCommand(a), restoreCommand(a))
+	section("Keep watch", statusCommand(a), watchCommand(a), doctorCommand(a), compareCommand(a))
 	section("Tasks", taskCommand(a), replayCommand(a), ledgerCommand(a))
 	section("Schedules", scheduleCommand(a), nextCommand(a))
 	section("Reminders", reminderCommand(a), inboxCommand(a))
