@@ -52,9 +52,12 @@ type Firing struct {
 	AcknowledgedBy string `json:"acknowledged_by,omitempty"`
 }
 
+// NoRoute is a Firing's Untold when its alert has no route.
+const NoRoute = "it has no route, so nobody is being told"
+
 // Figures are what a Firing's message is made of. Lengths of time are in milliseconds.
 type Figures struct {
-	Value     float64 `json:"value" doc:"A ratio, a count or milliseconds, as the metric has it."`
+	Value     float64 `json:"value" doc:"A ratio, a count, a year or milliseconds, as the metric has it."`
 	Threshold float64 `json:"threshold"`
 	WindowMS  int64   `json:"window_ms,omitzero"`
 

@@ -16,13 +16,14 @@ const (
 	KindScan      Kind = "Scan"      // what to look for in a source, and what to do about it
 	KindModel     Kind = "Model"     // a language model that a scan may ask
 	KindParameter Kind = "Parameter" // a value that editors may change, within bounds
+	KindAlert     Kind = "Alert"     // what to watch, and whom to tell
 )
 
 // Kinds lists every kind of definition.
 func Kinds() []Kind {
 	return []Kind{
 		KindTarget, KindSchedule, KindCalendar, KindPolicy, KindContact,
-		KindSource, KindScan, KindModel, KindParameter,
+		KindSource, KindScan, KindModel, KindParameter, KindAlert,
 	}
 }
 
@@ -30,7 +31,7 @@ func Kinds() []Kind {
 func (k Kind) Collection() string {
 	return map[Kind]string{
 		KindTarget: "targets", KindSchedule: "schedules", KindCalendar: "calendars", KindPolicy: "policies", KindContact: "contacts",
-		KindSource: "sources", KindScan: "scans", KindModel: "models", KindParameter: "parameters",
+		KindSource: "sources", KindScan: "scans", KindModel: "models", KindParameter: "parameters", KindAlert: "alerts",
 	}[k]
 }
 

@@ -89,8 +89,7 @@ func (c *Catalog) List(ctx context.Context, namespace string, kind wire.Kind, pa
 		return wire.List[wire.Definition]{}, err
 	}
 	items, err := c.showAll(ctx, c.showCurrent, func(tx *store.Tx) ([]*Definition, error) {
-		return load(tx, `v.version = d.version AND d.namespace = $1 AND d.kind = $2 AND d.name > $3 AND NOT d.deleted AND d.name NOT LIKE '%:%'
-			ORDER BY d.name LIMIT $4`, namespace, string(kind), after, size+1)
+		return pageOf(tx, namespace, kind, after, size+1)
 	})
 	return store.NewList(items, size, func(i int) string { return items[i].Name }), err
 }
@@ -187,6 +186,25 @@ func Version(tx *store.Tx, id, version int64) (*Definition, error) {
 func ByNames(tx *store.Tx, namespace string, kind wire.Kind, names []string) ([]*Definition, error) {
 	return load(tx, `v.version = d.version AND NOT d.deleted AND d.id `+
 		store.AnyFound(`SELECT id FROM definitions WHERE namespace = $1 AND kind = $2 AND name = value`, "$3"), namespace, string(kind), names)
+}
+
+// Each calls fn with the current version of every definition of a kind, by name. It holds only some of them at a time.
+func Each(tx *store.Tx, namespace string, kind wire.Kind, fn func(*Definition)) error {
+	for after := ""; ; {
+		found, err := pageOf(tx, namespace, kind, after, wire.MaxPageSize)
+		for _, d := range found {
+			fn(d)
+			after = d.Name
+		}
+		if err != nil || len(found) < wire.MaxPageSize {
+			return err
+		}
+	}
+}
+
+func pageOf(tx *store.Tx, namespace string, kind wire.Kind, after string, size int) ([]*Definition, error) {
+	return load(tx, `v.version = d.version AND d.namespace = $1 AND d.kind = $2 AND d.name > $3 AND NOT d.deleted AND d.name NOT LIKE '%:%'
+		ORDER BY d.name LIMIT $4`, namespace, string(kind), after, size)
 }
 
 // Find returns the last version of a definition, even of a deleted one, or nil.

@@ -42,6 +42,8 @@ func definitionTable(kind wire.Kind, z zone) listing[wire.Definition] {
 		}
 	case wire.KindModel:
 		return listing[wire.Definition]{columns: []string{"NAME", "VERSION", "MODEL", "FORMAT", "URL"}, row: modelRow, empty: noDefinitions}
+	case wire.KindAlert:
+		return listing[wire.Definition]{columns: []string{"NAME", "METRIC", "THRESHOLD", "WINDOW", "FOR", "SCOPE", "OWN ROUTE", "STATE"}, row: alertRow, empty: noDefinitions}
 	case wire.KindParameter:
 		return listing[wire.Definition]{
 			columns: []string{"NAME", "VERSION", "TYPE", "MIN", "MAX", "DEFAULT", "OTHER VALUES"},

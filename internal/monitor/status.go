@@ -5,11 +5,14 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
+	"github.com/duly-scheduler/duly/internal/alert"
 	"github.com/duly-scheduler/duly/internal/cluster"
 	"github.com/duly-scheduler/duly/internal/dispatch"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/schedule"
+	"github.com/duly-scheduler/duly/internal/secret"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target"
 	"github.com/duly-scheduler/duly/internal/task"
@@ -20,20 +23,25 @@ import (
 type Monitor struct {
 	DB      *store.DB
 	Targets *target.Directory
+	Alerts  *alert.Service
+	Vault   secret.Vault
 }
 
-// Status describes the nodes, and a namespace's targets and warnings.
+// Status describes the nodes, and a namespace's targets, alerts and warnings.
 func (m Monitor) Status(ctx context.Context, namespace string) (status wire.Status, err error) {
 	err = m.DB.Read(ctx, func(tx *store.Tx) error {
 		targets, err := m.Targets.Current(tx)
 		if err != nil {
 			return err
 		}
-		status.Now, status.Alerts = wire.UnixMilli(tx.Now()), []wire.Firing{}
+		status.Now = wire.UnixMilli(tx.Now())
 		if status.Nodes, err = cluster.Status(tx); err != nil {
 			return err
 		}
 		if status.Warnings, err = schedule.Warnings(tx, namespace); err != nil {
+			return err
+		}
+		if err := m.addAlerts(tx, namespace, &status); err != nil {
 			return err
 		}
 		status.Targets, err = targetStatus(tx, targets.In(namespace))
@@ -46,6 +54,31 @@ func (m Monitor) Status(ctx context.Context, namespace string) (status wire.Stat
 		return err
 	})
 	return status, err
+}
+
+func (m Monitor) addAlerts(tx *store.Tx, namespace string, status *wire.Status) (err error) {
+	if status.Alerts, err = m.Alerts.Firing(tx, namespace); err != nil {
+		return err
+	}
+	routings, err := m.Alerts.Routings(tx, namespace)
+	unrouted, of := unroutedOf(routings), "any alert"
+	if len(unrouted) < len(routings) {
+		of = strings.Join(unrouted, ", ")
+	}
+	if len(unrouted) > 0 {
+		status.Warnings = append(status.Warnings, wire.Warning{Kind: wire.KindAlert, Name: alert.DefaultName,
+			Message: "nobody is being told of " + of + ", for want of a route; define a channel, then: duly alert route TARGET"})
+	}
+	return err
+}
+
+func unroutedOf(routings []alert.Routing) (names []string) {
+	for _, r := range routings {
+		if r.Types == nil {
+			names = append(names, r.Name)
+		}
+	}
+	return names
 }
 
 func targetStatus(tx *store.Tx, byName map[string]*target.Target) ([]wire.TargetStatus, error) {

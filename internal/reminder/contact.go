@@ -97,10 +97,15 @@ func (c contacts) of(to recipient) *wire.Contact {
 
 // FindContact returns a defined contact, or nil.
 func FindContact(ctx context.Context, db *store.DB, namespace, name string) (contact *wire.Contact, err error) {
-	err = db.Read(ctx, func(tx *store.Tx) error {
-		found, err := findContacts(tx, namespace, []string{name})
-		contact = found[name]
+	err = db.Read(ctx, func(tx *store.Tx) (err error) {
+		contact, err = ReadContact(tx, namespace, name)
 		return err
 	})
 	return contact, err
+}
+
+// ReadContact is FindContact within a transaction.
+func ReadContact(tx *store.Tx, namespace, name string) (*wire.Contact, error) {
+	found, err := findContacts(tx, namespace, []string{name})
+	return found[name], err
 }

@@ -77,3 +77,17 @@ func current(tx *store.Tx, policies *catalog.Snapshot[policy], id int64) (*polic
 	}
 	return policies.ByID(id), nil
 }
+
+// Calendars names those that a namespace's policies use.
+func (s *Service) Calendars(tx *store.Tx, namespace string) (names []string, err error) {
+	policies, err := s.policies.Current(tx)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range policies.In(namespace) {
+		if !p.Deleted && p.Calendar != "" {
+			names = append(names, p.Calendar)
+		}
+	}
+	return names, nil
+}

@@ -42,6 +42,17 @@ func (v Vault) Resolve(namespace string, settings any, known *Scrubber) error {
 	return problem.Join(errs...)
 }
 
+// Unresolved returns a fault for each secret that a text names and that cannot be read.
+func (v Vault) Unresolved(namespace string, text Value) (faults []error) {
+	seen := map[string]bool{}
+	for _, match := range reference.FindAllStringSubmatch(string(text), -1) {
+		if _, err := v.read(namespace, match[1]); err != nil && !seen[match[1]] {
+			seen[match[1]], faults = true, append(faults, err)
+		}
+	}
+	return faults
+}
+
 func (v Vault) read(namespace, name string) (string, error) {
 	variable, file := "DULY_SECRET_"+name, name
 	if namespace != wire.DefaultNamespace {

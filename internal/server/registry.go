@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/duly-scheduler/duly/internal/alert"
 	"github.com/duly-scheduler/duly/internal/catalog"
 	"github.com/duly-scheduler/duly/internal/model"
 	"github.com/duly-scheduler/duly/internal/parameter"
@@ -100,6 +101,7 @@ func newRegistry(config Config, db *store.DB) *registry {
 		wire.KindScan:      scan.Kind{Sources: r.sources},
 		wire.KindModel:     r.models,
 		wire.KindParameter: parameter.Kind{},
+		wire.KindAlert:     alert.Kind{Targets: r.targets},
 	}
 	return r
 }

@@ -12,6 +12,7 @@ const (
 	LockTarget                                // one for each target: its limits, and its claims
 	LockLedger                                // folding
 	LockInstallation                          // first start
+	LockAlerts                                // their firings
 )
 
 // Lock waits until the transaction alone holds a lock.

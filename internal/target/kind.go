@@ -170,16 +170,17 @@ func (k Kind) Schema(registry huma.Registry, header map[string]*huma.Schema) *hu
 }
 
 // NewDirectory returns an empty cache of targets.
-func (k Kind) NewDirectory() *Directory {
-	return catalog.NewCache(wire.KindTarget, func(definition *catalog.Definition) *Target {
-		t := &Target{Definition: definition}
-		d, err := k.read(definition.Document)
-		if err == nil {
-			t.Type = d.Type
-			t.Policy, err = d.policy()
-			err = cmp.Or(err, k.Off[d.Type])
-		}
-		t.Unusable = err
-		return t
-	})
+func (k Kind) NewDirectory() *Directory { return catalog.NewCache(wire.KindTarget, k.Compile) }
+
+// Compile reads one version of a target.
+func (k Kind) Compile(definition *catalog.Definition) *Target {
+	t := &Target{Definition: definition}
+	d, err := k.read(definition.Document)
+	if err == nil {
+		t.Type = d.Type
+		t.Policy, err = d.policy()
+		err = cmp.Or(err, k.Off[d.Type])
+	}
+	t.Unusable = err
+	return t
 }

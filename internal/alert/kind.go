@@ -1,0 +1,119 @@
+package alert
+
+import (
+	"reflect"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/strictjson"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Kind is the catalog's kind for alerts.
+type Kind struct{ Targets target.Kind }
+
+// Check is part of catalog.Kind.
+func (Kind) Check(namespace string, document, _ []byte) ([]byte, []catalog.Reference, error) {
+	r := compile(&catalog.Definition{Namespace: namespace, Document: document})
+	if r.unusable != nil {
+		return nil, nil, r.unusable
+	}
+	references := r.routeReferences()
+	if r.scope.Name != "" {
+		references = append(references, catalog.Reference{Field: fieldOf(r.scope), Key: r.scope})
+	}
+	checked, err := strictjson.Merge(r.Spec)
+	return checked, references, err
+}
+
+func (r *rule) routeReferences() (references []catalog.Reference) {
+	for _, route := range [][2]string{{"via", r.Via}, {"fallback", r.Fallback}} {
+		if route[1] != "" {
+			references = append(references, catalog.Reference{Field: route[0], Key: catalog.Key{Kind: wire.KindTarget, Name: route[1]}})
+		}
+	}
+	return references
+}
+
+// Show is part of catalog.Kind.
+func (Kind) Show(document []byte) ([]byte, error) { return document, nil }
+
+// Applied checks what depends on the alert's name and on its routes. One that is turned off stops firing, and tells nobody that it has cleared.
+func (k Kind) Applied(tx *store.Tx, before, after *catalog.Definition) error {
+	if after == nil {
+		forget(tx, before)
+		return nil
+	}
+	r := compile(after)
+	if r.Metric == "" && r.Name != DefaultName {
+		return problem.Field("metric", "is required; give %s. To route every alert, name this one %s", problem.Choices(wire.Metrics()), DefaultName)
+	} else if r.Metric == "" && r.Paused {
+		return problem.Field("paused", "does nothing to an alert that has no metric; pause the others one by one")
+	}
+	for _, route := range r.routeReferences() {
+		d, err := catalog.FindLive(tx, r.Namespace, route.Key)
+		if err != nil {
+			return err
+		}
+		if t := k.Targets.Compile(d); !t.CarriesMessages() {
+			return problem.Field(route.Field, "%s has the type %s, which carries no messages; name a channel or an http target", route.Key, t.Type)
+		}
+	}
+	if before != nil && (r.Paused || compile(before).Metric != r.Metric) {
+		forget(tx, before)
+	}
+	return nil
+}
+
+// SetPaused returns an edit of an alert's document.
+func (Kind) SetPaused(paused bool) func([]byte) ([]byte, error) {
+	return func(document []byte) ([]byte, error) {
+		var spec Spec
+		if err := strictjson.Decode(document, &spec); err != nil {
+			return nil, err
+		}
+		spec.Paused = paused
+		return strictjson.Merge(spec)
+	}
+}
+
+// Schema is part of catalog.Kind.
+func (Kind) Schema(registry huma.Registry, header map[string]*huma.Schema) *huma.Schema {
+	header["status"] = huma.SchemaFromType(registry, reflect.TypeFor[wire.AlertStatus]())
+	header["status"].ReadOnly = true
+	return catalog.StructSchema[Spec](registry, header)
+}
+
+// Status implements catalog.Reporter.
+func (Kind) Status(tx *store.Tx, d *catalog.Definition) (any, error) {
+	b, err := loadBoard(tx, d)
+	return wire.AlertStatus{Firing: len(b.firing())}, err
+}
+
+// StandardName is that of the alert which watches a metric from the start.
+func StandardName(m wire.Metric) string { return strings.ReplaceAll(string(m), "_", "-") }
+
+// Standard lists the metrics that a namespace watches from the start.
+func Standard(namespace string) (standard []wire.Metric) {
+	for _, name := range wire.Metrics() {
+		if namespace == wire.DefaultNamespace || !metrics[name].ofCluster {
+			standard = append(standard, name)
+		}
+	}
+	return standard
+}
+
+// Provide gives a new namespace its standard alerts.
+func Provide(tx *store.Tx, definitions *catalog.Catalog, namespace string) error {
+	for _, m := range Standard(namespace) {
+		if err := definitions.Provide(tx, namespace, catalog.Key{Kind: wire.KindAlert, Name: StandardName(m)}, []byte(metrics[m].standard)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+package alert
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/schedule"
+	"github.com/duly-scheduler/duly/internal/timeparse"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// metric is what an alert can watch.
+type metric struct {
+	// parse reads a threshold, and is nil for a metric that has none.
+	parse     func(string) (float64, error)
+	threshold float64
+	// window is the default, and 0 for a metric that has none.
+	window time.Duration
+	scopes []wire.Kind
+	// read finds what is amiss. It is nil for what no store can tell.
+	read func(*survey, *rule) ([]reading, error)
+	// standard is the document of the alert that is on from the start. Those about the cluster are in the default namespace alone.
+	standard  string
+	ofCluster bool
+}
+
+var ledgerScopes = []wire.Kind{wire.KindTarget, wire.KindSchedule, wire.KindPolicy, wire.KindScan}
+
+const day = 24 * time.Hour
+
+var metrics = map[wire.Metric]metric{
+	wire.MetricDeliveryRatio: {
+		parse: parseRatio, threshold: 0.95, window: 5 * time.Minute, scopes: ledgerScopes, read: (*survey).deliveryRatios,
+		standard: `{"metric": "delivery_ratio", "threshold": 0.95, "window": "5m", "for": "1m"}`,
+	},
+	wire.MetricBacklog: {
+		parse: parseCount, threshold: 10_000, scopes: ledgerScopes, read: (*survey).backlogs,
+		standard: `{"metric": "backlog", "threshold": 10000, "for": "1m"}`,
+	},
+	wire.MetricLateness: {
+		parse: parseDuration, threshold: milliseconds(time.Minute), window: 5 * time.Minute, scopes: ledgerScopes, read: (*survey).lateness,
+		standard: `{"metric": "lateness", "threshold": "1m", "window": "5m", "for": "1m"}`,
+	},
+	wire.MetricMissed: {
+		parse: parseCount, window: day, scopes: ledgerScopes, read: (*survey).misses,
+		standard: `{"metric": "missed", "threshold": 0, "window": "1d"}`,
+	},
+	wire.MetricRunOverdue: {
+		parse: parseCount, window: day, scopes: []wire.Kind{wire.KindSchedule}, read: (*survey).overdueRuns,
+		standard: `{"metric": "run_overdue", "threshold": 0, "window": "1d"}`,
+	},
+	wire.MetricScanStale: {
+		parse: parseDuration, scopes: []wire.Kind{wire.KindScan}, read: (*survey).staleScans,
+		standard: `{"metric": "scan_stale"}`,
+	},
+	wire.MetricCalendarEnding: {
+		parse: parseDuration, threshold: milliseconds(schedule.CalendarNotice), read: (*survey).endingCalendars,
+		standard: `{"metric": "calendar_ending", "threshold": "30d", "repeat": "1d"}`,
+	},
+	wire.MetricNodeDown: {
+		parse: parseCount, read: (*survey).downNodes, ofCluster: true,
+		standard: `{"metric": "node_down", "threshold": 0, "for": "30s"}`,
+	},
+	wire.MetricClockStep: {
+		parse: parseDuration, threshold: milliseconds(5 * time.Second), window: time.Hour, read: (*survey).clockSteps, ofCluster: true,
+		standard: `{"metric": "clock_step", "threshold": "5s", "window": "1h"}`,
+	},
+	wire.MetricStoreDown: {
+		ofCluster: true,
+		standard:  `{"metric": "store_down", "for": "30s"}`,
+	},
+}
+
+func milliseconds(d time.Duration) float64 { return float64(d.Milliseconds()) }
+
+func parseRatio(text string) (float64, error) {
+	digits, percent := strings.CutSuffix(text, "%")
+	ratio, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
+	if percent {
+		ratio /= 100
+	}
+	if inRange := ratio > 0 && ratio <= 1; err != nil || !inRange {
+		return 0, errors.New("must be a ratio above 0 and up to 1, such as 0.95, or a percentage such as 95%")
+	}
+	return ratio, nil
+}
+
+func parseCount(text string) (float64, error) {
+	count, err := strconv.ParseUint(text, 10, 53)
+	if err != nil {
+		return 0, errors.New("must be a whole number from 0 up, without separators")
+	}
+	return float64(count), nil
+}
+
+func parseDuration(text string) (float64, error) {
+	d, err := timeparse.Duration(text)
+	if err == nil && d < time.Millisecond {
+		err = errors.New("must be at least 1ms")
+	}
+	return milliseconds(d), err
+}

@@ -1,0 +1,188 @@
+package alert
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/dispatch"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/task"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// account is something whose tasks the ledger counts.
+type account struct {
+	id      int64
+	subject wire.Subject
+	// target is nil for an owner.
+	target *target.Target
+}
+
+func idsOf(accounts []account) []int64 {
+	ids := make([]int64, len(accounts))
+	for i, a := range accounts {
+		ids[i] = a.id
+	}
+	return ids
+}
+
+func (v *survey) everyTarget() (all []account) {
+	for name, t := range v.targets {
+		if !t.Deleted {
+			all = append(all, account{t.ID, subject(wire.KindTarget, name), t})
+		}
+	}
+	return all
+}
+
+// accounts takes targets one by one, since a busy one would hide a quiet one that delivers nothing at all.
+func (v *survey) accounts(r *rule) ([]account, error) {
+	if r.scope.Name == "" || r.scope.Kind == wire.KindTarget {
+		return slices.DeleteFunc(v.everyTarget(), func(a account) bool { return !r.watches(a.subject.Name) }), nil
+	}
+	d, err := catalog.Find(v.tx, v.namespace, r.scope)
+	if d == nil {
+		return nil, err
+	}
+	return []account{{id: d.ID, subject: subject(d.Kind, d.Name)}}, nil
+}
+
+// backlog has no due time for an owner.
+func (v *survey) backlog(a account) (backlog task.Backlog, err error) {
+	waiting, err := v.waiting()
+	if a.target != nil || len(waiting) == 0 {
+		return waiting[a.id], err
+	}
+	oldest := int64(math.MaxInt64)
+	for _, b := range waiting {
+		oldest = min(oldest, b.OldestDueAt)
+	}
+	backlog.Tasks, err = task.OwnerBacklog(v.tx, v.namespace, a.id, oldest)
+	return backlog, err
+}
+
+// underWay counts the part of an account's backlog that is not overdue.
+func (v *survey) underWay(a account) (tasks int64, err error) {
+	if a.target != nil {
+		return task.UnderWay(v.tx, a.id, 0)
+	}
+	waiting, err := v.waiting()
+	for id := range waiting {
+		own, _ := task.UnderWay(v.tx, id, a.id) // its error is the transaction's
+		tasks += own
+	}
+	return tasks, problem.Join(err, v.tx.Flush())
+}
+
+func (v *survey) state(a account) (state wire.TargetState, err error) {
+	if a.target != nil {
+		dispatch.State(v.tx, a.target, &state)
+	}
+	err = v.tx.Flush()
+	return state, err
+}
+
+func (v *survey) deliveryRatios(r *rule) (readings []reading, err error) {
+	accounts, accountsErr := v.accounts(r)
+	delivered, deliveredErr := task.DeliveriesSince(v.tx, idsOf(accounts), v.since(r))
+	missed, err := task.MissesSince(v.tx, idsOf(accounts), v.since(r))
+	if err := problem.Join(accountsErr, deliveredErr, err); err != nil {
+		return nil, err
+	}
+	for _, a := range accounts {
+		found, err := v.deliveryRatio(r, a, delivered[a.id].Tasks, missed[a.id])
+		if err != nil {
+			return nil, err
+		} else if found.Value < r.threshold {
+			readings = append(readings, found)
+		}
+	}
+	return readings, nil
+}
+
+func (v *survey) deliveryRatio(r *rule, a account, delivered int64, missed task.Misses) (found reading, err error) {
+	found = missReading(a, missed)
+	backlog, err := v.backlog(a)
+	if backlog.Tasks > 0 && err == nil {
+		found.TargetState, err = v.state(a)
+	}
+	// A flood that went well a moment ago must not hide that nothing gets through now.
+	if found.TargetState == wire.TargetFailing {
+		delivered = 0
+	}
+	found.Delivered, found.Overdue, found.latest = delivered, backlog.Tasks, 0
+	if ratioOf(found.Figures) < r.threshold && backlog.Tasks > 0 && err == nil {
+		var underWay int64
+		underWay, err = v.underWay(a)
+		found.Overdue = max(0, backlog.Tasks-underWay)
+	}
+	if oldest := wire.UnixMilli(backlog.OldestDueAt); backlog.OldestDueAt != 0 && (found.Earliest.IsZero() || oldest.Before(found.Earliest.Time)) {
+		found.Earliest = oldest
+	} else if found.Overdue > 0 && a.target == nil {
+		found.Earliest = wire.Time{}
+	}
+	found.Value = ratioOf(found.Figures)
+	return found, err
+}
+
+func expected(f wire.Figures) int64 {
+	return f.Delivered + f.Overdue + f.Unconfirmed + f.Dead + f.Expired
+}
+
+func ratioOf(f wire.Figures) float64 {
+	if expected(f) == 0 {
+		return 1
+	}
+	return float64(f.Delivered) / float64(expected(f))
+}
+
+func missReading(a account, m task.Misses) reading {
+	found := reading{a.subject, wire.Figures{Value: float64(m.Total()), Unconfirmed: m.Unconfirmed, Dead: m.Dead, Expired: m.Expired}, m.LatestAt}
+	if m.Total() > 0 {
+		found.Earliest = wire.UnixMilli(m.EarliestDueAt)
+	}
+	return found
+}
+
+func (v *survey) misses(r *rule) (readings []reading, err error) {
+	accounts, accountsErr := v.accounts(r)
+	missed, err := task.MissesSince(v.tx, idsOf(accounts), v.since(r))
+	for _, a := range accounts {
+		if found := missReading(a, missed[a.id]); found.Value > r.threshold {
+			readings = append(readings, found)
+		}
+	}
+	return readings, problem.Join(accountsErr, err)
+}
+
+func (v *survey) backlogs(r *rule) (readings []reading, err error) {
+	accounts, err := v.accounts(r)
+	for i := 0; i < len(accounts) && err == nil; i++ {
+		var backlog task.Backlog
+		if backlog, err = v.backlog(accounts[i]); float64(backlog.Tasks) <= r.threshold || err != nil {
+			continue
+		}
+		found := reading{subject: accounts[i].subject, Figures: wire.Figures{Value: float64(backlog.Tasks), Overdue: backlog.Tasks}}
+		if backlog.OldestDueAt != 0 {
+			found.Earliest = wire.UnixMilli(backlog.OldestDueAt)
+		}
+		found.TargetState, err = v.state(accounts[i])
+		readings = append(readings, found)
+	}
+	return readings, err
+}
+
+func (v *survey) lateness(r *rule) (readings []reading, err error) {
+	accounts, accountsErr := v.accounts(r)
+	delivered, err := task.DeliveriesSince(v.tx, idsOf(accounts), v.since(r))
+	for _, a := range accounts {
+		if late := delivered[a.id].Lateness; float64(late.P99) > r.threshold {
+			earliest := wire.UnixMilli(v.since(r) - late.Max).Truncate(time.Minute)
+			readings = append(readings, reading{subject: a.subject, Figures: wire.Figures{Value: float64(late.P99), Earliest: wire.Time{Time: earliest}}})
+		}
+	}
+	return readings, problem.Join(accountsErr, err)
+}

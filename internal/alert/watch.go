@@ -1,0 +1,81 @@
+package alert
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/reminder"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/timeparse"
+	"github.com/duly-scheduler/duly/internal/wording"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// watch is a completed rule with all that sending its messages needs.
+type watch struct {
+	*rule
+	targets []*target.Target
+	// contact is empty unless the recipient is a defined one.
+	contact wire.Contact
+}
+
+func (w *watch) voice() Voice {
+	language, _ := wording.Parse(cmp.Or(w.Language, w.contact.Language))
+	zone, _ := timeparse.Zone(w.contact.Zone) // it is checked when saved, and may be left out
+	return Voice{language, cmp.Or(w.zone, zone, time.UTC)}
+}
+
+// refresh reads every alert that is on, in all namespaces.
+func (s *Service) refresh(tx *store.Tx) error {
+	watches, err := s.watches(tx, (*rule).on)
+	if err == nil {
+		s.known.Store(&watches)
+	}
+	return err
+}
+
+// watches returns the alerts that wanted picks, by namespace and name.
+func (s *Service) watches(tx *store.Tx, wanted func(*rule) bool) (watches []*watch, err error) {
+	rules, rulesErr := s.rules.Current(tx)
+	targets, err := s.Targets.Current(tx)
+	if err := problem.Join(rulesErr, err); err != nil {
+		return nil, err
+	}
+	contacts := map[[2]string]*wire.Contact{}
+	for _, id := range rules.IDs() {
+		if r := rules.ByID(id); r.Deleted || r.unusable != nil || !wanted(r) {
+			continue
+		}
+		w := &watch{rule: rules.ByID(id).completed(rules)}
+		for _, name := range w.routes() {
+			w.targets = append(w.targets, targets.In(w.Namespace)[name])
+		}
+		key := [2]string{w.Namespace, w.To}
+		if _, read := contacts[key]; !read && w.To != "" {
+			if contacts[key], err = reminder.ReadContact(tx, w.Namespace, w.To); err != nil {
+				return nil, err
+			}
+		}
+		w.contact, watches = *cmp.Or(contacts[key], &wire.Contact{}), append(watches, w)
+	}
+	slices.SortFunc(watches, func(a, b *watch) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	})
+	return watches, nil
+}
+
+func (s *Service) watchesIn(tx *store.Tx, namespace string) ([]*watch, error) {
+	return s.watches(tx, func(r *rule) bool { return r.Namespace == namespace && r.on() })
+}
+
+func (s *Service) watchNamed(tx *store.Tx, namespace, name string) (*watch, error) {
+	found, err := s.watches(tx, func(r *rule) bool { return r.Namespace == namespace && r.Name == name })
+	if len(found) == 0 {
+		return nil, problem.Join(err, catalog.Missing(catalog.Key{Kind: wire.KindAlert, Name: name}))
+	}
+	return found[0], nil
+}

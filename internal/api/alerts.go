@@ -1,0 +1,24 @@
+package api
+
+import (
+	"github.com/duly-scheduler/duly/internal/auth"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+func (a *api) routeAlerts() {
+	route(a, operation{
+		pattern: "POST /v1/alerts/{name}/acknowledge", id: "acknowledgeAlert", right: auth.Operate, summary: "Stop the repeats of an alert that is firing",
+	}, func(c *call, _ none, body wire.Acknowledgement) (wire.List[wire.Firing], error) {
+		heeded, err := a.Monitor.Alerts.Acknowledge(c.ctx, c.Actor, c.name, body)
+		return wire.List[wire.Firing]{Items: heeded}, err
+	})
+	route(a, operation{
+		pattern: "POST /v1/alerts/{name}/test", id: "testAlert", right: auth.Operate, summary: "Send a test message through each of an alert's routes",
+	}, func(c *call, _, _ none) (wire.List[wire.RouteTrial], error) {
+		trials, err := a.Monitor.Alerts.Test(c.ctx, c.Actor, c.name)
+		return wire.List[wire.RouteTrial]{Items: trials}, err
+	})
+	route(a, operation{
+		pattern: "GET /v1/checkup", id: "getCheckup", summary: "Go through the launch checklist",
+	}, func(c *call, _, _ none) (wire.Checkup, error) { return a.Monitor.Checkup(c.ctx, c.Namespace) })
+}

@@ -1,0 +1,171 @@
+package monitor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/duly-scheduler/duly/internal/alert"
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/cluster"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/secret"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target/inbox"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+const (
+	maxShortfalls = 100
+	// watchedWithin is how recently a watchdog must have asked, or a ping have been accepted.
+	watchedWithin = 15 * time.Minute
+	maxSkew       = 2 * time.Second
+)
+
+// examination is one going through the checklist.
+type examination struct {
+	Monitor
+	tx        *store.Tx
+	namespace string
+	routings  []alert.Routing
+}
+
+var checklist = []struct {
+	name, title, remedy string
+	find                func(*examination) ([]string, error)
+}{
+	{"alerts", "The standard alerts are on", "Turn one on again with: duly alert resume NAME; or if it was deleted: duly rollback alert NAME", (*examination).alertsOff},
+	{"routes", "Every alert has a route", "Define a channel, then: duly alert route TARGET; and try it with: duly alert test", (*examination).alertsUnrouted},
+	{"second-routes", "Every routed alert has a second route that needs no store", "Add one by another vendor with: duly alert route TARGET --fallback OTHER", (*examination).alertsWithOneRoute},
+	{"watchdog", "Something outside is watching", "On another host, run: duly watch --url URL --notify FILE; or start the server with --ping-url", (*examination).unwatched},
+	{"links", "Links in messages lead to this server", "Start each node with --public-url, giving the address that people's browsers reach", (*examination).linksLocal},
+	{"secrets", "Every secret can be read", "Give each node the same secrets; ask each in turn with: duly doctor --url URL", (*examination).secretsUnresolved},
+	{"signatures", "Every http target is signed", "Give the target secret: ${secret.NAME}, and have its receiver verify the signature", (*examination).targetsUnsigned},
+	{"fallbacks", "Every policy has a fallback", "Give the policy fallback: {via: TARGET, unread_for: 30m}", lacking(wire.KindPolicy, "fallback")},
+	{"deadlines", "Every schedule has a deadline", "Give the schedule a deadline, such as deadline: 30m; without one a run that hangs is never overdue", lacking(wire.KindSchedule, "deadline")},
+	{"clocks", "The nodes' clocks agree with the database's", "Run NTP on each node, and on the database's host", (*examination).clocksSkewed},
+}
+
+// Checkup goes through the launch checklist.
+func (m Monitor) Checkup(ctx context.Context, namespace string) (checkup wire.Checkup, err error) {
+	err = m.DB.Read(ctx, func(tx *store.Tx) (err error) {
+		e := &examination{Monitor: m, tx: tx, namespace: namespace}
+		if e.routings, err = m.Alerts.Routings(tx, namespace); err != nil {
+			return err
+		}
+		checkup = wire.Checkup{Node: m.Alerts.Node}
+		for _, item := range checklist {
+			found, err := item.find(e)
+			if err != nil {
+				return err
+			}
+			shown := min(len(found), maxShortfalls)
+			check := wire.Check{Name: item.name, Title: item.title, Shortfalls: append([]string{}, found[:shown]...), More: len(found) - shown}
+			if shown > 0 {
+				check.Remedy = item.remedy
+			}
+			checkup.Checks = append(checkup.Checks, check)
+		}
+		return nil
+	})
+	return checkup, err
+}
+
+func (e *examination) alertsOff() (found []string, _ error) {
+	for _, m := range alert.Standard(e.namespace) {
+		if !slices.ContainsFunc(e.routings, func(r alert.Routing) bool { return r.Metric == m && !r.Scoped }) {
+			found = append(found, alert.StandardName(m))
+		}
+	}
+	return found, nil
+}
+
+func (e *examination) alertsUnrouted() ([]string, error) { return unroutedOf(e.routings), nil }
+
+func (e *examination) alertsWithOneRoute() (found []string, _ error) {
+	for _, r := range e.routings {
+		if len(r.Types) == 1 || (len(r.Types) == 2 && r.Types[0] == inbox.Name && r.Types[1] == inbox.Name) {
+			found = append(found, r.Name)
+		}
+	}
+	return found, nil
+}
+
+func (e *examination) unwatched() ([]string, error) {
+	watchdog, watchdogErr := cluster.MarkWatchdog.Read(e.tx)
+	ping, err := cluster.MarkPing.Read(e.tx)
+	switch err, last := problem.Join(watchdogErr, err), max(watchdog.At, ping.At); {
+	case last == 0:
+		return []string{"no watchdog has ever been seen, and no ping accepted"}, err
+	case e.tx.Now()-last > watchedWithin.Milliseconds():
+		return []string{"no watchdog has been seen, and no ping accepted, since " + wire.UnixMilli(last).String()}, err
+	default:
+		return nil, err
+	}
+}
+
+func (e *examination) linksLocal() ([]string, error) {
+	address, err := url.Parse(e.Alerts.PublicURL)
+	if err == nil && (address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback()) {
+		return []string{"they begin with " + e.Alerts.PublicURL + ", which only this host can open"}, nil
+	}
+	return nil, err
+}
+
+// secretsUnresolved goes by the references in each document's text, so that a new kind of field needs no line here.
+func (e *examination) secretsUnresolved() (found []string, err error) {
+	for _, kind := range []wire.Kind{wire.KindTarget, wire.KindSource, wire.KindModel, wire.KindPolicy} {
+		err = errors.Join(err, catalog.Each(e.tx, e.namespace, kind, func(d *catalog.Definition) {
+			for _, fault := range e.Vault.Unresolved(e.namespace, secret.Value(d.Document)) {
+				found = append(found, fmt.Sprintf("%s: %s", d.Key, fault))
+			}
+		}))
+	}
+	return found, err
+}
+
+func (e *examination) targetsUnsigned() (found []string, err error) {
+	err = catalog.Each(e.tx, e.namespace, wire.KindTarget, func(d *catalog.Definition) {
+		if fields := fieldsOf(d); string(fields["type"]) == `"http"` && fields["secret"] == nil {
+			found = append(found, d.Name)
+		}
+	})
+	return found, err
+}
+
+func lacking(kind wire.Kind, field string) func(*examination) ([]string, error) {
+	return func(e *examination) (found []string, err error) {
+		err = catalog.Each(e.tx, e.namespace, kind, func(d *catalog.Definition) {
+			if fieldsOf(d)[field] == nil {
+				found = append(found, d.Name)
+			}
+		})
+		return found, err
+	}
+}
+
+func fieldsOf(d *catalog.Definition) (fields map[string]jsontext.Value) {
+	_ = json.Unmarshal(d.Document, &fields) // it was checked when saved
+	return fields
+}
+
+func (e *examination) clocksSkewed() (found []string, err error) {
+	nodes, err := cluster.Status(e.tx)
+	for _, n := range nodes {
+		skew, way := time.Duration(n.ClockSkewMS)*time.Millisecond, "ahead"
+		if skew < 0 {
+			way = "behind"
+		}
+		if n.State == wire.NodeUp && skew.Abs() > maxSkew {
+			found = append(found, fmt.Sprintf("%s is %s %s", n.Name, wire.DurationOf(skew.Abs().Round(time.Second)), way))
+		}
+	}
+	return found, err
+}
