@@ -33,7 +33,7 @@ func (v Voice) span(ms float64) string {
 }
 
 var chineseKinds = map[string]string{
-	string(wire.KindTarget): "目标", string(wire.KindSchedule): "计划", string(wire.KindPolicy): "策略", string(wire.KindScan): "扫描",
+	string(wire.KindTarget): "目标", string(wire.KindSchedule): "调度", string(wire.KindPolicy): "策略", string(wire.KindScan): "扫描",
 	string(wire.KindCalendar): "日历", subjectNode: "节点", subjectStore: "存储",
 }
 

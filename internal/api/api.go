@@ -66,6 +66,7 @@ func New(config Config) http.Handler {
 	a.routeAccess()
 	a.routeOperations()
 	a.routeLedger()
+	a.routeAlerts()
 	a.routeHealth()
 	a.routeMetrics()
 

@@ -72,7 +72,7 @@ duly ledger`)
 		}
 	}
 	section("Run a server", serveCommand(a), demoCommand(a), backupCommand(a), restoreCommand(a))
-	section("Keep watch", statusCommand(a), watchCommand(a), doctorCommand(a), compareCommand(a))
+	section("Keep watch", statusCommand(a), alertCommand(a), watchCommand(a), doctorCommand(a), compareCommand(a))
 	section("Tasks", taskCommand(a), replayCommand(a), ledgerCommand(a))
 	section("Schedules", scheduleCommand(a), nextCommand(a))
 	section("Reminders", reminderCommand(a), inboxCommand(a))

@@ -189,6 +189,9 @@ func summary(d wire.Definition) string {
 	case wire.KindParameter:
 		p := fieldsOf[parameterFields](d)
 		parts = append(parts, joinGiven(", ", bare(p.Values["default"]), p.others()))
+	case wire.KindAlert:
+		f := fieldsOf[alertFields](d)
+		parts = append(parts, string(f.Metric), prefixed("via ", routesText(f.Telling)))
 	}
 	if fields.Paused {
 		parts = append(parts, "(paused)")

@@ -66,7 +66,7 @@ duly serve --db postgres://duly@db.example.com/duly --listen :7700 --tls-cert ce
 	flags.StringSliceVar(&config.Labels, "labels", nil, "this node's labels, as `a,b`")
 	flags.Var(atLeast{&config.Lease, 500 * time.Millisecond}, "lease", "how long a silent node keeps its work before others take it over")
 	flags.Var(atLeast{&config.Retention, time.Second}, "retention", "how long finished tasks are kept, and their ids de-duplicate")
-	flags.StringVar(&config.PublicURL, "public-url", "", "the `URL` at which recipients reach this server, for the links in reminders")
+	flags.StringVar(&config.PublicURL, "public-url", "", "the `URL` at which people reach this server, for the links in reminders and alerts")
 	flags.StringVar(&config.Definitions, "config", "", "a `FILE` or folder of definitions to apply at start")
 	flags.StringVar(&config.SecretsDir, "secrets-dir", "", "a `DIR` with a file for each ${secret.NAME}")
 	flags.BoolVar(&config.AllowCommands, "allow-commands", false, "let targets of the type command run programs on this node, as this user")

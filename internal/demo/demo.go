@@ -107,10 +107,10 @@ In another terminal, set a task, move it, and look at it:
   curl -X PATCH $DULY_URL/v1/tasks/booking-42 -H "Authorization: Bearer $DULY_TOKEN" -d '{"after": "5s"}'
   %[1]s task get booking-42
 
-Then see how the samples fared, and mend the one that was refused:
+Then see how the samples fared, and mend the one that was refused. An alert tells of that, and then that it has cleared:
 
+  %[1]s status
   %[1]s task list --target bookings
-  %[1]s ledger
   %[1]s replay --state dead
 
 One schedule runs every five seconds, and one at 09:00 on China's working days:

@@ -35,6 +35,9 @@ func addSamples(ctx context.Context, duly *client.Client, receiverURL, signingKe
 			receiverURL, signingKey),
 		fmt.Appendf(nil, `{"kind": "Target", "name": "reports", "type": "http", "url": "%s/reports", "secret": %q}`,
 			receiverURL, signingKey),
+		fmt.Appendf(nil, `{"kind": "Target", "name": "on-call", "type": "http", "url": "%s/on-call", "secret": %q}`,
+			receiverURL, signingKey),
+		json.RawMessage(`{"kind": "Alert", "name": "default", "via": "on-call", "owner": "Lin"}`),
 	}
 	if _, err := duly.Apply(ctx, wire.Apply{Documents: append(targets, schedules...)}); err != nil {
 		return err

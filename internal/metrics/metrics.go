@@ -33,7 +33,7 @@ type Config struct {
 	// Scans says how a namespace's are keeping up.
 	Scans func(tx *store.Tx, namespace string) ([]scan.Freshness, error)
 	// Alerts returns those that are firing in a namespace.
-	Alerts func(ctx context.Context, namespace string) ([]wire.Firing, error)
+	Alerts func(tx *store.Tx, namespace string) ([]wire.Firing, error)
 	Node   string
 	Log    *slog.Logger
 }

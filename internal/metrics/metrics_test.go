@@ -1,7 +1,6 @@
 package metrics
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -40,7 +39,7 @@ func eachWorld(t *testing.T, test func(*testing.T, *world)) {
 		w.exporter = New(Config{
 			DB: w.DB, Tasks: w.Tasks, Targets: w.Targets, Node: "n\xff", Log: slog.New(slog.DiscardHandler),
 			Scans:  func(*store.Tx, string) ([]scan.Freshness, error) { return w.scans, w.fault },
-			Alerts: func(context.Context, string) ([]wire.Firing, error) { return w.firings, nil },
+			Alerts: func(*store.Tx, string) ([]wire.Firing, error) { return w.firings, nil },
 		})
 		w.Define("t")
 		test(t, w)

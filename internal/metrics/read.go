@@ -50,17 +50,14 @@ func readCluster(ctx context.Context, c Config, namespace string) (*reading, err
 		for _, name := range namespaces {
 			scans, err := c.Scans(tx, name)
 			r.addScans(name, scans, tx.Now())
-			if err = cmp.Or(err, r.readTargets(tx, targets.In(name)), r.readRuns(tx, name), ctx.Err()); err != nil {
+			firings, alertsErr := c.Alerts(tx, name)
+			r.addAlerts(name, firings)
+			if err = cmp.Or(err, alertsErr, r.readTargets(tx, targets.In(name)), r.readRuns(tx, name), ctx.Err()); err != nil {
 				return err
 			}
 		}
 		return r.readNodes(tx)
 	})
-	for i := 0; i < len(namespaces) && err == nil; i++ {
-		var firings []wire.Firing
-		firings, err = c.Alerts(ctx, namespaces[i])
-		r.addAlerts(namespaces[i], firings)
-	}
 	return r, err
 }
 

@@ -30,8 +30,6 @@ type Checker struct {
 	Monitor
 	Member *cluster.Member
 	Log    *slog.Logger
-	// More, unless it is nil, finds further faults of a namespace, in the check's own transaction.
-	More func(tx *store.Tx, namespace string) ([]wire.HealthFault, error)
 
 	markedAt atomic.Pointer[time.Time]
 }
@@ -96,11 +94,20 @@ func (c *Checker) storedFaults(tx *store.Tx, namespace string, grace time.Durati
 		faults = append(faults, wire.HealthFault{Kind: wire.FaultUnbegun, Name: run.Schedule,
 			Message: fmt.Sprintf("its run was due at %s, and has not begun: %s", wire.UnixMilli(run.DueAt), whyUnbegun(tx, run, targets.ByID(run.Target)))})
 	}
-	if err := tx.Flush(); err != nil || c.More == nil {
-		return faults, err
+	firings, err := c.Alerts.Firing(tx, namespace)
+	return append(faults, untoldFaults(firings)...), err
+}
+
+// untoldFaults has one for each alert whose routes all fail. Having none is a choice, and no fault.
+func untoldFaults(firings []wire.Firing) (faults []wire.HealthFault) {
+	seen := map[string]bool{}
+	for _, f := range firings {
+		if f.Untold != "" && f.Untold != wire.NoRoute && !seen[f.Name] {
+			seen[f.Name] = true
+			faults = append(faults, wire.HealthFault{Kind: wire.FaultUntold, Name: f.Name, Message: f.Message + " No route accepts its message: " + f.Untold})
+		}
 	}
-	more, err := c.More(tx, namespace)
-	return append(faults, more...), err
+	return faults
 }
 
 func whyUnbegun(tx *store.Tx, run schedule.Unbegun, t *target.Target) string {

@@ -54,6 +54,7 @@ func (s *Server) upkeepLoops() []loop {
 		{name: "start scheduled runs", duty: cluster.DutyScheduler, every: time.Second, step: once(s.schedules.Tick), sooner: s.schedules.UntilTick, wake: s.catalogChanges()},
 		{name: "take over from dead nodes", duty: cluster.DutyDispatcher, every: s.member.Interval(), step: once(s.dispatch.Recover)},
 		{name: "expire tasks", duty: cluster.DutyUpkeep, every: time.Second / 2, step: s.dispatch.Expire},
+		{name: "evaluate alerts", duty: cluster.DutyAlerts, every: s.alerts.Every, step: once(s.alerts.Evaluate), frugal: true},
 		{name: "fold the ledger", duty: cluster.DutyUpkeep, every: time.Second, step: s.tasks.Fold},
 		s.pruning("finished tasks", s.tasks.Prune), s.pruning("runs", s.schedules.Prune),
 		s.pruning("reminders", s.reminders.Prune), s.pruning("the inbox", s.inbox.Prune), s.pruning("findings", s.scans.Prune),

@@ -17,12 +17,14 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/alert"
 	"github.com/duly-scheduler/duly/internal/api"
 	"github.com/duly-scheduler/duly/internal/auth"
 	"github.com/duly-scheduler/duly/internal/catalog"
 	"github.com/duly-scheduler/duly/internal/channel"
 	"github.com/duly-scheduler/duly/internal/cluster"
 	"github.com/duly-scheduler/duly/internal/dispatch"
+	"github.com/duly-scheduler/duly/internal/metrics"
 	"github.com/duly-scheduler/duly/internal/monitor"
 	"github.com/duly-scheduler/duly/internal/page"
 	"github.com/duly-scheduler/duly/internal/reminder"
@@ -84,6 +86,7 @@ type Server struct {
 	schedules *schedule.Service
 	reminders *reminder.Service
 	dispatch  *dispatch.Dispatcher
+	alerts    *alert.Service
 	handler   http.Handler
 	pinger    *pinger
 	// unturned counts the dispatcher's and the scheduler's loops that have yet to take a step.
@@ -142,7 +145,8 @@ func (s *Server) wire(ctx context.Context) (err error) {
 	kind := s.targets
 	access, definitions := auth.New(s.db, config.AdminToken), catalog.New(s.db, s.kinds)
 	access.Furnish = func(tx *store.Tx, namespace string) error {
-		return definitions.Provide(tx, namespace, catalog.Key{Kind: wire.KindTarget, Name: inbox.Name}, []byte(`{"type": "inbox"}`))
+		err := definitions.Provide(tx, namespace, catalog.Key{Kind: wire.KindTarget, Name: inbox.Name}, []byte(`{"type": "inbox"}`))
+		return cmp.Or(err, alert.Provide(tx, definitions, namespace))
 	}
 	if err := s.install(ctx, access); err != nil {
 		return err
@@ -150,10 +154,10 @@ func (s *Server) wire(ctx context.Context) (err error) {
 	if err := s.applyDefinitions(ctx, definitions); err != nil {
 		return err
 	}
-	targets := kind.NewDirectory()
+	targets, publicURL := kind.NewDirectory(), cmp.Or(config.PublicURL, s.ownURL())
 	s.tasks = task.NewService(s.db, targets)
 	s.schedules = schedule.NewService(s.db, s.tasks)
-	s.reminders, err = reminder.NewService(ctx, reminder.Config{DB: s.db, Tasks: s.tasks, Targets: kind, PublicURL: cmp.Or(config.PublicURL, s.ownURL())})
+	s.reminders, err = reminder.NewService(ctx, reminder.Config{DB: s.db, Tasks: s.tasks, Targets: kind, PublicURL: publicURL})
 	if err != nil {
 		return err
 	}
@@ -166,13 +170,20 @@ func (s *Server) wire(ctx context.Context) (err error) {
 		return err
 	}
 	s.dispatch = dispatch.New(dispatch.Config{DB: s.db, Tasks: s.tasks, Targets: targets, Kind: kind, Member: s.member, Log: config.Log})
-	watching := monitor.Monitor{DB: s.db, Targets: targets}
+	s.alerts = alert.NewService(alert.Config{
+		DB: s.db, Targets: targets, Kind: kind, Scans: s.scans, Reminders: s.reminders, Node: s.member.Name, PublicURL: publicURL,
+		Every: min(max(config.Lease/3, time.Second), 5*time.Second), Log: config.Log,
+	})
+	measures := metrics.New(metrics.Config{
+		DB: s.db, Tasks: s.tasks, Targets: targets, Scans: s.scans.Freshness, Alerts: s.alerts.Firing, Node: s.member.Name, Log: config.Log,
+	})
 	s.handler = api.New(api.Config{
 		DB: s.db, Auth: access, Catalog: definitions, Kinds: s.kinds, Tasks: s.tasks, Schedules: s.schedules,
-		Reminders: s.reminders, Scans: s.scans, Inbox: s.inbox, Dispatcher: s.dispatch, Monitor: watching, Metrics: s.metrics(watching), Log: config.Log,
+		Reminders: s.reminders, Scans: s.scans, Inbox: s.inbox, Dispatcher: s.dispatch, Log: config.Log,
+		Monitor: monitor.Monitor{DB: s.db, Targets: targets, Alerts: s.alerts, Vault: kind.Vault}, Metrics: measures.Serve,
 		Pages: map[string]http.Handler{reminder.LinkPath: page.New(s.reminders, config.Log)},
 	})
-	return nil
+	return s.alerts.Start(ctx)
 }
 
 func (s *Server) address() *net.TCPAddr { return s.listener.Addr().(*net.TCPAddr) }
@@ -234,6 +245,7 @@ func (s *Server) Run(ctx context.Context) error {
 		err = errors.Join(err, web.Close())
 	}
 	stopUpkeep()
+	s.alerts.Wait()
 	<-drained
 	s.pool.Close()
 	stopRenewing()
