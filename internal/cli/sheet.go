@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/duly-scheduler/duly/internal/sheet"
+)
+
+// sheetFlags adds the flags that say how to read a table. The command adds --zone itself.
+// Call the function that it returns once they are parsed.
+func (a *app) sheetFlags(cmd *cobra.Command) func() sheet.Options {
+	options := sheet.Options{Headers: map[string]string{}}
+	cmd.Flags().Var(setter(func(value string) error {
+		name, header, _ := strings.Cut(value, "=")
+		if name == "" || header == "" {
+			return errors.New("write it as NAME=HEADER, such as id=订单号")
+		}
+		options.Headers[name] = header
+		return nil
+	}), "column", "read a column from under another header, as `NAME=HEADER`; repeat it for several")
+	completeFlag(cmd, "column", cobra.NoFileCompletions)
+	textFlag(cmd, &options.Sheet, "sheet", "the `NAME` of the workbook's sheet (default the one that has the columns)")
+	textFlag(cmd, &options.Encoding, "encoding", "the `NAME` of the file's encoding, if not UTF-8, UTF-16 or GB18030")
+	choiceFlag(cmd, &options.DateOrder, "date-order", "the `ORDER` of a date such as 01/03/2027, if its column does not tell", sheet.DateOrders())
+	return func() sheet.Options {
+		options.Zone = a.zone.location
+		return options
+	}
+}
+
+// readTable hands a file, or standard input for "-", to read.
+func readTable[T any](cmd *cobra.Command, a *app, path string, read func(io.Reader) (T, error)) (value T, err error) {
+	if path == "-" {
+		return interruptible(cmd.Context(), func() (T, error) { return read(a.stdin) })
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return value, err
+	}
+	defer file.Close()
+	if value, err = read(file); err != nil {
+		return value, fmt.Errorf("%s: %w", path, err)
+	}
+	return value, nil
+}

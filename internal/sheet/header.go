@@ -1,0 +1,214 @@
+package sheet
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+)
+
+// headerDepth is how many rows that are not empty may come before the header.
+const headerDepth = 30
+
+// layout says where the columns are.
+type layout struct {
+	headers []string
+	// places gives each column's cell, or -1.
+	places []int
+}
+
+// fold reduces a header to its letters and digits.
+func fold(header string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, width.Fold.String(header))
+}
+
+// trim also removes the invisible characters that come with pasted text.
+func trim(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' })
+}
+
+func (r record) empty() bool {
+	return r.flaw == "" && !slices.ContainsFunc(r.cells, func(c cell) bool { return trim(c.text) != "" })
+}
+
+func (r record) texts() []string {
+	texts := make([]string, len(r.cells))
+	for i, c := range r.cells {
+		texts[i] = trim(c.text)
+	}
+	return texts
+}
+
+// checkHeaders refuses a header for a column that the caller does not have.
+func (t *Table) checkHeaders() error {
+	names := make([]string, len(t.shape.Columns))
+	for i, column := range t.shape.Columns {
+		names[i] = column.Name
+	}
+	for name := range t.options.Headers {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("--column names %s, which is not read; choose %s", problem.Quote(name), problem.Choices(names))
+		}
+	}
+	return nil
+}
+
+// findHeader takes the first of several readings of a file that has the columns. It changes nothing if it fails.
+func (t *Table) findHeader(readings []records) error {
+	failure, nearest := errors.New("it has no rows; check the export that made it"), -1
+	var headerless records
+	for _, reading := range readings {
+		depth := 0
+		for r, err := range reading {
+			if err != nil {
+				return err
+			}
+			l, missing, err := t.match(r.texts())
+			if r.flaw != "" {
+				err = errors.New(r.flaw)
+			}
+			if err == nil {
+				t.records, t.layout, t.headerLine = reading, l, r.line
+				return nil
+			}
+			// The row to blame is the one with the most columns found, and then with the most cells.
+			if score := (len(l.places)-missing)*(MaxColumns+1) + len(r.cells); score > nearest {
+				failure, nearest = fmt.Errorf("line %d: %w", r.line, err), score
+			}
+			if depth == 0 && headerless == nil && t.isBareRow(r) {
+				headerless = reading
+			}
+			if depth++; depth > headerDepth {
+				break
+			}
+		}
+	}
+	if headerless == nil {
+		return failure
+	}
+	t.records, t.layout, t.headerLine = headerless, t.bareLayout(), 0
+	return nil
+}
+
+// match finds the columns among headers, and counts those that it did not find.
+func (t *Table) match(headers []string) (l layout, missing int, err error) {
+	l = layout{headers: headers, places: make([]int, len(t.shape.Columns))}
+	for i, column := range t.shape.Columns {
+		asked, mapped := t.options.Headers[column.Name]
+		found := t.candidates(column, headers)
+		l.places[i] = -1
+		if len(found) == 0 {
+			missing++
+		}
+		switch {
+		case len(found) == 1:
+			l.places[i] = found[0]
+		case err != nil:
+		case len(found) > 1 && headers[found[0]] != headers[found[1]]:
+			err = fmt.Errorf("both %s and %s could be the %s; choose with --column %[3]s=HEADER", problem.Quote(headers[found[0]]), problem.Quote(headers[found[1]]), column.Name)
+		case len(found) > 1:
+		case mapped:
+			err = fmt.Errorf("there is no column %s among %s; check --column %s", problem.Quote(asked), list(headers), column.Name)
+		case column.Required:
+			err = fmt.Errorf("there is no column for the %s among %s; name it with --column %[1]s=HEADER", column.Name, list(headers))
+		}
+	}
+	for i, header := range headers {
+		if first := slices.Index(headers, header); err == nil && header != "" && first < i {
+			err = fmt.Errorf("columns %d and %d are both headed %s; rename or remove one", first+1, i+1, problem.Quote(header))
+		}
+	}
+	return l, missing, err
+}
+
+// candidates prefers the header that the user gave, then the column's name, then its aliases.
+func (t *Table) candidates(column Column, headers []string) []int {
+	asked, mapped := t.options.Headers[column.Name]
+	tiers := [][]string{{column.Name}, column.Aliases}
+	if mapped {
+		if i := slices.Index(headers, asked); i >= 0 {
+			return []int{i}
+		}
+		tiers = [][]string{{asked}}
+	}
+	var found []int
+	for _, names := range tiers {
+		for i, header := range headers {
+			folded := fold(header)
+			if folded != "" && (mapped || !t.isMapped(folded)) && slices.ContainsFunc(names, func(name string) bool { return fold(name) == folded }) {
+				found = append(found, i)
+			}
+		}
+		if found != nil {
+			break
+		}
+	}
+	return found
+}
+
+func (t *Table) isMapped(folded string) bool {
+	for _, header := range t.options.Headers {
+		if fold(header) == folded {
+			return true
+		}
+	}
+	return false
+}
+
+func list(headers []string) string {
+	const most = 12
+	var quoted []string
+	for _, header := range headers[:min(len(headers), most)] {
+		quoted = append(quoted, problem.Quote(header))
+	}
+	if len(headers) > most {
+		quoted = append(quoted, "…")
+	}
+	return strings.Join(quoted, ", ")
+}
+
+// bareLayout is that of a file without a header.
+func (t *Table) bareLayout() layout {
+	l := layout{places: slices.Repeat([]int{-1}, len(t.shape.Columns))}
+	for i, column := range t.shape.Columns {
+		if column.Required {
+			l.places[i], l.headers = len(l.headers), append(l.headers, column.Name)
+		}
+	}
+	return l
+}
+
+// isBareRow reports whether a first row is data: it has just the required cells, and its times are times.
+func (t *Table) isBareRow(r record) bool {
+	l := t.bareLayout()
+	if !t.shape.Headerless || len(t.options.Headers) > 0 || r.width() != len(l.headers) {
+		return false
+	}
+	for i, column := range t.shape.Columns {
+		if column.Required && column.isTime() {
+			if _, ok := parseWritten(t.timeText(r.cells[l.places[i]])); !ok {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// width counts the cells up to the last that holds something.
+func (r record) width() int {
+	n := len(r.cells)
+	for n > 0 && trim(r.cells[n-1].text) == "" {
+		n--
+	}
+	return n
+}

@@ -1,0 +1,71 @@
+package sheet
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+func jsonLines(ctx context.Context, start func() *lineReader) records {
+	return func(yield func(record, error) bool) {
+		lines := start()
+		var decoder jsontext.Decoder
+		for text, ok := lines.next(); ok && ctx.Err() == nil; text, ok = lines.next() {
+			if strings.TrimSpace(text) == "" {
+				continue
+			}
+			r := record{line: lines.line, names: []string{}}
+			decoder.Reset(strings.NewReader(text))
+			if err := r.readObject(&decoder); err != nil {
+				r.flaw = "it is not one JSON object (" + strings.TrimPrefix(err.Error(), "jsontext: ") + "); write one whole object on each line"
+			} else if strings.Contains(text, "\ufffd") {
+				r.flaw = undecodable
+			}
+			if !yield(r, nil) {
+				return
+			}
+		}
+		if err := errors.Join(ctx.Err(), lines.err()); err != nil {
+			yield(record{}, err)
+		}
+	}
+}
+
+func (r *record) readObject(decoder *jsontext.Decoder) error {
+	if token, err := decoder.ReadToken(); err != nil || token.Kind() != '{' {
+		return errors.New("it does not begin with {")
+	}
+	for decoder.PeekKind() != '}' {
+		name, err := decoder.ReadToken()
+		if err != nil {
+			return err
+		}
+		if r.names = append(r.names, name.String()); len(r.names) > MaxColumns {
+			return errors.New("it has too many names")
+		}
+		value, err := decoder.ReadValue()
+		if err != nil {
+			return err
+		}
+		c := cell{json: value.Clone()}
+		switch value.Kind() {
+		case 'n':
+		case '"':
+			text, _ := jsontext.AppendUnquote(nil, value) // the decoder has checked it
+			c.text = string(text)
+		default: // a number keeps all its digits
+			c.text = string(value)
+		}
+		r.cells = append(r.cells, c)
+	}
+	if _, err := decoder.ReadToken(); err != nil {
+		return err
+	}
+	if _, err := decoder.ReadToken(); !errors.Is(err, io.EOF) {
+		return errors.New("more follows it")
+	}
+	return nil
+}

@@ -1,0 +1,193 @@
+package sheet
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/timeparse"
+)
+
+// Value is one cell. That of an absent column is zero.
+type Value struct {
+	// Text has no spaces around it.
+	Text string
+	// Time is set in a column of times.
+	Time time.Time
+	// JSON is the value as JSON Lines wrote it, and nil in other formats.
+	JSON []byte
+}
+
+// Row is one that could be read.
+type Row struct {
+	// Line is where it begins in the file, or its number in the sheet.
+	Line int
+	// Values are in the order of the shape's columns.
+	Values []Value
+
+	cells  []cell
+	layout layout
+}
+
+// Others yields the cells that hold something in the columns that the caller did not declare, by header.
+func (r Row) Others() iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) {
+		for i, header := range r.layout.headers[:min(len(r.cells), len(r.layout.headers))] {
+			value := Value{Text: trim(r.cells[i].text), JSON: r.cells[i].json}
+			if header != "" && value.Text != "" && !slices.Contains(r.layout.places, i) && !yield(header, value) {
+				return
+			}
+		}
+	}
+}
+
+// Rows yields each row, or a [*BadRow] in its place. Any other error is the last thing that it yields.
+// It may be ranged over again, so that a caller can check a whole file before acting on it.
+func (t *Table) Rows() iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		for row, err := range t.placed() {
+			if err == nil {
+				err = t.fill(&row)
+			}
+			if _, bad := errors.AsType[*BadRow](err); !yield(row, err) || (err != nil && !bad) {
+				return
+			}
+		}
+	}
+}
+
+// placed yields the rows beneath the header, with their layout and without their values.
+func (t *Table) placed() iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		l := t.layout
+		var mismatch error
+		for r, err := range t.records {
+			if err == nil && (r.line <= t.headerLine || t.repeatsHeader(r)) {
+				continue
+			}
+			switch {
+			case err != nil || r.flaw != "":
+			case r.names == nil:
+				r.flaw = t.ragged(r)
+			default:
+				if l.places == nil || !slices.Equal(r.names, l.headers) {
+					l, _, mismatch = t.match(r.names)
+				}
+				if mismatch != nil {
+					r.flaw = mismatch.Error()
+				}
+			}
+			if r.flaw != "" {
+				err = &BadRow{Line: r.line, Cause: r.flaw}
+			}
+			if !yield(Row{Line: r.line, cells: r.cells, layout: l}, err) {
+				return
+			}
+		}
+	}
+}
+
+// repeatsHeader finds the headers of exports that were joined.
+func (t *Table) repeatsHeader(r record) bool {
+	return t.headerLine > 0 && slices.EqualFunc(r.cells, t.layout.headers, func(c cell, header string) bool { return trim(c.text) == header })
+}
+
+// ragged describes a row whose cells may have slid under the wrong headers. A workbook's cannot.
+func (t *Table) ragged(r record) string {
+	named := len(t.layout.headers)
+	for named > 0 && t.layout.headers[named-1] == "" {
+		named--
+	}
+	switch {
+	case t.workbook != nil:
+	case r.width() > len(t.layout.headers):
+		return fmt.Sprintf("it has %d cells where %d are expected; put quotes around a value that holds the separator", r.width(), named)
+	case len(r.cells) < named:
+		return fmt.Sprintf("it has only %d of the %d cells; add what is missing, or remove the line", len(r.cells), named)
+	}
+	return ""
+}
+
+func (r Row) cell(column int) cell {
+	if place := r.layout.places[column]; place >= 0 && place < len(r.cells) {
+		return r.cells[place]
+	}
+	return cell{}
+}
+
+func (c Column) isTime() bool { return c.Kind == Time || c.Kind == Due }
+
+// fill reads a row's values, and reports all that is wrong with them at once.
+func (t *Table) fill(row *Row) error {
+	zone := t.options.Zone
+	for i, column := range t.shape.Columns {
+		if name := trim(row.cell(i).text); column.Kind == Zone && name != "" {
+			var err error
+			if zone, err = timeparse.Zone(name); err != nil {
+				return &BadRow{Line: row.Line, Cause: column.Name + ": " + err.Error()}
+			}
+		}
+	}
+	var causes []string
+	row.Values = make([]Value, len(t.shape.Columns))
+	for i, column := range t.shape.Columns {
+		c := row.cell(i)
+		value := Value{Text: trim(c.text), JSON: c.json}
+		var err error
+		switch {
+		case value.Text == "" && column.Required:
+			err = errors.New("it is empty; fill it in, or remove the row")
+		case value.Text == "":
+		case column.Kind == ID:
+			value.Text, err = readID(c)
+		case column.isTime():
+			value.Time, err = t.readTime(i, c, zone)
+		}
+		if err != nil {
+			if whole, ok := errors.AsType[columnError](err); ok {
+				return whole
+			}
+			causes = append(causes, column.Name+": "+err.Error())
+		}
+		row.Values[i] = value
+	}
+	if causes != nil {
+		return &BadRow{Line: row.Line, Cause: strings.Join(causes, ". ")}
+	}
+	return nil
+}
+
+var (
+	// Without a sign or a point, 1e234567 is more likely hexadecimal.
+	scientific = regexp.MustCompile(`^\d([.,]\d+[Ee]\+?|[Ee]\+)\d+$`)
+	cellErrors = []string{"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
+)
+
+func readID(c cell) (string, error) {
+	id := trim(c.text)
+	// Exports write ="007" or '007 to keep a spreadsheet from dropping the zeros.
+	if len(id) > 3 && strings.HasPrefix(id, `="`) && strings.HasSuffix(id, `"`) {
+		id = id[2 : len(id)-1]
+	} else if id[0] == '\'' && allDigits(id[1:]) {
+		id = id[1:]
+	}
+	switch {
+	case c.number >= 1e15 || scientific.MatchString(id):
+		return "", fmt.Errorf("%s was turned into a number, of which a spreadsheet keeps %d digits at most; export it again with the column formatted as text", problem.Quote(id), exactDigits)
+	case slices.Contains(cellErrors, id):
+		return "", fmt.Errorf("%s is a formula's error; mend the formula", problem.Quote(id))
+	case len(c.json) > 0 && (c.json[0] == '{' || c.json[0] == '['):
+		return "", fmt.Errorf("%s is not text or a number; give one of those", problem.Quote(id))
+	case strings.ContainsFunc(id, unicode.IsControl):
+		return "", fmt.Errorf("%s holds a line break or another control character; remove it", problem.Quote(id))
+	}
+	return id, nil
+}
+
+func allDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }

@@ -1,0 +1,175 @@
+// Package sheet reads tables as people save them: CSV, TSV, xlsx and JSON Lines, told apart by their content.
+// It streams, so its memory does not grow with the number of rows.
+package sheet
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"time"
+)
+
+// The limits of a file.
+const (
+	MaxFileBytes     = 1 << 30
+	MaxWorkbookBytes = 64 << 20
+	MaxRowBytes      = 1 << 20
+	MaxColumns       = 1000
+)
+
+// Kind says how a column's values are read.
+type Kind int
+
+// The kinds of column.
+const (
+	Text Kind = iota
+	ID        // text that a spreadsheet must not have rounded
+	Time      // a date alone is the start of its day
+	Due       // a date alone is the end of its day
+	Zone      // the IANA zone of its row's wall times
+)
+
+// Column is one that the caller knows.
+type Column struct {
+	Name string
+	// Aliases are other headers for it. Case, width, spaces and punctuation do not count.
+	Aliases []string
+	Kind    Kind
+	// Required says that the column must be there, with a value in every row.
+	Required bool
+}
+
+// Options are what the user says about a file.
+type Options struct {
+	// Headers gives the header of a column, by the column's name.
+	Headers   map[string]string
+	Sheet     string
+	Encoding  string
+	Zone      *time.Location
+	DateOrder DateOrder
+}
+
+// Shape is what the caller expects of a file.
+type Shape struct {
+	Columns []Column
+	// Headerless allows a file without a header, that holds just the required columns, in order.
+	Headerless bool
+}
+
+// BadRow is a row that cannot be read. The rows after it still can.
+type BadRow struct {
+	Line  int
+	Cause string
+}
+
+func (b *BadRow) Error() string { return fmt.Sprintf("line %d: %s", b.Line, b.Cause) }
+
+// cell is one value, as its format holds it.
+type cell struct {
+	text string
+	// number is a workbook's stored number, or 0.
+	number float64
+	json   []byte
+}
+
+// record is a row that is not empty, before its columns are known.
+type record struct {
+	line  int
+	cells []cell
+	// names are the cells' own headers, in JSON Lines.
+	names []string
+	// flaw says why the row could not be split into cells.
+	flaw string
+}
+
+// records reads a file from its start each time that it is ranged over. An error ends it.
+type records = iter.Seq2[record, error]
+
+// Table is an open file. It is not safe for concurrent use.
+type Table struct {
+	shape   Shape
+	options Options
+
+	records records
+	layout  layout
+	// headerLine is 0 if there is no header.
+	headerLine int
+	workbook   *workbook
+	spool      *os.File
+	// orders holds each column's order of day and month, once a date has needed it.
+	orders map[int]DateOrder
+}
+
+// Open finds the format and the header. Anything but a regular file is first copied to a temporary one.
+func Open(ctx context.Context, r io.Reader, shape Shape, options Options) (*Table, error) {
+	t := &Table{shape: shape, options: options, orders: map[int]DateOrder{}}
+	if err := t.open(ctx, r); err != nil {
+		return nil, errors.Join(err, t.Close())
+	}
+	return t, nil
+}
+
+func (t *Table) open(ctx context.Context, r io.Reader) error {
+	if err := t.checkHeaders(); err != nil {
+		return err
+	}
+	file, err := t.rereadable(r)
+	if err != nil {
+		return err
+	}
+	if file.Size() > MaxFileBytes {
+		return fmt.Errorf("the file is larger than the limit of %d GiB; split it", MaxFileBytes>>30)
+	}
+	start := make([]byte, 1024)
+	n, err := file.ReadAt(start, 0)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	switch start = start[:n]; {
+	case bytes.HasPrefix(start, []byte("PK\x03\x04")):
+		return t.openWorkbook(ctx, file)
+	case bytes.HasPrefix(start, []byte("\xd0\xcf\x11\xe0")):
+		return errors.New("this is an old .xls workbook, or one encrypted with a password; save it as .xlsx without a password, or as CSV")
+	case bytes.HasPrefix(start, []byte("\x1f\x8b")):
+		return errors.New("the file is compressed with gzip; unpack it first")
+	case t.options.Sheet != "":
+		return errors.New("the file is not a workbook, so it has no sheets; leave out --sheet")
+	}
+	lines, err := decode(file, start, t.options.Encoding)
+	if err != nil {
+		return err
+	}
+	return t.openText(ctx, lines)
+}
+
+// rereadable is needed because the encoding and the order of day and month each take a pass of their own.
+func (t *Table) rereadable(r io.Reader) (*io.SectionReader, error) {
+	if file, ok := r.(*os.File); ok {
+		info, statErr := file.Stat()
+		at, seekErr := file.Seek(0, io.SeekCurrent)
+		if statErr == nil && seekErr == nil && info.Mode().IsRegular() {
+			return io.NewSectionReader(file, at, info.Size()-at), nil
+		}
+	}
+	var err error
+	if t.spool, err = os.CreateTemp("", "duly-table-*"); err != nil {
+		return nil, err
+	}
+	_ = os.Remove(t.spool.Name()) // where the system allows this, not even a kill leaves the copy behind
+	size, err := io.Copy(t.spool, io.LimitReader(r, MaxFileBytes+1))
+	return io.NewSectionReader(t.spool, 0, size), err
+}
+
+// Close removes the temporary file. It does not close what Open was given.
+func (t *Table) Close() error {
+	if t.spool == nil {
+		return nil
+	}
+	err := t.spool.Close()
+	_ = os.Remove(t.spool.Name()) // it may be gone already
+	return err
+}

@@ -1,0 +1,156 @@
+package sheet
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/timeparse"
+)
+
+// DateOrder says how to read a date such as 01/03/2027.
+type DateOrder string
+
+// The orders. YearFirst matters only where the year has two digits.
+const (
+	DayFirst   DateOrder = "dmy"
+	MonthFirst DateOrder = "mdy"
+	YearFirst  DateOrder = "ymd"
+)
+
+// DateOrders lists every order.
+func DateOrders() []DateOrder { return []DateOrder{DayFirst, MonthFirst, YearFirst} }
+
+// columnError is a fault of a whole column, which ends the reading.
+type columnError struct{ error }
+
+func (c columnError) Unwrap() error { return c.error }
+
+func (t *Table) timeText(c cell) string {
+	// A date cell that lost its format is still a count of days. A smaller number is more likely a year or a mistake.
+	if c.number >= 10_000 && c.number < 100_000 && !strings.Contains(c.text, "-") {
+		return t.workbook.date(c.number, false)
+	}
+	return trim(c.text)
+}
+
+func (t *Table) readTime(column int, c cell, zone *time.Location) (time.Time, error) {
+	read := timeparse.Instant[string]
+	if t.shape.Columns[column].Kind == Due {
+		read = timeparse.Due[string]
+	}
+	text := t.timeText(c)
+	if at, ok := plainWallTime(text, zone); ok {
+		return at, nil
+	} else if len(text) > 10 && text[10] == 'T' {
+		if at, err := read(text, zone); err == nil {
+			return at, nil
+		}
+	}
+	w, ok := parseWritten(text)
+	if whole, _, _ := strings.Cut(text, "."); !ok && len(whole) == 5 && allDigits(whole) {
+		return time.Time{}, fmt.Errorf("%s looks like a spreadsheet's count of days, which may start in 1900 or 1904; give the workbook itself, or export the column formatted as dates", problem.Quote(text))
+	} else if !ok {
+		return time.Time{}, fmt.Errorf("%s is not a date and time; write it like 2027-03-01 09:00 or 2027-03-01T09:00:00+08:00", problem.Quote(text))
+	}
+	date := w.date
+	if w.unordered {
+		order, err := t.dateOrder(column)
+		if err != nil {
+			return time.Time{}, columnError{err}
+		}
+		date = w.in(order)
+	}
+	plain := fmt.Sprintf("%04d-%02d-%02d%s", date[0], date[1], date[2], w.clock)
+	if at, ok := plainWallTime(plain, zone); ok {
+		return at, nil
+	}
+	at, err := read(plain, zone)
+	if err == nil {
+		return at, nil
+	}
+	if _, err := read(plain, time.UTC); err == nil && zone == nil {
+		return at, fmt.Errorf("%s names no zone; say whose clocks it was read from, as in --zone Asia/Shanghai", problem.Quote(text))
+	}
+	return at, errors.New(strings.Replace(err.Error(), problem.Quote(plain), problem.Quote(text), 1))
+}
+
+// plainWallTime is a fast path for the commonest form.
+func plainWallTime(text string, zone *time.Location) (time.Time, bool) {
+	if zone == nil || len(text) != len(time.DateTime) || text[0] != '2' {
+		return time.Time{}, false
+	}
+	wall, err := time.Parse(time.DateTime, text)
+	return timeparse.InZone(wall, zone), err == nil
+}
+
+// in returns the year, month and day of an unordered date.
+func (w written) in(order DateOrder) [3]int {
+	switch a, b, c := w.date[0], w.date[1], w.date[2]; order {
+	case DayFirst:
+		return [3]int{fullYear(c), b, a}
+	case MonthFirst:
+		return [3]int{fullYear(c), a, b}
+	default:
+		return [3]int{fullYear(a), b, c}
+	}
+}
+
+func (w written) fits(order DateOrder) bool {
+	date := w.in(order)
+	day := time.Date(date[0], time.Month(date[1]), date[2], 0, 0, 0, 0, time.UTC)
+	return (order != YearFirst || w.shortYear) && int(day.Month()) == date[1] && day.Day() == date[2]
+}
+
+func (t *Table) dateOrder(column int) (order DateOrder, err error) {
+	if order = cmp.Or(t.options.DateOrder, t.orders[column]); order == "" {
+		order, err = t.settleOrder(column)
+		t.orders[column] = order
+	}
+	return order, err
+}
+
+// settleOrder reads a whole column, to find the one order that all its dates fit.
+func (t *Table) settleOrder(column int) (DateOrder, error) {
+	possible := DateOrders()
+	var doubt, proof, lastDate string
+	for row, err := range t.placed() {
+		if _, bad := errors.AsType[*BadRow](err); bad {
+			continue
+		} else if err != nil {
+			return "", err
+		}
+		text := t.timeText(row.cell(column))
+		if lastDate != "" && strings.HasPrefix(text, lastDate) { // it would tell nothing new
+			continue
+		}
+		w, ok := parseWritten(text)
+		if ok {
+			lastDate = digitDate.FindString(text) + " "
+		}
+		if !ok || !w.unordered || !slices.ContainsFunc(DateOrders(), w.fits) {
+			continue
+		}
+		where := func() string {
+			return fmt.Sprintf("line %d: %s: %s", row.Line, t.shape.Columns[column].Name, problem.Quote(text))
+		}
+		before := len(possible)
+		switch possible = slices.DeleteFunc(possible, func(order DateOrder) bool { return !w.fits(order) }); {
+		case len(possible) == 0:
+			return "", fmt.Errorf("%s has day and month in another order than %s; write them all alike, or give --date-order to list those that differ", where(), proof)
+		case len(possible) < before:
+			proof = fmt.Sprintf("%s on line %d", problem.Quote(text), row.Line)
+		}
+		if doubt == "" && slices.ContainsFunc(possible, func(order DateOrder) bool { return w.in(order) != w.in(possible[0]) }) {
+			doubt = where()
+		}
+	}
+	if len(possible) > 1 && doubt != "" {
+		return "", fmt.Errorf("%s can be read as more than one date, and nothing in its column tells which; give --date-order %s", doubt, problem.Choices(possible))
+	}
+	return possible[0], nil
+}

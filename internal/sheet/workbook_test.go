@@ -1,0 +1,98 @@
+package sheet
+
+import (
+	"archive/zip"
+	"bytes"
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func saved(t *testing.T, f *excelize.File, options ...excelize.Options) string {
+	t.Helper()
+	var content bytes.Buffer
+	must(t, f.Write(&content, options...))
+	return content.String()
+}
+
+func TestWorkbookCells(t *testing.T) {
+	for _, is1904 := range []bool{false, true} {
+		f := excelize.NewFile()
+		must(t, f.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &is1904}))
+		at := time.Date(2027, 3, 1, 9, 0, 7, 0, time.UTC)
+		for place, row := range map[string][]any{
+			"B1": {"March"}, "B3": {"订单号", "时间"}, "B4": {42, at}, "B5": {"123456789012345678", "2027/3/1 9:00"},
+			"B6": {1234567890123450, at}, "B7": {1234567890123450, at}, "B8": {123456789012345, 1803862800}, "B10": {1234567, at}, "B11": {"x", 0.375},
+		} {
+			must(t, f.SetSheetRow("Sheet1", place, &row))
+		}
+		for place, style := range map[string]*excelize.Style{"B4": {CustomNumFmt: new("000000")}, "B7": {NumFmt: 1}, "B8": {NumFmt: 11}, "B10": {NumFmt: 4}} {
+			id, err := f.NewStyle(style)
+			must(t, err)
+			must(t, f.SetCellStyle("Sheet1", place, place, id))
+		}
+		holds(t, read(t, saved(t, f), shanghai),
+			"000042 2027-03-01T01:00:07Z", "123456789012345678 2027-03-01T01:00:00Z", "line 6: id:", "line 7: id:",
+			"123456789012345 2027-03-01T01:00:00Z", "\n1234567 2027", "line 11: time:")
+	}
+}
+
+func TestChoosingASheet(t *testing.T) {
+	f := excelize.NewFile()
+	add := func(name string) {
+		_, err := f.NewSheet(name)
+		must(t, err)
+		must(t, f.SetSheetRow(name, "A1", &[]any{"id", "time"}))
+		must(t, f.SetSheetRow(name, "A2", &[]any{name, 1803862800}))
+	}
+	add("March")
+	holds(t, read(t, saved(t, f), Options{}), "March 2027")
+	add("April")
+	holds(t, read(t, saved(t, f), Options{}), "--sheet one of March or April")
+	holds(t, read(t, saved(t, f), Options{Sheet: "april"}), "April 2027")
+	holds(t, read(t, saved(t, f), Options{Sheet: "May"}), `no sheet "May"`)
+	holds(t, read(t, saved(t, f, excelize.Options{Password: "secret"}), Options{}), "password")
+}
+
+func TestAWorkbookThatUnpacksHugely(t *testing.T) {
+	var content bytes.Buffer
+	archive := zip.NewWriter(&content)
+	_, err := archive.CreateRaw(&zip.FileHeader{Name: "xl/worksheets/sheet1.xml", Method: zip.Deflate, UncompressedSize64: MaxFileBytes + 1})
+	must(t, err)
+	must(t, archive.Close())
+	holds(t, read(t, content.String(), Options{}), "unpacks to more than")
+}
+
+func TestASheetThatIsCutShort(t *testing.T) {
+	f := excelize.NewFile()
+	must(t, f.SetSheetRow("Sheet1", "A1", &[]any{"a", 1803862800}))
+	must(t, f.SetSheetRow("Sheet1", "A2", &[]any{"b", 1803862800}))
+	whole := saved(t, f)
+	from, err := zip.NewReader(strings.NewReader(whole), int64(len(whole)))
+	must(t, err)
+	var content bytes.Buffer
+	to := zip.NewWriter(&content)
+	for _, part := range from.File {
+		r, err := part.Open()
+		must(t, err)
+		data, err := io.ReadAll(r)
+		must(t, err)
+		data, _, _ = bytes.Cut(data, []byte(`<row r="2"`))
+		w, err := to.Create(part.Name)
+		must(t, err)
+		_, err = w.Write(data)
+		must(t, err)
+	}
+	must(t, to.Close())
+	holds(t, read(t, content.String(), Options{}), "refused: ", "damaged")
+}
