@@ -93,10 +93,14 @@ func (r *receiver) receive(w http.ResponseWriter, request *http.Request) {
 		r.answerRun(w, schedule)
 		return
 	}
-	if request.URL.Path == "/sms" {
-		var m wire.Message
-		_ = json.Unmarshal(body, &m) // as above
+	var m wire.Message
+	_ = json.Unmarshal(body, &m) // as above
+	switch request.URL.Path {
+	case "/sms":
 		r.report(cmp.Or(m.Reminder, id), "is texted to %s: %s %s", m.To, m.Title, m.Link)
+		return
+	case "/on-call":
+		r.report("an alert", "is sent to %s: %s %s", m.To, m.Title, m.URL)
 		return
 	}
 	var p part
