@@ -32,3 +32,9 @@ func (c *Client) PauseSchedule(ctx context.Context, name string) (wire.Definitio
 func (c *Client) ResumeSchedule(ctx context.Context, name string) (wire.Definition, error) {
 	return do[wire.Definition](ctx, c, post(nil, "schedules", name, "resume").repeatableIf(true))
 }
+
+// NextRuns returns the ten schedules that come due soonest.
+func (c *Client) NextRuns(ctx context.Context) ([]wire.NextRun, error) {
+	list, err := do[wire.List[wire.NextRun]](ctx, c, get(nil, "next-runs"))
+	return list.Items, err
+}

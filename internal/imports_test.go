@@ -20,7 +20,7 @@ var layers = []string{
 	"internal/cli",
 	"internal/demo internal/cronimport internal/watch internal/compare",
 	"internal/server",
-	"internal/api internal/page",
+	"internal/api internal/console internal/page",
 	"internal/metrics",
 	"internal/monitor internal/backup",
 	"internal/alert",
@@ -39,7 +39,7 @@ var layers = []string{
 	"internal/expr internal/strictjson internal/cron internal/calendar internal/wording",
 	"internal/timeparse",
 	"internal/problem client",
-	"wire",
+	"wire docs/runbooks",
 }
 
 func layerOf(pkg string) int {

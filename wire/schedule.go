@@ -8,6 +8,12 @@ type ScheduleStatus struct {
 	NextAt  Time `json:"next_at,omitzero" doc:"When the next run is due, jitter included. A paused or ended schedule has none."`
 }
 
+// NextRun is when a schedule next comes due.
+type NextRun struct {
+	Schedule string `json:"schedule"`
+	At       Time   `json:"at"`
+}
+
 // Trigger is what made a run.
 type Trigger string
 

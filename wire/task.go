@@ -111,6 +111,7 @@ type Task struct {
 	CreatedAt     Time              `json:"created_at"`
 	CreatedBy     string            `json:"created_by"`
 	Run           *RunFacts         `json:"run,omitempty" doc:"The run that it belongs to, if a schedule made it."`
+	Step          *StepFacts        `json:"step,omitempty" doc:"The reminder that it is a message of, if it is one."`
 	MaybeSent     bool              `json:"maybe_sent,omitempty" doc:"The outcome of an earlier attempt is unknown, so the receiver may have acted on it."`
 	Attempts      []Attempt         `json:"attempts" doc:"Oldest first."`
 	Changes       []Change          `json:"changes,omitempty" doc:"What callers did to it after making it, oldest first."`
@@ -120,13 +121,30 @@ type Task struct {
 
 // Attempt is one try at delivering a task.
 type Attempt struct {
-	StartedAt  Time    `json:"started_at"`
-	DurationMS int64   `json:"duration_ms"`
-	Node       string  `json:"node"`
-	DeliveryID string  `json:"delivery_id"`
-	Outcome    Outcome `json:"outcome"`
-	Detail     string  `json:"detail"`
-	Output     string  `json:"output,omitempty" doc:"What a command printed."`
+	StartedAt  Time         `json:"started_at"`
+	DurationMS int64        `json:"duration_ms"`
+	Node       string       `json:"node"`
+	DeliveryID string       `json:"delivery_id"`
+	Guard      GuardVerdict `json:"guard,omitempty" enum:"agreed,objected,failed" doc:"What the last guard that was asked said."`
+	Outcome    Outcome      `json:"outcome"`
+	Detail     string       `json:"detail"`
+	Output     string       `json:"output,omitempty" doc:"What a command printed."`
+}
+
+// GuardVerdict is what a guard said of one attempt.
+type GuardVerdict string
+
+// A guard's verdicts.
+const (
+	GuardAgreed   GuardVerdict = "agreed"
+	GuardObjected GuardVerdict = "objected"
+	GuardFailed   GuardVerdict = "failed" // it gave no answer
+)
+
+// StepFacts say which reminder a task is a message of.
+type StepFacts struct {
+	Reminder string `json:"reminder"`
+	To       string `json:"to"`
 }
 
 // Change is one thing that a caller did to a task.

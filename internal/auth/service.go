@@ -58,7 +58,7 @@ func New(db *store.DB, adminToken string) *Service {
 
 // Authorize returns who a token stands for, if they have a right in a namespace.
 func (s *Service) Authorize(ctx context.Context, token, namespace string, right Right) (Identity, error) {
-	identity, err := s.identify(ctx, token)
+	identity, err := s.Identify(ctx, token)
 	if err == nil {
 		err = identity.May(right, namespace)
 	}
@@ -68,7 +68,8 @@ func (s *Service) Authorize(ctx context.Context, token, namespace string, right 
 	return identity, err
 }
 
-func (s *Service) identify(ctx context.Context, token string) (Identity, error) {
+// Identify returns who a token stands for.
+func (s *Service) Identify(ctx context.Context, token string) (Identity, error) {
 	if token == "" {
 		return Identity{}, problem.New(http.StatusUnauthorized, "a token is needed; send the header Authorization: Bearer TOKEN, or set DULY_TOKEN")
 	}

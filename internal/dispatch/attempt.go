@@ -23,7 +23,8 @@ type attempt struct {
 	// now is the database's time at the start.
 	now int64
 	// note is what the task's owner has to say of its payload.
-	note string
+	note  string
+	guard wire.GuardVerdict
 }
 
 // perform takes one task as far as it can go: expiry, guards, preview, send.
@@ -99,7 +100,15 @@ func (a *attempt) ask(guard *target.Guard, r *task.Record, payload []byte) (proc
 	defer cancel()
 	shown := r.Reply(a.route.target.Name)
 	shown.Payload = payload
-	return a.route.connection.Ask(ctx, guard, shown, a.delivery)
+	switch proceed, outcome = a.route.connection.Ask(ctx, guard, shown, a.delivery); {
+	case proceed:
+		a.guard = wire.GuardAgreed
+	case outcome.Kind == wire.OutcomeSkipped:
+		a.guard = wire.GuardObjected
+	default:
+		a.guard = wire.GuardFailed
+	}
+	return proceed, outcome
 }
 
 // preview keeps rendered as the result of a task that it holds back.
@@ -208,6 +217,6 @@ func (a *attempt) decide(outcome target.Outcome, sent, free bool) task.Step {
 func (a *attempt) onRecord(outcome target.Outcome, sent bool) *task.Attempt {
 	return &task.Attempt{
 		StartedAt: a.now, Duration: time.Since(a.startedAt).Milliseconds(), Node: a.lane.Member.Name,
-		Outcome: outcome.Kind, Detail: outcome.Detail, Output: outcome.Output, Sent: sent,
+		Guard: a.guard, Outcome: outcome.Kind, Detail: outcome.Detail, Output: outcome.Output, Sent: sent,
 	}
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/catalog"
 	"github.com/duly-scheduler/duly/internal/channel"
 	"github.com/duly-scheduler/duly/internal/cluster"
+	"github.com/duly-scheduler/duly/internal/console"
 	"github.com/duly-scheduler/duly/internal/dispatch"
 	"github.com/duly-scheduler/duly/internal/metrics"
 	"github.com/duly-scheduler/duly/internal/monitor"
@@ -177,12 +178,13 @@ func (s *Server) wire(ctx context.Context) (err error) {
 	measures := metrics.New(metrics.Config{
 		DB: s.db, Tasks: s.tasks, Targets: targets, Scans: s.scans.Freshness, Alerts: s.alerts.Firing, Node: s.member.Name, Log: config.Log,
 	})
-	s.handler = api.New(api.Config{
+	calls := api.New(api.Config{
 		DB: s.db, Auth: access, Catalog: definitions, Kinds: s.kinds, Tasks: s.tasks, Schedules: s.schedules,
 		Reminders: s.reminders, Scans: s.scans, Inbox: s.inbox, Dispatcher: s.dispatch, Log: config.Log,
 		Monitor: monitor.Monitor{DB: s.db, Targets: targets, Alerts: s.alerts, Vault: kind.Vault}, Metrics: measures.Serve,
 		Pages: map[string]http.Handler{reminder.LinkPath: page.New(s.reminders, config.Log)},
 	})
+	s.handler = console.New(console.Config{API: calls, Auth: access, PublicURL: publicURL, Log: config.Log})
 	return s.alerts.Start(ctx)
 }
 

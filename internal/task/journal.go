@@ -14,7 +14,7 @@ var (
 	endingsTable = store.NewTable("endings",
 		`task int8, target int8, due_at int8, finished_at int8, attempts int8, state int8, reason text, result bytea`, "")
 	attemptsTable = store.NewTable("attempts",
-		`task int8, number int8, started_at int8, duration int8, delivery_id bytea, node text, outcome text, detail text, output text`, "")
+		`task int8, number int8, started_at int8, duration int8, delivery_id bytea, node text, guard text, outcome text, detail text, output text`, "")
 	changesTable = store.NewTable("task_changes", `task int8, version int8, at int8, actor text, action text, detail text`, "")
 	labelsTable  = store.NewTable("task_labels", `namespace text, label text, due_at int8, task int8`, "")
 )

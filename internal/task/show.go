@@ -36,7 +36,7 @@ func (r *Record) Reply(targetName string) wire.Task {
 		ID: r.ID, Target: targetName, State: r.State(), Reason: r.Reason, DueAt: wire.UnixMilli(r.DueAt),
 		Labels: r.Labels(), Priority: priorities[r.Priority], DeliveryID: r.DeliveryID.String(), Version: r.Version,
 		CreatedAt: wire.UnixMilli(r.CreatedAt), CreatedBy: r.CreatedBy, MaybeSent: r.Unknown || r.End == wire.Unconfirmed,
-		Attempts: []wire.Attempt{}, Result: r.Result, Payload: r.Payload, Run: r.Terms.run(),
+		Attempts: []wire.Attempt{}, Result: r.Result, Payload: r.Payload, Run: r.Terms.run(), Step: r.Terms.step(),
 	}
 	if r.ExpiresAfter > 0 {
 		task.ExpiresAfter = wire.DurationOf(time.Duration(r.ExpiresAfter) * time.Millisecond)
@@ -119,12 +119,12 @@ func addHistories(tx *store.Tx, bySeq map[int64]*wire.Task) error {
 			}
 			return err
 		})
-	return tx.Query(`SELECT task, started_at, duration, delivery_id, node, outcome, detail, output FROM attempts WHERE task = ANY($1) ORDER BY task, number`,
+	return tx.Query(`SELECT task, started_at, duration, delivery_id, node, guard, outcome, detail, output FROM attempts WHERE task = ANY($1) ORDER BY task, number`,
 		store.Args{seqs}, func(row store.Row) error {
 			var seq, started int64
 			var delivery []byte
 			var a wire.Attempt
-			if err := row.Scan(&seq, &started, &a.DurationMS, &delivery, &a.Node, &a.Outcome, &a.Detail, &a.Output); err != nil {
+			if err := row.Scan(&seq, &started, &a.DurationMS, &delivery, &a.Node, &a.Guard, &a.Outcome, &a.Detail, &a.Output); err != nil {
 				return err
 			}
 			if task := bySeq[seq]; task != nil {

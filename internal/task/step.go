@@ -28,6 +28,7 @@ type Attempt struct {
 	StartedAt int64
 	Duration  int64
 	Node      string
+	Guard     wire.GuardVerdict
 	Outcome   wire.Outcome
 	Detail    string
 	Output    string
@@ -56,7 +57,7 @@ func (j *Journal) advance(r *Record, step Step) {
 func (j *Journal) recordAttempt(r *Record, a *Attempt) {
 	r.Attempts, r.Last = r.Attempts+1, a
 	delivery := r.DeliveryID
-	j.attempts = append(j.attempts, r.Seq, r.Attempts, a.StartedAt, a.Duration, delivery[:], a.Node, string(a.Outcome), a.Detail, a.Output)
+	j.attempts = append(j.attempts, r.Seq, r.Attempts, a.StartedAt, a.Duration, delivery[:], a.Node, string(a.Guard), string(a.Outcome), a.Detail, a.Output)
 	if r.Attempts > keptAttempts {
 		j.tx.Exec(`DELETE FROM attempts WHERE task = $1 AND number = $2`, r.Seq, r.Attempts-keptAttempts)
 	}

@@ -30,8 +30,10 @@ type Terms struct {
 
 // Rung is a task's place on a reminder's ladder.
 type Rung struct {
-	Reminder int64 `json:"r"`
-	Plan     int64 `json:"p"`
+	// Reminder is its number, and ID its id.
+	Reminder int64  `json:"r"`
+	ID       string `json:"id"`
+	Plan     int64  `json:"p"`
 	// Number tells it from the plan's other rungs. A fallback has the same as its first message.
 	Number   int64 `json:"n"`
 	Fallback bool  `json:"f,omitzero"`
@@ -100,6 +102,13 @@ func (t *Terms) run() *wire.RunFacts {
 		return nil
 	}
 	return t.Run
+}
+
+func (t *Terms) step() *wire.StepFacts {
+	if t == nil || t.Rung == nil {
+		return nil
+	}
+	return &wire.StepFacts{Reminder: t.Rung.ID, To: t.Rung.To}
 }
 
 func (t *Terms) encode() string {

@@ -153,6 +153,7 @@ CREATE TABLE attempts (
     number      INTEGER NOT NULL,
     delivery_id BYTEA   NOT NULL,
     node        TEXT    NOT NULL,
+    guard       TEXT    NOT NULL, -- its verdict, or empty
     outcome     TEXT    NOT NULL,
     detail      TEXT    NOT NULL,
     output      TEXT    NOT NULL,

@@ -147,6 +147,7 @@ CREATE TABLE attempts (
     duration    INTEGER NOT NULL,
     delivery_id BLOB    NOT NULL,
     node        TEXT    NOT NULL,
+    guard       TEXT    NOT NULL, -- its verdict, or empty
     outcome     TEXT    NOT NULL,
     detail      TEXT    NOT NULL,
     output      TEXT    NOT NULL,

@@ -1,0 +1,84 @@
+// Package console serves the web pages. It reaches the features only through the API, in process and with the visitor's own session,
+// so it can do nothing that the API would refuse.
+package console
+
+import (
+	"log/slog"
+	"net/http"
+	"strings"
+
+	"github.com/duly-scheduler/duly/internal/auth"
+)
+
+const maxFormBytes = 2 << 20
+
+// Config is what the console works with.
+type Config struct {
+	// API also gets every request that is not for the console.
+	API  http.Handler
+	Auth *auth.Service
+	// PublicURL is where people reach the server.
+	PublicURL string
+	Log       *slog.Logger
+}
+
+type console struct {
+	Config
+	mux     *http.ServeMux
+	origins *http.CrossOriginProtection
+}
+
+// New returns the handler of the console's paths, and of the API's.
+func New(config Config) http.Handler {
+	c := &console{Config: config, mux: http.NewServeMux(), origins: trusting(config.PublicURL)}
+	c.routeAssets()
+	c.routePreferences()
+	c.routeSignIn()
+	c.routeOverview()
+	c.routeTasks()
+	c.routeAttention()
+	c.routeSchedules()
+	c.routeReminders()
+	c.routeScans()
+	c.routeDefinitions()
+	c.routeEditor()
+	c.routeAccess()
+	return c
+}
+
+func (c *console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if !strings.HasPrefix(r.URL.Path, "/v1/") {
+		if _, pattern := c.mux.Handler(r); pattern != "" {
+			protect(w.Header())
+			c.mux.ServeHTTP(w, r)
+			return
+		}
+	}
+	c.API.ServeHTTP(w, r)
+}
+
+// handle serves a page, or a form's post, to someone who has signed in.
+func (c *console) handle(pattern string, serve func(*visit) error) {
+	c.handleOpen(pattern, func(v *visit) error {
+		if signedIn, err := v.identify(); err != nil {
+			return err
+		} else if !signedIn {
+			return v.askToSignIn()
+		}
+		return serve(v)
+	})
+}
+
+// handleOpen serves one to anyone.
+func (c *console) handleOpen(pattern string, serve func(*visit) error) {
+	c.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+		v := c.newVisit(w, r)
+		err := v.readForm()
+		if err == nil {
+			err = serve(v)
+		}
+		if err != nil {
+			v.fail(err)
+		}
+	})
+}

@@ -1,0 +1,190 @@
+package console
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/alert"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+const (
+	// The overview has room for so many.
+	shownTargets, shownFirings = 12, 20
+	// behindAfter is how long a task may be open before the overview counts its target as behind.
+	behindAfter = time.Minute
+)
+
+var (
+	openStates   = []string{string(wire.Scheduled), string(wire.Running)}
+	missedStates = []string{string(wire.Unconfirmed), string(wire.Dead), string(wire.Expired)}
+)
+
+// period is a stretch of time that the overview can show.
+type period struct {
+	Name, Label string
+	step        wire.LedgerStep
+	steps       int
+}
+
+func (v *visit) periods() []period {
+	return []period{
+		{"1h", v.T("1 hour"), wire.StepMinute, 60}, {"24h", v.T("24 hours"), wire.StepHour, 24},
+		{"7d", v.T("7 days"), wire.StepDay, 7}, {"30d", v.T("30 days"), wire.StepDay, 30},
+	}
+}
+
+// stepsAway is the start of the step that lies so many from the present one.
+func (v *visit) stepsAway(now time.Time, step wire.LedgerStep, steps int) time.Time {
+	now = now.In(v.Zone)
+	switch step {
+	case wire.StepMinute:
+		return now.Truncate(time.Minute).Add(time.Duration(steps) * time.Minute)
+	case wire.StepHour:
+		return now.Truncate(time.Minute).Add(time.Duration(steps)*time.Hour - time.Duration(now.Minute())*time.Minute)
+	}
+	return time.Date(now.Year(), now.Month(), now.Day()+steps, 0, 0, 0, 0, v.Zone)
+}
+
+type overview struct {
+	wire.Status
+	Periods []period
+	Period  period
+	Total   wire.LedgerPoint
+	// Behind counts the tasks of targets whose oldest has waited for a while.
+	Behind           int64
+	Firings          []firingRow
+	Rows             []targetRow
+	Unrouted, IsNew  bool
+	Delivery, Delays chart
+	Coming           []coming
+	NextRuns         []wire.NextRun
+}
+
+type firingRow struct {
+	wire.Firing
+	Text, Place string
+}
+
+type targetRow struct {
+	wire.TargetStatus
+	Ledger  wire.LedgerPoint
+	Waiting wire.Filter
+}
+
+type coming struct {
+	chart
+	Total wire.LedgerPoint
+}
+
+func (c *console) routeOverview() {
+	c.handle("GET /{$}", showOverview)
+	c.handle("POST /alerts/{name}/acknowledge", func(v *visit) error {
+		_, err := v.api.AcknowledgeAlert(v.ctx, v.name(), wire.Acknowledgement{Subject: v.Value("subject")})
+		return v.done(err, v.Link(""), v.T("Acknowledged. It will still say when it has cleared."))
+	})
+	c.handle("GET /runbooks/{name}", showRunbook)
+	c.handle("GET /checkup", func(v *visit) error {
+		checkup, err := v.api.Checkup(v.ctx)
+		if err != nil {
+			return err
+		}
+		return v.show("checkup", v.T("Launch checklist"), checkup)
+	})
+}
+
+func showOverview(v *visit) (err error) {
+	o := overview{Periods: v.periods()}
+	if o.Status, err = v.api.Status(v.ctx); err != nil {
+		return err
+	}
+	v.Now = o.Now.Time
+	asked := cmp.Or(v.query("period"), "24h")
+	o.Period = o.Periods[max(0, slices.IndexFunc(o.Periods, func(p period) bool { return p.Name == asked }))]
+	o.addFirings(v)
+	o.NextRuns, err = v.api.NextRuns(v.ctx)
+	if err := problem.Join(err, o.addPast(v), o.addComing(v)); err != nil {
+		return err
+	}
+	o.IsNew = len(o.Targets) <= 1 && o.Total.Due+o.Coming[1].Total.Due == 0 // every namespace has its inbox
+	return v.show("overview", v.T("Overview"), o)
+}
+
+func (o *overview) addFirings(v *visit) {
+	for _, f := range o.Alerts[:min(len(o.Alerts), shownFirings)] {
+		row := firingRow{Firing: f, Text: alert.Voice{Language: v.Language, Zone: v.Zone}.Describe(f)}
+		switch kind := wire.Kind(f.Subject.Kind); {
+		case f.Metric == wire.MetricMissed:
+			f.Tasks.State = nil
+			row.Place = v.Link("attention", filterQuery(*f.Tasks)...)
+		case kind == wire.KindSchedule && f.Metric == wire.MetricRunOverdue, kind == wire.KindScan && f.Tasks == nil:
+			row.Place = v.Definition(kind, f.Subject.Name)
+		case f.Tasks != nil:
+			row.Place = v.Tasks(*f.Tasks)
+		}
+		o.Firings = append(o.Firings, row)
+	}
+	o.Warnings = slices.DeleteFunc(o.Warnings, func(w wire.Warning) bool {
+		o.Unrouted = o.Unrouted || w.Kind == wire.KindAlert
+		return w.Kind == wire.KindAlert || slices.ContainsFunc(o.Alerts, func(f wire.Firing) bool {
+			return w.Kind != wire.KindTarget && f.Subject == wire.Subject{Kind: string(w.Kind), Name: w.Name}
+		})
+	})
+}
+
+func (o *overview) addPast(v *visit) error {
+	window := wire.LedgerQuery{From: wire.At(v.stepsAway(v.Now, o.Period.step, 1-o.Period.steps)), To: wire.At(v.Now.Add(time.Millisecond)), Zone: v.Zone.String()}
+	all, allErr := v.api.LedgerSeries(v.ctx, window, wire.SeriesOptions{Step: o.Period.step}, wire.Page{})
+	byTarget, err := v.api.LedgerSeries(v.ctx, window, wire.SeriesOptions{Step: wire.StepDay, GroupBy: "target"}, wire.Page{Limit: wire.MaxPageSize})
+	if err := cmp.Or(allErr, err); err != nil {
+		return err
+	}
+	o.Total = all.Groups[0].Total
+	o.Delivery = v.newChart(v.T("Expected and delivered"), all, func(n int64) string { return number(n) },
+		layer{v.Word(wire.Delivered), "good", func(l wire.Ledger) int64 { return l.Delivered }, []string{string(wire.Delivered)}},
+		layer{v.Word("overdue"), "warn", func(l wire.Ledger) int64 { return l.Overdue }, openStates},
+		layer{v.Word("missed"), "bad", wire.Ledger.Missed, missedStates})
+	o.Delays = v.newChart(v.T("Lateness, 99th percentile"), all, v.Millis,
+		layer{"p99", "busy", func(l wire.Ledger) int64 { return l.Lateness.P99 }, []string{string(wire.Delivered)}})
+
+	totals := map[string]wire.LedgerPoint{}
+	for _, g := range byTarget.Groups {
+		totals[g.Name] = g.Total
+	}
+	for _, t := range o.Targets {
+		o.Rows = append(o.Rows, targetRow{t, totals[t.Name], wire.Filter{Target: t.Name, State: openStates, To: window.To}})
+		if t.Backlog > 0 && v.Now.Sub(t.OldestDueAt.Time) > behindAfter {
+			o.Behind += t.Backlog
+		}
+	}
+	slices.SortStableFunc(o.Rows, func(a, b targetRow) int { return cmp.Compare(b.concern(v), a.concern(v)) })
+	o.Rows = o.Rows[:min(len(o.Rows), shownTargets)]
+	return nil
+}
+
+// concern puts the targets to look at first. It is coarse, so that rows do not change places at each refresh.
+func (t targetRow) concern(v *visit) int {
+	switch {
+	case t.State != wire.TargetReady || (t.Backlog > 0 && v.Now.Sub(t.OldestDueAt.Time) > behindAfter):
+		return 3
+	case t.Ledger.Missed() > 0:
+		return 2
+	}
+	return int(min(t.Ledger.Due, 1))
+}
+
+func (o *overview) addComing(v *visit) error {
+	for _, p := range []period{{"", v.T("The next 24 hours"), wire.StepHour, 24}, {"", v.T("The next 14 days"), wire.StepDay, 14}} {
+		// From the next whole minute, so that only the ledger's counts are read.
+		window := wire.LedgerQuery{From: wire.At(v.stepsAway(v.Now, wire.StepMinute, 1)), To: wire.At(v.stepsAway(v.Now, p.step, p.steps+1)), Zone: v.Zone.String()}
+		series, err := v.api.LedgerSeries(v.ctx, window, wire.SeriesOptions{Step: p.step}, wire.Page{})
+		if err != nil {
+			return err
+		}
+		o.Coming = append(o.Coming, coming{v.newChart(p.Label, series, func(n int64) string { return number(n) },
+			layer{v.Word(wire.Scheduled), "busy", func(l wire.Ledger) int64 { return l.Open }, openStates}), series.Groups[0].Total})
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+package console
+
+import (
+	"bytes"
+	"cmp"
+	"embed"
+	"html/template"
+	"net/http"
+	"strings"
+
+	"github.com/duly-scheduler/duly/wire"
+)
+
+//go:embed templates/*.html
+var templateFiles embed.FS
+
+// renderer is the templates, with functions that speak for the visit at hand. Parsing is slow, so a few are kept.
+type renderer struct {
+	*template.Template
+	v *visit
+}
+
+var idleRenderers = make(chan *renderer, 4)
+
+func newRenderer() *renderer {
+	r := new(renderer)
+	r.Template = template.Must(template.New("").Funcs(template.FuncMap{
+		"visit":      func() *visit { return r.v },
+		"t":          func(english string, args ...any) string { return r.v.T(english, args...) },
+		"n":          func(count any, singular, plural string) string { return r.v.N(count, singular, plural) },
+		"word":       func(value any) string { return r.v.Word(value) },
+		"may":        func(right string) bool { return r.v.May(right) },
+		"link":       func(path string, query ...any) string { return r.v.Link(path, query...) },
+		"definition": func(kind wire.Kind, name string, more ...string) string { return r.v.Definition(kind, name, more...) },
+		"tasks":      func(f wire.Filter, states ...string) string { return r.v.Tasks(f, states...) },
+		"field":      func(name, label string) field { return r.v.Field(name, label) },
+		"command":    func(words string) string { return r.v.Command(words) },
+		"millis":     func(ms int64) string { return r.v.Millis(ms) },
+		"number":     number, "percent": percent, "pretty": pretty, "tone": tone, "asset": assetPlace, "join": strings.Join,
+		"icon": func(name string) string { return icons[name] },
+		"list": func(items ...any) []any { return items },
+	}).ParseFS(templateFiles, "templates/*.html"))
+	return r
+}
+
+// render draws one template.
+func (v *visit) render(name string, data any) (template.HTML, error) {
+	var r *renderer
+	select {
+	case r = <-idleRenderers:
+	default:
+		r = newRenderer()
+	}
+	var out bytes.Buffer
+	r.v = v
+	err := r.ExecuteTemplate(&out, name, data)
+	r.v = nil
+	select {
+	case idleRenderers <- r:
+	default:
+	}
+	return template.HTML(out.String()), err
+}
+
+// frame is what stands round every page.
+type frame struct {
+	Title   string
+	Content template.HTML
+	Notice  string
+	Bad     bool
+	Menu    [][]menuItem
+	Zones   []string
+}
+
+// show answers with a whole page. A form that was refused gives it its status.
+func (v *visit) show(name, title string, data any) error {
+	content, err := v.render(name, data)
+	if err != nil {
+		return err
+	}
+	f := frame{Title: title, Content: content, Menu: v.menu(), Zones: commonZones}
+	if notice := v.cookie(noticeCookie); notice != "" && !v.partial() {
+		f.Notice, f.Bad = strings.CutPrefix(notice, badNews)
+		v.setCookie(noticeCookie, "", 0)
+	}
+	status := http.StatusOK
+	if v.refusal != nil {
+		status = cmp.Or(v.refusal.Status, http.StatusUnprocessableEntity)
+	}
+	return v.write(status, "frame", f)
+}
+
+// showPart answers a script with a piece of a page, such as a preview.
+func (v *visit) showPart(name string, data any) error { return v.write(http.StatusOK, name, data) }
+
+func (v *visit) write(status int, name string, data any) error {
+	page, err := v.render(name, data)
+	if err == nil {
+		v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		v.w.WriteHeader(status)
+		_, _ = v.w.Write([]byte(page)) // a visitor who has gone cannot be told
+	}
+	return err
+}

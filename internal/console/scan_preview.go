@@ -1,0 +1,8 @@
+package console
+
+import (
+	"encoding/json"
+	"html/template"
+)
+
+func previewScan(*visit, json.RawMessage) (template.HTML, error) { return "", nil }

@@ -1,0 +1,123 @@
+package console
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/duly-scheduler/duly/client"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/timeparse"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+type taskForm struct {
+	// ID is empty for a new task.
+	ID         string
+	Targets    []string
+	Priorities []wire.Priority
+}
+
+func (v *visit) showTaskForm(title, id string) error {
+	return v.show("task-form", title, taskForm{id, v.names(wire.KindTarget), []wire.Priority{wire.Normal, wire.High, wire.Low}})
+}
+
+func showNewTask(v *visit) error {
+	v.suggest("at", "1m")
+	return v.showTaskForm(v.T("New task"), "")
+}
+
+func createTask(v *visit) error {
+	e, err := v.readTask()
+	var task wire.Task
+	if err == nil {
+		task, err = v.api.CreateTask(v.ctx, wire.NewTask{
+			ID: v.Value("id"), Target: e.Target, At: e.At, After: e.After, Zone: e.Zone, Payload: e.Payload, Labels: e.Labels, Priority: e.Priority, ExpiresAfter: e.ExpiresAfter,
+		})
+	}
+	if v.refused(err) {
+		return showNewTask(v)
+	}
+	return v.done(err, v.Link("task", "id", task.ID), v.T("The task is made."))
+}
+
+// readTask takes a delay or a time in the one field.
+func (v *visit) readTask() (e wire.TaskEdit, err error) {
+	e = wire.TaskEdit{Target: v.Value("target"), Priority: wire.Priority(v.Value("priority")), ExpiresAfter: wire.Duration(v.Value("expires_after")), Labels: map[string]string{}}
+	if _, notDelay := timeparse.Duration(v.Value("at")); notDelay == nil {
+		e.After = wire.Duration(v.Value("at"))
+	} else {
+		e.At, e.Zone = wire.Instant(v.Value("at")), v.Zone.String()
+	}
+	if payload := v.text("payload"); payload != "" {
+		e.Payload = json.RawMessage(payload)
+		if fault := json.Unmarshal(e.Payload, new(json.RawMessage)); fault != nil {
+			err = problem.Field("payload", "%s", v.T("is not JSON: %s", fault))
+		}
+	}
+	for line := range strings.Lines(v.text("labels")) {
+		if key, value, paired := strings.Cut(strings.TrimSpace(line), ":"); paired {
+			e.Labels[strings.TrimSpace(key)] = strings.TrimSpace(value)
+		} else if key != "" {
+			err = problem.Join(err, problem.Field("labels", "%s", v.T("%s has no colon; write key:value", problem.Quote(key))))
+		}
+	}
+	return e, err
+}
+
+// text is a field of many lines. A browser sends each line's end as CRLF.
+func (v *visit) text(name string) string { return strings.ReplaceAll(v.Value(name), "\r\n", "\n") }
+
+// taskFields are the form's fields for a task as it stands.
+func (v *visit) taskFields(t wire.Task) map[string]string {
+	var labels strings.Builder
+	for _, key := range slices.Sorted(maps.Keys(t.Labels)) {
+		labels.WriteString(key + ":" + t.Labels[key] + "\n")
+	}
+	return map[string]string{
+		"target": t.Target, "at": v.Wall(t.DueAt), "payload": strings.ReplaceAll(string(t.Payload), "\r\n", "\n"), "labels": strings.TrimSpace(labels.String()),
+		"priority": string(t.Priority), "expires_after": string(t.ExpiresAfter), "version": strconv.FormatInt(t.Version, 10),
+	}
+}
+
+func showTaskEdit(v *visit) error {
+	task, err := v.api.Task(v.ctx, v.query("id"))
+	if err != nil {
+		return v.orMissing(err)
+	}
+	for name, value := range v.taskFields(task) {
+		v.suggest(name, value)
+	}
+	return v.showTaskForm(v.T("Edit the task"), task.ID)
+}
+
+// editTask sends only what was changed, since a form cannot hold a time's milliseconds or a payload's exact bytes.
+func editTask(v *visit) error {
+	task, err := v.api.Task(v.ctx, v.query("id"))
+	if err != nil {
+		return v.orMissing(err)
+	}
+	e, err := v.readTask()
+	was := v.taskFields(task)
+	for name, leave := range map[string]func(){
+		"at": func() { e.At, e.After, e.Zone = "", "", "" }, "payload": func() { e.Payload = nil }, "labels": func() { e.Labels = nil },
+	} {
+		if v.text(name) == was[name] {
+			leave()
+		}
+	}
+	for _, name := range []string{"payload", "expires_after"} {
+		if v.Value(name) == "" && was[name] != "" {
+			err = problem.Join(err, problem.Field(name, "%s", v.T("cannot be taken away by an edit; give another value")))
+		}
+	}
+	if version, _ := strconv.ParseInt(v.Value("version"), 10, 64); err == nil { // none matches nothing
+		_, err = v.api.EditTask(v.ctx, task.ID, e, client.IfMatch(version))
+	}
+	if v.refused(err) {
+		return v.showTaskForm(v.T("Edit the task"), task.ID)
+	}
+	return v.done(err, v.Link("task", "id", task.ID), v.T("Saved."))
+}

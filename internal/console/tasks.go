@@ -1,0 +1,124 @@
+package console
+
+import (
+	"strings"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/timeparse"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// labelSeparator stands between the labels of a filter's one field.
+const labelSeparator = ", "
+
+func (c *console) routeTasks() {
+	c.handle("GET /search", search)
+	c.handle("GET /tasks", listTasks)
+	c.handle("GET /task", showTask)
+	c.handle("POST /task/{name}", actOnTask)
+	c.handle("GET /new/task", showNewTask)
+	c.handle("POST /new/task", createTask)
+	c.handle("GET /task/edit", showTaskEdit)
+	c.handle("POST /task/edit", editTask)
+}
+
+// filter reads a filter from the form. Its times are then shown in the visitor's zone.
+func (v *visit) filter() wire.Filter {
+	f := wire.Filter{Target: v.Value("target"), Schedule: v.Value("schedule"), Policy: v.Value("policy"), Scan: v.Value("scan")}
+	if f.From, f.To = v.instant("from"), v.instant("to"); f.From != "" || f.To != "" {
+		f.Zone = v.Zone.String()
+	}
+	if states := v.Value("state"); states != "" {
+		f.State = strings.Split(states, ",")
+	}
+	if labels := v.Value("label"); labels != "" {
+		f.Label = strings.Split(labels, labelSeparator)
+	}
+	return f
+}
+
+// instant reads a field that holds a time, and leaves it as a wall time. One that cannot be read is passed on, for the API to refuse.
+func (v *visit) instant(name string) wire.Instant {
+	at, err := timeparse.Instant(v.Value(name), v.Zone)
+	if err != nil {
+		return wire.Instant(v.Value(name))
+	}
+	v.form.Set(name, at.In(v.Zone).Format(wallLayout+".999"))
+	return wire.At(at)
+}
+
+type taskList struct {
+	wire.List[wire.Task]
+	Filter wire.Filter
+	States []option
+	// Narrowed says that a filter is set which the form keeps folded away.
+	Narrowed bool
+}
+
+func (v *visit) findTasks(f wire.Filter) (list taskList, err error) {
+	list.Filter, list.Narrowed = f, f.Schedule+f.Policy+f.Scan != "" || f.Label != nil
+	if list.List, err = v.api.Tasks(v.ctx, f, v.page()); statusOf(err)/100 == 4 && v.refused(err) && v.refusal.Errors != nil {
+		return list, nil
+	}
+	return list, err
+}
+
+func listTasks(v *visit) error {
+	if f := v.filter(); !v.form.Has("from") && f.To == "" && f.Label == nil && f.State == nil {
+		v.form.Set("from", string(wire.At(v.Now.Add(-time.Hour).Truncate(time.Minute)))) // or the list would begin with the oldest that is kept
+	}
+	list, err := v.findTasks(v.filter())
+	if err != nil {
+		return err
+	}
+	list.States = append([]option{{strings.Join(openStates, ","), v.T("Open")}, {strings.Join(missedStates, ","), v.T("Missed")}}, v.options(wire.States())...)
+	return v.show("tasks", v.T("Tasks"), list)
+}
+
+func (v *visit) options(states []wire.State) (options []option) {
+	for _, state := range states {
+		options = append(options, option{string(state), v.Word(state)})
+	}
+	return options
+}
+
+type searchResult struct {
+	Text     string
+	Task     *wire.Task
+	Reminder *wire.Reminder
+	Contact  *wire.Definition
+}
+
+// search goes straight to what it finds, if that is one thing.
+func search(v *visit) error {
+	found := searchResult{Text: v.Value("q")}
+	var places []string
+	var failure error
+	exists := func(err error, place string) bool {
+		if err == nil {
+			places = append(places, place)
+		} else if status := statusOf(err); status == 403 || status >= 500 {
+			failure = err
+		}
+		return err == nil
+	}
+	if task, err := v.api.Task(v.ctx, found.Text); exists(err, v.Link("task", "id", found.Text)) {
+		found.Task = &task
+	}
+	if reminder, err := v.api.Reminder(v.ctx, found.Text); exists(err, v.Link("reminder", "id", found.Text)) {
+		found.Reminder = &reminder
+	}
+	if contact, err := v.api.Definition(v.ctx, wire.KindContact, found.Text); exists(err, v.Definition(wire.KindContact, found.Text)) {
+		found.Contact = &contact
+	}
+	if labelled, err := v.api.Tasks(v.ctx, wire.Filter{Label: []string{found.Text}}, wire.Page{Limit: 1}); places == nil && len(labelled.Items) > 0 {
+		exists(err, v.Link("tasks", "label", found.Text))
+	}
+	switch {
+	case failure != nil:
+		return failure
+	case len(places) == 1:
+		return v.redirect(places[0])
+	}
+	return v.show("search", v.T("Search"), found)
+}

@@ -1,0 +1,180 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/duly-scheduler/duly/client"
+	"github.com/duly-scheduler/duly/internal/auth"
+	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// visit is one request, and who makes it. Templates reach it as "visit".
+type visit struct {
+	console *console
+	w       http.ResponseWriter
+	r       *http.Request
+	ctx     context.Context
+	Now     time.Time
+	preferences
+
+	// These are set once the visitor is known.
+	Who       auth.Identity
+	Namespace string
+	api       *client.Client
+
+	// form is what a post sent, or else the query. Fields are drawn from it, so a page may put its defaults here.
+	form url.Values
+	// refusal is why the form was not taken, or nil.
+	refusal *wire.Problem
+}
+
+func (c *console) newVisit(w http.ResponseWriter, r *http.Request) *visit {
+	v := &visit{console: c, w: w, r: r, ctx: r.Context(), Now: time.Now(), Namespace: wire.DefaultNamespace, form: r.URL.Query()}
+	v.preferences = v.readPreferences()
+	return v
+}
+
+func (v *visit) readForm() error {
+	if v.r.Method != http.MethodPost {
+		return nil
+	}
+	if v.console.origins.Check(v.r) != nil {
+		return problem.New(http.StatusForbidden, "%s", v.T("This form was sent from another site, so it was not taken."))
+	}
+	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxFormBytes)
+	if err := v.r.ParseForm(); err != nil {
+		return problem.New(http.StatusRequestEntityTooLarge, "%s", v.T("The form is over 2 MiB, or was cut short. Go back, and send less."))
+	}
+	v.form = v.r.PostForm
+	return nil
+}
+
+// identify finds who holds the session, and the namespace that they are looking at. That is in each link, so two tabs cannot mix two up.
+func (v *visit) identify() (signedIn bool, err error) {
+	session := v.cookie(sessionCookie)
+	if v.Who, err = v.console.Auth.Identify(v.ctx, session); statusOf(err) == http.StatusUnauthorized {
+		return false, nil
+	}
+	v.Namespace = cmp.Or(v.query("namespace"), v.Who.Namespace, wire.DefaultNamespace)
+	v.api = client.New("http://console", session, client.WithNamespace(v.Namespace), client.WithRetries(0),
+		client.WithHTTPClient(&http.Client{Transport: inProcess{v.console.API}}))
+	return err == nil, err
+}
+
+func (v *visit) askToSignIn() error {
+	if v.partial() {
+		v.w.Header().Set("HX-Refresh", "true")
+		v.w.WriteHeader(http.StatusUnauthorized)
+		return nil
+	}
+	if here := v.Here(); v.r.Method != http.MethodPost && here != "" {
+		return v.redirect("sign-in?next=" + url.QueryEscape(here))
+	}
+	return v.redirect("sign-in")
+}
+
+var rights = map[string]auth.Right{"produce": auth.Produce, "edit": auth.Edit, "operate": auth.Operate, "administer": auth.Administer, "own": auth.Own}
+
+// May tells a page whether to offer something. It decides nothing: the API does.
+func (v *visit) May(right string) bool {
+	wanted, known := rights[right]
+	return known && v.Who.May(wanted, v.Namespace) == nil
+}
+
+// MayChange is May for the definitions of a kind.
+func (v *visit) MayChange(kind wire.Kind) bool {
+	return v.May("administer") || (catalog.Editable(kind) && v.May("edit"))
+}
+
+func (v *visit) query(name string) string { return v.r.URL.Query().Get(name) }
+
+// Value is a field of the form, without the spaces round it.
+func (v *visit) Value(name string) string { return strings.TrimSpace(v.form.Get(name)) }
+
+// suggest fills in a field that the form lacks.
+func (v *visit) suggest(name, value string) {
+	if !v.form.Has(name) {
+		v.form.Set(name, value)
+	}
+}
+
+// name is the variable part of the path.
+func (v *visit) name() string { return v.r.PathValue("name") }
+
+// page asks for the part of a list that the query's cursor names.
+func (v *visit) page() wire.Page { return wire.Page{Limit: pageSize, Cursor: v.query("cursor")} }
+
+const pageSize = 50
+
+// partial reports that a script asked, to refresh a part of a page.
+func (v *visit) partial() bool { return v.r.Header.Get("HX-Request") != "" }
+
+// refused keeps what the API found wrong with the form, and reports whether it did. The caller then shows the form again.
+func (v *visit) refused(err error) bool {
+	if p, ok := errors.AsType[*wire.Problem](err); ok {
+		v.refusal = p
+	}
+	return v.refusal != nil
+}
+
+// done goes on to a place after an action. That says what was done, or why it was not.
+func (v *visit) done(err error, place, notice string) error {
+	p, refused := errors.AsType[*wire.Problem](err)
+	if err != nil && (!refused || p.Status == http.StatusForbidden) {
+		return err
+	} else if refused {
+		notice = badNews + v.T("That was not done: %s", p.Detail)
+	}
+	if len(notice) > maxNoticeBytes {
+		notice = strings.ToValidUTF8(notice[:maxNoticeBytes], "") + "…"
+	}
+	v.setCookie(noticeCookie, notice, time.Minute)
+	return v.redirect(place)
+}
+
+const (
+	badNews        = "!"
+	maxNoticeBytes = 1000
+)
+
+func (v *visit) redirect(place string) error {
+	v.w.Header().Set("Location", v.Root()+place) // http.Redirect would make it absolute, and lose a proxy's prefix
+	v.w.WriteHeader(http.StatusSeeOther)
+	return nil
+}
+
+func statusOf(err error) int {
+	if p, ok := errors.AsType[*wire.Problem](err); ok {
+		return p.Status
+	}
+	return 0
+}
+
+// fail shows a page that says what went wrong. What is not a problem of the visitor's is logged, and not shown.
+func (v *visit) fail(err error) {
+	p, ok := errors.AsType[*wire.Problem](err)
+	switch {
+	case errors.Is(err, store.ErrUnavailable):
+		p = &wire.Problem{Status: http.StatusServiceUnavailable}
+	case !ok:
+		v.console.Log.Error("a page failed", "route", v.r.Pattern, "error", err)
+		p = &wire.Problem{Status: http.StatusInternalServerError}
+	}
+	title := cmp.Or(map[int]string{
+		http.StatusForbidden: v.T("You may not do that"), http.StatusNotFound: v.T("Not found"),
+		http.StatusServiceUnavailable: v.T("The store is not answering"), http.StatusInternalServerError: v.T("Duly failed; its log has the cause"),
+	}[p.Status], v.T("That did not work"))
+	v.refusal = p
+	if err := v.show("problem", title, wire.Problem{Title: title, Detail: p.Detail}); err != nil {
+		http.Error(v.w, title, p.Status)
+	}
+}
