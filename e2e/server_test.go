@@ -218,7 +218,7 @@ func TestDemo(t *testing.T) {
 	url := demo.prints(`DULY_URL=(\S+) `)
 	demo.prints(`booking-1`)
 	newCaller(t, url, &http.Transport{}).as(demo.prints(`DULY_TOKEN=(\S+)\n`)).await("booking-1", wire.Delivered)
-	contains(t, s.run("duly", "task", "list", "--url", url).exits(0), "booking-6")
+	contains(t, s.run("duly", "task", "list", "--target", "bookings", "--url", url).exits(0), "booking-6")
 	eventually(t, "a reminder with a link", func() bool {
 		return strings.Contains(s.run("duly", "inbox", "ada", "--url", url).exits(0), url+"/r/")
 	})

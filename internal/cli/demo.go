@@ -14,8 +14,8 @@ func demoCommand(a *app) *cobra.Command {
 	config := demo.Config{Out: a.stdout}
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Run a server with a sample receiver, tasks, schedules, reminders and a scan",
-		Long: `Run a server with a sample receiver, and tasks, schedules, reminders and a scan that come due within seconds, all on loopback.
+		Short: "Run a server with sample data and a sample receiver",
+		Long: `Run a server with a sample receiver, and tasks, schedules, reminders and scans that come due within seconds, all on loopback.
 Unless --db is given, nothing is kept afterwards.`,
 		Example: `
 duly demo

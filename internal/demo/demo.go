@@ -111,7 +111,7 @@ Then see how the samples fared, and mend the one that was refused. An alert tell
 
   %[1]s status
   %[1]s task list --target bookings
-  %[1]s replay --state dead
+  %[1]s replay --target bookings
 
 One schedule runs every five seconds, and one at 09:00 on China's working days:
 

@@ -27,8 +27,7 @@ type receiver struct {
 
 	mu   sync.Mutex
 	out  io.Writer
-	seen sync.Map // the deliveries that have been turned away once
-	runs sync.Map // the schedules whose first run has been printed
+	seen sync.Map // what is to happen only once, and has
 }
 
 // part is what a sample's payload asks of the receiver.
@@ -48,7 +47,7 @@ func startReceiver(ctx context.Context, signingKey string, out io.Writer) (*rece
 	r := &receiver{url: "http://" + listener.Addr().String(), key: key, out: out}
 	mux := http.NewServeMux()
 	mux.HandleFunc("/still-booked", r.guard)
-	mux.HandleFunc("/invoices", listInvoices(time.Now()))
+	serveSources(mux, time.Now())
 	mux.HandleFunc("/", r.receive)
 	r.server = &http.Server{Handler: mux, ReadHeaderTimeout: time.Second}
 	go func() { _ = r.server.Serve(listener) }() // until close
@@ -56,6 +55,11 @@ func startReceiver(ctx context.Context, signingKey string, out io.Writer) (*rece
 }
 
 func (r *receiver) close() { _ = r.server.Close() }
+
+func (r *receiver) isFirst(of string) bool {
+	_, again := r.seen.LoadOrStore(of, true)
+	return !again
+}
 
 func (r *receiver) print(text string) {
 	r.mu.Lock()
@@ -97,7 +101,14 @@ func (r *receiver) receive(w http.ResponseWriter, request *http.Request) {
 	_ = json.Unmarshal(body, &m) // as above
 	switch request.URL.Path {
 	case "/sms":
-		r.report(cmp.Or(m.Reminder, id), "is texted to %s: %s %s", m.To, m.Title, m.Link)
+		if m.Reminder == missedReminder && r.isFirst(m.Reminder) {
+			r.report(m.Reminder, "is refused by the SMS gateway, so it is dead until someone replays it")
+			http.Error(w, "the account had run out of credit; it has since been topped up", http.StatusBadRequest)
+		} else {
+			r.report(cmp.Or(m.Reminder, id), "is texted to %s: %s %s", m.To, m.Title, m.Link)
+		}
+		return
+	case "/quiet/close-order", "/quiet/to-dos": // these would bury the reader's own tasks
 		return
 	case "/on-call":
 		r.report("an alert", "is sent to %s: %s %s", m.To, m.Title, m.URL)
@@ -106,11 +117,9 @@ func (r *receiver) receive(w http.ResponseWriter, request *http.Request) {
 	var p part
 	_ = json.Unmarshal(body, &p) // as above
 
-	if p.Demo == "fail once" || p.Demo == "refuse once" {
-		if _, again := r.seen.LoadOrStore(request.Header.Get("Webhook-Id"), true); !again {
-			r.turnAway(w, id, p)
-			return
-		}
+	if (p.Demo == "fail once" || p.Demo == "refuse once") && r.isFirst(request.Header.Get("Webhook-Id")) {
+		r.turnAway(w, id, p)
+		return
 	}
 	r.report(id, "arrived %s after its due time, signature verified: %s", time.Since(due).Round(time.Millisecond), body)
 	_, _ = io.WriteString(w, `{"confirmed": true}`)
@@ -118,7 +127,7 @@ func (r *receiver) receive(w http.ResponseWriter, request *http.Request) {
 
 // answerRun prints only a schedule's first run, since the rest would bury the reader's own tasks.
 func (r *receiver) answerRun(w http.ResponseWriter, schedule string) {
-	if _, again := r.runs.LoadOrStore(schedule, true); !again {
+	if r.isFirst(schedule) {
 		r.report(schedule, "ran on its schedule; its later runs are not printed here")
 	}
 	_, _ = fmt.Fprintf(w, `{"free_tables": %d}`, rand.N(12))
