@@ -94,7 +94,9 @@ type page struct {
 	header      http.Header
 }
 
-func (v *visitor) get(place string) page { return v.send(must(http.NewRequest(http.MethodGet, v.url+place, nil))) }
+func (v *visitor) get(place string) page {
+	return v.send(must(http.NewRequest(http.MethodGet, v.url+place, nil)))
+}
 
 // post sends a form, given as names and values in turn.
 func (v *visitor) post(place string, fields ...string) page {

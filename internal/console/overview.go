@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 	"time"
 
@@ -12,7 +13,7 @@ import (
 
 const (
 	// The overview has room for so many.
-	shownTargets, shownFirings = 12, 20
+	shownTargets, shownFirings = 8, 20
 	// behindAfter is how long a task may be open before the overview counts its target as behind.
 	behindAfter = time.Minute
 )
@@ -164,15 +165,15 @@ func (o *overview) addPast(v *visit) error {
 	return nil
 }
 
-// concern puts the targets to look at first. It is coarse, so that rows do not change places at each refresh.
+// concern puts first the targets to look at, and then the busiest. It is coarse, so that rows do not change places at each refresh.
 func (t targetRow) concern(v *visit) int {
 	switch {
 	case t.State != wire.TargetReady || (t.Backlog > 0 && v.Now.Sub(t.OldestDueAt.Time) > behindAfter):
-		return 3
+		return 102
 	case t.Ledger.Missed() > 0:
-		return 2
+		return 101
 	}
-	return int(min(t.Ledger.Due, 1))
+	return bits.Len64(uint64(t.Ledger.Due)) / 3
 }
 
 func (o *overview) addComing(v *visit) error {

@@ -29,6 +29,7 @@ func newRenderer() *renderer {
 		"t":          func(english string, args ...any) string { return r.v.T(english, args...) },
 		"n":          func(count any, singular, plural string) string { return r.v.N(count, singular, plural) },
 		"word":       func(value any) string { return r.v.Word(value) },
+		"reason":     func(text string) string { return r.v.Reason(text) },
 		"may":        func(right string) bool { return r.v.May(right) },
 		"link":       func(path string, query ...any) string { return r.v.Link(path, query...) },
 		"definition": func(kind wire.Kind, name string, more ...string) string { return r.v.Definition(kind, name, more...) },

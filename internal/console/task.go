@@ -21,8 +21,6 @@ type taskPage struct {
 	wire.Task
 	Meaning string
 	Story   []event
-	// Soon says that it is about to change, so that the page should follow it.
-	Soon bool
 }
 
 func showTask(v *visit) error {
@@ -30,7 +28,7 @@ func showTask(v *visit) error {
 	if err != nil {
 		return v.orMissing(err)
 	}
-	return v.show("task", task.ID, taskPage{task, v.meaning(task.State), v.story(task), task.State.Open()})
+	return v.show("task", task.ID, taskPage{task, v.meaning(task.State), v.story(task)})
 }
 
 // orMissing turns the client's refusal of an empty id into a problem.

@@ -43,7 +43,7 @@ func (v *visit) instant(name string) wire.Instant {
 	if err != nil {
 		return wire.Instant(v.Value(name))
 	}
-	v.form.Set(name, at.In(v.Zone).Format(wallLayout+".999"))
+	v.form.Set(name, strings.TrimSuffix(at.In(v.Zone).Format(wallLayout+".999"), ":00"))
 	return wire.At(at)
 }
 

@@ -95,7 +95,7 @@ func TestEveryTextIsTranslated(t *testing.T) {
 		}
 	}
 	for text := range chinese() {
-		if !used[text] && !strings.HasPrefix(text, valuePrefix) {
+		if !used[text] && !strings.HasPrefix(text, valuePrefix) && !strings.HasPrefix(text, reasonPrefix) {
 			t.Errorf("unused: %q", text)
 		}
 	}

@@ -166,6 +166,11 @@ func TestTheGuardIsAskedAfterExpiryAndBeforeEachSend(t *testing.T) {
 		w.Expect("vague", wire.Scheduled)
 		w.expectSent(2)
 		w.after(time.Minute)
+		for id, want := range map[string]wire.GuardVerdict{"yes": wire.GuardAgreed, "no": wire.GuardObjected, "vague": wire.GuardFailed} {
+			if got := w.Get(id).Attempts[0].Guard; got != want {
+				t.Errorf("the guard's verdict on %s is %q", id, got)
+			}
+		}
 		w.Expect("yes", wire.Delivered)
 		w.Expect("vague", wire.Delivered)
 		w.Expect("late", wire.Expired)
