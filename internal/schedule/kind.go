@@ -69,11 +69,15 @@ func (Kind) Applied(tx *store.Tx, before, after *catalog.Definition) error {
 		tx.Exec(`UPDATE schedules SET next_at = 0, calendar = $2, nodes = $3, concurrent = $4 WHERE id = $1`, p.ID, p.Calendar, nodes, concurrent)
 		return nil
 	}
+	nextAt := p.due(p.next(p.SavedAt))
+	if p.Paused {
+		nextAt = never
+	}
 	tx.Exec(`
 		INSERT INTO schedules (id, version, position, next_at, forgotten, deleted_at, trouble, namespace, calendar, nodes, concurrent)
 		VALUES ($1, $2, $3, $4, 0, 0, '', $5, $6, $7, $8)
 		ON CONFLICT (id) DO UPDATE SET version = $2, position = greatest(schedules.position, $3), next_at = 0, calendar = $6, nodes = $7, concurrent = $8`,
-		p.ID, p.Version, p.SavedAt, p.due(p.next(p.SavedAt)), p.Namespace, p.Calendar, nodes, concurrent)
+		p.ID, p.Version, p.SavedAt, nextAt, p.Namespace, p.Calendar, nodes, concurrent)
 	return nil
 }
 
