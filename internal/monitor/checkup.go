@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -43,7 +44,7 @@ var checklist = []struct {
 }{
 	{"alerts", "The standard alerts are on", "Turn one on again with: duly alert resume NAME; or if it was deleted: duly rollback alert NAME", (*examination).alertsOff},
 	{"routes", "Every alert has a route", "Define a channel, then: duly alert route TARGET; and try it with: duly alert test", (*examination).alertsUnrouted},
-	{"second-routes", "Every routed alert has a second route that needs no store", "Add one by another vendor with: duly alert route TARGET --fallback OTHER", (*examination).alertsWithOneRoute},
+	{"second-routes", "Every routed alert has two routes, not both inboxes", "Add one by another vendor with: duly alert route TARGET --fallback OTHER; to an alert with a via of its own, add fallback: OTHER", (*examination).alertsWithOneRoute},
 	{"watchdog", "Something outside is watching", "On another host, run: duly watch --url URL --notify FILE; or start the server with --ping-url", (*examination).unwatched},
 	{"links", "Links in messages lead to this server", "Start each node with --public-url, giving the address that people's browsers reach", (*examination).linksLocal},
 	{"secrets", "Every secret can be read", "Give each node the same secrets; ask each in turn with: duly doctor --url URL", (*examination).secretsUnresolved},
@@ -113,10 +114,15 @@ func (e *examination) unwatched() ([]string, error) {
 
 func (e *examination) linksLocal() ([]string, error) {
 	address, err := url.Parse(e.Alerts.PublicURL)
-	if err == nil && (address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback()) {
+	if err == nil && isLocal(address.Hostname()) {
 		return []string{"they begin with " + e.Alerts.PublicURL + ", which only this host can open"}, nil
 	}
 	return nil, err
+}
+
+func isLocal(host string) bool {
+	ip := net.ParseIP(host)
+	return ip.IsLoopback() || ip.IsUnspecified() || strings.HasSuffix("."+strings.ToLower(host), ".localhost")
 }
 
 // secretsUnresolved goes by the references in each document's text, so that a new kind of field needs no line here.
