@@ -30,7 +30,7 @@ func (b *bench) growth(kind storeKind) {
 		finished += more
 
 		more, bytes = b.size(1_000_000*tenths)-waiting, s.bytes()
-		loadRate = load(d, more, func(i int) job { return job{orderedID(waiting + i), 0, b.sometimeThisYear(i)} })
+		loadRate = load(d, more, func(i int) job { return job{orderedID(waiting + i), 0, b.sometimeThisYear(i, more)} })
 		waiting, bytes = waiting+more, (s.bytes()-bytes)/int64(more)
 		checkStored(d, waiting)
 		log.Printf("%s: %d waiting, loaded at %.0f/s", kind, waiting, loadRate)
@@ -63,8 +63,8 @@ func (b *bench) growth(kind storeKind) {
 
 // sometimeThisYear is a random time from tomorrow on. Each million tasks goes through the year once, in order:
 // that leaves the indexes about as a wholly random order would, in a fraction of the time.
-func (b *bench) sometimeThisYear(i int) time.Time {
-	pass := b.size(1_000_000)
+func (b *bench) sometimeThisYear(i, of int) time.Time {
+	pass := min(of, b.size(1_000_000))
 	step := 365 * 24 * time.Hour / time.Duration(pass)
 	return time.Now().Add(24*time.Hour + time.Duration(i%pass)*step + rand.N(step))
 }

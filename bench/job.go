@@ -50,7 +50,7 @@ type scheduler interface {
 
 var httpClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: connections, MaxConnsPerHost: connections, DisableCompression: true}}
 
-// send makes a request that must succeed, and decodes its reply into reply, unless that is nil.
+// send makes a request that must succeed, and decodes its reply into reply, unless that is nil. A writer gets it as it came.
 func send(method, url, token string, body []byte, reply any) error {
 	request, err := http.NewRequest(method, url, bytes.NewReader(body))
 	if err != nil {
@@ -69,7 +69,10 @@ func send(method, url, token string, body []byte, reply any) error {
 		text, _ := io.ReadAll(response.Body)
 		return fmt.Errorf("%s %s: %s: %s", method, url, response.Status, text)
 	}
-	if reply != nil {
+	if text, raw := reply.(io.Writer); raw {
+		_, err = io.Copy(text, response.Body)
+		return err
+	} else if reply != nil {
 		return json.NewDecoder(response.Body).Decode(reply)
 	}
 	_, err = io.Copy(io.Discard, response.Body)

@@ -25,6 +25,7 @@ type bench struct {
 	scale   float64
 	peers   bool
 	profile string
+	keep    string
 	table   table
 }
 
@@ -35,11 +36,12 @@ func main() {
 	}
 	var b bench
 	stores := flag.String("stores", "sqlite,postgres", "the stores to measure on")
-	only := flag.String("only", "", "run only the parts that match this: burst, lateness, single, batch, growth, backlog, targets, slow, schedules, reminders, scans")
+	only := flag.String("only", "", "run only the parts that match this: burst, lateness, single, batch, growth, backlog, targets, slow, schedules, reminders, scans, alerts")
 	flag.IntVar(&b.runs, "runs", 3, "take the median of so many runs")
 	flag.Float64Var(&b.scale, "scale", 1, "multiply every size by this, for a quick look")
 	flag.BoolVar(&b.peers, "peers", true, "measure River too")
 	flag.StringVar(&b.profile, "profile", "", "write a CPU profile of Duly's last burst or creates to this file")
+	flag.StringVar(&b.keep, "keep", "", "keep the large stores for the next run: SQLite's in this directory, and PostgreSQL's for as long as its server")
 	flag.Parse()
 	b.only = regexp.MustCompile(*only)
 	for name := range strings.SplitSeq(*stores, ",") {
@@ -67,7 +69,7 @@ func (b *bench) run() (err error) {
 		{"burst", b.compareBursts}, {"lateness", b.compareLateness}, {"single", b.compareSingleCreates}, {"batch", b.compareBatchedCreates},
 		{"slow", b.onEachStore(b.slowReceiver)}, {"targets", b.onEachStore(b.manyTargets)},
 		{"backlog", b.onEachStore(b.backlog)}, {"growth", b.onEachStore(b.growth)}, {"schedules", b.onEachStore(b.schedules)},
-		{"reminders", b.onEachStore(b.reminders)}, {"scans", b.onEachStore(b.scans)},
+		{"reminders", b.onEachStore(b.reminders)}, {"scans", b.onEachStore(b.scans)}, {"alerts", b.onEachStore(b.alerts)},
 	} {
 		if b.only.MatchString(part.name) {
 			err = errors.Join(err, attempt(part.name, part.run))

@@ -32,7 +32,8 @@ type arrivals struct {
 	Faults []string
 	// Tenths are the instants, in Unix microseconds, by which each tenth of the jobs had arrived.
 	Tenths []int64
-	P99    float64 // lateness in milliseconds
+	// P50 and P99 are of lateness, in milliseconds.
+	P50, P99 float64
 }
 
 // tally is the receiver's state.
@@ -123,7 +124,7 @@ func (t *tally) await(w http.ResponseWriter, _ *http.Request) {
 	if len(t.lateness) < t.Jobs {
 		t.Faults = append(t.Faults, fmt.Sprintf("only %d of %d jobs came", len(t.lateness), t.Jobs))
 	}
-	t.P99 = quantile(t.lateness, 0.99)
+	t.P50, t.P99 = median(t.lateness), quantile(t.lateness, 0.99)
 	_ = json.NewEncoder(w).Encode(t.arrivals)
 }
 

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -18,19 +19,35 @@ const (
 	postgres storeKind = "postgres"
 )
 
-// store is a fresh file or database.
+// store is a file or database.
 type store struct {
 	kind    storeKind
 	address string
 }
 
-func (b *bench) newStore(kind storeKind) store {
-	if kind == sqlite {
-		return store{kind, filepath.Join(must(os.MkdirTemp(b.dir, "store")), "store.db")}
+func (b *bench) newStore(kind storeKind) store { return openStore(kind, b.dir, rand.Text()) }
+
+// keptStore is the same in each run that has -keep, for each size.
+func (b *bench) keptStore(kind storeKind, size int) store {
+	if b.keep == "" {
+		return b.newStore(kind)
 	}
-	address := must(url.Parse(os.Getenv("DULY_TEST_POSTGRES")))
-	address.Path = "/bench_" + strings.ToLower(rand.Text())
-	execute(os.Getenv("DULY_TEST_POSTGRES"), "CREATE DATABASE "+address.Path[1:])
+	return openStore(kind, b.keep, strconv.Itoa(size))
+}
+
+func openStore(kind storeKind, dir, name string) store {
+	if kind == sqlite {
+		check(os.MkdirAll(filepath.Join(dir, name), 0o700))
+		return store{kind, filepath.Join(dir, name, "store.db")}
+	}
+	server, database := os.Getenv("DULY_TEST_POSTGRES"), "bench_"+strings.ToLower(name)
+	conn := must(pgx.Connect(context.Background(), server))
+	defer conn.Close(context.Background())
+	if must(conn.Exec(context.Background(), `SELECT 1 FROM pg_database WHERE datname = $1`, database)).RowsAffected() == 0 {
+		must(conn.Exec(context.Background(), "CREATE DATABASE "+database))
+	}
+	address := must(url.Parse(server))
+	address.Path = "/" + database
 	return store{kind, address.String()}
 }
 
