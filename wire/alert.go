@@ -66,6 +66,7 @@ type Figures struct {
 	Unconfirmed int64 `json:"unconfirmed,omitzero"`
 	Dead        int64 `json:"dead,omitzero"`
 	Expired     int64 `json:"expired,omitzero" doc:"Of runs, those that were passed over."`
+	FailedItems int64 `json:"failed_items,omitzero" doc:"Those that a scan's last run could not judge or act on."`
 	// Earliest is when the oldest task or run in question was due, a scan was last complete, a node last seen, or the clock stepped.
 	Earliest    Time        `json:"earliest,omitzero"`
 	TargetState TargetState `json:"target_state,omitempty"`

@@ -48,6 +48,13 @@ groups:
           summary: 'the scan {{ $labels.scan }} has had no complete run for over 26 hours'
           runbook: docs/runbooks/scan_stale.md
 
+      - alert: DulyScanItemsFailing
+        expr: max by (job, namespace, scan) (duly_scan_failed_items) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: 'items failed in the last run of the scan {{ $labels.scan }}: {{ $value | printf "%.0f" }}'
+          runbook: docs/runbooks/scan_stale.md
+
       - alert: DulyNodeDown
         expr: max by (job, node, state) (duly_node_state{state=~"down|stuck"}) > 0
         labels: {severity: critical}

@@ -124,6 +124,20 @@ tests:
           - exp_labels: {job: duly, namespace: default, scan: s, severity: warning}
             exp_annotations: {summary: 'the scan s has had no complete run for over 26 hours', runbook: docs/runbooks/scan_stale.md}
 
+  - name: a scan's items fail
+    interval: 15s
+    input_series:
+      - {series: 'duly_scan_failed_items{job="duly", instance="a", namespace="default", scan="s"}', values: 0 2}
+    alert_rule_test:
+      - eval_time: 0s
+        alertname: DulyScanItemsFailing
+        exp_alerts: []
+      - eval_time: 15s
+        alertname: DulyScanItemsFailing
+        exp_alerts:
+          - exp_labels: {job: duly, namespace: default, scan: s, severity: warning}
+            exp_annotations: {summary: 'items failed in the last run of the scan s: 2', runbook: docs/runbooks/scan_stale.md}
+
   - name: a node is stuck, and then down
     interval: 15s
     input_series:

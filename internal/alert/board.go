@@ -20,6 +20,9 @@ const (
 	giveUpAfter = int64(day / time.Millisecond)
 )
 
+// fewMisses is the least by which an acknowledged count must grow to be news.
+const fewMisses = 10
+
 // firing is one subject that an alert finds amiss. It is stored as JSON. Instants are Unix milliseconds, and 0 for not yet.
 type firing struct {
 	Subject wire.Subject `json:"subject"`
@@ -37,7 +40,31 @@ type firing struct {
 	Untold         string `json:"untold,omitzero"`
 	AcknowledgedAt int64  `json:"acknowledged_at,omitzero"`
 	AcknowledgedBy string `json:"acknowledged_by,omitzero"`
+	// AcknowledgedCount is how many misses there were then.
+	AcknowledgedCount int64 `json:"acknowledged_count,omitzero"`
 }
+
+// hasNews reports whether a reading says more than those who were told know, or than someone has acknowledged.
+func (f firing) hasNews(r *rule, found reading) bool {
+	if found.latest-f.Latest > quietSpell {
+		return true
+	} else if f.AcknowledgedAt == 0 {
+		return false
+	}
+	was, is := f.Figures, found.Figures
+	doubled := missesOf(is) >= f.AcknowledgedCount+max(f.AcknowledgedCount, fewMisses)
+	switch r.Metric {
+	case wire.MetricMissed:
+		return found.latest-f.AcknowledgedAt >= r.repeat || doubled
+	case wire.MetricRunOverdue:
+		return (was.Overdue == 0 && is.Overdue > 0) || (was.Expired == 0 && is.Expired > 0) || (was.Detail == "" && is.Detail != "")
+	case wire.MetricScanStale:
+		return (was.Value == 0 && is.Value > 0) || doubled
+	}
+	return false
+}
+
+func missesOf(f wire.Figures) int64 { return f.Unconfirmed + f.Dead + f.Expired + f.FailedItems }
 
 // board is all that one alert finds amiss. Its methods are the life of a firing: seen, firing, told, acknowledged, cleared, gone.
 type board map[wire.Subject]firing
@@ -63,7 +90,7 @@ func (b board) advance(r *rule, readings []reading, now int64) (changed []firing
 		if !known {
 			f = firing{Subject: found.subject, SeenAt: now}
 		}
-		begins := f.ClearedAt != 0 || (f.Since == 0 && now-f.SeenAt >= r.lasts) || (f.Since != 0 && found.latest-f.Latest > quietSpell)
+		begins := f.ClearedAt != 0 || (f.Since == 0 && now-f.SeenAt >= r.lasts) || (f.Since != 0 && f.hasNews(r, found))
 		if begins {
 			f = firing{Subject: f.Subject, SeenAt: f.SeenAt, Since: now, RestUntil: f.RestUntil}
 		}

@@ -79,6 +79,9 @@ func (v Voice) fault(f wire.Firing) string {
 		return v.say("of its runs, ", "") + v.list(count{f.Expired, "%d passed over", "%d 次运行被错过"}, count{f.Overdue, "%d past the deadline", "%d 次运行超过时限"}) +
 			v.earliest("; the first was planned for %s", "；最早一次计划于 %s", f)
 	case wire.MetricScanStale:
+		if f.Value == 0 {
+			return v.say("%d of its items failed in its last run", "上一次运行中有 %d 个条目处理失败", f.FailedItems)
+		}
 		return v.say("no complete run for %s", "已有 %s没有完整运行", v.span(f.Value)) + v.earliest("; the last ended %s", "；上一次结束于 %s", f)
 	case wire.MetricCalendarEnding:
 		return v.say("it does not cover %.0f, so only its weekly pattern holds in that year", "未覆盖 %.0f 年，该年只按每周规律判断工作日", f.Value)

@@ -73,6 +73,31 @@ func TestAMissAfterAQuietSpellIsNewsDespiteAnAcknowledgement(t *testing.T) {
 	})
 }
 
+func TestAnAcknowledgementHidesNeitherAFloodNorATrickle(t *testing.T) {
+	each(t, func(t *testing.T, f *fixture) {
+		f.route()
+		f.only(wire.MetricMissed)
+		miss := func(after time.Duration, n int) []heard {
+			f.pass(after)
+			f.end(wire.Dead, f.due("orders", n)...)
+			return f.after(0)
+		}
+		acknowledge := func() {
+			_, err := f.Acknowledge(t.Context(), f.Caller.Actor, "missed", wire.Acknowledgement{})
+			f.Must(err)
+		}
+		f.expect(miss(0, 1), missedFiring)
+		acknowledge()
+		f.expect(miss(time.Minute, 9))
+		f.expect(miss(time.Minute, 1), missedFiring)
+		acknowledge()
+		for range 4 {
+			f.expect(miss(6*time.Minute, 1))
+		}
+		f.expect(miss(6*time.Minute, 1), missedFiring)
+	})
+}
+
 func TestWithoutARouteItShowsAndIsSentOnceThereIsOne(t *testing.T) {
 	each(t, func(t *testing.T, f *fixture) {
 		f.end(wire.Dead, f.due("orders", 1)...)

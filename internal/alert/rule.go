@@ -59,8 +59,10 @@ func (r *rule) readCondition(f *field.Reader) {
 		return
 	}
 	refuse := func(name string, given bool) {
-		if given {
-			f.Fail(name, "does not go with %s; leave it out", cmp.Or(string(r.Metric), "an alert that has no metric"))
+		if given && known {
+			f.Fail(name, "does not go with %s; leave it out", r.Metric)
+		} else if given {
+			f.Fail(name, "needs a metric beside it; give metric, which is %s", problem.Choices(wire.Metrics()))
 		}
 	}
 	refuse("threshold", m.parse == nil && r.Threshold.RawMessage != nil)
@@ -90,6 +92,12 @@ func (r *rule) readCondition(f *field.Reader) {
 		} else if name != "" {
 			r.scope = key
 		}
+	}
+	if r.scope.Name != "" && slices.Contains(r.Except, r.scope.Name) {
+		f.Fail("except", "names the one %s that the alert watches, so it could never fire; leave it out", fieldOf(r.scope))
+	}
+	if (r.Metric == wire.MetricMissed || r.Metric == wire.MetricClockStep) && r.lasts >= r.window {
+		f.Fail("for", "must be shorter than window, or what happened would leave the window before the alert fired")
 	}
 }
 

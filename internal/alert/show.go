@@ -142,6 +142,8 @@ func nextStep(f wire.Firing) string {
 		return "schedule runs " + f.Subject.Name
 	case f.Tasks != nil:
 		return "task list " + of + " --state " + strings.Join(f.Tasks.State, ",")
+	case f.Metric == wire.MetricScanStale && f.Value == 0:
+		return "scan findings " + f.Subject.Name + " --decision failed"
 	case f.Metric == wire.MetricScanStale:
 		return "scan runs " + f.Subject.Name
 	case f.Metric == wire.MetricCalendarEnding:

@@ -43,7 +43,7 @@ func (v *survey) read(r *rule) ([]reading, error) {
 	readings = r.heeded(readings)
 	slices.SortFunc(readings, func(a, b reading) int { return cmp.Compare(a.subject.Name, b.subject.Name) })
 	for i := range readings {
-		readings[i].Threshold, readings[i].WindowMS = cmp.Or(readings[i].Threshold, r.threshold), r.window
+		readings[i].Threshold, readings[i].WindowMS = cmp.Or(readings[i].Threshold, r.threshold), cmp.Or(readings[i].WindowMS, r.window)
 	}
 	return readings[:min(len(readings), maxSubjects)], err
 }

@@ -54,7 +54,10 @@ func (v *survey) staleScans(r *rule) (readings []reading, err error) {
 		if s.LastRun != nil {
 			found.Detail = s.LastRun.StoppedBecause
 		}
-		if stale && r.watches(s.Name) {
+		if found.FailedItems = s.Failed; !stale {
+			found.Value, found.Detail = 0, ""
+		}
+		if (stale || s.Failed > 0) && r.watches(s.Name) {
 			readings = append(readings, found)
 		}
 	}

@@ -106,18 +106,21 @@ func (v *survey) deliveryRatios(r *rule) (readings []reading, err error) {
 func (v *survey) deliveryRatio(r *rule, a account, delivered int64, missed task.Misses) (found reading, err error) {
 	found = missReading(a, missed)
 	backlog, err := v.backlog(a)
-	if backlog.Tasks > 0 && err == nil {
-		found.TargetState, err = v.state(a)
-	}
-	// A flood that went well a moment ago must not hide that nothing gets through now.
-	if found.TargetState == wire.TargetFailing {
-		delivered = 0
+	blocked, since := false, int64(0)
+	if backlog.Tasks > 0 && a.target != nil && err == nil {
+		found.TargetState, _ = v.state(a) // its error is the next one's too
+		blocked, since, err = dispatch.Blocked(v.tx, a.id, found.TargetState)
 	}
 	found.Delivered, found.Overdue, found.latest = delivered, backlog.Tasks, 0
-	if ratioOf(found.Figures) < r.threshold && backlog.Tasks > 0 && err == nil {
+	if (blocked || ratioOf(found.Figures) < r.threshold) && backlog.Tasks > 0 && err == nil {
 		var underWay int64
 		underWay, err = v.underWay(a)
 		found.Overdue = max(0, backlog.Tasks-underWay)
+	}
+	if blocked && found.Overdue > 0 && delivered > 0 {
+		if found.Delivered = 0; since != 0 {
+			found.WindowMS = min(r.window, (v.tx.Now()-since)/1000*1000)
+		}
 	}
 	if oldest := wire.UnixMilli(backlog.OldestDueAt); backlog.OldestDueAt != 0 && (found.Earliest.IsZero() || oldest.Before(found.Earliest.Time)) {
 		found.Earliest = oldest

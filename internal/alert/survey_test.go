@@ -39,14 +39,52 @@ func TestOverdueWorkCountsAgainstTheRatioAndExcusedWorkDoesNot(t *testing.T) {
 		f.due("orders", 1)
 		f.says(0)
 		f.says(time.Minute) // 95% exactly
-		late := f.due("orders", 2)
+		late := f.due("orders", 3)
+		f.end(wire.Delivered, late[2])
 		f.says(every)
-		f.says(time.Minute, "Target orders: 86.36% delivered, below 95%: 19 of 22 tasks expected in the last 5 minutes (3 overdue).")
-		f.end(wire.Cancelled, late...)
+		f.says(time.Minute, "Target orders: 86.95% delivered, below 95%: 20 of 23 tasks expected in the last 5 minutes (3 overdue).")
+		f.end(wire.Cancelled, late[:2]...)
 		f.says(every)
 		// What is overdue counts for as long as it is, though the window has moved on.
 		f.says(time.Minute * 10)
 		f.says(time.Minute, "Target orders: 0% delivered, below 95%: 0 of 1 tasks expected in the last 5 minutes (1 overdue).")
+	})
+}
+
+func TestAFloodThatWentWellDoesNotHideThatNothingGetsThroughNow(t *testing.T) {
+	each(t, func(_ *testing.T, f *fixture) {
+		f.only(wire.MetricDeliveryRatio)
+		f.end(wire.Delivered, f.due("orders", 100)...)
+		f.pass(every)
+		stuck := f.due("orders", 2)
+		f.says(30 * time.Second)
+		f.says(time.Minute, "Target orders: 0% delivered, below 95%: 0 of 2 tasks expected in the last 1 minute 35 seconds (2 overdue).")
+		f.end(wire.Delivered, stuck[0])
+		f.says(every)
+	})
+}
+
+func TestARunThatHangsWithNoDeadlineIsToldDespiteAnAcknowledgement(t *testing.T) {
+	each(t, func(t *testing.T, f *fixture) {
+		f.route()
+		f.only(wire.MetricRunOverdue)
+		f.save(wire.KindSchedule, "often", `{"every": "1m", "target": "orders", "misfire": {"policy": "skip", "threshold": "5s"}}`)
+		tick := func(after time.Duration) []heard {
+			f.pass(after)
+			f.Must(f.schedules.Tick(t.Context()))
+			return f.after(0)
+		}
+		const firing = "chat [Firing] Duly run-overdue: Schedule often"
+		f.expect(tick(90*time.Second), firing)
+		_, err := f.Acknowledge(t.Context(), f.Caller.Actor, "run-overdue", wire.Acknowledgement{})
+		f.Must(err)
+		f.expect(tick(30 * time.Second))
+		for range 2 {
+			f.expect(tick(time.Minute))
+		}
+		news := tick(time.Minute)
+		f.expect(news, firing)
+		contains(t, news[0].Body, "its run of 2027-03-01T00:02:00.000Z has not ended, so those after it are being skipped")
 	})
 }
 
@@ -177,21 +215,24 @@ func TestFaultsNameTheField(t *testing.T) {
 		for document, want := range map[string]string{
 			`{}`:                 "metric: is required",
 			`{"metric": "load"}`: "metric: must be delivery_ratio, backlog",
-			`{"metric": "delivery_ratio", "threshold": 95}`:             "threshold: must be a ratio",
-			`{"metric": "delivery_ratio", "threshold": "NaN"}`:          "threshold: must be a ratio",
-			`{"metric": "backlog", "threshold": -1}`:                    "threshold: must be a whole number",
-			`{"metric": "backlog", "threshold": [1]}`:                   "threshold: must be a whole number",
-			`{"metric": "lateness", "threshold": 500}`:                  "threshold: ",
-			`{"metric": "store_down", "threshold": 1}`:                  "threshold: does not go with store_down",
-			`{"metric": "missed", "window": "8d"}`:                      "window: must be 7d at most",
-			`{"metric": "node_down", "target": "orders"}`:               "target: does not go with node_down",
-			`{"metric": "missed", "target": "orders", "schedule": "s"}`: "schedule: cannot stand beside target",
-			`{"metric": "missed", "policy": "none"}`:                    `policy: there is no Policy "none"`,
-			`{"metric": "missed", "via": "orders"}`:                     `via: Target "orders" has the type test, which carries no messages`,
-			`{"metric": "missed", "via": "chat", "fallback": "chat"}`:   "fallback: is the same as via",
-			`{"metric": "missed", "runbook": "javascript:alert(1)"}`:    "runbook: must be an http or https URL",
-			`{"metric": "missed", "owner": "a\nb"}`:                     "owner: must be 256 bytes at most, on one line",
-			`{"metric": "missed", "language": "fr"}`:                    "language: must be en or zh",
+			`{"metric": "delivery_ratio", "threshold": 95}`:                  "threshold: must be a ratio",
+			`{"metric": "delivery_ratio", "threshold": "NaN"}`:               "threshold: must be a ratio",
+			`{"metric": "backlog", "threshold": -1}`:                         "threshold: must be a whole number",
+			`{"metric": "backlog", "threshold": [1]}`:                        "threshold: must be a whole number",
+			`{"metric": "lateness", "threshold": 500}`:                       "threshold: ",
+			`{"metric": "store_down", "threshold": 1}`:                       "threshold: does not go with store_down",
+			`{"threshold": 5}`:                                               "threshold: needs a metric",
+			`{"metric": "missed", "window": "10s", "for": "5m"}`:             "for: must be shorter than window",
+			`{"metric": "missed", "target": "orders", "except": ["orders"]}`: "except: names the one target",
+			`{"metric": "missed", "window": "8d"}`:                           "window: must be 7d at most",
+			`{"metric": "node_down", "target": "orders"}`:                    "target: does not go with node_down",
+			`{"metric": "missed", "target": "orders", "schedule": "s"}`:      "schedule: cannot stand beside target",
+			`{"metric": "missed", "policy": "none"}`:                         `policy: there is no Policy "none"`,
+			`{"metric": "missed", "via": "orders"}`:                          `via: Target "orders" has the type test, which carries no messages`,
+			`{"metric": "missed", "via": "chat", "fallback": "chat"}`:        "fallback: is the same as via",
+			`{"metric": "missed", "runbook": "javascript:alert(1)"}`:         "runbook: must be an http or https URL",
+			`{"metric": "missed", "owner": "a\nb"}`:                          "owner: must be 256 bytes at most, on one line",
+			`{"metric": "missed", "language": "fr"}`:                         "language: must be en or zh",
 		} {
 			if err := f.trySave(wire.KindAlert, "mine", document); err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("%s gave %v, want %q", document, err, want)

@@ -12,7 +12,9 @@ type runQuery struct {
 
 func (a *api) routeSchedules() {
 	route(a, operation{pattern: "GET /v1/next-runs", id: "listNextRuns", summary: "List the ten schedules that come due soonest"},
-		func(c *call, _, _ none) (wire.List[wire.NextRun], error) { return a.Schedules.NextRuns(c.ctx, c.Namespace) })
+		func(c *call, _, _ none) (wire.List[wire.NextRun], error) {
+			return a.Schedules.NextRuns(c.ctx, c.Namespace)
+		})
 	route(a, operation{
 		pattern: "GET /v1/schedules/{name}/runs", id: "listRuns", largeReply: true, summary: "List a schedule's runs, newest first",
 	}, func(c *call, query runQuery, _ none) (wire.List[wire.Run], error) {

@@ -3,6 +3,7 @@ package dispatch
 import (
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/internal/task"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -22,4 +23,11 @@ func State(tx *store.Tx, t *target.Target, state *wire.TargetState) {
 		}
 		return err
 	})
+}
+
+// Blocked reports that nothing gets through to a target that has overdue tasks, and since when, if that is known.
+// Its earlier deliveries then leave its ratio: a flood that went well a moment ago must not hide it.
+func Blocked(tx *store.Tx, target int64, state wire.TargetState) (blocked bool, since int64, err error) {
+	since, err = task.StalledSince(tx, target)
+	return since != 0 || state == wire.TargetFailing, since, err
 }

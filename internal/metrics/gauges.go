@@ -20,6 +20,7 @@ var (
 	stalledSchedules = describe("duly_stalled_schedules", "Schedules that cannot go on.", "namespace")
 
 	scanLag      = describe("duly_scan_lag_seconds", "The time since a scan's last complete run, or without one since it was first saved.", "namespace", "scan")
+	scanFailures = describe("duly_scan_failed_items", "Items that a scan's last live run could not judge or act on.", "namespace", "scan")
 	scanCoverage = describe("duly_scan_coverage", "1 for how much a scan's latest run has read.", "namespace", "scan", "coverage")
 
 	alertsFiring = describe("duly_alerts_firing", "The subjects about which one of Duly's own alerts is firing.", "namespace", "alert")

@@ -83,14 +83,17 @@ func (r *reading) readTargets(tx *store.Tx, byName map[string]*target.Target) er
 	for rank, t := range targets {
 		namespace, name, backlog := t.Namespace, label(rank, t.Name), backlogs[t.ID]
 		r.shown[account{namespace, name}] = true
-		var underWay, age int64
-		if backlog.Tasks > 0 {
-			underWay, _ = task.UnderWay(tx, t.ID, 0)
-			age = tx.Now() - backlog.OldestDueAt
-		}
 		delivered, missed := deliveries[t.ID].Tasks, standing[t.ID]
+		var overdue, age int64
+		if backlog.Tasks > 0 {
+			underWay, _ := task.UnderWay(tx, t.ID, 0)
+			overdue, age = max(0, backlog.Tasks-underWay), tx.Now()-backlog.OldestDueAt
+			if blocked, _, _ := dispatch.Blocked(tx, t.ID, states[rank]); blocked && overdue > 0 {
+				delivered = 0
+			}
+		}
 		r.gauges.add(deliveredTasks, delivered, namespace, name)
-		r.gauges.add(expectedTasks, delivered+recent[t.ID].Total()+max(0, backlog.Tasks-underWay), namespace, name)
+		r.gauges.add(expectedTasks, delivered+recent[t.ID].Total()+overdue, namespace, name)
 		r.gauges.add(missedTasks, missed.Unconfirmed, namespace, name, string(wire.Unconfirmed))
 		r.gauges.add(missedTasks, missed.Dead, namespace, name, string(wire.Dead))
 		r.gauges.add(missedTasks, missed.Expired, namespace, name, string(wire.Expired))
@@ -123,6 +126,7 @@ func (r *reading) addScans(namespace string, scans []scan.Freshness, now int64) 
 			coverage = s.LastRun.Coverage
 		}
 		r.gauges.longest(scanLag, now-s.Since, namespace, name)
+		r.gauges.add(scanFailures, s.Failed, namespace, name)
 		oneOf(r.gauges, scanCoverage, coverage, coverages, namespace, name)
 	}
 }

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/catalog"
@@ -18,6 +19,8 @@ type Freshness struct {
 	Since int64
 	// Budget is how long one run may take.
 	Budget time.Duration
+	// Failed counts the items that failed in its last run to have ended, unless that was a preview.
+	Failed int64
 }
 
 // Freshness returns that of each of a namespace's scans, in any order.
@@ -41,9 +44,28 @@ func (s *Service) Freshness(tx *store.Tx, namespace string) (all []Freshness, er
 			}
 			f.Since = first.SavedAt
 		}
+		if err := f.readFailures(tx, sc); err != nil {
+			return nil, err
+		}
 		all = append(all, f)
 	}
 	return all, nil
+}
+
+// readFailures looks behind a run that is under way, or that read nothing, so that neither clears an alert.
+func (f *Freshness) readFailures(tx *store.Tx, sc *scan) (err error) {
+	if f.LastRun == nil {
+		return nil
+	}
+	telling := func(r wire.ScanRun) bool { return !r.State.Open() && r.Coverage != wire.CoverageNone }
+	runs := []wire.ScanRun{*f.LastRun}
+	if !telling(runs[0]) {
+		runs, err = listRuns(tx, sc.Definition, f.LastRun.ID, 3)
+	}
+	if i := slices.IndexFunc(runs, telling); i >= 0 && !runs[i].Preview {
+		f.Failed = runs[i].Failed
+	}
+	return err
 }
 
 // TriedBy reports whether a run was made after the last complete one, and no later than a time.

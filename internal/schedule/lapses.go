@@ -13,6 +13,8 @@ import (
 const (
 	// passedSample is how many of the newest rows of passed-over runs are read, in all namespaces together.
 	passedSample = 10_000
+	// skipsBorne is how many runs may be skipped for one that has no deadline.
+	skipsBorne = 2
 	// CalendarNotice is how long before an uncovered year begins that it is warned of. China's holidays are published by then.
 	CalendarNotice = 30 * 24 * time.Hour
 )
@@ -47,7 +49,8 @@ const idAndName = `s.id, (SELECT name FROM definitions WHERE id = s.id)`
 // Lapses returns a namespace's, by the schedules' ids. Runs count as passed over if that happened since a time, and they have not been made up.
 func Lapses(tx *store.Tx, namespace string, since int64) (map[int64]*Lapse, error) {
 	all := lapses{}
-	err := problem.Join(all.ofTrouble(tx, namespace), all.ofOpenRuns(tx, namespace), all.ofClock(tx, namespace), all.ofPassedOver(tx, namespace, since))
+	err := problem.Join(all.ofTrouble(tx, namespace), all.ofOpenRuns(tx, namespace), all.ofHungRuns(tx, namespace),
+		all.ofClock(tx, namespace), all.ofPassedOver(tx, namespace, since))
 	for id, l := range all {
 		if l.Overdue+l.PassedOver == 0 && l.Troubles == nil {
 			delete(all, id)
@@ -94,6 +97,22 @@ func (all lapses) ofOpenRuns(tx *store.Tx, namespace string) error {
 			if l.Overdue, l.OverdueFrom = overdue, earliest; noNodeFor(peers, splitNodes(nodes)) {
 				l.Troubles = append(l.Troubles, "its run is "+waitsForNode(splitNodes(nodes)))
 			}
+			return err
+		})
+}
+
+// ofHungRuns finds runs with no deadline that keep their schedules from running. The ledger excuses the runs that are skipped for them.
+func (all lapses) ofHungRuns(tx *store.Tx, namespace string) error {
+	return tx.Query(`
+		SELECT `+idAndName+`, o.planned_at FROM (
+			SELECT schedule, min(planned_at) AS planned_at FROM runs WHERE state = '' AND NOT held AND deadline_at = 0 AND due_at < $2 GROUP BY schedule
+		) o CROSS JOIN schedules s WHERE s.id = o.schedule AND s.namespace = $1 AND $3 = (
+			SELECT reason FROM runs WHERE schedule = o.schedule AND planned_at > o.planned_at AND shard = 0 ORDER BY planned_at LIMIT 1 OFFSET $4)`,
+		store.Args{namespace, tx.Now() - time.Minute.Milliseconds(), skippedForOverlap, skipsBorne}, func(row store.Row) error {
+			var plannedAt int64
+			l, err := all.scan(row, &plannedAt)
+			l.Troubles = append(l.Troubles, "its run of "+wire.UnixMilli(plannedAt).String()+
+				" has not ended, so those after it are being skipped; if it may take so long, give the schedule a deadline")
 			return err
 		})
 }

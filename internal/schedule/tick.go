@@ -154,6 +154,8 @@ func (m *maker) inForce(row *progress, current *plan) (p *plan, replacedAt int64
 	return p, versions[1].SavedAt, err
 }
 
+const skippedForOverlap = "the run before it had not ended, and overlap is skip"
+
 func (m *maker) add(o order, r reckoning, q queue) {
 	m.work += r.looks * (tickWork / maxLooks)
 	if len(r.passedOver) > 0 {
@@ -162,7 +164,7 @@ func (m *maker) add(o order, r reckoning, q queue) {
 	}
 	m.addUnrun(o, r.withdrawn, wire.Cancelled, "the schedule was paused or deleted before it had started")
 	if o.Overlap != overlapAllow && o.Overlap != overlapQueue && q.regular {
-		m.addUnrun(o, r.onTime, wire.Skipped, "the run before it had not ended, and overlap is skip")
+		m.addUnrun(o, r.onTime, wire.Skipped, skippedForOverlap)
 	} else {
 		o.held = o.Overlap != overlapAllow && q.open
 		for _, o.plannedAt = range r.onTime {

@@ -12,9 +12,6 @@ import (
 // longDelay is the first band of lateness that is counted so: that of a minute.
 var longDelay = latenessBand(minuteMS)
 
-// excusedSample is how many of a target's oldest open tasks UnderWay looks at.
-const excusedSample = 10_000
-
 func (t tally) addMishap(r *Record, at, measure, tasks, peak int64) {
 	t.merge(cell{-r.Target, minuteOf(at), measure}, amount{tasks, peak})
 	if r.Owner != 0 {
@@ -113,22 +110,4 @@ func negated(ids []int64) []int64 {
 		negatives[i] = -id
 	}
 	return negatives
-}
-
-// OwnerBacklog counts an owner's tasks that have come due and not ended. None of them may be due before oldest.
-func OwnerBacklog(tx *store.Tx, namespace string, owner, oldest int64) (int64, error) {
-	sums, err := sumWindow(tx, accounts{ids: []int64{owner}, ownerIn: namespace}, window{minuteOf(oldest) * minuteMS, tx.Now() + 1})
-	return sums[measureOpen].tasks, err
-}
-
-// UnderWay counts the part of a target's backlog with which nothing is wrong: tasks in their first attempt, accepted and
-// yet to be completed, or waiting for their turn or their digest. Unless owner is 0, only its tasks count.
-func UnderWay(tx *store.Tx, target, owner int64) (tasks int64, err error) {
-	_, err = tx.Get(`
-		SELECT count(*) FROM (
-			SELECT task, run_at, lease, attempts, awaiting FROM queue WHERE target = $1 AND due_at <= $2 ORDER BY due_at LIMIT $3) AS q
-		WHERE (awaiting OR run_at = $4 OR (attempts = 0 AND (lease <> 0 OR run_at > $2)))
-			AND (CAST($5 AS BIGINT) = 0 OR (SELECT owner FROM tasks WHERE seq = q.task) = $5)`,
-		store.Args{target, tx.Now(), excusedSample, int64(heldUntil), owner}, &tasks)
-	return tasks, err
 }
