@@ -1,9 +1,7 @@
 package api
 
 import (
-	"cmp"
 	"net/http"
-	"strings"
 
 	"github.com/duly-scheduler/duly/internal/auth"
 	"github.com/duly-scheduler/duly/wire"
@@ -23,12 +21,8 @@ func (a *api) routeMetrics() {
 // scraped is the namespace that a scrape may see, or empty for all. The token alone decides it, unless the header
 // names one: not every scraper can send a header.
 func (a *api) scraped(r *http.Request) (string, error) {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") {
-		token = ""
-	}
-	named := r.Header.Get(wire.NamespaceHeader)
-	identity, err := a.Auth.Authorize(r.Context(), token, cmp.Or(named, wire.DefaultNamespace), auth.Read)
+	token, named := bearerToken(r), r.Header.Get(wire.NamespaceHeader)
+	identity, err := a.Auth.Authorize(r.Context(), token, namespaceOf(r), auth.Read)
 	if named != "" || identity.Namespace == "" || identity.May(auth.Own, wire.DefaultNamespace) == nil {
 		return named, err
 	}

@@ -2,8 +2,10 @@ package api
 
 import (
 	"errors"
+	"log/slog"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/problem"
@@ -48,12 +50,12 @@ func write(w http.ResponseWriter, status int, contentType string, body []byte) {
 // fail answers with a problem document. What is not a problem of the caller's is logged, and not shown.
 func (a *api) fail(w http.ResponseWriter, r *http.Request, err error) {
 	if errors.Is(err, store.ErrUnavailable) {
-		a.Log.Debug("a request found the store away", "route", r.Pattern, "error", err)
+		a.logFor(r).Debug("a request found the store away", "error", err)
 		err = problem.New(http.StatusServiceUnavailable, "the store is not answering, so a change may or may not have been made; send the request again shortly")
 	}
 	p, ok := errors.AsType[*wire.Problem](err)
 	if !ok {
-		a.Log.Error("a request failed", "route", r.Pattern, "error", err)
+		a.logFor(r).Error("a request failed", "error", err)
 		p = &wire.Problem{Status: http.StatusInternalServerError, Title: "Internal Server Error", Detail: "Duly failed; the server's log has the cause"}
 	}
 	switch p.Status {
@@ -64,4 +66,17 @@ func (a *api) fail(w http.ResponseWriter, r *http.Request, err error) {
 	}
 	body, _ := wire.Marshal(p) // cannot fail
 	write(w, p.Status, "application/problem+json", body)
+}
+
+// logFor names a request in the log, with the task or other thing that its path names.
+func (a *api) logFor(r *http.Request) *slog.Logger {
+	log, variable := a.Log.With("route", r.Pattern, "namespace", namespaceOf(r)), pathVariable(r.Pattern)
+	if variable == "" {
+		return log
+	}
+	value, _ := pathValue(r, variable) // the log quotes what is not plain text
+	if strings.Contains(r.Pattern, " /v1/tasks/") {
+		return log.With("task", value)
+	}
+	return log.With(variable, value)
 }

@@ -143,13 +143,21 @@ func (a *api) newCall(r *http.Request, op operation, variable string) (*call, er
 	return c, err
 }
 
-func (a *api) authorize(r *http.Request, right auth.Right) (audit.Actor, error) {
+func bearerToken(r *http.Request) string {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
-		token = ""
+		return ""
 	}
-	namespace := cmp.Or(r.Header.Get(wire.NamespaceHeader), wire.DefaultNamespace)
-	identity, err := a.Auth.Authorize(r.Context(), strings.TrimSpace(token), namespace, right)
+	return strings.TrimSpace(token)
+}
+
+func namespaceOf(r *http.Request) string {
+	return cmp.Or(r.Header.Get(wire.NamespaceHeader), wire.DefaultNamespace)
+}
+
+func (a *api) authorize(r *http.Request, right auth.Right) (audit.Actor, error) {
+	namespace := namespaceOf(r)
+	identity, err := a.Auth.Authorize(r.Context(), bearerToken(r), namespace, right)
 	if right == auth.Own {
 		namespace = wire.DefaultNamespace
 	}
