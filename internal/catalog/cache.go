@@ -33,6 +33,9 @@ func NewCache[T any](kind wire.Kind, compile func(*Definition) *T) *Cache[T] {
 	return c
 }
 
+// Last returns the definitions as they were last read, for when the store cannot be asked.
+func (c *Cache[T]) Last() *Snapshot[T] { return c.latest.Load() }
+
 // Hold is Current for a transaction that will refer to definitions: none is deleted until it ends.
 func (c *Cache[T]) Hold(tx *store.Tx) (*Snapshot[T], error) {
 	tx.Share(store.LockReferences)

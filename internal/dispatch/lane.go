@@ -176,7 +176,7 @@ func (l *lane) run() {
 		longest := lookAgainAfter
 		if !errors.Is(err, errBusy) {
 			if longest = time.Second / 2; pause == 0 {
-				l.Log.Warn("a target's work is held up until the store answers", "target_id", l.targetID, "error", err)
+				l.logHeldUp(err)
 			}
 		}
 		pause = min(max(pause*3/2, longest/50), longest)

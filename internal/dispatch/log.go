@@ -23,6 +23,14 @@ func (l *lane) logTurn(t *turn) {
 	}
 }
 
+func (l *lane) logHeldUp(err error) {
+	log := l.Log.With("target_id", l.targetID) // another node may have told of a target that this one has yet to read
+	if t := l.Targets.Last().ByID(l.targetID); t != nil {
+		log = l.Log.With("namespace", t.Namespace, "target", t.Name)
+	}
+	log.Warn("a target's work is held up until the store answers", "error", err)
+}
+
 // logStep warns of a task that was missed. The rest is on each task's record, and logged only for debugging.
 func (d *Dispatcher) logStep(t *target.Target, s task.Settlement) {
 	level, message, detail := slog.LevelDebug, "task "+string(s.Step.End), s.Step.Reason
