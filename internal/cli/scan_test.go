@@ -74,13 +74,13 @@ func TestWaitingFollowsItsOwnRun(t *testing.T) {
 		"POST /v1/scans/a/run": `{"id":7,"state":"scheduled"}`,
 		"POST /v1/scans/b/run": `{"id":7,"state":"running"}`,
 		"GET /v1/scans/a/runs?limit=1000": `{"items":[{"id":8,"state":"running"},
-			{"id":7,"state":"delivered","coverage":"complete","scanned":9,"matched":3,"created":2,"failed":1,"delivery":{"due":2,"open":2}}]}`,
+			{"id":7,"business_date":"2027-03-01","state":"delivered","coverage":"complete","scanned":9,"matched":3,"created":2,"failed":1,"delivery":{"due":2,"open":2}}]}`,
 		"GET /v1/scans/b/runs?limit=1000": `{"items":[{"id":7,"state":"dead","coverage":"none","stopped_because":"no such table"}]}`,
 	})
 	expectWords(t, "scan run a", "", exitOK, "State: scheduled", "duly scan runs a")
 	expectWords(t, "scan run a --wait", "", exitOK, "9 scanned, 3 matched, 2 created, 0 deduplicated, 1 failed", "Delivery: 2 open", "--run 7 --decision failed")
 	expectWords(t, "scan run b --wait", "", exitFailure, "run 7 is dead: no such table")
-	expectWords(t, "scan runs a --all", "", exitOK, "7 delivered complete 9 3 2 0 1 2 open")
+	expectWords(t, "scan runs a --all", "", exitOK, "RUN BUSINESS DATE", "7 2027-03-01 delivered complete 9 3 2 0 1 2 open")
 }
 
 func TestADryRunTakesOneScanFromAFile(t *testing.T) {

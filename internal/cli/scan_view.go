@@ -8,7 +8,7 @@ import (
 )
 
 func scanRunColumns(z zone) []string {
-	return []string{"RUN", z.heading("STARTED"), "STATE", "COVERAGE", "SCANNED", "MATCHED", "CREATED", "DEDUPLICATED", "FAILED", "DELIVERY", "DETAIL"}
+	return []string{"RUN", "BUSINESS DATE", z.heading("STARTED"), "STATE", "COVERAGE", "SCANNED", "MATCHED", "CREATED", "DEDUPLICATED", "FAILED", "DELIVERY", "DETAIL"}
 }
 
 func scanRunRow(run wire.ScanRun, z zone) []string {
@@ -17,7 +17,7 @@ func scanRunRow(run wire.ScanRun, z zone) []string {
 		started = z.short(run.StartedAt)
 	}
 	return []string{
-		number(run.ID), started, string(run.State), string(run.Coverage),
+		number(run.ID), run.BusinessDate, started, string(run.State), string(run.Coverage),
 		number(run.Scanned), number(run.Matched), number(run.Created), number(run.Deduplicated), number(run.Failed),
 		deliveryText(run.Delivery), joinGiven("; ", scanRunManner(run), run.StoppedBecause),
 	}
