@@ -53,6 +53,7 @@ func TestMetricsAndTheLogShowAMiss(t *testing.T) {
 		n := s.start("--node", "one")
 		n.missOne()
 		n.scrapes(
+			`duly_build_info{node="one",version="`+strings.Fields(n.duly("version"))[1]+`"} 1`,
 			`duly_tasks_ended_total{namespace="default",outcome="delivered",target="willing"} 1`,
 			`duly_tasks_ended_total{namespace="default",outcome="dead",target="refusing"} 1`,
 			`duly_lateness_seconds_count{namespace="default",target="willing"} 1`,
@@ -162,7 +163,10 @@ func TestEachPrometheusRuleNamesARunbook(t *testing.T) {
 	t.Parallel()
 	rules, named := deployed(t, "prometheus/rules.yml"), 0
 	for _, metric := range wire.Metrics() {
-		named += strings.Count(rules, "runbook: docs/runbooks/"+string(metric)+".md\n")
+		runbook := "docs/runbooks/" + string(metric) + ".md"
+		_, err := os.Stat("../" + runbook)
+		must(t, err)
+		named += strings.Count(rules, "runbook: "+runbook+"\n")
 	}
 	equal(t, "rules with a runbook", named, strings.Count(rules, "- alert:"))
 }

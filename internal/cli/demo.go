@@ -11,7 +11,7 @@ import (
 )
 
 func demoCommand(a *app) *cobra.Command {
-	config := demo.Config{Out: a.stdout}
+	config := demo.Config{Out: a.stdout, Version: buildVersion()}
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Run a server with sample data and a sample receiver",

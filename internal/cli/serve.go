@@ -19,7 +19,7 @@ import (
 )
 
 func serveCommand(a *app) *cobra.Command {
-	config := server.Config{Lease: server.DefaultLease, Retention: server.DefaultRetention, PingEvery: server.DefaultPingEvery}
+	config := server.Config{Lease: server.DefaultLease, Retention: server.DefaultRetention, PingEvery: server.DefaultPingEvery, Version: buildVersion()}
 	var logging logFlags
 	cmd := &cobra.Command{
 		Use:   "serve",

@@ -31,6 +31,7 @@ type Config struct {
 	AdminToken string
 	// Command is how the reader runs duly.
 	Command string
+	Version string
 	Out     io.Writer
 	Log     *slog.Logger
 }
@@ -58,7 +59,7 @@ func Run(ctx context.Context, config Config) error {
 	defer r.close()
 
 	token := cmp.Or(config.AdminToken, auth.NewSecret())
-	node, err := server.Start(ctx, server.Config{DB: config.DB, Listen: config.Listen, Node: "demo", AdminToken: token, Log: config.Log})
+	node, err := server.Start(ctx, server.Config{DB: config.DB, Listen: config.Listen, Node: "demo", AdminToken: token, Version: config.Version, Log: config.Log})
 	if err != nil {
 		return err
 	}

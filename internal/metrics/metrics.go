@@ -5,7 +5,6 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
-	"runtime/debug"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -33,9 +32,10 @@ type Config struct {
 	// Scans says how a namespace's are keeping up.
 	Scans func(tx *store.Tx, namespace string) ([]scan.Freshness, error)
 	// Alerts returns those that are firing in a namespace.
-	Alerts func(tx *store.Tx, namespace string) ([]wire.Firing, error)
-	Node   string
-	Log    *slog.Logger
+	Alerts  func(tx *store.Tx, namespace string) ([]wire.Firing, error)
+	Node    string
+	Version string
+	Log     *slog.Logger
 }
 
 // Exporter answers scrapes.
@@ -51,17 +51,14 @@ func New(config Config) *Exporter {
 	e := &Exporter{config: config, process: prometheus.NewRegistry(), counters: newCounters()}
 	timings := newTimings()
 	e.process.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
-		buildInfo(config.Node), timings.seconds, timings.failures)
+		buildInfo(config.Node, config.Version), timings.seconds, timings.failures)
 	config.DB.Observe(timings.observe)
 	config.Tasks.Observe(e.counters.observe)
 	return e
 }
 
-func buildInfo(node string) prometheus.Collector {
-	labels := prometheus.Labels{"node": printable(node), "version": "(devel)"}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		labels["version"] = info.Main.Version
-	}
+func buildInfo(node, version string) prometheus.Collector {
+	labels := prometheus.Labels{"node": printable(node), "version": printable(version)}
 	return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "duly_build_info", Help: "This node's name and version.", ConstLabels: labels},
 		func() float64 { return 1 })
 }

@@ -25,6 +25,8 @@ type maker struct {
 	tasks  []*task.Owned
 	shards []*run // one for each of tasks
 	ranges []*run
+	// passedOver is for the log.
+	passedOver []passing
 	// work is what has been gathered, in bytes, with rowBytes for each row.
 	work int
 }

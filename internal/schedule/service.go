@@ -5,6 +5,7 @@
 package schedule
 
 import (
+	"log/slog"
 	"strings"
 	"time"
 
@@ -18,6 +19,9 @@ const idPrefix = task.DerivedPrefix + "run:"
 
 // Service ticks schedules, and offers the calls on their runs.
 type Service struct {
+	// Log hears of the runs that are passed over. Set it before the first Tick.
+	Log *slog.Logger
+
 	db    *store.DB
 	tasks *task.Service
 	// These belong to the loops that call Tick and Prune.
@@ -27,7 +31,7 @@ type Service struct {
 
 // NewService returns the service, and makes it the owner of the runs' tasks.
 func NewService(db *store.DB, tasks *task.Service) *Service {
-	s := &Service{db: db, tasks: tasks}
+	s := &Service{Log: slog.New(slog.DiscardHandler), db: db, tasks: tasks}
 	tasks.Own(wire.KindSchedule, s)
 	return s
 }

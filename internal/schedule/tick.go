@@ -47,7 +47,9 @@ func (s *Service) Tick(ctx context.Context) error {
 			s.untilTick = lockedWait
 			return err
 		}
-		return newMaker(j).tick(rows)
+		m := newMaker(j)
+		tx.OnCommit(func() { logPassedOver(s.Log, m.passedOver) })
+		return m.tick(rows)
 	})
 }
 
@@ -159,6 +161,7 @@ const skippedForOverlap = "the run before it had not ended, and overlap is skip"
 func (m *maker) add(o order, r reckoning, q queue) {
 	m.work += r.looks * (tickWork / maxLooks)
 	if len(r.passedOver) > 0 {
+		m.passedOver = append(m.passedOver, passing{o, r.passedOver})
 		m.addUnrun(o, r.passedOver, wire.Expired, fmt.Sprintf("passed over: Duly reached it more than %s late; backfill it if it is still wanted",
 			wire.DurationOf(time.Duration(o.threshold)*time.Millisecond)))
 	}

@@ -73,7 +73,9 @@ type Config struct {
 	PingEvery time.Duration
 	// AdminToken, if given, is used in place of one that the first start makes and saves.
 	AdminToken string
-	Log        *slog.Logger
+	// Version is the program's.
+	Version string
+	Log     *slog.Logger
 }
 
 // Server is a node that has started.
@@ -158,6 +160,7 @@ func (s *Server) wire(ctx context.Context) (err error) {
 	targets, publicURL := kind.NewDirectory(), cmp.Or(config.PublicURL, s.ownURL())
 	s.tasks = task.NewService(s.db, targets)
 	s.schedules = schedule.NewService(s.db, s.tasks)
+	s.schedules.Log = config.Log
 	s.reminders, err = reminder.NewService(ctx, reminder.Config{DB: s.db, Tasks: s.tasks, Targets: kind, PublicURL: publicURL})
 	if err != nil {
 		return err
@@ -176,7 +179,8 @@ func (s *Server) wire(ctx context.Context) (err error) {
 		Every: min(max(config.Lease/3, time.Second), 5*time.Second), Log: config.Log,
 	})
 	measures := metrics.New(metrics.Config{
-		DB: s.db, Tasks: s.tasks, Targets: targets, Scans: s.scans.Freshness, Alerts: s.alerts.Firing, Node: s.member.Name, Log: config.Log,
+		DB: s.db, Tasks: s.tasks, Targets: targets, Scans: s.scans.Freshness, Alerts: s.alerts.Firing, Node: s.member.Name,
+		Version: config.Version, Log: config.Log,
 	})
 	calls := api.New(api.Config{
 		DB: s.db, Auth: access, Catalog: definitions, Kinds: s.kinds, Tasks: s.tasks, Schedules: s.schedules,
