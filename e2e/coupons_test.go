@@ -54,6 +54,17 @@ func (s *shop) sent(coupons string) []string {
 	return regexp.MustCompile(`(?m)^`+coupons+` by \w+`).FindAllString(s.gateway.output(), -1)
 }
 
+// awaitNotice waits for someone's inbox to hold a message with this title.
+func (c caller) awaitNotice(to, title string) wire.InboxMessage {
+	c.t.Helper()
+	var titled []wire.InboxMessage
+	eventually(c.t, title, func() bool {
+		titled = slices.DeleteFunc(list[wire.InboxMessage](c, "/v1/inbox/"+to), func(m wire.InboxMessage) bool { return m.Title != title })
+		return len(titled) > 0
+	})
+	return titled[0]
+}
+
 func shanghai(t *testing.T) *time.Location {
 	zone, err := time.LoadLocation("Asia/Shanghai")
 	must(t, err)
@@ -165,16 +176,25 @@ func TestNoCouponIsDroppedBehindASlowChannel(t *testing.T) {
 			t.Fatalf("of %d customers, %d were reached and %d are listed as expired", count, reached, missed)
 		}
 		contains(t, n.duly("task", "list", "--policy", "coupon", "--state", "expired"), "when it expired")
+		contains(t, n.awaitNotice("marketing", "[Firing] Duly coupons-missed: Policy coupon").Body, " expired)", "Next: duly replay --policy coupon")
+		var mend string
+		n.awaitStatus("the alert to count every customer who was missed", func(status wire.Status) bool {
+			return slices.ContainsFunc(status.Alerts, func(f wire.Firing) bool {
+				mend = f.Command
+				return f.Name == "coupons-missed" && f.Expired == int64(missed)
+			})
+		})
 
 		s.gateway.kill()
 		before := s.sent(`F-\d+`)
 		s.startGateway()
-		contains(t, n.duly("replay", "--policy", "coupon"), fmt.Sprint(missed, " tasks"))
+		contains(t, n.duly(strings.Fields(mend)[1:]...), fmt.Sprint(missed, " tasks"))
 		eventually(t, "the replay to end", settled)
 		eventually(t, "the gateway to print it", func() bool { return len(s.sent(`F-\d+`)) >= missed })
 		coupons := each(append(before, s.sent(`F-\d+`)...), func(m string) string { return strings.Fields(m)[0] })
 		slices.Sort(coupons)
 		equal(t, "messages", len(coupons), count)
 		equal(t, "customers who got one", len(slices.Compact(coupons)), count)
+		n.awaitNotice("marketing", "[Cleared] Duly coupons-missed: Policy coupon")
 	})
 }

@@ -60,6 +60,7 @@ func (o *orderShop) define(additions ...[2]string) {
 	edits := [][2]string{
 		{"127.0.0.1:9000", o.address}, {"flash: 5m", fmt.Sprint("flash: ", orderTimeout)}, {"min: 1m", "min: 1s"},
 		{"rate: 200/s", fmt.Sprintf("rate: %d/s", couponsPerSecond)}, {"page_size: 500", "page_size: 5"}, {"every: 1m", "every: 500ms"},
+		{"threshold: 10000", "threshold: 90"}, {"for: 1m", "for: 1s"},
 	}
 	for _, addition := range additions {
 		edits = append(edits, [2]string{addition[0], addition[0] + "\n" + addition[1]})

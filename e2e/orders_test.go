@@ -36,6 +36,7 @@ func TestUnpaidOrdersAreClosedOnce(t *testing.T) {
 			o.changeATimeout()
 			o.checkBooks()
 			o.checkFollowUps()
+			o.node.awaitNotice("operations", "[Cleared] Duly backlog: Target close-order")
 		})
 	}
 }
@@ -49,6 +50,7 @@ func (o *orderShop) scanThroughACrash() {
 	o.storefront("place", "-count", "121", "-forget", "4", "-pay", "5").exits(0)
 	lastDue := o.task(121).DueAt
 	eventually(t, "the last order to be overdue", func() bool { return time.Since(lastDue.Time) > 10*time.Millisecond })
+	contains(t, o.node.awaitNotice("operations", "[Firing] Duly backlog: Target close-order").Body, "a backlog of 91, over 90", "duly target resume close-order")
 
 	o.define(noClosing, onePageOnly)
 	o.awaitRun(1, "to keep a page", func(run wire.ScanRun) bool { return run.Coverage == wire.CoveragePartial })

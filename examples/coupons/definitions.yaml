@@ -34,3 +34,10 @@ name: ada
 zone: America/New_York
 language: en
 addresses: {phone: "+12025550100"}
+---
+kind: Alert
+name: coupons-missed
+metric: missed
+policy: coupon
+via: inbox # not push or sms, which may be what is slow
+owner: marketing

@@ -55,3 +55,12 @@ scan: unpaid-orders
 every: 1m
 shards: 4
 retry: {attempts: 3} # the next run is a minute away
+---
+kind: Alert
+name: backlog # takes the place of the standard one
+metric: backlog
+threshold: 10000
+for: 1m
+except: [return-coupon] # its queue is meant to grow long
+via: inbox
+owner: operations
