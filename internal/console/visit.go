@@ -166,7 +166,11 @@ func (v *visit) fail(err error) {
 	case errors.Is(err, store.ErrUnavailable):
 		p = &wire.Problem{Status: http.StatusServiceUnavailable}
 	case !ok:
-		v.console.Log.Error("a page failed", "route", v.r.Pattern, "error", err)
+		log := v.console.Log
+		if id := v.query("id"); id != "" && strings.Contains(v.r.Pattern, " /task") {
+			log = log.With("namespace", v.Namespace, "task", id)
+		}
+		log.Error("a page failed", "route", v.r.Pattern, "error", err)
 		p = &wire.Problem{Status: http.StatusInternalServerError}
 	}
 	title := cmp.Or(map[int]string{
