@@ -54,6 +54,18 @@ func (s *shop) sent(coupons string) []string {
 	return regexp.MustCompile(`(?m)^`+coupons+` by \w+`).FindAllString(s.gateway.output(), -1)
 }
 
+// awaitAlert waits for the example's alert to count so many expired messages.
+func (s *shop) awaitAlert(expired int) (alert wire.Firing) {
+	s.t.Helper()
+	s.node.awaitStatus(fmt.Sprint("the alert to count ", expired), func(status wire.Status) bool {
+		return slices.ContainsFunc(status.Alerts, func(f wire.Firing) bool {
+			alert = f
+			return f.Name == "coupons-missed" && f.Expired == int64(expired)
+		})
+	})
+	return alert
+}
+
 // awaitNotice waits for someone's inbox to hold a message with this title.
 func (c caller) awaitNotice(to, title string) wire.InboxMessage {
 	c.t.Helper()
@@ -177,24 +189,20 @@ func TestNoCouponIsDroppedBehindASlowChannel(t *testing.T) {
 		}
 		contains(t, n.duly("task", "list", "--policy", "coupon", "--state", "expired"), "when it expired")
 		contains(t, n.awaitNotice("marketing", "[Firing] Duly coupons-missed: Policy coupon").Body, " expired)", "Next: duly replay --policy coupon")
-		var mend string
-		n.awaitStatus("the alert to count every customer who was missed", func(status wire.Status) bool {
-			return slices.ContainsFunc(status.Alerts, func(f wire.Firing) bool {
-				mend = f.Command
-				return f.Name == "coupons-missed" && f.Expired == int64(missed)
-			})
-		})
+		expired := len(n.taskIDs("policy=coupon&state=expired&limit=1000"))
+		alert := s.awaitAlert(expired)
 
 		s.gateway.kill()
 		before := s.sent(`F-\d+`)
 		s.startGateway()
-		contains(t, n.duly(strings.Fields(mend)[1:]...), fmt.Sprint(missed, " tasks"))
+		contains(t, n.duly(strings.Fields(alert.Command)[1:]...), fmt.Sprint(missed, " tasks"))
 		eventually(t, "the replay to end", settled)
 		eventually(t, "the gateway to print it", func() bool { return len(s.sent(`F-\d+`)) >= missed })
 		coupons := each(append(before, s.sent(`F-\d+`)...), func(m string) string { return strings.Fields(m)[0] })
 		slices.Sort(coupons)
 		equal(t, "messages", len(coupons), count)
 		equal(t, "customers who got one", len(slices.Compact(coupons)), count)
-		n.awaitNotice("marketing", "[Cleared] Duly coupons-missed: Policy coupon")
+		s.awaitAlert(expired - missed) // the other channel's messages stay expired
+		n.duly("alert", "ack", "coupons-missed")
 	})
 }
