@@ -60,8 +60,9 @@ var retry = change{action: "retry", apply: func(j *Journal, r *Record) (string, 
 	return r.reopen(j.tx.Now()), nil
 }}
 
+// reopen counts lateness afresh: the miss has been told of, and mending it must not raise another alert.
 func (r *Record) reopen(now int64) (detail string) {
-	detail = "it was " + string(r.End) + ": " + r.Reason
+	detail, r.TimedAt = "it was "+string(r.End)+": "+r.Reason, now
 	r.open(max(now, r.DueAt))
 	return detail
 }
@@ -73,7 +74,7 @@ func (s *Service) Resend(ctx context.Context, call Call) (wire.Task, error) {
 			return "", wrongState(r, "resend")
 		}
 		j.deltas.add(r, measureRepeats, 1, 0)
-		r.DeliveryID, r.TimedAt = newDeliveryID(), j.tx.Now()
+		r.DeliveryID = newDeliveryID()
 		return r.reopen(j.tx.Now()), nil
 	}})
 }

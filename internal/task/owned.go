@@ -157,7 +157,7 @@ func (o *Owned) rebook(j *Journal, r *Record) (string, error) {
 	if r.End == wire.Delivered {
 		r.Booking++
 	}
-	if r.Target, r.Payload, r.TimedAt = o.Target.ID, o.Payload, j.tx.Now(); r.Owner == o.Owner {
+	if r.Target, r.Payload = o.Target.ID, o.Payload; r.Owner == o.Owner {
 		r.Terms = &o.Terms
 	}
 	o.Foreign = r.Owner != o.Owner

@@ -113,6 +113,31 @@ func TestLongDelaysCountWhenTheyEndAndOnlyOnce(t *testing.T) {
 	})
 }
 
+func TestAMendedMissIsLateOnlyFromItsMending(t *testing.T) {
+	each(t, func(t *testing.T, f fixture) {
+		missed := map[string]wire.State{"dead": wire.Dead, "expired": wire.Expired, "unsure": wire.Unconfirmed}
+		for id, state := range missed {
+			f.Add(wire.NewTask{ID: id, Target: "t"})
+			f.end(id, state)
+		}
+		f.clock.Step(time.Hour)
+		_, retryErr := f.Tasks.Retry(t.Context(), f.Call("dead"))
+		_, replayErr := f.Tasks.Replay(t.Context(), f.Caller, wire.Bulk{Filter: wire.Filter{Target: "t"}})
+		_, resolveErr := f.Tasks.Resolve(t.Context(), f.Call("unsure"), wire.AsRetry)
+		for _, err := range []error{retryErr, replayErr, resolveErr} {
+			f.Must(err)
+		}
+		f.clock.Step(5 * time.Millisecond)
+		for id := range missed {
+			f.deliver(id)
+		}
+		ledger, err := f.Tasks.Ledger(t.Context(), f.Caller.Namespace, wire.LedgerQuery{})
+		if f.Must(err); ledger.Delivered != 3 || ledger.Lateness != (wire.Lateness{P50: 5, P99: 5, Max: 5}) {
+			t.Errorf("%+v", ledger)
+		}
+	})
+}
+
 func TestOnlyWorkWithNothingWrongIsUnderWay(t *testing.T) {
 	each(t, func(t *testing.T, f fixture) {
 		now, failed := f.DB.Now(), &task.Attempt{Outcome: wire.OutcomeFailed}
