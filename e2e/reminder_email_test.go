@@ -66,7 +66,12 @@ func (m *mailServer) only(address string) (subject, text string) {
 	if len(m.mail[address]) != 1 {
 		m.t.Fatalf("%s has %d mails", address, len(m.mail[address]))
 	}
-	message, err := mail.ReadMessage(strings.NewReader(m.mail[address][0]))
+	return m.read(m.mail[address][0])
+}
+
+func (m *mailServer) read(raw string) (subject, text string) {
+	m.t.Helper()
+	message, err := mail.ReadMessage(strings.NewReader(raw))
 	must(m.t, err)
 	subject, err = new(mime.WordDecoder).DecodeHeader(message.Header.Get("Subject"))
 	must(m.t, err)
