@@ -1,6 +1,6 @@
 package wire
 
-// Role is what a token may do in its namespace.
+// Role is what a token or a user may do in its namespace.
 type Role string
 
 // The roles.
@@ -9,7 +9,7 @@ const (
 	Producer Role = "producer" // reads, and makes and edits tasks
 	Editor   Role = "editor"   // reads, and changes the definitions that are meant for operations staff
 	Operator Role = "operator" // does all of those, and replays, resolves and pauses
-	Admin    Role = "admin"    // also edits the other definitions, and tokens
+	Admin    Role = "admin"    // also edits the other definitions, tokens and users
 )
 
 // Roles lists every role.
@@ -40,4 +40,34 @@ type NewNamespace struct {
 type Namespace struct {
 	Name      string `json:"name"`
 	CreatedAt Time   `json:"created_at"`
+}
+
+// NewUser asks for a user of the console, in the request's namespace.
+type NewUser struct {
+	Name     string `json:"name" doc:"Unique across namespaces, and kept in lower case. The audit log shows it."`
+	Role     Role   `json:"role"`
+	Password string `json:"password,omitempty" doc:"10 to 200 characters. It is needed unless sso is set."`
+	SSO      bool   `json:"sso,omitempty" doc:"The user signs in through the OpenID Connect provider, and the name is their email address."`
+}
+
+// UserEdit changes what it gives.
+type UserEdit struct {
+	Role     Role   `json:"role,omitempty"`
+	Password string `json:"password,omitempty" doc:"A new one ends all of the user's sessions."`
+}
+
+// User describes a user.
+type User struct {
+	Name       string `json:"name"`
+	Role       Role   `json:"role"`
+	SSO        bool   `json:"sso"`
+	CreatedAt  Time   `json:"created_at"`
+	CreatedBy  string `json:"created_by"`
+	SignedInAt Time   `json:"signed_in_at,omitzero" doc:"The last time."`
+}
+
+// SignInLink signs one browser in to the console, as an admin of the request's namespace.
+type SignInLink struct {
+	URL       string `json:"url"`
+	ExpiresAt Time   `json:"expires_at"`
 }

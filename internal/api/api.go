@@ -64,6 +64,7 @@ func New(config Config) http.Handler {
 	a.routeChannels()
 	a.routeScans()
 	a.routeAccess()
+	a.routeUsers()
 	a.routeOperations()
 	a.routeLedger()
 	a.routeAlerts()

@@ -1,4 +1,4 @@
-// Package auth knows who is calling and what they may do: tokens, roles and namespaces.
+// Package auth knows who is calling and what they may do: tokens, users and their sessions, roles and namespaces.
 package auth
 
 import (
@@ -18,7 +18,7 @@ const (
 	Produce          // make and edit tasks and reminders
 	Edit             // calendars, policies, contacts and the values of parameters
 	Operate          // replay, resolve, cancel in bulk, pause, run and backfill schedules
-	Administer       // definitions and tokens
+	Administer       // definitions, tokens and users
 	Own              // namespaces; only an admin of the default one has it
 )
 
@@ -30,11 +30,13 @@ var holders = map[Right][]wire.Role{
 	Administer: {wire.Admin},
 }
 
-// Identity is who a token stands for.
+// Identity is who a token or a session stands for.
 type Identity struct {
 	Name      string
 	Namespace string
 	Role      wire.Role
+	// User is set for a user's session, and SSO too if they have no password.
+	User, SSO bool
 }
 
 // owner reports an admin of the default namespace, who is one of every other too: someone must make its first token.
@@ -45,6 +47,10 @@ func (i Identity) May(right Right, namespace string) error {
 	switch {
 	case i.owner():
 		return nil
+	case i.User && right != Own && i.Namespace != namespace:
+		return problem.New(http.StatusForbidden, "you are a user of the namespace %q, not %s", i.Namespace, problem.Quote(namespace))
+	case i.User && right != Own && !slices.Contains(holders[right], i.Role):
+		return problem.New(http.StatusForbidden, "you have the role %s; ask an admin for the role %s", i.Role, problem.Choices(holders[right]))
 	case right == Own:
 		return problem.New(http.StatusForbidden, "this needs an admin of the namespace %q; use such a token", wire.DefaultNamespace)
 	case i.Namespace != namespace:
@@ -52,6 +58,13 @@ func (i Identity) May(right Right, namespace string) error {
 			i.Namespace, problem.Quote(namespace), wire.NamespaceHeader)
 	case !slices.Contains(holders[right], i.Role):
 		return problem.New(http.StatusForbidden, "this token has the role %s; use one with the role %s", i.Role, problem.Choices(holders[right]))
+	}
+	return nil
+}
+
+func checkRole(role wire.Role) error {
+	if !slices.Contains(wire.Roles(), role) {
+		return problem.Field("role", "must be %s", problem.Choices(wire.Roles()))
 	}
 	return nil
 }

@@ -3,11 +3,14 @@ package auth
 import (
 	"context"
 	"crypto/sha256"
+	"math"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 
 	"github.com/duly-scheduler/duly/internal/problem"
@@ -18,11 +21,17 @@ import (
 // trustFor is how long a node goes on accepting a token that another has revoked, if the signal is lost.
 const trustFor = time.Second
 
-// Service keeps tokens and namespaces.
+// Service keeps tokens, users and namespaces.
 type Service struct {
 	db *store.DB
 	// Furnish, unless it is nil, gives a new namespace what each has.
 	Furnish func(tx *store.Tx, namespace string) error
+	// PublicURL begins sign-in links, and the address to which a provider sends people back.
+	PublicURL string
+	// DemoCode, unless it is empty, is that of a link which is never spent.
+	DemoCode string
+	cost     cost
+	hashing  *semaphore.Weighted
 	// configured is the hash of the admin token from the environment. It is not stored, so changing it ends it.
 	configured *hash
 	trusted    atomic.Pointer[trusted]
@@ -41,13 +50,14 @@ type trusted struct {
 }
 
 type trust struct {
-	identity Identity
-	since    time.Time
+	identity  Identity
+	since     time.Time
+	expiresAt int64
 }
 
 // New returns the service. adminToken, unless empty, is accepted as an admin of the default namespace.
 func New(db *store.DB, adminToken string) *Service {
-	s := &Service{db: db}
+	s := &Service{db: db, cost: usualCost, hashing: semaphore.NewWeighted(hashesAtOnce)}
 	if adminToken != "" {
 		s.configured = new(hashOf(adminToken))
 	}
@@ -68,7 +78,7 @@ func (s *Service) Authorize(ctx context.Context, token, namespace string, right 
 	return identity, err
 }
 
-// Identify returns who a token stands for.
+// Identify returns who a token, or a session's secret, stands for.
 func (s *Service) Identify(ctx context.Context, token string) (Identity, error) {
 	if token == "" {
 		return Identity{}, problem.New(http.StatusUnauthorized, "a token is needed; send the header Authorization: Bearer TOKEN, or set DULY_TOKEN")
@@ -79,16 +89,23 @@ func (s *Service) Identify(ctx context.Context, token string) (Identity, error) 
 	}
 	// A revocation replaces the map, so a look-up that it overtakes is remembered only in the old one.
 	trusted := s.trusted.Load()
-	if known, ok := trusted.Load(sum); ok && time.Since(known.(trust).since) < trustFor {
+	if known, ok := trusted.Load(sum); ok && time.Since(known.(trust).since) < trustFor && s.db.Now() < known.(trust).expiresAt {
 		return known.(trust).identity, nil
 	}
-	fresh, err, _ := trusted.lookUps.Do(string(sum[:]), func() (any, error) { return s.lookUp(context.WithoutCancel(ctx), trusted, sum) })
+	fresh, err, _ := trusted.lookUps.Do(string(sum[:]), func() (any, error) { return s.lookUp(context.WithoutCancel(ctx), trusted, token) })
 	return fresh.(Identity), err
 }
 
-func (s *Service) lookUp(ctx context.Context, trusted *trusted, sum hash) (Identity, error) {
-	fresh := trust{since: time.Now()}
+func (s *Service) lookUp(ctx context.Context, trusted *trusted, token string) (Identity, error) {
+	sum, fresh := hashOf(token), trust{since: time.Now(), expiresAt: math.MaxInt64}
 	err := s.db.Read(ctx, func(tx *store.Tx) error {
+		if strings.HasPrefix(token, sessionPrefix) {
+			found, err := readSession(tx, sum, &fresh)
+			if err == nil && !found {
+				return problem.New(http.StatusUnauthorized, "the session has ended; sign in again")
+			}
+			return err
+		}
 		found, err := tx.Get(`SELECT name, namespace, role FROM tokens WHERE hash = $1 AND revoked_at = 0`,
 			store.Args{sum[:]}, &fresh.identity.Name, &fresh.identity.Namespace, &fresh.identity.Role)
 		if err == nil && !found {
@@ -96,8 +113,9 @@ func (s *Service) lookUp(ctx context.Context, trusted *trusted, sum hash) (Ident
 		}
 		return err
 	})
-	if err == nil {
-		trusted.Store(sum, fresh)
+	if err != nil {
+		return Identity{}, err
 	}
-	return fresh.identity, err
+	trusted.Store(sum, fresh)
+	return fresh.identity, nil
 }

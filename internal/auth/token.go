@@ -25,8 +25,8 @@ func (s *Service) CreateToken(ctx context.Context, actor audit.Actor, request wi
 	if strings.TrimSpace(request.Name) == "" || len(request.Name) > maxNameBytes || strings.ContainsFunc(request.Name, unicode.IsControl) {
 		return token, problem.Field("name", "must be 1 to %d bytes without control characters; name whoever will use the token", maxNameBytes)
 	}
-	if !slices.Contains(wire.Roles(), request.Role) {
-		return token, problem.Field("role", "must be %s", problem.Choices(wire.Roles()))
+	if err := checkRole(request.Role); err != nil {
+		return token, err
 	}
 	err = s.db.Write(ctx, func(tx *store.Tx) error {
 		token = insertToken(tx, actor, request)
@@ -64,8 +64,7 @@ func (s *Service) Tokens(ctx context.Context, namespace string, page wire.Page) 
 
 // RevokeToken ends the token with this id, or the only one with this name.
 func (s *Service) RevokeToken(ctx context.Context, actor audit.Actor, idOrName string) error {
-	return s.db.WriteAs(ctx, store.Solitary, func(tx *store.Tx) error {
-		tx.Lock(store.LockInstallation) // or the last two admins could revoke each other
+	return s.change(ctx, func(tx *store.Tx) error { // in turn, or the last two admins could revoke each other
 		tokens, err := loadTokens(tx, `$2 IN (id, name)`, actor.Namespace, idOrName)
 		if i := slices.IndexFunc(tokens, func(t wire.Token) bool { return t.ID == idOrName }); i >= 0 {
 			tokens = tokens[i : i+1]
@@ -83,7 +82,7 @@ func (s *Service) RevokeToken(ctx context.Context, actor audit.Actor, idOrName s
 		}
 		tx.Exec(`UPDATE tokens SET revoked_at = $2 WHERE id = $1`, tokens[0].ID, tx.Now())
 		audit.Record(tx, actor, wire.AuditEntry{Action: "revoke", Kind: "Token", Name: tokens[0].Name, Detail: tokens[0].ID})
-		tx.Signal(store.Signal{Topic: store.TopicTokens})
+		endGuestsOf(tx, actor.Namespace, tokens[0].Name)
 		return nil
 	})
 }

@@ -27,7 +27,7 @@ func tokenCreateCommand(a *app) *cobra.Command {
   producer   reads, and makes and edits tasks
   editor     reads, and changes the definitions that are meant for operations staff
   operator   does all of those, and replays, resolves and pauses
-  admin      also edits the other definitions, and tokens`,
+  admin      also edits the other definitions, tokens and users`,
 		Example: `
 duly token create shop --role producer
 duly token create billing-admin --role admin --namespace billing > billing.token`,

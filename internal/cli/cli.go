@@ -79,7 +79,7 @@ duly ledger`)
 	section("Scans", scanCommand(a), parameterCommand(a))
 	section("Definitions", applyCommand(a), getCommand(a), deleteCommand(a), historyCommand(a),
 		rollbackCommand(a), schemaCommand(a), targetCommand(a), auditCommand(a))
-	section("Access", tokenCommand(a), namespaceCommand(a))
+	section("Access", userCommand(a), tokenCommand(a), namespaceCommand(a))
 	root.AddCommand(versionCommand(a))
 	root.Version = buildVersion()
 	addBuiltins(root)

@@ -75,6 +75,11 @@ duly serve --db postgres://duly@db.example.com/duly --listen :7700 --tls-cert ce
 	flags.Var(atLeast{&config.PingEvery, 100 * time.Millisecond}, "ping-every", "how often to ping --ping-url")
 	flags.StringVar(&config.TLSCert, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `FILE`")
 	flags.StringVar(&config.TLSKey, "tls-key", "", "the certificate's key, a PEM `FILE`")
+	flags.StringSliceVar(&config.TrustedProxies, "trusted-proxies", nil, "believe X-Forwarded-For from these `NETWORKS`, to tell apart those who sign in")
+	flags.StringVar(&config.SSO.Issuer, "oidc-issuer", "", "sign people in through the OpenID Connect provider at this `URL`")
+	flags.StringVar(&config.SSO.ClientID, "oidc-client-id", "", "the `ID` that the provider gave Duly")
+	flags.StringVar(&config.SSO.ClientSecret, "oidc-client-secret", "", "its `SECRET`; prefer DULY_OIDC_CLIENT_SECRET, which other users cannot see")
+	flags.StringSliceVar(&config.SSO.Allow, "oidc-allow", nil, "let in everyone at a domain, as `DOMAIN=ROLE` or DOMAIN=NAMESPACE/ROLE (default only users added with --sso)")
 	flags.StringVar(&logging.level, "log-level", "info", "the least `LEVEL` that is logged: debug, info, warn or error")
 	flags.StringVar(&logging.format, "log-format", "text", "the log's `FORMAT`: text or json")
 	return cmd

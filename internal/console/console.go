@@ -17,6 +17,7 @@ type Config struct {
 	// API also gets every request that is not for the console.
 	API  http.Handler
 	Auth *auth.Service
+	SignIn
 	// PublicURL is where people reach the server.
 	PublicURL string
 	Log       *slog.Logger

@@ -17,6 +17,7 @@ type field struct {
 	Type, Help, Example string
 	Options             []option
 	Needed, Monospace   bool
+	Autocomplete        string
 	Rows                int
 	v                   *visit
 }
@@ -53,6 +54,9 @@ func (f field) Hint(text string) field { f.Help = text; return f }
 
 // Like gives an example, which shows while the field is empty.
 func (f field) Like(example string) field { f.Example = example; return f }
+
+// Fill tells the browser what it may fill in, such as username or off.
+func (f field) Fill(autocomplete string) field { f.Autocomplete = autocomplete; return f }
 
 // Required marks it so.
 func (f field) Required() field { f.Needed = true; return f }

@@ -14,6 +14,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/google/uuid"
 
@@ -59,7 +60,8 @@ func Run(ctx context.Context, config Config) error {
 	defer r.close()
 
 	token := cmp.Or(config.AdminToken, auth.NewSecret())
-	node, err := server.Start(ctx, server.Config{DB: config.DB, Listen: config.Listen, Node: "demo", AdminToken: token, Version: config.Version, Log: config.Log})
+	code := strings.ToLower(rand.Text())
+	node, err := server.Start(ctx, server.Config{DB: config.DB, Listen: config.Listen, Node: "demo", AdminToken: token, DemoCode: code, Version: config.Version, Log: config.Log})
 	if err != nil {
 		return err
 	}
@@ -69,7 +71,7 @@ func Run(ctx context.Context, config Config) error {
 	stopped := make(chan error, 1)
 	go func() { stopped <- node.Run(ctx) }()
 
-	r.print(welcome(config.Command, node.URL(), token))
+	r.print(welcome(config.Command, node.URL(), token, code))
 	if err = addSamples(ctx, client.New(node.URL(), token), r.url, signingKey); err != nil {
 		stop()
 	}
@@ -97,8 +99,12 @@ func lendToken(serverURL, token string, log *slog.Logger) (takeBack func()) {
 	}
 }
 
-func welcome(command, serverURL, token string) string {
+func welcome(command, serverURL, token, code string) string {
 	return fmt.Sprintf(`Duly is running at %[2]s, with a sample receiver. Ctrl-C stops both.
+
+This link signs you in to the console, in any browser, for as long as the demo runs:
+
+  %[2]s%[4]s
 
 In another terminal, set a task, move it, and look at it:
 
@@ -134,5 +140,5 @@ Every five seconds a scan reads a list of invoices, and chases each unpaid one o
 
 The receiver prints what arrives. The first booking is due in two seconds.
 
-`, command, serverURL, token)
+`, command, serverURL, token, auth.LinkPath+code)
 }

@@ -73,6 +73,11 @@ type Config struct {
 	PingEvery time.Duration
 	// AdminToken, if given, is used in place of one that the first start makes and saves.
 	AdminToken string
+	SSO        auth.SSOConfig
+	// TrustedProxies are the addresses or networks whose X-Forwarded-For is believed.
+	TrustedProxies []string
+	// DemoCode, if given, ends a sign-in link that works again and again.
+	DemoCode string
 	// Version is the program's.
 	Version string
 	Log     *slog.Logger
@@ -158,6 +163,10 @@ func (s *Server) wire(ctx context.Context) (err error) {
 		return err
 	}
 	targets, publicURL := kind.NewDirectory(), cmp.Or(config.PublicURL, s.ownURL())
+	signIn, err := s.prepareSignIn(ctx, access, publicURL)
+	if err != nil {
+		return err
+	}
 	s.tasks = task.NewService(s.db, targets)
 	s.schedules = schedule.NewService(s.db, s.tasks)
 	s.schedules.Log = config.Log
@@ -188,7 +197,7 @@ func (s *Server) wire(ctx context.Context) (err error) {
 		Monitor: monitor.Monitor{DB: s.db, Targets: targets, Alerts: s.alerts, Vault: kind.Vault}, Metrics: measures.Serve,
 		Pages: map[string]http.Handler{reminder.LinkPath: page.New(s.reminders, config.Log)},
 	})
-	s.handler = console.New(console.Config{API: calls, Auth: access, PublicURL: publicURL, Log: config.Log})
+	s.handler = console.New(console.Config{API: calls, Auth: access, SignIn: signIn, PublicURL: publicURL, Log: config.Log})
 	return s.alerts.Start(ctx)
 }
 

@@ -13,6 +13,7 @@ const (
 	LockLedger                                // folding
 	LockInstallation                          // first start
 	LockAlerts                                // their firings
+	LockUsers                                 // users, sessions and guesses at passwords
 )
 
 // Lock waits until the transaction alone holds a lock.

@@ -9,7 +9,7 @@ type Topic int
 const (
 	TopicDue     Topic = iota // Key is a queue, and Value the earliest run time added to it
 	TopicCatalog              // a definition changed
-	TopicTokens               // a token was revoked
+	TopicTokens               // a token or a session ended, or a role changed
 )
 
 // Signal tells every node that something changed. It only shortens a wait: between nodes it may be lost,
