@@ -82,11 +82,11 @@ func (c caller) awaitAlert(alert, text string) (found wire.Firing) {
 	return found
 }
 
-// provokeMissedAlert defines a target that refuses everything, and has a task die there.
-func (c caller) provokeMissedAlert(target string) {
+// provokeMissedAlert defines the target orders, which refuses everything, and has a task die there.
+func (c caller) provokeMissedAlert() {
 	c.t.Helper()
-	c.target(target, newReceiver(c.t, func(w http.ResponseWriter, _ delivery) { w.WriteHeader(http.StatusUnprocessableEntity) }).url)
-	c.add("lost-at-"+target, target, "0s")
+	c.target("orders", newReceiver(c.t, func(w http.ResponseWriter, _ delivery) { w.WriteHeader(http.StatusUnprocessableEntity) }).url)
+	c.add("lost", "orders", "0s")
 }
 
 // obeyAlert runs the command that a firing gives.
@@ -106,16 +106,16 @@ func TestAScopedAlertCountsAndMendsOnlyItsOwnTasks(t *testing.T) {
 		n := s.start(alertLease)
 		chat := n.routeAlertsToChat()
 		n.scanListing(newPagedListing(t, nil), hook, `"when": "item.id <= 3", `+taskPerItem)
-		n.policy("renewal", `"via": "hook"`, atOnce)
+		n.policy("leases", `"via": "hook"`, atOnce)
 		n.call(http.StatusCreated, "PUT /v1/schedules/report", `{"target": "hook", "every": "30d"}`)
 		scopes := []struct {
 			kind, name string
 			dead       int
-		}{{"Policy", "renewal", 2}, {"Schedule", "report", 1}, {"Scan", "late", 3}}
+		}{{"Policy", "leases", 2}, {"Schedule", "report", 1}, {"Scan", "late", 3}}
 
 		n.add("of-nobody", "hook", "0s")
-		n.remind("lease-1", "renewal", `"lin"`)
-		n.remind("lease-2", "renewal", `"lin"`)
+		n.remind("lease-1", "leases", `"lin"`)
+		n.remind("lease-2", "leases", `"lin"`)
 		n.duly("schedule", "run", "report")
 		n.scanOnce("late")
 		n.awaitAlert("missed", "Target hook: 7 missed")
@@ -146,7 +146,7 @@ func TestAnAlertThatReachesNobodySaysSo(t *testing.T) {
 		n := s.start(alertLease)
 		contains(t, n.duly("status"), "nobody is being told of any alert", "duly alert route TARGET")
 		contains(t, n.command("alert", "test").exits(1), "duly alert route TARGET")
-		n.provokeMissedAlert("orders")
+		n.provokeMissedAlert()
 		n.prints(`"level":"ERROR","msg":"alert firing, and nobody is being told"[^\n]*"alert":"missed"[^\n]*Target orders: 1 missed`)
 		equal(t, "untold", n.awaitAlert("missed", "orders").Untold, wire.NoRoute)
 		contains(t, n.duly("status"), "Target orders: 1 missed", "nobody is being told")
@@ -179,7 +179,7 @@ func TestAnAlertIsRoutedTestedAcknowledgedAndPausedByCommand(t *testing.T) {
 		// The witness's repeats show that the other's have come due.
 		n.call(http.StatusCreated, "PUT /v1/alerts/witness", `{"metric": "missed"}`)
 		awaitRepeats := func(count int) { chat.nth("witness", len(chat.about("witness"))+count) }
-		n.provokeMissedAlert("orders")
+		n.provokeMissedAlert()
 		contains(t, chat.nth("missed", 2).Body, "Target orders: 1 missed", "Owner: Payments", n.url+"/runbooks/missed", "until: duly alert ack missed")
 		if sent := chat.got("duly:alert:missed"); sent[0].id == sent[1].id {
 			t.Error("a repeat has the first message's id, so a receiver would drop it")
@@ -207,7 +207,7 @@ func TestAlertsKeepToRolesAndNamespaces(t *testing.T) {
 		n.duly("namespace", "create", "team")
 		team := n.in("team")
 		ours, theirs := n.routeAlertsToChat(), team.routeAlertsToChat()
-		team.provokeMissedAlert("orders")
+		team.provokeMissedAlert()
 		told := theirs.nth("missed", 1)
 		equal(t, "the title", told.Title, "[Firing] Duly team/missed: Target orders")
 		contains(t, told.Body, "duly alert ack missed --namespace team")
@@ -241,7 +241,7 @@ func TestABackupKeepsAlertsAndTheirFirings(t *testing.T) {
 		chat := n.routeAlertsToChat()
 		n.duly("alert", "pause", "backlog")
 		n.duly("delete", "alert", "lateness")
-		n.provokeMissedAlert("orders")
+		n.provokeMissedAlert()
 		n.awaitAlert("missed", `"told_via":"chat"`)
 		n.duly("alert", "ack", "missed")
 		alerts, firings := n.get("/v1/alerts").body, n.alertFirings("missed")

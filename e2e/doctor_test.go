@@ -55,8 +55,8 @@ func TestTheDoctorFindsEverythingAndPassesOnceItsAdviceIsTaken(t *testing.T) {
 			r.env = env
 			restartNode(n)
 		}
-		without := slices.Clone(r.env)
-		with := append(r.env, "DULY_SECRET_MAIL_KEY="+signingKey)
+		without := r.env
+		with := append(slices.Clone(without), "DULY_SECRET_MAIL_KEY="+signingKey)
 		restartWith(with)
 		r.write("duly.yaml", fmt.Sprintf(doctorSetUp, hook.url, "", "", "", ""))
 		n.duly("apply", "-f", "duly.yaml")
