@@ -44,6 +44,9 @@ func readTable[T any](cmd *cobra.Command, a *app, path string, read func(io.Read
 		return value, err
 	}
 	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		return value, fmt.Errorf("%s is a folder; give one file: CSV, TSV, xlsx or JSON Lines", path)
+	}
 	if value, err = read(file); err != nil {
 		return value, fmt.Errorf("%s: %w", path, err)
 	}

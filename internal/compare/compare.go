@@ -4,6 +4,7 @@ package compare
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -77,16 +78,24 @@ func Run(ctx context.Context, c *client.Client, old Sends, q Query) (Report, err
 	for id, unasked := range tasks {
 		q.judge(&r, id, nil, unasked)
 	}
-	r.finish()
+	if r.finish(); r.Agree && r.Matched == 0 {
+		return Report{}, nothingCompared(old, r)
+	}
 	return r, nil
 }
 
-func (q *Query) settleWindow(old Sends) error {
-	if len(old) == 0 && (q.From.IsZero() || q.To.IsZero()) {
-		return errors.New("the file has no rows to take the window from; give --from and --to")
+// nothingCompared keeps a wrong window, or a wrong zone, from passing as agreement.
+func nothingCompared(old Sends, r Report) error {
+	if len(old) == 0 {
+		return fmt.Errorf("nothing was compared: the file has no rows, and Duly sent nothing from %s to %s", r.From, r.To)
 	}
-	var first, last time.Time
-	for _, times := range old {
+	first, last := old.span()
+	return fmt.Errorf("nothing was compared: the file's rows run from %s to %s, and none is in the window from %s to %s; check --from, --to and --zone",
+		wire.Time{Time: first}, wire.Time{Time: last}, r.From, r.To)
+}
+
+func (s Sends) span() (first, last time.Time) {
+	for _, times := range s {
 		for _, at := range times {
 			if first.IsZero() || at.Before(first) {
 				first = at
@@ -96,6 +105,14 @@ func (q *Query) settleWindow(old Sends) error {
 			}
 		}
 	}
+	return first, last
+}
+
+func (q *Query) settleWindow(old Sends) error {
+	if len(old) == 0 && (q.From.IsZero() || q.To.IsZero()) {
+		return errors.New("the file has no rows to take the window from; give --from and --to")
+	}
+	first, last := old.span()
 	if q.From.IsZero() {
 		q.From = first.Add(-q.Tolerance)
 	}
