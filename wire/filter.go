@@ -27,8 +27,9 @@ type Bulk struct {
 
 // BulkResult counts the tasks of a Bulk request.
 type BulkResult struct {
-	Matched int `json:"matched" doc:"How many were replayed or cancelled; in a dry run, how many would be. A replay also counts the tasks that it makes for passed-over runs."`
-	Running int `json:"running,omitempty" doc:"How many more were being sent, and so were not cancelled."`
+	Matched  int `json:"matched" doc:"How many were replayed or cancelled; in a dry run, how many would be. That includes passed-over runs which had no tasks."`
+	Running  int `json:"running,omitempty" doc:"How many more were being sent, and so were not cancelled."`
+	Needless int `json:"needless,omitempty" doc:"How many more a replay left as they are, since another task takes the place of each."`
 }
 
 // Strings is a list that JSON may also give as a single string.

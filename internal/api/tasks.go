@@ -70,7 +70,7 @@ func (a *api) routeTasks() {
 		return a.Tasks.Replay(c.ctx, c.Caller, body)
 	})
 	route(a, operation{
-		pattern: "POST /v1/cancellations", id: "cancelTasks", right: auth.Operate, summary: "Cancel the scheduled tasks that a filter picks",
+		pattern: "POST /v1/cancellations", id: "cancelTasks", right: auth.Operate, summary: "Cancel the scheduled tasks that a filter picks, or the dead and expired if it names those states",
 	}, func(c *call, _ none, body wire.Bulk) (wire.BulkResult, error) {
 		return a.Tasks.CancelAll(c.ctx, c.Caller, body)
 	})
@@ -83,7 +83,7 @@ func (a *api) routeTaskActions() {
 	plain := func(name, summary string, do func(context.Context, task.Call) (wire.Task, error)) {
 		route(a, action(name, auth.Produce, summary), func(c *call, _, _ none) (wire.Task, error) { return do(c.ctx, c.onTask()) })
 	}
-	plain("cancel", "Withdraw a scheduled task", a.Tasks.Cancel)
+	plain("cancel", "Withdraw a scheduled task, or dismiss a dead or expired one", a.Tasks.Cancel)
 	plain("run", "Make a scheduled task due now", a.Tasks.Run)
 	plain("retry", "Give a dead or expired task new attempts, under the same delivery id", a.Tasks.Retry)
 	plain("resend", "Deliver a finished task once more, under a new delivery id", a.Tasks.Resend)

@@ -12,10 +12,13 @@ func taskCancelCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "cancel [ID]",
 		Short: "Withdraw a task, or all that match the filters",
+		Long: "Withdraw a task, or all that match the filters. A dead or expired task is dismissed: it no longer counts as missed,\n" +
+			"and cannot be replayed. The filters take such tasks only if --state names them.",
 		Example: `
 duly task cancel order-1042
 duly task cancel --label campaign:spring --dry-run
-duly task cancel --label campaign:spring`,
+duly task cancel --label campaign:spring
+duly task cancel --target orders --state dead,expired`,
 		Args: arguments,
 	}
 	bulk := a.bulkFlags(cmd)
@@ -77,6 +80,10 @@ func bulkSummary(request wire.Bulk, result wire.BulkResult, done string) string 
 	}
 	if result.Running > 0 {
 		text += linef("Being sent, and so not %s: %s. Run this again once the attempts have ended.", done, countTasks(result.Running))
+	}
+	if result.Needless > 0 {
+		text += linef("Left as no longer needed: %s. A step's other channel, or a scan's later action, takes the place of each.", countTasks(result.Needless)) +
+			linef("If any still counts as missed once that has arrived, give 'task cancel' the same filters and --state dead,expired.")
 	}
 	return text
 }

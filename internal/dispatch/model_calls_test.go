@@ -130,7 +130,10 @@ func (m *model) edit() {
 func (m *model) cancel() {
 	id, b := m.pick(wire.Running)
 	got, err := m.Tasks.Cancel(m.T.Context(), m.Call(id))
-	if m.expect(b.shown() == wire.Scheduled || b.state == wire.Cancelled, err) && b.state == wire.Scheduled {
+	if b.state == wire.Dead || b.state == wire.Expired {
+		m.expect(true, err)
+		b.state = wire.Cancelled
+	} else if m.expect(b.shown() == wire.Scheduled || b.state == wire.Cancelled, err) && b.state == wire.Scheduled {
 		if m.end(b, wire.Cancelled); b.unknown && !got.MaybeSent {
 			m.t.Fatalf("the reply does not say that it may have been sent: %+v", got)
 		}

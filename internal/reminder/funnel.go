@@ -33,6 +33,9 @@ func (w *work) tally(policy int64, rung *task.Rung, count, by int64) {
 // expected is false for a task that was withdrawn, or not needed.
 func expected(end wire.State) bool { return end != wire.Cancelled && end != wire.Skipped }
 
+// cameDue is expected, but holds for a miss that has been dismissed too.
+func cameDue(t *task.Record) bool { return expected(t.End) || t.Excused() }
+
 func difference(now, before bool) int64 {
 	switch {
 	case now == before:
@@ -44,36 +47,18 @@ func difference(now, before bool) int64 {
 }
 
 // count brings the funnel up to date. A step is delivered once, even if both its messages are.
-func (w *work) count(events []task.Event) error {
-	partners := map[string][]string{}
-	for _, e := range events {
-		// Unless a caller has stepped in, a first message ends before it has a fallback.
-		if fallback := e.Terms.Rung.Fallback; (fallback || e.Version > 1) && (e.End == wire.Delivered) != (e.Was == wire.Delivered) {
-			partners[e.Namespace] = append(partners[e.Namespace], partnerID(e.Record, !fallback))
-		}
-	}
-	reached := map[string]bool{}
-	for namespace, ids := range partners {
-		tasks, err := task.Named(w.tx, namespace, ids)
-		if err != nil {
-			return err
-		}
-		for _, t := range tasks {
-			reached[partnerID(t, !t.Terms.Rung.Fallback)] = t.End == wire.Delivered
-		}
-	}
+func (w *work) count(events []task.Event, partners map[string]*task.Record) {
 	for _, e := range events {
 		rung, delivered := e.Terms.Rung, difference(e.End == wire.Delivered, e.Was == wire.Delivered)
 		if rung.Fallback {
 			w.tally(e.Owner, rung, countFallbacks, delivered)
 		} else {
-			w.tally(e.Owner, rung, countDue, difference(expected(e.End), expected(e.Was)))
+			w.tally(e.Owner, rung, countDue, difference(cameDue(e.Record), expected(e.Was)))
 		}
-		if !reached[e.ID] {
+		if partner := partners[e.ID]; partner == nil || partner.End != wire.Delivered {
 			w.tally(e.Owner, rung, countDelivered, delivered)
 		}
 	}
-	return nil
 }
 
 // Funnel shows what came of a policy's steps. It reads the ledger, so its cost does not grow with the number of reminders.

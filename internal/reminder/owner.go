@@ -18,9 +18,47 @@ func (s *Service) Moved(j *task.Journal, events []task.Event) error {
 	return w.flush()
 }
 
-// follow keeps the funnel, passes a digest's fate on to its members, withdraws retries that are no longer wanted, and makes fallbacks.
+// partners returns the other message of each step whose task has just been delivered, or is so no longer, by that task's id.
+func (w *work) partners(events []task.Event) (map[string]*task.Record, error) {
+	ids := map[string][]string{}
+	for _, e := range events {
+		// Unless a caller has stepped in, a first message ends before it has a fallback.
+		if fallback := e.Terms.Rung.Fallback; (fallback || e.Version > 1) && (e.End == wire.Delivered) != (e.Was == wire.Delivered) {
+			ids[e.Namespace] = append(ids[e.Namespace], partnerID(e.Record, !fallback))
+		}
+	}
+	partners := map[string]*task.Record{}
+	for namespace, ids := range ids {
+		tasks, err := task.Named(w.tx, namespace, ids)
+		if err != nil {
+			return nil, err
+		}
+		for _, t := range tasks {
+			partners[partnerID(t, !t.Terms.Rung.Fallback)] = t
+		}
+	}
+	return partners, nil
+}
+
+// excuse takes a miss off the alerts once the person has been reached by the step's other channel.
+func (w *work) excuse(events []task.Event, partners map[string]*task.Record) error {
+	var madeUpFor []*task.Record
+	for _, e := range events {
+		if partner := partners[e.ID]; partner != nil && e.End == wire.Delivered {
+			madeUpFor = append(madeUpFor, partner)
+		}
+	}
+	return w.journal.Excuse(madeUpFor, "the step's other channel has made up for it")
+}
+
+// follow keeps the funnel, excuses misses, passes a digest's fate on to its members, withdraws retries that are no longer wanted, and makes fallbacks.
 func (w *work) follow(events []task.Event) error {
-	if err := cmp.Or(w.count(events), w.followDigests(events)); err != nil {
+	partners, err := w.partners(events)
+	if err != nil {
+		return err
+	}
+	w.count(events, partners)
+	if err := cmp.Or(w.excuse(events, partners), w.followDigests(events)); err != nil {
 		return err
 	}
 	var open, firsts []*task.Record

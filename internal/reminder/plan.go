@@ -97,7 +97,7 @@ func (w *work) enact(r *reminder, p *plan, earlier []*task.Record) error {
 		past := history{snoozedUntil: r.People[c.Name].SnoozedUntil}
 		for _, t := range earlier {
 			if rung := t.Terms.Rung; rung.To == c.Name && (t.Terms.Group == "" || t.Terms.Group == groupOf(c.recipient)) {
-				if past.planned = true; expected(t.End) {
+				if past.planned = true; cameDue(t) {
 					past.toldAt = max(past.toldAt, rung.At)
 				}
 				if expected(t.End) && rung.At > w.tx.Now() {

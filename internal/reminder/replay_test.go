@@ -1,10 +1,35 @@
 package reminder
 
 import (
+	"strings"
 	"testing"
 
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/task"
 	"github.com/duly-scheduler/duly/wire"
 )
+
+// expectMisses checks what the alerts see, by the targets and by the policy.
+func (w *world) expectMisses(want int64) {
+	w.T.Helper()
+	w.Must(w.DB.Read(w.T.Context(), func(tx *store.Tx) error {
+		for _, kind := range []wire.Kind{wire.KindTarget, wire.KindPolicy} {
+			ids, _ := store.Column[int64](tx, `SELECT id FROM definitions WHERE kind = $1`, string(kind)) // its error is the next one's too
+			misses, err := task.MissesSince(tx, ids, 0)
+			if err != nil {
+				return err
+			}
+			var got int64
+			for _, m := range misses {
+				got += m.Total()
+			}
+			if got != want {
+				w.T.Errorf("by %s, the misses are %+v, want %d", kind, misses, want)
+			}
+		}
+		return nil
+	}))
+}
 
 func TestAReplaySendsAStepByOneChannel(t *testing.T) {
 	// Each channel works, is stuck, or refuses, until the replay.
@@ -49,7 +74,61 @@ func TestAReplaySendsAStepByOneChannel(t *testing.T) {
 				if again := w.replay(); again != 0 {
 					t.Errorf("a second replay matches %d", again)
 				}
+				w.expectMisses(0)
 			})
 		})
 	}
+}
+
+func TestAMissThatWasMadeUpForStaysOnRecordAndOffTheAlerts(t *testing.T) {
+	eachWorld(t, func(t *testing.T, w *world) {
+		w.policy(withFallback)
+		w.failing("chat", wire.OutcomeRefused)
+		w.Define("mail", `"paused": true`)
+		w.set(forLin("a", "05 12:00"))
+		first := w.get("a").Steps[0]
+		w.runTo(first.At.Format("02 15:04"))
+		w.expectMisses(1)
+		w.Define("mail", `"paused": false`)
+		w.settle()
+		w.expectMisses(0)
+		if got := w.Expect(first.Task, wire.Dead); !strings.HasPrefix(got.Reason, "refused") || !strings.HasSuffix(got.Reason, "has made up for it") || w.Ledger().Dead != 1 {
+			t.Errorf("the reason is %q, and the ledger %+v", got.Reason, w.Ledger())
+		}
+		for _, dryRun := range []bool{true, false} {
+			got, err := w.Tasks.Replay(t.Context(), w.Caller, wire.Bulk{Filter: wire.Filter{Target: "chat"}, DryRun: dryRun})
+			if w.Must(err); got != (wire.BulkResult{Needless: 1}) {
+				t.Errorf("with dry_run %t, a replay gives %+v", dryRun, got)
+			}
+		}
+
+		// Someone wants it by this channel too, so a second failure is a miss.
+		_, err := w.Tasks.Retry(t.Context(), w.Call(first.Task))
+		w.Must(err)
+		w.settle()
+		w.expectMisses(1)
+		_, err = w.Tasks.Cancel(t.Context(), w.Call(first.Task))
+		w.Must(err)
+		w.expectMisses(0)
+		w.expectFunnel("1 1 0 0 0 1")
+	})
+}
+
+func TestTheMissOfAReminderThatWasSetTooLateCanBeDismissed(t *testing.T) {
+	eachWorld(t, func(_ *testing.T, w *world) {
+		w.policy(withFallback)
+		w.jumpTo("06 00:00")
+		late := forLin("a", "05 12:00")
+		w.set(late)
+		w.expectMisses(1)
+		_, err := w.Tasks.CancelAll(w.T.Context(), w.Caller, wire.Bulk{Filter: wire.Filter{Policy: "p", State: wire.Strings{"expired"}}})
+		w.Must(err)
+		w.expectMisses(0)
+
+		// A new plan does not bring it back.
+		late.To = wire.To("lin", "boss")
+		w.set(late)
+		w.expectMisses(1)
+		w.expectSent()
+	})
 }

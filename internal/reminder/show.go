@@ -65,7 +65,7 @@ func (s *Service) showWithSteps(tx *store.Tx, r *reminder) (wire.Reminder, error
 		return wire.Reminder{}, err
 	}
 	tasks := slices.DeleteFunc(found[r.seq], func(t *task.Record) bool {
-		return t.Reason == reasonReplanned || (t.Terms.Rung.Plan < r.firstPlan && !expected(t.End))
+		return t.Reason == reasonReplanned || (t.Terms.Rung.Plan < r.firstPlan && !cameDue(t))
 	})
 	slices.SortFunc(tasks, func(a, b *task.Record) int {
 		return cmp.Or(cmp.Compare(timeOf(a), timeOf(b)), cmp.Compare(a.Terms.Rung.Number, b.Terms.Rung.Number), cmp.Compare(a.Seq, b.Seq))

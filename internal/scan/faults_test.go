@@ -131,3 +131,19 @@ func TestChangingTheShardsToAndFroDeletesNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestADismissedActionIsNotDoneAfresh(t *testing.T) {
+	eachWorld(t, func(t *testing.T, w *world) {
+		w.scan(`"action": {"target": "t", "payload": "{{ key }}"}`)
+		w.put("a", row{"v": 1})
+		w.edit(func() { w.outcome = wire.OutcomeRefused })
+		w.run("complete 1 1 1 0 0 0")
+		w.expectSent("a")
+		got, err := w.Tasks.CancelAll(t.Context(), w.Caller, wire.Bulk{Filter: wire.Filter{Target: "t", State: wire.Strings{"dead"}}})
+		if w.Must(err); got.Matched != 1 {
+			t.Fatalf("got %+v", got)
+		}
+		w.run("complete 1 1 0 1 0 0")
+		w.expectSent()
+	})
+}

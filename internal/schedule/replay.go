@@ -16,10 +16,13 @@ import (
 // replayChunk is how many tasks one transaction of a replay makes, unless a single run has more.
 const replayChunk = 100
 
+// dismissChunk is how many runs one transaction dismisses. They make one range, and no tasks.
+const dismissChunk = 2000
+
 // passedOver is the condition that a row of runs is a range which expired, for the targets $2, and reaches into the times from $3 up to $4.
 const passedOver = `through > 0 AND through >= $3 AND planned_at < $4 AND state = 'expired' AND target = ANY($2)`
 
-// ReplayUnmade implements task.Replayer: it backfills the runs that were passed over in ranges.
+// ReplayUnmade implements task.Replayer: it backfills, or dismisses, the runs that were passed over in ranges.
 // A run that has been made is cut out of its range, so a replay that was cut short goes on where it stopped.
 func (s *Service) ReplayUnmade(ctx context.Context, actor audit.Actor, wanted task.Unmade) (tasks int, err error) {
 	var names []string
@@ -55,12 +58,16 @@ func passingOver(tx *store.Tx, namespace string, wanted task.Unmade) (ids []int6
 }
 
 func (s *Service) replay(ctx context.Context, actor audit.Actor, name string, wanted task.Unmade) (tasks int, err error) {
+	action := "replay"
+	if wanted.Dismiss {
+		action = "cancel"
+	}
 	for wanted.From < wanted.To {
 		var made int
 		var next int64
 		err := s.work(ctx, actor, name, func(r *request) (err error) {
 			if made, next, err = r.replayFirst(wanted); tasks == 0 && made > 0 {
-				r.log("replay", "the runs that were passed over before "+wire.UnixMilli(wanted.To).String())
+				r.log(action, "the runs that were passed over before "+wire.UnixMilli(wanted.To).String())
 			}
 			return err
 		})
@@ -68,7 +75,7 @@ func (s *Service) replay(ctx context.Context, actor audit.Actor, name string, wa
 			break // it has been deleted meanwhile
 		}
 		if err != nil {
-			return tasks, fmt.Errorf("replay what the schedule %s passed over: %w", name, err)
+			return tasks, fmt.Errorf("%s what the schedule %s passed over: %w", action, name, err)
 		}
 		tasks, wanted.From = tasks+made, next
 	}
@@ -87,6 +94,9 @@ func (r *request) replayFirst(wanted task.Unmade) (tasks int, next int64, err er
 		return 0, wanted.To, nil
 	}
 	runs := min(replayChunk, maxRunBytes/max(1, len(r.Payload))) / r.order.shards
+	if wanted.Dismiss {
+		runs = dismissChunk
+	}
 	times = times[:min(len(times), max(1, runs))]
 	next = times[len(times)-1] + 1
 	past, err := r.history(times[0], next)
@@ -94,8 +104,27 @@ func (r *request) replayFirst(wanted task.Unmade) (tasks int, next int64, err er
 		return 0, next, err
 	}
 	times = slices.DeleteFunc(times, func(at int64) bool { return !past.runs[at][0].isRange() })
+	if wanted.Dismiss {
+		return len(times) * int(spans[0].shards), next, r.dismiss(spans[0], times)
+	}
 	r.cause, r.held = wire.TriggerBackfill, true
 	return len(times) * int(spans[0].shards), next, r.redo(past, times, "replay", inState(wire.Expired))
+}
+
+// dismiss moves these occurrences out of their range, into one that is cancelled.
+func (r *request) dismiss(span *run, times []int64) error {
+	if len(times) == 0 {
+		return nil
+	}
+	dismissed, ending := span.spanning(times, &r.timing), task.Ending{End: span.state, Reason: span.reason}.Dismissed(r.actor.Name)
+	dismissed.state, dismissed.reason = ending.End, ending.Reason
+	for _, at := range times {
+		r.journal.Count(r.ID, span.target, at, span.ending(), -span.shards)
+		r.journal.Count(r.ID, span.target, at, dismissed.ending(), span.shards)
+	}
+	r.cutOut(span, times)
+	r.ranges = append(r.ranges, dismissed)
+	return r.write([]*progress{r.row})
 }
 
 // between returns a range's occurrences from one time up to another.

@@ -102,3 +102,33 @@ func TestAReplayLeavesTheRangesOfADeletedSchedule(t *testing.T) {
 		}
 	})
 }
+
+func TestACancelDismissesRunsAndRanges(t *testing.T) {
+	eachWorld(t, func(t *testing.T, w *world) {
+		w.save(`"every": "1m"`)
+		w.after(10 * time.Hour)
+		w.settle(wire.Dead, w.claim(anyone)...)
+		w.expectDrained("10:00")
+		dismiss := func(filter wire.Filter, want int) {
+			t.Helper()
+			for _, dryRun := range []bool{true, false} {
+				if got, err := w.Tasks.CancelAll(t.Context(), w.Caller, wire.Bulk{Filter: filter, DryRun: dryRun}); err != nil || got.Matched != want {
+					t.Fatalf("%+v, dry run %v: got %+v, %v; want %d", filter, dryRun, got, err, want)
+				}
+			}
+		}
+		dismiss(wire.Filter{Schedule: "s"}, 0)
+		dismiss(wire.Filter{State: wire.Strings{"dead,expired"}, From: "2027-03-01T05:00:00Z"}, 300)
+		w.expectRuns("00:01 expired×299, 05:00 cancelled×299, 09:59 cancelled, 10:00 delivered")
+		w.expectMissed(299)
+		dismiss(wire.Filter{State: wire.Strings{"expired"}}, 299)
+		w.expectMissed(0)
+		w.expectReplayed(wire.Filter{Schedule: "s"}, 0)
+
+		w.backfill("2027-03-01 05:00", "2027-03-01 05:01")
+		w.expectDrained("05:00")
+		if l := w.ledger(); l.Due != 600 || l.Cancelled != 598 || l.Delivered != 2 {
+			t.Errorf("the ledger is %+v", l)
+		}
+	})
+}

@@ -4,21 +4,33 @@ import (
 	"context"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/audit"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target"
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Cancel withdraws a scheduled task.
+// Cancel withdraws a scheduled task, or dismisses a dead or expired one.
 func (s *Service) Cancel(ctx context.Context, call Call) (wire.Task, error) {
-	return s.revise(ctx, call, cancel(call.Name))
+	c := cancel(call.Name)
+	return s.revise(ctx, call, change{action: c.action, apply: func(j *Journal, r *Record) (string, error) {
+		// Taking a miss off the alerts is everyone's business, and the task's own history is pruned with it.
+		if r.End == wire.Dead || r.End == wire.Expired {
+			audit.Record(j.tx, call.Actor, wire.AuditEntry{Action: c.action, Kind: "Task", Name: r.ID, Detail: "it was " + string(r.End)})
+		}
+		return c.apply(j, r)
+	}})
 }
 
 func cancel(actor string) change {
 	return change{action: "cancel", apply: func(j *Journal, r *Record) (string, error) {
 		if r.End == wire.Cancelled {
 			return "", ErrUnchanged
+		}
+		if r.End == wire.Dead || r.End == wire.Expired {
+			r.Terms, r.Ending = r.Terms.excused(true), r.Dismissed(actor)
+			return "", nil
 		}
 		if r.State() != wire.Scheduled {
 			return "", wrongState(r, "cancel")

@@ -15,6 +15,8 @@ const (
 	// bulkChunk is small enough that a claim which waits for one chunk is not noticeably late.
 	bulkChunk  = 100
 	countChunk = 5000
+
+	replayAction = "replay"
 )
 
 // Replay retries the dead and expired tasks that a filter picks. Those of deleted targets, and those that their owners find needless, are left as they are.
@@ -24,17 +26,11 @@ func (s *Service) Replay(ctx context.Context, caller Caller, request wire.Bulk) 
 	if err != nil {
 		return wire.BulkResult{}, err
 	}
-	result, err := s.bulk(ctx, caller, request, f, retry, "replay")
-	if err != nil || !f.wants(wire.Expired) || len(f.labels) > 0 {
-		return result, err
-	}
-	made, err := s.replayUnmade(ctx, caller, f, request.DryRun)
-	result.Matched += made
-	return result, err
+	return s.bulk(ctx, caller, request, f, retry, replayAction)
 }
 
-func (s *Service) replayUnmade(ctx context.Context, caller Caller, f filter, dryRun bool) (tasks int, err error) {
-	wanted := Unmade{Name: f.owner.Name, From: f.from, DryRun: dryRun}
+func (s *Service) replayUnmade(ctx context.Context, caller Caller, f filter, wanted Unmade) (tasks int, err error) {
+	wanted.Name, wanted.From = f.owner.Name, f.from
 	err = s.db.Read(ctx, func(tx *store.Tx) error {
 		targets, err := s.targets.Current(tx)
 		if wanted.To = min(f.to, tx.Now()+1); err == nil {
@@ -52,11 +48,14 @@ func (s *Service) replayUnmade(ctx context.Context, caller Caller, f filter, dry
 	return tasks, err
 }
 
-// CancelAll cancels the scheduled tasks that a filter picks.
+// CancelAll cancels the scheduled tasks that a filter picks. It takes dead and expired ones only if the filter names those states.
 func (s *Service) CancelAll(ctx context.Context, caller Caller, request wire.Bulk) (wire.BulkResult, error) {
-	f, err := checkBulk(caller.Namespace, request.Filter, wire.Scheduled)
+	f, err := checkBulk(caller.Namespace, request.Filter, wire.Scheduled, wire.Dead, wire.Expired)
 	if err != nil {
 		return wire.BulkResult{}, err
+	}
+	if len(request.Filter.State) == 0 {
+		f.states = []wire.State{wire.Scheduled}
 	}
 	return s.bulk(ctx, caller, request, f, cancel(caller.Name), "cancel")
 }
@@ -68,38 +67,50 @@ func checkBulk(namespace string, given wire.Filter, states ...wire.State) (filte
 	return checkFilter(namespace, given, states)
 }
 
-// bulk commits chunk by chunk. A task that has been changed no longer matches,
+// bulk changes the tasks that a filter picks, and then the work that was counted as expired without any.
+func (s *Service) bulk(ctx context.Context, caller Caller, request wire.Bulk, f filter, c change, action string) (wire.BulkResult, error) {
+	result, err := s.reviseAll(ctx, caller, request, f, c, action)
+	if err != nil || !f.wants(wire.Expired) || len(f.labels) > 0 {
+		return result, err
+	}
+	unmade, err := s.replayUnmade(ctx, caller, f, Unmade{DryRun: request.DryRun, Dismiss: action != replayAction})
+	result.Matched += unmade
+	return result, err
+}
+
+// reviseAll commits chunk by chunk. A task that has been changed no longer matches,
 // so a request that was cut short goes on where it stopped when it is made again.
-func (s *Service) bulk(ctx context.Context, caller Caller, request wire.Bulk, f filter, c change, action string) (result wire.BulkResult, err error) {
+func (s *Service) reviseAll(ctx context.Context, caller Caller, request wire.Bulk, f filter, c change, action string) (result wire.BulkResult, err error) {
+	replaying := action == replayAction
 	if request.DryRun {
-		err = s.eachChunk(ctx, &f, countChunk, func(seqs []int64) error {
-			result.Matched += len(seqs)
+		err = s.eachChunk(ctx, &f, countChunk, replaying, func(seqs []int64, needless int) error {
+			result.Matched, result.Needless = result.Matched+len(seqs), result.Needless+needless
 			return nil
 		})
 		return result, err
 	}
 	if f.wants(wire.Scheduled) {
-		f.states = []wire.State{wire.Scheduled, wire.Running} // to tell the caller of those that got away
+		f.states = append(f.states, wire.Running) // to tell the caller of those that got away
 	}
 	asked, err := wire.Marshal(request.Filter)
 	if err != nil {
 		return result, err
 	}
-	err = s.eachChunk(ctx, &f, bulkChunk, func(seqs []int64) error {
+	err = s.eachChunk(ctx, &f, bulkChunk, replaying, func(seqs []int64, needless int) error {
 		var done wire.BulkResult
 		err := s.db.Write(ctx, func(tx *store.Tx) (err error) {
-			if done, err = s.reviseChunk(tx, caller, &f, seqs, c); result.Matched == 0 && done.Matched > 0 {
+			if done, err = s.reviseChunk(tx, caller, &f, seqs, c, replaying); result.Matched == 0 && done.Matched > 0 {
 				audit.Record(tx, caller.Actor, wire.AuditEntry{Action: action, Kind: "Task", Detail: string(asked)})
 			}
 			return err
 		})
-		result.Matched, result.Running = result.Matched+done.Matched, result.Running+done.Running
+		result.Matched, result.Running, result.Needless = result.Matched+done.Matched, result.Running+done.Running, result.Needless+needless
 		return err
 	})
 	return result, err
 }
 
-func (s *Service) eachChunk(ctx context.Context, f *filter, size int, fn func(seqs []int64) error) error {
+func (s *Service) eachChunk(ctx context.Context, f *filter, size int, replaying bool, fn func(seqs []int64, needless int) error) error {
 	for after := First; ; {
 		var found []Position
 		var seqs []int64
@@ -108,7 +119,7 @@ func (s *Service) eachChunk(ctx context.Context, f *filter, size int, fn func(se
 			if err == nil {
 				found, err = f.search(tx, targets, after, size)
 			}
-			if seqs = seqsAt(found); err == nil && !f.wants(wire.Scheduled) {
+			if seqs = seqsAt(found); err == nil && replaying {
 				seqs, err = s.sift(tx, seqs, func(r *Record) bool {
 					t := targets.ByID(r.Target)
 					return t != nil && !t.Deleted && f.matches(r, t)
@@ -119,7 +130,7 @@ func (s *Service) eachChunk(ctx context.Context, f *filter, size int, fn func(se
 		if err != nil || len(found) == 0 {
 			return err
 		}
-		if err := fn(seqs); err != nil {
+		if err := fn(seqs, len(found)-len(seqs)); err != nil {
 			return err
 		}
 		after = found[len(found)-1]
@@ -143,7 +154,7 @@ func (s *Service) sift(tx *store.Tx, seqs []int64, picked func(*Record) bool) ([
 	return seqs, err
 }
 
-func (s *Service) reviseChunk(tx *store.Tx, caller Caller, f *filter, seqs []int64, c change) (done wire.BulkResult, err error) {
+func (s *Service) reviseChunk(tx *store.Tx, caller Caller, f *filter, seqs []int64, c change, replaying bool) (done wire.BulkResult, err error) {
 	j, err := s.Begin(tx)
 	if err == nil {
 		err = j.lockOwners(seqs)
@@ -154,7 +165,7 @@ func (s *Service) reviseChunk(tx *store.Tx, caller Caller, f *filter, seqs []int
 	records, err := j.lock(withoutData, seqs, false)
 	for i := 0; i < len(records) && err == nil; i++ {
 		switch r, t := records[i], j.Target(records[i].Target); {
-		case !f.matches(r, t) || t.Deleted:
+		case !f.matches(r, t) || (replaying && t.Deleted):
 		case r.State() == wire.Running:
 			done.Running++
 		default:

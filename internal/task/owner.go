@@ -32,7 +32,7 @@ type Sifter interface {
 	Needless(tx *store.Tx, missed []*Record, picked func(*Record) bool) (seqs []int64, err error)
 }
 
-// Replayer is an Owner that counts some work as expired without making its tasks, and can make them for a replay.
+// Replayer is an Owner that counts some work as expired without making its tasks, and can make them for a replay, or dismiss them.
 type Replayer interface {
 	// ReplayUnmade commits in chunks, and returns how many expired tasks it has taken off the ledger, or would in a dry run.
 	ReplayUnmade(ctx context.Context, actor audit.Actor, wanted Unmade) (tasks int, err error)
@@ -46,6 +46,8 @@ type Unmade struct {
 	// It was due from From up to, but not including, To.
 	From, To int64
 	DryRun   bool
+	// Dismiss has it counted as cancelled, instead of being made.
+	Dismiss bool
 }
 
 // Event is a task as it now stands.

@@ -22,7 +22,7 @@ func (t tally) addMishap(r *Record, at, measure, tasks, peak int64) {
 // addState counts tasks in the state that r has, or with a negative number takes them off.
 func (t tally) addState(r *Record, tasks int64) {
 	t.add(r, stateCode(r.End), tasks, 0)
-	if r.End == wire.Unconfirmed || r.End == wire.Dead || r.End == wire.Expired {
+	if r.Missed() && !r.Excused() {
 		t.addMishap(r, r.FinishedAt, stateCode(r.End), tasks, max(0, (minuteOf(r.FinishedAt)+1)*minuteMS-r.DueAt))
 	}
 }

@@ -127,7 +127,7 @@ func wrongState(r *Record, action string) error {
 	case wire.Unconfirmed:
 		remedy = "find out whether it arrived, and resolve it"
 	case wire.Dead, wire.Expired:
-		remedy = "retry it, or replace it with PUT"
+		remedy = "retry it, cancel it, or replace it with PUT"
 	case wire.Delivered, wire.Skipped, wire.Previewed:
 	}
 	return problem.Conflict("cannot %s the task %s, whose state is %s; %s", action, problem.Quote(r.ID), r.State(), remedy)

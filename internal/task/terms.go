@@ -26,6 +26,8 @@ type Terms struct {
 	With    string  `json:"with,omitempty"`
 	// Alone keeps it from carrying others, and from being carried.
 	Alone bool `json:"alone,omitzero"`
+	// Excused marks a miss that has been dismissed or made up for, until the task is opened again.
+	Excused bool `json:"excused,omitzero"`
 }
 
 // Rung is a task's place on a reminder's ladder.

@@ -16,6 +16,8 @@
 "~waiting for a node with the name or label %s": "等待名称或标签为 %s 的节点"
 "~waiting for an earlier run to end": "等待上一次运行结束"
 "~cancelled by %s": "被 %s 取消"
+"~dismissed by %s when it was %s: %s": "被 %s 忽略，此前%s：%s"
+"~%s; the step's other channel has made up for it": "%s；这一步已由另一个渠道送达"
 "~resolved as %s by %s": "由 %[2]s 确认为%[1]s"
 "~it was %s: %s": "此前%s：%s"
 "~passed over: Duly reached it more than %s late; backfill it if it is still wanted": "已错过：Duly 处理到它时晚了 %s 以上；如仍需要请补跑"

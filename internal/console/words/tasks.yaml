@@ -12,6 +12,8 @@
 "Cancel this task? It will not be sent.": "确定取消此任务吗？取消后不会发送。"
 "Cancelled by %s": "%s 取消了任务"
 "Cancelled.": "已取消。"
+"Dismiss": "忽略"
+"Dismiss this task? It will count as cancelled, and cannot be replayed.": "确定忽略此任务吗？它将记为已取消，不能再补发。"
 "Dead": "已失败"
 "Delivery id": "投递 ID"
 "Due": "到期时间"

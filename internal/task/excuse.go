@@ -1,0 +1,49 @@
+package task
+
+import "github.com/duly-scheduler/duly/wire"
+
+// Missed reports that the task ended without being known to have arrived.
+func (e Ending) Missed() bool {
+	return e.End == wire.Unconfirmed || e.End == wire.Dead || e.End == wire.Expired
+}
+
+// Dismissed is what becomes of a miss that is no longer wanted. It keeps when and why it ended.
+func (e Ending) Dismissed(actor string) Ending {
+	e.End, e.Reason = wire.Cancelled, "dismissed by "+actor+" when it was "+string(e.End)+": "+e.Reason
+	return e
+}
+
+// Excused reports that the task was missed, and has since been dismissed or made up for.
+func (r *Record) Excused() bool { return r.Terms != nil && r.Terms.Excused }
+
+func (t *Terms) excused(excused bool) *Terms {
+	if t == nil || t.Excused == excused {
+		return t
+	}
+	terms := *t
+	terms.Excused = excused
+	return &terms
+}
+
+// Excuse takes an owner's missed tasks off the alerts, and adds why to their reasons. They keep their states, in the ledger too.
+func (j *Journal) Excuse(tasks []*Record, why string) error {
+	byState := map[wire.State][]int64{}
+	for _, r := range tasks {
+		if r.Missed() {
+			byState[r.End] = append(byState[r.End], r.Seq)
+		}
+	}
+	for state, seqs := range byState {
+		if err := j.AdjustIn(state, seqs, func(r *Record) {
+			if !r.Excused() {
+				r.Terms, r.Reason = r.Terms.excused(true), r.Reason+"; "+why
+			}
+		}); err != nil {
+			return err
+		}
+	}
+	if len(byState) == 0 {
+		return nil
+	}
+	return j.Write()
+}
