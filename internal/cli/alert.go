@@ -61,7 +61,7 @@ duly alert route ops-chat --fallback mail --to lin --owner "Payments team" --lan
 			if err != nil {
 				return err
 			}
-			return a.print(saved, linef("Alerts go through %s. Try it with: duly alert test", routesText(fieldsOf[alert.Telling](saved))))
+			return a.print(saved, a.advice(linef("Alerts go through %s. Try it with: duly alert test", routesText(fieldsOf[alert.Telling](saved)))))
 		},
 	}
 	textFlag(cmd, &given.Fallback, "fallback", "the `TARGET` to use when the first fails")

@@ -100,7 +100,7 @@ func (a *app) findToken() string {
 
 func (a *app) client() *client.Client {
 	return client.New(a.serverURL(), a.findToken(),
-		client.WithNamespace(cmp.Or(a.namespace, os.Getenv("DULY_NAMESPACE"))), client.WithRetries(retries))
+		client.WithNamespace(a.namespaceName()), client.WithRetries(retries))
 }
 
 // interruptible gives up on a read that may block, such as one of a terminal, when a signal comes.

@@ -41,7 +41,7 @@ duly doctor --skip deadlines,fallbacks`,
 		}
 		checkup.Checks = slices.DeleteFunc(checkup.Checks, func(c wire.Check) bool { return slices.Contains(*skipped, c.Name) })
 		text, failed := checkupText(checkup)
-		if err := a.print(checkup, text); err != nil || failed == 0 {
+		if err := a.print(checkup, a.advice(text)); err != nil || failed == 0 {
 			return err
 		}
 		return fmt.Errorf("%d of %d checks did not pass; mend them, or leave out any that you have decided against with --skip", failed, len(checkup.Checks))

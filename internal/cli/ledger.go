@@ -38,7 +38,7 @@ duly ledger --step hour --group-by target --zone Asia/Shanghai`,
 			Target: query.Target, Schedule: query.Schedule, Policy: query.Policy, Scan: query.Scan,
 			From: wire.At(ledger.From.Time), To: wire.At(ledger.To.Time),
 		}
-		return a.print(ledger, ledgerText(ledger, a.zone)+prefixed("\n", missesText(wire.LedgerPoint{Ledger: ledger, Tasks: tasks})))
+		return a.print(ledger, ledgerText(ledger, a.zone)+prefixed("\n", a.advice(missesText(wire.LedgerPoint{Ledger: ledger, Tasks: tasks}))))
 	}
 	choiceFlag(cmd, &options.Step, "step", "show a row for each `STEP` of the zone", wire.LedgerSteps())
 	choiceFlag(cmd, &options.GroupBy, "group-by", "show rows for each definition of this `KIND`", wire.LedgerGroupings())

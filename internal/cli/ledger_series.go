@@ -28,7 +28,7 @@ func (a *app) printSeries(ctx context.Context, query wire.LedgerQuery, options w
 	if err != nil {
 		return err
 	}
-	if err = a.print(series, seriesText(series, stepped, a.zone)); series.Next != "" && !a.json {
+	if err = a.print(series, a.advice(seriesText(series, stepped, a.zone))); series.Next != "" && !a.json {
 		a.notef("There are more groups: add --cursor %s for the next page, or use --all.", series.Next)
 	}
 	return err

@@ -33,7 +33,7 @@ func (a *app) write(text string) error {
 
 // notef writes one line to standard error, which keeps advice out of pipes.
 func (a *app) notef(format string, args ...any) {
-	_, _ = io.WriteString(a.stderr, linef(format, args...))
+	_, _ = io.WriteString(a.stderr, a.advice(linef(format, args...)))
 }
 
 // linef formats one line that is safe for a terminal.

@@ -54,9 +54,19 @@ duly reminder set lease-12 --policy renewal --due "2027-03-31 18:00" --zone Asia
 		if err != nil {
 			return err
 		}
-		return a.print(reminder, reminderText(reminder, a.zone)+ending)
+		return a.print(reminder, reminderText(reminder, a.zone)+a.advice(missedStepText(reminder))+ending)
 	}
 	return cmd
+}
+
+// missedStepText warns of what a due time in the past leads to.
+func missedStepText(r wire.Reminder) string {
+	i := slices.IndexFunc(r.Steps, func(s wire.ReminderStep) bool { return s.State == wire.Expired })
+	if i < 0 {
+		return ""
+	}
+	return "\nAn expired step is not sent. It counts as missed, and fires the alert of that name.\n" +
+		linef("Send it all the same with: duly task retry %s", r.Steps[i].Task) + linef("Or dismiss it with: duly task cancel %s", r.Steps[i].Task)
 }
 
 func (a *app) recipientsFlag(cmd *cobra.Command, into *[]wire.Recipient, name, usage string) {

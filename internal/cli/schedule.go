@@ -131,7 +131,7 @@ duly schedule backfill daily-report --from 2027-03-01 --to 2027-03-08`,
 		if err != nil {
 			return err
 		}
-		return a.print(result, backfillSummary(name, request, result))
+		return a.print(result, a.advice(backfillSummary(name, request, result)))
 	})
 }
 

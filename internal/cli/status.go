@@ -34,8 +34,8 @@ duly status --json`,
 			if err != nil {
 				a.notef("Today's figures are left out: %s", err)
 			}
-			text := joinGiven("\n", firingsText(status.Alerts, a.zone), todayText(today, a.zone), statusText(status, a.zone))
-			return a.print(statusToday{status, today}, text+warningsText(status.Warnings))
+			text := joinGiven("\n", a.firingsText(status.Alerts), todayText(today, a.zone), statusText(status, a.zone))
+			return a.print(statusToday{status, today}, a.advice(text+warningsText(status.Warnings)))
 		},
 	}
 	a.zoneFlag(cmd)
@@ -75,8 +75,8 @@ func skewText(ms int64) string {
 }
 
 // firingsText is a paragraph for each firing alert, and empty if there is none.
-func firingsText(firings []wire.Firing, z zone) string {
-	paragraphs := make([]string, len(firings))
+func (a *app) firingsText(firings []wire.Firing) string {
+	z, paragraphs := a.zone, make([]string, len(firings))
 	for i, f := range firings {
 		var facts table
 		facts.field("  Next", f.Command)
@@ -88,7 +88,7 @@ func firingsText(firings []wire.Firing, z zone) string {
 			facts.field("  Told", "through "+f.ToldVia+" at "+z.short(f.ToldAt)+prefixed("; not since: ", f.Untold))
 		}
 		if f.AcknowledgedAt.IsZero() {
-			facts.field("  Acknowledge", "duly alert ack "+f.Name)
+			facts.field("  Acknowledge", a.inNamespace("duly alert ack "+f.Name))
 		} else {
 			facts.field("  Acknowledged", "by "+f.AcknowledgedBy+" at "+z.short(f.AcknowledgedAt))
 		}

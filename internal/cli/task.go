@@ -35,7 +35,7 @@ duly task get order-1042 --json`,
 			if err != nil {
 				return err
 			}
-			return a.print(task, story(task, a.zone))
+			return a.print(task, a.story(task))
 		},
 	}
 	a.zoneFlag(cmd)

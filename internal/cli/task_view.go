@@ -20,13 +20,14 @@ func taskRow(task wire.Task, z zone) []string {
 }
 
 // story tells all that is known of a task: how it stands, what was tried, and who changed it.
-func story(task wire.Task, z zone) string {
+func (a *app) story(task wire.Task) string {
+	z := a.zone
 	parts := []string{taskFacts(task, z)}
 	if task.MaybeSent {
 		parts = append(parts, maybeSentWarning+"\n")
 	}
 	if task.State == wire.Unconfirmed {
-		parts = append(parts, "Ask the receiver, then settle it with: duly task resolve ID --as delivered|retry|dead\n")
+		parts = append(parts, a.advice("Ask the receiver, then settle it with: duly task resolve ID --as delivered|retry|dead\n"))
 	}
 	parts = append(parts, attemptsTable(task, z))
 	for i, attempt := range task.Attempts {

@@ -105,6 +105,7 @@ func (w *watchdog) prepare(ctx context.Context) error {
 		host = "watchdog"
 	}
 	w.dog.URL, w.dog.Name, w.dog.Zone, w.dog.Tell = address.String(), cmp.Or(w.dog.Name, host), w.zone.location, w.tell
+	w.dog.Status = w.inNamespace("duly status")
 	if !cluster.Word.MatchString(w.dog.Name) {
 		return usageErrorf("--name: %q must be up to 100 letters, digits and ._:=/@-", w.dog.Name)
 	}
@@ -186,6 +187,7 @@ func (w *watchdog) keepWatch(ctx context.Context) {
 	if w.routes == nil {
 		w.notef("Nobody will be told of a fault. Give --notify a file of targets.")
 	}
+	w.dog.Slack = w.every / 10
 	ticker := time.NewTicker(w.every)
 	defer ticker.Stop()
 	var shown *wire.Health

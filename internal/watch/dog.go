@@ -15,6 +15,8 @@ type Dog struct {
 	Voice
 	// For is how long faults must last before they are told, and Repeat how often they are told again.
 	For, Repeat time.Duration
+	// Slack is how much sooner either may come, since checks do not begin exactly on time, and the next one would be late.
+	Slack time.Duration
 	// Tell sends a message. After an error it is called again, with the same id, at the next check.
 	Tell func(ctx context.Context, id string, message wire.Message) error
 
@@ -61,7 +63,7 @@ func (d *Dog) news(now time.Time, faults []wire.HealthFault) (message wire.Messa
 	if s.since.IsZero() {
 		s.since = now
 	}
-	if now.Sub(s.since) < d.For {
+	if now.Sub(s.since) < d.For-d.Slack {
 		return message, false
 	}
 	for _, f := range faults {
@@ -69,7 +71,7 @@ func (d *Dog) news(now time.Time, faults []wire.HealthFault) (message wire.Messa
 			s.told, due = append(s.told, f), true
 		}
 	}
-	if !due && now.Sub(s.toldAt) < d.Repeat {
+	if !due && now.Sub(s.toldAt) < d.Repeat-d.Slack {
 		return message, false
 	}
 	s.toldAt = now

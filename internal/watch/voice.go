@@ -20,6 +20,8 @@ type Voice struct {
 	Zone *time.Location
 	// URL is the server's, without credentials, and Name the watchdog's.
 	URL, Name string
+	// Status is the command that shows how the watched namespace stands. Empty is that of the default one.
+	Status string
 }
 
 // phrase is one text in English and in Chinese.
@@ -97,7 +99,7 @@ func (v Voice) recovery(since, now time.Time, faults []wire.HealthFault) wire.Me
 	for _, f := range faults {
 		lines = append(lines, v.say(phrase{"- cleared: %s", "- 已恢复：%s"}, v.headline(f)))
 	}
-	lines = append(lines, v.say(phrase{"See what was missed with: duly status", "查看是否有遗漏：duly status"}))
+	lines = append(lines, v.say(phrase{"See what was missed with: %s", "查看是否有遗漏：%s"}, cmp.Or(v.Status, "duly status")))
 	return v.message(v.say(phrase{"Duly is well again", "Duly 已恢复正常"}), lines...)
 }
 

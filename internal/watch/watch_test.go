@@ -137,3 +137,21 @@ func TestAFileOfRoutesIsCheckedAtOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestACheckThatComesAHairEarlyStillTells(t *testing.T) {
+	var told []string
+	var at time.Duration
+	dog := watch.Dog{For: 30 * time.Second, Repeat: time.Minute, Slack: 1500 * time.Millisecond, Tell: func(context.Context, string, wire.Message) error {
+		told = append(told, at.Round(time.Second).String())
+		return nil
+	}}
+	for check := range 8 {
+		at = time.Duration(check) * (15*time.Second - time.Millisecond)
+		if err := dog.Observe(t.Context(), start.Add(at), []wire.HealthFault{{Kind: wire.FaultGone}}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if !slices.Equal(told, []string{"30s", "1m30s"}) {
+		t.Errorf("told at %q", told)
+	}
+}
