@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -50,11 +49,4 @@ func (p *pager) all() []wire.AlertMessage {
 // got returns an alert's messages of one state, such as wire.AlertFiring.
 func (p *pager) got(alert, state string) []wire.AlertMessage {
 	return slices.DeleteFunc(p.all(), func(m wire.AlertMessage) bool { return m.Alert != alert || m.State != state })
-}
-
-// await waits for the first of those.
-func (p *pager) await(alert, state string) wire.AlertMessage {
-	p.t.Helper()
-	eventually(p.t, fmt.Sprintf("a message that %s is %s", alert, state), func() bool { return len(p.got(alert, state)) > 0 })
-	return p.got(alert, state)[0]
 }
