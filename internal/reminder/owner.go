@@ -48,7 +48,7 @@ func (w *work) excuse(events []task.Event, partners map[string]*task.Record) err
 			madeUpFor = append(madeUpFor, partner)
 		}
 	}
-	return w.journal.Excuse(madeUpFor, "the step's other channel has made up for it")
+	return w.journal.Excuse(madeUpFor, "; the step's other channel has made up for it")
 }
 
 // follow keeps the funnel, excuses misses, passes a digest's fate on to its members, withdraws retries that are no longer wanted, and makes fallbacks.

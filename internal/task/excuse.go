@@ -25,8 +25,8 @@ func (t *Terms) excused(excused bool) *Terms {
 	return &terms
 }
 
-// Excuse takes an owner's missed tasks off the alerts, and adds why to their reasons. They keep their states, in the ledger too.
-func (j *Journal) Excuse(tasks []*Record, why string) error {
+// Excuse takes an owner's missed tasks off the alerts, and ends their reasons with a suffix that says why. They keep their states, in the ledger too.
+func (j *Journal) Excuse(tasks []*Record, suffix string) error {
 	byState := map[wire.State][]int64{}
 	for _, r := range tasks {
 		if r.Missed() {
@@ -36,7 +36,7 @@ func (j *Journal) Excuse(tasks []*Record, why string) error {
 	for state, seqs := range byState {
 		if err := j.AdjustIn(state, seqs, func(r *Record) {
 			if !r.Excused() {
-				r.Terms, r.Reason = r.Terms.excused(true), r.Reason+"; "+why
+				r.Terms, r.Reason = r.Terms.excused(true), r.Reason+suffix
 			}
 		}); err != nil {
 			return err
