@@ -80,9 +80,9 @@ func TestTheDoctorFindsEverythingAndPassesOnceItsAdviceIsTaken(t *testing.T) {
 			"clocks":        {"a is 1h behind"},
 		})
 		advice := n.command("doctor").exits(1)
-		contains(t, advice, "10 of 10 checks did not pass")
+		contains(t, advice, "10 of 12 checks did not pass")
 		lacks(t, advice, signingKey)
-		contains(t, n.command("doctor", "--skip", "clocks,links").exits(1), "8 of 8")
+		contains(t, n.command("doctor", "--skip", "clocks,links").exits(1), "8 of 10")
 		contains(t, n.command("doctor", "--skip", "clock").exits(2), `no check "clock"`)
 
 		// advised returns what is to be done, once it has seen that the doctor said so.
@@ -111,6 +111,41 @@ func TestTheDoctorFindsEverythingAndPassesOnceItsAdviceIsTaken(t *testing.T) {
 		n.command(strings.Fields(advised("duly watch --url URL --notify FILE", "URL", n.url, "FILE", "notify.yaml"))[1:]...).prints("All is well")
 
 		passed := n.duly("doctor")
-		equal(t, "the checks passed", strings.Count(passed, "ok    "), 10)
+		equal(t, "the checks passed", strings.Count(passed, "ok    "), 12)
+	})
+}
+
+// unsentSetUp takes the value of each preview.
+const unsentSetUp = `
+{kind: Target, name: mail, type: email, host: 127.0.0.1, from: duly@example.com}
+---
+{kind: Target, name: box, type: inbox, preview: %[1]t}
+---
+{kind: Policy, name: renewal, via: box, steps: [{before: 1d}], preview: %[1]t}
+---
+{kind: Contact, name: lin, addresses: {email: lin@example.com}}
+---
+{kind: Contact, name: wu, addresses: {phone: "+14155550100"}}
+`
+
+func TestTheDoctorFindsWhatWouldSendNothing(t *testing.T) {
+	onEachBreakableRig(t, func(t *testing.T, r *rig) {
+		n := r.nodes[0]
+		for preview, want := range map[bool]string{true: `Target "box", Policy "renewal"`, false: ""} {
+			r.write("duly.yaml", fmt.Sprintf(unsentSetUp, preview))
+			n.duly("apply", "-f", "duly.yaml")
+			equal(t, "the previews", strings.Join(n.doctorFindings()["previews"], ", "), want)
+		}
+		for _, c := range [][4]string{
+			{"mail", "--owner", "Payments team", `mail has no email address for "Payments team"`},
+			{"mail", "--to", "wu", `mail has no email address for "wu"`},
+			{"mail", "--to", "lin", ""},
+			{"mail", "--to", "ops@example.com", ""},
+			{"box", "--to", "anyone", ""},
+		} {
+			n.duly("alert", "route", c[0], c[1], c[2])
+			lack, _, _ := strings.Cut(strings.Join(n.doctorFindings()["addresses"], "\n"), ", in backlog, ")
+			equal(t, fmt.Sprint("the lack of ", c[:3]), lack, c[3])
+		}
 	})
 }

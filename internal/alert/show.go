@@ -34,6 +34,8 @@ type Routing struct {
 	Scoped bool
 	// Types are those of its routes, in order.
 	Types []string
+	// Unreachable says, of each route that has no address for the recipient, what it lacks.
+	Unreachable []string
 }
 
 // Routings returns a namespace's, by name.
@@ -44,6 +46,9 @@ func (s *Service) Routings(tx *store.Tx, namespace string) ([]Routing, error) {
 		routings[i] = Routing{Name: w.Name, Metric: w.Metric, Scoped: w.scope.Name != ""}
 		for _, t := range w.targets {
 			routings[i].Types = append(routings[i].Types, t.Type)
+			if lack := w.lacks(t); lack != "" {
+				routings[i].Unreachable = append(routings[i].Unreachable, t.Name+" "+lack)
+			}
 		}
 	}
 	return routings, err

@@ -29,6 +29,28 @@ func (w *watch) voice() Voice {
 	return Voice{language, cmp.Or(w.zone, zone, time.UTC)}
 }
 
+// lacks says why a route would refuse every message for want of an address, or is empty.
+func (w *watch) lacks(route *target.Target) string {
+	if route.Vendor == nil || route.Vendor.Needs == nil {
+		return ""
+	}
+	needs := route.Vendor.Needs
+	if w.To == "" {
+		return "needs a recipient, and none is named"
+	}
+	var address string
+	if w.contact.Addresses == nil {
+		address = w.To
+	}
+	for _, kind := range needs.Kinds {
+		address = cmp.Or(address, w.contact.Addresses[kind])
+	}
+	if len(needs.Kinds) == 0 || (address != "" && needs.Usable(address)) {
+		return ""
+	}
+	return "has no " + needs.Kinds[0] + " address for " + problem.Quote(w.To)
+}
+
 // refresh reads every alert that is on, in all namespaces.
 func (s *Service) refresh(tx *store.Tx) error {
 	watches, err := s.watches(tx, (*rule).on)

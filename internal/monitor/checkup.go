@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"net/url"
 	"slices"
@@ -45,12 +46,14 @@ var checklist = []struct {
 	{"alerts", "The standard alerts are on", "Turn one on again with: duly alert resume NAME; or if it was deleted: duly rollback alert NAME", (*examination).alertsOff},
 	{"routes", "Every alert has a route", "Define a channel, then: duly alert route TARGET; and try it with: duly alert test", (*examination).alertsUnrouted},
 	{"second-routes", "Every routed alert has two routes, not both inboxes", "Add one by another vendor with: duly alert route TARGET --fallback OTHER; to an alert with a via of its own, add fallback: OTHER", (*examination).alertsWithOneRoute},
+	{"addresses", "Every route has an address to send to", "Name an address, or a contact who has one, with: duly alert route TARGET --to WHO; and try it with: duly alert test", (*examination).routesUnaddressed},
 	{"watchdog", "Something outside is watching", "On another host, run: duly watch --url URL --notify FILE; or start the server with --ping-url", (*examination).unwatched},
 	{"links", "Links in messages lead to this server", "Start each node with --public-url, giving the address that people's browsers reach", (*examination).linksLocal},
 	{"secrets", "Every secret can be read", "Give each node the same secrets; ask each in turn with: duly doctor --url URL", (*examination).secretsUnresolved},
 	{"signatures", "Every http target is signed", "Give the target secret: ${secret.NAME}, and have its receiver verify the signature", (*examination).targetsUnsigned},
 	{"fallbacks", "Every policy has a fallback", "Give the policy fallback: {via: TARGET, unread_for: 30m}", lacking(wire.KindPolicy, "fallback")},
 	{"deadlines", "Every schedule has a deadline", "Give the schedule a deadline, such as deadline: 30m; without one a run that hangs is never overdue", lacking(wire.KindSchedule, "deadline")},
+	{"previews", "Nothing is left in preview", "Remove preview: true; until then it sends nothing, and no alert says so", (*examination).previewsLeft},
 	{"clocks", "The nodes' clocks agree with the database's", "Run NTP on each node, and on the database's host", (*examination).clocksSkewed},
 }
 
@@ -97,6 +100,32 @@ func (e *examination) alertsWithOneRoute() (found []string, _ error) {
 		}
 	}
 	return found, nil
+}
+
+// routesUnaddressed names each lack once, since most alerts share their routes.
+func (e *examination) routesUnaddressed() (found []string, _ error) {
+	alerts := map[string][]string{}
+	for _, r := range e.routings {
+		for _, lack := range r.Unreachable {
+			alerts[lack] = append(alerts[lack], r.Name)
+		}
+	}
+	for _, lack := range slices.Sorted(maps.Keys(alerts)) {
+		found = append(found, lack+", in "+strings.Join(alerts[lack], ", "))
+	}
+	return found, nil
+}
+
+// previewsLeft passes a target's condition, which holds back only the tasks that it picks.
+func (e *examination) previewsLeft() (found []string, err error) {
+	for _, kind := range []wire.Kind{wire.KindTarget, wire.KindPolicy, wire.KindScan} {
+		err = errors.Join(err, catalog.Each(e.tx, e.namespace, kind, func(d *catalog.Definition) {
+			if string(fieldsOf(d)["preview"]) == "true" {
+				found = append(found, d.Key.String())
+			}
+		}))
+	}
+	return found, err
 }
 
 func (e *examination) unwatched() ([]string, error) {

@@ -21,6 +21,16 @@ type Vendor struct {
 	Remembers time.Duration
 	// Receipts says that the sender is a Receipter, and Reads that it is a ReadReporter.
 	Receipts, Reads bool
+	// Needs is nil for a service that can send without a recipient, as a group's robot can.
+	Needs *Address
+}
+
+// Address is what a service needs to reach one person.
+type Address struct {
+	// Kinds are the keys of a contact's addresses that will do, in order. With none, any name will.
+	Kinds []string
+	// Usable checks the form of one.
+	Usable func(string) bool
 }
 
 // Receipter is a Sender that can ask what became of a send whose outcome was unknown.

@@ -23,6 +23,10 @@ func number(m channel.Message) (string, *target.Outcome) {
 	if address == "" {
 		return "", m.NoAddress(addressKind)
 	}
+	return dialled(address)
+}
+
+func dialled(address string) (string, *target.Outcome) {
 	compact := separators.Replace(address)
 	if match := mainland.FindStringSubmatch(compact); match != nil {
 		return match[1], nil

@@ -31,7 +31,14 @@ func (*Settings) Idempotent() bool { return false }
 
 // Vendor implements target.Channel.
 func (*Settings) Vendor() target.Vendor {
-	return target.Vendor{Rate: timeparse.Rate{Count: 5000, Per: time.Second}, Concurrency: 32, Timeout: 15 * time.Second, Receipts: true}
+	usable := func(to string) bool {
+		_, failure := dialled(to)
+		return failure == nil
+	}
+	return target.Vendor{
+		Rate: timeparse.Rate{Count: 5000, Per: time.Second}, Concurrency: 32, Timeout: 15 * time.Second, Receipts: true,
+		Needs: &target.Address{Kinds: []string{addressKind}, Usable: usable},
+	}
 }
 
 // Open implements target.Settings.

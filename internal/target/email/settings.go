@@ -51,7 +51,14 @@ func (*Settings) Idempotent() bool { return false }
 // Vendor implements target.Channel. SMTP sets no limits, so these are cautious ones. The time-out is long
 // because a server may scan a message before it answers, and giving up then leaves the outcome unknown.
 func (*Settings) Vendor() target.Vendor {
-	return target.Vendor{Rate: timeparse.Rate{Count: 10, Per: time.Second}, Concurrency: 3, Timeout: 2 * time.Minute}
+	usable := func(to string) bool {
+		_, ok := parseAddress(to)
+		return ok
+	}
+	return target.Vendor{
+		Rate: timeparse.Rate{Count: 10, Per: time.Second}, Concurrency: 3, Timeout: 2 * time.Minute,
+		Needs: &target.Address{Kinds: []string{addressKind}, Usable: usable},
+	}
 }
 
 // Open implements target.Settings.

@@ -27,7 +27,13 @@ func (*App) Idempotent() bool { return true }
 
 // Vendor implements target.Channel. The rate keeps to both 50 a second and 1,000 a minute.
 func (*App) Vendor() target.Vendor {
-	return target.Vendor{Rate: timeparse.Rate{Count: 50, Per: 3 * time.Second}, Remembers: time.Hour, Reads: true}
+	usable := func(to string) bool {
+		return idType(to) != ""
+	}
+	return target.Vendor{
+		Rate: timeparse.Rate{Count: 50, Per: 3 * time.Second}, Remembers: time.Hour, Reads: true,
+		Needs: &target.Address{Kinds: []string{addressKind, "email"}, Usable: usable},
+	}
 }
 
 // Open implements target.Settings.

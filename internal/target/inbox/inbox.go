@@ -62,7 +62,9 @@ func (*Settings) MarshalJSON() ([]byte, error) { return []byte("{}"), nil }
 func (*Settings) Idempotent() bool { return true }
 
 // Vendor implements target.Channel. The more sends wait together, the fewer commits they take.
-func (*Settings) Vendor() target.Vendor { return target.Vendor{Concurrency: 512} }
+func (*Settings) Vendor() target.Vendor {
+	return target.Vendor{Concurrency: 512, Needs: &target.Address{}}
+}
 
 // Open implements target.Settings.
 func (s *Settings) Open(*secret.Scrubber) (target.Sender, error) { return s, nil }

@@ -39,7 +39,13 @@ func (*Settings) Idempotent() bool { return false }
 // Vendor implements target.Channel. The rate suits one ordinary number, the slowest kind of sender: a faster one
 // would only move the backlog to Twilio's queue, where a reminder that is done can no longer be stopped.
 func (*Settings) Vendor() target.Vendor {
-	return target.Vendor{Rate: timeparse.Rate{Count: 1, Per: time.Second}, Concurrency: 10, Timeout: 30 * time.Second, Receipts: true}
+	usable := func(to string) bool {
+		return e164.MatchString(separators.Replace(to))
+	}
+	return target.Vendor{
+		Rate: timeparse.Rate{Count: 1, Per: time.Second}, Concurrency: 10, Timeout: 30 * time.Second, Receipts: true,
+		Needs: &target.Address{Kinds: []string{addressKind}, Usable: usable},
+	}
 }
 
 // Open implements target.Settings.

@@ -35,7 +35,13 @@ func (*App) Idempotent() bool { return true }
 
 // Vendor implements target.Channel. The rate is that for one member, since WeCom drops the excess without a word.
 func (*App) Vendor() target.Vendor {
-	return target.Vendor{Rate: timeparse.Rate{Count: 30, Per: time.Minute}, Remembers: duplicateWindow}
+	usable := func(to string) bool {
+		return channel.OnePerson(to, userID)
+	}
+	return target.Vendor{
+		Rate: timeparse.Rate{Count: 30, Per: time.Minute}, Remembers: duplicateWindow,
+		Needs: &target.Address{Kinds: []string{addressKind}, Usable: usable},
+	}
 }
 
 // Open implements target.Settings.
