@@ -121,7 +121,7 @@ func (e *examination) previewsLeft() (found []string, err error) {
 	for _, kind := range []wire.Kind{wire.KindTarget, wire.KindPolicy, wire.KindScan} {
 		err = errors.Join(err, catalog.Each(e.tx, e.namespace, kind, func(d *catalog.Definition) {
 			if string(fieldsOf(d)["preview"]) == "true" {
-				found = append(found, d.Key.String())
+				found = append(found, d.String())
 			}
 		}))
 	}

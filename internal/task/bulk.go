@@ -54,7 +54,7 @@ func (s *Service) CancelAll(ctx context.Context, caller Caller, request wire.Bul
 	if err != nil {
 		return wire.BulkResult{}, err
 	}
-	if len(request.Filter.State) == 0 {
+	if len(request.State) == 0 {
 		f.states = []wire.State{wire.Scheduled}
 	}
 	return s.bulk(ctx, caller, request, f, cancel(caller.Name), "cancel")
