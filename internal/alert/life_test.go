@@ -146,7 +146,7 @@ func TestManySubjectsShareOneMessageInTheContactsWords(t *testing.T) {
 		}
 		all := f.after(0)
 		f.expect(all, "mail 【告警】Duly missed：目标 a 及另外 4 项")
-		contains(t, all[0].Body, "目标 c：最近 1 天内漏发 1 个任务（失败 1）。", "08:00（Asia/Shanghai", "另有 2 项。", "负责人：lin")
+		contains(t, all[0].Body, "目标 c：最近 1 天内漏发 1 个任务（失败 1）。", "08:00（Asia/Shanghai", "查看：https://duly.example.com/tasks?", "target=c", "另有 2 项。", "负责人：lin")
 		if all[0].address != "lin@example.com" || len(all[0].Firings) != 5 {
 			t.Errorf("to %q, with %d firings", all[0].address, len(all[0].Firings))
 		}

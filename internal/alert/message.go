@@ -32,6 +32,9 @@ func (s *Service) message(w *watch, due []firing) wire.AlertMessage {
 			continue
 		}
 		lines = append(lines, v.Describe(shown), v.say("Since: %s", "开始于：%s", v.when(shown.Since)))
+		if shown.Link != m.URL {
+			lines = append(lines, v.say("See: %s", "查看：%s", shown.Link))
+		}
 		if shown.Command != "" {
 			lines = append(lines, v.say("Next: %s", "下一步：%s", shown.Command))
 		}
