@@ -42,6 +42,7 @@ func TestRoles(t *testing.T) {
 				"PUT /v1/sources/x", "DELETE /v1/sources/x", "PUT /v1/scans/x", "DELETE /v1/scans/x", "POST /v1/scans/x/rollback", "POST /v1/scan-trials",
 				"PUT /v1/models/x", "DELETE /v1/models/x", `POST /v1/apply {"documents": [{"kind": "Scan", "name": "x"}]}`,
 				"GET /v1/tokens", "POST /v1/tokens", "DELETE /v1/tokens/x", "GET /v1/namespaces", "POST /v1/namespaces", "GET /debug/pprof/heap",
+				"GET /v1/users", "POST /v1/users", "GET /v1/users/x", "PATCH /v1/users/x", "DELETE /v1/users/x", "POST /v1/sign-in-links",
 			}},
 		}
 		for _, role := range wire.Roles() {

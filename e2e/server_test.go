@@ -216,6 +216,7 @@ func TestDemo(t *testing.T) {
 	s.env = nil
 	demo := s.run("duly", "demo", "--listen", "127.0.0.1:0")
 	url := demo.prints(`DULY_URL=(\S+) `)
+	contains(t, browse(t, newBrowser(t), demo.prints(`(http\S+/sign-in/link/\w+)\n`), nil), "Overview")
 	demo.prints(`booking-1`)
 	newCaller(t, url, &http.Transport{}).as(demo.prints(`DULY_TOKEN=(\S+)\n`)).await("booking-1", wire.Delivered)
 	contains(t, s.run("duly", "task", "list", "--target", "bookings", "--url", url).exits(0), "booking-6")

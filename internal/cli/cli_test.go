@@ -198,6 +198,9 @@ func TestRequests(t *testing.T) {
 		{"replay --state dead,expired --zone UTC", "", `POST /v1/replays {"state":["dead","expired"]}`},
 		{"apply -f - --dry-run", "at: 09:00", `POST /v1/apply {"documents":[{"at":"09:00"}],"dry_run":true}`},
 		{"rollback TARGETS t --to 2", "", `POST /v1/targets/t/rollback {"version":2}`},
+		{"user add lin --role viewer", " two words \r\n", `POST /v1/users {"name":"lin","role":"viewer","password":" two words "}`},
+		{"user add a@b.example --role admin --sso", "", `POST /v1/users {"name":"a@b.example","role":"admin","sso":true}`},
+		{"user password lin", "new words", `PATCH /v1/users/lin {"password":"new words"}`},
 		{"audit --kind tokens", "", "GET /v1/audit?kind=Token "},
 	} {
 		invoke(test.line, test.stdin)

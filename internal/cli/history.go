@@ -107,7 +107,7 @@ duly audit --kind target --name orders`,
 		Args: arguments,
 	}
 	cmd.Flags().StringVar(&query.Kind, "kind", "", "only entries about this `KIND` of thing, such as target or token")
-	completeFlag(cmd, "kind", completeChoices(append(kindNames(), "token", "namespace")))
+	completeFlag(cmd, "kind", completeChoices(append(kindNames(), "token", "user", "namespace")))
 	textFlag(cmd, &query.Name, "name", "only entries about things of this `NAME`")
 	paging := pagingFlags(cmd)
 	a.zoneFlag(cmd)
@@ -125,7 +125,7 @@ duly audit --kind target --name orders`,
 				}
 				return []string{a.zone.short(e.At), e.Actor, e.Action, e.Kind, e.Name, version, e.Detail}
 			},
-			empty: "No entry matches. Changes to definitions and tokens appear here; leave out --kind and --name to see them all.",
+			empty: "No entry matches. Changes to definitions, tokens and users appear here; leave out --kind and --name to see them all.",
 		}.print(cmd.Context(), a, *paging)
 	}
 	return cmd
@@ -136,7 +136,7 @@ func auditKind(word string) string {
 	if kind, err := parseKind(word); err == nil {
 		return string(kind)
 	}
-	for _, kind := range []string{"Token", "Namespace", "Task"} {
+	for _, kind := range []string{"Token", "User", "Namespace", "Task"} {
 		if strings.EqualFold(word, kind) || strings.EqualFold(word, kind+"s") {
 			return kind
 		}
