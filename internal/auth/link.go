@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -57,13 +58,17 @@ func (s *Service) url(path string) string { return strings.TrimRight(s.PublicURL
 // UseLink spends a link's code on a session.
 func (s *Service) UseLink(ctx context.Context, code string, from netip.Addr) (session Session, err error) {
 	sum := hashOf(code)
+	demo := s.DemoCode != "" && sum == hashOf(s.DemoCode)
+	if known, err := s.hasSession(ctx, sum); !known && !demo {
+		return session, cmp.Or(err, ErrSpentLink)
+	}
 	err = s.change(ctx, func(tx *store.Tx) error {
 		maker := firstGuest
-		if s.DemoCode == "" || sum != hashOf(s.DemoCode) {
+		if !demo {
 			found, err := tx.Get(`DELETE FROM sessions WHERE hash = $1 AND kind IN ($2, $3) AND expires_at > $4 RETURNING name, namespace`,
 				store.Args{sum[:], kindLink, kindFirstLink, tx.Now()}, &maker.Name, &maker.Namespace)
 			if !found {
-				return errors.Join(err, ErrSpentLink)
+				return cmp.Or(err, ErrSpentLink)
 			}
 		}
 		session = openSession(tx, kindGuest, maker, briefSessionLasts, "by a link, from "+from.String())

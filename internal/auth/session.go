@@ -72,12 +72,21 @@ func readSession(tx *store.Tx, sum hash, into *trust) (found bool, err error) {
 	return found && into.expiresAt > tx.Now(), err
 }
 
+// hasSession is asked before a write, so that a made-up secret costs only a read.
+func (s *Service) hasSession(ctx context.Context, sum hash) (found bool, err error) {
+	err = s.db.Read(ctx, func(tx *store.Tx) (err error) {
+		found, err = tx.Get(`SELECT 1 FROM sessions WHERE hash = $1`, store.Args{sum[:]}, new(int64))
+		return err
+	})
+	return found, err
+}
+
 // SignOut ends a session, if the secret is one's.
 func (s *Service) SignOut(ctx context.Context, secret string) error {
-	if !strings.HasPrefix(secret, sessionPrefix) {
-		return nil
-	}
 	sum := hashOf(secret)
+	if known, err := s.hasSession(ctx, sum); !known {
+		return err
+	}
 	return s.change(ctx, func(tx *store.Tx) error {
 		var holder audit.Actor
 		found, err := tx.Get(`DELETE FROM sessions WHERE hash = $1 RETURNING name, namespace`, store.Args{sum[:]}, &holder.Name, &holder.Namespace)

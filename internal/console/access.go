@@ -21,7 +21,7 @@ func (c *console) routeAccess() {
 func (v *visit) RoleChoices() []option {
 	choices := []option{
 		{string(wire.Viewer), v.T("reads everything")}, {string(wire.Producer), v.T("makes tasks and reminders")},
-		{string(wire.Editor), v.T("changes wording and parameters")}, {string(wire.Operator), v.T("does both, replays and pauses")},
+		{string(wire.Editor), v.T("changes wording and parameters")}, {string(wire.Operator), v.T("makes, edits, replays and pauses")},
 		{string(wire.Admin), v.T("does everything")},
 	}
 	for i, choice := range choices {

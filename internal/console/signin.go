@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"net/netip"
@@ -19,6 +20,8 @@ type SignIn struct {
 	SSO *auth.SSO
 	// Proxies are believed about whom they pass a request on for.
 	Proxies []netip.Prefix
+	// Program is how the reader runs duly, if not by that name.
+	Program string
 }
 
 // markCookie shows that the user has signed in with this browser before, so strangers' guesses do not keep it out.
@@ -50,7 +53,7 @@ func showSignIn(v *visit) error {
 }
 
 func (v *visit) showSignIn() error {
-	page := signInPage{SSO: v.console.SSO != nil, Demo: v.console.Auth.DemoCode != "", Command: "duly user link"}
+	page := signInPage{SSO: v.console.SSO != nil, Demo: v.console.Auth.DemoCode != "", Command: cmp.Or(v.console.Program, "duly") + " user link"}
 	if page.Demo {
 		page.Command += " --url " + v.console.PublicURL
 	}

@@ -129,8 +129,8 @@ func TestGuessesAreCountedByTheAddressThatAProxyGives(t *testing.T) {
 }
 
 func TestTheDemosLinkWorksInEveryBrowser(t *testing.T) {
-	s := start(t, func(c *server.Config) { c.DemoCode = "the-demo" })
-	s.stranger().get("/sign-in/link/another").is(200, "This is the demo", "duly user link --url "+s.url)
+	s := start(t, func(c *server.Config) { c.DemoCode, c.Program = "the-demo", "./bin/duly" })
+	s.stranger().get("/sign-in/link/another").is(200, "This is the demo", "./bin/duly user link --url "+s.url)
 	for range 2 {
 		s.stranger().get("/sign-in/link/the-demo").is(200, "admin · admin").at("/")
 	}

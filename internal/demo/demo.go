@@ -61,7 +61,10 @@ func Run(ctx context.Context, config Config) error {
 
 	token := cmp.Or(config.AdminToken, auth.NewSecret())
 	code := strings.ToLower(rand.Text())
-	node, err := server.Start(ctx, server.Config{DB: config.DB, Listen: config.Listen, Node: "demo", AdminToken: token, DemoCode: code, Version: config.Version, Log: config.Log})
+	node, err := server.Start(ctx, server.Config{
+		DB: config.DB, Listen: config.Listen, Node: "demo", AdminToken: token,
+		DemoCode: code, Program: config.Command, Version: config.Version, Log: config.Log,
+	})
 	if err != nil {
 		return err
 	}

@@ -78,6 +78,8 @@ type Config struct {
 	TrustedProxies []string
 	// DemoCode, if given, ends a sign-in link that works again and again.
 	DemoCode string
+	// Program, if given, stands for duly in the command that the sign-in page offers.
+	Program string
 	// Version is the program's.
 	Version string
 	Log     *slog.Logger

@@ -13,7 +13,7 @@ import (
 
 // prepareSignIn returns the console's settings for signing in, and gives a store without users a way in.
 func (s *Server) prepareSignIn(ctx context.Context, access *auth.Service, publicURL string) (signIn console.SignIn, err error) {
-	access.PublicURL, access.DemoCode = publicURL, s.config.DemoCode
+	access.PublicURL, access.DemoCode, signIn.Program = publicURL, s.config.DemoCode, s.config.Program
 	for _, proxy := range s.config.TrustedProxies {
 		network, err := netip.ParsePrefix(strings.TrimSpace(proxy))
 		if address, notOne := netip.ParseAddr(strings.TrimSpace(proxy)); notOne == nil {
