@@ -34,6 +34,11 @@ func (l Language) Span(d time.Duration) string {
 	return "less than a second"
 }
 
+// ExactSpan is Span, and reports whether that leaves nothing out.
+func (l Language) ExactSpan(d time.Duration) (words string, exact bool) {
+	return l.Span(d), d > 0 && roughly(d) == d
+}
+
 // roughly drops what is too fine to mention. It rounds up a little, since every message leaves a moment after its step's time.
 func roughly(d time.Duration) time.Duration {
 	grain := time.Second

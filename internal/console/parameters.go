@@ -1,0 +1,125 @@
+package console
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/duly-scheduler/duly/internal/timeparse"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+const defaultKey = "default"
+
+// parameterSpec keeps each value as it was written.
+type parameterSpec struct {
+	Type        string                     `json:"type"`
+	Values      map[string]json.RawMessage `json:"values"`
+	Min         json.RawMessage            `json:"min,omitempty"`
+	Max         json.RawMessage            `json:"max,omitempty"`
+	Description string                     `json:"description,omitempty"`
+}
+
+// parameterCard is a parameter's form.
+type parameterCard struct {
+	wire.Header
+	parameterSpec
+	// Rule says what a value may be.
+	Rule string
+	Rows []valueRow
+	New  valueRow
+	// Basis is the version that a save may replace.
+	Basis int64
+	Next  string
+}
+
+type valueRow struct {
+	ID, Type, Key, Value string
+	// Was is what is saved, and Means the same in words.
+	Was, Means      string
+	Fault, KeyFault string
+	Removed         bool
+}
+
+func (c *console) routeParameters() {
+	c.handle("GET /parameters", func(v *visit) error {
+		list, err := v.api.Definitions(v.ctx, wire.KindParameter, v.page())
+		if err != nil {
+			return err
+		}
+		cards := wire.List[parameterCard]{Next: list.Next}
+		for _, d := range list.Items {
+			cards.Items = append(cards.Items, v.parameterCard(d))
+		}
+		return v.show("parameters", v.Kinds(wire.KindParameter), cards)
+	})
+	c.handle("GET /parameters/{name}", func(v *visit) error {
+		d, err := v.api.Definition(v.ctx, wire.KindParameter, v.name())
+		if err != nil {
+			return err
+		}
+		return v.show("parameter", d.Name, v.parameterCard(d))
+	})
+	c.handle("POST /parameters/{name}", saveValues)
+}
+
+func (v *visit) parameterCard(d wire.Definition) parameterCard {
+	p := parameterCard{Header: d.Header, parameterSpec: fieldsOf[parameterSpec](d), Basis: d.Version, Next: cmp.Or(v.Value("next"), v.Here())}
+	p.Rule, p.New = v.valueRule(p.parameterSpec), valueRow{ID: d.Name + "_new", Type: p.Type}
+	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(p.Values)), func(key string) bool { return key == defaultKey })
+	for _, key := range append([]string{defaultKey}, keys...) {
+		p.addRow(key, plainText(p.Values[key])).Means = v.valueInWords(p.Type, plainText(p.Values[key]))
+	}
+	return p
+}
+
+func (p *parameterCard) addRow(key, saved string) *valueRow {
+	p.Rows = append(p.Rows, valueRow{ID: p.Name + "_" + strconv.Itoa(len(p.Rows)), Type: p.Type, Key: key, Value: saved, Was: saved})
+	return &p.Rows[len(p.Rows)-1]
+}
+
+// plainText is a JSON value as a person would type it.
+func plainText(value json.RawMessage) (text string) {
+	if json.Unmarshal(value, &text) != nil {
+		return string(value)
+	}
+	return text
+}
+
+func (v *visit) valueInWords(valueType, value string) string {
+	switch valueType {
+	case "duration":
+		return v.exactSpan(value)
+	case "boolean":
+		return v.Word(value)
+	}
+	return value
+}
+
+// exactSpan words a duration, unless the words would round it.
+func (v *visit) exactSpan(written string) string {
+	if d, err := timeparse.Duration(written); err == nil {
+		if words, exact := v.Language.ExactSpan(d); exact {
+			return words
+		}
+	}
+	return written
+}
+
+func (v *visit) valueRule(p parameterSpec) string {
+	what := map[string]string{"duration": v.T("a length of time"), "integer": v.T("a whole number"), "number": v.T("a number")}[p.Type]
+	least, most := v.valueInWords(p.Type, plainText(p.Min)), v.valueInWords(p.Type, plainText(p.Max))
+	switch {
+	case what == "":
+		return ""
+	case least != "" && most != "":
+		return v.T("Must be %s from %s to %s.", what, least, most)
+	case least != "":
+		return v.T("Must be %s, at least %s.", what, least)
+	case most != "":
+		return v.T("Must be %s, at most %s.", what, most)
+	}
+	return v.T("Must be %s.", what)
+}
