@@ -174,7 +174,7 @@ func TestNoCouponIsDroppedBehindASlowChannel(t *testing.T) {
 		r.reach(expiry.Add(time.Minute))
 		eventually(t, "every message to be sent or to expire", settled)
 
-		var reached, missed int
+		var reached, missed, expired int
 		for i := range count {
 			states := each(n.reminder(fmt.Sprint("F-", i+1)).Steps[3:], func(step wire.ReminderStep) wire.State { return step.State })
 			switch {
@@ -182,6 +182,7 @@ func TestNoCouponIsDroppedBehindASlowChannel(t *testing.T) {
 				reached++
 			case slices.Contains(states, wire.Expired):
 				missed++
+				expired += len(slices.DeleteFunc(states, func(state wire.State) bool { return state != wire.Expired }))
 			}
 		}
 		if reached == 0 || missed == 0 || reached+missed != count {
@@ -189,8 +190,7 @@ func TestNoCouponIsDroppedBehindASlowChannel(t *testing.T) {
 		}
 		contains(t, n.duly("task", "list", "--policy", "coupon", "--state", "expired"), "when it expired")
 		contains(t, n.awaitNotice("marketing", "[Firing] Duly coupons-missed: Policy coupon").Body, " expired)", "Next: duly replay --policy coupon")
-		expired := len(n.taskIDs("policy=coupon&state=expired&limit=1000"))
-		alert := s.awaitAlert(expired)
+		alert := s.awaitAlert(expired) // a push that an SMS made up for does not count
 
 		s.gateway.kill()
 		before := s.sent(`F-\d+`)
@@ -202,7 +202,8 @@ func TestNoCouponIsDroppedBehindASlowChannel(t *testing.T) {
 		slices.Sort(coupons)
 		equal(t, "messages", len(coupons), count)
 		equal(t, "customers who got one", len(slices.Compact(coupons)), count)
-		s.awaitAlert(expired - missed) // the other channel's messages stay expired
-		n.duly("alert", "ack", "coupons-missed")
+		n.awaitStatus("the alert to clear", func(status wire.Status) bool {
+			return !slices.ContainsFunc(status.Alerts, func(f wire.Firing) bool { return f.Name == "coupons-missed" })
+		})
 	})
 }

@@ -56,7 +56,7 @@ func TestTheDoctorFindsEverythingAndPassesOnceItsAdviceIsTaken(t *testing.T) {
 			restartNode(n)
 		}
 		without := r.env
-		with := append(slices.Clone(without), "DULY_SECRET_MAIL_KEY="+signingKey)
+		with := slices.Concat(without, []string{"DULY_SECRET_MAIL_KEY=" + signingKey})
 		restartWith(with)
 		r.write("duly.yaml", fmt.Sprintf(doctorSetUp, hook.url, "", "", "", ""))
 		n.duly("apply", "-f", "duly.yaml")
