@@ -33,6 +33,11 @@ func (c *Client) ResumeSchedule(ctx context.Context, name string) (wire.Definiti
 	return do[wire.Definition](ctx, c, post(nil, "schedules", name, "resume").repeatableIf(true))
 }
 
+// TrySchedule lists the times at which a schedule would next run, and saves nothing.
+func (c *Client) TrySchedule(ctx context.Context, trial wire.ScheduleTrial) (wire.ScheduleTrialResult, error) {
+	return do[wire.ScheduleTrialResult](ctx, c, post(trial, "schedule-trials").repeatableIf(true))
+}
+
 // NextRuns returns the ten schedules that come due soonest.
 func (c *Client) NextRuns(ctx context.Context) ([]wire.NextRun, error) {
 	list, err := do[wire.List[wire.NextRun]](ctx, c, get(nil, "next-runs"))

@@ -14,6 +14,19 @@ type NextRun struct {
 	At       Time   `json:"at"`
 }
 
+// ScheduleTrial asks when a schedule would run, whether or not it has been saved. Its calendar must have been.
+type ScheduleTrial struct {
+	Document json.RawMessage `json:"document" doc:"A schedule's definition. Only what sets its times counts, so it needs no target. Its name fixes its jitter."`
+	Limit    int             `json:"limit,omitempty" doc:"How many times to list: 1 to 100. The default is 5."`
+}
+
+// ScheduleTrialResult is when a schedule would run, if it were not paused.
+type ScheduleTrialResult struct {
+	Zone          string `json:"zone"`
+	Times         []Time `json:"times" doc:"When its next runs would be due, jitter included. There are fewer than the limit if it ends."`
+	UncoveredYear int    `json:"uncovered_year,omitempty" doc:"The first of those times' years whose holidays its calendar lacks."`
+}
+
 // Trigger is what made a run.
 type Trigger string
 

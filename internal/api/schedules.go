@@ -15,6 +15,10 @@ func (a *api) routeSchedules() {
 		func(c *call, _, _ none) (wire.List[wire.NextRun], error) {
 			return a.Schedules.NextRuns(c.ctx, c.Namespace)
 		})
+	route(a, operation{pattern: "POST /v1/schedule-trials", id: "trySchedule", summary: "List the times at which a schedule would next run, saved or not"},
+		func(c *call, _ none, body wire.ScheduleTrial) (wire.ScheduleTrialResult, error) {
+			return a.Schedules.Try(c.ctx, c.Namespace, body)
+		})
 	route(a, operation{
 		pattern: "GET /v1/schedules/{name}/runs", id: "listRuns", largeReply: true, summary: "List a schedule's runs, newest first",
 	}, func(c *call, query runQuery, _ none) (wire.List[wire.Run], error) {

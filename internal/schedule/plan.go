@@ -59,11 +59,7 @@ func compile(d *catalog.Definition) (*plan, error) {
 	}
 	p.threshold = cmp.Or(r.Duration("misfire.threshold", p.Misfire.Threshold, minInterval).Milliseconds(), time.Minute.Milliseconds())
 	p.deadline = r.Duration("deadline", p.Deadline, time.Millisecond).Milliseconds()
-	if jitter := r.Duration("jitter", p.Jitter, 0).Milliseconds(); jitter > 0 {
-		// Where a run falls must never change, so neither may what goes into this.
-		sum := sha256.Sum256([]byte(d.Namespace + "/" + d.Name))
-		p.delay = int64(binary.BigEndian.Uint64(sum[:]) % uint64(jitter))
-	}
+	p.delay = readDelay(&r, &p.Spec, d.Namespace, d.Name)
 	r.Check("misfire.policy", field.OneOf(p.Misfire.Policy, runLatest, runAll, runNone))
 	r.Check("overlap", field.OneOf(p.Overlap, overlapSkip, overlapQueue, overlapAllow))
 	p.shards = max(1, r.Count("shards", p.Shards, maxShards))
@@ -107,6 +103,16 @@ func (pl *planner) compile(d *catalog.Definition) (*plan, error) {
 		p.days, err = pl.calendars.Find(d.Namespace, p.Calendar)
 	}
 	return p, err
+}
+
+func readDelay(r *field.Reader, s *Spec, namespace, name string) int64 {
+	jitter := r.Duration("jitter", s.Jitter, 0).Milliseconds()
+	if jitter <= 0 {
+		return 0
+	}
+	// Where a run falls must never change, so neither may what goes into this.
+	sum := sha256.Sum256([]byte(namespace + "/" + name))
+	return int64(binary.BigEndian.Uint64(sum[:]) % uint64(jitter))
 }
 
 func readTiming(r *field.Reader, s *Spec) timing {
