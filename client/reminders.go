@@ -64,6 +64,11 @@ func (c *Client) Replan(ctx context.Context, policy string, dryRun bool) (wire.R
 	return do[wire.ReplanResult](ctx, c, replan.repeatableIf(true))
 }
 
+// TryPolicy shows the plan and the messages of a policy for a sample reminder, and stores and sends nothing.
+func (c *Client) TryPolicy(ctx context.Context, trial wire.PolicyTrial) (wire.PolicyTrialResult, error) {
+	return do[wire.PolicyTrialResult](ctx, c, post(trial, "policy-trials").repeatableIf(true))
+}
+
 // Funnel shows what came of each of a policy's steps.
 func (c *Client) Funnel(ctx context.Context, policy string, query wire.FunnelQuery) (wire.Funnel, error) {
 	return do[wire.Funnel](ctx, c, get(queryOf(query), "policies", policy, "funnel"))

@@ -34,7 +34,8 @@ func TestRoles(t *testing.T) {
 			}},
 			{[]wire.Role{wire.Editor, wire.Operator, wire.Admin}, []string{
 				"PUT /v1/calendars/x", "DELETE /v1/calendars/x", "POST /v1/calendars/x/rollback", `POST /v1/apply {"documents": [` + calendar + `]}`,
-				"PUT /v1/policies/x", "DELETE /v1/policies/x", "POST /v1/policies/x/rollback", "POST /v1/policies/x/replan", "PUT /v1/contacts/x", "DELETE /v1/contacts/x",
+				"PUT /v1/policies/x", "DELETE /v1/policies/x", "POST /v1/policies/x/rollback", "POST /v1/policies/x/replan", "POST /v1/policy-trials",
+				"PUT /v1/contacts/x", "DELETE /v1/contacts/x",
 			}},
 			{[]wire.Role{wire.Admin}, []string{
 				"PUT /v1/targets/x", "DELETE /v1/targets/x", "POST /v1/targets/x/rollback", "PUT /v1/schedules/x", "DELETE /v1/schedules/x", "POST /v1/schedules/x/rollback",

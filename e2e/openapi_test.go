@@ -24,7 +24,7 @@ func TestTheOpenAPIDocumentDescribesTheServer(t *testing.T) {
 		"put /v1/reminders/{id}", "get /v1/reminders/{id}", "get /v1/reminders", "post /v1/reminders/batch",
 		"post /v1/reminders/{id}/done", "post /v1/reminders/{id}/cancel", "post /v1/reminders/{id}/snooze", "post /v1/reminders/{id}/read",
 		"get /v1/inbox/{contact}", "post /v1/inbox/{contact}/read", "put /v1/contacts/{name}", "post /v1/targets/{name}/test",
-		"put /v1/policies/{name}", "get /v1/policies/{name}/funnel", "post /v1/policies/{name}/replan",
+		"put /v1/policies/{name}", "get /v1/policies/{name}/funnel", "post /v1/policies/{name}/replan", "post /v1/policy-trials",
 		"put /v1/sources/{name}", "put /v1/scans/{name}", "put /v1/models/{name}", "put /v1/parameters/{name}", "post /v1/scan-trials",
 		"post /v1/scans/{name}/run", "get /v1/scans/{name}/runs", "get /v1/scans/{name}/findings", "get /v1/scans/{name}/explain",
 	} {

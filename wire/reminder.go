@@ -78,6 +78,7 @@ type ReminderStep struct {
 	Fallback  bool   `json:"fallback" doc:"It stands in for, or follows, the step's first message."`
 	State     State  `json:"state"`
 	Reason    string `json:"reason,omitempty"`
+	MadeUpFor bool   `json:"made_up_for,omitempty" doc:"It was missed, but another message has reached the person in its place."`
 	ReadAt    Time   `json:"read_at,omitzero"`
 	ClickedAt Time   `json:"clicked_at,omitzero"`
 	Task      string `json:"task,omitempty" doc:"The id of its task. A dry run has none."`
@@ -85,11 +86,12 @@ type ReminderStep struct {
 
 // ReminderQuery picks reminders. Every field that is given must match.
 type ReminderQuery struct {
-	Policy string  `query:"policy"`
-	State  string  `query:"state" doc:"open, done or cancelled."`
-	From   Instant `query:"from" doc:"Due at or after this time."`
-	To     Instant `query:"to" doc:"Due before this time."`
-	Zone   string  `query:"zone" doc:"The IANA zone of from and to, if they are wall times."`
+	Policy  string  `query:"policy"`
+	Contact string  `query:"contact" doc:"The name of someone in to or escalate_to, whether defined or described in place."`
+	State   string  `query:"state" doc:"open, done or cancelled."`
+	From    Instant `query:"from" doc:"Due at or after this time."`
+	To      Instant `query:"to" doc:"Due before this time."`
+	Zone    string  `query:"zone" doc:"The IANA zone of from and to, if they are wall times."`
 }
 
 // Snooze asks for silence, and then for one more message. It takes For or Until; with neither, it lasts an hour.
@@ -138,4 +140,30 @@ type FunnelStep struct {
 	Clicked   int64  `json:"clicked"`
 	Done      int64  `json:"done" doc:"Reminders that were finished with this as their last message."`
 	Fallbacks int64  `json:"fallbacks" doc:"Messages that the fallback delivered."`
+}
+
+// PolicyTrial asks what a policy would send one person about a sample reminder.
+type PolicyTrial struct {
+	Document json.RawMessage `json:"document" doc:"A policy's definition, saved or not."`
+	DueAt    Instant         `json:"due_at,omitempty" doc:"The default is 18:00, on a day that leaves every step ahead."`
+	Zone     string          `json:"zone,omitempty" doc:"The person's IANA zone. The default is UTC."`
+	Title    string          `json:"title,omitempty"`
+	URL      string          `json:"url,omitempty"`
+	Data     json.RawMessage `json:"data,omitempty"`
+}
+
+// PolicyTrialResult is what a policy would send. Nothing was stored or sent, and no guard was asked.
+type PolicyTrialResult struct {
+	DueAt    Time           `json:"due_at"`
+	Steps    []ReminderStep `json:"steps" doc:"The whole ladder, whatever the time is now, without fallbacks."`
+	Messages []TrialMessage `json:"messages" doc:"The first message of each step that is sent, in each built-in language."`
+}
+
+// TrialMessage is a step's message, as it would be worded at the step's time. Its link leads nowhere.
+type TrialMessage struct {
+	Step     int    `json:"step"`
+	Language string `json:"language" enum:"en,zh"`
+	Title    string `json:"title"`
+	Body     string `json:"body"`
+	Note     string `json:"note,omitempty" doc:"Why the built-in wording stands in for a template."`
 }

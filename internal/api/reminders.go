@@ -91,6 +91,11 @@ func (a *api) routeReminders() {
 	}, func(c *call, query wire.DryRun, _ none) (wire.ReplanResult, error) {
 		return a.Reminders.Replan(c.ctx, c.Actor, c.name, query.DryRun)
 	})
+	route(a, operation{
+		pattern: "POST /v1/policy-trials", id: "tryPolicy", right: auth.Edit, largeReply: true, summary: "Show what a policy would send, saved or not",
+	}, func(c *call, _ none, body wire.PolicyTrial) (wire.PolicyTrialResult, error) {
+		return a.Reminders.Try(c.ctx, c.Namespace, body)
+	})
 }
 
 func (a *api) routeChannels() {

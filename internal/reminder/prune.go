@@ -27,7 +27,7 @@ func (s *Service) Prune(ctx context.Context, retention time.Duration) (more bool
 	err = s.DB.Read(ctx, func(tx *store.Tx) error {
 		cutoff := tx.Now() - retention.Milliseconds()
 		for range pruneChunk {
-			if positionsOf(tx, &old, at.policy, at.state, at.At, at.Seq, cutoff, pruneChunk); tx.Flush() != nil || len(old) > 0 {
+			if positionsOf(tx, &old, "", at.policy, at.state, at.At, at.Seq, cutoff, pruneChunk); tx.Flush() != nil || len(old) > 0 {
 				break
 			}
 			from := *at
@@ -50,7 +50,9 @@ func (s *Service) Prune(ctx context.Context, retention time.Duration) (more bool
 	}
 	return true, s.DB.Write(ctx, func(tx *store.Tx) error {
 		bare, err := withoutTasks(tx, old, tx.Now()-retention.Milliseconds(), forUpdate+` SKIP LOCKED`)
-		tx.Exec(`DELETE FROM reminders WHERE seq = ANY($1)`, append([]int64{}, bare...))
+		bare = append([]int64{}, bare...)
+		tx.Exec(`DELETE FROM reminders WHERE seq = ANY($1)`, bare)
+		tx.Exec(`DELETE FROM reminder_people WHERE seq = ANY($1)`, bare)
 		return err
 	})
 }

@@ -171,7 +171,7 @@ func unknownPolicy(name string) error {
 }
 
 func (w *work) insert(settings []*setting) error {
-	var rows store.Args
+	var rows, people store.Args
 	now, offered := w.tx.Now(), map[string]*setting{}
 	for _, s := range settings {
 		if p := s.planned; s.row == nil && s.effect == "" {
@@ -187,9 +187,10 @@ func (w *work) insert(settings []*setting) error {
 		}
 		s := offered[r.id]
 		r.policy, r.version, r.dueAt, r.content = s.planned.ID, s.planned.Version, s.dueAt, s.content
-		s.row, s.effect = r, wire.Created
+		s.row, s.effect, people = r, wire.Created, r.peopleRows(people)
 		return nil
 	})
+	w.tx.Insert(peopleTable, people)
 	for _, s := range settings {
 		if s.effect == wire.Created && err == nil {
 			err = w.enact(s.row, s.planned, nil)

@@ -236,6 +236,15 @@ func TestListAndPrune(t *testing.T) {
 		expectListed(wire.ReminderQuery{}, "0123")
 		expectListed(wire.ReminderQuery{Policy: "p", State: "open"}, "03")
 		expectListed(wire.ReminderQuery{From: "2027-03-06 12:00", To: "2027-03-08 12:00", Zone: "UTC"}, "12")
+		expectListed(wire.ReminderQuery{Contact: "lin"}, "0123")
+		expectListed(wire.ReminderQuery{Contact: "lin", Policy: "p", State: "done"}, "2")
+		expectListed(wire.ReminderQuery{Contact: "boss"}, "")
+		handedOver := forLin("3", "09 12:00")
+		handedOver.To, handedOver.EscalateTo = []wire.Recipient{{Name: "Wu", Contact: &wire.Contact{Zone: "UTC"}}}, wire.To("boss")
+		w.set(handedOver)
+		expectListed(wire.ReminderQuery{Contact: "lin"}, "012")
+		expectListed(wire.ReminderQuery{Contact: "Wu", From: "2027-03-09T00:00:00Z"}, "3")
+		expectListed(wire.ReminderQuery{Contact: "boss", State: "open"}, "3")
 
 		w.runTo("18 00:00")
 		_, err := w.Tasks.Prune(t.Context(), 10*day)
@@ -245,6 +254,7 @@ func TestListAndPrune(t *testing.T) {
 			w.Must(err)
 		}
 		expectListed(wire.ReminderQuery{}, "13")
+		expectListed(wire.ReminderQuery{Contact: "lin"}, "1")
 	})
 }
 

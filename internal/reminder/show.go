@@ -80,6 +80,7 @@ func (s *Service) showWithSteps(tx *store.Tx, r *reminder) (wire.Reminder, error
 		rung, d := t.Terms.Rung, described[i]
 		step := wire.ReminderStep{
 			Step: rung.Step, At: wire.UnixMilli(timeOf(t)), To: rung.To, Via: d.Target, Fallback: rung.Fallback, State: d.State, Reason: d.Reason, Task: t.ID,
+			MadeUpFor: t.Excused() && expected(t.End),
 		}
 		if seen := r.Readings[readingKey(rung)]; seen.ReadAt != 0 && !notSent(t) {
 			if step.ReadAt = wire.UnixMilli(seen.ReadAt); seen.ClickedAt != 0 {
@@ -110,6 +111,9 @@ func (s *Service) List(ctx context.Context, namespace string, query wire.Reminde
 	if r.Check("state", field.OneOf(wire.ReminderState(query.State), states...)); query.State != "" {
 		states = []wire.ReminderState{wire.ReminderState(query.State)}
 	}
+	if !isLine(query.Contact, wire.MaxIDBytes) {
+		r.Fail("contact", "must be a recipient's name, of %d bytes at most and without control characters", wire.MaxIDBytes)
+	}
 	from, to, err := field.Window(query.From, query.To, query.Zone, nil)
 	r.Add(err)
 	after := task.Position{At: from}
@@ -128,7 +132,7 @@ func (s *Service) List(ctx context.Context, namespace string, query wire.Reminde
 		var found []task.Position
 		for name, p := range policies.In(namespace) {
 			for i := 0; i < len(states) && cmp.Or(query.Policy, name) == name; i++ {
-				positionsOf(tx, &found, p.ID, string(states[i]), after.At, after.Seq, to, size+1)
+				positionsOf(tx, &found, query.Contact, p.ID, string(states[i]), after.At, after.Seq, to, size+1)
 			}
 		}
 		err = tx.Flush()
@@ -153,9 +157,13 @@ func (s *Service) List(ctx context.Context, namespace string, query wire.Reminde
 	return list, err
 }
 
-// positionsOf adds to *found, as QueryLater would, those of the reminders that inOrder picks with args.
-func positionsOf(tx *store.Tx, found *[]task.Position, args ...any) {
-	tx.QueryLater(`SELECT due_at, seq FROM reminders WHERE `+inOrder, args, func(row store.Row) error {
+// positionsOf adds to *found, as QueryLater would, those of the reminders that inOrder picks with args. A contact narrows them to one person's.
+func positionsOf(tx *store.Tx, found *[]task.Position, contact string, args ...any) {
+	among := `reminders WHERE `
+	if contact != "" {
+		among, args = `reminder_people WHERE contact = $7 AND `, append(args, contact)
+	}
+	tx.QueryLater(`SELECT due_at, seq FROM `+among+inOrder, args, func(row store.Row) error {
 		var p task.Position
 		err := row.Scan(&p.At, &p.Seq)
 		*found = append(*found, p)

@@ -147,4 +147,5 @@ func (w *work) withdraw(tasks []*task.Record, reminders map[int64]*reminder) err
 func (w *work) touch(r *reminder) {
 	r.updatedAt, r.updatedBy = w.tx.Now(), w.actor.Name
 	r.save(w.tx)
+	r.relistPeople(w.tx)
 }

@@ -27,6 +27,16 @@ CREATE TABLE reminders (
 ) STRICT;
 CREATE INDEX reminders_in_order ON reminders (policy, state, due_at);
 
+CREATE TABLE reminder_people (
+    seq     INTEGER NOT NULL,
+    policy  INTEGER NOT NULL,
+    due_at  INTEGER NOT NULL,
+    state   TEXT    NOT NULL,
+    contact TEXT    NOT NULL,
+    PRIMARY KEY (seq, contact)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX reminder_people_in_order ON reminder_people (contact, policy, state, due_at, seq);
+
 CREATE TABLE inbox (
     seq         INTEGER PRIMARY KEY,
     sent_at     INTEGER NOT NULL,
