@@ -1,0 +1,109 @@
+package console
+
+import (
+	"context"
+	"slices"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/timeparse"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// shownMisses is how many stand at the top of a reminder's page. Every one is in its list of messages too.
+const shownMisses = 3
+
+// reminderMessage is a step, with what its page offers for it.
+type reminderMessage struct {
+	wire.ReminderStep
+	Meaning     string
+	Outstanding bool
+}
+
+// Replayable is false for one that may have arrived, which its task's page asks about first.
+func (m reminderMessage) Replayable() bool { return m.Outstanding && m.State != wire.Unconfirmed }
+
+type reminderPage struct {
+	wire.Reminder
+	Ladder ladder
+	// Before and After are its messages on either side of the due time.
+	Before, After, Earlier, Misses []reminderMessage
+}
+
+func showReminder(v *visit) error {
+	r, err := v.api.Reminder(v.ctx, v.query("id"))
+	if err != nil {
+		return v.orMissing(err)
+	}
+	page := reminderPage{Reminder: r, Ladder: v.newLadder(r.DueAt, v.Instant(), r.Steps)}
+	for _, step := range r.Steps {
+		m := reminderMessage{step, v.meaning(step.State), outstanding(r, step)}
+		if m.Outstanding && len(page.Misses) < shownMisses {
+			page.Misses = append(page.Misses, m)
+		}
+		if step.At.Before(r.DueAt.Time) {
+			page.Before = append(page.Before, m)
+		} else {
+			page.After = append(page.After, m)
+		}
+	}
+	for _, step := range r.EarlierSteps {
+		page.Earlier = append(page.Earlier, reminderMessage{ReminderStep: step})
+	}
+	return v.show("reminder", r.Title, page)
+}
+
+// outstanding reports that a step of a reminder was missed, is still wanted, and has not been made up for.
+func outstanding(r wire.Reminder, step wire.ReminderStep) bool {
+	return r.State == wire.ReminderOpen && !step.MadeUpFor && slices.Contains(missedStates, string(step.State))
+}
+
+func finishReminder(v *visit) error {
+	action, known := map[string]struct {
+		do     func(context.Context, string) (wire.Reminder, error)
+		notice string
+	}{
+		"done": {v.api.FinishReminder, v.T("Marked as done. Nothing more is sent.")}, "cancel": {v.api.CancelReminder, v.T("Cancelled.")},
+	}[v.name()]
+	if !known {
+		return problem.NotFound("%s", v.T("A reminder has no such action."))
+	}
+	_, err := action.do(v.ctx, v.query("id"))
+	return v.done(v.orMissing(err), v.Link("reminder", "id", v.query("id")), action.notice)
+}
+
+type snoozeForm struct {
+	wire.Reminder
+	People []option
+}
+
+func showSnooze(v *visit) error {
+	r, err := v.api.Reminder(v.ctx, v.query("id"))
+	if err != nil {
+		return v.orMissing(err)
+	}
+	form := snoozeForm{Reminder: r}
+	for _, to := range slices.Concat(r.To, r.EscalateTo) {
+		form.People = append(form.People, option{to.Name, to.Name})
+	}
+	v.suggest("until", "1h")
+	return v.show("snooze", v.T("Snooze"), form)
+}
+
+func snoozeReminder(v *visit) error {
+	snooze := wire.Snooze{Contact: v.Value("contact")}
+	if _, notDelay := timeparse.Duration(v.Value("until")); notDelay == nil {
+		snooze.For = wire.Duration(v.Value("until"))
+	} else {
+		snooze.Until, snooze.Zone = wire.Instant(v.Value("until")), v.Zone.String()
+	}
+	_, err := v.api.SnoozeReminder(v.ctx, v.query("id"), snooze)
+	if statusOf(err) != 403 && v.refused(err) {
+		for i, fault := range v.refusal.Errors {
+			if fault.Field == "for" { // the form has one field for both
+				v.refusal.Errors[i].Field = "until"
+			}
+		}
+		return showSnooze(v)
+	}
+	return v.done(v.orMissing(err), v.Link("reminder", "id", v.query("id")), v.T("Snoozed. One message is sent when that ends."))
+}
