@@ -104,7 +104,7 @@ func (b board) advance(r *rule, readings []reading, now int64) (changed []firing
 			f.ClearedAt = now
 			b[f.Subject], changed = f, append(changed, f)
 		}
-		if f.Since == 0 || len(r.routes()) == 0 || now-f.ClearedAt > giveUpAfter {
+		if f.Since == 0 || len(r.Routes()) == 0 || now-f.ClearedAt > giveUpAfter {
 			delete(b, f.Subject)
 		}
 	}
@@ -114,7 +114,7 @@ func (b board) advance(r *rule, readings []reading, now int64) (changed []firing
 // claim returns the firings of the next message, if one is due: all of them firing, or all cleared.
 // One alert has one message under way at a time, so that "cleared" cannot overtake "firing".
 func (b board) claim(r *rule, now int64) []firing {
-	if len(r.routes()) == 0 || len(b.where(func(f firing) bool { return f.RestUntil > now })) > 0 {
+	if len(r.Routes()) == 0 || len(b.where(func(f firing) bool { return f.RestUntil > now })) > 0 {
 		return nil
 	}
 	unheeded := slices.DeleteFunc(b.firing(), func(f firing) bool { return f.AcknowledgedAt != 0 })

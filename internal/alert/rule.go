@@ -136,7 +136,7 @@ func (r *rule) completed(all *catalog.Snapshot[rule]) *rule {
 	return &whole
 }
 
-// routes are the targets to try, in order.
-func (t Telling) routes() []string {
+// Routes are the targets to try, in order.
+func (t Telling) Routes() []string {
 	return slices.Compact(slices.DeleteFunc([]string{t.Via, t.Fallback}, func(name string) bool { return name == "" }))
 }

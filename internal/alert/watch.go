@@ -73,7 +73,7 @@ func (s *Service) watches(tx *store.Tx, wanted func(*rule) bool) (watches []*wat
 			continue
 		}
 		w := &watch{rule: rules.ByID(id).completed(rules)}
-		for _, name := range w.routes() {
+		for _, name := range w.Routes() {
 			w.targets = append(w.targets, targets.In(w.Namespace)[name])
 		}
 		key := [2]string{w.Namespace, w.To}

@@ -30,12 +30,19 @@ func List(ctx context.Context, db *store.DB, namespace string, query wire.AuditQ
 	if err != nil {
 		return wire.List[wire.AuditEntry]{}, err
 	}
+	// Each form has an index, so a page costs the same however long the log is.
+	picked := `$3 = '' AND $4 = ''`
+	if query.Name != "" {
+		picked = `($3 = '' OR lower(kind) = lower($3)) AND name = $4`
+	} else if query.Kind != "" {
+		picked = `lower(kind) = lower($3) AND $4 = ''`
+	}
 	var ids []int64
 	var entries []wire.AuditEntry
 	err = db.Read(ctx, func(tx *store.Tx) error {
 		return tx.Query(`
 			SELECT id, at, actor, action, kind, name, version, detail FROM audit
-			WHERE namespace = $1 AND id < $2 AND ($3 = '' OR lower(kind) = lower($3)) AND ($4 = '' OR name = $4)
+			WHERE namespace = $1 AND id < $2 AND `+picked+`
 			ORDER BY id DESC LIMIT $5`, store.Args{namespace, before, query.Kind, query.Name, size + 1},
 			func(row store.Row) error {
 				var id, at int64

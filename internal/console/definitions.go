@@ -13,6 +13,11 @@ func (c *console) routeDefinitions() {
 	c.routeSwitch(wire.KindSchedule, (*client.Client).PauseSchedule, (*client.Client).ResumeSchedule)
 	c.routeSwitch(wire.KindAlert, (*client.Client).PauseAlert, (*client.Client).ResumeAlert)
 	c.routeParameters()
+	c.routeTargets()
+	c.routeAlerts()
+	c.routeCalendars()
+	c.routeSummaries()
+	c.routeAudit()
 }
 
 type switching func(*client.Client, context.Context, string) (wire.Definition, error)

@@ -84,7 +84,7 @@ func (c *console) routeOverview() {
 	c.handle("GET /{$}", showOverview)
 	c.handle("POST /alerts/{name}/acknowledge", func(v *visit) error {
 		_, err := v.api.AcknowledgeAlert(v.ctx, v.name(), wire.Acknowledgement{Subject: v.Value("subject")})
-		return v.done(err, v.Link(""), v.T("Acknowledged. It will still say when it has cleared."))
+		return v.done(err, local(cmp.Or(v.Value("next"), v.Link(""))), v.T("Acknowledged. It will still say when it has cleared."))
 	})
 	c.handle("GET /runbooks/{name}", showRunbook)
 	c.handle("GET /checkup", func(v *visit) error {
@@ -96,17 +96,26 @@ func (c *console) routeOverview() {
 	})
 }
 
-func showOverview(v *visit) (err error) {
-	o := overview{Periods: v.periods()}
+// newOverview has the status, and the period that was asked for.
+func (v *visit) newOverview() (o overview, err error) {
+	o.Periods = v.periods()
 	if o.Status, err = v.api.Status(v.ctx); err != nil {
-		return err
+		return o, err
 	}
 	v.Now = o.Now.Time
 	asked := cmp.Or(v.query("period"), "24h")
 	o.Period = o.Periods[max(0, slices.IndexFunc(o.Periods, func(p period) bool { return p.Name == asked }))]
+	return o, nil
+}
+
+func showOverview(v *visit) error {
+	o, err := v.newOverview()
+	if err != nil {
+		return err
+	}
 	o.addFirings(v)
 	o.NextRuns, err = v.api.NextRuns(v.ctx)
-	if err := problem.Join(err, o.addPast(v), o.addComing(v)); err != nil {
+	if err := problem.Join(err, o.addPast(v, ""), o.addComing(v)); err != nil {
 		return err
 	}
 	o.IsNew = len(o.Targets) <= 1 && o.Total.Due+o.Coming[1].Total.Due == 0 // every namespace has its inbox
@@ -135,8 +144,15 @@ func (o *overview) addFirings(v *visit) {
 	})
 }
 
-func (o *overview) addPast(v *visit) error {
-	window := wire.LedgerQuery{From: wire.At(v.stepsAway(v.Now, o.Period.step, 1-o.Period.steps)), To: wire.At(v.Now.Add(time.Millisecond)), Zone: v.Zone.String()}
+// window is the period so far, for one target or for all.
+func (o *overview) window(v *visit, target string) wire.LedgerQuery {
+	return wire.LedgerQuery{
+		From: wire.At(v.stepsAway(v.Now, o.Period.step, 1-o.Period.steps)), To: wire.At(v.Now.Add(time.Millisecond)), Zone: v.Zone.String(), Target: target,
+	}
+}
+
+func (o *overview) addPast(v *visit, target string) error {
+	window := o.window(v, target)
 	all, allErr := v.api.LedgerSeries(v.ctx, window, wire.SeriesOptions{Step: o.Period.step}, wire.Page{})
 	byTarget, err := v.api.LedgerSeries(v.ctx, window, wire.SeriesOptions{Step: wire.StepDay, GroupBy: "target"}, wire.Page{Limit: wire.MaxPageSize})
 	if err := cmp.Or(allErr, err); err != nil {

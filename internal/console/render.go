@@ -40,6 +40,7 @@ func newRenderer() *renderer {
 		"number":     number, "percent": percent, "pretty": pretty, "tone": tone, "asset": assetPlace, "join": strings.Join,
 		"icon": func(name string) string { return icons[name] },
 		"list": func(items ...any) []any { return items },
+		"kind": func(kind wire.Kind) wire.Kind { return kind },
 	}).ParseFS(templateFiles, "templates/*.html"))
 	return r
 }

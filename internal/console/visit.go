@@ -134,11 +134,16 @@ func (v *visit) done(err error, place, notice string) error {
 	} else if refused {
 		notice = badNews + v.T("That was not done: %s", p.Detail)
 	}
-	if len(notice) > maxNoticeBytes {
-		notice = strings.ToValidUTF8(notice[:maxNoticeBytes], "") + "…"
-	}
-	v.setCookie(noticeCookie, notice, time.Minute)
+	v.setCookie(noticeCookie, cut(notice, maxNoticeBytes), time.Minute)
 	return v.redirect(place)
+}
+
+// cut shortens a text to so many bytes.
+func cut(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "…"
 }
 
 const (

@@ -37,6 +37,9 @@ CREATE TABLE audit (
     version   BIGINT NOT NULL,
     detail    TEXT   NOT NULL
 );
+CREATE INDEX audit_by_namespace ON audit (namespace, id);
+CREATE INDEX audit_by_kind ON audit (namespace, lower(kind), id);
+CREATE INDEX audit_by_name ON audit (namespace, name, id);
 
 -- A deleted definition keeps its row, since finished tasks and the ledger still name it.
 CREATE TABLE definitions (

@@ -35,6 +35,9 @@ CREATE TABLE audit (
     version   INTEGER NOT NULL,
     detail    TEXT    NOT NULL
 ) STRICT;
+CREATE INDEX audit_by_namespace ON audit (namespace, id);
+CREATE INDEX audit_by_kind ON audit (namespace, lower(kind), id);
+CREATE INDEX audit_by_name ON audit (namespace, name, id);
 
 CREATE TABLE definitions (
     id        INTEGER PRIMARY KEY,

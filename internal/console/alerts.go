@@ -1,0 +1,142 @@
+package console
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/duly-scheduler/duly/client"
+	"github.com/duly-scheduler/duly/internal/alert"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+type alertRow struct {
+	wire.Header
+	alert.Spec
+	Status    wire.AlertStatus
+	Condition string
+	// Routes are its own, or else the default's.
+	Routes []string
+}
+
+type alertList struct {
+	wire.List[alertRow]
+	// Default has no version if there is none.
+	Default   alertRow
+	Targets   []string
+	Languages []option
+}
+
+func (c *console) routeAlerts() {
+	c.handle("GET /alerts", listAlerts)
+	c.handle("POST /alerts", saveDefaultRoute)
+	c.handle("GET /alerts/{name}", showAlert)
+	c.handle("POST /alerts/{name}/test", testAlert)
+}
+
+// defaultAlert is empty if the namespace has none.
+func (v *visit) defaultAlert() (wire.Definition, error) {
+	d, err := v.api.Definition(v.ctx, wire.KindAlert, alert.DefaultName)
+	if statusOf(err) == http.StatusNotFound {
+		return wire.Definition{}, nil
+	}
+	return d, err
+}
+
+func (v *visit) alertRow(d wire.Definition, base alert.Telling) alertRow {
+	row := alertRow{Header: d.Header, Spec: fieldsOf[alert.Spec](d), Status: fieldsOf[struct{ Status wire.AlertStatus }](d).Status}
+	row.Condition = alert.Voice{Language: v.Language, Zone: v.Zone}.Condition(row.Spec)
+	row.Routes = alert.Telling{Via: cmp.Or(row.Via, base.Via), Fallback: cmp.Or(row.Fallback, base.Fallback)}.Routes()
+	row.Runbook = cmp.Or(row.Runbook, v.Link("runbooks/"+string(row.Metric)))
+	return row
+}
+
+func listAlerts(v *visit) error {
+	base, err := v.defaultAlert()
+	if err != nil {
+		return err
+	}
+	list, err := v.api.Definitions(v.ctx, wire.KindAlert, v.page())
+	if err != nil {
+		return err
+	}
+	p := alertList{Default: v.alertRow(base, alert.Telling{}), Languages: []option{{"en", "English"}, {"zh", "简体中文"}}}
+	p.Next = list.Next
+	for _, d := range list.Items {
+		if row := v.alertRow(d, p.Default.Telling); row.Metric != "" {
+			p.Items = append(p.Items, row)
+		}
+	}
+	if v.MayChange(wire.KindAlert) {
+		p.Targets = v.names(wire.KindTarget)
+	}
+	if v.refusal != nil && v.refusal.Status == http.StatusPreconditionFailed { // the page now shows the other change
+		v.form.Del("version")
+	}
+	v.suggest("version", strconv.FormatInt(base.Version, 10))
+	for name, value := range routeFields(&p.Default.Telling) {
+		v.suggest(name, *value)
+	}
+	return v.show("alerts", v.Kinds(wire.KindAlert), p)
+}
+
+func routeFields(t *alert.Telling) map[string]*string {
+	return map[string]*string{"via": &t.Via, "fallback": &t.Fallback, "to": &t.To, "owner": &t.Owner, "language": &t.Language}
+}
+
+// saveDefaultRoute keeps what the form has no field for.
+func saveDefaultRoute(v *visit) error {
+	base, err := v.defaultAlert()
+	if err != nil {
+		return err
+	}
+	spec := fieldsOf[alert.Spec](base)
+	for name, value := range routeFields(&spec.Telling) {
+		*value = v.Value(name)
+	}
+	document, err := wire.Marshal(spec)
+	if err != nil {
+		return err
+	}
+	var conditions []client.Condition
+	if version, _ := strconv.ParseInt(v.Value("version"), 10, 64); version != 0 || base.Version != 0 {
+		conditions = append(conditions, client.IfMatch(version))
+	}
+	_, err = v.api.SaveDefinition(v.ctx, wire.KindAlert, alert.DefaultName, document, conditions...)
+	if statusOf(err) != http.StatusForbidden && v.refused(err) {
+		return listAlerts(v)
+	}
+	return v.done(err, v.Link("alerts"), v.T("Saved. Send a test, to see that it arrives."))
+}
+
+func showAlert(v *visit) error {
+	d, err := v.api.Definition(v.ctx, wire.KindAlert, v.name())
+	base, baseErr := v.defaultAlert()
+	o, statusErr := v.newOverview()
+	if err := cmp.Or(err, baseErr, statusErr); err != nil {
+		return err
+	}
+	o.Alerts = slices.DeleteFunc(o.Alerts, func(f wire.Firing) bool { return f.Name != d.Name })
+	o.addFirings(v)
+	return v.show("alert", d.Name, struct {
+		alertRow
+		Firings  []firingRow
+		Settings []setting
+	}{v.alertRow(d, fieldsOf[alert.Telling](base)), o.Firings, v.settingsOf(d)})
+}
+
+func testAlert(v *visit) error {
+	trials, err := v.api.TestAlert(v.ctx, v.name())
+	var mood string
+	var answers []string
+	for _, trial := range trials {
+		answer := trial.Via + " " + v.Word(trial.Outcome)
+		if trial.Outcome != wire.OutcomeAccepted {
+			mood, answer = badNews, answer+" ("+cut(v.Reason(trial.Detail), maxNoticeBytes/3)+")"
+		}
+		answers = append(answers, answer)
+	}
+	return v.done(err, v.whence(wire.KindAlert), mood+v.T("Test message: %s", strings.Join(answers, v.T("; "))))
+}

@@ -1,0 +1,97 @@
+package console
+
+import (
+	"slices"
+
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// taskOnlyTypes take no test message. The API decides; this only spares people a button that it would refuse.
+var taskOnlyTypes = []string{"kafka", "rabbitmq", "redis", "command", "sql"}
+
+type targetSpec struct {
+	Type    string `json:"type"`
+	Paused  bool   `json:"paused"`
+	Preview any    `json:"preview"`
+}
+
+type listedTarget struct {
+	targetRow
+	targetSpec
+	Header wire.Header
+}
+
+type targetPage struct {
+	overview
+	Target   listedTarget
+	Settings []setting
+	Testable bool
+	Trial    *wire.TestResult
+}
+
+func (c *console) routeTargets() {
+	c.handle("GET /targets", listTargets)
+	c.handle("GET /targets/{name}", func(v *visit) error { return v.showTarget(nil) })
+	c.handle("POST /targets/{name}", func(v *visit) error {
+		trial, err := v.api.TestTarget(v.ctx, v.name(), wire.TestMessage{To: v.Value("to")})
+		if err == nil {
+			return v.showTarget(&trial)
+		} else if v.refused(err) {
+			return v.showTarget(nil)
+		}
+		return err
+	})
+}
+
+func listTargets(v *visit) error {
+	o, err := v.newOverview()
+	if err != nil {
+		return err
+	}
+	list, err := v.api.Definitions(v.ctx, wire.KindTarget, v.page())
+	if err != nil {
+		return err
+	}
+	var rows []listedTarget
+	for _, d := range list.Items {
+		series, err := v.api.LedgerSeries(v.ctx, o.window(v, d.Name), wire.SeriesOptions{Step: wire.StepDay}, wire.Page{})
+		if err != nil {
+			return err
+		}
+		rows = append(rows, o.listed(d, series.Groups[0].Total))
+	}
+	return v.show("targets", v.Kinds(wire.KindTarget), struct {
+		overview
+		Items []listedTarget
+		Next  string
+	}{o, rows, list.Next})
+}
+
+func (o *overview) listed(d wire.Definition, total wire.LedgerPoint) listedTarget {
+	row := targetRow{wire.TargetStatus{Name: d.Name, State: wire.TargetReady}, total, wire.Filter{Target: d.Name, State: openStates, To: total.Tasks.To}}
+	if at := slices.IndexFunc(o.Targets, func(t wire.TargetStatus) bool { return t.Name == d.Name }); at >= 0 {
+		row.TargetStatus = o.Targets[at]
+	}
+	return listedTarget{row, fieldsOf[targetSpec](d), d.Header}
+}
+
+func (v *visit) showTarget(trial *wire.TestResult) error {
+	d, err := v.api.Definition(v.ctx, wire.KindTarget, v.name())
+	if err != nil {
+		return err
+	}
+	p := targetPage{Settings: v.settingsOf(d), Trial: trial}
+	if p.overview, err = v.newOverview(); err != nil {
+		return err
+	}
+	p.Targets = slices.DeleteFunc(p.Targets, func(t wire.TargetStatus) bool { return t.Name != d.Name })
+	p.Alerts = slices.DeleteFunc(p.Alerts, func(f wire.Firing) bool { return f.Subject != wire.Subject{Kind: string(d.Kind), Name: d.Name} })
+	p.Warnings = slices.DeleteFunc(p.Warnings, func(w wire.Warning) bool { return w.Kind != d.Kind || w.Name != d.Name })
+	p.addFirings(v)
+	if err := p.addPast(v, d.Name); err != nil {
+		return err
+	}
+	p.Target = p.listed(d, p.Total)
+	p.Testable = !slices.Contains(taskOnlyTypes, p.Target.Type)
+	return v.show("target", d.Name, p)
+}
