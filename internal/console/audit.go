@@ -16,7 +16,7 @@ type auditRow struct {
 
 type auditLog struct {
 	wire.List[auditRow]
-	Kinds []wire.Kind
+	Kinds []option
 }
 
 func (c *console) routeAudit() {
@@ -25,8 +25,11 @@ func (c *console) routeAudit() {
 		if err != nil {
 			return err
 		}
-		log := auditLog{Kinds: append(wire.Kinds(), "Task", "User", "Token", "SignInLink", "Namespace", "Store")}
-		log.Next = list.Next
+		log := auditLog{List: wire.List[auditRow]{Next: list.Next}}
+		for _, kind := range append(wire.Kinds(), "Task", "User", "Token", "Namespace", "Store") {
+			log.Kinds = append(log.Kinds, option{string(kind), v.Word(kind)})
+		}
+		log.Kinds = append(log.Kinds, option{"SignInLink", v.T("Sign-in link")})
 		for _, entry := range list.Items {
 			log.Items = append(log.Items, v.auditRow(entry))
 		}

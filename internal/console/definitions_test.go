@@ -72,6 +72,9 @@ func TestAnAdminRoutesTheAlerts(t *testing.T) {
 	s.stores(wire.KindAlert, "default", `"repeat":"2h"`, `"fallback":"inbox"`)
 
 	operator.post("/alerts/missed/test").is(http.StatusOK, "notice bad", "chat refused", "no such order", "inbox accepted", "has missed a task in the last 1 day").escapes()
+	if back := operator.post("/alerts/missed/acknowledge", "next", "alerts/missed").is(http.StatusOK, "That was not done"); back.place != "/alerts/missed" {
+		t.Errorf("ended at %s", back.place)
+	}
 	operator.get("/alerts/default").is(http.StatusOK, "It watches nothing").lacks(`role="switch"`).escapes()
 	operator.with("duly_language", "zh").get("/alerts").is(http.StatusOK, "某个目标最近 5 分钟的送达率低于 95%，持续 1 分钟。").lacks("%!")
 }

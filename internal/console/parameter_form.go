@@ -98,7 +98,7 @@ func (p *parameterCard) placeFaults(v *visit) {
 	placed := false
 	v.refusal.Errors = slices.DeleteFunc(v.refusal.Errors, func(e wire.FieldError) bool {
 		if row := rows[e.Field]; row != nil && !row.Removed {
-			row.Fault = cmp.Or(p.Rule, e.Message)
+			row.Fault = cmp.Or(strings.TrimSpace(p.Rule+" "+p.Units), e.Message)
 		} else if p.New.KeyFault == "" && e.Field == "values" {
 			p.New.KeyFault = e.Message
 		} else if e.Field != "new_key" {

@@ -26,10 +26,10 @@ type parameterSpec struct {
 type parameterCard struct {
 	wire.Header
 	parameterSpec
-	// Rule says what a value may be.
-	Rule string
-	Rows []valueRow
-	New  valueRow
+	// Rule says what a value may be, and Units how to write one.
+	Rule, Units string
+	Rows        []valueRow
+	New         valueRow
 	// Basis is the version that a save may replace.
 	Basis int64
 	Next  string
@@ -68,6 +68,9 @@ func (c *console) routeParameters() {
 func (v *visit) parameterCard(d wire.Definition) parameterCard {
 	p := parameterCard{Header: d.Header, parameterSpec: fieldsOf[parameterSpec](d), Basis: d.Version, Next: cmp.Or(v.Value("next"), v.Here())}
 	p.Rule, p.New = v.valueRule(p.parameterSpec), valueRow{ID: d.Name + "_new", Type: p.Type}
+	if p.Type == "duration" {
+		p.Units = v.T("Write 90s for seconds, 10m for minutes, 2h for hours, 1d for days.")
+	}
 	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(p.Values)), func(key string) bool { return key == defaultKey })
 	for _, key := range append([]string{defaultKey}, keys...) {
 		p.addRow(key, plainText(p.Values[key])).Means = v.valueInWords(p.Type, plainText(p.Values[key]))

@@ -37,7 +37,7 @@ func TestAnEditorChangesATimeout(t *testing.T) {
 			"key", "default", "was", "30m", "value", "30m", "key", "flash", "was", was, "value", value}, more...)...)
 	}
 	for _, bad := range []string{"30s", "25h", "10", "soon", ""} {
-		flash("1", "5m", bad).is(http.StatusUnprocessableEntity, `aria-describedby="timeout_2_fault" value="`+bad+`"`, `id="timeout_2_fault">Must be a length of time from 1 minute`)
+		flash("1", "5m", bad).is(http.StatusUnprocessableEntity, `aria-describedby="timeout_2_fault" value="`+bad+`"`, `id="timeout_2_fault">Must be a length of time from 1 minute to 1 day. Write 90s`)
 	}
 	flash("1", "5m", "9m", "new_key", "flash", "new_value", "7m").is(http.StatusUnprocessableEntity, "there already", `value="9m"`, `value="7m"`)
 	flash("1", "5m", "5m", "new_value", "7m").is(http.StatusUnprocessableEntity, "Give the key")

@@ -40,7 +40,7 @@
 "tested %s": "测试了%s"
 "version %d": "版本 %d"
 "=Namespace": "命名空间"
-"=SignInLink": "登录链接"
+"Sign-in link": "登录链接"
 "=Store": "存储"
 "=Task": "任务"
 "=Token": "令牌"

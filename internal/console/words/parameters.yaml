@@ -13,7 +13,7 @@
 "It takes the role editor to change these.": "需要编辑者角色才能修改。"
 "Key": "键"
 "Last changed by %s": "最后由 %s 修改"
-"Must be %s from %s to %s.": "须为%s，范围 %s 至 %s。"
+"Must be %s from %s to %s.": "须为%s，最小 %s，最大 %s。"
 "Must be %s, at least %s.": "须为%s，不小于 %s。"
 "Must be %s, at most %s.": "须为%s，不大于 %s。"
 "Must be %s.": "须为%s。"
