@@ -71,8 +71,10 @@ func (v *visit) forecast(document json.RawMessage) (f forecast, err error) {
 	if f.ScheduleTrialResult, err = v.api.TrySchedule(v.ctx, wire.ScheduleTrial{Document: document}); err != nil {
 		return f, err
 	}
-	var there preferences
-	if there.Zone, err = timeparse.Zone(f.Zone); err != nil {
+	there := v.preferences
+	if fieldsOf[cadence](wire.Definition{Document: document}).Zone == "" { // a bare interval is the same in every zone
+		f.Zone = v.Zone.String()
+	} else if there.Zone, err = timeparse.Zone(f.Zone); err != nil {
 		return f, err
 	}
 	for _, at := range f.Times {

@@ -61,7 +61,7 @@ func (s *Service) Explain(ctx context.Context, namespace, name, key string) (e w
 	if err != nil {
 		present = "It could not be read now: " + err.Error() + "."
 	}
-	e.Reason = storable(past + " " + present)
+	e.Reason = storable(past + present)
 	return e, nil
 }
 
@@ -73,19 +73,19 @@ func (s *session) history(tx *store.Tx, e *wire.Explanation) (string, error) {
 	if e.Acted = was.Acts > 0; len(findings) > 0 {
 		e.Finding = &findings[0]
 	}
-	text := "It has not been acted on."
+	text := "It has not been acted on. "
 	switch {
 	case was.ActedAt != 0:
-		text = fmt.Sprintf("It was last acted on at %s.", wire.UnixMilli(was.ActedAt))
+		text = fmt.Sprintf("It was last acted on at %s. ", wire.UnixMilli(was.ActedAt))
 	case e.Acted:
-		text = "Its last action was withdrawn."
+		text = "Its last action was withdrawn. "
 	}
 	if len(tasks) > 0 {
 		e.TaskState = tasks[0].State()
-		text += fmt.Sprintf(" Its task %s is %s.", was.Task, e.TaskState)
+		text += fmt.Sprintf("Its task %s is %s. ", was.Task, e.TaskState)
 	}
 	if was.Error != "" {
-		text += " The last run failed on it: " + was.Error + "."
+		text += "The last run failed on it: " + was.Error + ". "
 	}
 	return text, cmp.Or(err, findingsErr, tasksErr)
 }

@@ -117,6 +117,18 @@ type findingPlace struct {
 	Seq int64 `json:"s"`
 }
 
+// pickFindings is the end of a query that takes the scan, a place's two numbers, the least run, the decision, the key and a limit.
+func pickFindings(query wire.FindingQuery) string {
+	const page = ` AND (run, seq) < ($2, $3) AND run >= $4 ORDER BY run DESC, seq DESC LIMIT $7`
+	switch {
+	case query.Key != "":
+		return `key = $6 AND scan + 0 = $1 AND ($5 = '' OR decision = $5)` + page
+	case query.Decision != "":
+		return `scan = $1 AND decision = $5 AND $6 = ''` + page
+	}
+	return `scan = $1 AND found_at >= 0 AND $5 = '' AND $6 = ''` + page
+}
+
 // Findings returns what a scan has found, newest first.
 func (s *Service) Findings(ctx context.Context, namespace, name string, query wire.FindingQuery, page wire.Page) (list wire.List[wire.Finding], err error) {
 	var r field.Reader
@@ -130,12 +142,8 @@ func (s *Service) Findings(ctx context.Context, namespace, name string, query wi
 	if err != nil {
 		return list, err
 	}
-	of := `scan = $1 AND $6 = ''`
-	if query.Key != "" {
-		of = `key = $6 AND scan + 0 = $1`
-	}
 	err = s.DB.Read(ctx, func(tx *store.Tx) error {
-		findings, cut, err := loadFindings(tx, pageBytes, of+` AND (run, seq) < ($2, $3) AND run >= $4 AND ($5 = '' OR decision = $5) ORDER BY run DESC, seq DESC LIMIT $7`,
+		findings, cut, err := loadFindings(tx, pageBytes, pickFindings(query),
 			found.ID, before.Run, before.Seq, int64(query.Run), query.Decision, query.Key, size+1)
 		place := func(i int) findingPlace { return findingPlace{findings[i].Run, findings[i].ID} }
 		if list = store.NewList(findings, size, place); cut && list.Next == "" {

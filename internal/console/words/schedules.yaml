@@ -27,7 +27,6 @@
 "Its target %s is paused, so its runs wait.": "目标 %s 已暂停，运行会一直等待。"
 "Jitter": "抖动"
 "Last run": "上次运行"
-"Last saved": "最近保存"
 "Make up the runs of a period": "补跑一段时间"
 "Missed runs are passed over": "错过的不再补跑"
 "Next run": "下次运行"

@@ -63,7 +63,9 @@ CREATE TABLE findings (
     decision TEXT   NOT NULL,
     finding  TEXT   NOT NULL -- as JSON
 );
-CREATE INDEX findings_by_run ON findings (scan, run, seq);
+-- The predicate is always true. It keeps a list of one decision off this index, where it would read past all the others.
+CREATE INDEX findings_by_run ON findings (scan, run, seq) WHERE found_at >= 0;
+CREATE INDEX findings_by_decision ON findings (scan, decision, run, seq);
 CREATE INDEX findings_by_key ON findings (key, scan);
 
 -- Findings that wait for a digest.

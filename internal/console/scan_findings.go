@@ -1,0 +1,93 @@
+package console
+
+import (
+	"encoding/json"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// findingView is a finding as the template "finding" draws it.
+type findingView struct {
+	wire.Finding
+	// Facts are what the source said, and Opinions what a model did.
+	Facts, Opinions []option
+	Changes         []fieldChange
+	// Openable says that its link is a web address.
+	Openable bool
+}
+
+func viewFindings(findings []wire.Finding) (views []findingView) {
+	for _, f := range findings {
+		link, err := url.Parse(f.Link)
+		views = append(views, findingView{
+			Finding: f, Facts: membersOf(f.Values), Opinions: membersOf(f.Judgement), Changes: readChanges(f.Diff),
+			Openable: err == nil && link.Host != "" && (link.Scheme == "http" || link.Scheme == "https"),
+		})
+	}
+	return views
+}
+
+// membersOf lists an object's members by name. A text loses its quotes, and a number none of its digits.
+func membersOf(object json.RawMessage) (members []option) {
+	values := fieldsOf[map[string]json.RawMessage](wire.Definition{Document: object})
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		text := pretty(values[name])
+		if strings.HasPrefix(text, `"`) {
+			text = plainText(values[name])
+		}
+		members = append(members, option{Value: text, Label: name})
+	}
+	return members
+}
+
+type findingList struct {
+	Scan      scanView
+	Decisions []wire.Decision
+	Items     []findingView
+	Next      string
+}
+
+func listFindings(v *visit) (err error) {
+	list := findingList{Decisions: []wire.Decision{wire.DecisionCreated, wire.DecisionPreviewed, wire.DecisionDeduplicated, wire.DecisionFailed}}
+	if list.Scan, err = v.scan(); err != nil {
+		return err
+	}
+	query := wire.FindingQuery{Key: v.form.Get("key"), Decision: v.Value("decision")}
+	if query.Run, err = strconv.Atoi(strings.TrimPrefix(v.Value("run"), "#")); v.Value("run") != "" && (err != nil || query.Run < 1) {
+		v.refusal = &wire.Problem{Errors: []wire.FieldError{{Field: "run", Message: v.T("must be a run's number, such as 12")}}}
+	} else if found, err := v.api.Findings(v.ctx, list.Scan.Name, query, wire.Page{Limit: runsShown, Cursor: v.query("cursor")}); err == nil {
+		list.Items, list.Next = viewFindings(found.Items), found.Next
+	} else if faultsOf(err) == nil || !v.refused(err) {
+		return err
+	}
+	return v.show("findings", v.T("Findings"), list)
+}
+
+type explanationPage struct {
+	Scan   scanView
+	Answer *wire.Explanation
+	Last   []findingView
+}
+
+func explainItem(v *visit) (err error) {
+	var p explanationPage
+	if p.Scan, err = v.scan(); err != nil {
+		return err
+	}
+	if key := v.form.Get("key"); key != "" {
+		if answer, err := v.api.Explain(v.ctx, p.Scan.Name, key); err == nil {
+			p.Answer = &answer
+		} else if !v.refused(err) {
+			return err
+		}
+	}
+	if p.Answer != nil && p.Answer.Finding != nil {
+		p.Last = viewFindings([]wire.Finding{*p.Answer.Finding})
+	}
+	return v.show("explanation", v.T("Why not this item?"), p)
+}
