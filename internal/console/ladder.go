@@ -12,7 +12,7 @@ import (
 const (
 	// shownLanes is how many people a ladder draws.
 	shownLanes = 8
-	// Labels need so much of the width, and twice that on a phone.
+	// Labels need so much of the width, and over twice that on a phone.
 	labelRoom share = 13
 )
 
@@ -63,7 +63,7 @@ func (v *visit) newLadder(due, now wire.Time, steps []wire.ReminderStep) ladder 
 			m := &lane.Marks[i]
 			if m.X = x[m.At.UnixMilli()]; !m.Fallback {
 				first = m.X
-				l.addTick(m.X, v.FromDue(m.At.Sub(due.Time).Round(time.Second)))
+				l.addTick(m.X, v.FromDue(inOneUnit(m.At.Sub(due.Time))))
 			}
 			m.From = first
 		}
@@ -115,8 +115,19 @@ func (l *ladder) addTick(x share, label string) {
 		return slices.ContainsFunc(l.Ticks, func(t tick) bool { return (minorToo || !t.Minor) && max(t.X-x, x-t.X) < room })
 	}
 	if !near(labelRoom, true) {
-		l.Ticks = append(l.Ticks, tick{x, label, near(2.5*labelRoom, false)})
+		l.Ticks = append(l.Ticks, tick{x, label, near(2.4*labelRoom, false)})
 	}
+}
+
+// inOneUnit keeps a label short. It first rounds to the second, since a step that was sent at once is a moment short of its time.
+func inOneUnit(d time.Duration) time.Duration {
+	d = d.Round(time.Second)
+	for _, unit := range []time.Duration{24 * time.Hour, time.Hour, time.Minute} {
+		if d.Abs() >= unit {
+			return d.Truncate(unit)
+		}
+	}
+	return d
 }
 
 // spread places instants from 0 to 100, in order. A gap grows only with the logarithm of its length, since one ladder has weeks and seconds.
