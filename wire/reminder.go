@@ -159,11 +159,12 @@ type PolicyTrialResult struct {
 	Messages []TrialMessage `json:"messages" doc:"The first message of each step that is sent, in each built-in language."`
 }
 
-// TrialMessage is a step's message, as it would be worded at the step's time. Its link leads nowhere.
+// TrialMessage is a step's message, as it would be worded at the step's time.
 type TrialMessage struct {
 	Step     int    `json:"step"`
 	Language string `json:"language" enum:"en,zh"`
 	Title    string `json:"title"`
 	Body     string `json:"body"`
+	Link     string `json:"link" doc:"It stands for the signed link, and leads nowhere."`
 	Note     string `json:"note,omitempty" doc:"Why the built-in wording stands in for a template."`
 }

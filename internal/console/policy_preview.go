@@ -3,6 +3,7 @@ package console
 import (
 	"encoding/json"
 	"html/template"
+	"strings"
 
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -30,6 +31,7 @@ func previewPolicy(v *visit, document json.RawMessage) (template.HTML, error) {
 	preview := policyPreview{Sample: sample.ID, Title: sample.Title, DueAt: tried.DueAt, Ladder: v.newLadder(tried.DueAt, wire.Time{}, tried.Steps)}
 	messages := map[int][]wire.TrialMessage{}
 	for _, m := range tried.Messages {
+		m.Body = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(m.Body), m.Link)) // as a channel does, which adds the link its own way
 		messages[m.Step] = append(messages[m.Step], m)
 	}
 	for _, step := range tried.Steps {

@@ -89,7 +89,7 @@ func (s *Service) sampleMessages(p *policy, sample *reminder, step int, at time.
 	for _, language := range []wording.Language{wording.English, wording.Chinese} {
 		d := draft{service: keyless, task: t, planned: p, items: []item{{t, sample}}, contact: &wire.Contact{Language: string(language)}}
 		m, note := d.message(at)
-		messages = append(messages, wire.TrialMessage{Step: step, Language: m.Language, Title: m.Title, Body: m.Body, Note: note})
+		messages = append(messages, wire.TrialMessage{Step: step, Language: m.Language, Title: m.Title, Body: m.Body, Link: m.Link, Note: note})
 	}
 	return messages
 }

@@ -25,12 +25,11 @@ func TestATrialShowsWhatIsThenSent(t *testing.T) {
 
 		w.set(given)
 		w.runTo("10 00:00")
-		withoutLink := func(body string) string { return strings.Split(body, "https://duly.example/r/")[0] }
 		compared := 0
 		for _, s := range w.sent {
 			for i, m := range tried.Messages {
 				if step := tried.Steps[i/2]; step.At.Equal(s.at) && step.Via == s.via && m.Language == s.Language {
-					if compared++; m.Title != s.Title || withoutLink(m.Body) != withoutLink(s.Body) {
+					if compared++; m.Title != s.Title || strings.ReplaceAll(m.Body, m.Link, s.Link) != s.Body {
 						t.Errorf("the trial showed %+v, and %q with %q was sent", m, s.Title, s.Body)
 					}
 				}
