@@ -95,6 +95,9 @@ func TestAMissThatWasMadeUpForStaysOnRecordAndOffTheAlerts(t *testing.T) {
 		if got := w.Expect(first.Task, wire.Dead); !strings.HasPrefix(got.Reason, "refused") || !strings.HasSuffix(got.Reason, "has made up for it") || w.Ledger().Dead != 1 {
 			t.Errorf("the reason is %q, and the ledger %+v", got.Reason, w.Ledger())
 		}
+		if steps := w.get("a").Steps; !steps[0].MadeUpFor || steps[1].MadeUpFor {
+			t.Errorf("only the first should be made up for: %+v", steps)
+		}
 		for _, dryRun := range []bool{true, false} {
 			got, err := w.Tasks.Replay(t.Context(), w.Caller, wire.Bulk{Filter: wire.Filter{Target: "chat"}, DryRun: dryRun})
 			if w.Must(err); got != (wire.BulkResult{Needless: 1}) {
