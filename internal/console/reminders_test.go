@@ -45,7 +45,7 @@ func TestSupportFindsWhyAReminderDidNotArrive(t *testing.T) {
 	support.post("/reminder/cancel?id=coupon-88").is(http.StatusOK, "That was not done", "marked done")
 	support.post("/reminder/cancel?id=coupon-89").is(http.StatusOK, "Cancelled.")
 	support.get("/reminders?state=cancelled").is(http.StatusOK, "coupon-89").lacks("coupon-88")
-	support.get("/reminders?contact=%00").is(http.StatusUnprocessableEntity, "must be a recipient's name")
+	support.get("/reminders?contact=%00").is(http.StatusUnprocessableEntity, "without NUL")
 	support.get("/reminder").is(http.StatusNotFound)
 }
 

@@ -111,9 +111,6 @@ func (s *Service) List(ctx context.Context, namespace string, query wire.Reminde
 	if r.Check("state", field.OneOf(wire.ReminderState(query.State), states...)); query.State != "" {
 		states = []wire.ReminderState{wire.ReminderState(query.State)}
 	}
-	if !isLine(query.Contact, wire.MaxIDBytes) {
-		r.Fail("contact", "must be a recipient's name, of %d bytes at most and without control characters", wire.MaxIDBytes)
-	}
 	from, to, err := field.Window(query.From, query.To, query.Zone, nil)
 	r.Add(err)
 	after := task.Position{At: from}
