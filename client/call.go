@@ -19,11 +19,12 @@ const maxProblemBytes = 8 << 20
 
 // call is one request of the API.
 type call struct {
-	method  string
-	path    []string // the segments after /v1, not yet escaped
-	query   url.Values
-	body    any
-	ifMatch string
+	method      string
+	path        []string // the segments after /v1, not yet escaped
+	query       url.Values
+	body        any
+	ifMatch     string
+	ifNoneMatch string
 	// repeatable says that making the call twice has the effect of making it once.
 	repeatable bool
 }
@@ -114,6 +115,7 @@ func (c *Client) newRequest(ctx context.Context, call call) (*http.Request, erro
 	set("User-Agent", "duly-go")
 	set("Traceparent", traceparent)
 	set("If-Match", call.ifMatch)
+	set("If-None-Match", call.ifNoneMatch)
 	set(wire.NamespaceHeader, c.namespace)
 	if c.token != "" {
 		set("Authorization", "Bearer "+c.token)

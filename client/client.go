@@ -80,6 +80,11 @@ func IfMatch(version int64) Condition {
 	}
 }
 
+// IfAbsent lets SaveDefinition through only if the name is free. Otherwise the call fails with status 412.
+func IfAbsent() Condition {
+	return func(c *call) { c.ifNoneMatch, c.repeatable = "*", false }
+}
+
 type traceparentKey struct{}
 
 // ContextWithTraceparent returns a context whose calls carry a W3C traceparent header.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"net/url"
+	"strconv"
 
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -23,6 +25,11 @@ func (c *Client) SaveDefinition(ctx context.Context, kind wire.Kind, name string
 // Definition returns the current version of a definition, with its secrets masked.
 func (c *Client) Definition(ctx context.Context, kind wire.Kind, name string) (wire.Definition, error) {
 	return do[wire.Definition](ctx, c, get(nil, kind.Collection(), name))
+}
+
+// DefinitionAt returns one version of a definition, even of a deleted one.
+func (c *Client) DefinitionAt(ctx context.Context, kind wire.Kind, name string, version int64) (wire.Definition, error) {
+	return do[wire.Definition](ctx, c, get(url.Values{"version": {strconv.FormatInt(version, 10)}}, kind.Collection(), name))
 }
 
 // Definitions returns one page of the definitions of a kind.

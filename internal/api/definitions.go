@@ -9,6 +9,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/audit"
 	"github.com/duly-scheduler/duly/internal/auth"
 	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -18,6 +19,10 @@ type document struct{ json.RawMessage }
 type auditQuery struct {
 	wire.AuditQuery
 	wire.Page
+}
+
+type versionQuery struct {
+	Version int `query:"version" doc:"This version, even of one that is deleted. The default is the current one."`
 }
 
 // pausable is a kind whose definitions an operator may pause.
@@ -67,11 +72,21 @@ func (a *api) routeKind(kind wire.Kind) {
 			return a.Catalog.List(c.ctx, c.Namespace, kind, page)
 		})
 	route(a, op("GET", "/{name}", "get"+name, auth.Read, "Show one, with its secrets masked"),
-		func(c *call, _, _ none) (wire.Definition, error) { return a.Catalog.Get(c.ctx, c.Namespace, key(c)) })
+		func(c *call, query versionQuery, _ none) (wire.Definition, error) {
+			if query.Version != 0 {
+				return a.Catalog.GetVersion(c.ctx, c.Namespace, key(c), int64(query.Version))
+			}
+			return a.Catalog.Get(c.ctx, c.Namespace, key(c))
+		})
 
-	save := op("PUT", "/{name}", "save"+name, rightToChange(kind), "Save one; the same content makes no new version")
+	save := op("PUT", "/{name}", "save"+name, rightToChange(kind), "Save one; the same content makes no new version. With If-None-Match: *, only if the name is free")
 	save.statuses, save.conditional = okOrCreated, true
 	route(a, save, func(c *call, _ none, body document) (wire.Definition, error) {
+		if absent := c.request.Header.Get("If-None-Match"); absent == "*" && c.ifVersion == 0 {
+			c.ifVersion = catalog.Absent
+		} else if absent != "" {
+			return wire.Definition{}, problem.FieldStatus(http.StatusBadRequest, "If-None-Match", "must be *, and without If-Match")
+		}
 		saved, effect, err := a.Catalog.Save(c.ctx, c.Actor, key(c), body.RawMessage, c.ifVersion)
 		c.created(effect == wire.Created)
 		return saved, err

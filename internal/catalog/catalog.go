@@ -81,6 +81,24 @@ func (c *Catalog) Get(ctx context.Context, namespace string, key Key) (shown wir
 	return shown, err
 }
 
+// GetVersion returns one version of a definition, even of a deleted one.
+func (c *Catalog) GetVersion(ctx context.Context, namespace string, key Key, version int64) (shown wire.Definition, err error) {
+	err = c.db.Read(ctx, func(tx *store.Tx) error {
+		last, err := Find(tx, namespace, key)
+		if err != nil || last == nil {
+			return missing(key, err)
+		} else if version < 1 || version > last.Version {
+			return problem.NotFound("%s has no version %d; its versions run from 1 to %d", key, version, last.Version)
+		}
+		found, err := Version(tx, last.ID, version)
+		if err == nil {
+			shown, err = c.show(tx, found)
+		}
+		return err
+	})
+	return shown, err
+}
+
 // List returns the definitions of a kind, by name.
 func (c *Catalog) List(ctx context.Context, namespace string, kind wire.Kind, page wire.Page) (wire.List[wire.Definition], error) {
 	var after string

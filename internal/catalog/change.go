@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 
 	"github.com/duly-scheduler/duly/internal/audit"
@@ -47,6 +48,9 @@ func (c *Catalog) Apply(ctx context.Context, actor audit.Actor, request wire.App
 	return applied, err
 }
 
+// Absent is the version of a definition that does not exist, for Save.
+const Absent = math.MinInt64
+
 // Save saves one definition. Unless ifVersion is 0, that must be its current version.
 func (c *Catalog) Save(ctx context.Context, actor audit.Actor, key Key, document []byte, ifVersion int64) (wire.Definition, wire.Effect, error) {
 	d, err := c.readDraft(document, key)
@@ -54,7 +58,10 @@ func (c *Catalog) Save(ctx context.Context, actor audit.Actor, key Key, document
 		return wire.Definition{}, "", err
 	}
 	return c.revise(ctx, actor, d, "", func(_ *store.Tx, current *Definition) ([]byte, error) {
-		if ifVersion != 0 && (!current.live() || current.Version != ifVersion) {
+		if ifVersion == Absent && current.live() {
+			return nil, problem.FieldStatus(http.StatusPreconditionFailed, "name", "there is already a %s; choose another name, or edit that one", key)
+		}
+		if ifVersion != 0 && ifVersion != Absent && (!current.live() || current.Version != ifVersion) {
 			return nil, problem.New(http.StatusPreconditionFailed, "%s is no longer at version %d; read it again, and redo your change", key, ifVersion)
 		}
 		return d.document, nil
