@@ -3,6 +3,7 @@ package scan
 import (
 	"cmp"
 	"math"
+	"maps"
 	"reflect"
 	"time"
 
@@ -121,6 +122,8 @@ func (s *scan) readerOf(opened *source.Opened) (*boundReader, error) {
 func (Kind) Schema(registry huma.Registry, header map[string]*huma.Schema) *huma.Schema {
 	header["status"] = huma.SchemaFromType(registry, reflect.TypeFor[wire.ScanStatus]())
 	header["status"].ReadOnly = true
+	// huma lets the query's PageSize and Timeout, which are not in the document, hide those that are.
+	maps.Copy(header, huma.SchemaFromType(registry, reflect.TypeFor[TuningSpec]()).Properties)
 	return catalog.StructSchema[Spec](registry, header)
 }
 
