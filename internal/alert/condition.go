@@ -27,7 +27,7 @@ func (v Voice) Condition(spec Spec) string {
 func (v Voice) trigger(r *rule) string {
 	subject := func(english, chinese string) string {
 		if r.scope.Name == "" {
-			return v.say(english, chinese)
+			return v.say("%[1]s", "%[2]s", english, chinese)
 		}
 		return v.Subject(wire.Subject{Kind: string(r.scope.Kind), Name: r.scope.Name}) + v.say("", " ")
 	}
@@ -35,9 +35,9 @@ func (v Voice) trigger(r *rule) string {
 	// A count fires once it is over its threshold.
 	count := func(one, many, chinese string) string {
 		if r.threshold == 0 {
-			return v.say(one, "有"+chinese)
+			return v.say("%[1]s", "有%[2]s", one, chinese)
 		}
-		return v.say("over %.0f "+many, "有超过 %.0f 个"+chinese, r.threshold)
+		return v.say("over %.0[1]f %[2]s", "有超过 %.0[1]f 个%[3]s", r.threshold, many, chinese)
 	}
 	switch r.Metric {
 	case wire.MetricDeliveryRatio:

@@ -11,12 +11,11 @@ import (
 )
 
 // escapes wants no element that a user's text made.
-func (p page) escapes() page {
+func (p page) escapes() {
 	p.t.Helper()
 	if strings.Contains(p.body, "<script>") {
 		p.t.Errorf("markup got into %s", p.place)
 	}
-	return p
 }
 
 func refusingReceiver(t *testing.T) string {
