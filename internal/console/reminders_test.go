@@ -74,6 +74,23 @@ func TestAnEditedPolicyIsCountedAndThenApplied(t *testing.T) {
 	editor.get("/policies/coupon/replan").is(http.StatusOK, "There is nothing to plan anew", "2 open reminders follow it already.")
 }
 
+func TestAPolicyIsPreviewedAsItIsTyped(t *testing.T) {
+	s := start(t)
+	s.apply(`{"kind": "Contact", "name": "omar"}`, `{"kind": "Policy", "name": "coupon", "steps": [{"before": "3d"}]}`)
+	editor := s.as(wire.Editor)
+	typing := func(yaml string) page { return editor.post("/policies/coupon/edit", "do", "preview", "yaml", yaml) }
+	const draft = `steps: [{before: 2d}, {before: 5h, title: "<script>x</script> {{ data.shop }} {{ time_left }}"}]`
+	typing(draft).is(http.StatusOK, "For a sample reminder", "2 days before", "还有 2 天", "the template failed").lacks("/r/")
+
+	r := dueIn(100*time.Hour, "coupon-88", "omar")
+	r.Data = json.RawMessage(`{"shop": "Corner"}`)
+	must(s.api.SetReminder(t.Context(), r))
+	if p := typing(draft).is(http.StatusOK, "About coupon-88", "</script> Corner 5 hours", "</script> Corner 5 小时").lacks("the template failed"); strings.Contains(p.body, "<script>x") {
+		t.Error("the preview has a user's markup")
+	}
+	typing(`steps: [{before: soon}]`).is(http.StatusOK, "steps[0].before")
+}
+
 func TestMarkupInRemindersStaysText(t *testing.T) {
 	s := start(t)
 	const markup = `"'><script>x</script>`
