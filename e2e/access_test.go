@@ -18,7 +18,7 @@ func TestRoles(t *testing.T) {
 		}{
 			{wire.Roles(), []string{
 				"GET /v1/tasks", "GET /v1/tasks/x", "GET /v1/ledger", "GET /v1/targets", "GET /v1/targets/x/versions", "GET /v1/audit",
-				"GET /v1/schedules", "GET /v1/schedules/x", "GET /v1/schedules/x/runs", "GET /v1/calendars",
+				"GET /v1/schedules", "GET /v1/schedules/x", "GET /v1/schedules/x/runs", "POST /v1/schedule-trials", "GET /v1/calendars",
 				"GET /v1/reminders", "GET /v1/reminders/x", "GET /v1/inbox/x", "GET /v1/policies", "GET /v1/policies/x/funnel", "GET /v1/contacts",
 				"GET /v1/sources", "GET /v1/scans", "GET /v1/scans/x/runs", "GET /v1/scans/x/findings", "GET /v1/scans/x/explain?key=1", "GET /v1/models", "GET /v1/parameters",
 			}},

@@ -62,6 +62,9 @@ func TestAScanIsReadInPreviewAndGoesLive(t *testing.T) {
 	viewer.get("/scans/watch/findings?run=x").is(422, `value="x"`, "aria-invalid")
 	viewer.with("duly_language", "zh").get("/scans/watch/explain?key=later").is(200, "尚未处理过。不满足规则")
 
+	admin.preview("scans", scan("")).is(200, "A trial on the source", "What it would do", markup).lacks("advised", "task?id=").escapes()
+	admin.preview("scans", strings.Replace(scan(""), "< now", "<", 1)).is(200, "when: ").lacks("document.", "A trial on the source")
+
 	admin.get("/scans/watch").is(200, `name="version" value="1"`)
 	s.apply(scan(`"page_size": 7,`))
 	operator.post("/scans/watch/promote", "version", "2").is(403)

@@ -2,6 +2,7 @@ package console
 
 import (
 	"html"
+	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
@@ -23,7 +24,7 @@ func TestIntervalsAreSaidExactly(t *testing.T) {
 
 // A range needs an outage, which a server with a real clock cannot be given quickly.
 func TestARangeThatWasPassedOverLeadsToItsBackfill(t *testing.T) {
-	v := new(console).newVisit(httptest.NewRecorder(), httptest.NewRequest("GET", "/schedules/s", nil))
+	v := new(console).newVisit(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/schedules/s", nil))
 	v.Who.Role, v.Who.Namespace = wire.Operator, wire.DefaultNamespace
 	first := time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC)
 	p := schedulePage{scheduleView: scheduleView{Header: wire.Header{Kind: wire.KindSchedule, Name: "s"}}}

@@ -46,3 +46,20 @@ func TestAnOperatorRunsAndBackfillsASchedule(t *testing.T) {
 	}
 	viewer.with("duly_language", "zh").get("/schedules").is(200, "每 90 分钟", "2019-01-01 01:00:00 UTC · 等待中")
 }
+
+// preview asks the editor for that of a document.
+func (v *visitor) preview(collection, document string) page {
+	return v.post("/new/"+collection, "yaml", document, "do", "preview")
+}
+
+func TestTheEditorSaysAScheduleInWordsWithItsTimes(t *testing.T) {
+	s := start(t)
+	s.apply(`{"kind": "Calendar", "name": "office", "holidays": ["2090-01-03"]}`)
+	admin := s.as(wire.Admin)
+	admin.preview("schedules", `{cron: "0 9 * * *", zone: Asia/Tokyo, calendar: office, starts_at: "2090-01-01 00:00"}`).
+		is(200, "At 09:00 every day", "每天 09:00", "working days of office", "Monday", "2090-01-02 09:00:00 <small>UTC+9", "2090-01-04").lacks("2090-01-03")
+	admin.preview("schedules", `{cron: "0 9 * * *", zone: UTC, calendar: office, starts_at: "2091-01-01 00:00"}`).is(200, "lacks the holidays of 2091")
+	admin.preview("schedules", `{cron: "0 0 9 ? * 2", zone: UTC}`).is(200, "read this expression differently", "Tuesday", "Monday").lacks("Next runs")
+	admin.preview("schedules", `{cron: "0 0 9 ? * 2", dialect: quartz}`).is(200, "Monday", "is required with cron").lacks("differently", "document.")
+	admin.preview("schedules", `{cron: "0 25 * * *", zone: UTC}`).is(200, "cron: ").lacks("Next runs", "document.")
+}
