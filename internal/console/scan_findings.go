@@ -23,6 +23,9 @@ type findingView struct {
 
 func viewFindings(findings []wire.Finding) (views []findingView) {
 	for _, f := range findings {
+		if f.Change == "added" && f.Values != nil {
+			f.Diff = "" // it would only repeat the values
+		}
 		link, err := url.Parse(f.Link)
 		views = append(views, findingView{
 			Finding: f, Facts: membersOf(f.Values), Opinions: membersOf(f.Judgement), Changes: readChanges(f.Diff),

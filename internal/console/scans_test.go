@@ -53,9 +53,7 @@ func TestAScanIsReadInPreviewAndGoesLive(t *testing.T) {
 		"/scans/watch/explain?key=later":                      {"It has not been acted on. It does not match when"},
 		"/scans/watch/explain?key=" + url.QueryEscape(markup): {"It was last acted on", "Its last finding"},
 	} {
-		if p := viewer.get(place).is(200, texts...); strings.Contains(p.body, "<script>x") || strings.Contains(p.body, `href="javascript`) {
-			t.Errorf("%s lets a source's text be markup", place)
-		}
+		viewer.get(place).is(200, texts...).lacks(`href="javascript`, "ZgotmplZ").escapes()
 	}
 	viewer.get(viewer.get("/scans/watch").linkTo(`tasks\?from=`)).is(200, "held back by its scan's preview")
 	viewer.get("/scans/watch/findings?decision=failed").lacks("A model's judgement")

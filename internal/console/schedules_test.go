@@ -2,7 +2,6 @@ package console_test
 
 import (
 	"net/url"
-	"strings"
 	"testing"
 
 	"github.com/duly-scheduler/duly/wire"
@@ -27,10 +26,7 @@ func TestAnOperatorRunsAndBackfillsASchedule(t *testing.T) {
 	viewer.post("/schedules/yearly/run").is(403)
 	operator.get("/schedules/yearly/backfill?from=2020-01-01&to=2023-01-01").is(200, "Backfill 3 runs", `value="2020-01-01T00:00:00Z"`)
 	const markup = `"><script>x</script>`
-	refused := operator.get("/schedules/yearly/backfill?to=2023-01-01&from="+url.QueryEscape(markup)).is(422, markup, `aria-invalid`)
-	if strings.Contains(refused.body, "<script>x") {
-		t.Error("what was typed became markup")
-	}
+	operator.get("/schedules/yearly/backfill?to=2023-01-01&from="+url.QueryEscape(markup)).is(422, markup, `aria-invalid`).escapes()
 	operator.post("/schedules/yearly/run", "business_date", "2999-01-01").is(422, `value="2999-01-01"`, "has not begun")
 	operator.post("/schedules/yearly/run", "business_date", "").is(422, "is required")
 	if runs() != 0 {
@@ -57,7 +53,7 @@ func TestTheEditorSaysAScheduleInWordsWithItsTimes(t *testing.T) {
 	s.apply(`{"kind": "Calendar", "name": "office", "holidays": ["2090-01-03"]}`)
 	admin := s.as(wire.Admin)
 	admin.preview("schedules", `{cron: "0 9 * * *", zone: Asia/Tokyo, calendar: office, starts_at: "2090-01-01 00:00"}`).
-		is(200, "At 09:00 every day", "每天 09:00", "working days of office", "Monday", "2090-01-02 09:00:00 <small>UTC+9", "2090-01-04").lacks("2090-01-03")
+		is(200, "At 09:00 every day", "每天 09:00", "working days of office", ">Mon<", "2090-01-02 09:00:00 <small>UTC+9", "2090-01-04").lacks("2090-01-03")
 	admin.preview("schedules", `{cron: "0 9 * * *", zone: UTC, calendar: office, starts_at: "2091-01-01 00:00"}`).is(200, "lacks the holidays of 2091")
 	admin.preview("schedules", `{cron: "0 0 9 ? * 2", zone: UTC}`).is(200, "read this expression differently", "Tuesday", "Monday").lacks("Next runs")
 	admin.preview("schedules", `{cron: "0 0 9 ? * 2", dialect: quartz}`).is(200, "Monday", "is required with cron").lacks("differently", "document.")

@@ -5,7 +5,7 @@
 "After an outage": "停机恢复后"
 "Backfill": "补跑"
 "Backfill %s runs": "补跑 %s 次"
-"Backfill, or run a day again…": "补跑或重跑某天…"
+"Backfill…": "补跑…"
 "Count them": "统计"
 "Deadline": "时限"
 "Done, or under way": "已完成或进行中"
