@@ -34,6 +34,11 @@ func TestDefinitionsAreVersioned(t *testing.T) {
 		lacks(t, n.call(200, "POST /v1/targets/second/rollback", "").body, "5/s")
 		versions := list[wire.Header](n.caller, "/v1/targets/second/versions?limit=2")
 		equal(t, "versions", each(versions, func(h wire.Header) int64 { return h.Version }), []int64{3, 2, 1})
+		contains(t, n.get("/v1/targets/second?version=2").body, "5/s")
+		contains(t, n.call(404, "GET /v1/targets/second?version=4", "").body, "from 1 to 3")
+		contains(t, n.with("If-None-Match", "*").call(412, save, slower).body, "already")
+		n.with("If-None-Match", `"3"`).call(400, save, slower)
+		n.with("If-None-Match", "*").call(201, "PUT /v1/contacts/lin", "{}")
 
 		contains(t, n.call(409, "DELETE /v1/targets/second", "").body, "first")
 		n.add("open", "first", "1h")

@@ -66,9 +66,11 @@ func (e *editing) isNew() bool  { return e.name() == "" }
 func (e *editing) asYAML() bool { return e.form.Has(yamlInput) }
 
 // shape is that of the form, or nil until a type is chosen.
-func (e *editing) shape() *shape {
-	s := e.schema.ofType(e.form.Get("type"))
-	if e.kind == wire.KindParameter && slices.Contains([]string{"text", "string"}, e.form.Get("type")) {
+func (e *editing) shape() *shape { return e.shapeOf(e.form.Get("type")) }
+
+func (e *editing) shapeOf(typeName string) *shape {
+	s := e.schema.ofType(typeName)
+	if e.kind == wire.KindParameter && slices.Contains([]string{"text", "string"}, typeName) {
 		s.Properties["values"].Others = &shape{Type: jsonText("string")} // or 42 would be read as a number
 	}
 	return s
@@ -199,7 +201,7 @@ func (e *editing) toYAML(document json.RawMessage) error {
 
 func (e *editing) toForm(document json.RawMessage) error {
 	head := fieldsOf[struct{ Kind, Name, Type string }](wire.Definition{Document: document})
-	s := e.schema.ofType(head.Type)
+	s := e.shapeOf(head.Type)
 	switch {
 	case head.Kind != "" && head.Kind != string(e.kind):
 		return problem.Field("kind", "%s", e.T("must stay %s", e.kind))

@@ -21,11 +21,13 @@ func (v *visitor) editor(place string) *editorForm { return v.formOn(v.get(place
 
 func (v *visitor) formOn(p page) *editorForm {
 	f := &editorForm{page: p, by: v, values: url.Values{}, buttons: map[string]bool{}}
-	for form := range must(html.Parse(strings.NewReader(p.body))).Descendants() {
+	for form := range must(html.ParseWithOptions(strings.NewReader(p.body), html.ParseOptionEnableScripting(false))).Descendants() {
 		if id, _ := attributeOf(form, "id"); form.Data == "form" && id == "editor" {
 			for n := range form.Descendants() {
 				f.take(n)
 			}
+		} else if owner, _ := attributeOf(form, "form"); owner == "editor" {
+			f.take(form)
 		}
 	}
 	return f

@@ -2,6 +2,7 @@ package console
 
 import (
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,6 +20,9 @@ type editorPage struct {
 	Preview  *editorPreview
 	Conflict *editConflict
 }
+
+// usualType is offered first.
+const usualType = "http"
 
 type typeChoice struct{ Name, Label, Help string }
 
@@ -41,7 +45,11 @@ func (e *editing) showEditor(previewAsked bool) (err error) {
 	case e.asYAML():
 	case s == nil:
 		for _, one := range e.schema.OneOf {
-			p.Types = append(p.Types, typeChoice{one.Title, e.typeLabel(one.Title), e.noteHelp(fieldWords().Types[one.Title])})
+			at := len(p.Types)
+			if one.Title == usualType {
+				at = 0
+			}
+			p.Types = slices.Insert(p.Types, at, typeChoice{one.Title, e.typeLabel(one.Title), e.noteHelp(fieldWords().Types[one.Title])})
 		}
 		return e.show("editor-types", p.Title, p)
 	default:

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -166,6 +167,8 @@ func TestAnAdminMakesATargetAndEditsBesideItsSecrets(t *testing.T) {
 	s.holds(wire.KindParameter, "code", 1, `{"type":"text","values":{"default":"42"}}`)
 	s.as(wire.Editor).editor("/parameters/code/edit").fill("values[0].value", "true").save()
 	s.holds(wire.KindParameter, "code", 2, `{"type":"text","values":{"default":"true"}}`)
+	admin.editor("/parameters/code/edit").fill("type", "boolean").save()
+	s.holds(wire.KindParameter, "code", 3, `{"type":"boolean","values":{"default":true}}`)
 }
 
 func TestAConcurrentEditIsShownAndNeverOverwrittenUnasked(t *testing.T) {
@@ -209,4 +212,30 @@ func TestVersionsAreComparedRestoredAndDeleted(t *testing.T) {
 	editor.get("/policies/p/versions").is(200, "p is deleted")
 	editor.post("/policies/p/rollback", "version", "4", "seen", "4").is(200).lacks("p is deleted")
 	s.holds(wire.KindPolicy, "p", 5, first)
+}
+
+func TestThePreviewShowsWhatIsTypedAndSavesNothing(t *testing.T) {
+	s := start(t)
+	var reads atomic.Int32
+	source := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		reads.Add(1)
+		_, _ = w.Write([]byte(`[{"id":"invoice-7"}]`))
+	}))
+	defer source.Close()
+	const policy = `"guard":{"url":"https://example.com/","headers":{"A":"********"}},"steps":[{"before":"1d"}]}`
+	s.apply(`{"kind":"Policy","name":"p",`+strings.Replace(policy, wire.Masked, "hidden", 1), `{"kind":"Source","name":"erp","type":"http","url":"`+source.URL+`"}`,
+		`{"kind":"Scan","name":"late","source":"erp","key":"id","request":{"path":"/","items":"body"},"action":{"target":"inbox"}}`)
+	editor := s.as(wire.Editor)
+	form := editor.editor("/policies/p/edit").fill("title", "Mind {{ 40 + 2 }}")
+	typing := form.request("preview")
+	typing.Header.Set("HX-Request", "true")
+	editor.send(typing).is(200, "Mind 42").lacks("<form")
+	form.press("yaml", 200, "Mind 42").press("form", 200).fill("steps[0].before", "soon").press("preview", 200, "nothing to show yet", "steps[0].before: ")
+	s.holds(wire.KindPolicy, "p", 1, "{"+policy)
+
+	scan := s.as(wire.Admin).editor("/scans/late/edit").press("yaml", 200)
+	if scan.lacks("hx-post"); reads.Load() != 0 {
+		t.Error("the source was read unasked")
+	}
+	scan.press("preview", 200, "invoice-7")
 }

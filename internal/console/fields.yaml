@@ -48,7 +48,7 @@ fields:
   backoff: {en: First wait, zh: 首次等待, as: duration}
   base_url: {en: Base URL, zh: 接口地址, as: line}
   before: {en: Before, zh: 提前, as: duration, like: "3d"}
-  body: {en: Message, zh: 正文, as: prose, help: "A template, which may also use {{ url }}, {{ link }}, {{ to }} and {{ data }}. Left empty, the built-in wording is sent."}
+  body: {en: Message, zh: 正文, as: prose, help: "A template, which may also use {{ time_left }}, {{ language }}, {{ url }}, {{ link }}, {{ to }} and {{ data }}. Left empty, the built-in wording is sent."}
   brokers: {en: Brokers, zh: Broker 列表}
   budget.items: {en: Items, zh: 条目数}
   budget.time: {en: Time, zh: 时长, as: duration}
@@ -104,7 +104,7 @@ fields:
   holidays: {en: Holidays, zh: 节假日}
   host: {en: Host, zh: 服务器}
   idempotent: {en: Idempotent, zh: 幂等}
-  id: {en: Id, zh: ID}
+  id: {en: Id, zh: ID, as: line}
   item_object: {en: Item in that reply, zh: 单条取值}
   item_version: {en: Item's version, zh: 条目版本}
   items: {en: Items, zh: 条目列表, like: body.items}
@@ -187,7 +187,7 @@ fields:
   threshold: {en: Threshold, zh: 阈值}
   timeout: {en: Timeout, zh: 超时, as: duration}
   times: {en: Times, zh: 次数}
-  title: {en: Title, zh: 标题, as: line, help: "A template, such as: {{ title }} is due in {{ time_left }}. Left empty, the built-in wording is sent."}
+  title: {en: Title, zh: 标题, as: line, help: "A template, such as: {{ title }} ({{ due }}). Left empty, the built-in wording is sent."}
   tls.key: {en: Private key, zh: 私钥, as: code}
   tls: {en: TLS, zh: TLS, as: switch}
   tokens: {en: Tokens, zh: Token 数}
@@ -303,8 +303,8 @@ help:
   "A template over key: the path of one item.": "基于 key 的模板：单个条目的路径。"
   "A template over scan, business_date, to and count.": "模板，可用 scan、business_date、to 和 count。"
   "A template over the message for each variable, such as {{ payload.about }}.": "每个变量对应一个消息模板，例如 {{ payload.about }}。"
-  "A template, such as: {{ title }} is due in {{ time_left }}. Left empty, the built-in wording is sent.": "模板，例如：{{ title }} 将在 {{ time_left }} 后到期。留空则使用内置文案。"
-  "A template, which may also use {{ url }}, {{ link }}, {{ to }} and {{ data }}. Left empty, the built-in wording is sent.": "模板，还可以使用 {{ url }}、{{ link }}、{{ to }} 和 {{ data }}。留空则使用内置文案。"
+  "A template, such as: {{ title }} ({{ due }}). Left empty, the built-in wording is sent.": "模板，例如：{{ title }}（{{ due }}）。留空则使用内置文案。"
+  "A template, which may also use {{ time_left }}, {{ language }}, {{ url }}, {{ link }}, {{ to }} and {{ data }}. Left empty, the built-in wording is sent.": "模板，还可以使用 {{ time_left }}、{{ language }}、{{ url }}、{{ link }}、{{ to }} 和 {{ data }}。留空则使用内置文案。"
   "A template, whose values are percent-encoded.": "模板，其中的值会做百分号编码。"
   "A template.": "模板。"
   "A template. A task that already has this id counts as de-duplicated.": "模板。已有相同 ID 的任务时记为去重。"

@@ -16,6 +16,7 @@
 "It was deleted while you were editing": "在您编辑期间，它已被删除"
 "Make it again from what I typed": "用我填写的内容重新创建"
 "More": "更多"
+"More settings": "更多配置"
 "Name": "名称"
 "New %s": "新建%s"
 "No": "否"
