@@ -59,9 +59,10 @@ func (d *drawing) part(s *shape, scope, name string, note fieldNote) formPart {
 		}
 	}
 	for i, row := range rowsIn(v.form, name) {
-		if p.Layout == asRows {
+		switch p.Layout {
+		case asRows:
 			p.Parts = append(p.Parts, d.part(s.Items, scope, row, fieldNote{En: fmt.Sprint(i + 1)}))
-		} else if p.Layout == asPairs {
+		case asPairs:
 			p.Parts = append(p.Parts, d.pair(s.Others, name, row))
 		}
 	}
