@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"net/http"
 	"strings"
 	"testing"
 
@@ -25,7 +24,7 @@ func TestThreePeopleDoTheirJobsInTheDemo(t *testing.T) {
 	b.Do(chromedp.KeyEvent("/omar"))
 	b.Follow(chromedp.KeyEvent("\r"))
 	b.press("Your 20% coupon")
-	b.sees("did not reach omar by sms", "422")
+	b.sees("did not reach omar by sms", "run out of credit")
 	b.press("Replay")
 	b.sees("Not known to have been read")
 	lacks(t, b.text(), "did not reach")
@@ -54,5 +53,5 @@ func TestThreePeopleDoTheirJobsInTheDemo(t *testing.T) {
 	}
 	b.fill("flash", "10m")
 	b.press("Save")
-	contains(t, strings.ReplaceAll(string(demo.call(http.StatusOK, "GET /v1/parameters/order_timeout", "").body), " ", ""), `"flash":"10m"`, `"updated_by":"editor"`)
+	contains(t, strings.ReplaceAll(demo.get("/v1/parameters/order_timeout").body, " ", ""), `"flash":"10m"`, `"updated_by":"editor"`)
 }

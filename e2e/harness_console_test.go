@@ -129,10 +129,14 @@ type sighting struct {
 	Place  string
 	Faults []string
 	Links  []string
-	// English are the texts outside code that have Latin words, and Posts the places to which its buttons send forms.
-	English, Posts []string
-	Text           string
+	// English are the texts outside code that have Latin words.
+	English []string
+	Posts   []post
+	Text    string
 }
+
+// post is what a button would send.
+type post struct{ Place, Form string }
 
 // tour follows every link from some places, to at most so many pages of each shape.
 func (b tab) tour(ofEachShape int, places ...string) (seen []sighting) {

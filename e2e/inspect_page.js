@@ -28,7 +28,10 @@
     Faults: faults,
     Links: all("a[href]").map((a) => new URL(a.getAttribute("href"), document.baseURI)).filter(own).map(place),
     English: [...new Set(english.filter((text) => /[A-Za-z]{2}/.test(text ?? "")))],
-    Posts: posts.map((b) => new URL(b.getAttribute("formaction") ?? b.form.getAttribute("action") ?? location.href, document.baseURI).pathname),
+    Posts: posts.map((b) => ({
+      Place: place(new URL(b.getAttribute("formaction") ?? b.form.getAttribute("action") ?? location.href, document.baseURI)),
+      Form: String(new URLSearchParams(new FormData(b.form, b))),
+    })),
     Text: document.body.innerText + all("input, textarea").map((e) => e.value).join(" "),
   };
 })();

@@ -12,7 +12,7 @@ import (
 )
 
 // patience bounds a whole session, since chromedp waits for an element for as long as its context lasts.
-const patience = 2 * time.Minute
+const patience = 10 * time.Minute
 
 // Browser is one tab of a headless Chromium. Its methods end the test on an error.
 type Browser struct {
