@@ -21,8 +21,8 @@ func TestThreePeopleDoTheirJobsInTheDemo(t *testing.T) {
 
 	// Support looks for the customer, learns why, and sends it again.
 	b.signInAs(demo.caller, wire.Producer)
-	b.Do(chromedp.KeyEvent("/omar"))
-	b.Follow(chromedp.KeyEvent("\r"))
+	b.focus(".search input", "Search")
+	b.Follow(chromedp.KeyEvent("omar\r"))
 	b.press("Your 20% coupon")
 	b.sees("did not reach omar by sms", "run out of credit")
 	b.press("Replay")

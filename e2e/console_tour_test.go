@@ -6,11 +6,13 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 
@@ -33,7 +35,7 @@ const markupDefinitions = `
 ---
 {kind: Contact, name: c1, zone: UTC, language: zh}
 ---
-{kind: Policy, name: p2, via: inbox, title: MARKUP, body: MARKUP, steps: [{before: 1d}, {before: 1d, via: t1}, {before: 1h}]}
+{kind: Policy, name: p2, via: inbox, title: MARKUP, body: MARKUP, steps: [{before: 1d}, {before: 2h, via: t1}, {before: 1h}]}
 ---
 {kind: Calendar, name: c2, holidays: ["2030-01-01"]}
 ---
@@ -61,7 +63,7 @@ func startMarkupSite(t *testing.T) *node {
 	fill := strings.NewReplacer("MARKUP", string(quoted)).Replace
 	judgement, err := json.Marshal(fill(`{"a": MARKUP}`))
 	must(t, err)
-	hook := startServer(t, func(w http.ResponseWriter, r *http.Request) {
+	hook := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		body, known := map[string]string{
 			"/guard": `{"proceed": true, "reason": MARKUP}`, "/accept": `{"n": MARKUP}`,
@@ -73,19 +75,20 @@ func startMarkupSite(t *testing.T) *node {
 			body = markup
 		}
 		_, _ = io.WriteString(w, fill(body))
-	})
+	}))
+	t.Cleanup(hook.Close)
 	s := newSite(t, storetest.SQLite)
 	n := s.start()
-	s.write("duly.yaml", fill(strings.ReplaceAll(markupDefinitions, "HOOK", hook)))
+	s.write("duly.yaml", fill(strings.ReplaceAll(markupDefinitions, "HOOK", hook.URL)))
 	n.duly("apply", "-f", "duly.yaml")
 	n.call(http.StatusOK, "PUT /v1/parameters/p1", fill(`{"type": "text", "description": MARKUP, "values": {"default": "1", MARKUP: MARKUP}}`))
 	for id, target := range map[string]string{markup: "t1", "1" + markup: "t2"} {
 		n.add(id, target, "0s", fill(`"payload": {MARKUP: MARKUP}, "labels": {"k": MARKUP}`))
 	}
 	n.add("2"+markup, "t2", "1h", fill(`"payload": MARKUP, "labels": {"k": MARKUP}`))
-	n.duly("reminder", "set", markup, "--policy", "p2", "--to", "c1", "--title", markup, "--due", soon(), "--data", fill(`{"n": MARKUP}`))
+	n.duly("reminder", "set", markup, "--policy", "p2", "--to", "c1", "--title", markup, "--due", time.Now().Add(3*time.Hour).Format(time.RFC3339), "--data", fill(`{"n": MARKUP}`))
 	n.duly("schedule", "run", "s1")
-	n.call(http.StatusAccepted, "POST /v1/scans/s3/run", "{}")
+	n.call(http.StatusCreated, "POST /v1/scans/s3/run", "{}")
 	eventually(t, "the work to end, and the alerts to fire", func() bool {
 		ledger := decode[wire.Ledger](n.get("/v1/ledger"))
 		return ledger.Open == 0 && len(decode[wire.Status](n.get("/v1/status")).Alerts) >= 2
@@ -129,6 +132,14 @@ func TestEachRoleIsOfferedAndAllowedOnlyItsOwn(t *testing.T) {
 	demo := startDemo(t)
 	b := openTab(t, demo.url)
 	offers := map[wire.Role]map[string]post{}
+	const (
+		producing = `/new/task /reminder/cancel /reminder/done /reminder/snooze /task/cancel /task/edit /task/retry /task/run `
+		editing   = `/contacts/NAME/delete /contacts/NAME/edit /new/calendars /new/contacts /new/policies /parameters/NAME /parameters/NAME/edit
+			/policies/NAME/delete /policies/NAME/edit `
+		operating = `/alerts/NAME/acknowledge /alerts/NAME/pause /alerts/NAME/test /replay /scans/NAME/run /schedules/NAME/pause /schedules/NAME/run
+			/targets/NAME /targets/NAME/pause`
+	)
+	duties := map[wire.Role]string{wire.Operator: producing + editing + operating, wire.Editor: editing, wire.Producer: producing}
 	for _, role := range []wire.Role{wire.Admin, wire.Operator, wire.Editor, wire.Producer, wire.Viewer} {
 		b.signInAs(demo.caller, role)
 		offers[role] = map[string]post{}
@@ -137,7 +148,9 @@ func TestEachRoleIsOfferedAndAllowedOnlyItsOwn(t *testing.T) {
 				offers[role][shapeOf(p.Place)] = p
 			}
 		}
-		t.Log(role, slices.Sorted(maps.Keys(offers[role])))
+		if role != wire.Admin {
+			equal(t, "the forms of a "+string(role), slices.Sorted(maps.Keys(offers[role])), slices.Sorted(strings.FieldsSeq("/account "+duties[role])))
+		}
 		for shape, p := range offers[wire.Admin] {
 			if _, offered := offers[role][shape]; offered {
 				continue

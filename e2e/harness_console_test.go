@@ -164,7 +164,7 @@ func (b tab) tour(ofEachShape int, places ...string) (seen []sighting) {
 func shapeOf(place string) string {
 	address, _ := url.Parse(place) // a browser wrote it
 	parts := strings.Split(address.EscapedPath(), "/")
-	if len(parts) > 2 && slices.ContainsFunc(wire.Kinds(), func(k wire.Kind) bool { return k.Collection() == parts[1] }) {
+	if len(parts) > 2 && (parts[1] == "runbooks" || slices.ContainsFunc(wire.Kinds(), func(k wire.Kind) bool { return k.Collection() == parts[1] })) {
 		parts[2] = "NAME"
 	}
 	return strings.Join(parts, "/")

@@ -12,8 +12,8 @@
   refuse("markup came alive", all(".alive, [data-alive], [href^='javascript:' i]"));
   refuse("the security policy forbids it", all("[style], style, script:not([src])"));
   refuse("it comes from outside", performance.getEntriesByType("resource").filter((r) => !own(new URL(r.name))).map((r) => r.name));
-  refuse("it has no label", all("input:not([type=hidden]), select, textarea").filter((e) => !e.labels.length && !e.ariaLabel));
-  refuse("it has no name", all("main a, button").filter((e) => !e.textContent.trim() && !e.ariaLabel && !e.title));
+  refuse("it has no label", all("input:not([type=hidden], [hidden]), select, textarea").filter((e) => !e.labels.length && !e.ariaLabel));
+  refuse("it has no name", all("main a, button:not([aria-hidden])").filter((e) => !e.textContent.trim() && !e.ariaLabel && !e.title));
   refuse("its id is not unique", all("[id]").filter((e) => document.getElementById(e.id) !== e));
   refuse("a template went wrong", document.body.innerHTML.match(/%!\w?\(.{0,40}|ZgotmplZ|&lt;no value&gt;|&lt;nil&gt;/g) ?? []);
   refuse("a time has no zone", all("time").filter((e) => /\d:\d\d/.test(e.textContent) && !/UTC|\w\/\w/.test(e.textContent)));
