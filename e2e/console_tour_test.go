@@ -25,11 +25,11 @@ import (
 const markup = `"'></textarea></title></script><img class=alive src=x><i data-alive>&amp;`
 
 const markupDefinitions = `
-{kind: Target, name: t1, type: http, url: HOOK/refuse, headers: {X-1: MARKUP}, guard: {url: HOOK/guard}}
+{kind: Target, name: t1, type: http, url: HOOK/refuse, guard: {url: HOOK/guard}, then: [{target: t2, payload: MARKUP}]}
 ---
 {kind: Target, name: t2, type: http, url: HOOK/accept}
 ---
-{kind: Schedule, name: s1, cron: "0 9 * * 1-5", zone: UTC, target: t1, payload: {n: MARKUP}}
+{kind: Schedule, name: s1, cron: "0 9 * * 1-5", zone: UTC, target: t2, payload: {n: MARKUP}}
 ---
 {kind: Parameter, name: p1, type: text, description: MARKUP, values: {default: MARKUP, MARKUP: MARKUP}}
 ---
@@ -96,8 +96,11 @@ func startMarkupSite(t *testing.T) *node {
 	return n
 }
 
-// englishByDesign are the beginnings of what the API or the standard library says.
-var englishByDesign = regexp.MustCompile(`^$`)
+var (
+	// notProse is what stays as it is in Chinese: names, commands, and what an expression says is wrong.
+	notProse = regexp.MustCompile(`^(Duly|English|Unix|Spring|Quartz|Kafka|Redis|Slack|Twilio)$|duly [ -~]+|^when: .*|` + regexp.QuoteMeta(markup))
+	prose    = regexp.MustCompile(`[A-Za-z]{2,} [a-z]{2,}|^[A-Z][a-z]{2,}$`)
+)
 
 func TestEveryPageKeepsTextAsTextAndSpeaksChineseOnAPhone(t *testing.T) {
 	t.Parallel()
@@ -109,16 +112,15 @@ func TestEveryPageKeepsTextAsTextAndSpeaksChineseOnAPhone(t *testing.T) {
 	query := url.QueryEscape(markup)
 	pages := b.tour(2, "/", "/task?id="+query, "/task?id=1"+query, "/task/edit?id=2"+query, "/search?q="+query, "/tasks?label=k:"+query, "/scans/s3/explain?key="+query)
 
-	shown, prose := map[string]bool{}, regexp.MustCompile(`[A-Za-z]{2,} [a-z]{2,}|^[A-Z][a-z]{2,}$`)
+	shown := map[string]bool{}
 	for _, page := range pages {
 		shown[shapeOf(page.Place)] = shown[shapeOf(page.Place)] || strings.Contains(page.Text, "<img class=alive")
 		for _, text := range page.English {
-			if prose.MatchString(strings.ReplaceAll(text, markup, "")) && !englishByDesign.MatchString(text) {
+			if prose.MatchString(notProse.ReplaceAllString(text, "")) {
 				t.Errorf("%s says in English: %s", page.Place, text)
 			}
 		}
 	}
-	t.Log(len(pages), shown)
 	for _, shape := range strings.Fields(`/ /tasks /task /task/edit /search /attention /reminders /reminder /parameters /contacts/NAME /alerts
 		/schedules/NAME /scans/NAME /policies/NAME /policies/NAME/edit /parameters/NAME/versions /targets/NAME/edit /models/NAME`) {
 		if !shown[shape] {

@@ -20,7 +20,7 @@
 
   const english = all("[aria-label], [title]").flatMap((e) => [e.ariaLabel, e.title]);
   for (const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT); texts.nextNode(); ) {
-    if (!texts.currentNode.parentElement.closest("code, pre, textarea, .id, [lang=en]:not(html)")) english.push(texts.currentNode.data.trim());
+    if (!texts.currentNode.parentElement.closest("code, pre, textarea, noscript, .id, [lang=en]:not(html)")) english.push(texts.currentNode.data.trim());
   }
   const place = (address) => address.pathname + address.search;
   const posts = all("button:not([type=button])").filter((b) => (b.getAttribute("formmethod") ?? b.form?.getAttribute("method")) === "post" && b.closest("main"));

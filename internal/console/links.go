@@ -16,8 +16,10 @@ func (v *visit) Root() string {
 	return cmp.Or(strings.Repeat("../", strings.Count(v.r.URL.EscapedPath(), "/")-1), "./")
 }
 
-// Here is this page's own place.
-func (v *visit) Here() string { return strings.TrimPrefix(v.r.URL.RequestURI(), "/") }
+// Here is this page's own place. A colon is escaped, or a template would take what stands before it for a scheme.
+func (v *visit) Here() string {
+	return strings.ReplaceAll(strings.TrimPrefix(v.r.URL.RequestURI(), "/"), ":", "%3A")
+}
 
 // Link is a place in the visitor's namespace. The query is given in pairs, of which those with no value are left out.
 func (v *visit) Link(path string, query ...any) string {

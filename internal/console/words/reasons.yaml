@@ -36,3 +36,6 @@
 "~its item is finished, or gone": "对应的事项已完成或已不存在"
 "~its item can no longer be read": "对应的事项已无法读取"
 "~put in the inbox": "已放入站内信"
+"~no watchdog has ever been seen, and no ping accepted": "从未有看门狗来查询，也没有成功的心跳"
+"~no watchdog has been seen, and no ping accepted, since %s": "自 %s 起没有看门狗来查询，也没有成功的心跳"
+"~they begin with %s, which only this host can open": "链接以 %s 开头，只有本机能打开"
