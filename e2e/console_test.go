@@ -54,4 +54,11 @@ func TestThreePeopleDoTheirJobsInTheDemo(t *testing.T) {
 	b.fill("flash", "10m")
 	b.press("Save")
 	contains(t, strings.ReplaceAll(demo.get("/v1/parameters/order_timeout").body, " ", ""), `"flash":"10m"`, `"updated_by":"editor"`)
+
+	// They also reword a reminder, and see it in both languages as they type.
+	b.open("/policies/coupon/edit")
+	b.fill("Title", "Only {{ time_left }} to go")
+	b.sees("Only 7 days to go", "Only 7 天 to go")
+	b.press("Save")
+	contains(t, demo.get("/v1/policies/coupon").body, "Only {{ time_left }} to go")
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
@@ -72,7 +73,7 @@ func (v *visit) identify() (signedIn bool, err error) {
 
 func (v *visit) askToSignIn() error {
 	if v.partial() {
-		v.w.Header().Set("HX-Refresh", "true")
+		v.w.Header().Set("HX-Refresh", strconv.FormatBool(v.r.Method == http.MethodGet)) // a preview must not cost what is being typed
 		v.w.WriteHeader(http.StatusUnauthorized)
 		return nil
 	}

@@ -26,3 +26,16 @@ func TestNextRunsAreSoonestFirstAndLeaveOutThePaused(t *testing.T) {
 		}
 	})
 }
+
+func TestTheNextRunIsNotOnADayOff(t *testing.T) {
+	eachWorld(t, func(t *testing.T, w *world) {
+		w.Must(w.try(wire.KindCalendar, "office", `"holidays": ["2027-03-01"]`))
+		w.Must(w.try(wire.KindSchedule, "morning", `"cron": "0 9 * * *", "zone": "UTC", "calendar": "office", "target": "t"`))
+		w.Must(w.try(wire.KindSchedule, "noon", `"cron": "0 12 * * *", "zone": "UTC", "target": "t"`))
+		w.after(0)
+		next, err := w.NextRuns(t.Context(), wire.DefaultNamespace)
+		if w.Must(err); fmt.Sprint(next.Items) != "[{noon 2027-03-01T12:00:00.000Z} {morning 2027-03-02T09:00:00.000Z}]" {
+			t.Errorf("next: %v", next.Items)
+		}
+	})
+}
