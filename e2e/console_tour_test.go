@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -10,6 +9,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -58,17 +58,13 @@ action: {target: t2, payload: {n: "{{ item.id }}"}}
 
 // startMarkupSite has markup wherever a user, a receiver, a source or a model can put text, and no English words besides.
 func startMarkupSite(t *testing.T) *node {
-	quoted, err := json.Marshal(markup)
-	must(t, err)
-	fill := strings.NewReplacer("MARKUP", string(quoted)).Replace
-	judgement, err := json.Marshal(fill(`{"a": MARKUP}`))
-	must(t, err)
+	fill := strings.NewReplacer("MARKUP", strconv.Quote(markup)).Replace // json.Marshal would defuse it
 	hook := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		body, known := map[string]string{
 			"/guard": `{"proceed": true, "reason": MARKUP}`, "/accept": `{"n": MARKUP}`,
 			"/items":                  `{"items": [{"id": MARKUP, "n": 1, MARKUP: MARKUP}, {"id": "2", "n": MARKUP}]}`,
-			"/model/chat/completions": `{"choices": [{"message": {"content": ` + string(judgement) + `}}]}`,
+			"/model/chat/completions": `{"choices": [{"message": {"content": ` + strconv.Quote(fill(`{"a": MARKUP}`)) + `}}]}`,
 		}[r.URL.Path]
 		if !known {
 			w.WriteHeader(http.StatusUnprocessableEntity)
