@@ -11,9 +11,10 @@ import (
 
 // alerts measures lateness on a large store with every alert off and nobody scraping, and in turn with them on and a scrape each second.
 func (b *bench) alerts(kind storeKind) {
-	n := b.size(largeStore)
-	d, end := b.startFilled(kind, n)
-	defer end()
+	b.withFilled(kind, b.size(largeStore), func(d *duly) { b.compareWatched(kind, d) })
+}
+
+func (b *bench) compareWatched(kind storeKind, d *duly) {
 	var unwatched, watched []arrivals
 	var scrapes []float64
 	for run := range 2*b.runs + 1 {

@@ -14,11 +14,13 @@ const smallStore = 10_000
 // pages times the console on a small store and a large one, whose servers take turns.
 func (b *bench) pages(kind storeKind) {
 	sizes := [2]int{smallStore, max(b.size(largeStore), 2*smallStore)}
-	var servers [2]*duly
-	for i, n := range sizes {
-		d, end := b.startFilled(kind, n)
-		defer end()
-		servers[i] = d
+	b.withFilled(kind, sizes[0], func(small *duly) {
+		b.withFilled(kind, sizes[1], func(large *duly) { b.comparePages(kind, sizes, [2]*duly{small, large}) })
+	})
+}
+
+func (b *bench) comparePages(kind storeKind, sizes [2]int, servers [2]*duly) {
+	for _, d := range servers {
 		d.miss(100)
 	}
 	fixed := func(place string) func(int) string { return func(int) string { return place } }

@@ -101,7 +101,7 @@ func saveDefaultRoute(v *visit) error {
 		return err
 	}
 	var conditions []client.Condition
-	if version, _ := strconv.ParseInt(v.Value("version"), 10, 64); version != 0 || base.Version != 0 {
+	if version := v.version(); version != 0 || base.Version != 0 {
 		conditions = append(conditions, client.IfMatch(version))
 	}
 	_, err = v.api.SaveDefinition(v.ctx, wire.KindAlert, alert.DefaultName, document, conditions...)

@@ -66,6 +66,7 @@ type replay struct {
 	Total    int64
 	// These are its progress.
 	Waiting, Through, Missed int64
+	Done                     bool
 }
 
 func confirmReplay(v *visit) error {
@@ -94,14 +95,16 @@ func startReplay(v *visit) error {
 			v.console.Log.Error("a replay was cut short; it goes on from there if it is made again", "namespace", v.Namespace, "error", err)
 		}
 	}()
+	made := ""
 	select {
 	case err = <-ended:
+		made = "all"
 	case <-time.After(replayWait):
 	}
 	if err != nil {
 		return err
 	}
-	return v.redirect(v.Link("replay/progress", append(filterQuery(f), "total", total, "missed", before.Missed(), "overdue", before.Overdue)...))
+	return v.redirect(v.Link("replay/progress", append(filterQuery(f), "total", total, "missed", before.Missed(), "overdue", before.Overdue, "made", made)...))
 }
 
 func showReplay(v *visit) error {
@@ -117,5 +120,6 @@ func showReplay(v *visit) error {
 	reopened := min(max(0, count("missed")-now.Missed()), r.Total)
 	r.Waiting = min(max(0, now.Overdue-count("overdue")), reopened)
 	r.Through, r.Missed, r.Place = reopened-r.Waiting, r.Total-reopened, v.Link("attention", filterQuery(r.Filter)...)
+	r.Done = r.Through >= r.Total || (r.Waiting == 0 && v.query("made") != "")
 	return v.show("replay-progress", v.T("Replay"), r)
 }

@@ -5,9 +5,11 @@ package console
 import (
 	"log/slog"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/duly-scheduler/duly/internal/auth"
+	"github.com/duly-scheduler/duly/internal/problem"
 )
 
 const maxFormBytes = 2 << 20
@@ -54,9 +56,23 @@ func (c *console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			c.mux.ServeHTTP(w, r)
 			return
 		}
+		if isLostVisitor(r) {
+			protect(w.Header())
+			v := c.newVisit(w, r)
+			v.fail(problem.NotFound("%s", v.T("There is no page at this address.")))
+			return
+		}
 	}
 	c.API.ServeHTTP(w, r)
 }
+
+// isLostVisitor reports that a browser asks for a page which is neither the console's nor one of the API's few.
+func isLostVisitor(r *http.Request) bool {
+	section, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+	return r.Method == http.MethodGet && strings.Contains(r.Header.Get("Accept"), "text/html") && !slices.Contains(apiSections, section) && !strings.HasPrefix(section, "openapi")
+}
+
+var apiSections = []string{"r", "healthz", "readyz", "metrics", "debug"}
 
 // handle serves a page, or a form's post, to someone who has signed in.
 func (c *console) handle(pattern string, serve func(*visit) error) {
@@ -66,7 +82,7 @@ func (c *console) handle(pattern string, serve func(*visit) error) {
 		} else if !signedIn {
 			return v.askToSignIn()
 		}
-		return serve(v)
+		return v.orVersions(serve(v))
 	})
 }
 

@@ -53,7 +53,7 @@ func (v *visit) MayMake(kind wire.Kind) bool {
 func (v *visit) edit(kind wire.Kind) (*editing, error) {
 	e := &editing{visit: v, kind: kind}
 	if !v.MayChange(kind) || (e.isNew() && !v.MayMake(kind)) {
-		return nil, problem.New(http.StatusForbidden, "%s", v.T("Your role may not change this. Ask an admin."))
+		return nil, v.notAllowed()
 	}
 	schema, err := v.api.Schema(v.ctx, kind)
 	if err == nil {
@@ -82,6 +82,9 @@ func (e *editing) begin() error {
 	if e.asYAML() {
 		e.form.Set(yamlInput, "kind: "+string(e.kind)+"\nname: \n")
 	} else if s != nil {
+		if e.kind == wire.KindSchedule {
+			e.suggest("zone", e.Zone.String())
+		}
 		for _, name := range s.Required {
 			if inner := s.Properties[name]; inner.layout() == asRows {
 				addRow(e.form, name)

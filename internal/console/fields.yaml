@@ -18,6 +18,7 @@ first:
   guard: [url]
   retry: [attempts, backoff, max_backoff]
   fallback: [via, unread_for]
+  request: [path, items]
   action: [target, id, payload]
   repeat: [per, every]
   digest: [via, to, title, line]

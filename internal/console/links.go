@@ -52,10 +52,11 @@ func (v *visit) Tasks(f wire.Filter, states ...string) string {
 }
 
 func filterQuery(f wire.Filter) []any {
-	return []any{
-		"state", strings.Join(f.State, ","), "target", f.Target, "schedule", f.Schedule, "policy", f.Policy, "scan", f.Scan,
-		"label", strings.Join(f.Label, labelSeparator), "from", f.From, "to", f.To,
+	query := []any{"state", strings.Join(f.State, ","), "target", f.Target, "schedule", f.Schedule, "policy", f.Policy, "scan", f.Scan, "from", f.From, "to", f.To}
+	for _, label := range f.Label {
+		query = append(query, "label", label)
 	}
+	return query
 }
 
 // With is this page's place with one parameter changed, and from the start of its list unless that is the cursor.

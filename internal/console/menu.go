@@ -38,3 +38,18 @@ func (v *visit) menu() [][]menuItem {
 		admin,
 	}
 }
+
+// Namespaces are those to switch between, for someone who may use several.
+func (v *visit) Namespaces() (names []string) {
+	if !v.May("own") {
+		return nil
+	}
+	list, _ := v.api.Namespaces(v.ctx, wire.Page{Limit: pageSize}) // a failure only leaves them out
+	if len(list.Items) < 2 {
+		return nil
+	}
+	for _, n := range list.Items {
+		names = append(names, n.Name)
+	}
+	return names
+}

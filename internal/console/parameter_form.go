@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/duly-scheduler/duly/client"
@@ -20,7 +19,7 @@ func saveValues(v *visit) error {
 		return err
 	}
 	p := v.parameterCard(d)
-	basis, _ := strconv.ParseInt(v.Value("version"), 10, 64) // none matches nothing
+	basis := v.version()
 	changes := p.take(v)
 	if p.New.KeyFault != "" {
 		err = problem.Field("new_key", "%s", p.New.KeyFault)
@@ -51,7 +50,7 @@ func (p *parameterCard) take(v *visit) (changes []string) {
 	}
 	keys, values, were := v.form["key"], v.form["value"], v.form["was"]
 	for i, key := range keys[:min(len(keys), len(values), len(were))] {
-		typed, at := strings.ReplaceAll(values[i], "\r\n", "\n"), slices.IndexFunc(p.Rows, func(row valueRow) bool { return row.Key == key })
+		typed, at := plainLines.Replace(values[i]), slices.IndexFunc(p.Rows, func(row valueRow) bool { return row.Key == key })
 		switch {
 		case slices.Contains(v.form["remove"], key):
 			if at >= 0 {
@@ -66,7 +65,7 @@ func (p *parameterCard) take(v *visit) (changes []string) {
 			set(p.addRow(key, ""), typed)
 		}
 	}
-	p.New.Key, p.New.Value = v.Value("new_key"), strings.ReplaceAll(v.form.Get("new_value"), "\r\n", "\n")
+	p.New.Key, p.New.Value = v.Value("new_key"), plainLines.Replace(v.form.Get("new_value"))
 	switch {
 	case p.Values[p.New.Key] != nil:
 		p.New.KeyFault = v.T("That key is there already. Change its value above.")

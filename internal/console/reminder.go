@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/duly-scheduler/duly/internal/problem"
-	"github.com/duly-scheduler/duly/internal/timeparse"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -91,11 +90,7 @@ func showSnooze(v *visit) error {
 
 func snoozeReminder(v *visit) error {
 	snooze := wire.Snooze{Contact: v.Value("contact")}
-	if _, notDelay := timeparse.Duration(v.Value("until")); notDelay == nil {
-		snooze.For = wire.Duration(v.Value("until"))
-	} else {
-		snooze.Until, snooze.Zone = wire.Instant(v.Value("until")), v.Zone.String()
-	}
+	snooze.For, snooze.Until, snooze.Zone = v.delayOrTime("until")
 	_, err := v.api.SnoozeReminder(v.ctx, v.query("id"), snooze)
 	if statusOf(err) != 403 && v.refused(err) {
 		for i, fault := range v.refusal.Errors {

@@ -52,6 +52,8 @@ type scheduleList struct {
 	Kind  wire.Kind
 	Items []scheduleView
 	Next  string
+	// Troubled has the names of those that the status warns of.
+	Troubled map[string]bool
 }
 
 func listSchedules(v *visit) error {
@@ -59,7 +61,14 @@ func listSchedules(v *visit) error {
 	if err != nil {
 		return err
 	}
-	list := scheduleList{Kind: wire.KindSchedule, Next: found.Next}
+	status, err := v.api.Status(v.ctx)
+	if err != nil {
+		return err
+	}
+	list := scheduleList{Kind: wire.KindSchedule, Next: found.Next, Troubled: map[string]bool{}}
+	for _, w := range status.Warnings {
+		list.Troubled[w.Name] = list.Troubled[w.Name] || w.Kind == wire.KindSchedule
+	}
 	for _, d := range found.Items {
 		s := fieldsOf[scheduleView](d)
 		if s.Status.LastRun != nil {

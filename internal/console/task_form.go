@@ -3,25 +3,32 @@ package console
 import (
 	"encoding/json"
 	"maps"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/duly-scheduler/duly/client"
 	"github.com/duly-scheduler/duly/internal/problem"
-	"github.com/duly-scheduler/duly/internal/timeparse"
 	"github.com/duly-scheduler/duly/wire"
 )
 
 type taskForm struct {
 	// ID is empty for a new task.
 	ID         string
+	Edited     []string
 	Targets    []string
 	Priorities []wire.Priority
 }
 
+// editedFields are those that an edit may change. The form keeps each one's first value, under its name after "was_".
+var editedFields = []string{"target", "at", "payload", "labels", "priority", "expires_after"}
+
 func (v *visit) showTaskForm(title, id string) error {
-	return v.show("task-form", title, taskForm{id, v.names(wire.KindTarget), []wire.Priority{wire.Normal, wire.High, wire.Low}})
+	if !v.May("produce") {
+		return v.notAllowed()
+	}
+	return v.show("task-form", title, taskForm{id, editedFields, v.names(wire.KindTarget), []wire.Priority{wire.Normal, wire.High, wire.Low}})
 }
 
 func showNewTask(v *visit) error {
@@ -46,11 +53,7 @@ func createTask(v *visit) error {
 // readTask takes a delay or a time in the one field.
 func (v *visit) readTask() (e wire.TaskEdit, err error) {
 	e = wire.TaskEdit{Target: v.Value("target"), Priority: wire.Priority(v.Value("priority")), ExpiresAfter: wire.Duration(v.Value("expires_after")), Labels: map[string]string{}}
-	if _, notDelay := timeparse.Duration(v.Value("at")); notDelay == nil {
-		e.After = wire.Duration(v.Value("at"))
-	} else {
-		e.At, e.Zone = wire.Instant(v.Value("at")), v.Zone.String()
-	}
+	e.After, e.At, e.Zone = v.delayOrTime("at")
 	if payload := v.text("payload"); payload != "" {
 		e.Payload = json.RawMessage(payload)
 		if fault := json.Unmarshal(e.Payload, new(json.RawMessage)); fault != nil {
@@ -67,9 +70,6 @@ func (v *visit) readTask() (e wire.TaskEdit, err error) {
 	return e, err
 }
 
-// text is a field of many lines. A browser sends each line's end as CRLF.
-func (v *visit) text(name string) string { return strings.ReplaceAll(v.Value(name), "\r\n", "\n") }
-
 // taskFields are the form's fields for a task as it stands.
 func (v *visit) taskFields(t wire.Task) map[string]string {
 	var labels strings.Builder
@@ -77,7 +77,7 @@ func (v *visit) taskFields(t wire.Task) map[string]string {
 		labels.WriteString(key + ":" + t.Labels[key] + "\n")
 	}
 	return map[string]string{
-		"target": t.Target, "at": v.Wall(t.DueAt), "payload": strings.ReplaceAll(string(t.Payload), "\r\n", "\n"), "labels": strings.TrimSpace(labels.String()),
+		"target": t.Target, "at": v.Wall(t.DueAt), "payload": plainLines.Replace(string(t.Payload)), "labels": strings.TrimSpace(labels.String()),
 		"priority": string(t.Priority), "expires_after": string(t.ExpiresAfter), "version": strconv.FormatInt(t.Version, 10),
 	}
 }
@@ -89,6 +89,7 @@ func showTaskEdit(v *visit) error {
 	}
 	for name, value := range v.taskFields(task) {
 		v.suggest(name, value)
+		v.suggest("was_"+name, value)
 	}
 	return v.showTaskForm(v.T("Edit the task"), task.ID)
 }
@@ -100,21 +101,27 @@ func editTask(v *visit) error {
 		return v.orMissing(err)
 	}
 	e, err := v.readTask()
-	was := v.taskFields(task)
+	for name, value := range v.taskFields(task) {
+		v.suggest("was_"+name, value)
+	}
 	for name, leave := range map[string]func(){
 		"at": func() { e.At, e.After, e.Zone = "", "", "" }, "payload": func() { e.Payload = nil }, "labels": func() { e.Labels = nil },
+		"target": func() { e.Target = "" }, "priority": func() { e.Priority = "" }, "expires_after": func() { e.ExpiresAfter = "" },
 	} {
-		if v.text(name) == was[name] {
+		if v.text(name) == v.text("was_"+name) {
 			leave()
 		}
 	}
 	for _, name := range []string{"payload", "expires_after"} {
-		if v.Value(name) == "" && was[name] != "" {
+		if v.Value(name) == "" && v.Value("was_"+name) != "" {
 			err = problem.Join(err, problem.Field(name, "%s", v.T("cannot be taken away by an edit; give another value")))
 		}
 	}
-	if version, _ := strconv.ParseInt(v.Value("version"), 10, 64); err == nil { // none matches nothing
-		_, err = v.api.EditTask(v.ctx, task.ID, e, client.IfMatch(version))
+	if err == nil {
+		_, err = v.api.EditTask(v.ctx, task.ID, e, client.IfMatch(v.version()))
+	}
+	if statusOf(err) == http.StatusPreconditionFailed { // saving again lays only the visitor's own changes over the other's
+		v.form.Set("version", strconv.FormatInt(task.Version, 10))
 	}
 	if v.refused(err) {
 		return v.showTaskForm(v.T("Edit the task"), task.ID)

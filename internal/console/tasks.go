@@ -1,15 +1,13 @@
 package console
 
 import (
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/timeparse"
 	"github.com/duly-scheduler/duly/wire"
 )
-
-// labelSeparator stands between the labels of a filter's one field.
-const labelSeparator = ", "
 
 func (c *console) routeTasks() {
 	c.handle("GET /search", search)
@@ -31,8 +29,10 @@ func (v *visit) filter() wire.Filter {
 	if states := v.Value("state"); states != "" {
 		f.State = strings.Split(states, ",")
 	}
-	if labels := v.Value("label"); labels != "" {
-		f.Label = strings.Split(labels, labelSeparator)
+	for _, label := range v.form["label"] {
+		if label = strings.TrimSpace(label); label != "" {
+			f.Label = append(f.Label, label)
+		}
 	}
 	return f
 }
@@ -53,6 +53,8 @@ type taskList struct {
 	States []option
 	// Narrowed says that a filter is set which the form keeps folded away.
 	Narrowed bool
+	// Earlier is the same list from its very beginning, if the visitor did not choose where it begins.
+	Earlier string
 }
 
 func (v *visit) findTasks(f wire.Filter) (list taskList, err error) {
@@ -64,13 +66,16 @@ func (v *visit) findTasks(f wire.Filter) (list taskList, err error) {
 }
 
 func listTasks(v *visit) error {
+	var earlier string
 	if f := v.filter(); !v.form.Has("from") && f.To == "" && f.Label == nil && f.State == nil {
+		earlier = v.With("from", "1970-01-01T00:00:00Z")
 		v.form.Set("from", string(wire.At(v.Now.Add(-time.Hour).Truncate(time.Minute)))) // or the list would begin with the oldest that is kept
 	}
 	list, err := v.findTasks(v.filter())
 	if err != nil {
 		return err
 	}
+	list.Earlier = earlier
 	list.States = append([]option{{strings.Join(openStates, ","), v.T("Open")}, {strings.Join(missedStates, ","), v.T("Missed")}}, v.options(wire.States())...)
 	return v.show("tasks", v.T("Tasks"), list)
 }
@@ -108,8 +113,11 @@ func search(v *visit) error {
 	if reminder, err := v.api.Reminder(v.ctx, found.Text); exists(err, v.Link("reminder", "id", found.Text)) {
 		found.Reminder = &reminder
 	}
-	if contact, err := v.api.Definition(v.ctx, wire.KindContact, found.Text); exists(err, v.Definition(wire.KindContact, found.Text)) {
-		found.Contact = &contact
+	for _, name := range slices.Compact([]string{found.Text, strings.ToLower(found.Text)}) {
+		if contact, err := v.api.Definition(v.ctx, wire.KindContact, name); exists(err, v.Definition(wire.KindContact, name)) {
+			found.Contact = &contact
+			break
+		}
 	}
 	if labelled, err := v.api.Tasks(v.ctx, wire.Filter{Label: []string{found.Text}}, wire.Page{Limit: 1}); places == nil && len(labelled.Items) > 0 {
 		exists(err, v.Link("tasks", "label", found.Text))

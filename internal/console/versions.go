@@ -13,6 +13,7 @@ type versionsPage struct {
 	// Header is that of the last version.
 	wire.Header
 	Deleted  bool
+	Paused   bool
 	Versions wire.List[wire.Definition]
 	Changes  *difference
 }
@@ -24,6 +25,10 @@ func showVersions(v *visit, kind wire.Kind) (err error) {
 	}
 	if p.Header, p.Deleted, err = v.lastVersion(kind); err != nil {
 		return err
+	}
+	if !p.Deleted {
+		current, _ := v.api.Definition(v.ctx, kind, v.name()) // it has just been read
+		p.Paused = isPaused(current)
 	}
 	asked := func(name string) int64 {
 		version, _ := strconv.ParseInt(v.Value(name), 10, 64) // what is no number is as none
@@ -59,3 +64,21 @@ func rollBack(v *visit, kind wire.Kind) error {
 	}
 	return v.done(err, v.Definition(kind, v.name(), "versions"), v.T("It is again as it was in version %d.", version))
 }
+
+// orVersions leads from the page of a definition that is deleted to its versions. Other errors pass.
+func (v *visit) orVersions(err error) error {
+	for _, kind := range wire.Kinds() {
+		if statusOf(err) == http.StatusNotFound && v.r.Method == http.MethodGet && v.r.URL.Path == "/"+kind.Collection()+"/"+v.name() {
+			if _, deleted, _ := v.lastVersion(kind); deleted {
+				return v.redirect(v.Definition(kind, v.name(), "versions"))
+			}
+		}
+	}
+	return err
+}
+
+// Resumes reports that going back to a version would end a pause, and Pauses that it would begin one.
+func (p versionsPage) Resumes(d wire.Definition) bool { return p.Paused && !isPaused(d) }
+func (p versionsPage) Pauses(d wire.Definition) bool  { return !p.Paused && isPaused(d) }
+
+func isPaused(d wire.Definition) bool { return fieldsOf[struct{ Paused bool }](d).Paused }

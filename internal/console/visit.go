@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/duly-scheduler/duly/client"
 	"github.com/duly-scheduler/duly/internal/auth"
@@ -45,6 +46,9 @@ func (c *console) newVisit(w http.ResponseWriter, r *http.Request) *visit {
 }
 
 func (v *visit) readForm() error {
+	if address, _ := url.QueryUnescape(v.r.URL.RequestURI()); !utf8.ValidString(address) {
+		return problem.New(http.StatusBadRequest, "%s", v.T("This address is not UTF-8 text. Copy the link again."))
+	}
 	if v.r.Method != http.MethodPost {
 		return nil
 	}
@@ -80,6 +84,9 @@ func (v *visit) askToSignIn() error {
 	if here := v.Here(); v.r.Method != http.MethodPost && here != "" {
 		return v.redirect("sign-in?next=" + url.QueryEscape(here))
 	}
+	if v.r.Method == http.MethodPost {
+		return v.done(nil, "sign-in", badNews+v.T("Your session had ended, so nothing was saved. Sign in, then go back twice to what you typed."))
+	}
 	return v.redirect("sign-in")
 }
 
@@ -96,17 +103,11 @@ func (v *visit) MayChange(kind wire.Kind) bool {
 	return v.May("administer") || (catalog.Editable(kind) && v.May("edit"))
 }
 
-func (v *visit) query(name string) string { return v.r.URL.Query().Get(name) }
-
-// Value is a field of the form, without the spaces round it.
-func (v *visit) Value(name string) string { return strings.TrimSpace(v.form.Get(name)) }
-
-// suggest fills in a field that the form lacks.
-func (v *visit) suggest(name, value string) {
-	if !v.form.Has(name) {
-		v.form.Set(name, value)
-	}
+func (v *visit) notAllowed() error {
+	return problem.New(http.StatusForbidden, "%s", v.T("Your role may not change this. Ask an admin."))
 }
+
+func (v *visit) query(name string) string { return v.r.URL.Query().Get(name) }
 
 // name is the variable part of the path.
 func (v *visit) name() string { return v.r.PathValue("name") }
@@ -133,7 +134,7 @@ func (v *visit) done(err error, place, notice string) error {
 	if err != nil && (!refused || p.Status == http.StatusForbidden) {
 		return err
 	} else if refused {
-		notice = badNews + v.T("That was not done: %s", p.Detail)
+		notice = badNews + v.T("That was not done: %s", v.Reason(p.Detail))
 	}
 	v.setCookie(noticeCookie, cut(notice, maxNoticeBytes), time.Minute)
 	return v.redirect(place)
@@ -184,7 +185,7 @@ func (v *visit) fail(err error) {
 		http.StatusServiceUnavailable: v.T("The store is not answering"), http.StatusInternalServerError: v.T("Duly failed; its log has the cause"),
 	}[p.Status], v.T("That did not work"))
 	v.refusal = p
-	if err := v.show("problem", title, wire.Problem{Title: title, Detail: p.Detail}); err != nil {
+	if err := v.show("problem", title, wire.Problem{Title: title, Detail: v.Reason(p.Detail)}); err != nil {
 		http.Error(v.w, title, p.Status)
 	}
 }

@@ -75,3 +75,4 @@
 "you": "您"
 "You are signed out.": "您已退出登录。"
 "Your password is changed, and you are signed out everywhere else.": "密码已修改，其他会话均已退出。"
+"This is your own role. Only an admin can give it back.": "这是您自己的角色。降级后只有管理员能帮您恢复。"

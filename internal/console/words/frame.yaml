@@ -55,3 +55,6 @@
 "Versions": "版本"
 "Views": "视图"
 "You may not do that": "您没有权限执行此操作"
+"Your session had ended, so nothing was saved. Sign in, then go back twice to what you typed.": "会话已过期，内容没有保存。请登录后后退两次，回到刚才填写的页面。"
+"This address is not UTF-8 text. Copy the link again.": "该地址不是有效的 UTF-8 文本，请重新复制链接。"
+"There is no page at this address.": "这个地址没有对应的页面。"

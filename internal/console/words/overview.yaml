@@ -52,7 +52,7 @@
 "=remedy alerts": "用 duly alert resume NAME 重新开启；如已删除，用 duly rollback alert NAME 恢复"
 "=check routes": "每个告警都有通知渠道"
 "=remedy routes": "先定义一个渠道，再执行 duly alert route TARGET，并用 duly alert test 试发"
-"=check second-routes": "每个告警都有两个渠道，且不全是收件箱"
+"=check second-routes": "每个告警都有两个渠道，且不全是站内信"
 "=remedy second-routes": "添加另一家服务商的渠道：duly alert route TARGET --fallback OTHER"
 "=check addresses": "每个渠道都有收件地址"
 "=remedy addresses": "用 duly alert route TARGET --to WHO 指定地址或有地址的联系人，并用 duly alert test 试发"
@@ -72,3 +72,4 @@
 "=remedy deadlines": "为调度设置时限，例如 deadline: 30m；否则卡住的运行永远不会被判为超时"
 "=check clocks": "各节点的时钟与数据库一致"
 "=remedy clocks": "在每个节点和数据库主机上运行 NTP"
+"none was expected": "没有应送达的任务"
