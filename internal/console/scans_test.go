@@ -27,7 +27,7 @@ func TestAScanIsReadInPreviewAndGoesLive(t *testing.T) {
 	}))
 	t.Cleanup(outside.Close)
 	admin, operator, viewer := s.as(wire.Admin), s.as(wire.Operator), s.as(wire.Viewer)
-	viewer.get("/scans").is(200, "No scans yet", "duly scan run --dry-run")
+	viewer.get("/scans").is(200, "No scans yet", "duly schema scan")
 	scan := func(more string) string {
 		return `{"kind": "Scan", "name": "watch", "source": "wiki", "request": {"path": "/pages", "items": "body"}, "key": "id", "preview": true, ` + more + `
 			"when": "change != 'unchanged' && date(item.due) < now", "repeat": {"per": "change"}, "link": "item.url",
