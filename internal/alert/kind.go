@@ -1,7 +1,6 @@
 package alert
 
 import (
-	"reflect"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -84,8 +83,7 @@ func (Kind) SetPaused(paused bool) func([]byte) ([]byte, error) {
 
 // Schema is part of catalog.Kind.
 func (Kind) Schema(registry huma.Registry, header map[string]*huma.Schema) *huma.Schema {
-	header["status"] = huma.SchemaFromType(registry, reflect.TypeFor[wire.AlertStatus]())
-	header["status"].ReadOnly = true
+	header["status"] = catalog.StatusSchema[wire.AlertStatus](registry)
 	return catalog.StructSchema[Spec](registry, header)
 }
 

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/duly-scheduler/duly/internal/catalog"
 	"github.com/duly-scheduler/duly/internal/channel"
 	"github.com/duly-scheduler/duly/internal/field"
+	"github.com/duly-scheduler/duly/internal/plain"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/strictjson"
 	"github.com/duly-scheduler/duly/internal/wording"
@@ -109,7 +109,7 @@ func (r *rule) readTelling(f *field.Reader) {
 		f.Fail("language", "must be en or zh")
 	}
 	for _, line := range [][2]string{{"owner", r.Owner}, {"to", r.To}} {
-		if len(line[1]) > wire.MaxIDBytes || strings.ContainsFunc(line[1], unicode.IsControl) {
+		if !plain.IsLine(line[1], wire.MaxIDBytes) {
 			f.Fail(line[0], "must be %d bytes at most, on one line", wire.MaxIDBytes)
 		}
 	}

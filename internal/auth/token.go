@@ -5,11 +5,11 @@ import (
 	"crypto/rand"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/google/uuid"
 
 	"github.com/duly-scheduler/duly/internal/audit"
+	"github.com/duly-scheduler/duly/internal/plain"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -22,7 +22,7 @@ func NewSecret() string { return "duly_" + strings.ToLower(rand.Text()) }
 
 // CreateToken makes a token in the actor's namespace. Only its hash is kept.
 func (s *Service) CreateToken(ctx context.Context, actor audit.Actor, request wire.NewToken) (token wire.Token, err error) {
-	if strings.TrimSpace(request.Name) == "" || len(request.Name) > maxNameBytes || strings.ContainsFunc(request.Name, unicode.IsControl) {
+	if strings.TrimSpace(request.Name) == "" || !plain.IsLine(request.Name, maxNameBytes) {
 		return token, problem.Field("name", "must be 1 to %d bytes without control characters; name whoever will use the token", maxNameBytes)
 	}
 	if err := checkRole(request.Role); err != nil {

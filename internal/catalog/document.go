@@ -4,11 +4,9 @@ import (
 	"bytes"
 	"maps"
 	"net/http"
-	"reflect"
 	"regexp"
 	"slices"
 
-	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -83,31 +81,4 @@ func changedFields(before, after []byte) ([]string, error) {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(current))
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return bytes.Equal(old[name], current[name]) }), nil
-}
-
-// Schema describes the documents of a kind, header included.
-func Schema(name wire.Kind, kind Kind, registry huma.Registry) *huma.Schema {
-	return kind.Schema(registry, map[string]*huma.Schema{
-		"kind":       {Type: huma.TypeString, Enum: []any{string(name)}},
-		"name":       {Type: huma.TypeString, Description: "1 to 100 letters, digits, dots, hyphens or underscores."},
-		"version":    {Type: huma.TypeInteger, ReadOnly: true},
-		"updated_at": {Type: huma.TypeString, Format: "date-time", ReadOnly: true},
-		"updated_by": {Type: huma.TypeString, ReadOnly: true},
-	})
-}
-
-// StructSchema is Kind.Schema for a kind whose documents are one struct.
-func StructSchema[T any](registry huma.Registry, header map[string]*huma.Schema) *huma.Schema {
-	schema := huma.SchemaFromType(registry, reflect.TypeFor[T]())
-	maps.Copy(schema.Properties, header)
-	return schema
-}
-
-// JSONSchema is Schema as a document of its own, for editors.
-func JSONSchema(name wire.Kind, kind Kind) ([]byte, error) {
-	registry := huma.NewMapRegistry("#/$defs/", huma.DefaultSchemaNamer)
-	schema := Schema(name, kind, registry)
-	schema.Title = string(name)
-	schema.Extensions = map[string]any{"$schema": "https://json-schema.org/draft/2020-12/schema", "$defs": registry.Map()}
-	return wire.Marshal(schema)
 }

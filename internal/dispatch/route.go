@@ -4,11 +4,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/secret"
 	"github.com/duly-scheduler/duly/internal/target"
 )
-
-// rereadSecretsAfter is how soon a rotated secret takes effect without its target being saved again.
-const rereadSecretsAfter = 10 * time.Second
 
 // route is a lane's connection to one version of its target, or the reason why it has none.
 type route struct {
@@ -27,7 +25,7 @@ func (l *lane) reroute(t *target.Target) {
 	}
 	old := l.route
 	usable := old != nil && old.target.Version == t.Version && old.err == nil
-	if usable && time.Since(old.checkedAt) < rereadSecretsAfter {
+	if usable && time.Since(old.checkedAt) < secret.RereadAfter {
 		return
 	}
 	connection, err := l.Kind.Connect(t)

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/duly-scheduler/duly/internal/field"
+	"github.com/duly-scheduler/duly/internal/plain"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/strictjson"
 )
@@ -49,7 +48,7 @@ func read(document []byte) (s spec, values map[string]any, err error) {
 	}
 	values = make(map[string]any, len(s.Values))
 	for _, key := range slices.Sorted(maps.Keys(s.Values)) {
-		if key == "" || len(key) > maxKeyBytes || strings.ContainsFunc(key, unicode.IsControl) {
+		if key == "" || !plain.IsLine(key, maxKeyBytes) {
 			r.Fail("values", "the key %s must be 1 to %d bytes, without control characters", problem.Quote(key), maxKeyBytes)
 			continue
 		}

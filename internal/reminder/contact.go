@@ -11,6 +11,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/catalog"
 	"github.com/duly-scheduler/duly/internal/field"
+	"github.com/duly-scheduler/duly/internal/plain"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/strictjson"
 	"github.com/duly-scheduler/duly/internal/wording"
@@ -61,7 +62,7 @@ func checkContact(c *wire.Contact) error {
 	for _, kind := range slices.Sorted(maps.Keys(c.Addresses)) {
 		if !addressKind.MatchString(kind) {
 			r.Fail("addresses", "a kind of address is a word in lower case, such as email or phone")
-		} else if !isLine(c.Addresses[kind], wire.MaxIDBytes) {
+		} else if !plain.IsLine(c.Addresses[kind], wire.MaxIDBytes) {
 			r.Fail("addresses."+kind, "must be %d bytes at most, without control characters", wire.MaxIDBytes)
 		}
 	}

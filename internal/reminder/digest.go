@@ -47,15 +47,17 @@ func withTerms(t *task.Record, with string, carries []int64) *task.Terms {
 	return &terms
 }
 
+// digest is one message in the making: the task that will be sent, and those that it will speak for.
+type digest struct {
+	carrier          *task.Record
+	members, waiting []int64
+}
+
 // gather fixes the members of digests, and returns the claimed tasks that it has put back as such.
 func (w *work) gather(claimed []*task.Record) (putBack map[*task.Record]bool, err error) {
 	type key struct {
 		owner int64
 		group string
-	}
-	type digest struct {
-		carrier          *task.Record
-		members, waiting []int64
 	}
 	var digests []*digest
 	var settlements []task.Settlement
@@ -84,19 +86,27 @@ func (w *work) gather(claimed []*task.Record) (putBack map[*task.Record]bool, er
 			giveBack(t, held)
 		}
 	}
+	if err := w.fill(digests); err != nil {
+		return nil, err
+	}
+	return putBack, w.journal.Settle(settlements)
+}
+
+// fill adds to each digest the tasks of its group that are still waiting, and tells its carrier of all its members.
+func (w *work) fill(digests []*digest) (err error) {
 	for _, d := range digests {
 		p, err := w.version(w.tx, d.carrier.Owner, d.carrier.Terms.Rung.Version)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		task.Grouped(w.tx, d.carrier, w.tx.Now()+p.window.Milliseconds(), maxDigestItems-1-len(d.members), &d.waiting)
 	}
 	if err := w.tx.Flush(); err != nil {
-		return nil, err
+		return err
 	}
 	for _, d := range digests {
 		if d.waiting, err = task.TryLock(w.tx, d.waiting); err != nil {
-			return nil, err
+			return err
 		}
 		err := w.journal.Adjust(d.waiting, func(t *task.Record) {
 			// A fallback's own time is the end of its wait, which must not be cut short.
@@ -109,13 +119,13 @@ func (w *work) gather(claimed []*task.Record) (putBack map[*task.Record]bool, er
 			err = w.journal.Write() // the next digest must see them held
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if len(d.members) > 0 || d.carrier.Terms.With != "" {
 			w.journal.SetTerms(d.carrier, withTerms(d.carrier, "", d.members))
 		}
 	}
-	return putBack, w.journal.Settle(settlements)
+	return nil
 }
 
 // withCarried returns these tasks, each followed by those that its message carries.

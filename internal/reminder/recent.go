@@ -5,10 +5,8 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/secret"
 )
-
-// reopenAfter is how soon a rotated secret takes effect.
-const reopenAfter = 10 * time.Second
 
 // recent keeps what was opened for each definition, for a while. It suits things whose connections close by themselves.
 type recent[T any] struct {
@@ -25,7 +23,7 @@ type opened[T any] struct {
 func (r *recent[T]) get(d *catalog.Definition, open func() (T, error)) (T, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if kept := r.byID[d.ID]; kept.version == d.Version && time.Since(kept.at) < reopenAfter {
+	if kept := r.byID[d.ID]; kept.version == d.Version && time.Since(kept.at) < secret.RereadAfter {
 		return kept.value, nil
 	}
 	value, err := open()

@@ -6,13 +6,12 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/duly-scheduler/duly/internal/channel"
 	"github.com/duly-scheduler/duly/internal/field"
+	"github.com/duly-scheduler/duly/internal/plain"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/strictjson"
 	"github.com/duly-scheduler/duly/internal/task"
@@ -31,10 +30,6 @@ type request struct {
 	dueAt      int64
 	content
 	contentText string
-}
-
-func isLine(text string, most int) bool {
-	return len(text) <= most && utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
 }
 
 func checkRequest(given wire.NewReminder, now int64) (*request, error) {
@@ -58,10 +53,10 @@ func checkRequest(given wire.NewReminder, now int64) (*request, error) {
 	default:
 		q.dueAt = due.UnixMilli()
 	}
-	if title == "" || !isLine(title, maxTitleBytes) {
+	if title == "" || !plain.IsLine(title, maxTitleBytes) {
 		r.Fail("title", "must say what is due, in 1 to %d bytes without control characters", maxTitleBytes)
 	}
-	if q.URL != "" && (!isLine(q.URL, maxURLBytes) || !channel.WebURL(q.URL)) {
+	if q.URL != "" && (!plain.IsLine(q.URL, maxURLBytes) || !channel.WebURL(q.URL)) {
 		r.Fail("url", "must be an http or https URL of %d bytes at most, with spaces percent-encoded", maxURLBytes)
 	}
 	if len(q.Data) > wire.MaxReminderDataBytes {
@@ -98,7 +93,7 @@ func checkRecipients(r *field.Reader, list string, given []wire.Recipient, liste
 		}
 		known := slices.Concat(listed, checked)
 		switch same := slices.IndexFunc(known, func(other recipient) bool { return other.Name == to.Name }); {
-		case to.Name == "" || !isLine(to.Name, wire.MaxIDBytes):
+		case to.Name == "" || !plain.IsLine(to.Name, wire.MaxIDBytes):
 			r.Fail(place(), "needs a name, an email address or a phone number, of %d bytes at most and without control characters", wire.MaxIDBytes)
 		case same < 0:
 			checked = append(checked, to)

@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/duly-scheduler/duly/internal/audit"
+	"github.com/duly-scheduler/duly/internal/plain"
 	"github.com/duly-scheduler/duly/internal/reminder"
 	"github.com/duly-scheduler/duly/internal/source"
 	"github.com/duly-scheduler/duly/internal/store"
@@ -172,7 +173,7 @@ func (s *scan) make(j *task.Journal, targetName string, after int64, tasks []*ta
 	}
 	for _, t := range distinct {
 		if t.Seq != 0 && !t.Foreign {
-			j.Tally(s.ID, bucketOf(t.Terms.Found.Run), kindOf(t.End), 1)
+			j.Tally(s.ID, bucketOf(t.Terms.Found.Run), task.StateCode(t.End), 1)
 		}
 	}
 	return j.Write()
@@ -191,7 +192,7 @@ func (c *commit) conclude(v *verdict) (next recall, finding *wire.Finding) {
 	switch stored := c.run != 0 && !c.Preview; {
 	case err != nil:
 		next = v.was.recall
-		f.Decision, f.Error, f.Reason = wire.DecisionFailed, storable(target.Printable(c.source.opened.Scrub(err).Error())), ""
+		f.Decision, f.Error, f.Reason = wire.DecisionFailed, plain.Storable(target.Printable(c.source.opened.Scrub(err).Error())), ""
 		f.Task, f.Reminder, f.To, f.Line, f.Action, next.Error = "", "", nil, "", nil, f.Error
 		if c.counts.Failed++; c.counts.Failed > maxFailuresKept {
 			return next, nil

@@ -12,6 +12,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/duly-scheduler/duly/internal/expr"
+	"github.com/duly-scheduler/duly/internal/plain"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -74,13 +75,6 @@ func fieldsOf(snapshot []byte) map[string]any {
 	return fields
 }
 
-func shortened(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "…"
-}
-
 // evidenceOf is an item's values, with long texts cut. It is nil for one that is too large even so.
 func evidenceOf(fields map[string]any) []byte {
 	if fields == nil {
@@ -88,7 +82,7 @@ func evidenceOf(fields map[string]any) []byte {
 	}
 	values, _ := expr.ToJSON(rewritten(fields, func(value any) (any, bool) {
 		text, isText := value.(string)
-		return shortened(text, maxEvidenceText), isText
+		return plain.Shorten(text, maxEvidenceText), isText
 	}))
 	return values
 }
@@ -121,7 +115,7 @@ func textOf(value any) string {
 func diffOf(before, after map[string]any) string {
 	var out strings.Builder
 	writeDiff(&out, "", before, after)
-	return shortened(strings.TrimSuffix(out.String(), "\n"), maxDiffBytes)
+	return plain.Shorten(strings.TrimSuffix(out.String(), "\n"), maxDiffBytes)
 }
 
 func writeDiff(out *strings.Builder, path string, before, after map[string]any) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/catalog"
 	"github.com/duly-scheduler/duly/internal/expr"
+	"github.com/duly-scheduler/duly/internal/plain"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/task"
 	"github.com/duly-scheduler/duly/internal/wording"
@@ -126,18 +127,18 @@ func (s *scan) wordDigest(found *task.Found, findings []wire.Finding, language w
 	}
 	room := maxBodyBytes / max(1, len(findings))
 	for _, f := range findings {
-		line := "- " + strings.ReplaceAll(shortened(f.Line, room), "\n", "\n  ")
+		line := "- " + strings.ReplaceAll(plain.Shorten(f.Line, room), "\n", "\n  ")
 		if f.Link != "" && !strings.Contains(line, f.Link) {
-			line += "\n  " + shortened(f.Link, maxLineBytes)
+			line += "\n  " + plain.Shorten(f.Link, maxLineBytes)
 		}
 		if f.JudgementError != "" {
 			line += "\n  " + words.NoJudgement
 		} else if f.Judgement != nil && !s.line.Uses("judgement") {
-			line += "\n  " + words.Judgement + shortened(judgementInWords(f.Judgement), room)
+			line += "\n  " + words.Judgement + plain.Shorten(judgementInWords(f.Judgement), room)
 		}
 		lines = append(lines, line)
 	}
-	return wire.Message{To: found.To, Title: storable(title), Body: storable(strings.Join(lines, "\n"))}
+	return wire.Message{To: found.To, Title: plain.Storable(title), Body: plain.Storable(strings.Join(lines, "\n"))}
 }
 
 func judgementInWords(judgement []byte) string {

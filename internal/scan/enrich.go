@@ -10,6 +10,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/catalog"
 	"github.com/duly-scheduler/duly/internal/model"
+	"github.com/duly-scheduler/duly/internal/plain"
 	"github.com/duly-scheduler/duly/internal/source"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target"
@@ -98,7 +99,7 @@ func (a *advisor) judgement(ctx, asking context.Context, v *verdict) ([]byte, er
 	// If this fails the answer is still good, and the page's own commit says what is wrong with the store.
 	_ = db.Write(ctx, func(tx *store.Tx) error {
 		tx.Exec(`INSERT INTO judgements (scan, key, question, answer) VALUES ($1, $2, $3, $4) ON CONFLICT (key, scan) DO UPDATE SET question = $3, answer = $4`,
-			a.ID, v.Key, question, storable(string(answer)))
+			a.ID, v.Key, question, plain.Storable(string(answer)))
 		return nil
 	})
 	return answer, nil

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/plain"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/source"
 	"github.com/duly-scheduler/duly/internal/store"
@@ -61,7 +62,7 @@ func (s *Service) Explain(ctx context.Context, namespace, name, key string) (e w
 	if err != nil {
 		present = "It could not be read now: " + err.Error() + "."
 	}
-	e.Reason = storable(past + present)
+	e.Reason = plain.Storable(past + present)
 	return e, nil
 }
 
@@ -170,7 +171,7 @@ func (s *Service) Try(ctx context.Context, namespace string, trial wire.ScanTria
 	}
 	switch {
 	case err != nil:
-		result.StoppedBecause = storable(err.Error())
+		result.StoppedBecause = plain.Storable(err.Error())
 	case complete:
 		result.Coverage = wire.CoverageComplete
 	default:

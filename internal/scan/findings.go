@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/duly-scheduler/duly/internal/field"
+	"github.com/duly-scheduler/duly/internal/plain"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/task"
 	"github.com/duly-scheduler/duly/wire"
@@ -31,7 +32,7 @@ func encodeFinding(f wire.Finding) (string, error) {
 		f.Values, f.Action = nil, nil
 		text, err = json.Marshal(f, jsontext.AllowInvalidUTF8(true))
 	}
-	return storable(string(text)), err
+	return plain.Storable(string(text)), err
 }
 
 // saveFindings also sets aside a line for each recipient of a digest.

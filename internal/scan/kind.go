@@ -2,8 +2,8 @@ package scan
 
 import (
 	"cmp"
-	"math"
 	"maps"
+	"math"
 	"reflect"
 	"time"
 
@@ -120,8 +120,7 @@ func (s *scan) readerOf(opened *source.Opened) (*boundReader, error) {
 
 // Schema is part of catalog.Kind.
 func (Kind) Schema(registry huma.Registry, header map[string]*huma.Schema) *huma.Schema {
-	header["status"] = huma.SchemaFromType(registry, reflect.TypeFor[wire.ScanStatus]())
-	header["status"].ReadOnly = true
+	header["status"] = catalog.StatusSchema[wire.ScanStatus](registry)
 	// huma lets the query's PageSize and Timeout, which are not in the document, hide those that are.
 	maps.Copy(header, huma.SchemaFromType(registry, reflect.TypeFor[TuningSpec]()).Properties)
 	return catalog.StructSchema[Spec](registry, header)

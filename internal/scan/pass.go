@@ -35,10 +35,8 @@ func (p *pass) stall() {
 // pass goes on with the pass that is under way, under its own business date, or else makes one.
 func (u *run) pass(ctx context.Context) error {
 	if p := &u.position; p.Pass.Date == "" {
-		now, s := u.service.DB.Now(), u.scan
-		// As with repeat.every, a daily run must not miss "every day" by a second.
-		stale := s.fullEvery > 0 && now-p.FullAt >= (s.fullEvery-min(s.fullEvery/50, 15*time.Minute)).Milliseconds()
-		p.Pass = pass{Date: u.report.Request.BusinessDate, StartedAt: now, Full: p.Since == "" || stale}
+		now := u.service.DB.Now()
+		p.Pass = pass{Date: u.report.Request.BusinessDate, StartedAt: now, Full: p.Since == "" || cameRound(u.scan.fullEvery, p.FullAt, now)}
 	}
 	u.report.Incremental = !u.position.Pass.Full
 	if u.position.Pass.ListedBy == 0 {

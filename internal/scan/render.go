@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/duly-scheduler/duly/internal/expr"
+	"github.com/duly-scheduler/duly/internal/plain"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/reminder"
 	"github.com/duly-scheduler/duly/internal/source"
@@ -17,11 +18,6 @@ import (
 )
 
 const maxLineBytes = 8 << 10
-
-// storable is text as both stores take it.
-func storable(text string) string {
-	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\xff"), "\ufffd")
-}
 
 // barred says why a recipient may not be told, or is empty.
 func barred(to string, readers []string) string {
@@ -91,7 +87,7 @@ func (s *session) render(o *outlook, v *verdict) {
 	v.vars["judgement"], v.vars["judgement_error"] = judgement, v.finding.JudgementError
 	switch {
 	case s.Action.Digest != nil:
-		v.finding.Line = shortened(v.text("action.digest.line", s.line), maxLineBytes)
+		v.finding.Line = plain.Shorten(v.text("action.digest.line", s.line), maxLineBytes)
 	case s.Action.Reminder != nil:
 		s.renderReminder(v)
 	default:

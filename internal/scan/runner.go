@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/plain"
 	"github.com/duly-scheduler/duly/internal/secret"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target"
@@ -232,7 +233,7 @@ func (u *run) end(ctx context.Context, cause error) error {
 				return nil
 			}
 			_, inGoodOrder := errors.AsType[shortfall](cause)
-			p.report.Failed, p.report.StoppedBecause = !inGoodOrder, storable(target.Printable(cause.Error()))
+			p.report.Failed, p.report.StoppedBecause = !inGoodOrder, plain.Storable(target.Printable(cause.Error()))
 			if p.report.Failed {
 				p.position.Pass.stall()
 			}

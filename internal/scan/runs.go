@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"time"
 
@@ -79,13 +78,8 @@ func nextRun(tx *store.Tx, id int64) (run int64, err error) {
 // bucketOf is where the ledger keeps the counts of a run's tasks: each run has a minute of its own, counted from the epoch.
 func bucketOf(run int64) int64 { return run * time.Minute.Milliseconds() }
 
-// tallied are the states that a run's tasks are counted by, at their places here. These numbers are stored.
-var tallied = []wire.State{"", wire.Delivered, wire.Skipped, wire.Cancelled, wire.Previewed, wire.Unconfirmed, wire.Dead, wire.Expired}
-
-func kindOf(end wire.State) int64 { return int64(slices.Index(tallied, end)) }
-
 func tally(j *task.Journal, t *task.Record, end wire.State, by int64) {
-	j.Tally(t.Owner, bucketOf(t.Terms.Found.Run), kindOf(end), by)
+	j.Tally(t.Owner, bucketOf(t.Terms.Found.Run), task.StateCode(end), by)
 }
 
 // Moved implements task.Owner.

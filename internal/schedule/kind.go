@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"reflect"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -91,8 +90,7 @@ func (p *plan) due(planned int64) int64 {
 
 // Schema is part of catalog.Kind.
 func (Kind) Schema(registry huma.Registry, header map[string]*huma.Schema) *huma.Schema {
-	header["status"] = huma.SchemaFromType(registry, reflect.TypeFor[wire.ScheduleStatus]())
-	header["status"].ReadOnly = true
+	header["status"] = catalog.StatusSchema[wire.ScheduleStatus](registry)
 	return catalog.StructSchema[Spec](registry, header)
 }
 

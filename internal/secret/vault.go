@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/wire"
@@ -15,6 +16,9 @@ import (
 
 // A name starts with a letter, so that none in the default namespace can spell another namespace's variable.
 var reference = regexp.MustCompile(`\$\{secret\.([A-Za-z][A-Za-z0-9_]{0,99})\}`)
+
+// RereadAfter is how soon a rotated secret takes effect without its definition being saved again.
+const RereadAfter = 10 * time.Second
 
 // Vault reads the secrets that definitions name as ${secret.NAME}: from the environment, or else from a folder.
 type Vault struct{ Dir string }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"maps"
-	"reflect"
 	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -97,16 +96,7 @@ func (*Kind) Applied(*store.Tx, *catalog.Definition, *catalog.Definition) error 
 
 // Schema is part of catalog.Kind.
 func (k *Kind) Schema(registry huma.Registry, header map[string]*huma.Schema) *huma.Schema {
-	var schema huma.Schema
-	for _, name := range slices.Sorted(maps.Keys(k.Types)) {
-		own := huma.SchemaFromType(registry, reflect.TypeOf(k.Types[name]()).Elem())
-		maps.Copy(own.Properties, header)
-		maps.Copy(own.Properties, huma.SchemaFromType(registry, reflect.TypeFor[common]()).Properties)
-		own.Title, own.Required = name, append(own.Required, "type")
-		own.Properties["type"] = &huma.Schema{Type: huma.TypeString, Enum: []any{name}}
-		schema.OneOf = append(schema.OneOf, own)
-	}
-	return &schema
+	return catalog.TypesSchema[common](registry, header, k.Types)
 }
 
 // Opened is one version of a source, with its secrets as they were when it was opened.

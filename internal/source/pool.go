@@ -7,12 +7,10 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/secret"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
-
-// rereadSecretsAfter is how soon a rotated secret takes effect without its source being saved again.
-const rereadSecretsAfter = 10 * time.Second
 
 // Pool keeps sources open, so that a node's scans, targets and guards share their connections.
 type Pool struct {
@@ -54,7 +52,7 @@ func (p *Pool) Use(ctx context.Context, namespace, name string) (_ *Opened, rele
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	s := p.open[d.ID]
-	if usable := s != nil && s.version >= d.Version; !usable || time.Since(s.checkedAt) >= rereadSecretsAfter {
+	if usable := s != nil && s.version >= d.Version; !usable || time.Since(s.checkedAt) >= secret.RereadAfter {
 		switch opened, err := p.kind.Open(d); {
 		case usable && err != nil: // a secret's file is often missing for a moment while it is being replaced
 		case err != nil:

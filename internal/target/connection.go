@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/duly-scheduler/duly/internal/plain"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/secret"
 	"github.com/duly-scheduler/duly/internal/strictjson"
@@ -110,8 +111,7 @@ func (c *Connection) call(ctx context.Context, delivery Delivery, send func(cont
 // clean removes secrets before it shortens, so that no half of one is left.
 func (c *Connection) clean(outcome Outcome) Outcome {
 	outcome.Detail = Printable(c.secrets.Scrub(outcome.Detail))
-	// PostgreSQL's text holds neither NUL nor invalid bytes.
-	outcome.Output = strings.ToValidUTF8(strings.ReplaceAll(c.secrets.Scrub(outcome.Output), "\x00", "\xff"), "\ufffd")
+	outcome.Output = plain.Storable(c.secrets.Scrub(outcome.Output))
 	if len(outcome.Result) > 0 {
 		outcome.Result = trimReply([]byte(c.secrets.Scrub(string(outcome.Result))))
 		if strictjson.Decode(outcome.Result, new(jsontext.Value)) != nil || strictjson.CheckDepth("result", outcome.Result) != nil {
@@ -126,14 +126,10 @@ func trimReply(body []byte) []byte { return bytes.Trim(body, "\ufeff \t\r\n") }
 
 // Printable makes outside text fit for a task's history: valid, on one line, and short.
 func Printable(text string) string {
-	long := len(text) > maxDetailBytes
-	if long {
-		text = strings.ToValidUTF8(text[:maxDetailBytes], "") + "…"
-	}
 	return strings.TrimSpace(strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
 			return ' '
 		}
 		return r
-	}, text))
+	}, plain.Shorten(text, maxDetailBytes)))
 }

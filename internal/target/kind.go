@@ -157,16 +157,7 @@ func (k Kind) edit(data []byte, change func(*document)) ([]byte, error) {
 
 // Schema is part of catalog.Kind.
 func (k Kind) Schema(registry huma.Registry, header map[string]*huma.Schema) *huma.Schema {
-	var schema huma.Schema
-	for _, name := range slices.Sorted(maps.Keys(k.Types)) {
-		own := huma.SchemaFromType(registry, reflect.TypeOf(k.Types[name]()).Elem())
-		own.Title, own.Required = name, append(own.Required, "type")
-		own.Properties["type"] = &huma.Schema{Type: huma.TypeString, Enum: []any{name}}
-		maps.Copy(own.Properties, header)
-		maps.Copy(own.Properties, huma.SchemaFromType(registry, reflect.TypeFor[Spec]()).Properties)
-		schema.OneOf = append(schema.OneOf, own)
-	}
-	return &schema
+	return catalog.TypesSchema[Spec](registry, header, k.Types)
 }
 
 // NewDirectory returns an empty cache of targets.

@@ -76,7 +76,7 @@ func UnderWay(tx *store.Tx, target, owner int64) (tasks int64, err error) {
 func StalledSince(tx *store.Tx, target int64) (int64, error) {
 	var dueAt, deliveredAt, waiting int64
 	_, deliveryErr := tx.Get(`SELECT due_at, finished_at FROM endings WHERE target = $1 AND state = $2 ORDER BY due_at DESC, task DESC LIMIT 1`,
-		store.Args{target, stateCode(wire.Delivered)}, &dueAt, &deliveredAt)
+		store.Args{target, StateCode(wire.Delivered)}, &dueAt, &deliveredAt)
 	if deliveredAt == 0 || deliveredAt > tx.Now()-stallAfter {
 		return 0, deliveryErr
 	}

@@ -68,7 +68,7 @@ func (j *Journal) place(r *Record) {
 	j.deltas.addState(r, 1)
 	j.seen.placed(r)
 	if r.End != "" {
-		j.endings = append(j.endings, r.Seq, r.Target, r.DueAt, r.FinishedAt, r.Attempts, stateCode(r.End), r.Reason, r.Result)
+		j.endings = append(j.endings, r.Seq, r.Target, r.DueAt, r.FinishedAt, r.Attempts, StateCode(r.End), r.Reason, r.Result)
 		return
 	}
 	j.queue = append(j.queue, r.Target, r.Priority, r.RunAt, r.Seq, r.DueAt, r.ExpiresAt,

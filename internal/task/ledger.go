@@ -17,9 +17,7 @@ const defaultWindow = 24 * 60 * minuteMS
 // totals are the ledger's sums by measure.
 type totals map[int64]amount
 
-func (t totals) add(measure int64, a amount) {
-	t[measure] = amount{t[measure].tasks + a.tasks, max(t[measure].peak, a.peak)}
-}
+func (t totals) add(measure int64, a amount) { t[measure] = t[measure].plus(a) }
 
 // accounts are the definitions whose rows of the ledger are wanted: targets, or one owner.
 type accounts struct {
@@ -89,7 +87,7 @@ func (w window) orDefault(now int64) window {
 }
 
 func (t totals) ledger(w window, overdue int64) wire.Ledger {
-	count := func(state wire.State) int64 { return t[stateCode(state)].tasks }
+	count := func(state wire.State) int64 { return t[StateCode(state)].tasks }
 	l := wire.Ledger{
 		From: wire.UnixMilli(w.from), To: wire.UnixMilli(w.to), Open: t[measureOpen].tasks,
 		Delivered: count(wire.Delivered), Skipped: count(wire.Skipped), Cancelled: count(wire.Cancelled),

@@ -81,7 +81,7 @@ func (o *observation) of(target int64) *observed {
 
 func (o *observation) uncounted(r *Record) {
 	if o.lifted.seq, o.lifted.end = r.Seq, r.End; r.End != "" {
-		o.of(r.Target).taskless[stateCode(r.End)]++
+		o.of(r.Target).taskless[StateCode(r.End)]++
 	}
 }
 
@@ -95,7 +95,7 @@ func (o *observation) placed(r *Record) {
 	if r.End == "" {
 		return
 	}
-	seen, code := o.of(r.Target), stateCode(r.End)
+	seen, code := o.of(r.Target), StateCode(r.End)
 	if seen.taskless[code]--; o.lifted.seq == r.Seq && o.lifted.end == r.End {
 		return
 	}

@@ -21,9 +21,9 @@ func (t tally) addMishap(r *Record, at, measure, tasks, peak int64) {
 
 // addState counts tasks in the state that r has, or with a negative number takes them off.
 func (t tally) addState(r *Record, tasks int64) {
-	t.add(r, stateCode(r.End), tasks, 0)
+	t.add(r, StateCode(r.End), tasks, 0)
 	if r.Missed() && !r.Excused() {
-		t.addMishap(r, r.FinishedAt, stateCode(r.End), tasks, max(0, (minuteOf(r.FinishedAt)+1)*minuteMS-r.DueAt))
+		t.addMishap(r, r.FinishedAt, StateCode(r.End), tasks, max(0, (minuteOf(r.FinishedAt)+1)*minuteMS-r.DueAt))
 	}
 }
 
@@ -99,7 +99,7 @@ func DeliveriesSince(tx *store.Tx, ids []int64, since int64) (map[int64]Deliveri
 		})
 	found := map[int64]Deliveries{}
 	for id, t := range sums {
-		found[id] = Deliveries{t[stateCode(wire.Delivered)].tasks, wire.Lateness{P50: t.lateness(50), P99: t.lateness(99), Max: t.lateness(100)}}
+		found[id] = Deliveries{t[StateCode(wire.Delivered)].tasks, wire.Lateness{P50: t.lateness(50), P99: t.lateness(99), Max: t.lateness(100)}}
 	}
 	return found, err
 }

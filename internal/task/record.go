@@ -18,7 +18,8 @@ var priorities = [...]wire.Priority{wire.High, wire.Normal, wire.Low}
 // endStates are stored by their places here. Place 0 stands for any open state.
 var endStates = [...]wire.State{"", wire.Delivered, wire.Skipped, wire.Cancelled, wire.Previewed, wire.Unconfirmed, wire.Dead, wire.Expired}
 
-func stateCode(state wire.State) int64 { return int64(slices.Index(endStates[:], state)) }
+// StateCode is the number under which a state is stored, and counted in the ledger.
+func StateCode(state wire.State) int64 { return int64(slices.Index(endStates[:], state)) }
 
 // Record is a task as it is stored. It has either an Entry or an Ending. Instants are Unix milliseconds.
 type Record struct {

@@ -9,9 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
+	"github.com/duly-scheduler/duly/internal/plain"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/strictjson"
 	"github.com/duly-scheduler/duly/internal/timeparse"
@@ -90,13 +89,9 @@ func (r *request) hash() []byte {
 	return sum[:16]
 }
 
-func plainText(text string) bool {
-	return utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
-}
-
 // CheckID holds the id of a task or a reminder to the limits.
 func CheckID(id string) error {
-	if id == "" || len(id) > wire.MaxIDBytes || !plainText(id) {
+	if id == "" || !plain.IsLine(id, wire.MaxIDBytes) {
 		return problem.Field("id", "must be 1 to %d bytes of UTF-8 text without control characters", wire.MaxIDBytes)
 	}
 	return nil
@@ -166,10 +161,10 @@ func encodeLabels(labels map[string]string) (string, error) {
 		return "", problem.Field("labels", "has %d entries, over the limit of %d; move the rest into the payload", len(labels), wire.MaxLabels)
 	}
 	for key, value := range labels {
-		if key == "" || len(key) > wire.MaxLabelKeyBytes || strings.Contains(key, ":") || !plainText(key) {
+		if key == "" || strings.Contains(key, ":") || !plain.IsLine(key, wire.MaxLabelKeyBytes) {
 			return "", problem.Field("labels", "the key %s must be 1 to %d bytes, without a colon or control characters", problem.Quote(key), wire.MaxLabelKeyBytes)
 		}
-		if len(value) > wire.MaxLabelValueBytes || !plainText(value) {
+		if !plain.IsLine(value, wire.MaxLabelValueBytes) {
 			return "", problem.Field("labels."+key, "must be %d bytes at most, without control characters", wire.MaxLabelValueBytes)
 		}
 	}

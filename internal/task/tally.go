@@ -42,6 +42,8 @@ type cell struct{ target, minute, measure int64 }
 
 type amount struct{ tasks, peak int64 }
 
+func (a amount) plus(b amount) amount { return amount{a.tasks + b.tasks, max(a.peak, b.peak)} }
+
 func (t tally) add(r *Record, measure, tasks, peak int64) {
 	t.merge(cell{r.Target, minuteOf(r.DueAt), measure}, amount{tasks, peak})
 	if r.Owner != 0 {
@@ -49,7 +51,7 @@ func (t tally) add(r *Record, measure, tasks, peak int64) {
 	}
 }
 
-func (t tally) merge(c cell, a amount) { t[c] = amount{t[c].tasks + a.tasks, max(t[c].peak, a.peak)} }
+func (t tally) merge(c cell, a amount) { t[c] = t[c].plus(a) }
 
 // rows are the changes with their roll-ups. Negative accounts are read only by the minute, and have none.
 func (t tally) rows() store.Args {

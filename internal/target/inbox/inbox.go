@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/duly-scheduler/duly/internal/channel"
+	"github.com/duly-scheduler/duly/internal/plain"
 	"github.com/duly-scheduler/duly/internal/secret"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target"
@@ -99,11 +100,12 @@ func (s *Settings) Send(ctx context.Context, d target.Delivery) target.Outcome {
 	return target.Outcome{Kind: wire.OutcomeAccepted, Detail: "put in the inbox"}
 }
 
+// shorten counts the ellipsis too.
 func shorten(text string, most int) string {
 	if len(text) <= most {
 		return text
 	}
-	return strings.ToValidUTF8(text[:most-len("…")], "") + "…"
+	return plain.Shorten(text, most-len("…"))
 }
 
 // List returns a person's messages, newest first.
