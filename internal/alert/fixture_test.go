@@ -31,7 +31,7 @@ const every = 5 * time.Second
 // fixture has the standard alerts, the target orders, and the channels chat and mail.
 type fixture struct {
 	*tasktest.Fixture
-	*Service
+	alerts    *Service
 	address   string
 	clock     *storetest.Clock
 	elapsed   time.Duration
@@ -53,14 +53,14 @@ func each(t *testing.T, test func(*testing.T, *fixture)) {
 	storetest.Each(t, func(t *testing.T, kind storetest.Kind) {
 		f := &fixture{address: kind(t), clock: new(storetest.Clock), outcome: map[string]wire.Outcome{}}
 		f.Fixture = tasktest.New(t, f.address, f.clock)
-		targets := f.Fixture.Kind
+		targets := f.Kind
 		targets.Types["chat"] = func() target.Settings { return &chat{f} }
-		f.Catalog = catalog.New(f.Fixture.DB, map[wire.Kind]catalog.Kind{
+		f.Catalog = catalog.New(f.DB, map[wire.Kind]catalog.Kind{
 			wire.KindTarget: task.TargetKind{Kind: targets}, wire.KindAlert: Kind{targets}, wire.KindContact: reminder.ContactKind{},
 			wire.KindSchedule: schedule.Kind{}, wire.KindCalendar: workdays.Kind{}, wire.KindPolicy: reminder.PolicyKind{Targets: targets},
 		})
-		f.schedules, f.Service = schedule.NewService(f.Fixture.DB, f.Tasks), f.node("a", f.Fixture.DB)
-		f.Must(f.Fixture.DB.WriteAs(t.Context(), store.Solitary, func(tx *store.Tx) error { return Provide(tx, f.Catalog, wire.DefaultNamespace) }))
+		f.schedules, f.alerts = schedule.NewService(f.DB, f.Tasks), f.node("a", f.DB)
+		f.Must(f.DB.WriteAs(t.Context(), store.Solitary, func(tx *store.Tx) error { return Provide(tx, f.Catalog, wire.DefaultNamespace) }))
 		f.Define("orders")
 		f.save(wire.KindTarget, "chat", `{"type": "chat", "paused": true, "rate": "1/h"}`)
 		f.save(wire.KindTarget, "mail", `{"type": "chat"}`)
@@ -69,12 +69,12 @@ func each(t *testing.T, test func(*testing.T, *fixture)) {
 }
 
 func (f *fixture) node(name string, db *store.DB) *Service {
-	reminders, err := reminder.NewService(f.T.Context(), reminder.Config{DB: db, Tasks: f.Tasks, Targets: f.Fixture.Kind})
+	reminders, err := reminder.NewService(f.T.Context(), reminder.Config{DB: db, Tasks: f.Tasks, Targets: f.Kind})
 	f.Must(err)
 	scans := new(scan.Service)
 	scans.Start(scan.Config{DB: db, Tasks: f.Tasks})
 	return NewService(Config{
-		DB: db, Targets: f.Fixture.Targets, Kind: f.Fixture.Kind, Scans: scans, Reminders: reminders, Node: name, PublicURL: "https://duly.example.com/",
+		DB: db, Targets: f.Targets, Kind: f.Kind, Scans: scans, Reminders: reminders, Node: name, PublicURL: "https://duly.example.com/",
 		Every: every, Log: slog.New(slog.NewTextHandler(f, nil)), Elapsed: func() time.Duration { return f.elapsed },
 	})
 }
@@ -143,8 +143,8 @@ func (f *fixture) pass(d time.Duration) {
 func (f *fixture) after(d time.Duration) []heard {
 	f.T.Helper()
 	f.pass(d)
-	f.Must(f.Evaluate(f.T.Context()))
-	return f.messages(f.Service)
+	f.Must(f.alerts.Evaluate(f.T.Context()))
+	return f.messages(f.alerts)
 }
 
 func (f *fixture) messages(nodes ...*Service) (all []heard) {
@@ -168,8 +168,8 @@ func (f *fixture) expect(all []heard, want ...string) {
 }
 
 func (f *fixture) firing() (firings []wire.Firing) {
-	f.Must(f.Fixture.DB.Read(f.T.Context(), func(tx *store.Tx) (err error) {
-		firings, err = f.Firing(tx, wire.DefaultNamespace)
+	f.Must(f.DB.Read(f.T.Context(), func(tx *store.Tx) (err error) {
+		firings, err = f.alerts.Firing(tx, wire.DefaultNamespace)
 		return err
 	}))
 	return firings
@@ -211,6 +211,6 @@ func contains(t *testing.T, text string, parts ...string) {
 }
 
 func (f *fixture) join(name string) {
-	_, err := cluster.Join(f.T.Context(), f.Fixture.DB, cluster.Config{Name: name, Term: time.Minute, Log: f.Log})
+	_, err := cluster.Join(f.T.Context(), f.DB, cluster.Config{Name: name, Term: time.Minute, Log: f.alerts.Log})
 	f.Must(err)
 }

@@ -36,7 +36,7 @@ func TestItRepeatsUntilAcknowledgedAndSaysWhenItHasCleared(t *testing.T) {
 		if f.expect(again, missedFiring); again[0].id == first[0].id {
 			t.Error("a repeat has the first message's id, so a receiver would drop it")
 		}
-		heeded, err := f.Acknowledge(t.Context(), f.Caller.Actor, "missed", wire.Acknowledgement{})
+		heeded, err := f.alerts.Acknowledge(t.Context(), f.Caller.Actor, "missed", wire.Acknowledgement{})
 		if err != nil || len(heeded) != 1 || f.firing()[0].AcknowledgedBy != "tester" {
 			t.Fatalf("acknowledged %+v, %v", heeded, err)
 		}
@@ -48,7 +48,7 @@ func TestItRepeatsUntilAcknowledgedAndSaysWhenItHasCleared(t *testing.T) {
 		}
 		f.expect(f.after(every), missedCleared)
 		f.expect(f.after(time.Hour))
-		if _, err := f.Acknowledge(t.Context(), f.Caller.Actor, "missed", wire.Acknowledgement{}); tasktest.Status(err) != http.StatusConflict {
+		if _, err := f.alerts.Acknowledge(t.Context(), f.Caller.Actor, "missed", wire.Acknowledgement{}); tasktest.Status(err) != http.StatusConflict {
 			t.Errorf("acknowledging what has cleared gave %v", err)
 		}
 	})
@@ -60,7 +60,7 @@ func TestAMissAfterAQuietSpellIsNewsDespiteAnAcknowledgement(t *testing.T) {
 		f.only(wire.MetricMissed)
 		f.end(wire.Dead, f.due("orders", 1)...)
 		f.expect(f.after(0), missedFiring)
-		_, err := f.Acknowledge(t.Context(), f.Caller.Actor, "missed", wire.Acknowledgement{Subject: "orders"})
+		_, err := f.alerts.Acknowledge(t.Context(), f.Caller.Actor, "missed", wire.Acknowledgement{Subject: "orders"})
 		f.Must(err)
 		f.pass(5 * time.Minute)
 		f.end(wire.Expired, f.due("orders", 1)...)
@@ -83,7 +83,7 @@ func TestAnAcknowledgementHidesNeitherAFloodNorATrickle(t *testing.T) {
 			return f.after(0)
 		}
 		acknowledge := func() {
-			_, err := f.Acknowledge(t.Context(), f.Caller.Actor, "missed", wire.Acknowledgement{})
+			_, err := f.alerts.Acknowledge(t.Context(), f.Caller.Actor, "missed", wire.Acknowledgement{})
 			f.Must(err)
 		}
 		f.expect(miss(0, 1), missedFiring)
@@ -157,7 +157,7 @@ func TestItFiresOnceForTheCluster(t *testing.T) {
 	each(t, func(t *testing.T, f *fixture) {
 		f.route()
 		f.only(wire.MetricMissed)
-		nodes := []*Service{f.Service, f.node("b", f.Fixture.DB), f.node("c", f.Fixture.DB)}
+		nodes := []*Service{f.alerts, f.node("b", f.DB), f.node("c", f.DB)}
 		f.end(wire.Dead, f.due("orders", 1)...)
 		for range 5 {
 			f.pass(defaultRepeat)
@@ -205,17 +205,17 @@ func TestANodeWithoutItsStoreTellsByTheRoutesThatItKnew(t *testing.T) {
 	each(t, func(t *testing.T, f *fixture) {
 		f.save(wire.KindContact, "lin", `{"addresses": {"email": "lin@example.com"}}`)
 		f.save(wire.KindAlert, DefaultName, `{"via": "mail", "to": "lin"}`)
-		working := f.Service.DB
+		working := f.alerts.DB
 		lost, err := store.Open(t.Context(), storetest.SQLite(t), store.Options{Clock: f.clock.Now})
 		f.Must(err)
-		f.Must(errors.Join(f.Start(t.Context()), lost.Close()))
+		f.Must(errors.Join(f.alerts.Start(t.Context()), lost.Close()))
 
-		f.Service.DB = lost
+		f.alerts.DB = lost
 		failing := func(d time.Duration) []heard {
-			if f.pass(d); f.Evaluate(t.Context()) == nil {
+			if f.pass(d); f.alerts.Evaluate(t.Context()) == nil {
 				t.Fatal("a closed store answered")
 			}
-			return f.messages(f.Service)
+			return f.messages(f.alerts)
 		}
 		f.expect(failing(0))
 		f.expect(failing(29 * time.Second))
@@ -224,7 +224,7 @@ func TestANodeWithoutItsStoreTellsByTheRoutesThatItKnew(t *testing.T) {
 			t.Errorf("it went to %q", told[0].address)
 		}
 		f.expect(failing(time.Minute))
-		f.Service.DB = working
+		f.alerts.DB = working
 		f.expect(f.after(every), "mail [Cleared] Duly store-down: Node a")
 	})
 }

@@ -76,7 +76,7 @@ func TestARunThatHangsWithNoDeadlineIsToldDespiteAnAcknowledgement(t *testing.T)
 		}
 		const firing = "chat [Firing] Duly run-overdue: Schedule often"
 		f.expect(tick(90*time.Second), firing)
-		_, err := f.Acknowledge(t.Context(), f.Caller.Actor, "run-overdue", wire.Acknowledgement{})
+		_, err := f.alerts.Acknowledge(t.Context(), f.Caller.Actor, "run-overdue", wire.Acknowledgement{})
 		f.Must(err)
 		f.expect(tick(30 * time.Second))
 		for range 2 {
@@ -197,7 +197,7 @@ func TestNodesThatAreDown(t *testing.T) {
 		f.only(wire.MetricNodeDown)
 		f.join("b")
 		f.says(time.Minute)
-		f.Must(f.Fixture.DB.Write(t.Context(), func(tx *store.Tx) error {
+		f.Must(f.DB.Write(t.Context(), func(tx *store.Tx) error {
 			tx.Exec(`UPDATE nodes SET lapsed = TRUE`)
 			return nil
 		}))
