@@ -24,8 +24,8 @@ func (c *Client) RevokeToken(ctx context.Context, idOrName string) error {
 }
 
 // CreateNamespace makes a namespace, or returns the one of that name. It takes an admin of "default".
-func (c *Client) CreateNamespace(ctx context.Context, name string) (wire.Namespace, error) {
-	return do[wire.Namespace](ctx, c, post(wire.NewNamespace{Name: name}, "namespaces").repeatableIf(true))
+func (c *Client) CreateNamespace(ctx context.Context, namespace wire.NewNamespace) (wire.Namespace, error) {
+	return do[wire.Namespace](ctx, c, post(namespace, "namespaces").repeatableIf(true))
 }
 
 // Namespaces returns one page of the namespaces.

@@ -7,15 +7,13 @@ import (
 )
 
 // AcknowledgeAlert stops the repeats of an alert that is firing, and returns the firings concerned.
-func (c *Client) AcknowledgeAlert(ctx context.Context, name string, request wire.Acknowledgement) ([]wire.Firing, error) {
-	list, err := do[wire.List[wire.Firing]](ctx, c, post(request, "alerts", name, "acknowledge").repeatableIf(true))
-	return list.Items, err
+func (c *Client) AcknowledgeAlert(ctx context.Context, name string, request wire.Acknowledgement) (wire.List[wire.Firing], error) {
+	return do[wire.List[wire.Firing]](ctx, c, post(request, "alerts", name, "acknowledge").repeatableIf(true))
 }
 
 // TestAlert sends a real message through each of an alert's routes.
-func (c *Client) TestAlert(ctx context.Context, name string) ([]wire.RouteTrial, error) {
-	list, err := do[wire.List[wire.RouteTrial]](ctx, c, post(nil, "alerts", name, "test"))
-	return list.Items, err
+func (c *Client) TestAlert(ctx context.Context, name string) (wire.List[wire.RouteTestResult], error) {
+	return do[wire.List[wire.RouteTestResult]](ctx, c, post(nil, "alerts", name, "test"))
 }
 
 // PauseAlert turns an alert off.
@@ -28,7 +26,7 @@ func (c *Client) ResumeAlert(ctx context.Context, name string) (wire.Definition,
 	return do[wire.Definition](ctx, c, post(nil, "alerts", name, "resume").repeatableIf(true))
 }
 
-// Checkup goes through the launch checklist against the live set-up.
-func (c *Client) Checkup(ctx context.Context) (wire.Checkup, error) {
-	return do[wire.Checkup](ctx, c, get(nil, "checkup"))
+// Checklist goes through the launch checklist against the live set-up.
+func (c *Client) Checklist(ctx context.Context) (wire.Checklist, error) {
+	return do[wire.Checklist](ctx, c, get(nil, "checklist"))
 }

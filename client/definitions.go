@@ -11,9 +11,8 @@ import (
 )
 
 // Apply saves many definitions, all or none, and reports on each in order.
-func (c *Client) Apply(ctx context.Context, apply wire.Apply) ([]wire.Applied, error) {
-	list, err := do[wire.List[wire.Applied]](ctx, c, post(apply, "apply").repeatableIf(true))
-	return list.Items, err
+func (c *Client) Apply(ctx context.Context, apply wire.Apply) (wire.ApplyResult, error) {
+	return do[wire.ApplyResult](ctx, c, post(apply, "apply").repeatableIf(true))
 }
 
 // SaveDefinition makes or updates a definition from a JSON object. The same content makes no new version.
@@ -38,8 +37,8 @@ func (c *Client) Definitions(ctx context.Context, kind wire.Kind, page wire.Page
 }
 
 // DeleteDefinition removes a definition that nothing refers to.
-func (c *Client) DeleteDefinition(ctx context.Context, kind wire.Kind, name string) error {
-	_, err := c.send(ctx, call{method: http.MethodDelete, path: []string{kind.Collection(), name}})
+func (c *Client) DeleteDefinition(ctx context.Context, kind wire.Kind, name string, conditions ...Condition) error {
+	_, err := c.send(ctx, call{method: http.MethodDelete, path: []string{kind.Collection(), name}}.when(conditions))
 	return err
 }
 
@@ -48,9 +47,9 @@ func (c *Client) Versions(ctx context.Context, kind wire.Kind, name string, page
 	return do[wire.List[wire.Definition]](ctx, c, get(queryOf(page), kind.Collection(), name, "versions"))
 }
 
-// Rollback saves an earlier version of a definition again, as its newest. Version 0 means the one before the current.
-func (c *Client) Rollback(ctx context.Context, kind wire.Kind, name string, version int64) (wire.Definition, error) {
-	return do[wire.Definition](ctx, c, post(wire.Rollback{Version: version}, kind.Collection(), name, "rollback"))
+// Rollback saves an earlier version of a definition again, as its newest.
+func (c *Client) Rollback(ctx context.Context, kind wire.Kind, name string, rollback wire.Rollback, conditions ...Condition) (wire.Definition, error) {
+	return do[wire.Definition](ctx, c, post(rollback, kind.Collection(), name, "rollback").when(conditions))
 }
 
 // PauseTarget stops deliveries to a target. Its tasks wait.

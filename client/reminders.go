@@ -53,15 +53,13 @@ func (c *Client) SnoozeReminder(ctx context.Context, id string, snooze wire.Snoo
 }
 
 // ReadReminder records that a person has seen a reminder, which spares them its fallback.
-func (c *Client) ReadReminder(ctx context.Context, id string, reading wire.Reading) (wire.Reminder, error) {
+func (c *Client) ReadReminder(ctx context.Context, id string, reading wire.ReminderReading) (wire.Reminder, error) {
 	return do[wire.Reminder](ctx, c, post(reading, "reminders", id, "read").repeatableIf(true))
 }
 
 // Replan applies a policy, and its recipients' zones, as they are now to its open reminders. It may take minutes.
-func (c *Client) Replan(ctx context.Context, policy string, dryRun bool) (wire.ReplanResult, error) {
-	replan := post(nil, "policies", policy, "replan")
-	replan.query = queryOf(wire.DryRun{DryRun: dryRun})
-	return do[wire.ReplanResult](ctx, c, replan.repeatableIf(true))
+func (c *Client) Replan(ctx context.Context, policy string, replan wire.Replan) (wire.ReplanResult, error) {
+	return do[wire.ReplanResult](ctx, c, post(replan, "policies", policy, "replan").repeatableIf(true))
 }
 
 // TryPolicy shows the plan and the messages of a policy for a sample reminder, and stores and sends nothing.

@@ -38,7 +38,7 @@ func everyCall(ctx context.Context) []apiCall {
 		{"POST /v1/tasks/a/run", once, func(c *Client) error { return errOf(c.RunTask(ctx, "a")) }},
 		{"POST /v1/tasks/a/retry", once, func(c *Client) error { return errOf(c.RetryTask(ctx, "a")) }},
 		{"POST /v1/tasks/a/resend", once, func(c *Client) error { return errOf(c.ResendTask(ctx, "a")) }},
-		{"POST /v1/tasks/a/resolve", once, func(c *Client) error { return errOf(c.ResolveTask(ctx, "a", wire.AsRetry)) }},
+		{"POST /v1/tasks/a/resolve", once, func(c *Client) error { return errOf(c.ResolveTask(ctx, "a", wire.Resolution{As: wire.AsRetry})) }},
 		{"POST /v1/tasks/a/complete", safe, func(c *Client) error { return errOf(c.CompleteTask(ctx, "a", wire.Completion{OK: new(true)})) }},
 		{"POST /v1/tasks/a/complete", once, func(c *Client) error { return errOf(c.CompleteTask(ctx, "a", wire.Completion{OK: new(false)})) }},
 		{"POST /v1/replays", once, func(c *Client) error { return errOf(c.Replay(ctx, wire.Bulk{})) }},
@@ -52,11 +52,11 @@ func everyCall(ctx context.Context) []apiCall {
 		{"GET /v1/targets", safe, func(c *Client) error { return errOf(c.Definitions(ctx, target, page)) }},
 		{"DELETE /v1/targets/t", once, func(c *Client) error { return c.DeleteDefinition(ctx, target, "t") }},
 		{"GET /v1/targets/t/versions", safe, func(c *Client) error { return errOf(c.Versions(ctx, target, "t", page)) }},
-		{"POST /v1/targets/t/rollback", once, func(c *Client) error { return errOf(c.Rollback(ctx, target, "t", 0)) }},
+		{"POST /v1/targets/t/rollback", once, func(c *Client) error { return errOf(c.Rollback(ctx, target, "t", wire.Rollback{})) }},
 		{"POST /v1/targets/t/pause", safe, func(c *Client) error { return errOf(c.PauseTarget(ctx, "t")) }},
 		{"POST /v1/targets/t/resume", safe, func(c *Client) error { return errOf(c.ResumeTarget(ctx, "t")) }},
-		{"GET /v1/schedules/s/runs?to=x", safe, func(c *Client) error { return errOf(c.Runs(ctx, "s", wire.RunQuery{To: "x"}, page)) }},
-		{"POST /v1/schedules/s/run", once, func(c *Client) error { return errOf(c.RunSchedule(ctx, "s", wire.RunRequest{})) }},
+		{"GET /v1/schedules/s/runs?to=x", safe, func(c *Client) error { return errOf(c.ScheduleRuns(ctx, "s", wire.ScheduleRunQuery{To: "x"}, page)) }},
+		{"POST /v1/schedules/s/run", once, func(c *Client) error { return errOf(c.RunSchedule(ctx, "s", wire.ScheduleRunRequest{})) }},
 		{"POST /v1/schedules/s/backfill", safe, func(c *Client) error { return errOf(c.Backfill(ctx, "s", wire.Backfill{})) }},
 		{"POST /v1/schedules/s/pause", safe, func(c *Client) error { return errOf(c.PauseSchedule(ctx, "s")) }},
 		{"POST /v1/schedules/s/resume", safe, func(c *Client) error { return errOf(c.ResumeSchedule(ctx, "s")) }},
@@ -65,7 +65,7 @@ func everyCall(ctx context.Context) []apiCall {
 		{"POST /v1/tokens", once, func(c *Client) error { return errOf(c.CreateToken(ctx, wire.NewToken{})) }},
 		{"GET /v1/tokens", safe, func(c *Client) error { return errOf(c.Tokens(ctx, page)) }},
 		{"DELETE /v1/tokens/k", once, func(c *Client) error { return c.RevokeToken(ctx, "k") }},
-		{"POST /v1/namespaces", safe, func(c *Client) error { return errOf(c.CreateNamespace(ctx, "n")) }},
+		{"POST /v1/namespaces", safe, func(c *Client) error { return errOf(c.CreateNamespace(ctx, wire.NewNamespace{Name: "n"})) }},
 		{"GET /v1/namespaces", safe, func(c *Client) error { return errOf(c.Namespaces(ctx, page)) }},
 	}
 }
@@ -121,7 +121,7 @@ func TestEveryCallIsRetriedWhenItCouldNotConnect(t *testing.T) {
 
 func TestCreatesGetTheirIDsBeforeTheFirstTry(t *testing.T) {
 	f, tasks := serve(t, success), []wire.NewTask{{}, {ID: "mine"}, {}}
-	var batch wire.Batch
+	var batch wire.TaskBatch
 	var single wire.NewTask
 	if err := errors.Join(
 		errOf(f.CreateTasks(t.Context(), tasks)), json.Unmarshal([]byte(f.seen()[0].body), &batch),

@@ -6,15 +6,15 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Runs returns one page of a schedule's runs, newest first.
-func (c *Client) Runs(ctx context.Context, name string, query wire.RunQuery, page wire.Page) (wire.List[wire.Run], error) {
-	return do[wire.List[wire.Run]](ctx, c, get(queryOf(query, page), "schedules", name, "runs"))
+// ScheduleRuns returns one page of a schedule's runs, newest first.
+func (c *Client) ScheduleRuns(ctx context.Context, name string, query wire.ScheduleRunQuery, page wire.Page) (wire.List[wire.ScheduleRun], error) {
+	return do[wire.List[wire.ScheduleRun]](ctx, c, get(queryOf(query, page), "schedules", name, "runs"))
 }
 
 // RunSchedule runs a schedule now, or the earlier run that the request names again.
 // If that run is still under way, it is returned as it stands.
-func (c *Client) RunSchedule(ctx context.Context, name string, request wire.RunRequest) (wire.Run, error) {
-	return do[wire.Run](ctx, c, post(request, "schedules", name, "run"))
+func (c *Client) RunSchedule(ctx context.Context, name string, request wire.ScheduleRunRequest) (wire.ScheduleRun, error) {
+	return do[wire.ScheduleRun](ctx, c, post(request, "schedules", name, "run"))
 }
 
 // Backfill makes a schedule's runs in a window that have not been delivered.
@@ -38,8 +38,7 @@ func (c *Client) TrySchedule(ctx context.Context, trial wire.ScheduleTrial) (wir
 	return do[wire.ScheduleTrialResult](ctx, c, post(trial, "schedule-trials").repeatableIf(true))
 }
 
-// NextRuns returns the ten schedules that come due soonest.
-func (c *Client) NextRuns(ctx context.Context) ([]wire.NextRun, error) {
-	list, err := do[wire.List[wire.NextRun]](ctx, c, get(nil, "next-runs"))
-	return list.Items, err
+// NextRuns returns the schedules that come due soonest.
+func (c *Client) NextRuns(ctx context.Context, query wire.NextRunQuery) (wire.List[wire.NextRun], error) {
+	return do[wire.List[wire.NextRun]](ctx, c, get(queryOf(query), "next-runs"))
 }

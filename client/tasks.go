@@ -19,14 +19,14 @@ func (c *Client) CreateTask(ctx context.Context, task wire.NewTask) (wire.Task, 
 
 // CreateTasks makes up to [wire.MaxBatchTasks] tasks, all or none. The slice is not changed:
 // to know the ids, set them yourself. After a retry, tasks that the first try made count as existing.
-func (c *Client) CreateTasks(ctx context.Context, tasks []wire.NewTask) (wire.BatchResult, error) {
+func (c *Client) CreateTasks(ctx context.Context, tasks []wire.NewTask) (wire.TaskBatchResult, error) {
 	tasks = slices.Clone(tasks)
 	for i := range tasks {
 		if tasks[i].ID == "" {
 			tasks[i].ID = NewID()
 		}
 	}
-	return do[wire.BatchResult](ctx, c, post(wire.Batch{Tasks: tasks}, "tasks", "batch").repeatableIf(true))
+	return do[wire.TaskBatchResult](ctx, c, post(wire.TaskBatch{Tasks: tasks}, "tasks", "batch").repeatableIf(true))
 }
 
 // ReplaceTask makes the task with task.ID, or replaces a waiting or finished one and keeps its history.
@@ -52,35 +52,35 @@ func (c *Client) EditTask(ctx context.Context, id string, edit wire.TaskEdit, co
 }
 
 // CancelTask withdraws a task. Check the reply's MaybeSent: an earlier attempt may have arrived.
-func (c *Client) CancelTask(ctx context.Context, id string) (wire.Task, error) {
-	return do[wire.Task](ctx, c, post(nil, "tasks", id, "cancel").repeatableIf(true))
+func (c *Client) CancelTask(ctx context.Context, id string, conditions ...Condition) (wire.Task, error) {
+	return do[wire.Task](ctx, c, post(nil, "tasks", id, "cancel").repeatableIf(true).when(conditions))
 }
 
 // RunTask makes a scheduled task due now.
-func (c *Client) RunTask(ctx context.Context, id string) (wire.Task, error) {
-	return do[wire.Task](ctx, c, post(nil, "tasks", id, "run"))
+func (c *Client) RunTask(ctx context.Context, id string, conditions ...Condition) (wire.Task, error) {
+	return do[wire.Task](ctx, c, post(nil, "tasks", id, "run").when(conditions))
 }
 
 // RetryTask gives a dead or expired task new attempts, under the same delivery id.
-func (c *Client) RetryTask(ctx context.Context, id string) (wire.Task, error) {
-	return do[wire.Task](ctx, c, post(nil, "tasks", id, "retry"))
+func (c *Client) RetryTask(ctx context.Context, id string, conditions ...Condition) (wire.Task, error) {
+	return do[wire.Task](ctx, c, post(nil, "tasks", id, "retry").when(conditions))
 }
 
 // ResendTask delivers a finished task a second time, under a new delivery id.
-func (c *Client) ResendTask(ctx context.Context, id string) (wire.Task, error) {
-	return do[wire.Task](ctx, c, post(nil, "tasks", id, "resend"))
+func (c *Client) ResendTask(ctx context.Context, id string, conditions ...Condition) (wire.Task, error) {
+	return do[wire.Task](ctx, c, post(nil, "tasks", id, "resend").when(conditions))
 }
 
 // ResolveTask settles an unconfirmed task.
-func (c *Client) ResolveTask(ctx context.Context, id string, as wire.Verdict) (wire.Task, error) {
-	return do[wire.Task](ctx, c, post(wire.Resolution{As: as}, "tasks", id, "resolve"))
+func (c *Client) ResolveTask(ctx context.Context, id string, resolution wire.Resolution, conditions ...Condition) (wire.Task, error) {
+	return do[wire.Task](ctx, c, post(resolution, "tasks", id, "resolve").when(conditions))
 }
 
 // CompleteTask reports on a task that its receiver accepted with 202.
-func (c *Client) CompleteTask(ctx context.Context, id string, completion wire.Completion) (wire.Task, error) {
+func (c *Client) CompleteTask(ctx context.Context, id string, completion wire.Completion, conditions ...Condition) (wire.Task, error) {
 	// A failure reported twice could be charged to the next attempt.
 	succeeded := completion.OK != nil && *completion.OK
-	return do[wire.Task](ctx, c, post(completion, "tasks", id, "complete").repeatableIf(succeeded))
+	return do[wire.Task](ctx, c, post(completion, "tasks", id, "complete").repeatableIf(succeeded).when(conditions))
 }
 
 // Replay retries the dead and expired tasks that a filter picks. It may take minutes.

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/alert"
 	"github.com/duly-scheduler/duly/internal/store/storetest"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -148,7 +149,7 @@ func TestAnAlertThatReachesNobodySaysSo(t *testing.T) {
 		contains(t, n.command("alert", "test").exits(1), "duly alert route TARGET")
 		n.provokeMissedAlert()
 		n.prints(`"level":"ERROR","msg":"alert firing, and nobody is being told"[^\n]*"alert":"missed"[^\n]*Target orders: 1 missed`)
-		equal(t, "untold", n.awaitAlert("missed", "orders").Untold, wire.NoRoute)
+		equal(t, "untold", n.awaitAlert("missed", "orders").Untold, alert.NoRoute)
 		contains(t, n.duly("status"), "Target orders: 1 missed", "nobody is being told")
 		n.duly("watch", "--once")
 

@@ -147,6 +147,6 @@ func TestInputAtTheLimitsIsAccepted(t *testing.T) {
 		equal(t, "bytes", len(r.await("large", 1).body), wire.MaxPayloadBytes)
 		tasks := slices.Repeat([]string{`{"target": "hook", "after": "36500d"}`}, wire.MaxBatchTasks)
 		tasks[0] = taskJSON("deep", "hook", "1h", `"payload": `+nested(wire.MaxJSONDepth))
-		equal(t, "created", decode[wire.BatchResult](n.call(200, "POST /v1/tasks/batch", batchJSON(tasks...))).Created, wire.MaxBatchTasks)
+		equal(t, "created", decode[wire.TaskBatchResult](n.call(200, "POST /v1/tasks/batch", batchJSON(tasks...))).Created, wire.MaxBatchTasks)
 	})
 }

@@ -39,7 +39,7 @@ func TestReminderCommands(t *testing.T) {
 		{set, 0, "2099-03-31 14:00:00"},
 		{"reminder list --policy renewal --state open", 0, "lease"},
 		{"task list --policy renewal", 0, "scheduled"},
-		{"reminder replan --policy renewal --dry-run", 0, "1 unchanged"},
+		{"reminder replan renewal --dry-run", 0, "1 unchanged"},
 		{"reminder read visa --contact lin --clicked", 0, "clicked"},
 		{"reminder snooze visa --for 2h", 0, "snooze"},
 		{"reminder funnel renewal", 0, "before 7d"},

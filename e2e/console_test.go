@@ -25,7 +25,7 @@ func TestThreePeopleDoTheirJobsInTheDemo(t *testing.T) {
 	b.Follow(chromedp.KeyEvent("omar\r"))
 	b.press("Your 20% coupon")
 	b.sees("did not reach omar by sms", "run out of credit")
-	b.press("Replay")
+	b.press("Retry")
 	b.sees("Not known to have been read")
 	lacks(t, b.text(), "did not reach")
 

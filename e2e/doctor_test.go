@@ -19,10 +19,10 @@ func (n *node) doctorFindings() map[string][]string {
 	t.Helper()
 	doctor := n.command("doctor", "--json")
 	doctor.exits(1)
-	var checkup wire.Checkup
-	must(t, json.Unmarshal([]byte(doctor.stdout.String()), &checkup))
+	var checklist wire.Checklist
+	must(t, json.Unmarshal([]byte(doctor.stdout.String()), &checklist))
 	found := map[string][]string{}
-	for _, check := range checkup.Checks {
+	for _, check := range checklist.Checks {
 		if len(check.Shortfalls) > 0 {
 			found[check.Name] = check.Shortfalls
 		}

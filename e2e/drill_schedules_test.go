@@ -155,15 +155,15 @@ func (d *ticking) deliveries(name string) map[string][]delivery {
 func (d *ticking) judge(name string) int {
 	t, ticks := d.t, seconds(d.from, d.to)
 	t.Helper()
-	var runs []wire.Run
+	var runs []wire.ScheduleRun
 	eventually(t, "the runs of "+name+" to end", func() bool {
 		runs = d.runs(name, "")
 		return slices.Contains(plannedTimes(runs), ticks[len(ticks)-1]) &&
-			!slices.ContainsFunc(runs, func(run wire.Run) bool { return run.State == wire.Scheduled || run.State == wire.Running })
+			!slices.ContainsFunc(runs, func(run wire.ScheduleRun) bool { return run.State == wire.Scheduled || run.State == wire.Running })
 	})
 	equal(t, "the ticks of "+name+" on record", plannedTimes(runs), ticks)
 
-	byState := map[wire.State][]wire.Run{}
+	byState := map[wire.State][]wire.ScheduleRun{}
 	for _, run := range runs {
 		byState[run.State] = append(byState[run.State], run)
 	}

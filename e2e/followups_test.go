@@ -75,7 +75,7 @@ func TestFollowUpsBecomeOneTodoEach(t *testing.T) {
 		n.settledRun("unfinished", monday)
 		equal(t, "the manager's inbox", each(n.inbox("mei", ""), func(m wire.InboxMessage) string { return m.Title + "\n" + m.Body }),
 			[]string{"Unfinished follow-ups: 2\n- lin: Call Cobalt (" + date + ")\n- lin: Call Birch (" + date + ")"})
-		equal(t, "the planned runs", each(list[wire.Run](n.caller, "/v1/schedules/follow-ups/runs?limit=10"), func(run wire.Run) string {
+		equal(t, "the planned runs", each(list[wire.ScheduleRun](n.caller, "/v1/schedules/follow-ups/runs?limit=10"), func(run wire.ScheduleRun) string {
 			return run.PlannedAt.In(shanghai(t)).Format("Mon 15:04")
 		}), []string{"Mon 09:00", "Fri 09:00"})
 	})

@@ -54,10 +54,10 @@ func TestMetricsAndTheLogShowAMiss(t *testing.T) {
 		n.missOne()
 		n.scrapes(
 			`duly_build_info{node="one",version="`+strings.Fields(n.duly("version"))[1]+`"} 1`,
-			`duly_tasks_ended_total{namespace="default",outcome="delivered",target="willing"} 1`,
-			`duly_tasks_ended_total{namespace="default",outcome="dead",target="refusing"} 1`,
+			`duly_tasks_ended_total{namespace="default",state="delivered",target="willing"} 1`,
+			`duly_tasks_ended_total{namespace="default",state="dead",target="refusing"} 1`,
 			`duly_lateness_seconds_count{namespace="default",target="willing"} 1`,
-			`duly_missed_tasks{namespace="default",outcome="dead",target="refusing"} 1`,
+			`duly_missed_tasks{namespace="default",state="dead",target="refusing"} 1`,
 			`duly_recent_expected_tasks{namespace="default",target="refusing"} 1`,
 			`duly_recent_delivered_tasks{namespace="default",target="refusing"} 0`,
 			`duly_node_state{node="one",state="up"} 1`, `duly_store_up 1`,
@@ -94,7 +94,7 @@ func TestMetricsOutlastTheStore(t *testing.T) {
 	n := newSite(t, func(testing.TB) string { return postgresURL(postgres.address) }).start()
 	n.missOne()
 	postgres.stop(fastStop)
-	n.scrapes("duly_store_up 0", `duly_tasks_ended_total{namespace="default",outcome="delivered",target="willing"} 1`)
+	n.scrapes("duly_store_up 0", `duly_tasks_ended_total{namespace="default",state="delivered",target="willing"} 1`)
 	lacks(t, n.get("/metrics").body, "duly_backlog_tasks", `duly_store_errors_total{class="read"} 0`)
 	postgres.start()
 	n.scrapes("duly_store_up 1")

@@ -33,6 +33,11 @@ func TestTheOpenAPIDocumentDescribesTheServer(t *testing.T) {
 		}
 	}
 
+	schema := func(name string) string { return string(document.Components.Schemas[name]) }
+	contains(t, schema("NewTask"), `"additionalProperties":false`, `"enum":["high"`)
+	contains(t, schema("Task"), `"x-extensible-enum":["scheduled"`)
+	equal(t, "a reply is closed to new fields", strings.Contains(schema("Task"), `"additionalProperties":false`), false)
+
 	references := regexp.MustCompile(`"\$ref":"([^"]*)"`).FindAllStringSubmatch(served.body, -1)
 	if references == nil {
 		t.Error("the document has no references")

@@ -36,22 +36,22 @@ func scheduleStatus(r reply) wire.ScheduleStatus {
 }
 
 // runs lists those that a query picks, oldest first.
-func (c caller) runs(schedule, query string) []wire.Run {
+func (c caller) runs(schedule, query string) []wire.ScheduleRun {
 	c.t.Helper()
-	runs := list[wire.Run](c, "/v1/schedules/"+schedule+"/runs?"+query)
+	runs := list[wire.ScheduleRun](c, "/v1/schedules/"+schedule+"/runs?"+query)
 	slices.Reverse(runs)
 	return runs
 }
 
 func (c caller) runNow(schedule string) wire.Time {
 	c.t.Helper()
-	return decode[wire.Run](c.call(http.StatusCreated, "POST /v1/schedules/"+schedule+"/run", "{}")).PlannedAt
+	return decode[wire.ScheduleRun](c.call(http.StatusCreated, "POST /v1/schedules/"+schedule+"/run", "{}")).PlannedAt
 }
 
 // awaitRun waits for the run of a planned time to show something.
-func (c caller) awaitRun(schedule string, planned wire.Time, shows func(wire.Run) bool) wire.Run {
+func (c caller) awaitRun(schedule string, planned wire.Time, shows func(wire.ScheduleRun) bool) wire.ScheduleRun {
 	c.t.Helper()
-	var runs []wire.Run
+	var runs []wire.ScheduleRun
 	eventually(c.t, fmt.Sprintf("the run of %s at %s", schedule, planned), func() bool {
 		runs = c.runs(schedule, between(planned.Time, planned.Add(time.Millisecond)))
 		return len(runs) == 1 && shows(runs[0])
@@ -59,7 +59,7 @@ func (c caller) awaitRun(schedule string, planned wire.Time, shows func(wire.Run
 	return runs[0]
 }
 
-func isDelivered(run wire.Run) bool { return run.State == wire.Delivered }
+func isDelivered(run wire.ScheduleRun) bool { return run.State == wire.Delivered }
 
 func between(from, to time.Time) string {
 	return fmt.Sprintf("from=%s&to=%s", wire.At(from), wire.At(to))
@@ -74,7 +74,7 @@ func seconds(from, to time.Time) (instants []string) {
 }
 
 // plannedTimes lists the ticks of a per-second schedule's runs, with ranges spelt out.
-func plannedTimes(runs []wire.Run) (instants []string) {
+func plannedTimes(runs []wire.ScheduleRun) (instants []string) {
 	for _, run := range runs {
 		instants = append(instants, seconds(run.PlannedAt.Time, run.PlannedAt.Add(time.Duration(max(run.Count, 1))*time.Second))...)
 	}
@@ -176,7 +176,7 @@ func TestShardsAreSpreadAndTakenOver(t *testing.T) {
 		return slices.Equal(nodes, []string{"a", "b", "c"})
 	})
 
-	run := n.awaitRun("held", n.runNow("held"), func(run wire.Run) bool {
+	run := n.awaitRun("held", n.runNow("held"), func(run wire.ScheduleRun) bool {
 		return !slices.ContainsFunc(run.Shards, func(shard wire.Progress) bool { return shard.State != wire.Running })
 	})
 	equal(t, "the shards", each(run.Shards, func(shard wire.Progress) string { return hook.await(shard.Task, 1).header.Get("Duly-Shard") }),

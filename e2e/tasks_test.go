@@ -72,7 +72,7 @@ func TestCreateEditAndReplace(t *testing.T) {
 
 		n.call(409, "POST /v1/tasks/batch", batchJSON(taskJSON("c", "hook", "1h"), taskJSON("a", "hook", "3h")))
 		batch := n.call(200, "POST /v1/tasks/batch", batchJSON(taskJSON("c", "hook", "1h"), taskJSON("a", "hook", "1h")))
-		equal(t, "batch", decode[wire.BatchResult](batch), wire.BatchResult{Created: 1, Existing: 1})
+		equal(t, "batch", decode[wire.TaskBatchResult](batch), wire.TaskBatchResult{Created: 1, Existing: 1})
 		equal(t, "Allow", n.call(405, "DELETE /v1/tasks/a", "").header.Get("Allow"), "GET, PUT, PATCH")
 	})
 }

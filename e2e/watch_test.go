@@ -71,7 +71,7 @@ func TestTheWatchdogTellsOfAStoppedServerAndOfItsReturn(t *testing.T) {
 		once.exits(1)
 		var health wire.Health
 		must(t, json.Unmarshal([]byte(once.stdout.String()), &health))
-		equal(t, "the fault", health.Faults[0].Kind, wire.FaultGone)
+		equal(t, "the fault", health.Faults[0].Kind, "gone")
 		n.restart()
 		awaitWatchMessage(t, told, "Duly is well again")
 		equal(t, "alarms", strings.Count(told.String(), "Duly is not well: the server does not answer"), 1)

@@ -25,19 +25,19 @@ func Metrics() []Metric {
 	}
 }
 
-// Subject is what an alert fires about.
-type Subject struct {
+// AlertSubject is what an alert fires about.
+type AlertSubject struct {
 	Kind string `json:"kind" doc:"A kind of definition, or Node, or Store."`
 	Name string `json:"name,omitempty"`
 }
 
 // Firing is an alert that is firing, about one subject.
 type Firing struct {
-	Name    string  `json:"name" doc:"The alert's."`
-	Metric  Metric  `json:"metric"`
-	Subject Subject `json:"subject"`
-	Since   Time    `json:"since"`
-	Message string  `json:"message" doc:"What is wrong, with its figures."`
+	Name    string       `json:"name" doc:"The alert's."`
+	Metric  Metric       `json:"metric"`
+	Subject AlertSubject `json:"subject"`
+	Since   Time         `json:"since"`
+	Message string       `json:"message" doc:"What is wrong, with its figures."`
 	Figures
 	Tasks   *Filter `json:"tasks,omitempty" doc:"Picks the affected tasks."`
 	Link    string  `json:"link" doc:"The page that shows what is affected."`
@@ -51,9 +51,6 @@ type Firing struct {
 	AcknowledgedAt Time   `json:"acknowledged_at,omitzero"`
 	AcknowledgedBy string `json:"acknowledged_by,omitempty"`
 }
-
-// NoRoute is a Firing's Untold when its alert has no route.
-const NoRoute = "it has no route, so nobody is being told"
 
 // Figures are what a Firing's message is made of. Lengths of time are in milliseconds.
 type Figures struct {
@@ -99,8 +96,8 @@ const (
 	AlertTest    = "test"
 )
 
-// RouteTrial is how a test message fared on one of an alert's routes.
-type RouteTrial struct {
+// RouteTestResult is how a test message fared on one of an alert's routes.
+type RouteTestResult struct {
 	Via string `json:"via"`
 	TestResult
 }

@@ -84,6 +84,11 @@ const (
 	Unchanged Effect = "unchanged"
 )
 
+// ApplyResult reports on each document of an Apply, in order.
+type ApplyResult struct {
+	Items []Applied `json:"items"`
+}
+
 // Applied reports on one document of an Apply.
 type Applied struct {
 	Kind    Kind     `json:"kind"`
@@ -100,8 +105,9 @@ type Rollback struct {
 
 // AuditQuery picks entries of the audit log.
 type AuditQuery struct {
-	Kind string `query:"kind" doc:"Only entries about this kind of thing, such as Target or Token."`
-	Name string `query:"name" doc:"Only entries about things of this name."`
+	Kind  string `query:"kind" doc:"Only entries about this kind of thing, such as Target or Token."`
+	Name  string `query:"name" doc:"Only entries about things of this name."`
+	Actor string `query:"actor" doc:"Only what the token or the user of this name did."`
 }
 
 // AuditEntry records who changed what, and when.

@@ -21,21 +21,13 @@ type HealthFault struct {
 	Message string    `json:"message" doc:"The cause and the remedy."`
 }
 
-// FaultKind sorts faults.
+// FaultKind sorts faults. The command duly watch adds those that only it can see.
 type FaultKind string
 
-// The faults that a server reports.
+// The faults.
 const (
 	FaultStuck   FaultKind = "stuck"   // a node's duty has stopped turning
 	FaultUnbegun FaultKind = "unbegun" // a schedule's run never began
 	FaultStore   FaultKind = "store"   // the node cannot read its store
 	FaultUntold  FaultKind = "untold"  // an alert is firing, and all its routes fail
-)
-
-// The faults that only a watchdog can see.
-const (
-	FaultGone     FaultKind = "gone"     // no answer, or none in time
-	FaultFailing  FaultKind = "failing"  // an error of the server's, or of its proxy's
-	FaultRefused  FaultKind = "refused"  // the token is missing or not accepted
-	FaultStranger FaultKind = "stranger" // an answer that is no report of health
 )

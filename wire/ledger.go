@@ -28,7 +28,7 @@ type Ledger struct {
 	Expected      int64    `json:"expected" doc:"Delivered, unconfirmed, dead, expired and overdue together."`
 	Resent        int64    `json:"resent" doc:"Sends that may have been repeats: those after an unknown outcome, and resend calls."`
 	DeliveryRatio float64  `json:"delivery_ratio" doc:"Delivered over expected. Missed and overdue tasks count against it; excused ones do not. It is 1 if nothing was expected."`
-	RepeatRate    float64  `json:"repeat_rate" doc:"Resent over delivered. It is 0 if nothing was delivered."`
+	ResentRatio   float64  `json:"resent_ratio" doc:"Resent over delivered. It is 0 if nothing was delivered."`
 	Lateness      Lateness `json:"lateness_ms"`
 }
 

@@ -18,7 +18,7 @@ func Marshal(v any) ([]byte, error) {
 		return splice(&v, raw{"result", &v.Result})
 	case Task:
 		return splice(&v, raw{"result", &v.Result}, raw{"payload", &v.Payload})
-	case Batch:
+	case TaskBatch:
 		return spliceList("tasks", v.Tasks, struct{}{})
 	case List[Task]:
 		return spliceList("items", v.Items, struct {

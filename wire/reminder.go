@@ -86,12 +86,12 @@ type ReminderStep struct {
 
 // ReminderQuery picks reminders. Every field that is given must match.
 type ReminderQuery struct {
-	Policy  string  `query:"policy"`
-	Contact string  `query:"contact" doc:"The name of someone in to or escalate_to, whether defined or described in place."`
-	State   string  `query:"state" doc:"open, done or cancelled."`
-	From    Instant `query:"from" doc:"Due at or after this time."`
-	To      Instant `query:"to" doc:"Due before this time."`
-	Zone    string  `query:"zone" doc:"The IANA zone of from and to, if they are wall times."`
+	Policy  string        `query:"policy"`
+	Contact string        `query:"contact" doc:"The name of someone in to or escalate_to, whether defined or described in place."`
+	State   ReminderState `query:"state" doc:"open, done or cancelled."`
+	From    Instant       `query:"from" doc:"Due at or after this time."`
+	To      Instant       `query:"to" doc:"Due before this time."`
+	Zone    string        `query:"zone" doc:"The IANA zone of from and to, if they are wall times."`
 }
 
 // Snooze asks for silence, and then for one more message. It takes For or Until; with neither, it lasts an hour.
@@ -102,10 +102,15 @@ type Snooze struct {
 	Contact string   `json:"contact,omitempty" doc:"Whom it is for. The default is everyone in to."`
 }
 
-// Reading says that a person has seen the messages sent to them so far.
-type Reading struct {
+// ReminderReading says that a person has seen the messages sent to them so far.
+type ReminderReading struct {
 	Contact string `json:"contact"`
 	Clicked bool   `json:"clicked,omitempty" doc:"They also went on to the reminder's URL."`
+}
+
+// Replan asks to apply a policy, as it is now, to its open reminders.
+type Replan struct {
+	DryRun bool `json:"dry_run,omitempty" doc:"Only count them."`
 }
 
 // ReplanResult counts the open reminders of a policy that was applied to them.

@@ -110,9 +110,9 @@ type Finding struct {
 
 // FindingQuery picks findings. Every field that is given must match.
 type FindingQuery struct {
-	Run      int    `query:"run" doc:"A run's id."`
-	Key      string `query:"key"`
-	Decision string `query:"decision" doc:"created, deduplicated, previewed or failed."`
+	Run      int64    `query:"run" doc:"A run's id."`
+	Key      string   `query:"key"`
+	Decision Decision `query:"decision" doc:"created, deduplicated, previewed or failed."`
 }
 
 // ExplainQuery names an item.

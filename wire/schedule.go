@@ -4,8 +4,13 @@ import "encoding/json"
 
 // ScheduleStatus stands under "status" in a schedule that is read back. Saving ignores it.
 type ScheduleStatus struct {
-	LastRun *Run `json:"last_run,omitempty" doc:"The run that was planned last, without its result."`
-	NextAt  Time `json:"next_at,omitzero" doc:"When the next run is due, jitter included. A paused or ended schedule has none."`
+	LastRun *ScheduleRun `json:"last_run,omitempty" doc:"The run that was planned last, without its result."`
+	NextAt  Time         `json:"next_at,omitzero" doc:"When the next run is due, jitter included. A paused or ended schedule has none."`
+}
+
+// NextRunQuery says how many of the schedules that come due soonest to list.
+type NextRunQuery struct {
+	Limit int `query:"limit" doc:"1 to 100. The default is 10."`
 }
 
 // NextRun is when a schedule next comes due.
@@ -38,8 +43,8 @@ const (
 	TriggerBackfill Trigger = "backfill" // a backfill, or a retry of its task
 )
 
-// Run is one occurrence of a schedule, or with Count a range of those that were passed over.
-type Run struct {
+// ScheduleRun is one occurrence of a schedule, or with Count a range of those that were passed over.
+type ScheduleRun struct {
 	PlannedAt    Time    `json:"planned_at"`
 	BusinessDate string  `json:"business_date" doc:"The date of planned_at in the schedule's zone."`
 	Count        int     `json:"count,omitempty" doc:"In a range, how many occurrences were passed over."`
@@ -63,15 +68,15 @@ type Progress struct {
 	Result     json.RawMessage `json:"result,omitempty" doc:"The JSON that the target answered."`
 }
 
-// RunQuery picks runs by their planned time. A range counts by its first occurrence.
-type RunQuery struct {
+// ScheduleRunQuery picks runs by their planned time. A range counts by its first occurrence.
+type ScheduleRunQuery struct {
 	From Instant `query:"from" doc:"Planned at or after this time."`
 	To   Instant `query:"to" doc:"Planned before this time."`
 	Zone string  `query:"zone" doc:"The IANA zone of wall times. The default is the schedule's."`
 }
 
-// RunRequest asks for a run now, or with one of its fields for an earlier run again.
-type RunRequest struct {
+// ScheduleRunRequest asks for a run now, or with one of its fields for an earlier run again.
+type ScheduleRunRequest struct {
 	BusinessDate string  `json:"business_date,omitempty" doc:"A date, such as 2027-03-01: that day's last run."`
 	PlannedAt    Instant `json:"planned_at,omitempty" doc:"The planned time of a run that is on record."`
 }

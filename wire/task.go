@@ -71,13 +71,13 @@ type ParameterKey struct {
 	Key  string `json:"key,omitempty" doc:"Without one, or with one that the parameter does not have, the value is its default."`
 }
 
-// Batch asks for many tasks, all or none.
-type Batch struct {
+// TaskBatch asks for many tasks, all or none.
+type TaskBatch struct {
 	Tasks []NewTask `json:"tasks"`
 }
 
-// BatchResult counts the tasks of a Batch.
-type BatchResult struct {
+// TaskBatchResult counts the tasks of a TaskBatch.
+type TaskBatchResult struct {
 	Created  int `json:"created"`
 	Existing int `json:"existing"`
 }
@@ -114,7 +114,7 @@ type Task struct {
 	Step          *StepFacts        `json:"step,omitempty" doc:"The reminder that it is a message of, if it is one."`
 	MaybeSent     bool              `json:"maybe_sent,omitempty" doc:"The outcome of an earlier attempt is unknown, so the receiver may have acted on it."`
 	Attempts      []Attempt         `json:"attempts" doc:"Oldest first."`
-	Changes       []Change          `json:"changes,omitempty" doc:"What callers did to it after making it, oldest first."`
+	Changes       []TaskChange      `json:"changes,omitempty" doc:"What callers did to it after making it, oldest first."`
 	Result        json.RawMessage   `json:"result,omitempty" doc:"The JSON that the target answered."`
 	Payload       json.RawMessage   `json:"payload,omitempty"`
 }
@@ -147,8 +147,8 @@ type StepFacts struct {
 	To       string `json:"to"`
 }
 
-// Change is one thing that a caller did to a task.
-type Change struct {
+// TaskChange is one thing that a caller did to a task.
+type TaskChange struct {
 	Version int64  `json:"version" doc:"The version that it made."`
 	At      Time   `json:"at"`
 	By      string `json:"by"`

@@ -12,7 +12,7 @@ func TestMarshalKeepsPayloadBytes(t *testing.T) {
 	payload := json.RawMessage("{ \"n\": 9007199254740993,\n\"s\": \"<é\\u00e9>\" }")
 	for _, v := range []any{
 		NewTask{Payload: payload}, TaskEdit{Payload: payload}, Completion{Result: payload}, Task{Payload: payload}, Task{Result: payload},
-		Batch{Tasks: []NewTask{{}, {Payload: payload}}}, List[Task]{Items: []Task{{Payload: payload}}, Next: "x"},
+		TaskBatch{Tasks: []NewTask{{}, {Payload: payload}}}, List[Task]{Items: []Task{{Payload: payload}}, Next: "x"},
 	} {
 		if got, err := Marshal(v); err != nil || !json.Valid(got) || !strings.Contains(string(got), string(payload)) {
 			t.Errorf("%T gave %s, %v", v, got, err)

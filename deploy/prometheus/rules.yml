@@ -28,7 +28,7 @@ groups:
           runbook: docs/runbooks/lateness.md
 
       - alert: DulyTasksMissed
-        expr: sum by (job, namespace, target) (max by (job, namespace, target, outcome) (duly_missed_tasks)) > 0
+        expr: sum by (job, namespace, target) (max by (job, namespace, target, state) (duly_missed_tasks)) > 0
         labels: {severity: critical}
         annotations:
           summary: '{{ $labels.target }} has tasks that are dead, expired or unconfirmed: {{ $value | printf "%.0f" }}'

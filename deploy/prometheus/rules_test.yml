@@ -63,10 +63,10 @@ tests:
   - name: a miss fires at once, and clears when it is mended
     interval: 15s
     input_series:
-      - {series: 'duly_missed_tasks{job="duly", instance="a", namespace="default", target="t", outcome="dead"}', values: 0 2 0}
-      - {series: 'duly_missed_tasks{job="duly", instance="b", namespace="default", target="t", outcome="dead"}', values: 0 2 0}
-      - {series: 'duly_missed_tasks{job="duly", instance="a", namespace="default", target="t", outcome="expired"}', values: 0 1 0}
-      - {series: 'duly_missed_tasks{job="duly", instance="b", namespace="default", target="t", outcome="expired"}', values: 0 1 0}
+      - {series: 'duly_missed_tasks{job="duly", instance="a", namespace="default", target="t", state="dead"}', values: 0 2 0}
+      - {series: 'duly_missed_tasks{job="duly", instance="b", namespace="default", target="t", state="dead"}', values: 0 2 0}
+      - {series: 'duly_missed_tasks{job="duly", instance="a", namespace="default", target="t", state="expired"}', values: 0 1 0}
+      - {series: 'duly_missed_tasks{job="duly", instance="b", namespace="default", target="t", state="expired"}', values: 0 1 0}
     alert_rule_test:
       - eval_time: 0s
         alertname: DulyTasksMissed

@@ -25,9 +25,9 @@ const fewMisses = 10
 
 // firing is one subject that an alert finds amiss. It is stored as JSON. Instants are Unix milliseconds, and 0 for not yet.
 type firing struct {
-	Subject wire.Subject `json:"subject"`
-	Figures wire.Figures `json:"figures"`
-	Latest  int64        `json:"latest,omitzero"`
+	Subject wire.AlertSubject `json:"subject"`
+	Figures wire.Figures      `json:"figures"`
+	Latest  int64             `json:"latest,omitzero"`
 	// It was first seen at SeenAt, and began to fire at Since.
 	SeenAt    int64 `json:"seen_at"`
 	Since     int64 `json:"since,omitzero"`
@@ -67,7 +67,7 @@ func (f firing) hasNews(r *rule, found reading) bool {
 func missesOf(f wire.Figures) int64 { return f.Unconfirmed + f.Dead + f.Expired + f.FailedItems }
 
 // board is all that one alert finds amiss. Its methods are the life of a firing: seen, firing, told, acknowledged, cleared, gone.
-type board map[wire.Subject]firing
+type board map[wire.AlertSubject]firing
 
 func (b board) where(holds func(firing) bool) []firing {
 	found := slices.DeleteFunc(slices.Collect(maps.Values(b)), func(f firing) bool { return !holds(f) })
@@ -84,7 +84,7 @@ func (b board) firing() []firing {
 
 // advance takes in an evaluation, and returns what has begun to fire and what has cleared.
 func (b board) advance(r *rule, readings []reading, now int64) (changed []firing) {
-	amiss := map[wire.Subject]bool{}
+	amiss := map[wire.AlertSubject]bool{}
 	for _, found := range readings {
 		f, known := b[found.subject]
 		if !known {

@@ -74,4 +74,4 @@ func forget(tx *store.Tx, alert *catalog.Definition) {
 	tx.Exec(`DELETE FROM firings WHERE namespace = $1 AND alert = $2`, alert.Namespace, alert.ID)
 }
 
-func keyOf(s wire.Subject) string { return s.Kind + " " + s.Name }
+func keyOf(s wire.AlertSubject) string { return s.Kind + " " + s.Name }

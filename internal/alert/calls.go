@@ -47,7 +47,7 @@ func (s *Service) Acknowledge(ctx context.Context, actor audit.Actor, name strin
 }
 
 // Test sends a message through each of an alert's routes.
-func (s *Service) Test(ctx context.Context, actor audit.Actor, name string) (trials []wire.RouteTrial, err error) {
+func (s *Service) Test(ctx context.Context, actor audit.Actor, name string) (trials []wire.RouteTestResult, err error) {
 	var w *watch
 	err = s.DB.Write(ctx, func(tx *store.Tx) (err error) {
 		if w, err = s.watchNamed(tx, actor.Namespace, name); err != nil {
@@ -62,7 +62,7 @@ func (s *Service) Test(ctx context.Context, actor audit.Actor, name string) (tri
 		return nil, err
 	}
 	for _, route := range w.targets {
-		trials = append(trials, wire.RouteTrial{Via: route.Name, TestResult: s.sendThrough(ctx, w, route, uuid.NewString(), s.testMessage(w))})
+		trials = append(trials, wire.RouteTestResult{Via: route.Name, TestResult: s.sendThrough(ctx, w, route, uuid.NewString(), s.testMessage(w))})
 	}
 	return trials, nil
 }

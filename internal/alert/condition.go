@@ -29,7 +29,7 @@ func (v Voice) trigger(r *rule) string {
 		if r.scope.Name == "" {
 			return v.say("%[1]s", "%[2]s", english, chinese)
 		}
-		return v.Subject(wire.Subject{Kind: string(r.scope.Kind), Name: r.scope.Name}) + v.say("", " ")
+		return v.Subject(wire.AlertSubject{Kind: string(r.scope.Kind), Name: r.scope.Name}) + v.say("", " ")
 	}
 	target, window, span := subject("A target", "某个目标"), v.span(float64(r.window)), v.span(r.threshold)
 	// A count fires once it is over its threshold.

@@ -38,7 +38,7 @@ var chineseKinds = map[string]string{
 }
 
 // Subject names what an alert fires about.
-func (v Voice) Subject(s wire.Subject) string {
+func (v Voice) Subject(s wire.AlertSubject) string {
 	return strings.TrimSpace(v.say("%[1]s %[3]s", "%[2]s %[3]s", s.Kind, chineseKinds[s.Kind], s.Name))
 }
 

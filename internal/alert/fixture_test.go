@@ -129,7 +129,7 @@ func (f *fixture) route() {
 func (f *fixture) only(kept wire.Metric) {
 	for _, m := range wire.Metrics() {
 		if m != kept {
-			f.Must(f.Catalog.Delete(f.T.Context(), f.Caller.Actor, catalog.Key{Kind: wire.KindAlert, Name: StandardName(m)}))
+			f.Must(f.Catalog.Delete(f.T.Context(), f.Caller.Actor, catalog.Key{Kind: wire.KindAlert, Name: StandardName(m)}, 0))
 		}
 	}
 }

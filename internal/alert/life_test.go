@@ -102,7 +102,7 @@ func TestWithoutARouteItShowsAndIsSentOnceThereIsOne(t *testing.T) {
 	each(t, func(t *testing.T, f *fixture) {
 		f.end(wire.Dead, f.due("orders", 1)...)
 		f.expect(f.after(0))
-		if firing := f.firing(); len(firing) != 1 || firing[0].Untold != wire.NoRoute {
+		if firing := f.firing(); len(firing) != 1 || firing[0].Untold != NoRoute {
 			t.Fatalf("firing: %+v", firing)
 		}
 		contains(t, f.log.String(), `level=ERROR msg="alert firing, and nobody is being told"`, "alert=missed")

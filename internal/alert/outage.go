@@ -20,7 +20,7 @@ func (s *Service) heedStore(fault error) {
 	defer s.outage.Unlock()
 	var readings []reading
 	if fault != nil {
-		readings = []reading{{subject: wire.Subject{Kind: subjectNode, Name: s.Node}, Figures: wire.Figures{Value: 1, Detail: target.Printable(fault.Error())}}}
+		readings = []reading{{subject: wire.AlertSubject{Kind: subjectNode, Name: s.Node}, Figures: wire.Figures{Value: 1, Detail: target.Printable(fault.Error())}}}
 	}
 	boards, now := map[int64]board{}, s.DB.Now()
 	for _, w := range *s.known.Load() {

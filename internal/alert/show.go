@@ -13,6 +13,9 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
+// NoRoute is a firing's Untold when its alert has no route.
+const NoRoute = "it has no route, so nobody is being told"
+
 // Firing returns what is firing in a namespace, oldest first.
 func (s *Service) Firing(tx *store.Tx, namespace string) ([]wire.Firing, error) {
 	watches, watchesErr := s.watchesIn(tx, namespace)
@@ -61,7 +64,7 @@ func (s *Service) show(w *watch, f firing) wire.Firing {
 		ToldAt:  instant(f.ToldAt), ToldVia: f.ToldVia, Untold: f.Untold, AcknowledgedAt: instant(f.AcknowledgedAt), AcknowledgedBy: f.AcknowledgedBy,
 	}
 	if len(w.targets) == 0 {
-		shown.Untold = wire.NoRoute
+		shown.Untold = NoRoute
 	} else if f.AcknowledgedAt != 0 {
 		shown.Untold = ""
 	}

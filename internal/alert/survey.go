@@ -16,7 +16,7 @@ const maxSubjects = 1000
 
 // reading is a subject that is past an alert's threshold.
 type reading struct {
-	subject wire.Subject
+	subject wire.AlertSubject
 	wire.Figures
 	// latest is when it last got worse, for a metric that counts events.
 	latest int64
@@ -51,8 +51,8 @@ func (v *survey) read(r *rule) ([]reading, error) {
 // since is when an alert's window begins.
 func (v *survey) since(r *rule) int64 { return v.tx.Now() - r.window }
 
-func subject(kind wire.Kind, name string) wire.Subject {
-	return wire.Subject{Kind: string(kind), Name: name}
+func subject(kind wire.Kind, name string) wire.AlertSubject {
+	return wire.AlertSubject{Kind: string(kind), Name: name}
 }
 
 // watches reports whether an alert's scope takes in the thing of a name.

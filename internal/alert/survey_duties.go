@@ -76,7 +76,7 @@ func (v *survey) endingCalendars(r *rule) (readings []reading, err error) {
 func (v *survey) downNodes(r *rule) (readings []reading, err error) {
 	nodes, err := cluster.Status(v.tx)
 	for _, n := range nodes {
-		found := reading{subject: wire.Subject{Kind: subjectNode, Name: n.Name}}
+		found := reading{subject: wire.AlertSubject{Kind: subjectNode, Name: n.Name}}
 		if n.State == wire.NodeDown {
 			found.Earliest = n.SeenAt
 		} else if found.Detail = strings.Join(n.Stuck, ", "); found.Detail == "" {
@@ -98,5 +98,5 @@ func (v *survey) clockSteps(r *rule) ([]reading, error) {
 	if math.Abs(float64(step.Value)) <= r.threshold || step.At < v.since(r) {
 		return nil, err
 	}
-	return []reading{{wire.Subject{Kind: subjectStore}, wire.Figures{Value: float64(step.Value), Earliest: wire.UnixMilli(step.At)}, step.At}}, err
+	return []reading{{wire.AlertSubject{Kind: subjectStore}, wire.Figures{Value: float64(step.Value), Earliest: wire.UnixMilli(step.At)}, step.At}}, err
 }

@@ -16,7 +16,7 @@ import (
 // account is something whose tasks the ledger counts.
 type account struct {
 	id      int64
-	subject wire.Subject
+	subject wire.AlertSubject
 	// target is nil for an owner.
 	target *target.Target
 }

@@ -159,7 +159,7 @@ func TestRunsThatArePassedOverOrOverdue(t *testing.T) {
 		}
 		f.says(30*time.Minute, waiting, passed, "Schedule slow: of its runs, 1 past the deadline; the first was planned for Mon 1 Mar 2027, 03:00 (UTC).")
 		f.end(wire.Delivered, "duly:run:slow:2027-03-01T03:00:00.000Z")
-		f.Must(f.Catalog.Delete(t.Context(), f.Caller.Actor, catalog.Key{Kind: wire.KindSchedule, Name: "often"}))
+		f.Must(f.Catalog.Delete(t.Context(), f.Caller.Actor, catalog.Key{Kind: wire.KindSchedule, Name: "often"}, 0))
 		f.says(every)
 	})
 }
@@ -239,7 +239,7 @@ func TestFaultsNameTheField(t *testing.T) {
 			}
 		}
 		f.save(wire.KindAlert, "mine", `{"metric": "delivery_ratio", "threshold": "99.5%", "via": "chat"}`)
-		if err := f.Catalog.Delete(t.Context(), f.Caller.Actor, catalog.Key{Kind: wire.KindTarget, Name: "chat"}); err == nil {
+		if err := f.Catalog.Delete(t.Context(), f.Caller.Actor, catalog.Key{Kind: wire.KindTarget, Name: "chat"}, 0); err == nil {
 			t.Error("an alert's route could be deleted")
 		}
 	})

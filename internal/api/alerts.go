@@ -14,11 +14,11 @@ func (a *api) routeAlerts() {
 	})
 	route(a, operation{
 		pattern: "POST /v1/alerts/{name}/test", id: "testAlert", right: auth.Operate, summary: "Send a test message through each of an alert's routes",
-	}, func(c *call, _, _ none) (wire.List[wire.RouteTrial], error) {
-		trials, err := a.Monitor.Alerts.Test(c.ctx, c.Actor, c.name)
-		return wire.List[wire.RouteTrial]{Items: trials}, err
+	}, func(c *call, _, _ none) (wire.List[wire.RouteTestResult], error) {
+		results, err := a.Monitor.Alerts.Test(c.ctx, c.Actor, c.name)
+		return wire.List[wire.RouteTestResult]{Items: results}, err
 	})
 	route(a, operation{
-		pattern: "GET /v1/checkup", id: "getCheckup", summary: "Go through the launch checklist",
-	}, func(c *call, _, _ none) (wire.Checkup, error) { return a.Monitor.Checkup(c.ctx, c.Namespace) })
+		pattern: "GET /v1/checklist", id: "getChecklist", summary: "Go through the launch checklist",
+	}, func(c *call, _, _ none) (wire.Checklist, error) { return a.Monitor.Checklist(c.ctx, c.Namespace) })
 }

@@ -71,7 +71,10 @@ func New(config Config) http.Handler {
 	a.routeHealth()
 	a.routeMetrics()
 
-	description := sync.OnceValues(a.openAPI.MarshalJSON)
+	description := sync.OnceValues(func() ([]byte, error) {
+		letRepliesGrow(a.openAPI)
+		return a.openAPI.MarshalJSON()
+	})
 	a.mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, r *http.Request) {
 		if body, err := description(); err != nil {
 			a.fail(w, r, err)

@@ -22,7 +22,7 @@ type auditQuery struct {
 }
 
 type versionQuery struct {
-	Version int `query:"version" doc:"This version, even of one that is deleted. The default is the current one."`
+	Version int64 `query:"version" doc:"This version, even of one that is deleted. The default is the current one."`
 }
 
 // pausable is a kind whose definitions an operator may pause.
@@ -45,9 +45,9 @@ func (a *api) routeDefinitions() {
 	route(a, operation{
 		pattern: "POST /v1/apply", id: "apply", right: auth.Edit, bodyBytes: wire.MaxBatchBytes,
 		summary: "Save many definitions, all or none; each needs the role that saving it alone would",
-	}, func(c *call, _ none, body wire.Apply) (wire.List[wire.Applied], error) {
+	}, func(c *call, _ none, body wire.Apply) (wire.ApplyResult, error) {
 		applied, err := a.Catalog.Apply(c.ctx, c.Actor, body)
-		return wire.List[wire.Applied]{Items: applied}, err
+		return wire.ApplyResult{Items: applied}, err
 	})
 	route(a, operation{
 		pattern: "GET /v1/audit", id: "listAudit", summary: "List who changed what, newest first",
@@ -74,7 +74,7 @@ func (a *api) routeKind(kind wire.Kind) {
 	route(a, op("GET", "/{name}", "get"+name, auth.Read, "Show one, with its secrets masked"),
 		func(c *call, query versionQuery, _ none) (wire.Definition, error) {
 			if query.Version != 0 {
-				return a.Catalog.GetVersion(c.ctx, c.Namespace, key(c), int64(query.Version))
+				return a.Catalog.GetVersion(c.ctx, c.Namespace, key(c), query.Version)
 			}
 			return a.Catalog.Get(c.ctx, c.Namespace, key(c))
 		})
@@ -93,17 +93,20 @@ func (a *api) routeKind(kind wire.Kind) {
 	})
 
 	remove := op("DELETE", "/{name}", "delete"+name, rightToChange(kind), "Delete one that nothing refers to")
-	remove.statuses = []int{http.StatusNoContent}
-	route(a, remove, func(c *call, _, _ none) (none, error) { return none{}, a.Catalog.Delete(c.ctx, c.Actor, key(c)) })
+	remove.statuses, remove.conditional = []int{http.StatusNoContent}, true
+	route(a, remove, func(c *call, _, _ none) (none, error) {
+		return none{}, a.Catalog.Delete(c.ctx, c.Actor, key(c), c.ifVersion)
+	})
 
 	route(a, op("GET", "/{name}/versions", "list"+name+"Versions", auth.Read, "List its versions, newest first"),
 		func(c *call, page wire.Page, _ none) (wire.List[wire.Definition], error) {
 			return a.Catalog.Versions(c.ctx, c.Namespace, key(c), page)
 		})
-	route(a, op("POST", "/{name}/rollback", "rollback"+name, rightToChange(kind), "Save an earlier version again"),
-		func(c *call, _ none, body wire.Rollback) (wire.Definition, error) {
-			return a.Catalog.Rollback(c.ctx, c.Actor, key(c), body.Version)
-		})
+	rollback := op("POST", "/{name}/rollback", "rollback"+name, rightToChange(kind), "Save an earlier version again")
+	rollback.conditional = true
+	route(a, rollback, func(c *call, _ none, body wire.Rollback) (wire.Definition, error) {
+		return a.Catalog.Rollback(c.ctx, c.Actor, key(c), body.Version, c.ifVersion)
+	})
 	route(a, operation{pattern: "GET /v1/schemas/" + kind.Collection(), id: "get" + name + "Schema", summary: "Give its JSON Schema"},
 		func(*call, none, none) (json.RawMessage, error) { return catalog.JSONSchema(kind, a.Kinds[kind]) })
 

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
 	"reflect"
@@ -104,7 +105,10 @@ func (a *api) describe(op operation, query, body, reply reflect.Type) {
 		return map[string]*huma.MediaType{"application/json": {Schema: a.schemaOf(op, t)}}
 	}
 	if accepted := content(body); accepted != nil {
-		described.RequestBody = &huma.RequestBody{Required: true, Content: accepted}
+		// An empty body is read as an empty object.
+		schema := accepted["application/json"].Schema
+		schema = cmp.Or(a.openAPI.Components.Schemas.SchemaFromRef(schema.Ref), schema)
+		described.RequestBody = &huma.RequestBody{Required: len(schema.Required)+len(schema.OneOf) > 0, Content: accepted}
 	}
 	for _, status := range op.statuses {
 		described.Responses[strconv.Itoa(status)] = &huma.Response{Description: http.StatusText(status), Content: content(reply)}
@@ -137,7 +141,7 @@ func parameters(op operation, query reflect.Type) []*huma.Param {
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		param := &huma.Param{Name: name, In: "query", Schema: text, Description: fields[name].Tag.Get("doc")}
 		switch fields[name].Type.Kind() {
-		case reflect.Int:
+		case reflect.Int, reflect.Int64:
 			param.Schema = &huma.Schema{Type: huma.TypeInteger}
 		case reflect.Bool:
 			param.Schema = &huma.Schema{Type: huma.TypeBoolean}

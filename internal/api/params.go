@@ -60,8 +60,8 @@ func setParameter(field reflect.Value, name string, values []string) error {
 		field.Set(reflect.ValueOf(values).Convert(field.Type()))
 	case len(values) > 1:
 		return problem.Field(name, "is given more than once; keep one")
-	case field.Kind() == reflect.Int:
-		number, err := strconv.ParseInt(values[0], 10, 32)
+	case field.CanInt():
+		number, err := strconv.ParseInt(values[0], 10, field.Type().Bits())
 		if err != nil || number < 1 {
 			return problem.Field(name, "must be a whole number from 1 up")
 		}

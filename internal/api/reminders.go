@@ -68,17 +68,20 @@ func (a *api) routeReminders() {
 		return operation{pattern: "POST /v1/reminders/{id}/" + name, id: name + "Reminder", right: auth.Produce, summary: summary}
 	}
 	for name, state := range map[string]wire.ReminderState{"done": wire.ReminderDone, "cancel": wire.ReminderCancelled} {
-		route(a, action(name, "Mark it "+string(state)+", which stops every step that has not started"),
-			func(c *call, _, _ none) (wire.Reminder, error) {
-				return a.Reminders.Finish(c.ctx, c.Actor, c.name, state)
-			})
+		op := action(name, "Mark it "+string(state)+", which stops every step that has not started")
+		if state == wire.ReminderDone {
+			op.id = "finishReminder"
+		}
+		route(a, op, func(c *call, _, _ none) (wire.Reminder, error) {
+			return a.Reminders.Finish(c.ctx, c.Actor, c.name, state)
+		})
 	}
 	route(a, action("snooze", "Keep it quiet for a while, and then send it again"),
 		func(c *call, _ none, body wire.Snooze) (wire.Reminder, error) {
 			return a.Reminders.Snooze(c.ctx, c.Actor, c.name, body)
 		})
 	route(a, action("read", "Record that a person has seen it, which spares them its fallback"),
-		func(c *call, _ none, body wire.Reading) (wire.Reminder, error) {
+		func(c *call, _ none, body wire.ReminderReading) (wire.Reminder, error) {
 			return a.Reminders.Read(c.ctx, c.Actor, c.name, body)
 		})
 
@@ -88,8 +91,8 @@ func (a *api) routeReminders() {
 		})
 	route(a, operation{
 		pattern: "POST /v1/policies/{name}/replan", id: "replanPolicy", right: auth.Edit, summary: "Apply it, as it is now, to its open reminders",
-	}, func(c *call, query wire.DryRun, _ none) (wire.ReplanResult, error) {
-		return a.Reminders.Replan(c.ctx, c.Actor, c.name, query.DryRun)
+	}, func(c *call, _ none, body wire.Replan) (wire.ReplanResult, error) {
+		return a.Reminders.Replan(c.ctx, c.Actor, c.name, body.DryRun)
 	})
 	route(a, operation{
 		pattern: "POST /v1/policy-trials", id: "tryPolicy", right: auth.Edit, largeReply: true, summary: "Show what a policy would send, saved or not",

@@ -36,7 +36,7 @@ func (a *api) routeTasks() {
 		pattern: "POST /v1/tasks/batch", id: "createTasks", right: auth.Produce, bodyBytes: wire.MaxBatchBytes,
 		summary:  "Make many tasks, all or none",
 		decoding: func() json.Options { return strictjson.AtMost[wire.NewTask](wire.MaxBatchTasks, task.ErrBatchTooLong) },
-	}, func(c *call, _ none, body wire.Batch) (wire.BatchResult, error) {
+	}, func(c *call, _ none, body wire.TaskBatch) (wire.TaskBatchResult, error) {
 		return a.Tasks.CreateBatch(c.ctx, c.Caller, body)
 	})
 	route(a, operation{

@@ -4,6 +4,7 @@ package audit
 import (
 	"context"
 	"math"
+	"time"
 
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -37,13 +38,18 @@ func List(ctx context.Context, db *store.DB, namespace string, query wire.AuditQ
 	} else if query.Kind != "" {
 		picked = `lower(kind) = lower($3) AND $4 = ''`
 	}
+	if query.Actor != "" {
+		picked += ` AND actor = $6`
+	} else {
+		picked += ` AND $6 = ''`
+	}
 	var ids []int64
 	var entries []wire.AuditEntry
 	err = db.Read(ctx, func(tx *store.Tx) error {
 		return tx.Query(`
 			SELECT id, at, actor, action, kind, name, version, detail FROM audit
 			WHERE namespace = $1 AND id < $2 AND `+picked+`
-			ORDER BY id DESC LIMIT $5`, store.Args{namespace, before, query.Kind, query.Name, size + 1},
+			ORDER BY id DESC LIMIT $5`, store.Args{namespace, before, query.Kind, query.Name, size + 1, query.Actor},
 			func(row store.Row) error {
 				var id, at int64
 				var e wire.AuditEntry
@@ -54,4 +60,30 @@ func List(ctx context.Context, db *store.DB, namespace string, query wire.AuditQ
 			})
 	})
 	return store.NewList(entries, size, func(i int) int64 { return ids[i] }), err
+}
+
+// FailedSignIn is the action of the only entries that a stranger can cause, and so of the only ones that are pruned.
+const FailedSignIn = "fail to sign in"
+
+const pruneAtOnce = 1000
+
+// Prune removes some of the failed sign-ins that are older than retention, and reports whether there may be more.
+func Prune(ctx context.Context, db *store.DB, retention time.Duration) (more bool, err error) {
+	var ids []int64
+	err = db.Read(ctx, func(tx *store.Tx) error {
+		ids = nil
+		return tx.Query(`SELECT id FROM audit WHERE action = '`+FailedSignIn+`' AND at < $1 ORDER BY at LIMIT $2`,
+			store.Args{tx.Now() - retention.Milliseconds(), pruneAtOnce}, func(row store.Row) error {
+				ids = append(ids, 0)
+				return row.Scan(&ids[len(ids)-1])
+			})
+	})
+	if err != nil || len(ids) == 0 {
+		return false, err
+	}
+	return len(ids) == pruneAtOnce, db.Write(ctx, func(tx *store.Tx) error {
+		// SQLite gives a deleted last id out again, so the action is checked once more.
+		tx.Exec(`DELETE FROM audit WHERE id = ANY($1) AND action = $2`, ids, FailedSignIn)
+		return nil
+	})
 }

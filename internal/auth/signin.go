@@ -85,7 +85,7 @@ func (s *Service) verify(ctx context.Context, attempt Attempt) (u user, err erro
 func (s *Service) recordRefusal(ctx context.Context, namespace, name, why string) error {
 	return s.db.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {
 		stranger := audit.Actor{Namespace: cmp.Or(namespace, wire.DefaultNamespace), Name: "a stranger"}
-		audit.Record(tx, stranger, wire.AuditEntry{Action: "fail to sign in", Kind: "User", Name: name, Detail: why})
+		audit.Record(tx, stranger, wire.AuditEntry{Action: audit.FailedSignIn, Kind: "User", Name: name, Detail: why})
 		return nil
 	})
 }

@@ -62,10 +62,14 @@ func (c *Catalog) Save(ctx context.Context, actor audit.Actor, key Key, document
 			return nil, problem.FieldStatus(http.StatusPreconditionFailed, "name", "there is already a %s; choose another name, or edit that one", key)
 		}
 		if ifVersion != 0 && ifVersion != Absent && (!current.live() || current.Version != ifVersion) {
-			return nil, problem.New(http.StatusPreconditionFailed, "%s is no longer at version %d; read it again, and redo your change", key, ifVersion)
+			return nil, overtaken(key, ifVersion)
 		}
 		return d.document, nil
 	})
+}
+
+func overtaken(key Key, version int64) error {
+	return problem.New(http.StatusPreconditionFailed, "%s is no longer at version %d; read it again, and redo your change", key, version)
 }
 
 // Amend saves what edit makes of the current document, and logs that as action. edit returns a checked document
@@ -81,10 +85,13 @@ func (c *Catalog) Amend(ctx context.Context, actor audit.Actor, key Key, action 
 }
 
 // Rollback saves an earlier version again. Version 0 is the one before the current, or a deleted definition's last.
-func (c *Catalog) Rollback(ctx context.Context, actor audit.Actor, key Key, version int64) (wire.Definition, error) {
+// Unless ifVersion is 0, that must be its last version.
+func (c *Catalog) Rollback(ctx context.Context, actor audit.Actor, key Key, version, ifVersion int64) (wire.Definition, error) {
 	saved, _, err := c.revise(ctx, actor, draft{Key: key}, "rollback", func(tx *store.Tx, current *Definition) ([]byte, error) {
 		if current == nil {
 			return nil, missing(key, nil)
+		} else if ifVersion != 0 && current.Version != ifVersion {
+			return nil, overtaken(key, ifVersion)
 		}
 		wanted := version
 		if wanted == 0 && current.Deleted {
@@ -112,9 +119,9 @@ func (c *Catalog) Provide(tx *store.Tx, namespace string, key Key, document []by
 	return err
 }
 
-// Delete removes a definition that nothing refers to. Its versions are kept.
-func (c *Catalog) Delete(ctx context.Context, actor audit.Actor, key Key) error {
-	return c.change(ctx, actor, func(w *writer) error { return w.delete(key) })
+// Delete removes a definition that nothing refers to. Its versions are kept. Unless ifVersion is 0, that must be the current one.
+func (c *Catalog) Delete(ctx context.Context, actor audit.Actor, key Key, ifVersion int64) error {
+	return c.change(ctx, actor, func(w *writer) error { return w.delete(key, ifVersion) })
 }
 
 func (c *Catalog) revise(ctx context.Context, actor audit.Actor, d draft, action string,

@@ -146,11 +146,13 @@ func (w *writer) link(r *revision) error {
 
 func (w *writer) finish(r *revision) error { return w.kinds[r.Kind].Applied(w.tx, r.before, r.after) }
 
-func (w *writer) delete(key Key) error {
+func (w *writer) delete(key Key, ifVersion int64) error {
 	w.tx.Lock(store.LockReferences)
 	current, err := FindLive(w.tx, w.actor.Namespace, key)
 	if err != nil {
 		return err
+	} else if ifVersion != 0 && current.Version != ifVersion {
+		return overtaken(key, ifVersion)
 	}
 	if err := w.permit(key.Kind, current, nil); err != nil {
 		return err

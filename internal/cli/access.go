@@ -19,8 +19,9 @@ export DULY_TOKEN=$(duly token show)`,
 func tokenCreateCommand(a *app) *cobra.Command {
 	var role wire.Role
 	cmd := &cobra.Command{
-		Use:   "create NAME",
-		Short: "Make a token, and print it once",
+		Use:     "create NAME",
+		Aliases: []string{"add"},
+		Short:   "Make a token, and print it once",
 		Long: `Make a token, and print it once. The audit log and each task's history show its NAME.
 
   viewer     reads
@@ -108,11 +109,12 @@ duly namespace list`,
 func namespaceCreateCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "create NAME",
+		Aliases: []string{"add"},
 		Short:   "Make a namespace, as an admin of the default one",
 		Example: "duly namespace create billing",
 		Args:    arguments,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			namespace, err := a.client().CreateNamespace(cmd.Context(), args[0])
+			namespace, err := a.client().CreateNamespace(cmd.Context(), wire.NewNamespace{Name: args[0]})
 			if err != nil {
 				return err
 			}

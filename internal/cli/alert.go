@@ -102,7 +102,7 @@ func alertTestCommand(a *app) *cobra.Command {
 duly alert test
 duly alert test backlog`,
 	}, func(ctx context.Context, name string) error {
-		trials, err := a.client().TestAlert(ctx, name)
+		results, err := a.client().TestAlert(ctx, name)
 		if p, ok := errors.AsType[*wire.Problem](err); ok && p.Status == http.StatusNotFound && name == alert.DefaultName {
 			return fmt.Errorf("%s\nalerts have no default route yet; give them one with: duly alert route TARGET", p.Detail)
 		} else if err != nil {
@@ -110,12 +110,12 @@ duly alert test backlog`,
 		}
 		var lines table
 		var failed []string
-		for _, trial := range trials {
-			if lines.add(trial.Via, string(trial.Outcome), trial.Detail); trial.Outcome != wire.OutcomeAccepted {
-				failed = append(failed, trial.Via)
+		for _, result := range results.Items {
+			if lines.add(result.Via, string(result.Outcome), result.Detail); result.Outcome != wire.OutcomeAccepted {
+				failed = append(failed, result.Via)
 			}
 		}
-		if err := a.print(wire.List[wire.RouteTrial]{Items: trials}, lines.flush()); err != nil || failed == nil {
+		if err := a.print(results, lines.flush()); err != nil || failed == nil {
 			return err
 		}
 		return fmt.Errorf("%s did not accept the message; check the target's settings, and the alert's to", strings.Join(failed, " and "))
@@ -138,8 +138,8 @@ duly alert ack backlog --subject orders`,
 		if err != nil {
 			return err
 		}
-		return a.print(wire.List[wire.Firing]{Items: heeded},
-			linef("Alert %s is acknowledged for %s. It will still say when that clears, or something new happens.", name, counted(len(heeded), "subject")))
+		return a.print(heeded,
+			linef("Alert %s is acknowledged for %s. It will still say when that clears, or something new happens.", name, counted(len(heeded.Items), "subject")))
 	})
 }
 

@@ -40,10 +40,10 @@ duly get target orders | sed 's|/close|/v2/close|' | duly apply -f -`,
 			}
 			var t table
 			t.add("KIND", "NAME", "VERSION", "EFFECT", "CHANGED")
-			for _, d := range applied {
+			for _, d := range applied.Items {
 				t.add(string(d.Kind), d.Name, number(d.Version), string(d.Effect), strings.Join(d.Fields, ", "))
 			}
-			err = a.print(wire.List[wire.Applied]{Items: applied}, t.flush())
+			err = a.print(applied, t.flush())
 			if dryRun {
 				a.notef("This was a dry run: nothing was saved.")
 			}

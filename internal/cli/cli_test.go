@@ -119,7 +119,7 @@ func TestAWrongCallExitsWith2AndSendsNothing(t *testing.T) {
 		"reminder set a --to lin,":          "a name is empty",
 		"reminder list --state dead":        "open, done or cancelled",
 		"reminder read a":                   `"contact"`,
-		"reminder replan":                   `"policy"`,
+		"reminder replan":                   "POLICY",
 		"inbox":                             "CONTACT is missing",
 		"apply":                             `"file"`,
 		"get teapots":                       "no kind",

@@ -74,7 +74,7 @@ duly rollback target orders --to 3`,
 		if anyGiven(cmd, "to") && *version < 1 {
 			return usageErrorf("--to takes a version, from 1; 'duly history' lists them")
 		}
-		d, err := a.client().Rollback(ctx, kind, name, *version)
+		d, err := a.client().Rollback(ctx, kind, name, wire.Rollback{Version: *version})
 		if err != nil {
 			return err
 		}

@@ -26,12 +26,12 @@ duly doctor --skip deadlines,fallbacks`,
 	}
 	skipped := cmd.Flags().StringSlice("skip", nil, "the `CHECKS` to leave out, as a,b")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		checkup, err := a.client().Checkup(cmd.Context())
+		checklist, err := a.client().Checklist(cmd.Context())
 		if err != nil {
 			return err
 		}
 		var names []string
-		for _, check := range checkup.Checks {
+		for _, check := range checklist.Checks {
 			names = append(names, check.Name)
 		}
 		for _, name := range *skipped {
@@ -39,19 +39,19 @@ duly doctor --skip deadlines,fallbacks`,
 				return usageErrorf("--skip: there is no check %q; choose %s", name, problem.Choices(names))
 			}
 		}
-		checkup.Checks = slices.DeleteFunc(checkup.Checks, func(c wire.Check) bool { return slices.Contains(*skipped, c.Name) })
-		text, failed := checkupText(checkup)
-		if err := a.print(checkup, a.advice(text)); err != nil || failed == 0 {
+		checklist.Checks = slices.DeleteFunc(checklist.Checks, func(c wire.Check) bool { return slices.Contains(*skipped, c.Name) })
+		text, failed := checklistText(checklist)
+		if err := a.print(checklist, a.advice(text)); err != nil || failed == 0 {
 			return err
 		}
-		return fmt.Errorf("%d of %d checks did not pass; mend them, or leave out any that you have decided against with --skip", failed, len(checkup.Checks))
+		return fmt.Errorf("%d of %d checks did not pass; mend them, or leave out any that you have decided against with --skip", failed, len(checklist.Checks))
 	}
 	return cmd
 }
 
-func checkupText(checkup wire.Checkup) (_ string, failed int) {
+func checklistText(checklist wire.Checklist) (_ string, failed int) {
 	var text strings.Builder
-	for _, c := range checkup.Checks {
+	for _, c := range checklist.Checks {
 		if len(c.Shortfalls) == 0 {
 			text.WriteString(linef("ok    %s", c.Title))
 			continue

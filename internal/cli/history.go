@@ -103,12 +103,14 @@ func auditCommand(a *app) *cobra.Command {
 		Short: "Show who changed what, newest first",
 		Example: `
 duly audit
-duly audit --kind target --name orders`,
+duly audit --kind target --name orders
+duly audit --actor lin`,
 		Args: arguments,
 	}
 	cmd.Flags().StringVar(&query.Kind, "kind", "", "only entries about this `KIND` of thing, such as target or token")
 	completeFlag(cmd, "kind", completeChoices(append(kindNames(), "token", "user", "namespace")))
 	textFlag(cmd, &query.Name, "name", "only entries about things of this `NAME`")
+	textFlag(cmd, &query.Actor, "actor", "only what the token or the user of this `NAME` did")
 	paging := pagingFlags(cmd)
 	a.zoneFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

@@ -70,7 +70,7 @@ func ledgerText(l wire.Ledger, z zone) string {
 	var figures table
 	figures.field("Delivery ratio", percent(l.DeliveryRatio))
 	figures.field("Lateness", latenessText(l))
-	figures.field("Possible repeats", number(l.Resent)+wordIf(l.RepeatRate > 0, fmt.Sprintf(" (%.2f%% of deliveries)", 100*l.RepeatRate)))
+	figures.field("Possible repeats", number(l.Resent)+wordIf(l.ResentRatio > 0, fmt.Sprintf(" (%.2f%% of deliveries)", 100*l.ResentRatio)))
 	return linef("Tasks due from %s to %s (%s)", z.short(l.From), z.short(l.To), z) + "\n" + counts.flush() + "\n" + figures.flush()
 }
 

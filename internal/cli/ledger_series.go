@@ -86,7 +86,7 @@ func figureCells(l wire.Ledger) []string {
 	return []string{
 		number(l.Due), number(l.Delivered), number(l.Skipped + l.Cancelled + l.Previewed), number(l.Missed()), number(l.Overdue), number(l.Open - l.Overdue),
 		cmp.Or(wordIf(l.Expected > 0, percent(l.DeliveryRatio)), "-"),
-		cmp.Or(wordIf(l.Delivered > 0, fmt.Sprintf("%.2f%%", 100*l.RepeatRate)), "-"),
+		cmp.Or(wordIf(l.Delivered > 0, fmt.Sprintf("%.2f%%", 100*l.ResentRatio)), "-"),
 		cmp.Or(wordIf(l.Delivered > 0, milliseconds(l.Lateness.P99)), "-"),
 	}
 }

@@ -40,7 +40,7 @@ It needs no server, except to fetch a calendar that is not built in.`,
 		Example: `
 duly next '0 9 * * 1-5' --zone Europe/Berlin
 duly next '0 0 9 ? * 2' --zone UTC --dialect quartz -n 10
-duly next '0 9 * * *' --zone Asia/Shanghai --calendar cn-workdays --after 2026-09-30 --lang zh`,
+duly next '0 9 * * *' --zone Asia/Shanghai --calendar cn-workdays --after 2026-09-30 --language zh`,
 		Args: arguments,
 		RunE: func(cmd *cobra.Command, args []string) error { return p.run(cmd.Context(), a, args[0]) },
 	}
@@ -49,7 +49,7 @@ duly next '0 9 * * *' --zone Asia/Shanghai --calendar cn-workdays --after 2026-0
 	choiceFlag(cmd, &p.dialect, "dialect", "the `DIALECT`, where readings differ", []cron.Dialect{cron.Unix, cron.Spring, cron.Quartz})
 	textFlag(cmd, &p.calendar, "calendar", "only on the working days of the calendar of this `NAME`")
 	textFlag(cmd, &p.after, "after", "list the times after this `TIME` (default now)")
-	choiceFlag(cmd, &p.language, "lang", "the `LANGUAGE` of the words, in place of the locale's", []string{"en", "zh"})
+	choiceFlag(cmd, &p.language, "language", "the `LANGUAGE` of the words, in place of the locale's", []string{"en", "zh"})
 	cmd.Flags().IntVarP(&p.count, "count", "n", 5, "list `N` times")
 	return cmd
 }

@@ -17,7 +17,7 @@ func TestNextListsTimes(t *testing.T) {
 	})
 	t.Setenv("LC_ALL", "zh_CN.UTF-8")
 	for _, c := range []struct{ expression, flags, stdout, note string }{
-		{"30 2 * * *", "--zone America/New_York --after 2027-03-14 -n 2 --lang en", "At 02:30 every day\n" +
+		{"30 2 * * *", "--zone America/New_York --after 2027-03-14 -n 2 --language en", "At 02:30 every day\n" +
 			"Sun  2027-03-14 03:00:00 -04:00  America/New_York\nMon  2027-03-15 02:30:00 -04:00  America/New_York\n", ""},
 		{"0 9 * * *", "--zone Asia/Shanghai --after 2025-09-28 -n 1 --calendar cn-workdays",
 			"每天 09:00，仅限此日历的工作日：cn-workdays\n周日  2025-09-28 09:00:00 +08:00  Asia/Shanghai\n", ""},

@@ -55,7 +55,7 @@ duly reminder list --policy renewal --from 2027-03-01 --to 2027-04-01 --zone Asi
 	a.nameFlag(cmd, wire.KindPolicy, &query.Policy, "only reminders of the policy of this `NAME`")
 	a.nameFlag(cmd, wire.KindContact, &query.Contact, "only reminders for the person of this `NAME`")
 	choiceFlag(cmd, &query.State, "state", "only reminders in this `STATE`",
-		[]string{string(wire.ReminderOpen), string(wire.ReminderDone), string(wire.ReminderCancelled)})
+		[]wire.ReminderState{wire.ReminderOpen, wire.ReminderDone, wire.ReminderCancelled})
 	textFlag(cmd, &query.From, "from", "only reminders due at or after this `TIME`")
 	textFlag(cmd, &query.To, "to", "only reminders due before this `TIME`")
 	a.zoneFlag(cmd)
@@ -100,7 +100,7 @@ duly reminder snooze lease-12 --until "2027-03-29 09:00" --contact lin`,
 }
 
 func reminderReadCommand(a *app) *cobra.Command {
-	var reading wire.Reading
+	var reading wire.ReminderReading
 	cmd := &cobra.Command{
 		Use:     "read ID",
 		Short:   "Record that a person has seen a reminder, which spares them its fallback",

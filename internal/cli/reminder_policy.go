@@ -10,20 +10,18 @@ import (
 )
 
 func reminderReplanCommand(a *app) *cobra.Command {
-	var policy string
 	cmd := &cobra.Command{
-		Use:   "replan",
+		Use:   "replan POLICY",
 		Short: "Apply a policy, and its recipients' zones, as they are now to its open reminders",
 		Example: `
-duly reminder replan --policy renewal --dry-run
-duly reminder replan --policy renewal`,
-		Args: arguments,
+duly reminder replan renewal --dry-run
+duly reminder replan renewal`,
+		Args:              arguments,
+		ValidArgsFunction: firstArgument(a.completeNames(wire.KindPolicy)),
 	}
-	a.nameFlag(cmd, wire.KindPolicy, &policy, "the `NAME` of the policy")
-	must(cmd.MarkFlagRequired("policy"))
 	dryRun := cmd.Flags().Bool("dry-run", false, "only count the reminders that would change")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		result, err := a.client().Replan(cmd.Context(), policy, *dryRun)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		result, err := a.client().Replan(cmd.Context(), args[0], wire.Replan{DryRun: *dryRun})
 		if err != nil {
 			return err
 		}

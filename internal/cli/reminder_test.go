@@ -22,7 +22,7 @@ func TestReminderRequests(t *testing.T) {
 		"reminder snooze a --for 4h --zone UTC": `POST /v1/reminders/a/snooze {"for":"4h"}`,
 		"reminder snooze a --until 2027-03-01 --zone UTC --contact lin": `POST /v1/reminders/a/snooze {"until":"2027-03-01","zone":"UTC","contact":"lin"}`,
 		"reminder read a --contact lin --clicked":                       `POST /v1/reminders/a/read {"contact":"lin","clicked":true}`,
-		"reminder replan --policy p --dry-run":                          `POST /v1/policies/p/replan?dry_run=true `,
+		"reminder replan p --dry-run":                                   `POST /v1/policies/p/replan {"dry_run":true}`,
 		"reminder funnel p --from 2027-03-01 --zone UTC":                `GET /v1/policies/p/funnel?from=2027-03-01&zone=UTC `,
 		"inbox lin --unread":                                            `GET /v1/inbox/lin?unread=true `,
 		"target test mail --to lin --title a --body b":                  `POST /v1/targets/mail/test {"to":"lin","title":"a","body":"b"}`,
@@ -96,10 +96,10 @@ func TestAFailureInsideAReplyExitsWith1(t *testing.T) {
 		"POST /v1/policies/p/replan": `{"replanned":2,"unchanged":3,"failed":1,"failures":["a: no zone"]}`,
 	})
 	for line, want := range map[string]outcome{
-		"target test good":           {exitOK, "accepted: 250 OK\n", ""},
-		"target test bad":            {exitFailure, "refused: 550 no such user\n", "duly get target bad"},
-		"target test lost --json":    {exitFailure, `{"outcome":"unknown","detail":""}` + "\n", "whether the message arrived"},
-		"reminder replan --policy p": {exitFailure, "2 reminders planned anew, 3 unchanged.\n", "a: no zone"},
+		"target test good":        {exitOK, "accepted: 250 OK\n", ""},
+		"target test bad":         {exitFailure, "refused: 550 no such user\n", "duly get target bad"},
+		"target test lost --json": {exitFailure, `{"outcome":"unknown","detail":""}` + "\n", "whether the message arrived"},
+		"reminder replan p":       {exitFailure, "2 reminders planned anew, 3 unchanged.\n", "a: no zone"},
 	} {
 		if got := invoke(line, ""); got.status != want.status || got.stdout != want.stdout || !strings.Contains(got.stderr, want.stderr) {
 			t.Errorf("duly %s: got %+v, want %+v", line, got, want)

@@ -53,10 +53,10 @@ func scanFindingsCommand(a *app) *cobra.Command {
 duly scan findings overdue-tasks --run 12 --decision failed
 duly scan findings overdue-tasks --key 1042`,
 	}
-	cmd.Flags().IntVar(&query.Run, "run", 0, "only those of the run with this `ID`")
+	cmd.Flags().Int64Var(&query.Run, "run", 0, "only those of the run with this `ID`")
 	textFlag(cmd, &query.Key, "key", "only those of the item with this `KEY`")
-	choiceFlag(cmd, &query.Decision, "decision", "only those with this `DECISION`", []string{
-		string(wire.DecisionCreated), string(wire.DecisionDeduplicated), string(wire.DecisionPreviewed), string(wire.DecisionFailed),
+	choiceFlag(cmd, &query.Decision, "decision", "only those with this `DECISION`", []wire.Decision{
+		wire.DecisionCreated, wire.DecisionDeduplicated, wire.DecisionPreviewed, wire.DecisionFailed,
 	})
 	paging := pagingFlags(cmd)
 	return a.onScan(cmd, func(ctx context.Context, args []string) error {

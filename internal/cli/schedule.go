@@ -47,7 +47,7 @@ func (a *app) shownZone(ctx context.Context, name string) (zone, error) {
 }
 
 func scheduleRunsCommand(a *app) *cobra.Command {
-	var query wire.RunQuery
+	var query wire.ScheduleRunQuery
 	cmd := &cobra.Command{
 		Use:   "runs NAME",
 		Short: "List a schedule's runs, newest first",
@@ -65,19 +65,19 @@ duly schedule runs daily-report --from 2027-03-01 --to 2027-04-01 --json`,
 			return err
 		}
 		query.Zone = a.zone.beside(query.From, query.To)
-		return listing[wire.Run]{
-			fetch: func(ctx context.Context, page wire.Page) (wire.List[wire.Run], error) {
-				return a.client().Runs(ctx, name, query, page)
+		return listing[wire.ScheduleRun]{
+			fetch: func(ctx context.Context, page wire.Page) (wire.List[wire.ScheduleRun], error) {
+				return a.client().ScheduleRuns(ctx, name, query, page)
 			},
 			columns: runColumns(z),
-			row:     func(run wire.Run) []string { return runRow(run, z) },
+			row:     func(run wire.ScheduleRun) []string { return runRow(run, z) },
 			empty:   "There are no runs to show. 'duly get schedules' says when the next is due.",
 		}.print(ctx, a, *paging)
 	})
 }
 
 func scheduleRunCommand(a *app) *cobra.Command {
-	var request wire.RunRequest
+	var request wire.ScheduleRunRequest
 	cmd := &cobra.Command{
 		Use:   "run NAME",
 		Short: "Run a schedule now, or one of its earlier runs again",

@@ -11,7 +11,7 @@ func runColumns(z zone) []string {
 	return []string{z.heading("PLANNED"), "STATE", "TRIGGER", "TOOK", "NODE", "TASK", "DETAIL"}
 }
 
-func runRow(run wire.Run, z zone) []string {
+func runRow(run wire.ScheduleRun, z zone) []string {
 	took := ""
 	if !run.StartedAt.IsZero() && !run.FinishedAt.IsZero() {
 		took = milliseconds(run.DurationMS)
@@ -22,14 +22,14 @@ func runRow(run wire.Run, z zone) []string {
 // plannedTime keeps the milliseconds of a run that has them, since --planned-at needs the exact time.
 func plannedTime(t wire.Time, z zone) string { return strings.TrimSuffix(z.precise(t), ".000") }
 
-func runState(run wire.Run) string {
+func runState(run wire.ScheduleRun) string {
 	if run.Overdue {
 		return string(run.State) + " (overdue)"
 	}
 	return string(run.State)
 }
 
-func runDetail(run wire.Run, z zone) string {
+func runDetail(run wire.ScheduleRun, z zone) string {
 	var extent string
 	switch {
 	case run.Count > 1:
@@ -46,7 +46,7 @@ func runDetail(run wire.Run, z zone) string {
 	return joinGiven("; ", extent, run.Reason, excerpt(run.Result))
 }
 
-func runFacts(run wire.Run, z zone) string {
+func runFacts(run wire.ScheduleRun, z zone) string {
 	var t table
 	t.field("Planned", z.full(run.PlannedAt))
 	t.field("Business date", run.BusinessDate)

@@ -71,7 +71,7 @@ duly task list --from "2027-03-01 00:00" --to "2027-03-02 00:00" --zone Europe/B
 }
 
 // taskAction returns a command that takes nothing but an id.
-func taskAction(a *app, name, short string, act func(*client.Client, context.Context, string) (wire.Task, error)) *cobra.Command {
+func taskAction(a *app, name, short string, act func(*client.Client, context.Context, string, ...client.Condition) (wire.Task, error)) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     name + " ID",
 		Short:   short,
@@ -100,7 +100,7 @@ duly task resolve order-1042 --as delivered
 duly task resolve order-1042 --as retry`,
 		Args: arguments,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.printChanged(a.client().ResolveTask(cmd.Context(), args[0], verdict))
+			return a.printChanged(a.client().ResolveTask(cmd.Context(), args[0], wire.Resolution{As: verdict}))
 		},
 	}
 	choiceFlag(cmd, &verdict, "as", "the `VERDICT`", []wire.Verdict{wire.AsDelivered, wire.AsRetry, wire.AsDead})

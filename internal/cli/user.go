@@ -42,9 +42,10 @@ func userLinkCommand(a *app) *cobra.Command {
 func userAddCommand(a *app) *cobra.Command {
 	var request wire.NewUser
 	cmd := &cobra.Command{
-		Use:   "add NAME",
-		Short: "Make a user",
-		Long:  "Make a user. " + passwordHelp + "\n'duly token create --help' describes the roles.",
+		Use:     "add NAME",
+		Aliases: []string{"create"},
+		Short:   "Make a user",
+		Long:    "Make a user. " + passwordHelp + "\n'duly token create --help' describes the roles.",
 		Example: `
 duly user add lin --role operator
 duly user add wu --role editor --namespace billing < password.txt

@@ -128,13 +128,13 @@ func showAlert(v *visit) error {
 }
 
 func testAlert(v *visit) error {
-	trials, err := v.api.TestAlert(v.ctx, v.name())
+	results, err := v.api.TestAlert(v.ctx, v.name())
 	var mood string
 	var answers []string
-	for _, trial := range trials {
-		answer := trial.Via + " " + v.Word(trial.Outcome)
-		if trial.Outcome != wire.OutcomeAccepted {
-			mood, answer = badNews, answer+" ("+cut(v.Reason(trial.Detail), maxNoticeBytes/3)+")"
+	for _, result := range results.Items {
+		answer := result.Via + " " + v.Word(result.Outcome)
+		if result.Outcome != wire.OutcomeAccepted {
+			mood, answer = badNews, answer+" ("+cut(v.Reason(result.Detail), maxNoticeBytes/3)+")"
 		}
 		answers = append(answers, answer)
 	}

@@ -21,7 +21,7 @@ type auditLog struct {
 
 func (c *console) routeAudit() {
 	c.handle("GET /audit", func(v *visit) error {
-		list, err := v.api.Audit(v.ctx, wire.AuditQuery{Kind: v.Value("kind"), Name: v.Value("name")}, v.page())
+		list, err := v.api.Audit(v.ctx, wire.AuditQuery{Kind: v.Value("kind"), Name: v.Value("name"), Actor: v.Value("actor")}, v.page())
 		if err != nil {
 			return err
 		}

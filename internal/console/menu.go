@@ -33,7 +33,7 @@ func (v *visit) menu() [][]menuItem {
 		},
 		{
 			kind(wire.KindParameter), kind(wire.KindPolicy), kind(wire.KindContact), kind(wire.KindTarget), kind(wire.KindSource),
-			kind(wire.KindCalendar), kind(wire.KindModel), kind(wire.KindAlert, "runbooks", "checkup"),
+			kind(wire.KindCalendar), kind(wire.KindModel), kind(wire.KindAlert, "runbooks", "checklist"),
 		},
 		admin,
 	}

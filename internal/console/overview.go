@@ -87,12 +87,12 @@ func (c *console) routeOverview() {
 		return v.done(err, local(cmp.Or(v.Value("next"), v.Link(""))), v.T("Acknowledged. It will still say when it has cleared."))
 	})
 	c.handle("GET /runbooks/{name}", showRunbook)
-	c.handle("GET /checkup", func(v *visit) error {
-		checkup, err := v.api.Checkup(v.ctx)
+	c.handle("GET /checklist", func(v *visit) error {
+		checklist, err := v.api.Checklist(v.ctx)
 		if err != nil {
 			return err
 		}
-		return v.show("checkup", v.T("Launch checklist"), checkup)
+		return v.show("checklist", v.T("Launch checklist"), checklist)
 	})
 }
 
@@ -114,7 +114,8 @@ func showOverview(v *visit) error {
 		return err
 	}
 	o.addFirings(v)
-	o.NextRuns, err = v.api.NextRuns(v.ctx)
+	next, err := v.api.NextRuns(v.ctx, wire.NextRunQuery{})
+	o.NextRuns = next.Items
 	if err := problem.Join(err, o.addPast(v, ""), o.addComing(v)); err != nil {
 		return err
 	}
@@ -139,7 +140,7 @@ func (o *overview) addFirings(v *visit) {
 	o.Warnings = slices.DeleteFunc(o.Warnings, func(w wire.Warning) bool {
 		o.Unrouted = o.Unrouted || w.Kind == wire.KindAlert
 		return w.Kind == wire.KindAlert || slices.ContainsFunc(o.Alerts, func(f wire.Firing) bool {
-			return w.Kind != wire.KindTarget && f.Subject == wire.Subject{Kind: string(w.Kind), Name: w.Name}
+			return w.Kind != wire.KindTarget && f.Subject == wire.AlertSubject{Kind: string(w.Kind), Name: w.Name}
 		})
 	})
 }

@@ -136,7 +136,7 @@ type replanPage struct {
 }
 
 func confirmReplan(v *visit) error {
-	counted, err := v.api.Replan(v.ctx, v.name(), true)
+	counted, err := v.api.Replan(v.ctx, v.name(), wire.Replan{DryRun: true})
 	if err != nil {
 		return err
 	}
@@ -145,7 +145,7 @@ func confirmReplan(v *visit) error {
 
 // replanPolicy goes on if the visitor tires of waiting.
 func replanPolicy(v *visit) error {
-	result, err := v.api.Replan(context.WithoutCancel(v.ctx), v.name(), false)
+	result, err := v.api.Replan(context.WithoutCancel(v.ctx), v.name(), wire.Replan{})
 	if err == nil && result.Failed > 0 {
 		return v.show("replan", v.name(), replanPage{result, v.name(), true})
 	}

@@ -18,8 +18,8 @@ type reminderMessage struct {
 	Outstanding bool
 }
 
-// Replayable is false for one that may have arrived, which its task's page asks about first.
-func (m reminderMessage) Replayable() bool { return m.Outstanding && m.State != wire.Unconfirmed }
+// Retriable is false for one that may have arrived, which its task's page asks about first.
+func (m reminderMessage) Retriable() bool { return m.Outstanding && m.State != wire.Unconfirmed }
 
 type reminderPage struct {
 	wire.Reminder

@@ -64,7 +64,7 @@ func listReminders(v *visit) (err error) {
 	if v.Value("contact")+v.Value("state") == "" {
 		v.suggest("from", string(v.lately()))
 	}
-	query := wire.ReminderQuery{Policy: v.Value("policy"), Contact: v.Value("contact"), State: v.Value("state"), From: v.instant("from"), Zone: v.Zone.String()}
+	query := wire.ReminderQuery{Policy: v.Value("policy"), Contact: v.Value("contact"), State: wire.ReminderState(v.Value("state")), From: v.instant("from"), Zone: v.Zone.String()}
 	page := reminderList{Policies: v.names(wire.KindPolicy), States: []wire.ReminderState{wire.ReminderOpen, wire.ReminderDone, wire.ReminderCancelled}}
 	page.List, err = v.findReminders(query, wire.Page{Limit: remindersPerPage, Cursor: v.query("cursor")})
 	if err != nil && (statusOf(err)/100 != 4 || !v.refused(err) || v.refusal.Errors == nil) {

@@ -26,17 +26,17 @@ func TestSupportFindsWhyAReminderDidNotArrive(t *testing.T) {
 	viewer, support := s.as(wire.Viewer), s.as(wire.Producer)
 
 	place := support.until("/reminders?contact=omar", "1 did not arrive").lacks("coupon-89").linkTo(`reminder\?id=`)
-	support.get(place).is(http.StatusOK, "Step 1 did not reach omar by orders", "HTTP 400", ">Replay<", "1 day after")
-	viewer.get(place).is(http.StatusOK, "did not reach omar").lacks(">Replay<", "Mark as done", "Snooze")
+	support.get(place).is(http.StatusOK, "Step 1 did not reach omar by orders", "HTTP 400", ">Retry<", "1 day after")
+	viewer.get(place).is(http.StatusOK, "did not reach omar").lacks(">Retry<", "Mark as done", "Snooze")
 	viewer.post("/reminder/done?id=coupon-88").is(http.StatusForbidden)
 	viewer.post("/reminder/snooze?id=coupon-88", "until", "1h").is(http.StatusForbidden)
 
 	status.Store(http.StatusOK)
 	missed := must(s.api.Reminder(t.Context(), "coupon-88")).Steps[0].Task
-	if after := support.post("/task/retry?id="+missed, "next", place[1:]).is(http.StatusOK, "Replayed."); after.place != place {
-		t.Errorf("a replay led to %s, want %s", after.place, place)
+	if after := support.post("/task/retry?id="+missed, "next", place[1:]).is(http.StatusOK, "It is being tried again."); after.place != place {
+		t.Errorf("a retry led to %s, want %s", after.place, place)
 	}
-	support.until(place, "Not known to have been read").lacks("did not reach", ">Replay<")
+	support.until(place, "Not known to have been read").lacks("did not reach", ">Retry<")
 
 	support.get("/reminders?policy=nope").is(http.StatusUnprocessableEntity, `value="nope"`, "there is no policy")
 	support.post("/reminder/snooze?id=coupon-89", "until", "900d", "contact", "ada").is(http.StatusUnprocessableEntity, `value="900d"`, `aria-invalid`, "in the coming year")
@@ -62,7 +62,7 @@ func TestAnEditedPolicyIsCountedAndThenApplied(t *testing.T) {
 	if unread := must(s.api.Inbox(t.Context(), "omar", wire.InboxQuery{Unread: true}, wire.Page{})).Items; len(unread) != 2 {
 		t.Errorf("%d messages are unread after a look at the inbox, want 2", len(unread))
 	}
-	must(s.api.ReadReminder(t.Context(), "a", wire.Reading{Contact: "omar"}))
+	must(s.api.ReadReminder(t.Context(), "a", wire.ReminderReading{Contact: "omar"}))
 	viewer.get("/policies/coupon").is(http.StatusOK, "<strong>1</strong> <small>50%")
 
 	s.apply(fmt.Sprintf(policy, "5h"))

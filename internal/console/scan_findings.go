@@ -60,8 +60,8 @@ func listFindings(v *visit) (err error) {
 	if list.Scan, err = v.scan(); err != nil {
 		return err
 	}
-	query := wire.FindingQuery{Key: v.form.Get("key"), Decision: v.Value("decision")}
-	if query.Run, err = strconv.Atoi(strings.TrimPrefix(v.Value("run"), "#")); v.Value("run") != "" && (err != nil || query.Run < 1) {
+	query := wire.FindingQuery{Key: v.form.Get("key"), Decision: wire.Decision(v.Value("decision"))}
+	if query.Run, err = strconv.ParseInt(strings.TrimPrefix(v.Value("run"), "#"), 10, 64); v.Value("run") != "" && (err != nil || query.Run < 1) {
 		v.refusal = &wire.Problem{Errors: []wire.FieldError{{Field: "run", Message: v.T("must be a run's number, such as 12")}}}
 	} else if found, err := v.api.Findings(v.ctx, list.Scan.Name, query, wire.Page{Limit: runsShown, Cursor: v.query("cursor")}); err == nil {
 		list.Items, list.Next = viewFindings(found.Items), found.Next

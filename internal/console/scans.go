@@ -108,13 +108,13 @@ func showScan(v *visit) (err error) {
 	if p.Preview {
 		acted = wire.DecisionPreviewed
 	}
-	findings, err := v.api.Findings(v.ctx, p.Name, wire.FindingQuery{Decision: string(acted)}, sample)
+	findings, err := v.api.Findings(v.ctx, p.Name, wire.FindingQuery{Decision: acted}, sample)
 	if err != nil {
 		return err
 	}
 	p.Findings = viewFindings(findings.Items)
 	if last := p.Status.LastRun; last != nil && last.Failed > 0 {
-		failures, err := v.api.Findings(v.ctx, p.Name, wire.FindingQuery{Run: int(last.ID), Decision: string(wire.DecisionFailed)}, sample)
+		failures, err := v.api.Findings(v.ctx, p.Name, wire.FindingQuery{Run: last.ID, Decision: wire.DecisionFailed}, sample)
 		if err != nil {
 			return err
 		}

@@ -16,7 +16,7 @@ type backfillPage struct {
 }
 
 // Backfill is the place that counts the backfill of a range which was passed over.
-func (v *visit) Backfill(schedule string, span wire.Run) string {
+func (v *visit) Backfill(schedule string, span wire.ScheduleRun) string {
 	return v.Link("schedules/"+url.PathEscape(schedule)+"/backfill", "from", span.PlannedAt, "to", wire.At(span.Through.Add(time.Millisecond)))
 }
 

@@ -28,7 +28,7 @@ func TestARangeThatWasPassedOverLeadsToItsBackfill(t *testing.T) {
 	v.Who.Role, v.Who.Namespace = wire.Operator, wire.DefaultNamespace
 	first := time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC)
 	p := schedulePage{scheduleView: scheduleView{Header: wire.Header{Kind: wire.KindSchedule, Name: "s"}}}
-	p.Runs.Items = []wire.Run{
+	p.Runs.Items = []wire.ScheduleRun{
 		{PlannedAt: wire.Time{Time: first}, Through: wire.Time{Time: first.Add(time.Hour)}, Count: 3601, Progress: wire.Progress{State: wire.Expired}},
 		{PlannedAt: wire.Time{Time: first.Add(-time.Second)}, Progress: wire.Progress{State: wire.Dead, Task: "t", Reason: "<script>", Result: []byte(`"<script>"`)}},
 	}

@@ -35,11 +35,11 @@ type scheduleView struct {
 	Paused                bool
 	Status                wire.ScheduleStatus
 
-	Runs wire.List[wire.Run] `json:"-"`
+	Runs wire.List[wire.ScheduleRun] `json:"-"`
 }
 
 // Strip is its recent runs, oldest first.
-func (s scheduleView) Strip() []wire.Run {
+func (s scheduleView) Strip() []wire.ScheduleRun {
 	runs := slices.Clone(s.Runs.Items)
 	slices.Reverse(runs)
 	return runs
@@ -72,7 +72,7 @@ func listSchedules(v *visit) error {
 	for _, d := range found.Items {
 		s := fieldsOf[scheduleView](d)
 		if s.Status.LastRun != nil {
-			if s.Runs, err = v.api.Runs(v.ctx, d.Name, wire.RunQuery{}, wire.Page{Limit: stripRuns}); err != nil {
+			if s.Runs, err = v.api.ScheduleRuns(v.ctx, d.Name, wire.ScheduleRunQuery{}, wire.Page{Limit: stripRuns}); err != nil {
 				return err
 			}
 		}
@@ -93,7 +93,7 @@ func showSchedule(v *visit) error {
 		return err
 	}
 	p := schedulePage{scheduleView: fieldsOf[scheduleView](d)}
-	if p.Runs, err = v.api.Runs(v.ctx, d.Name, wire.RunQuery{}, wire.Page{Limit: runsShown, Cursor: v.query("cursor")}); err != nil {
+	if p.Runs, err = v.api.ScheduleRuns(v.ctx, d.Name, wire.ScheduleRunQuery{}, wire.Page{Limit: runsShown, Cursor: v.query("cursor")}); err != nil {
 		return err
 	}
 	status, err := v.api.Status(v.ctx)
@@ -121,7 +121,7 @@ func showSchedule(v *visit) error {
 
 // runSchedule runs it now, or runs again the run or the day that the form names.
 func runSchedule(v *visit) error {
-	request := wire.RunRequest{BusinessDate: v.Value("business_date"), PlannedAt: wire.Instant(v.Value("planned_at"))}
+	request := wire.ScheduleRunRequest{BusinessDate: v.Value("business_date"), PlannedAt: wire.Instant(v.Value("planned_at"))}
 	if v.form.Has("business_date") && request.BusinessDate == "" { // to the API, that would mean now
 		v.refusal = &wire.Problem{Errors: []wire.FieldError{{Field: "business_date", Message: v.T("is required")}}}
 		return showBackfill(v, backfillPage{})

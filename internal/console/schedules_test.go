@@ -19,7 +19,9 @@ func TestAnOperatorRunsAndBackfillsASchedule(t *testing.T) {
 	viewer.get("/schedules/yearly").is(200, "-01-01 09:00:00 <small>UTC+8", "Its target reports is paused", "It has not run yet").lacks("Run now", "backfill")
 	viewer.get("/schedules/none").is(404)
 
-	runs := func() int { return len(must(s.api.Runs(t.Context(), "yearly", wire.RunQuery{}, wire.Page{})).Items) }
+	runs := func() int {
+		return len(must(s.api.ScheduleRuns(t.Context(), "yearly", wire.ScheduleRunQuery{}, wire.Page{})).Items)
+	}
 	window := []string{"from", "2020-01-01 00:00", "to", "2023-01-01 00:00"}
 	viewer.get("/schedules/yearly/backfill").is(403)
 	viewer.post("/schedules/yearly/backfill", window...).is(403)

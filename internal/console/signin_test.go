@@ -164,7 +164,7 @@ func TestAnAdminManagesUsers(t *testing.T) {
 
 func TestATokenIsShownOnceAndRevoked(t *testing.T) {
 	s := start(t)
-	must(s.api.CreateNamespace(t.Context(), "shop"))
+	must(s.api.CreateNamespace(t.Context(), wire.NewNamespace{Name: "shop"}))
 	v := s.stranger().with("duly_session", adminToken)
 	form := v.get("/access/tokens?namespace=shop").is(200, "No tokens yet", "duly --namespace shop token create").linkTo("access/tokens")
 	v.post(form, "name", " ", "role", "viewer").is(422, `name="name" required aria-invalid`, `value="viewer" selected`)

@@ -85,7 +85,7 @@ func (v *visit) showTarget(trial *wire.TestResult) error {
 		return err
 	}
 	p.Targets = slices.DeleteFunc(p.Targets, func(t wire.TargetStatus) bool { return t.Name != d.Name })
-	p.Alerts = slices.DeleteFunc(p.Alerts, func(f wire.Firing) bool { return f.Subject != wire.Subject{Kind: string(d.Kind), Name: d.Name} })
+	p.Alerts = slices.DeleteFunc(p.Alerts, func(f wire.Firing) bool { return f.Subject != wire.AlertSubject{Kind: string(d.Kind), Name: d.Name} })
 	p.Warnings = slices.DeleteFunc(p.Warnings, func(w wire.Warning) bool { return w.Kind != d.Kind || w.Name != d.Name })
 	p.addFirings(v)
 	if err := p.addPast(v, d.Name); err != nil {

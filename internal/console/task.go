@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/duly-scheduler/duly/client"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -49,8 +50,8 @@ func (v *visit) meaning(state wire.State) string {
 		wire.Cancelled:   v.T("It was withdrawn."),
 		wire.Previewed:   v.T("It was kept as a preview, and not sent."),
 		wire.Unconfirmed: v.T("It may have arrived, and Duly cannot tell. Ask its receiver, then say what you found."),
-		wire.Dead:        v.T("It did not arrive: it was refused, or ran out of attempts. Mend the cause, then replay it."),
-		wire.Expired:     v.T("It was not sent, because it had become too late. Replay it if it is still wanted."),
+		wire.Dead:        v.T("It did not arrive: it was refused, or ran out of attempts. Mend the cause, then retry it."),
+		wire.Expired:     v.T("It was not sent, because it had become too late. Retry it if it is still wanted."),
 	}[state]
 }
 
@@ -85,10 +86,10 @@ func (v *visit) story(t wire.Task) []event {
 	return story
 }
 
-func (v *visit) changeTitle(c wire.Change) string {
+func (v *visit) changeTitle(c wire.TaskChange) string {
 	title, known := map[string]string{
 		"edit": v.T("Edited by %s", c.By), "replace": v.T("Booked anew by %s", c.By), "cancel": v.T("Cancelled by %s", c.By),
-		"run": v.T("Made due at once by %s", c.By), "retry": v.T("Replayed by %s", c.By), "resend": v.T("Sent again by %s", c.By),
+		"run": v.T("Made due at once by %s", c.By), "retry": v.T("Retried by %s", c.By), "resend": v.T("Sent again by %s", c.By),
 		"resolve": v.T("Resolved by %s", c.By), "complete": v.T("Reported on by %s", c.By),
 	}[c.Action]
 	if !known {
@@ -98,15 +99,15 @@ func (v *visit) changeTitle(c wire.Change) string {
 }
 
 func actOnTask(v *visit) error {
-	resolve := func(ctx context.Context, id string) (wire.Task, error) {
-		return v.api.ResolveTask(ctx, id, wire.Verdict(v.Value("as")))
+	resolve := func(ctx context.Context, id string, conditions ...client.Condition) (wire.Task, error) {
+		return v.api.ResolveTask(ctx, id, wire.Resolution{As: wire.Verdict(v.Value("as"))}, conditions...)
 	}
 	action, known := map[string]struct {
-		do     func(context.Context, string) (wire.Task, error)
+		do     func(context.Context, string, ...client.Condition) (wire.Task, error)
 		notice string
 	}{
 		"cancel": {v.api.CancelTask, v.T("Cancelled.")}, "run": {v.api.RunTask, v.T("It is due now.")}, "resolve": {resolve, v.T("Resolved.")},
-		"retry": {v.api.RetryTask, v.T("Replayed. It is being tried again.")}, "resend": {v.api.ResendTask, v.T("It is being sent once more.")},
+		"retry": {v.api.RetryTask, v.T("It is being tried again.")}, "resend": {v.api.ResendTask, v.T("It is being sent once more.")},
 	}[v.name()]
 	if !known {
 		return problem.NotFound("%s", v.T("A task has no such action."))

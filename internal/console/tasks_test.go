@@ -125,7 +125,7 @@ func TestAFilterThatCannotBeReadIsMarked(t *testing.T) {
 
 func TestPreferencesAndNamespacesBehindAProxy(t *testing.T) {
 	s := start(t)
-	must(s.api.CreateNamespace(t.Context(), "shop"))
+	must(s.api.CreateNamespace(t.Context(), wire.NewNamespace{Name: "shop"}))
 	proxy := httptest.NewServer(http.StripPrefix("/duly", httputil.NewSingleHostReverseProxy(must(url.Parse(s.url)))))
 	t.Cleanup(proxy.Close)
 	viewer := s.as(wire.Viewer)

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/duly-scheduler/duly/client"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -56,11 +57,10 @@ func (v *visit) lastVersion(kind wire.Kind) (last wire.Header, deleted bool, err
 // rollBack does nothing if there is a version that the visitor has not seen.
 func rollBack(v *visit, kind wire.Kind) error {
 	version, _ := strconv.ParseInt(v.Value("version"), 10, 64)
-	last, _, err := v.lastVersion(kind)
-	if err == nil && strconv.FormatInt(last.Version, 10) != v.Value("seen") {
+	seen, _ := strconv.ParseInt(v.Value("seen"), 10, 64)
+	_, err := v.api.Rollback(v.ctx, kind, v.name(), wire.Rollback{Version: cmp.Or(version, -1)}, client.IfMatch(seen)) // 0 would mean the one before
+	if statusOf(err) == http.StatusPreconditionFailed {
 		err = problem.Conflict("%s", v.T("Someone else has changed this since you opened it, so nothing was saved."))
-	} else if err == nil {
-		_, err = v.api.Rollback(v.ctx, kind, v.name(), cmp.Or(version, -1)) // 0 would mean the one before
 	}
 	return v.done(err, v.Definition(kind, v.name(), "versions"), v.T("It is again as it was in version %d.", version))
 }

@@ -48,7 +48,7 @@ func addSamples(ctx context.Context, duly *client.Client, receiverURL, signingKe
 		}
 	}
 	for _, schedule := range []string{"follow-ups", "page-watch"} {
-		if _, err := duly.RunSchedule(ctx, schedule, wire.RunRequest{}); err != nil {
+		if _, err := duly.RunSchedule(ctx, schedule, wire.ScheduleRunRequest{}); err != nil {
 			return err
 		}
 	}

@@ -10,9 +10,9 @@ import (
 )
 
 var (
-	tasksEnded = describe("duly_tasks_ended_total", "Tasks that ended through this node. One that is retried ends again.", "namespace", "target", "outcome")
-	runsEnded  = describe("duly_runs_ended_total", "Shards of schedules' runs that ended through this node, with those passed over.", "namespace", "target", "outcome")
-	repeats    = describe("duly_repeats_total", "Sends of tasks that the receiver may have had already.", "namespace", "target")
+	tasksEnded = describe("duly_tasks_ended_total", "Tasks that ended through this node. One that is retried ends again.", "namespace", "target", "state")
+	runsEnded  = describe("duly_runs_ended_total", "Shards of schedules' runs that ended through this node, with those passed over.", "namespace", "target", "state")
+	resent     = describe("duly_resent_total", "Sends of tasks that the receiver may have had already.", "namespace", "target")
 	lateness   = describe("duly_lateness_seconds", "How long after their due times accepted sends began.", "namespace", "target")
 )
 
@@ -105,7 +105,7 @@ func collectActivity(out chan<- prometheus.Metric, of account, a *task.Activity)
 			out <- prometheus.MustNewConstMetric(desc, prometheus.CounterValue, float64(count), of.namespace, of.target, string(state))
 		}
 	}
-	out <- prometheus.MustNewConstMetric(repeats, prometheus.CounterValue, float64(a.Repeats), of.namespace, of.target)
+	out <- prometheus.MustNewConstMetric(resent, prometheus.CounterValue, float64(a.Repeats), of.namespace, of.target)
 	sends, buckets := uint64(0), map[float64]uint64{}
 	for i, count := range a.Lateness {
 		if sends += uint64(count); i < len(task.LatenessBounds) {

@@ -10,7 +10,7 @@ import (
 var (
 	expectedTasks  = describe("duly_recent_expected_tasks", "Tasks delivered or missed in the last 5 minutes, and those that are overdue.", "namespace", "target")
 	deliveredTasks = describe("duly_recent_delivered_tasks", "Tasks that came due in the last 5 minutes and were delivered.", "namespace", "target")
-	missedTasks    = describe("duly_missed_tasks", "Tasks that were missed in the last 24 hours, and have not been mended.", "namespace", "target", "outcome")
+	missedTasks    = describe("duly_missed_tasks", "Tasks that were missed in the last 24 hours, and have not been mended.", "namespace", "target", "state")
 	backlogTasks   = describe("duly_backlog_tasks", "Tasks that have come due and not ended.", "namespace", "target")
 	backlogAge     = describe("duly_backlog_oldest_age_seconds", "How long ago the oldest task of the backlog was due, or 0.", "namespace", "target")
 	targetState    = describe("duly_target_state", "1 for the state that a target is in.", "namespace", "target", "state")

@@ -75,25 +75,25 @@ func (w *world) kill(id string) { w.end(id, wire.Dead, wire.OutcomeUnknown) }
 
 func TestCountersKeepWhatGaugesTakeBack(t *testing.T) {
 	eachWorld(t, func(_ *testing.T, w *world) {
-		w.shows("tasks_ended_total{outcome=dead,target=t} 0", "repeats_total{target=t} 0", "lateness_seconds_count{target=t} 0", "store_up 1")
+		w.shows("tasks_ended_total{state=dead,target=t} 0", "resent_total{target=t} 0", "lateness_seconds_count{target=t} 0", "store_up 1")
 		w.AddMany("t", "a", 4)
 		w.clock.Step(time.Minute)
 		w.end("a0", wire.Delivered, wire.OutcomeAccepted)
 		w.kill("a1")
-		w.shows("tasks_ended_total{outcome=delivered,target=t} 1", "tasks_ended_total{outcome=dead,target=t} 1", "runs_ended_total{outcome=dead,target=t} 0",
+		w.shows("tasks_ended_total{state=delivered,target=t} 1", "tasks_ended_total{state=dead,target=t} 1", "runs_ended_total{state=dead,target=t} 0",
 			"lateness_seconds_bucket{target=t,le=30} 0", "lateness_seconds_bucket{target=t,le=60} 1", "lateness_seconds_sum{target=t} 60",
-			"recent_expected_tasks{target=t} 4", "recent_delivered_tasks{target=t} 1", "missed_tasks{outcome=dead,target=t} 1",
+			"recent_expected_tasks{target=t} 4", "recent_delivered_tasks{target=t} 1", "missed_tasks{state=dead,target=t} 1",
 			"backlog_tasks{target=t} 2", "backlog_oldest_age_seconds{target=t} 60", "target_state{state=ready,target=t} 1")
 
 		w.kill("a1") // it had ended so already
 		w.clock.Step(10 * time.Minute)
-		w.shows("recent_expected_tasks{target=t} 2", "recent_delivered_tasks{target=t} 0", "missed_tasks{outcome=dead,target=t} 1")
+		w.shows("recent_expected_tasks{target=t} 2", "recent_delivered_tasks{target=t} 0", "missed_tasks{state=dead,target=t} 1")
 		_, err := w.Tasks.Retry(w.T.Context(), w.Call("a1"))
 		w.Must(err)
 		_, err = w.Tasks.Resend(w.T.Context(), w.Call("a0"))
 		w.Must(err)
-		w.shows("tasks_ended_total{outcome=dead,target=t} 1", "tasks_ended_total{outcome=delivered,target=t} 1",
-			"missed_tasks{outcome=dead,target=t} 0", "repeats_total{target=t} 1")
+		w.shows("tasks_ended_total{state=dead,target=t} 1", "tasks_ended_total{state=delivered,target=t} 1",
+			"missed_tasks{state=dead,target=t} 0", "resent_total{target=t} 1")
 	})
 }
 
@@ -113,7 +113,7 @@ func TestOnlyWhatIsCommittedCounts(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		w.shows("tasks_ended_total{outcome=dead,target=t} 1", "store_errors_total{class=ordinary} 0")
+		w.shows("tasks_ended_total{state=dead,target=t} 1", "store_errors_total{class=ordinary} 0")
 	})
 }
 
@@ -129,8 +129,8 @@ func TestRunsThatWerePassedOverCountWithOrWithoutTasks(t *testing.T) {
 			w.clock.Step(time.Duration(minutes) * time.Minute)
 			w.Must(schedules.Tick(t.Context()))
 			passed += minutes
-			w.shows(fmt.Sprint("runs_ended_total{outcome=expired,target=t} ", passed), fmt.Sprint("tasks_ended_total{outcome=expired,target=t} ", passed),
-				fmt.Sprint("passed_over_runs ", passed), fmt.Sprint("missed_tasks{outcome=expired,target=t} ", passed))
+			w.shows(fmt.Sprint("runs_ended_total{state=expired,target=t} ", passed), fmt.Sprint("tasks_ended_total{state=expired,target=t} ", passed),
+				fmt.Sprint("passed_over_runs ", passed), fmt.Sprint("missed_tasks{state=expired,target=t} ", passed))
 		}
 	})
 }
@@ -145,15 +145,15 @@ func TestLabelsAreBounded(t *testing.T) {
 		w.AddMany("t101", "b", 2)
 		w.kill("a0")
 		w.kill("b0")
-		text := w.shows("backlog_tasks{target=t99} 0", "backlog_tasks{target=(other)} 2", "tasks_ended_total{outcome=dead,target=(other)} 2",
+		text := w.shows("backlog_tasks{target=t99} 0", "backlog_tasks{target=(other)} 2", "tasks_ended_total{state=dead,target=(other)} 2",
 			"scan_lag_seconds{scan=s100} 100", "scan_lag_seconds{scan=(other)} 101", "scan_coverage{coverage=none,scan=s1} 1")
 		if strings.Contains(text, "=t100") || strings.Contains(text, "=s101") {
 			t.Error("a name past the limit is a label")
 		}
 
-		w.Must(w.Catalog.Delete(t.Context(), w.Caller.Actor, catalog.Key{Kind: wire.KindTarget, Name: "t1"}))
+		w.Must(w.Catalog.Delete(t.Context(), w.Caller.Actor, catalog.Key{Kind: wire.KindTarget, Name: "t1"}, 0))
 		w.kill("a1")
-		text = w.shows("tasks_ended_total{outcome=dead,target=(other)} 2", "tasks_ended_total{outcome=dead,target=t100} 1")
+		text = w.shows("tasks_ended_total{state=dead,target=(other)} 2", "tasks_ended_total{state=dead,target=t100} 1")
 		if strings.Contains(text, "=t1}") {
 			t.Error("a deleted target has series")
 		}
@@ -173,7 +173,7 @@ func TestAFailedReadLeavesTheCounters(t *testing.T) {
 		w.AddMany("t", "a", 1)
 		w.kill("a0")
 		w.fault = store.ErrUnavailable
-		if text := w.shows("store_up 0", "tasks_ended_total{outcome=dead,target=t} 1", "store_errors_total{class=read} 1"); strings.Contains(text, "backlog_tasks") {
+		if text := w.shows("store_up 0", "tasks_ended_total{state=dead,target=t} 1", "store_errors_total{class=read} 1"); strings.Contains(text, "backlog_tasks") {
 			t.Error("gauges of a failed read are shown")
 		}
 	})

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/alert"
 	"github.com/duly-scheduler/duly/internal/cluster"
 	"github.com/duly-scheduler/duly/internal/dispatch"
 	"github.com/duly-scheduler/duly/internal/field"
@@ -102,7 +103,7 @@ func (c *Checker) storedFaults(tx *store.Tx, namespace string, grace time.Durati
 func untoldFaults(firings []wire.Firing) (faults []wire.HealthFault) {
 	seen := map[string]bool{}
 	for _, f := range firings {
-		if f.Untold != "" && f.Untold != wire.NoRoute && !seen[f.Name] {
+		if f.Untold != "" && f.Untold != alert.NoRoute && !seen[f.Name] {
 			seen[f.Name] = true
 			faults = append(faults, wire.HealthFault{Kind: wire.FaultUntold, Name: f.Name, Message: f.Message + " No route accepts its message: " + f.Untold})
 		}

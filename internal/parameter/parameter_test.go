@@ -83,7 +83,7 @@ func TestLookup(t *testing.T) {
 		f.Must(f.save(admin, "on", `{"type": "bool", "values": {"default": true, "b": false}}`))
 		f.Must(f.save(admin, "word", `{"type": "string", "values": {"default": ""}}`))
 		f.Must(f.save(admin, "gone", timeout))
-		f.Must(f.Catalog.Delete(t.Context(), admin, key("gone")))
+		f.Must(f.Catalog.Delete(t.Context(), admin, key("gone"), 0))
 		var all *catalog.Snapshot[parameter.Parameter]
 		f.Must(f.DB.Read(t.Context(), func(tx *store.Tx) (err error) {
 			all, err = parameter.NewDirectory().Current(tx)
@@ -116,7 +116,7 @@ func TestAnEditorChangesOnlyValuesAndIsLogged(t *testing.T) {
 			return err
 		}
 		rollback := func(version int64) error {
-			_, err := f.Catalog.Rollback(ctx, editor, key("timeout"), version)
+			_, err := f.Catalog.Rollback(ctx, editor, key("timeout"), version, 0)
 			return err
 		}
 		named := func(document string) string { return `{"kind": "Parameter", "name": "timeout", ` + document[1:] }
@@ -135,12 +135,12 @@ func TestAnEditorChangesOnlyValuesAndIsLogged(t *testing.T) {
 		expect(t, f.save(editor, "timeout", timeoutWith(`, "min": "1m"`, ``)), 403, bounds)
 		expect(t, apply(named(`{"type": "text", "values": {"default": "a"}}`)), 403, bounds)
 		expect(t, f.save(editor, "new", timeout), 403, "create a parameter")
-		expect(t, f.Catalog.Delete(ctx, editor, key("timeout")), 403, "delete a parameter")
+		expect(t, f.Catalog.Delete(ctx, editor, key("timeout"), 0), 403, "delete a parameter")
 		expect(t, apply(`{"kind": "Target", "name": "t"}`), 403, "only an admin may save targets")
 
 		f.Must(f.save(admin, "timeout", timeoutWith(`"24h"`, `"3h"`)))
 		expect(t, rollback(1), 403, bounds)
-		f.Must(f.Catalog.Delete(ctx, admin, key("timeout")))
+		f.Must(f.Catalog.Delete(ctx, admin, key("timeout"), 0))
 		expect(t, rollback(0), 403, "create a parameter")
 	})
 }
@@ -158,7 +158,7 @@ func TestATaskTakesItsDelayFromAParameter(t *testing.T) {
 		f.Must(create(order("early", "timeout", "flash")))
 		f.Must(f.save(editor, "timeout", timeoutWith(`"5m"`, `"10m"`)))
 		f.Must(create(order("early", "timeout", "flash")))
-		_, err := f.Tasks.CreateBatch(t.Context(), f.Caller, wire.Batch{Tasks: []wire.NewTask{
+		_, err := f.Tasks.CreateBatch(t.Context(), f.Caller, wire.TaskBatch{Tasks: []wire.NewTask{
 			order("late", "timeout", "flash"), order("usual", "timeout", "other"), order("rebooked", "timeout", ""),
 		}})
 		f.Must(err)
@@ -179,7 +179,7 @@ func TestATaskTakesItsDelayFromAParameter(t *testing.T) {
 		f.Must(f.save(admin, "n", `{"type": "integer", "values": {"default": 1}}`))
 		expect(t, create(order("x", "n", "")), 422, "has the type integer")
 
-		f.Must(f.Catalog.Delete(t.Context(), admin, key("timeout")))
+		f.Must(f.Catalog.Delete(t.Context(), admin, key("timeout"), 0))
 		f.Must(create(order("early", "timeout", "flash")))
 		expect(t, create(order("x", "timeout", "")), 422, "after_parameter.name: there is no parameter")
 		_, _, err = f.Tasks.Replace(t.Context(), f.Call("early"), order("", "timeout", "flash"))

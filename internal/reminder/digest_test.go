@@ -233,7 +233,7 @@ func TestReadingOneItemLeavesTheDigestUnread(t *testing.T) {
 		w.policy(`"digest": {"window": "5m"}, "fallback": {"via": "mail", "unread_for": "30m"}, "steps": [{"before": "4h"}]`)
 		w.setEach("05 12:00", "05 12:00")
 		w.runTo("05 08:10")
-		_, err := w.reminders.Read(t.Context(), w.Caller.Actor, "a", wire.Reading{Contact: "lin"})
+		_, err := w.reminders.Read(t.Context(), w.Caller.Actor, "a", wire.ReminderReading{Contact: "lin"})
 		w.Must(err)
 		w.Must(w.reminders.ReadInbox(t.Context(), w.Caller.Actor, "lin", wire.InboxReading{}))
 		w.runTo("06 00:00")

@@ -41,7 +41,7 @@ func sentAmong(tx *store.Tx, tasks []*task.Record) (sent []*task.Record, err err
 }
 
 // Read records that a person has seen the messages sent to them so far.
-func (s *Service) Read(ctx context.Context, actor audit.Actor, id string, given wire.Reading) (wire.Reminder, error) {
+func (s *Service) Read(ctx context.Context, actor audit.Actor, id string, given wire.ReminderReading) (wire.Reminder, error) {
 	return s.change(ctx, actor, id, func(w *work, r *reminder) error {
 		if _, _, listed := r.recipient(given.Contact); !listed {
 			return notARecipient(given.Contact)

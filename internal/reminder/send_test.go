@@ -81,7 +81,7 @@ func TestTheFallback(t *testing.T) {
 			[]string{"05 08:00 chat dead", "05 08:00 mail delivered"}, "1 1 0 0 0 1"},
 		"is spared by a reading that beats the reply": {"", func(w *world) {
 			w.answerWith(func(sent) wire.Outcome {
-				_, _ = w.reminders.Read(w.T.Context(), w.Caller.Actor, "a", wire.Reading{Contact: "lin"})
+				_, _ = w.reminders.Read(w.T.Context(), w.Caller.Actor, "a", wire.ReminderReading{Contact: "lin"})
 				return wire.OutcomeAccepted
 			})
 		}, []string{"05 08:00 chat delivered"}, "1 1 1 0 0 0"},

@@ -108,7 +108,7 @@ func TestAPolicysEditWaitsForAReplan(t *testing.T) {
 		gone := forLin("gone", "25 12:00")
 		gone.To = wire.To("boss")
 		w.set(gone)
-		w.Must(w.Catalog.Delete(t.Context(), w.Caller.Actor, catalog.Key{Kind: wire.KindContact, Name: "boss"}))
+		w.Must(w.Catalog.Delete(t.Context(), w.Caller.Actor, catalog.Key{Kind: wire.KindContact, Name: "boss"}, 0))
 		w.runTo("03 00:00")
 		w.policy(`"via": "mail", "steps": [{"before": "4d"}, {"before": "2h"}]`)
 		for _, c := range []struct {
@@ -125,7 +125,7 @@ func TestAPolicysEditWaitsForAReplan(t *testing.T) {
 			}
 			w.expectSteps("7", append([]string{"02 12:00 chat delivered"}, c.last...)...)
 		}
-		expectProblem(t, w.Catalog.Delete(t.Context(), w.Caller.Actor, catalog.Key{Kind: wire.KindPolicy, Name: "p"}), 409, "steps waiting")
+		expectProblem(t, w.Catalog.Delete(t.Context(), w.Caller.Actor, catalog.Key{Kind: wire.KindPolicy, Name: "p"}, 0), 409, "steps waiting")
 		w.runTo("23 00:00")
 		w.expectSteps("gone", "22 12:00 chat dead", "24 12:00 chat scheduled", "25 11:00 chat scheduled")
 	})
@@ -268,7 +268,7 @@ func TestAReplanLosesNoSnoozeAndRepeatsNoEarlyStep(t *testing.T) {
 		_, err := w.Tasks.Run(t.Context(), w.Call(step.Task))
 		w.Must(err)
 		w.settle()
-		_, err = w.reminders.Read(t.Context(), w.Caller.Actor, "early", wire.Reading{Contact: "lin"})
+		_, err = w.reminders.Read(t.Context(), w.Caller.Actor, "early", wire.ReminderReading{Contact: "lin"})
 		w.Must(err)
 		_, err = w.reminders.Snooze(t.Context(), w.Caller.Actor, "snoozed", wire.Snooze{For: "2h"})
 		w.Must(err)

@@ -108,8 +108,8 @@ func timeOf(t *task.Record) int64 {
 func (s *Service) List(ctx context.Context, namespace string, query wire.ReminderQuery, page wire.Page) (list wire.List[wire.Reminder], err error) {
 	states := []wire.ReminderState{wire.ReminderOpen, wire.ReminderDone, wire.ReminderCancelled}
 	var r field.Reader
-	if r.Check("state", field.OneOf(wire.ReminderState(query.State), states...)); query.State != "" {
-		states = []wire.ReminderState{wire.ReminderState(query.State)}
+	if r.Check("state", field.OneOf(query.State, states...)); query.State != "" {
+		states = []wire.ReminderState{query.State}
 	}
 	from, to, err := field.Window(query.From, query.To, query.Zone, nil)
 	r.Add(err)

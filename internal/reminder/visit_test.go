@@ -80,7 +80,7 @@ func TestWithoutTrackingNoReadIsRecorded(t *testing.T) {
 		w.settle()
 		token := w.takeSent()[0].token()
 		w.Must(w.reminders.Act(t.Context(), token, Action{Verb: VerbOpen}))
-		shown, err := w.reminders.Read(t.Context(), w.Caller.Actor, "a", wire.Reading{Contact: "lin"})
+		shown, err := w.reminders.Read(t.Context(), w.Caller.Actor, "a", wire.ReminderReading{Contact: "lin"})
 		if err != nil || !shown.Steps[0].ReadAt.IsZero() {
 			t.Fatal(shown, err)
 		}
@@ -110,7 +110,7 @@ func TestTheInbox(t *testing.T) {
 		messages := list("lin", true, "cba")
 		w.Must(w.reminders.ReadInbox(t.Context(), w.Caller.Actor, "boss", wire.InboxReading{IDs: []string{messages[1].ID}}))
 		w.Must(w.reminders.ReadInbox(t.Context(), w.Caller.Actor, "lin", wire.InboxReading{IDs: []string{messages[0].ID}}))
-		_, err := w.reminders.Read(t.Context(), w.Caller.Actor, "a", wire.Reading{Contact: "lin"})
+		_, err := w.reminders.Read(t.Context(), w.Caller.Actor, "a", wire.ReminderReading{Contact: "lin"})
 		w.Must(err)
 		list("lin", true, "b")
 		w.runTo("06 00:00")
@@ -122,7 +122,7 @@ func TestTheInbox(t *testing.T) {
 		_, err = w.box.Prune(t.Context(), w.now().Sub(march("05 08:01")))
 		w.Must(err)
 		list("lin", false, "cb")
-		expectProblem(t, w.Catalog.Delete(t.Context(), w.Caller.Actor, catalog.Key{Kind: wire.KindTarget, Name: "inbox"}), 409, "always exists")
+		expectProblem(t, w.Catalog.Delete(t.Context(), w.Caller.Actor, catalog.Key{Kind: wire.KindTarget, Name: "inbox"}, 0), 409, "always exists")
 	})
 }
 

@@ -133,8 +133,8 @@ func pickFindings(query wire.FindingQuery) string {
 // Findings returns what a scan has found, newest first.
 func (s *Service) Findings(ctx context.Context, namespace, name string, query wire.FindingQuery, page wire.Page) (list wire.List[wire.Finding], err error) {
 	var r field.Reader
-	r.Check("decision", field.OneOf(wire.Decision(query.Decision), wire.DecisionCreated, wire.DecisionDeduplicated, wire.DecisionPreviewed, wire.DecisionFailed))
-	before := findingPlace{cmp.Or(int64(query.Run), math.MaxInt64), math.MaxInt64}
+	r.Check("decision", field.OneOf(query.Decision, wire.DecisionCreated, wire.DecisionDeduplicated, wire.DecisionPreviewed, wire.DecisionFailed))
+	before := findingPlace{cmp.Or(query.Run, math.MaxInt64), math.MaxInt64}
 	size, err := store.ReadPage(page, &before)
 	if r.Add(err); r.Err() != nil {
 		return list, r.Err()
@@ -145,7 +145,7 @@ func (s *Service) Findings(ctx context.Context, namespace, name string, query wi
 	}
 	err = s.DB.Read(ctx, func(tx *store.Tx) error {
 		findings, cut, err := loadFindings(tx, pageBytes, pickFindings(query),
-			found.ID, before.Run, before.Seq, int64(query.Run), query.Decision, query.Key, size+1)
+			found.ID, before.Run, before.Seq, query.Run, string(query.Decision), query.Key, size+1)
 		place := func(i int) findingPlace { return findingPlace{findings[i].Run, findings[i].ID} }
 		if list = store.NewList(findings, size, place); cut && list.Next == "" {
 			list.Next = store.Cursor(place(len(findings) - 1))

@@ -201,7 +201,7 @@ func TestReadingOnlyChanges(t *testing.T) {
 		w.clock.Step(day)
 		w.run("complete 3 3 1 2 0 0")
 		w.expectSent("bad", "new", "untouched")
-		if err := w.Catalog.Delete(t.Context(), w.Caller.Actor, catalog.Key{Kind: wire.KindParameter, Name: "grace"}); tasktest.Status(err) != 409 {
+		if err := w.Catalog.Delete(t.Context(), w.Caller.Actor, catalog.Key{Kind: wire.KindParameter, Name: "grace"}, 0); tasktest.Status(err) != 409 {
 			t.Fatal(err)
 		}
 	})

@@ -20,7 +20,7 @@ const (
 func keyOf(name string) catalog.Key { return catalog.Key{Kind: wire.KindSchedule, Name: name} }
 
 // Runs lists a schedule's runs, newest first. Those of a deleted one are still there.
-func (s *Service) Runs(ctx context.Context, namespace, name string, query wire.RunQuery, page wire.Page) (list wire.List[wire.Run], err error) {
+func (s *Service) Runs(ctx context.Context, namespace, name string, query wire.ScheduleRunQuery, page wire.Page) (list wire.List[wire.ScheduleRun], err error) {
 	before := int64(never)
 	size, err := store.ReadPage(page, &before)
 	if err != nil {

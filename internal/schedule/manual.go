@@ -14,7 +14,7 @@ import (
 )
 
 // Run runs a schedule now, or runs an earlier run again. If that is under way, it is returned as it is.
-func (s *Service) Run(ctx context.Context, actor audit.Actor, name string, wanted wire.RunRequest) (shown wire.Run, created bool, err error) {
+func (s *Service) Run(ctx context.Context, actor audit.Actor, name string, wanted wire.ScheduleRunRequest) (shown wire.ScheduleRun, created bool, err error) {
 	err = s.work(ctx, actor, name, func(r *request) error {
 		at, err := r.plannedTime(wanted)
 		if err != nil {
@@ -49,7 +49,7 @@ func inState(states ...wire.State) func(*run) bool {
 	return func(r *run) bool { return slices.Contains(states, r.state) }
 }
 
-func (r *request) plannedTime(wanted wire.RunRequest) (int64, error) {
+func (r *request) plannedTime(wanted wire.ScheduleRunRequest) (int64, error) {
 	switch {
 	case wanted.BusinessDate != "" && wanted.PlannedAt != "":
 		return 0, problem.Field("planned_at", "cannot stand beside business_date; give one of the two")

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -11,15 +12,20 @@ import (
 )
 
 const (
-	maxNextRuns = 10
+	defaultNextRuns = 10
+	maxNextRuns     = 100
 	// calendarSample is how many schedules with a calendar are considered. Such a one wakes on days off too, so its next run has to be worked out.
 	calendarSample = 100
 )
 
 // NextRuns lists the schedules that come due soonest. One that is in trouble, or was edited a moment ago, is left out.
-func (s *Service) NextRuns(ctx context.Context, namespace string) (list wire.List[wire.NextRun], err error) {
+func (s *Service) NextRuns(ctx context.Context, namespace string, query wire.NextRunQuery) (list wire.List[wire.NextRun], err error) {
+	limit := cmp.Or(query.Limit, defaultNextRuns)
+	if limit > maxNextRuns {
+		return list, problem.Field("limit", "must be from 1 to %d", maxNextRuns)
+	}
 	err = s.db.Read(ctx, func(tx *store.Tx) error {
-		plain, plainErr := nextToWake(tx, namespace, `calendar = ''`, maxNextRuns)
+		plain, plainErr := nextToWake(tx, namespace, `calendar = ''`, limit)
 		others, err := nextToWake(tx, namespace, `calendar <> ''`, calendarSample)
 		list.Items = append([]wire.NextRun{}, plain...)
 		planner := newPlanner(tx)
@@ -37,7 +43,7 @@ func (s *Service) NextRuns(ctx context.Context, namespace string) (list wire.Lis
 		return problem.Join(plainErr, err)
 	})
 	slices.SortStableFunc(list.Items, func(a, b wire.NextRun) int { return a.At.Compare(b.At.Time) })
-	list.Items = list.Items[:min(len(list.Items), maxNextRuns)]
+	list.Items = list.Items[:min(len(list.Items), limit)]
 	return list, err
 }
 

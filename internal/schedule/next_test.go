@@ -15,13 +15,13 @@ func TestNextRunsAreSoonestFirstAndLeaveOutThePaused(t *testing.T) {
 		}
 		for _, want := range []string{"[{often 2027-03-01T00:05:00.000Z} {hourly 2027-03-01T01:00:00.000Z}]", "[{often 2027-03-01T00:10:00.000Z} {hourly 2027-03-01T01:00:00.000Z}]"} {
 			w.after(0)
-			next, err := w.NextRuns(t.Context(), wire.DefaultNamespace)
+			next, err := w.NextRuns(t.Context(), wire.DefaultNamespace, wire.NextRunQuery{})
 			if w.Must(err); fmt.Sprint(next.Items) != want {
 				t.Errorf("next: %v, want %s", next.Items, want)
 			}
 			w.after(5 * time.Minute)
 		}
-		if other, err := w.NextRuns(t.Context(), "other"); err != nil || len(other.Items) != 0 {
+		if other, err := w.NextRuns(t.Context(), "other", wire.NextRunQuery{}); err != nil || len(other.Items) != 0 {
 			t.Errorf("another namespace has %v, %v", other.Items, err)
 		}
 	})
@@ -33,7 +33,7 @@ func TestTheNextRunIsNotOnADayOff(t *testing.T) {
 		w.Must(w.try(wire.KindSchedule, "morning", `"cron": "0 9 * * *", "zone": "UTC", "calendar": "office", "target": "t"`))
 		w.Must(w.try(wire.KindSchedule, "noon", `"cron": "0 12 * * *", "zone": "UTC", "target": "t"`))
 		w.after(0)
-		next, err := w.NextRuns(t.Context(), wire.DefaultNamespace)
+		next, err := w.NextRuns(t.Context(), wire.DefaultNamespace, wire.NextRunQuery{})
 		if w.Must(err); fmt.Sprint(next.Items) != "[{noon 2027-03-01T12:00:00.000Z} {morning 2027-03-02T09:00:00.000Z}]" {
 			t.Errorf("next: %v", next.Items)
 		}

@@ -92,7 +92,7 @@ func TestAReplayLeavesTheRangesOfADeletedSchedule(t *testing.T) {
 		w.save(`"every": "1m"`)
 		w.after(10 * time.Hour)
 		w.drain()
-		w.Must(w.Catalog.Delete(t.Context(), w.Caller.Actor, keyOf("s")))
+		w.Must(w.Catalog.Delete(t.Context(), w.Caller.Actor, keyOf("s"), 0))
 		w.expectReplayed(wire.Filter{Target: "t"}, 0)
 		w.expectMissed(598)
 

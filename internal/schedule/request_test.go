@@ -74,9 +74,9 @@ func TestBackfillTellsExtraRunsFromOccurrences(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
 		w.save(`"cron": "0 9 * * *", "zone": "UTC", "shards": 2, "paused": true`)
 		w.after(12 * time.Hour)
-		w.run(wire.RunRequest{BusinessDate: "2027-02-28"})
+		w.run(wire.ScheduleRunRequest{BusinessDate: "2027-02-28"})
 		w.expectDrained("09:00+09:00")
-		w.run(wire.RunRequest{})
+		w.run(wire.ScheduleRunRequest{})
 		w.settle(wire.Dead, w.claim(anyone)...)
 		_, err := w.Tasks.Replay(t.Context(), w.Caller, wire.Bulk{Filter: wire.Filter{Schedule: "s"}})
 		w.Must(err)
@@ -97,13 +97,13 @@ func TestRunNowAndABusinessDateAgain(t *testing.T) {
 		first := w.Get(w.runs()[0].Task)
 		w.save(`"cron": "0 9,15 * * *", "zone": "Asia/Shanghai", "payload": "mended"`)
 		for _, c := range []struct {
-			wanted  wire.RunRequest
+			wanted  wire.ScheduleRunRequest
 			planned string
 		}{
-			{wire.RunRequest{BusinessDate: "2027-03-01"}, "2027-03-01T01:00:00.000Z"},
-			{wire.RunRequest{PlannedAt: "2027-03-01 09:00"}, "2027-03-01T01:00:00.000Z"},
-			{wire.RunRequest{BusinessDate: "2027-02-01"}, "2027-02-01T07:00:00.000Z"},
-			{wire.RunRequest{}, "2027-03-01T00:59:59.999Z"},
+			{wire.ScheduleRunRequest{BusinessDate: "2027-03-01"}, "2027-03-01T01:00:00.000Z"},
+			{wire.ScheduleRunRequest{PlannedAt: "2027-03-01 09:00"}, "2027-03-01T01:00:00.000Z"},
+			{wire.ScheduleRunRequest{BusinessDate: "2027-02-01"}, "2027-02-01T07:00:00.000Z"},
+			{wire.ScheduleRunRequest{}, "2027-03-01T00:59:59.999Z"},
 		} {
 			for _, want := range []bool{true, false} {
 				if made, created := w.run(c.wanted); created != want || made.PlannedAt.String() != c.planned || made.Trigger != wire.TriggerManual {
@@ -115,7 +115,7 @@ func TestRunNowAndABusinessDateAgain(t *testing.T) {
 		if again := w.Get(first.ID); again.DeliveryID == first.DeliveryID || string(again.Payload) != `"mended"` || w.ledger().Delivered != 5 {
 			t.Errorf("%+v; %+v", again, w.ledger())
 		}
-		for _, bad := range []wire.RunRequest{{BusinessDate: "2027-03-02"}, {BusinessDate: "1 March"}, {PlannedAt: "2027-03-01 08:00"}} {
+		for _, bad := range []wire.ScheduleRunRequest{{BusinessDate: "2027-03-02"}, {BusinessDate: "1 March"}, {PlannedAt: "2027-03-01 08:00"}} {
 			if _, _, err := w.Run(t.Context(), w.Caller.Actor, "s", bad); tasktest.Status(err) != http.StatusUnprocessableEntity {
 				t.Errorf("%+v: %v", bad, err)
 			}

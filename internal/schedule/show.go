@@ -16,9 +16,9 @@ import (
 )
 
 // show turns rows into runs. Those of one run must lie together.
-func show(tx *store.Tx, d *catalog.Definition, rows []*run) ([]wire.Run, error) {
+func show(tx *store.Tx, d *catalog.Definition, rows []*run) ([]wire.ScheduleRun, error) {
 	open, err := openProgress(tx, rows)
-	runs := []wire.Run{}
+	runs := []wire.ScheduleRun{}
 	for len(rows) > 0 {
 		n := 1
 		for n < len(rows) && rows[n].plannedAt == rows[0].plannedAt {
@@ -70,9 +70,9 @@ func waitsForNode(nodes []string) string {
 	return "waiting, since no live node has the name or label " + problem.Choices(nodes) + "; start one with --labels, or change nodes"
 }
 
-func showOne(d *catalog.Definition, rows []*run, open map[int64]wire.Progress, now int64) wire.Run {
+func showOne(d *catalog.Definition, rows []*run, open map[int64]wire.Progress, now int64) wire.ScheduleRun {
 	first := rows[0]
-	shown := wire.Run{PlannedAt: wire.UnixMilli(first.plannedAt), BusinessDate: first.businessDate, Trigger: first.cause}
+	shown := wire.ScheduleRun{PlannedAt: wire.UnixMilli(first.plannedAt), BusinessDate: first.businessDate, Trigger: first.cause}
 	for _, r := range rows {
 		p := wire.Progress{State: r.state, Reason: r.reason, Node: r.node, Result: r.result, StartedAt: timeOrNone(r.startedAt), FinishedAt: timeOrNone(r.finishedAt)}
 		if r.state == "" {

@@ -285,7 +285,7 @@ func TestADeletedScheduleWithdrawsItsQueueAndStartsAfresh(t *testing.T) {
 		w.save(spec)
 		w.after(2 * time.Hour)
 		w.clock.Step(time.Hour)
-		w.Must(w.Catalog.Delete(w.T.Context(), w.Caller.Actor, keyOf("s")))
+		w.Must(w.Catalog.Delete(w.T.Context(), w.Caller.Actor, keyOf("s"), 0))
 		w.after(0)
 		w.after(time.Hour)
 		w.save(spec)

@@ -43,7 +43,7 @@ func TestATrialListsTheTimesOfAnUnsavedSchedule(t *testing.T) {
 
 		w.save(`"every": "1h", "jitter": "30m"`)
 		w.after(time.Hour)
-		next, err := w.NextRuns(t.Context(), wire.DefaultNamespace)
+		next, err := w.NextRuns(t.Context(), wire.DefaultNamespace, wire.NextRunQuery{})
 		w.Must(err)
 		if result, err := try(`{"name": "s", "every": "1h", "jitter": "30m"}`, 0); err != nil || len(result.Times) != 5 || result.Times[0] != next.Items[0].At {
 			t.Errorf("with jitter: %v, %v; the saved one is due at %s", result, err, next.Items[0].At)

@@ -122,10 +122,10 @@ func (w *world) expectDrained(want string) {
 }
 
 // runs returns them all, oldest first, read in small pages.
-func (w *world) runs() (runs []wire.Run) {
+func (w *world) runs() (runs []wire.ScheduleRun) {
 	w.T.Helper()
 	for page := (wire.Page{Limit: 50}); ; {
-		list, err := w.Runs(w.T.Context(), "default", "s", wire.RunQuery{}, page)
+		list, err := w.Runs(w.T.Context(), "default", "s", wire.ScheduleRunQuery{}, page)
 		w.Must(err)
 		if runs, page.Cursor = append(runs, list.Items...), list.Next; list.Next == "" {
 			slices.Reverse(runs)
@@ -162,7 +162,7 @@ func (w *world) backfill(from, to wire.Instant) wire.BackfillResult {
 	return result
 }
 
-func (w *world) run(wanted wire.RunRequest) (wire.Run, bool) {
+func (w *world) run(wanted wire.ScheduleRunRequest) (wire.ScheduleRun, bool) {
 	w.T.Helper()
 	made, created, err := w.Run(w.T.Context(), w.Caller.Actor, "s", wanted)
 	w.Must(err)

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/audit"
 	"github.com/duly-scheduler/duly/internal/cluster"
 	"github.com/duly-scheduler/duly/internal/store"
 )
@@ -58,6 +59,9 @@ func (s *Server) upkeepLoops() []loop {
 		{name: "fold the ledger", duty: cluster.DutyUpkeep, every: time.Second, step: s.tasks.Fold},
 		s.pruning("finished tasks", s.tasks.Prune), s.pruning("runs", s.schedules.Prune),
 		s.pruning("reminders", s.reminders.Prune), s.pruning("the inbox", s.inbox.Prune), s.pruning("findings", s.scans.Prune),
+		s.pruning("failed sign-ins", func(ctx context.Context, retention time.Duration) (bool, error) {
+			return audit.Prune(ctx, s.db, retention)
+		}),
 	}
 }
 

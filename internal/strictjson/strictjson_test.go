@@ -36,7 +36,7 @@ var faults = []struct {
 
 func TestDecodeNamesTheFault(t *testing.T) {
 	for _, c := range faults {
-		p, ok := errors.AsType[*wire.Problem](Decode([]byte(c.body), new(wire.Batch)))
+		p, ok := errors.AsType[*wire.Problem](Decode([]byte(c.body), new(wire.TaskBatch)))
 		if !ok || p.Status != c.status || !strings.HasPrefix(p.Detail, c.start) || !strings.Contains(p.Detail, c.remedy) {
 			t.Errorf("%.60q: got %+v", c.body, p)
 		}
@@ -45,7 +45,7 @@ func TestDecodeNamesTheFault(t *testing.T) {
 
 func TestDecodeKeepsAPayload(t *testing.T) {
 	for _, payload := range []string{`{ "n":  9007199254740993 }`, `"\\u0000"`, `"\"` + nested(100) + `"`, nested(64)} {
-		var batch wire.Batch
+		var batch wire.TaskBatch
 		if err := Decode([]byte("\ufeff"+`{"tasks": [{"payload": `+payload+`}]}`), &batch); err != nil {
 			t.Fatalf("%s: %v", payload, err)
 		}
@@ -61,7 +61,7 @@ func TestDecodeKeepsAPayload(t *testing.T) {
 func TestAtMost(t *testing.T) {
 	tooMany := problem.Field("tasks", "too many")
 	for limit, want := range map[int]error{1: tooMany, 2: nil} {
-		if err := Decode([]byte(`{"tasks": [{}, {}]}`), new(wire.Batch), AtMost[wire.NewTask](limit, tooMany)); !errors.Is(err, want) {
+		if err := Decode([]byte(`{"tasks": [{}, {}]}`), new(wire.TaskBatch), AtMost[wire.NewTask](limit, tooMany)); !errors.Is(err, want) {
 			t.Errorf("limit %d: got %v", limit, err)
 		}
 	}
@@ -80,7 +80,7 @@ func FuzzDecodeRefusesOrKeepsCleanText(f *testing.F) {
 		f.Add(c.body[:min(len(c.body), 200)])
 	}
 	f.Fuzz(func(t *testing.T, body string) {
-		var batch wire.Batch
+		var batch wire.TaskBatch
 		if err := Decode([]byte(body), &batch); err != nil {
 			if p, ok := errors.AsType[*wire.Problem](err); !ok || p.Status/100 != 4 || !utf8.ValidString(p.Detail) {
 				t.Errorf("got %#v", err)

@@ -96,7 +96,7 @@ func (s *Service) createAll(tx *store.Tx, creations []*creation) error {
 }
 
 // CreateBatch makes all of the tasks that do not exist yet, or none.
-func (s *Service) CreateBatch(ctx context.Context, caller Caller, batch wire.Batch) (result wire.BatchResult, err error) {
+func (s *Service) CreateBatch(ctx context.Context, caller Caller, batch wire.TaskBatch) (result wire.TaskBatchResult, err error) {
 	if len(batch.Tasks) > wire.MaxBatchTasks {
 		return result, ErrBatchTooLong
 	}
@@ -118,7 +118,7 @@ func (s *Service) CreateBatch(ctx context.Context, caller Caller, batch wire.Bat
 	return result, err
 }
 
-func (s *Service) writeBatch(ctx context.Context, creations []*creation, bold bool) (result wire.BatchResult, err error) {
+func (s *Service) writeBatch(ctx context.Context, creations []*creation, bold bool) (result wire.TaskBatchResult, err error) {
 	err = s.db.Write(ctx, func(tx *store.Tx) error {
 		j, err := s.Begin(tx)
 		if err != nil {
@@ -131,7 +131,7 @@ func (s *Service) writeBatch(ctx context.Context, creations []*creation, bold bo
 		if err := j.create(creations); err != nil {
 			return err
 		}
-		result = wire.BatchResult{}
+		result = wire.TaskBatchResult{}
 		for i, c := range creations {
 			switch {
 			case c.refusal != nil:

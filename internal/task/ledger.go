@@ -102,7 +102,7 @@ func (t totals) ledger(w window, overdue int64) wire.Ledger {
 		l.DeliveryRatio = float64(l.Delivered) / float64(l.Expected)
 	}
 	if l.Delivered > 0 {
-		l.RepeatRate = float64(l.Resent) / float64(l.Delivered)
+		l.ResentRatio = float64(l.Resent) / float64(l.Delivered)
 	}
 	return l
 }

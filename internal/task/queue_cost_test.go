@@ -14,7 +14,7 @@ import (
 func TestATurnReadsLittleOfALongQueueOnPostgreSQL(t *testing.T) {
 	f := tasktest.New(t, storetest.Postgres(t), new(storetest.Clock))
 	f.Define("t")
-	_, err := f.Tasks.CreateBatch(t.Context(), f.Caller, wire.Batch{Tasks: slices.Repeat([]wire.NewTask{{Target: "t", After: "0s"}}, 2000)})
+	_, err := f.Tasks.CreateBatch(t.Context(), f.Caller, wire.TaskBatch{Tasks: slices.Repeat([]wire.NewTask{{Target: "t", After: "0s"}}, 2000)})
 	f.Must(err)
 
 	f.Must(f.DB.Write(t.Context(), func(tx *store.Tx) error {

@@ -103,7 +103,7 @@ func TestPointsSumToTheLedgerAndLeadToTheirTasks(t *testing.T) {
 				}
 			}
 		}
-		if l := f.Ledger(); l.Resent != 15 || l.RepeatRate != 15/float64(l.Delivered) {
+		if l := f.Ledger(); l.Resent != 15 || l.ResentRatio != 15/float64(l.Delivered) {
 			t.Errorf("%+v", l)
 		}
 	})

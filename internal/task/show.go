@@ -111,7 +111,7 @@ func addHistories(tx *store.Tx, bySeq map[int64]*wire.Task) error {
 	tx.QueryLater(`SELECT task, version, at, actor, action, detail FROM task_changes WHERE task = ANY($1) ORDER BY task, version`,
 		store.Args{seqs}, func(row store.Row) error {
 			var seq, at int64
-			var c wire.Change
+			var c wire.TaskChange
 			err := row.Scan(&seq, &c.Version, &at, &c.By, &c.Action, &c.Detail)
 			if task := bySeq[seq]; task != nil {
 				c.At = wire.UnixMilli(at)

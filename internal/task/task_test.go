@@ -61,8 +61,8 @@ func TestRacingCreatesMakeOneTask(t *testing.T) {
 				if i%4 < 2 {
 					_, created, err = f.Tasks.Create(f.Caller, request)
 				} else {
-					var result wire.BatchResult
-					result, err = f.Tasks.CreateBatch(t.Context(), f.Caller, wire.Batch{Tasks: []wire.NewTask{request}})
+					var result wire.TaskBatchResult
+					result, err = f.Tasks.CreateBatch(t.Context(), f.Caller, wire.TaskBatch{Tasks: []wire.NewTask{request}})
 					created = result.Created == 1
 				}
 				if created {
@@ -106,13 +106,13 @@ func TestABatchIsAllOrNothing(t *testing.T) {
 			"tasks[1].target": {Target: "nowhere", After: "1h"},
 			"tasks[1].at":     {Target: "t", At: "2027-02-30T00:00:00Z"},
 		} {
-			_, err := f.Tasks.CreateBatch(t.Context(), f.Caller, wire.Batch{Tasks: []wire.NewTask{good, bad}})
+			_, err := f.Tasks.CreateBatch(t.Context(), f.Caller, wire.TaskBatch{Tasks: []wire.NewTask{good, bad}})
 			if p, ok := errors.AsType[*wire.Problem](err); !ok || p.Errors[0].Field != field || f.Ledger().Due != 1 {
 				t.Errorf("%s: got %v, and the ledger %+v", field, err, f.Ledger())
 			}
 		}
-		result, err := f.Tasks.CreateBatch(t.Context(), f.Caller, wire.Batch{Tasks: []wire.NewTask{good, good, {ID: "taken", Target: "t", After: "0s"}}})
-		if err != nil || result != (wire.BatchResult{Created: 1, Existing: 2}) {
+		result, err := f.Tasks.CreateBatch(t.Context(), f.Caller, wire.TaskBatch{Tasks: []wire.NewTask{good, good, {ID: "taken", Target: "t", After: "0s"}}})
+		if err != nil || result != (wire.TaskBatchResult{Created: 1, Existing: 2}) {
 			t.Error(result, err)
 		}
 	})
@@ -123,11 +123,11 @@ func TestALargeBatchWithTakenIDsMakesTheRest(t *testing.T) {
 		f.AddMany("t", "a", 200)
 		f.AddMany("t", "a", 300)
 		tasks := slices.Repeat([]wire.NewTask{{ID: "twin", Target: "t", After: "0s"}}, 200)
-		if result, err := f.Tasks.CreateBatch(t.Context(), f.Caller, wire.Batch{Tasks: tasks}); result != (wire.BatchResult{Created: 1, Existing: 199}) {
+		if result, err := f.Tasks.CreateBatch(t.Context(), f.Caller, wire.TaskBatch{Tasks: tasks}); result != (wire.TaskBatchResult{Created: 1, Existing: 199}) {
 			t.Error(result, err)
 		}
 		tasks[199].After = "1h"
-		if _, err := f.Tasks.CreateBatch(t.Context(), f.Caller, wire.Batch{Tasks: tasks}); tasktest.Status(err) != http.StatusConflict || f.Ledger().Due != 301 {
+		if _, err := f.Tasks.CreateBatch(t.Context(), f.Caller, wire.TaskBatch{Tasks: tasks}); tasktest.Status(err) != http.StatusConflict || f.Ledger().Due != 301 {
 			t.Error(err, f.Ledger())
 		}
 	})
@@ -203,11 +203,11 @@ func TestATargetIsDeletedOnlyWithoutOpenTasks(t *testing.T) {
 	each(t, func(t *testing.T, f fixture) {
 		key := catalog.Key{Kind: wire.KindTarget, Name: "t"}
 		f.AddMany("t", "a", 1)
-		if err := f.Catalog.Delete(t.Context(), f.Caller.Actor, key); tasktest.Status(err) != http.StatusConflict {
+		if err := f.Catalog.Delete(t.Context(), f.Caller.Actor, key, 0); tasktest.Status(err) != http.StatusConflict {
 			t.Fatalf("got %v", err)
 		}
 		f.end("a0", wire.Dead)
-		f.Must(f.Catalog.Delete(t.Context(), f.Caller.Actor, key))
+		f.Must(f.Catalog.Delete(t.Context(), f.Caller.Actor, key, 0))
 		_, retryErr := f.Tasks.Retry(t.Context(), f.Call("a0"))
 		_, _, createErr := f.Tasks.Create(f.Caller, wire.NewTask{Target: "t", After: "0s"})
 		if retryErr == nil || !strings.Contains(retryErr.Error(), "deleted") || tasktest.Status(createErr) != http.StatusUnprocessableEntity {

@@ -18,6 +18,14 @@ import (
 // AnswerWithin is how long a server has to answer.
 const AnswerWithin = 10 * time.Second
 
+// The faults that only a watchdog can see.
+const (
+	faultGone     wire.FaultKind = "gone"     // no answer, or none in time
+	faultFailing  wire.FaultKind = "failing"  // an error of the server's, or of its proxy's
+	faultRefused  wire.FaultKind = "refused"  // the token is missing or not accepted
+	faultStranger wire.FaultKind = "stranger" // an answer that is no report of health
+)
+
 // Check asks once. Whatever goes wrong is a fault, whose text holds none of the known secrets.
 func Check(ctx context.Context, c *client.Client, query wire.HealthQuery, known *secret.Scrubber) wire.Health {
 	ctx, cancel := context.WithTimeout(ctx, AnswerWithin)
@@ -28,7 +36,7 @@ func Check(ctx context.Context, c *client.Client, query wire.HealthQuery, known 
 	}
 	if err != nil {
 		health = wire.Health{Now: wire.UnixMilli(time.Now().UnixMilli()), Faults: []wire.HealthFault{faultOf(ctx, err)}}
-		if health.Faults[0].Kind == wire.FaultRefused {
+		if health.Faults[0].Kind == faultRefused {
 			health.Faults = withReadiness(ctx, c, health.Faults[0])
 		}
 	}
@@ -40,28 +48,28 @@ func Check(ctx context.Context, c *client.Client, query wire.HealthQuery, known 
 
 func faultOf(ctx context.Context, err error) wire.HealthFault {
 	if p, ok := errors.AsType[*wire.Problem](err); ok {
-		fault := wire.HealthFault{Kind: wire.FaultStranger, Message: fmt.Sprintf("HTTP %d: %s", p.Status, p.Detail)}
+		fault := wire.HealthFault{Kind: faultStranger, Message: fmt.Sprintf("HTTP %d: %s", p.Status, p.Detail)}
 		if p.Status == http.StatusUnauthorized || p.Status == http.StatusForbidden {
-			fault.Kind = wire.FaultRefused
+			fault.Kind = faultRefused
 		} else if p.Status >= http.StatusInternalServerError || p.Status == http.StatusTooManyRequests {
-			fault.Kind = wire.FaultFailing
+			fault.Kind = faultFailing
 		}
 		return fault
 	}
 	if ctx.Err() != nil {
-		return wire.HealthFault{Kind: wire.FaultGone, Message: fmt.Sprintf("no answer came within %s; check its host and the network", wire.DurationOf(AnswerWithin))}
+		return wire.HealthFault{Kind: faultGone, Message: fmt.Sprintf("no answer came within %s; check its host and the network", wire.DurationOf(AnswerWithin))}
 	}
 	if request, ok := errors.AsType[*url.Error](err); ok {
-		return wire.HealthFault{Kind: wire.FaultGone, Message: request.Err.Error() + "; check that it is running, and the network"}
+		return wire.HealthFault{Kind: faultGone, Message: request.Err.Error() + "; check that it is running, and the network"}
 	}
-	return wire.HealthFault{Kind: wire.FaultStranger, Message: err.Error()}
+	return wire.HealthFault{Kind: faultStranger, Message: err.Error()}
 }
 
 // withReadiness adds what can be learnt without a token.
 func withReadiness(ctx context.Context, c *client.Client, refused wire.HealthFault) []wire.HealthFault {
 	if err := c.Ready(ctx); err != nil {
 		unready := faultOf(ctx, err)
-		if unready.Message = "/readyz: " + unready.Message; unready.Kind != wire.FaultRefused {
+		if unready.Message = "/readyz: " + unready.Message; unready.Kind != faultRefused {
 			return []wire.HealthFault{refused, unready}
 		}
 		return []wire.HealthFault{refused}

@@ -29,14 +29,14 @@ type phrase struct{ en, zh string }
 
 // headlines may hold a fault's name, as NAME.
 var headlines = map[wire.FaultKind]phrase{
-	wire.FaultGone:     {"the server does not answer", "服务器无响应"},
-	wire.FaultFailing:  {"the server answers with an error", "服务器返回错误"},
-	wire.FaultRefused:  {"the watchdog is refused, and cannot see", "看门狗被拒绝访问，无法检查"},
-	wire.FaultStranger: {"the answer is not Duly's report of health", "收到的不是 Duly 的健康报告"},
-	wire.FaultStore:    {"the store does not answer", "数据库无响应"},
-	wire.FaultStuck:    {"the NAME duty is stuck", "NAME 已卡住"},
-	wire.FaultUnbegun:  {"a run of NAME never began", "定时任务 NAME 未按时开始"},
-	wire.FaultUntold:   {"the alert NAME reaches nobody", "告警 NAME 无法送达"},
+	faultGone:         {"the server does not answer", "服务器无响应"},
+	faultFailing:      {"the server answers with an error", "服务器返回错误"},
+	faultRefused:      {"the watchdog is refused, and cannot see", "看门狗被拒绝访问，无法检查"},
+	faultStranger:     {"the answer is not Duly's report of health", "收到的不是 Duly 的健康报告"},
+	wire.FaultStore:   {"the store does not answer", "数据库无响应"},
+	wire.FaultStuck:   {"the NAME duty is stuck", "NAME 已卡住"},
+	wire.FaultUnbegun: {"a run of NAME never began", "定时任务 NAME 未按时开始"},
+	wire.FaultUntold:  {"the alert NAME reaches nobody", "告警 NAME 无法送达"},
 }
 
 func (v Voice) say(p phrase, args ...any) string {

@@ -29,7 +29,7 @@
 "Make me an admin": "创建管理员用户"
 "Make the token": "创建"
 "Make your own user": "创建您自己的用户"
-"makes, edits, replays and pauses": "可创建、编辑、重放和暂停"
+"makes, edits, replays and pauses": "可创建、编辑、补发和暂停"
 "makes tasks and reminders": "创建任务和提醒"
 "must be %d to %d characters": "长度须为 %d 到 %d 个字符"
 "New password": "新密码"

@@ -4,6 +4,7 @@
 "By password, from %s": "通过密码，来自 %s"
 "By single sign-on, from %s": "通过单点登录，来自 %s"
 "Due from": "到期时间起"
+"Done by": "操作人"
 "Fields: %s": "字段：%s"
 "It was %s": "原状态：%s"
 "Kind": "类型"

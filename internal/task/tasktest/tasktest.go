@@ -85,7 +85,7 @@ func (f *Fixture) Add(tasks ...wire.NewTask) {
 			tasks[i].After = "0s"
 		}
 	}
-	_, err := f.Tasks.CreateBatch(f.T.Context(), f.Caller, wire.Batch{Tasks: tasks})
+	_, err := f.Tasks.CreateBatch(f.T.Context(), f.Caller, wire.TaskBatch{Tasks: tasks})
 	f.Must(err)
 }
 

@@ -40,6 +40,8 @@ CREATE TABLE audit (
 CREATE INDEX audit_by_namespace ON audit (namespace, id);
 CREATE INDEX audit_by_kind ON audit (namespace, lower(kind), id);
 CREATE INDEX audit_by_name ON audit (namespace, name, id);
+CREATE INDEX audit_by_actor ON audit (namespace, actor, id);
+CREATE INDEX audit_of_strangers ON audit (at) WHERE action = 'fail to sign in';
 
 -- A deleted definition keeps its row, since finished tasks and the ledger still name it.
 CREATE TABLE definitions (

@@ -1,7 +1,7 @@
 package wire
 
-// Checkup is the launch checklist, gone through for one namespace.
-type Checkup struct {
+// Checklist is the launch checklist, gone through for one namespace.
+type Checklist struct {
 	Node   string  `json:"node" doc:"The one that answered. Secrets are looked for on it alone."`
 	Checks []Check `json:"checks"`
 }

@@ -39,7 +39,7 @@ type examination struct {
 	routings  []alert.Routing
 }
 
-var checklist = []struct {
+var checks = []struct {
 	name, title, remedy string
 	find                func(*examination) ([]string, error)
 }{
@@ -57,15 +57,15 @@ var checklist = []struct {
 	{"clocks", "The nodes' clocks agree with the database's", "Run NTP on each node, and on the database's host", (*examination).clocksSkewed},
 }
 
-// Checkup goes through the launch checklist.
-func (m Monitor) Checkup(ctx context.Context, namespace string) (checkup wire.Checkup, err error) {
+// Checklist goes through the launch checklist.
+func (m Monitor) Checklist(ctx context.Context, namespace string) (checklist wire.Checklist, err error) {
 	err = m.DB.Read(ctx, func(tx *store.Tx) (err error) {
 		e := &examination{Monitor: m, tx: tx, namespace: namespace}
 		if e.routings, err = m.Alerts.Routings(tx, namespace); err != nil {
 			return err
 		}
-		checkup = wire.Checkup{Node: m.Alerts.Node}
-		for _, item := range checklist {
+		checklist = wire.Checklist{Node: m.Alerts.Node}
+		for _, item := range checks {
 			found, err := item.find(e)
 			if err != nil {
 				return err
@@ -75,11 +75,11 @@ func (m Monitor) Checkup(ctx context.Context, namespace string) (checkup wire.Ch
 			if shown > 0 {
 				check.Remedy = item.remedy
 			}
-			checkup.Checks = append(checkup.Checks, check)
+			checklist.Checks = append(checklist.Checks, check)
 		}
 		return nil
 	})
-	return checkup, err
+	return checklist, err
 }
 
 func (e *examination) alertsOff() (found []string, _ error) {
