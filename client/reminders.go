@@ -27,6 +27,11 @@ func (c *Client) SetReminders(ctx context.Context, reminders []wire.NewReminder)
 	return do[wire.ReminderBatchResult](ctx, c, post(wire.ReminderBatch{Reminders: reminders}, "reminders", "batch").repeatableIf(true))
 }
 
+// CheckReminders says what SetReminders would do with each reminder, and stores nothing.
+func (c *Client) CheckReminders(ctx context.Context, reminders []wire.NewReminder) (wire.BatchCheck, error) {
+	return do[wire.BatchCheck](ctx, c, post(wire.ReminderBatch{Reminders: reminders}, "reminders", "batch", "check").repeatableIf(true))
+}
+
 // Reminder returns a reminder with its steps.
 func (c *Client) Reminder(ctx context.Context, id string) (wire.Reminder, error) {
 	return do[wire.Reminder](ctx, c, get(nil, "reminders", id))

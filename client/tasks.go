@@ -29,6 +29,11 @@ func (c *Client) CreateTasks(ctx context.Context, tasks []wire.NewTask) (wire.Ta
 	return do[wire.TaskBatchResult](ctx, c, post(wire.TaskBatch{Tasks: tasks}, "tasks", "batch").repeatableIf(true))
 }
 
+// CheckTasks says what CreateTasks would do with each task, and stores nothing.
+func (c *Client) CheckTasks(ctx context.Context, tasks []wire.NewTask) (wire.BatchCheck, error) {
+	return do[wire.BatchCheck](ctx, c, post(wire.TaskBatch{Tasks: tasks}, "tasks", "batch", "check").repeatableIf(true))
+}
+
 // ReplaceTask makes the task with task.ID, or replaces a waiting or finished one and keeps its history.
 func (c *Client) ReplaceTask(ctx context.Context, task wire.NewTask, conditions ...Condition) (wire.Task, error) {
 	put := call{method: http.MethodPut, path: []string{"tasks", task.ID}, body: task}

@@ -37,6 +37,10 @@ var strictRecipients = json.UnmarshalFromFunc(func(in *jsontext.Decoder, to *wir
 	return errors.New("must be a contact's name, or an object that describes a person")
 })
 
+func reminderBatchDecoding() json.Options {
+	return strictjson.AtMost[wire.NewReminder](wire.MaxBatchReminders, reminder.ErrBatchTooLong, strictRecipients)
+}
+
 func (a *api) routeReminders() {
 	route(a, operation{
 		pattern: "PUT /v1/reminders/{id}", id: "setReminder", right: auth.Produce, statuses: okOrCreated,
@@ -49,12 +53,15 @@ func (a *api) routeReminders() {
 	})
 	route(a, operation{
 		pattern: "POST /v1/reminders/batch", id: "setReminders", right: auth.Produce, bodyBytes: wire.MaxBatchBytes,
-		summary: "Set many reminders, all or none",
-		decoding: func() json.Options {
-			return strictjson.AtMost[wire.NewReminder](wire.MaxBatchReminders, reminder.ErrBatchTooLong, strictRecipients)
-		},
+		summary: "Set many reminders, all or none", decoding: reminderBatchDecoding,
 	}, func(c *call, _ none, body wire.ReminderBatch) (wire.ReminderBatchResult, error) {
 		return a.Reminders.SetBatch(c.ctx, c.Actor, body)
+	})
+	route(a, operation{
+		pattern: "POST /v1/reminders/batch/check", id: "checkReminders", right: auth.Produce, bodyBytes: wire.MaxBatchBytes,
+		summary: "Say what a batch would do with each reminder, and store nothing", decoding: reminderBatchDecoding,
+	}, func(c *call, _ none, body wire.ReminderBatch) (wire.BatchCheck, error) {
+		return a.Reminders.CheckBatch(c.ctx, c.Actor, body)
 	})
 	route(a, operation{
 		pattern: "GET /v1/reminders", id: "listReminders", largeReply: true, summary: "List reminders in order of due time",

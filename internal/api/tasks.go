@@ -23,6 +23,10 @@ func (c *call) onTask() task.Call {
 	return task.Call{Caller: c.Caller, ID: c.name, IfVersion: c.ifVersion}
 }
 
+func taskBatchDecoding() json.Options {
+	return strictjson.AtMost[wire.NewTask](wire.MaxBatchTasks, task.ErrBatchTooLong)
+}
+
 func (a *api) routeTasks() {
 	route(a, operation{
 		pattern: "POST /v1/tasks", id: "createTask", right: auth.Produce, statuses: okOrCreated,
@@ -34,10 +38,15 @@ func (a *api) routeTasks() {
 	})
 	route(a, operation{
 		pattern: "POST /v1/tasks/batch", id: "createTasks", right: auth.Produce, bodyBytes: wire.MaxBatchBytes,
-		summary:  "Make many tasks, all or none",
-		decoding: func() json.Options { return strictjson.AtMost[wire.NewTask](wire.MaxBatchTasks, task.ErrBatchTooLong) },
+		summary: "Make many tasks, all or none", decoding: taskBatchDecoding,
 	}, func(c *call, _ none, body wire.TaskBatch) (wire.TaskBatchResult, error) {
 		return a.Tasks.CreateBatch(c.ctx, c.Caller, body)
+	})
+	route(a, operation{
+		pattern: "POST /v1/tasks/batch/check", id: "checkTasks", right: auth.Produce, bodyBytes: wire.MaxBatchBytes,
+		summary: "Say what a batch would do with each task, and store nothing", decoding: taskBatchDecoding,
+	}, func(c *call, _ none, body wire.TaskBatch) (wire.BatchCheck, error) {
+		return a.Tasks.CheckBatch(c.ctx, c.Namespace, body)
 	})
 	route(a, operation{
 		pattern: "GET /v1/tasks", id: "listTasks", largeReply: true, summary: "List tasks in order of due time",

@@ -14,7 +14,7 @@ func reminderCommand(a *app) *cobra.Command {
 duly reminder set lease-12 --policy renewal --due 2027-03-31 --zone Asia/Shanghai --to lin --title "Office lease"
 duly reminder get lease-12
 duly reminder done lease-12`,
-		reminderSetCommand(a),
+		reminderSetCommand(a), reminderImportCommand(a),
 		reminderAction(a, "get", "Show a reminder, with its steps", (*client.Client).Reminder),
 		reminderListCommand(a),
 		reminderAction(a, "done", "Mark a reminder done, which stops its steps", (*client.Client).FinishReminder),

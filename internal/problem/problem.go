@@ -70,6 +70,14 @@ func Join(errs ...error) error {
 	return ofFields(status, fields)
 }
 
+// Fields returns what an error finds wrong. One that names no field is given as it is.
+func Fields(err error) []wire.FieldError {
+	if p, ok := errors.AsType[*wire.Problem](err); ok && len(p.Errors) > 0 {
+		return p.Errors
+	}
+	return []wire.FieldError{{Message: err.Error()}}
+}
+
 // Quote shows a caller's value in a message, shortened if it is long.
 func Quote[S ~string](value S) string {
 	const most = 80

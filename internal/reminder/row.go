@@ -186,7 +186,11 @@ func remindersOf(tx *store.Tx, tasks []*task.Record, lock string) (map[int64]*re
 const forUpdate = ` ORDER BY seq FOR UPDATE`
 
 func lockReminders(tx *store.Tx, namespace string, ids []string) ([]*reminder, error) {
-	return loadReminders(tx, `seq `+store.AnyFound(`SELECT seq FROM reminders WHERE namespace = $1 AND id = value`, "$2")+forUpdate, namespace, ids)
+	return findReminders(tx, namespace, ids, forUpdate)
+}
+
+func findReminders(tx *store.Tx, namespace string, ids []string, lock string) ([]*reminder, error) {
+	return loadReminders(tx, `seq `+store.AnyFound(`SELECT seq FROM reminders WHERE namespace = $1 AND id = value`, "$2")+lock, namespace, ids)
 }
 
 func findReminder(tx *store.Tx, namespace, id, lock string) (*reminder, error) {

@@ -77,18 +77,13 @@ func (s *Service) Set(ctx context.Context, actor audit.Actor, id string, given w
 
 // SetBatch sets all of the reminders, or none.
 func (s *Service) SetBatch(ctx context.Context, actor audit.Actor, batch wire.ReminderBatch) (result wire.ReminderBatchResult, err error) {
-	if len(batch.Reminders) > wire.MaxBatchReminders {
-		return result, ErrBatchTooLong
-	} else if batch.Reminders == nil {
-		return result, problem.Field("reminders", "is required; give a list of reminders")
+	requests, refusals, err := s.checkRequests(batch)
+	if err != nil {
+		return result, err
 	}
-	requests, seen := make([]*request, len(batch.Reminders)), make(map[string]bool, len(batch.Reminders))
-	for i, given := range batch.Reminders {
-		if requests[i], err = checkRequest(given, s.DB.Now()); err == nil && seen[given.ID] {
-			err = problem.Field("id", "%s is in the batch twice; keep one", problem.Quote(given.ID))
-		}
-		if seen[given.ID] = true; err != nil {
-			return result, problem.Under(inBatch(i), err)
+	for i, refusal := range refusals {
+		if refusal != nil {
+			return result, problem.Under(inBatch(i), refusal)
 		}
 	}
 	err = s.write(ctx, store.Ordinary, actor, func(w *work) error {
@@ -116,12 +111,31 @@ func (s *Service) SetBatch(ctx context.Context, actor audit.Actor, batch wire.Re
 	return result, err
 }
 
+// checkRequests gives each reminder of a batch a request or a refusal.
+func (s *Service) checkRequests(batch wire.ReminderBatch) (requests []*request, refusals []error, err error) {
+	n := len(batch.Reminders)
+	if n > wire.MaxBatchReminders {
+		return nil, nil, ErrBatchTooLong
+	} else if batch.Reminders == nil {
+		return nil, nil, problem.Field("reminders", "is required; give a list of reminders")
+	}
+	requests, refusals = make([]*request, n), make([]error, n)
+	seen := make(map[string]bool, n)
+	for i, given := range batch.Reminders {
+		if requests[i], refusals[i] = checkRequest(given, s.DB.Now()); refusals[i] == nil && seen[given.ID] {
+			refusals[i] = problem.Field("id", "%s is in the batch twice; keep one", problem.Quote(given.ID))
+		}
+		seen[given.ID] = true
+	}
+	return requests, refusals, nil
+}
+
 func inBatch(index int) string { return fmt.Sprintf("reminders[%d]", index) }
 
 // set writes reminders whose ids differ. The unique key decides which are new: one that another transaction makes meanwhile goes round again.
 func (w *work) set(settings []*setting) error {
 	for len(settings) > 0 {
-		if err := w.prepare(settings); err != nil {
+		if err := w.prepare(settings, forUpdate); err != nil {
 			return err
 		}
 		if err := problem.Join(w.update(settings), w.insert(settings)); err != nil {
@@ -132,14 +146,14 @@ func (w *work) set(settings []*setting) error {
 	return w.flush()
 }
 
-// prepare locks the reminders that exist, and plans those that are new or changed.
-func (w *work) prepare(settings []*setting) error {
+// prepare reads the reminders that exist, and plans those that are new or changed. lock is empty, or forUpdate.
+func (w *work) prepare(settings []*setting, lock string) error {
 	byID, ids := make(map[string]*setting, len(settings)), make([]string, len(settings))
 	var names []string
 	for i, s := range settings {
 		byID[s.id], ids[i], names = s, s.id, s.definedNames(names)
 	}
-	rows, err := lockReminders(w.tx, w.actor.Namespace, ids)
+	rows, err := findReminders(w.tx, w.actor.Namespace, ids, lock)
 	for _, r := range rows {
 		byID[r.id].row = r
 	}
@@ -207,7 +221,7 @@ func (w *work) update(settings []*setting) error {
 		if r == nil || s.effect != "" {
 			continue
 		}
-		afresh := r.state != wire.ReminderOpen || r.dueAt != s.dueAt || r.policy != s.planned.ID
+		afresh := s.startsAfresh()
 		r.state, r.dueAt, r.content, r.contentText, s.effect = wire.ReminderOpen, s.dueAt, s.content, s.contentText, wire.Updated
 		if afresh || r.shape != s.planned.shape {
 			replans = append(replans, replanning{r, s.planned, afresh})
@@ -216,6 +230,10 @@ func (w *work) update(settings []*setting) error {
 		}
 	}
 	return w.replan(replans)
+}
+
+func (s *setting) startsAfresh() bool {
+	return s.row.state != wire.ReminderOpen || s.row.dueAt != s.dueAt || s.row.policy != s.planned.ID
 }
 
 // replanning is a locked reminder and its next plan. Unless that is made afresh, it replaces only the steps that lie ahead, of its own climbers.

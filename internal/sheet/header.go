@@ -32,6 +32,17 @@ func fold(header string) string {
 	}, width.Fold.String(header))
 }
 
+// fold remembers its answers, since each line of JSON Lines may have other headers than the one before.
+func (t *Table) fold(header string) string {
+	folded, known := t.folded[header]
+	if !known {
+		if folded = fold(header); len(t.folded) < MaxColumns {
+			t.folded[header] = folded
+		}
+	}
+	return folded
+}
+
 // trim also removes the invisible characters that come with pasted text.
 func trim(text string) string {
 	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' })
@@ -119,8 +130,8 @@ func (t *Table) match(headers []string) (l layout, missing int, err error) {
 		case len(found) > 1:
 		case mapped:
 			err = fmt.Errorf("there is no column %s among %s; check --column %s", problem.Quote(asked), list(headers), column.Name)
-		case column.Required:
-			err = fmt.Errorf("there is no column for the %s among %s; name it with --column %[1]s=HEADER", column.Name, list(headers))
+		case column.Required && !t.standsIn(column, func(other int) bool { return t.candidates(t.shape.Columns[other], headers) != nil }):
+			err = fmt.Errorf("there is no column %q among %s; add one, or name it with --column %[1]s=HEADER%[3]s", column.Name, list(headers), column.orRemedy())
 		}
 	}
 	for i, header := range headers {
@@ -131,10 +142,27 @@ func (t *Table) match(headers []string) (l layout, missing int, err error) {
 	return l, missing, err
 }
 
-// candidates prefers the header that the user gave, then the column's name, then its aliases.
+// standsIn reports whether one of the columns that can take this one's place is present.
+func (t *Table) standsIn(column Column, present func(other int) bool) bool {
+	for i, other := range t.shape.Columns {
+		if slices.Contains(column.Unless, other.Name) && present(i) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c Column) orRemedy() string {
+	if c.Remedy == "" {
+		return ""
+	}
+	return ", or " + c.Remedy
+}
+
+// candidates prefers the header that the user gave, then the column's name, then its aliases, then its guesses.
 func (t *Table) candidates(column Column, headers []string) []int {
 	asked, mapped := t.options.Headers[column.Name]
-	tiers := [][]string{{column.Name}, column.Aliases}
+	tiers := [][]string{{column.Name}, column.Aliases, column.Guesses}
 	if mapped {
 		if i := slices.Index(headers, asked); i >= 0 {
 			return []int{i}
@@ -144,8 +172,8 @@ func (t *Table) candidates(column Column, headers []string) []int {
 	var found []int
 	for _, names := range tiers {
 		for i, header := range headers {
-			folded := fold(header)
-			if folded != "" && (mapped || !t.isMapped(folded)) && slices.ContainsFunc(names, func(name string) bool { return fold(name) == folded }) {
+			folded := t.fold(header)
+			if folded != "" && (mapped || !t.isMapped(folded)) && slices.ContainsFunc(names, func(name string) bool { return t.fold(name) == folded }) {
 				found = append(found, i)
 			}
 		}

@@ -35,16 +35,43 @@ type Row struct {
 	layout layout
 }
 
+// Header returns what the file calls one of the shape's columns, or nothing if it lacks it.
+func (r Row) Header(column int) string {
+	if place := r.layout.places[column]; place >= 0 {
+		return r.layout.headers[place]
+	}
+	return ""
+}
+
 // Others yields the cells that hold something in the columns that the caller did not declare, by header.
+// A column without one is called by its number, as in "column 4".
 func (r Row) Others() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
-		for i, header := range r.layout.headers[:min(len(r.cells), len(r.layout.headers))] {
-			value := Value{Text: trim(r.cells[i].text), JSON: r.cells[i].json}
-			if header != "" && value.Text != "" && !slices.Contains(r.layout.places, i) && !yield(header, value) {
+		for i, c := range r.cells {
+			if slices.Contains(r.layout.places, i) || trim(c.text) == "" {
+				continue
+			}
+			var header string
+			if i < len(r.layout.headers) {
+				header = r.layout.headers[i]
+			}
+			if header == "" {
+				header = fmt.Sprint("column ", i+1)
+			}
+			if !yield(header, c.value()) {
 				return
 			}
 		}
 	}
+}
+
+// value drops the apostrophe with which an export keeps a cell from being taken for a formula.
+func (c cell) value() Value {
+	text := trim(c.text)
+	if rest := strings.TrimLeft(text, "'"); c.json == nil && rest != text && strings.IndexAny(rest, "=+-@\t\r") == 0 {
+		text = text[1:]
+	}
+	return Value{Text: text, JSON: c.json}
 }
 
 // Rows yields each row, or a [*BadRow] in its place. Any other error is the last thing that it yields.
@@ -138,11 +165,11 @@ func (t *Table) fill(row *Row) error {
 	row.Values = make([]Value, len(t.shape.Columns))
 	for i, column := range t.shape.Columns {
 		c := row.cell(i)
-		value := Value{Text: trim(c.text), JSON: c.json}
+		value := c.value()
 		var err error
 		switch {
-		case value.Text == "" && column.Required:
-			err = errors.New("it is empty; fill it in, or remove the row")
+		case value.Text == "" && column.Required && !t.standsIn(column, func(other int) bool { return trim(row.cell(other).text) != "" }):
+			err = errors.New("it is empty; fill it in, or remove the row" + column.orRemedy())
 		case value.Text == "":
 		case column.Kind == ID:
 			value.Text, err = readID(c)
@@ -170,7 +197,7 @@ var (
 )
 
 func readID(c cell) (string, error) {
-	id := trim(c.text)
+	id := c.value().Text
 	// Exports write ="007" or '007 to keep a spreadsheet from dropping the zeros.
 	if len(id) > 3 && strings.HasPrefix(id, `="`) && strings.HasSuffix(id, `"`) {
 		id = id[2 : len(id)-1]

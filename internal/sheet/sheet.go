@@ -38,9 +38,15 @@ type Column struct {
 	Name string
 	// Aliases are other headers for it. Case, width, spaces and punctuation do not count.
 	Aliases []string
+	// Guesses are headers that count only where it has neither its name nor an alias.
+	Guesses []string
 	Kind    Kind
 	// Required says that the column must be there, with a value in every row.
 	Required bool
+	// Unless names the columns that can stand in for a required one.
+	Unless []string
+	// Remedy is what else to do where a required one is missing, such as "give --target NAME".
+	Remedy string
 }
 
 // Options are what the user says about a file.
@@ -62,8 +68,8 @@ type Shape struct {
 
 // BadRow is a row that cannot be read. The rows after it still can.
 type BadRow struct {
-	Line  int
-	Cause string
+	Line  int    `json:"line"`
+	Cause string `json:"cause"`
 }
 
 func (b *BadRow) Error() string { return fmt.Sprintf("line %d: %s", b.Line, b.Cause) }
@@ -102,11 +108,12 @@ type Table struct {
 	spool      *os.File
 	// orders holds each column's order of day and month, once a date has needed it.
 	orders map[int]DateOrder
+	folded map[string]string
 }
 
 // Open finds the format and the header. Anything but a regular file is first copied to a temporary one.
 func Open(ctx context.Context, r io.Reader, shape Shape, options Options) (*Table, error) {
-	t := &Table{shape: shape, options: options, orders: map[int]DateOrder{}}
+	t := &Table{shape: shape, options: options, orders: map[int]DateOrder{}, folded: map[string]string{}}
 	if err := t.open(ctx, r); err != nil {
 		return nil, errors.Join(err, t.Close())
 	}
@@ -148,6 +155,9 @@ func (t *Table) open(ctx context.Context, r io.Reader) error {
 
 // rereadable is needed because the encoding and the order of day and month each take a pass of their own.
 func (t *Table) rereadable(r io.Reader) (*io.SectionReader, error) {
+	if held, ok := r.(*bytes.Reader); ok {
+		return io.NewSectionReader(held, held.Size()-int64(held.Len()), int64(held.Len())), nil
+	}
 	if file, ok := r.(*os.File); ok {
 		info, statErr := file.Stat()
 		at, seekErr := file.Seek(0, io.SeekCurrent)

@@ -168,7 +168,7 @@ func TestJSONLines(t *testing.T) {
 {"id": "d", "id": "e", "time": 1803862800}
 {"id": {}, "time": 1803862800}
 {"id": "f", "time": 1803862800}`, Options{}),
-		"9007199254740993 2027", `"{"a": [1, 2]}`, "line 2: it is not one JSON object", "line 3: there is no column for the time",
+		"9007199254740993 2027", `"{"a": [1, 2]}`, "line 2: it is not one JSON object", `line 3: there is no column "time"`,
 		"line 4: it is not one", "line 5: id:", "f 2027")
 }
 
@@ -189,7 +189,7 @@ func TestRefusedFiles(t *testing.T) {
 		"Title\nid,time,ID\n":              `line 2: both "id" and "ID"`,
 		"id,time,time\n":                   "columns 2 and 3 are both",
 		"order id,task id,time\n":          "--column id=HEADER",
-		"ref;time\na;b\n":                  `line 1: there is no column for the id among "ref", "time"`,
+		"ref;time\na;b\n":                  `line 1: there is no column "id" among "ref", "time"`,
 		"id,time\nM\xfcller,1803862800":    "line 2 is neither",
 
 		"id,time\n" + strings.Repeat("x", MaxRowBytes+1): "line 2 is longer than",

@@ -97,11 +97,8 @@ func (s *Service) createAll(tx *store.Tx, creations []*creation) error {
 
 // CreateBatch makes all of the tasks that do not exist yet, or none.
 func (s *Service) CreateBatch(ctx context.Context, caller Caller, batch wire.TaskBatch) (result wire.TaskBatchResult, err error) {
-	if len(batch.Tasks) > wire.MaxBatchTasks {
-		return result, ErrBatchTooLong
-	}
-	if batch.Tasks == nil {
-		return result, problem.Field("tasks", "is required; give a list of tasks")
+	if err := checkLength(batch); err != nil {
+		return result, err
 	}
 	creations := make([]*creation, len(batch.Tasks))
 	now := s.db.Now()
@@ -116,6 +113,15 @@ func (s *Service) CreateBatch(ctx context.Context, caller Caller, batch wire.Tas
 		return s.writeBatch(ctx, creations, false)
 	}
 	return result, err
+}
+
+func checkLength(batch wire.TaskBatch) error {
+	if len(batch.Tasks) > wire.MaxBatchTasks {
+		return ErrBatchTooLong
+	} else if batch.Tasks == nil {
+		return problem.Field("tasks", "is required; give a list of tasks")
+	}
+	return nil
 }
 
 func (s *Service) writeBatch(ctx context.Context, creations []*creation, bold bool) (result wire.TaskBatchResult, err error) {
@@ -247,11 +253,15 @@ func (j *Journal) compareWithExisting(creations []*creation) error {
 				if bytes.Equal(hash, c.hash) || c.owned != nil {
 					c.existing, c.refusal = seq, nil
 				} else if c.refusal == nil {
-					c.refusal = problem.FieldStatus(http.StatusConflict, "id",
-						"a task %s exists, made by a different request; use another id, or replace that task with PUT", problem.Quote(c.record.ID))
+					c.refusal = idTaken(c.record.ID)
 				}
 				return err
 			})
 	}
 	return j.tx.Flush()
+}
+
+func idTaken(id string) error {
+	return problem.FieldStatus(http.StatusConflict, "id",
+		"a task %s exists, made by a different request; use another id, or replace that task with PUT or duly task add --replace", problem.Quote(id))
 }

@@ -1,0 +1,86 @@
+package importer
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/sheet"
+	"github.com/duly-scheduler/duly/internal/strictjson"
+)
+
+// member is a cell of a column that is no field.
+type member struct {
+	header string
+	sheet.Value
+}
+
+// content makes a payload, or a reminder's data. It refuses that for which the server would refuse a whole batch.
+func content(field string, own sheet.Value, others []member) ([]byte, error) {
+	value, err := merge(field, own, others)
+	if err == nil && bytes.Contains(value, []byte(`\u0000`)) {
+		err = problem.Under(field, strictjson.Decode(value, new(jsontext.Value)))
+	}
+	return value, cmp.Or(err, strictjson.CheckDepth(field, value))
+}
+
+// merge adds the other cells to a column's own, which without them stays byte for byte. They are sorted, so that moving a column changes nothing.
+func merge(field string, own sheet.Value, others []member) ([]byte, error) {
+	given := own.JSON
+	if string(given) == "null" && len(others) > 0 {
+		given = nil
+	} else if given == nil && own.Text != "" {
+		if given = []byte(own.Text); !jsontext.Value(given).IsValid() {
+			return nil, fmt.Errorf(`%s: %s is not JSON; write it like {"order": 1042}, or give the column another header, to have it kept as text`, field, problem.Quote(own.Text))
+		}
+	}
+	if len(others) == 0 {
+		return given, nil
+	}
+	var taken map[string]jsontext.Value
+	if given != nil && json.Unmarshal(given, &taken) != nil {
+		return nil, fmt.Errorf("%s: it is not an object, so the column %s cannot be added to it; make it one, or remove that column", field, problem.Quote(others[0].header))
+	}
+	object := []byte{'{'}
+	if len(taken) > 0 {
+		object = append(bytes.TrimSuffix(bytes.Clone(given), []byte("}")), ',')
+	}
+	slices.SortFunc(others, func(a, b member) int { return strings.Compare(a.header, b.header) })
+	for _, m := range others {
+		if taken[m.header] != nil {
+			return nil, fmt.Errorf("%s: it has %s, which is also a column; rename or remove one", field, problem.Quote(m.header))
+		}
+		object = append(appendText(object, m.header), ':')
+		if m.JSON != nil {
+			object = append(object, m.JSON...)
+		} else {
+			object = appendText(object, m.Text)
+		}
+		object = append(object, ',')
+	}
+	object[len(object)-1] = '}'
+	return object, nil
+}
+
+func appendText(to []byte, text string) []byte {
+	to, _ = jsontext.AppendQuote(to, text) // a table's text is UTF-8
+	return to
+}
+
+// split cuts a cell that lists several things at any of the separators.
+func split(text, separators string) (parts []string) {
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+		if part = strings.TrimSpace(part); part != "" {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+const listSeparators = ",;\n，；、"

@@ -1,0 +1,80 @@
+package importer
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"io"
+	"iter"
+	"strings"
+	"time"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/sheet"
+)
+
+// entry is a row as a request, or with a cause a bad row.
+type entry[T any] struct {
+	line    int
+	cause   string
+	request T
+
+	id      string
+	derived bool
+	due     time.Time
+	// weight is about its size in bytes.
+	weight int
+}
+
+func open[T any](ctx context.Context, k kind[T], file io.Reader, shape sheet.Shape, options Options) (Import, error) {
+	table, err := sheet.Open(ctx, file, shape, options.Options)
+	if err != nil {
+		return nil, err
+	}
+	return &job[T]{kind: k, ctx: ctx, table: table, shape: shape, options: options, seed: maphash.MakeSeed()}, nil
+}
+
+// entries reads the file from its start, and notes its columns unless that is nil. An error ends it.
+func (j *job[T]) entries(columns *Columns) iter.Seq2[entry[T], error] {
+	return func(yield func(entry[T], error) bool) {
+		for row, err := range j.table.Rows() {
+			var e entry[T]
+			if bad, ok := errors.AsType[*sheet.BadRow](err); ok {
+				e.cause, err = bad.Cause, nil
+			} else if err == nil {
+				e = j.entryOf(row, columns)
+			}
+			if e.line = row.Line; !yield(e, err) {
+				return
+			}
+		}
+	}
+}
+
+func (j *job[T]) entryOf(row sheet.Row, columns *Columns) entry[T] {
+	columns.noteRead(j.shape, row)
+	e, fault := j.read(row, columns)
+	for i, value := range row.Values {
+		if e.weight += len(value.Text); strings.Contains(value.Text, "\x00") { // the server would refuse its whole batch
+			fault = problem.Field(j.shape.Columns[i].Name, "contains the NUL character; remove it")
+		}
+	}
+	if fault != nil {
+		e.cause = fault.Error()
+	}
+	return e
+}
+
+// deriveID names a row that has no id by what it says, so that it is the same row wherever it stands and however the file is saved.
+// These ids are stored, so what goes into them must never change.
+func deriveID(parts ...string) string {
+	var text []byte
+	for _, part := range parts {
+		text = fmt.Appendf(text, "%d:%s", len(part), part)
+	}
+	sum := sha256.Sum256(text)
+	return "row-" + hex.EncodeToString(sum[:8])
+}

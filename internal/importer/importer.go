@@ -1,0 +1,109 @@
+// Package importer makes tasks or reminders of a table's rows, through the API.
+// It reads the table twice: first to have every row checked, and then to store those that are wanted.
+package importer
+
+import (
+	"context"
+	"errors"
+	"hash/maphash"
+
+	"github.com/duly-scheduler/duly/internal/sheet"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// Options are what the user says about a file.
+type Options struct {
+	sheet.Options
+	// Default is the target, or the policy, of the rows that name none.
+	Default string
+	// Update lets a row change a reminder that exists.
+	Update bool
+}
+
+// Import is an open file. The context that it was opened with ends its calls.
+type Import interface {
+	// Check stores nothing. It reports the bad rows in order, and how many rows it has been through.
+	Check(report func(*sheet.BadRow), progress func(rows int)) (Summary, error)
+	// Store follows Check, and stores the rows that it counted as created or updated. It returns how many are known to be stored.
+	Store(progress func(rows int)) (int, error)
+	Close() error
+}
+
+// Summary counts a file's rows by what becomes of them.
+type Summary struct {
+	Rows     int `json:"rows"`
+	Created  int `json:"created"`
+	Updated  int `json:"updated"`
+	Existing int `json:"existing"`
+	// Finished are reminders that differ from their rows, and are left alone because someone has finished them.
+	Finished int `json:"finished"`
+	Bad      int `json:"bad"`
+	// AtOnce and Missed are among those created or updated.
+	AtOnce  int     `json:"at_once"`
+	Missed  int     `json:"missed"`
+	Columns Columns `json:"columns"`
+}
+
+// ToStore is how many rows Store stores.
+func (s Summary) ToStore() int { return s.Created + s.Updated }
+
+// kind is what differs between tasks and reminders.
+type kind[T any] interface {
+	// read makes a request of a row, or says why the row is bad.
+	read(sheet.Row, *Columns) (entry[T], error)
+	check(context.Context, []T) (wire.BatchCheck, error)
+	store(context.Context, []T) error
+}
+
+// job is an Import of one kind.
+type job[T any] struct {
+	kind[T]
+	ctx     context.Context
+	table   *sheet.Table
+	shape   sheet.Shape
+	options Options
+
+	// lines has the line of each id, by a hash of it, which keeps a million ids in tens of megabytes.
+	lines map[uint64]int
+	seed  maphash.Seed
+	// wanted says, for each row in turn, whether it is to be stored.
+	wanted  []bool
+	summary Summary
+}
+
+func (j *job[T]) Close() error { return j.table.Close() }
+
+func (j *job[T]) key(id string) uint64 { return maphash.String(j.seed, id) }
+
+var errChanged = errors.New("the file has changed since it was checked")
+
+func (j *job[T]) Store(progress func(int)) (stored int, err error) {
+	if j.summary.ToStore() == 0 {
+		return 0, nil
+	}
+	entries := func(yield func(entry[T], error) bool) {
+		row := -1
+		for e, err := range j.entries(nil) {
+			switch row++; {
+			case err != nil:
+			case row >= len(j.wanted):
+				err = errChanged
+			case !j.wanted[row]:
+				continue
+			case e.cause != "" || j.lines[j.key(e.id)] != e.line:
+				err = errChanged
+			}
+			if !yield(e, err) {
+				return
+			}
+		}
+	}
+	err = inBatches(j.ctx, entries, func(ctx context.Context, b *batch[T]) error { return j.store(ctx, b.requests) }, func(b *batch[T]) {
+		stored += len(b.requests)
+		progress(stored)
+	})
+	if err == nil && stored != j.summary.ToStore() {
+		err = errChanged
+	}
+	return stored, err
+}

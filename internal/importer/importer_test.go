@@ -1,0 +1,244 @@
+package importer_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/duly-scheduler/duly/client"
+	"github.com/duly-scheduler/duly/internal/importer"
+	"github.com/duly-scheduler/duly/internal/server"
+	"github.com/duly-scheduler/duly/internal/sheet"
+	"github.com/duly-scheduler/duly/internal/store/storetest"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// site is one namespace of a whole server.
+type site struct {
+	*testing.T
+	api *client.Client
+}
+
+func TestImport(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, kind storetest.Kind) {
+		node := must(server.Start(t.Context(), server.Config{DB: kind.New(t), Listen: "127.0.0.1:0", AdminToken: "the-admin-token", Log: slog.New(slog.DiscardHandler)}))
+		ctx, stop := context.WithCancel(context.Background())
+		stopped := make(chan error, 1)
+		go func() { stopped <- node.Run(ctx) }()
+		t.Cleanup(func() { stop(); <-stopped })
+		for name, test := range map[string]func(site){
+			"forms": everyFormGivesTheSameTasks, "bad-tasks": everyBadTaskIsListed, "interrupted": anInterruptedImportGoesOn, "changed": aChangedFileIsNoticed,
+			"sheet": anOrdinarySheetSetsReminders, "bad-reminders": everyBadReminderIsListed, "again": whatPeopleDidStands, "past": thePastIsCounted,
+		} {
+			t.Run(name, func(t *testing.T) {
+				must(client.New(node.URL(), "the-admin-token").CreateNamespace(t.Context(), wire.NewNamespace{Name: name}))
+				api := client.New(node.URL(), "the-admin-token", client.WithNamespace(name))
+				must(api.Apply(t.Context(), wire.Apply{Documents: []json.RawMessage{
+					[]byte(`{"kind": "Target", "name": "orders", "type": "http", "url": "http://127.0.0.1:1", "preview": true}`),
+					[]byte(`{"kind": "Policy", "name": "renewal", "steps": [{"before": "7d"}]}`),
+					[]byte(`{"kind": "Policy", "name": "late", "steps": [{"overdue": "1d"}]}`),
+					[]byte(`{"kind": "Contact", "name": "lin"}`), []byte(`{"kind": "Contact", "name": "13900000000"}`),
+				}}))
+				test(site{t, api})
+			})
+		}
+	})
+}
+
+func options(fallback string) importer.Options {
+	return importer.Options{Default: fallback, Options: sheet.Options{Zone: must(time.LoadLocation("Asia/Shanghai"))}}
+}
+
+func (s site) tasks(text string) importer.Import {
+	return must(importer.Tasks(s.Context(), s.api, strings.NewReader(text), options("orders")))
+}
+
+func (s site) reminders(text string, update bool) importer.Import {
+	o := options("renewal")
+	o.Update = update
+	return must(importer.Reminders(s.Context(), s.api, strings.NewReader(text), o))
+}
+
+// check wants these counts, and a bad row that begins with each of the texts.
+func (s site) check(file importer.Import, want importer.Summary, bad ...string) importer.Columns {
+	s.Helper()
+	s.Cleanup(func() { _ = file.Close() })
+	var listed []string
+	got := must(file.Check(func(row *sheet.BadRow) { listed = append(listed, row.Error()) }, func(int) {}))
+	want.Columns, want.Bad = got.Columns, len(bad)
+	if want.Rows = want.ToStore() + want.Existing + want.Finished + want.Bad; !reflect.DeepEqual(got, want) {
+		s.Fatalf("got %+v\nwant %+v\n%s", got, want, strings.Join(listed, "\n"))
+	}
+	for i, start := range bad {
+		if !strings.HasPrefix(listed[i], start) {
+			s.Errorf("got %s\nwant %s", listed[i], start)
+		}
+	}
+	return got.Columns
+}
+
+func (s site) store(file importer.Import, want importer.Summary, bad ...string) importer.Columns {
+	s.Helper()
+	columns := s.check(file, want, bad...)
+	s.same(must(file.Store(func(int) {})), want.ToStore())
+	return columns
+}
+
+func (s site) same(got, want any) {
+	s.Helper()
+	if got, want := fmt.Sprint(got), fmt.Sprint(want); got != want {
+		s.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func (s site) storedTasks() []wire.Task {
+	return must(s.api.Tasks(s.Context(), wire.Filter{}, wire.Page{})).Items
+}
+
+func everyFormGivesTheSameTasks(s site) {
+	s.store(s.tasks("id,at,labels,priority,order,note\n007,2099-03-01 09:00,\"a:1, b:2\",high,0042,=1+1\n,2099-03-02,,,9,\n"), importer.Summary{Created: 2})
+	for _, text := range []string{
+		"\ufeff待办\r\n\r\nnote;order;优先级;标签;到期时间;编号\r\n;9;;;2099年3月2日;\r\n'=1+1;0042;高;b：2，a：1;2099/3/1 9:00;'007\r\n",
+		`{"id": "007", "due_at": "2099-03-01T01:00:00Z", "state": "dead", "labels": {"a": "1", "b": "2"}, "priority": "high", "payload": {"note":"=1+1","order":"0042"}}` + "\n" +
+			`{"at": "2099-03-02", "order": "9"}`,
+	} {
+		s.store(s.tasks(text), importer.Summary{Existing: 2})
+	}
+	tasks := s.storedTasks()
+	s.same(fmt.Sprintf("%s %s %v %s %s", tasks[0].ID, tasks[0].DueAt, tasks[0].Labels, tasks[0].Priority, tasks[0].Payload),
+		`007 2099-03-01T01:00:00.000Z map[a:1 b:2] high {"note":"=1+1","order":"0042"}`)
+	// Were a derived id to change, a file that was imported before would be imported again.
+	s.same(tasks[1].ID+" "+tasks[1].DueAt.String(), "TASKID 2099-03-02T15:59:59.999Z")
+
+	columns := s.store(s.tasks("Title\nID,Delay,payload,state,note,\na,7d,\"{ \"\"n\"\": 1.0 }\",dead,,\nb,7d,\"{\"\"n\"\": 1}\",,x,y\n"), importer.Summary{Created: 2})
+	s.same(columns, "{map[after:Delay id:ID payload:payload] [note column 6] [state]}")
+	s.same(string(must(s.api.Task(s.Context(), "a")).Payload), `{ "n": 1.0 }`)
+	s.same(string(must(s.api.Task(s.Context(), "b")).Payload), `{"n": 1,"column 6":"y","note":"x"}`)
+}
+
+func everyBadTaskIsListed(s site) {
+	must(s.api.CreateTask(s.Context(), wire.NewTask{ID: "taken", Target: "orders", After: "7d"}))
+	file := s.tasks(`id,target,at,payload,note
+good,,2099-03-01,,
+a,nowhere,2099-03-01,,
+taken,,2099-03-01,,
+good,,2099-03-02,,
+1.23E+17,,2099-03-01,,
+b,,2099-02-30,,
+c,,,,x
+d,,2099-03-01,{oops,
+e,,2099-03-01,[1],x
+f,,2099-03-01,"[""\u0000""]",
+g,,2099-03-01,` + strings.Repeat("[", 99) + strings.Repeat("]", 99) + `,
+h,a` + "\x00" + `b,2099-03-01,,
+,,2099-03-03,,
+,,2099-03-03,,
+`)
+	s.check(file, importer.Summary{Created: 2}, `line 3: target: there is no target "nowhere"`, `line 4: id: a task "taken" exists`, `line 5: id: "good" is also on line 2`,
+		`line 6: id: "1.23E+17" was turned`, `line 7: at: "2099-02-30" is not a date`, "line 8: at: it is empty", `line 9: payload: "{oops" is not JSON`,
+		"line 10: payload: it is not an object", "line 11: payload", "line 12: payload: is nested", "line 13: target: contains the NUL", "line 15: it repeats line 14")
+	s.same(len(s.storedTasks()), 1)
+	s.same(must(file.Store(func(int) {})), 2)
+	s.same(len(s.storedTasks()), 3)
+}
+
+func anInterruptedImportGoesOn(s site) {
+	const rows = 4001 // more batches than are sent at once
+	text := []byte("at,n\n")
+	for n := range rows {
+		text = fmt.Appendf(text, "2099-03-01,%d\n", n)
+	}
+	ctx, interrupt := context.WithCancel(s.Context())
+	defer interrupt()
+	file := must(importer.Tasks(ctx, s.api, strings.NewReader(string(text)), options("orders")))
+	s.check(file, importer.Summary{Created: rows})
+	stored, err := file.Store(func(int) { interrupt() })
+	again := s.tasks(string(text))
+	defer again.Close()
+	found := must(again.Check(nil, func(int) {}))
+	if err == nil || stored == 0 || found.Existing < stored || found.Created == 0 {
+		s.Fatal(stored, err, found)
+	}
+	must(again.Store(func(int) {}))
+	s.same(must(s.api.CancelTasks(s.Context(), wire.Bulk{Filter: wire.Filter{Target: "orders"}, DryRun: true})).Count, rows)
+}
+
+func aChangedFileIsNoticed(s site) {
+	f := must(os.Create(filepath.Join(s.TempDir(), "tasks.csv")))
+	defer f.Close()
+	must(f.WriteAt([]byte("id,after\na,7d\n"), 0))
+	file := must(importer.Tasks(s.Context(), s.api, f, options("orders")))
+	s.check(file, importer.Summary{Created: 1})
+	must(f.WriteAt([]byte("id,after\nb,7d\n"), 0))
+	_, err := file.Store(func(int) {})
+	s.same(err, "the file has changed since it was checked")
+	s.same(len(s.storedTasks()), 0)
+}
+
+func anOrdinarySheetSetsReminders(s site) {
+	columns := s.store(s.reminders("Name,Due date,Owner,Email,Date\nOffice lease,2099-03-31,Lin，Wu Li <wu@example.com>、+86 138-0000-0000; 13900000000,x@example.com,soon\n", false),
+		importer.Summary{Created: 1})
+	s.same(columns, "{map[due_at:Due date title:Name to:Owner] [Email Date] []}")
+	r := must(s.api.Reminders(s.Context(), wire.ReminderQuery{}, wire.Page{})).Items[0]
+	s.same(fmt.Sprintf("%s %s %s %s %s", r.ID, r.Title, r.DueAt, r.Zone, r.Data), `REMINDERID Office lease 2099-03-31T15:59:59.999Z Asia/Shanghai {"Date":"soon","Email":"x@example.com"}`)
+	people := `["lin",{"name":"Wu Li","addresses":{"email":"wu@example.com"}},{"name":"+8613800000000","addresses":{"phone":"+8613800000000"}},"13900000000"]`
+	s.same(string(must(wire.Marshal(r.To))), people)
+	s.store(s.reminders(`{"事项": "Office lease", "到期日": "2099年3月31日", "to": `+people+`, "Date": "soon", "Email": "x@example.com"}`, false), importer.Summary{Existing: 1})
+
+	_, err := importer.Reminders(s.Context(), s.api, strings.NewReader("Name,Due date,Owner\n"), options(""))
+	s.same(err, `line 1: there is no column "policy" among "Name", "Due date", "Owner"; add one, or name it with --column policy=HEADER, or give --policy NAME`)
+}
+
+func everyBadReminderIsListed(s site) {
+	s.store(s.reminders(`id,due_at,to,policy,url
+a,2099-03-01,nobody,,
+b,2099-03-01,lin,none,
+c,2099-03-01,lin,,ftp://x
+good,2099-03-01,lin,,
+good,2099-03-01,lin,,
+d,2099-03-01,1.38E+10,,
+e,2099-03-01,"{""nmae"": ""x""}",,
+`, false), importer.Summary{Created: 1}, `line 2: to: there is no contact "nobody"`, `line 3: policy: there is no policy "none"`, "line 4: url: must be",
+		`line 6: id: "good" is also on line 5`, `line 7: to: there is no contact "1.38E+10"`, "line 8: to[0].nmae")
+}
+
+func whatPeopleDidStands(s site) {
+	const text = "id,title,due_at,to\ndone,Lease,2099-03-01,lin\nmoved,Lease,2099-03-01,lin\n"
+	s.store(s.reminders(text, false), importer.Summary{Created: 2})
+	must(s.api.FinishReminder(s.Context(), "done"))
+	must(s.api.SetReminder(s.Context(), wire.NewReminder{ID: "moved", Policy: "renewal", DueAt: "2099-06-01T00:00:00Z", To: wire.To("lin"), Title: "Lease"}))
+	stands := func(id, want string) {
+		s.Helper()
+		r := must(s.api.Reminder(s.Context(), id))
+		s.same(fmt.Sprint(r.State, " ", r.Title, " ", r.DueAt.Format(time.DateOnly)), want)
+	}
+	s.store(s.reminders(text, false), importer.Summary{Existing: 1}, `line 3: the reminder "moved" exists, and differs`)
+	stands("moved", "open Lease 2099-06-01")
+	s.store(s.reminders(strings.ReplaceAll(text, "Lease", "Rent"), true), importer.Summary{Updated: 1, Finished: 1})
+	stands("moved", "open Rent 2099-03-01")
+	stands("done", "done Lease 2099-03-01")
+	s.store(s.reminders(strings.ReplaceAll(text, "2099", "2100"), true), importer.Summary{Updated: 2})
+	stands("done", "open Lease 2100-03-01")
+}
+
+func thePastIsCounted(s site) {
+	s.check(s.tasks("id,at,expires_after\na,2020-01-01,\nb,2020-01-01,1h\nc,2020-01-02,1h\nd,2099-01-01,1h\n"), importer.Summary{Created: 4, AtOnce: 1, Missed: 2})
+	text := "id,due_at,policy,to\nmissed,2020-01-01,,lin\noverdue,2020-01-01,late,lin\nfar,2099-01-01,,lin\nsoon," + string(wire.At(time.Now().Add(48*time.Hour))) + ",,lin\n"
+	s.store(s.reminders(text, false), importer.Summary{Created: 4, AtOnce: 2, Missed: 1})
+	s.same(must(s.api.Reminder(s.Context(), "missed")).Steps[0].State, wire.Expired)
+	s.store(s.reminders(text, false), importer.Summary{Existing: 4})
+}

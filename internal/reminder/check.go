@@ -1,0 +1,67 @@
+package reminder
+
+import (
+	"context"
+	"slices"
+
+	"github.com/duly-scheduler/duly/internal/audit"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/workdays"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// CheckBatch says what SetBatch would do with each reminder. It only reads, so it holds up no write.
+func (s *Service) CheckBatch(ctx context.Context, actor audit.Actor, batch wire.ReminderBatch) (check wire.BatchCheck, err error) {
+	requests, refusals, err := s.checkRequests(batch)
+	if err != nil {
+		return check, err
+	}
+	err = s.DB.Read(ctx, func(tx *store.Tx) error {
+		w := &work{Service: s, actor: actor, tx: tx, calendars: workdays.NewFinder(tx)}
+		check.Items = make([]wire.ItemCheck, 0, len(requests))
+		for first := 0; first < len(requests); first += setChunk {
+			var chunk []*setting
+			for i, q := range requests[first:min(first+setChunk, len(requests))] {
+				chunk = append(chunk, &setting{request: q, wish: &Wish{Err: refusals[first+i]}})
+			}
+			sound := slices.DeleteFunc(slices.Clone(chunk), func(one *setting) bool { return one.wish.Err != nil })
+			if err := w.prepare(sound, ""); err != nil {
+				return err
+			}
+			for _, one := range chunk {
+				check.Items = append(check.Items, one.foresee(tx.Now()))
+			}
+		}
+		return nil
+	})
+	return check, err
+}
+
+// foresee says what a prepared setting would do.
+func (s *setting) foresee(now int64) wire.ItemCheck {
+	item := wire.ItemCheck{Effect: wire.Created}
+	var told []recipient // for them, nothing that has come due is repeated
+	switch r := s.row; {
+	case s.wish.Err != nil:
+		return wire.ItemCheck{Errors: problem.Fields(s.wish.Err)}
+	case s.effect == wire.Unchanged:
+		return wire.ItemCheck{Effect: wire.Unchanged}
+	case r != nil:
+		item.Effect, item.Stored = wire.Updated, &wire.StoredReminder{State: r.state, DueAt: wire.UnixMilli(r.dueAt)}
+		if !s.startsAfresh() {
+			told = r.everyone()
+		}
+	}
+	for _, c := range s.planned.climbers {
+		if slices.ContainsFunc(told, func(to recipient) bool { return to.Name == c.Name }) {
+			continue
+		}
+		// Without a history, each rung keeps its place.
+		for i, fitted := range fit(slices.Clone(c.rungs), s.dueAt, now, c.hours, history{}) {
+			item.AtOnce = item.AtOnce || (fitted.end == "" && c.rungs[i].at <= now)
+			item.Missed = item.Missed || fitted.end == wire.Expired
+		}
+	}
+	return item
+}

@@ -1,0 +1,79 @@
+package task
+
+import (
+	"bytes"
+	"context"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// CheckBatch says what CreateBatch would do with each task. It only reads, so it holds up no write.
+func (s *Service) CheckBatch(ctx context.Context, namespace string, batch wire.TaskBatch) (check wire.BatchCheck, err error) {
+	if err := checkLength(batch); err != nil {
+		return check, err
+	}
+	now := s.db.Now()
+	creations, ids := make([]*creation, len(batch.Tasks)), make([]string, 0, len(batch.Tasks))
+	for i, task := range batch.Tasks {
+		r, err := checkRequest(task, now)
+		creations[i] = &creation{refusal: err}
+		if c := creations[i]; err == nil {
+			c.targetName, c.when, c.hash, c.record = r.targetName, r.when, r.hash(), Record{Namespace: namespace, ID: r.id, content: r.content}
+			ids = append(ids, r.id)
+		}
+	}
+	var targets *target.Targets
+	hashes := make(map[string][]byte, len(ids))
+	err = s.db.Read(ctx, func(tx *store.Tx) (err error) {
+		if targets, err = s.targets.Current(tx); err != nil {
+			return err
+		}
+		return problem.Join(s.readDelays(tx, creations), readHashes(tx, namespace, ids, hashes))
+	})
+	if err != nil {
+		return check, err
+	}
+	check.Items = make([]wire.ItemCheck, len(creations))
+	for i, c := range creations {
+		if check.Items[i], err = c.foresee(targets.In(namespace)[c.targetName], hashes, now); err != nil {
+			check.Items[i].Errors = problem.Fields(err)
+		}
+	}
+	return check, nil
+}
+
+func readHashes(tx *store.Tx, namespace string, ids []string, into map[string][]byte) error {
+	return tx.Query(`SELECT id, request_hash FROM tasks WHERE seq `+store.AnyFound(`SELECT seq FROM tasks WHERE namespace = $1 AND id = value`, "$2"),
+		store.Args{namespace, ids}, func(row store.Row) error {
+			var id string
+			var hash []byte
+			err := row.Scan(&id, &hash)
+			into[id] = hash
+			return err
+		})
+}
+
+// foresee decides as Journal.create would. hashes has the requests of the ids that are taken, and gains this one's.
+func (c *creation) foresee(t *target.Target, hashes map[string][]byte, now int64) (item wire.ItemCheck, refusal error) {
+	r := &c.record
+	switch hash, taken := hashes[r.ID]; {
+	case c.refusal != nil:
+		return item, c.refusal
+	case taken && bytes.Equal(hash, c.hash):
+		return wire.ItemCheck{Effect: wire.Unchanged}, nil
+	case c.untimed != nil:
+		return item, c.untimed
+	case t == nil || t.Deleted:
+		return item, unknownTarget(c.targetName)
+	case taken:
+		return item, idTaken(r.ID)
+	case r.ID != "":
+		hashes[r.ID] = c.hash
+	}
+	r.runAt(c.when.resolve(now))
+	missed := r.ExpiresAt != 0 && r.ExpiresAt <= now
+	return wire.ItemCheck{Effect: wire.Created, AtOnce: r.RunAt <= now && !missed, Missed: missed}, nil
+}

@@ -1,0 +1,22 @@
+package wire
+
+// BatchCheck says what a batch would do with each of its items, in their order. Nothing was stored.
+type BatchCheck struct {
+	Items []ItemCheck `json:"items"`
+}
+
+// ItemCheck says what would become of one task or reminder. It has either Effect or Errors.
+type ItemCheck struct {
+	Effect Effect       `json:"effect,omitempty"`
+	Errors []FieldError `json:"errors,omitempty" doc:"Why it would be refused, and with it the batch."`
+	AtOnce bool         `json:"at_once,omitempty" doc:"Its time, or that of a step, has passed, and it would be sent without waiting."`
+	Missed bool         `json:"missed,omitempty" doc:"It, or a step, would expire unsent, and count as missed."`
+
+	Stored *StoredReminder `json:"stored,omitempty" doc:"The reminder that it would update."`
+}
+
+// StoredReminder is where a reminder stands before an update.
+type StoredReminder struct {
+	State ReminderState `json:"state" enum:"open,done,cancelled"`
+	DueAt Time          `json:"due_at"`
+}
