@@ -35,7 +35,7 @@ type site struct {
 
 func TestImport(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, kind storetest.Kind) {
-		node := must(server.Start(t.Context(), server.Config{DB: kind.New(t), Listen: "127.0.0.1:0", AdminToken: "the-admin-token", Log: slog.New(slog.DiscardHandler)}))
+		node := must(server.Start(t.Context(), server.Config{DB: kind(t), Listen: "127.0.0.1:0", AdminToken: "the-admin-token", Log: slog.New(slog.DiscardHandler)}))
 		ctx, stop := context.WithCancel(context.Background())
 		stopped := make(chan error, 1)
 		go func() { stopped <- node.Run(ctx) }()
@@ -122,7 +122,7 @@ func everyFormGivesTheSameTasks(s site) {
 	s.same(fmt.Sprintf("%s %s %v %s %s", tasks[0].ID, tasks[0].DueAt, tasks[0].Labels, tasks[0].Priority, tasks[0].Payload),
 		`007 2099-03-01T01:00:00.000Z map[a:1 b:2] high {"note":"=1+1","order":"0042"}`)
 	// Were a derived id to change, a file that was imported before would be imported again.
-	s.same(tasks[1].ID+" "+tasks[1].DueAt.String(), "TASKID 2099-03-02T15:59:59.999Z")
+	s.same(tasks[1].ID+" "+tasks[1].DueAt.String(), "row-9c6dfb73ea507925 2099-03-02T15:59:59.999Z")
 
 	columns := s.store(s.tasks("Title\nID,Delay,payload,state,note,\na,7d,\"{ \"\"n\"\": 1.0 }\",dead,,\nb,7d,\"{\"\"n\"\": 1}\",,x,y\n"), importer.Summary{Created: 2})
 	s.same(columns, "{map[after:Delay id:ID payload:payload] [note column 6] [state]}")
@@ -174,7 +174,7 @@ func anInterruptedImportGoesOn(s site) {
 		s.Fatal(stored, err, found)
 	}
 	must(again.Store(func(int) {}))
-	s.same(must(s.api.CancelTasks(s.Context(), wire.Bulk{Filter: wire.Filter{Target: "orders"}, DryRun: true})).Count, rows)
+	s.same(must(s.api.CancelTasks(s.Context(), wire.Bulk{Filter: wire.Filter{Target: "orders"}, DryRun: true})).Matched, rows)
 }
 
 func aChangedFileIsNoticed(s site) {
@@ -194,7 +194,7 @@ func anOrdinarySheetSetsReminders(s site) {
 		importer.Summary{Created: 1})
 	s.same(columns, "{map[due_at:Due date title:Name to:Owner] [Email Date] []}")
 	r := must(s.api.Reminders(s.Context(), wire.ReminderQuery{}, wire.Page{})).Items[0]
-	s.same(fmt.Sprintf("%s %s %s %s %s", r.ID, r.Title, r.DueAt, r.Zone, r.Data), `REMINDERID Office lease 2099-03-31T15:59:59.999Z Asia/Shanghai {"Date":"soon","Email":"x@example.com"}`)
+	s.same(fmt.Sprintf("%s %s %s %s %s", r.ID, r.Title, r.DueAt, r.Zone, r.Data), `row-cc205625ea3c12ee Office lease 2099-03-31T15:59:59.999Z Asia/Shanghai {"Date":"soon","Email":"x@example.com"}`)
 	people := `["lin",{"name":"Wu Li","addresses":{"email":"wu@example.com"}},{"name":"+8613800000000","addresses":{"phone":"+8613800000000"}},"13900000000"]`
 	s.same(string(must(wire.Marshal(r.To))), people)
 	s.store(s.reminders(`{"事项": "Office lease", "到期日": "2099年3月31日", "to": `+people+`, "Date": "soon", "Email": "x@example.com"}`, false), importer.Summary{Existing: 1})
