@@ -37,7 +37,7 @@ var layers = []string{
 	"internal/audit internal/outbound",
 	"internal/store internal/secret internal/manifest internal/tokenfile internal/field internal/sheet",
 	"internal/expr internal/strictjson internal/cron internal/calendar internal/wording",
-	"internal/timeparse",
+	"internal/timeparse internal/textfile",
 	"internal/problem internal/plain client",
 	"wire docs/runbooks",
 }

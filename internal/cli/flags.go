@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/timeparse"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -117,7 +118,7 @@ type zone struct{ location *time.Location }
 
 func (a *app) zoneFlag(cmd *cobra.Command) {
 	cmd.Flags().Var(setter(func(name string) (err error) {
-		if a.zone.location, err = time.LoadLocation(name); err != nil || name == "" || name == "Local" {
+		if a.zone.location, err = timeparse.Zone(name); err != nil {
 			return errors.New("give an IANA zone, such as Asia/Shanghai or UTC")
 		}
 		return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/duly-scheduler/duly/client"
+	"github.com/duly-scheduler/duly/internal/textfile"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -153,8 +154,8 @@ func (a *app) readJSON(cmd *cobra.Command, flag string) (json.RawMessage, error)
 		}
 		return json.RawMessage(value), nil
 	}
-	// The margin is for space around the value, which is not part of it. The server holds the exact limit.
-	const most = wire.MaxPayloadBytes + 1024
+	// The margin is for UTF-16, and for space around the value. The server holds the exact limit.
+	const most = 2*wire.MaxPayloadBytes + 1024
 	data, err := interruptible(cmd.Context(), func() ([]byte, error) { return io.ReadAll(io.LimitReader(input, most+1)) })
 	if err != nil {
 		return nil, fmt.Errorf("--%s: %w", flag, err)
@@ -162,7 +163,10 @@ func (a *app) readJSON(cmd *cobra.Command, flag string) (json.RawMessage, error)
 	if len(data) > most {
 		return nil, fmt.Errorf("--%s: %s is larger than %d KiB; send a reference to the data instead", flag, name, wire.MaxPayloadBytes>>10)
 	}
-	data = bytes.Trim(bytes.TrimPrefix(data, []byte("\ufeff")), " \t\r\n")
+	if data, err = textfile.Decode(data); err != nil {
+		return nil, fmt.Errorf("--%s: %s %w", flag, name, err)
+	}
+	data = bytes.Trim(data, " \t\r\n")
 	if err := checkJSON(data); err != nil {
 		return nil, fmt.Errorf("--%s: %s %w", flag, name, err)
 	}
@@ -172,7 +176,7 @@ func (a *app) readJSON(cmd *cobra.Command, flag string) (json.RawMessage, error)
 // checkJSON's errors complete a sentence about the data.
 func checkJSON(data []byte) error {
 	if !utf8.Valid(data) {
-		return errors.New("is not UTF-8 text")
+		return errors.New("is not UTF-8 text; save it as UTF-8")
 	}
 	if err := json.Unmarshal(data, new(json.RawMessage)); err != nil {
 		return fmt.Errorf("is not one JSON value (%w)", err)

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/duly-scheduler/duly/internal/textfile"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -146,7 +147,7 @@ func (a *app) readPassword(ctx context.Context) (password string, err error) {
 	} else {
 		var data []byte
 		data, err = interruptible(ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(a.stdin, 4<<10)) })
-		password = strings.TrimRight(strings.TrimPrefix(string(data), "\ufeff"), "\r\n")
+		password = textfile.Secret(data)
 	}
 	if err == nil && (password == "" || strings.ContainsAny(password, "\r\n")) {
 		err = errors.New("the password must be one line; type it when asked, or send it to standard input")

@@ -118,7 +118,7 @@ func TestFaultsOfAWholeFile(t *testing.T) {
 	for want, text := range map[string]string{
 		"holds no jobs":    "# nothing\nA=1\n",
 		"larger than":      strings.Repeat("#", maxFileBytes+1),
-		"not UTF-8":        "@\x00d\x00",
+		"not UTF-8":        "@daily true\x00",
 		"broken UTF-16":    "\xff\xfe@",
 		"definitions come": "A=" + strings.Repeat("a", 1<<20) + strings.Repeat("\n@daily true", 1000),
 	} {

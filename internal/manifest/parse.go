@@ -12,8 +12,8 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/duly-scheduler/duly/internal/textfile"
 )
 
 // parse returns the root of each document that is not empty.
@@ -42,14 +42,11 @@ func parse(data []byte) ([]*yaml.Node, error) {
 	}
 }
 
-// decodeText returns UTF-8 without a byte order mark. Windows PowerShell saves redirected output as UTF-16.
+// decodeText returns UTF-8 that holds nothing which YAML forbids.
 func decodeText(data []byte) ([]byte, error) {
-	text := bytes.TrimPrefix(data, []byte("\ufeff"))
-	if bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff}) {
-		var err error
-		if text, _, err = transform.Bytes(textunicode.BOMOverride(transform.Nop), data); err != nil || len(data)%2 != 0 {
-			return nil, errorAt(1, "the file is broken UTF-16; save it as UTF-8")
-		}
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return nil, errorAt(1, "the file %v", err)
 	}
 	number := 0
 	for line := range bytes.Lines(text) {

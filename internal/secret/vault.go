@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/textfile"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -71,8 +72,7 @@ func (v Vault) read(namespace, name string) (string, error) {
 		}
 		value = string(data)
 	}
-	// Editors add a byte order mark or a last newline, which are never meant as part of a secret.
-	if value = strings.TrimRight(strings.TrimPrefix(value, "\ufeff"), "\r\n"); value == "" {
+	if value = textfile.Secret([]byte(value)); value == "" {
 		return "", fmt.Errorf("the server has no secret %s; set %s in its environment, or put it in the file %s under --secrets-dir", name, variable, file)
 	}
 	return value, nil

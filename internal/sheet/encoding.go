@@ -2,33 +2,32 @@ package sheet
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/textfile"
 )
 
 const undecodable = "it has bytes that are not text in the file's encoding; mend them, or name the encoding with --encoding"
 
 // decode returns a function that starts on the file's lines, as UTF-8.
-func decode(file *io.SectionReader, start []byte, name string) (func() *lineReader, error) {
-	chosen, err := findEncoding(file, start, name)
+func decode(file *io.SectionReader, name string) (func() *lineReader, error) {
+	chosen, err := findEncoding(file, name)
 	return func() *lineReader {
-		return newLineReader(transform.NewReader(io.NewSectionReader(file, 0, file.Size()), unicode.BOMOverride(chosen.NewDecoder())))
+		text := transform.NewReader(io.NewSectionReader(file, 0, file.Size()), unicode.BOMOverride(chosen.NewDecoder()))
+		return &lineReader{scanner: textfile.Lines(text)}
 	}, err
 }
 
-func findEncoding(file *io.SectionReader, start []byte, name string) (encoding.Encoding, error) {
+func findEncoding(file *io.SectionReader, name string) (encoding.Encoding, error) {
 	if name != "" {
 		named, err := htmlindex.Get(name)
 		if err != nil {
@@ -36,76 +35,13 @@ func findEncoding(file *io.SectionReader, start []byte, name string) (encoding.E
 		}
 		return named, nil
 	}
-	for _, mark := range []string{"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"} {
-		if bytes.HasPrefix(start, []byte(mark)) {
-			return unicode.UTF8, nil // the mark overrides it
-		}
-	}
-	// In UTF-16, digits and separators have a zero byte, always on the same side.
-	var zeros [2]int
-	for i, b := range start {
-		if b == 0 {
-			zeros[i%2]++
-		}
-	}
-	switch {
-	case zeros[1] > len(start)/8 && zeros[1] > 4*zeros[0]:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), nil
-	case zeros[0] > len(start)/8 && zeros[0] > 4*zeros[1]:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), nil
-	case zeros[0]+zeros[1] > len(start)/64+1:
+	found, err := textfile.Encoding(file)
+	if errors.Is(err, textfile.ErrBinary) {
 		return nil, errors.New("the file is not a table; give CSV, TSV, xlsx or JSON Lines")
+	} else if _, unknown := errors.AsType[textfile.UnknownEncoding](err); unknown {
+		return nil, fmt.Errorf("%w; save the file as UTF-8, or name its encoding, as in --encoding windows-1252", err)
 	}
-	return weighBytes(file)
-}
-
-// weighBytes tells UTF-8 from GB18030. It reads the whole file, since the first sign may be on the last line.
-func weighBytes(file *io.SectionReader) (encoding.Encoding, error) {
-	var valid, paired, lone, firstInvalid int
-	lines := newLineReader(io.NewSectionReader(file, 0, file.Size()))
-	for lines.scan() {
-		line := lines.scanner.Bytes()
-		switch {
-		case !bytes.ContainsFunc(line, func(r rune) bool { return r >= utf8.RuneSelf }):
-			continue
-		case utf8.Valid(line):
-			valid++
-			continue
-		case looksChinese(line):
-			paired++
-		default:
-			lone++
-		}
-		if firstInvalid == 0 {
-			firstInvalid = lines.line
-		}
-	}
-	switch {
-	case lines.err() != nil:
-		return nil, lines.err()
-	case firstInvalid == 0 || valid > paired+lone: // a few damaged lines are bad rows
-		return unicode.UTF8, nil
-	case paired > lone:
-		return simplifiedchinese.GB18030, nil
-	}
-	return nil, fmt.Errorf("line %d is neither UTF-8 nor GB18030; save the file as UTF-8, or name its encoding, as in --encoding windows-1252", firstInvalid)
-}
-
-// looksChinese reports whether most high bytes come in pairs. The accented letters of Western encodings stand alone.
-func looksChinese(line []byte) bool {
-	balance := 0
-	for i := 0; i < len(line); i++ {
-		switch {
-		case line[i] < utf8.RuneSelf:
-		case i+1 < len(line) && (line[i+1] >= utf8.RuneSelf || isDigit(line[i+1])):
-			balance++
-			i++
-		default:
-			balance--
-			i++
-		}
-	}
-	return balance > 0
+	return found, err
 }
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
@@ -116,24 +52,6 @@ type lineReader struct {
 	line    int
 	// again holds lines that were given back.
 	again []string
-}
-
-func newLineReader(r io.Reader) *lineReader {
-	scanner := bufio.NewScanner(r)
-	scanner.Buffer(make([]byte, 64<<10), MaxRowBytes)
-	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		end := bytes.IndexAny(data, "\r\n")
-		switch {
-		case end < 0 && atEOF && len(data) > 0:
-			return len(data), data, nil
-		case end < 0 || (data[end] == '\r' && end+1 == len(data) && !atEOF):
-			return 0, nil, nil
-		case bytes.HasPrefix(data[end:], []byte("\r\n")):
-			return end + 2, data[:end], nil
-		}
-		return end + 1, data[:end], nil
-	})
-	return &lineReader{scanner: scanner}
 }
 
 func (l *lineReader) scan() bool {

@@ -11,13 +11,15 @@ import (
 	"iter"
 	"os"
 	"time"
+
+	"github.com/duly-scheduler/duly/internal/textfile"
 )
 
 // The limits of a file.
 const (
 	MaxFileBytes     = 1 << 30
 	MaxWorkbookBytes = 64 << 20
-	MaxRowBytes      = 1 << 20
+	MaxRowBytes      = textfile.MaxLineBytes
 	MaxColumns       = 1000
 )
 
@@ -146,7 +148,7 @@ func (t *Table) open(ctx context.Context, r io.Reader) error {
 	case t.options.Sheet != "":
 		return errors.New("the file is not a workbook, so it has no sheets; leave out --sheet")
 	}
-	lines, err := decode(file, start, t.options.Encoding)
+	lines, err := decode(file, t.options.Encoding)
 	if err != nil {
 		return err
 	}

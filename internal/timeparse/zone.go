@@ -3,6 +3,8 @@ package timeparse
 import (
 	"fmt"
 	"regexp"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -11,21 +13,39 @@ import (
 
 var (
 	zoneName = regexp.MustCompile(`^[A-Z][\w+-]{0,30}(/[A-Z][\w+-]{0,30}){0,2}$`)
-	zones    sync.Map
+	zoneWord = regexp.MustCompile(`[A-Za-z0-9]+`)
+	// oddWords are the words of zones' names that are not simply capitalized.
+	oddWords = strings.Fields(`ACT BajaNorte BajaSur CET CHAT ComodRivadavia CST6CDT DeNoronha DumontDUrville EasterIsland EET EST EST5EDT
+		GB GMT GMT0 HST IN LHI McMurdo MET MST MST7MDT NSW NZ PRC PST8PDT ROC ROK SU UCT US UTC WET au es of`)
+	zones sync.Map
 )
 
-// Zone finds an IANA zone. The host's own cannot be named.
+// Zone finds an IANA zone, in any letter case. The host's own cannot be named.
 func Zone(name string) (*time.Location, error) {
 	if zone, ok := zones.Load(name); ok {
 		return zone.(*time.Location), nil
 	}
-	if name != "Local" && zoneName.MatchString(name) {
-		if zone, err := time.LoadLocation(name); err == nil {
-			zones.Store(name, zone)
+	for _, spelling := range []string{zoneWord.ReplaceAllStringFunc(name, usualCase), name} {
+		if zone, ok := zones.Load(spelling); ok {
+			return zone.(*time.Location), nil
+		}
+		// Some hosts keep a link to their own zone among the others.
+		if spelling == "Local" || strings.EqualFold(spelling, "localtime") || !zoneName.MatchString(spelling) {
+			continue
+		}
+		if zone, err := time.LoadLocation(spelling); err == nil {
+			zones.Store(spelling, zone)
 			return zone, nil
 		}
 	}
 	return nil, fmt.Errorf("%s is not a time zone; give an IANA name such as Asia/Shanghai or UTC", problem.Quote(name))
+}
+
+func usualCase(word string) string {
+	if i := slices.IndexFunc(oddWords, func(odd string) bool { return strings.EqualFold(odd, word) }); i >= 0 {
+		return oddWords[i]
+	}
+	return strings.ToUpper(word[:1]) + strings.ToLower(word[1:])
 }
 
 // InZone returns the instant at which a zone's clocks show wall, whose own zone is ignored.

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/duly-scheduler/duly/internal/textfile"
 )
 
 // read returns a file's one line, or "" if it cannot be read.
@@ -13,7 +15,7 @@ func read(path string) string {
 	if err != nil {
 		return ""
 	}
-	return strings.TrimSpace(string(data))
+	return strings.TrimSpace(textfile.Secret(data))
 }
 
 // write replaces a file in one step, so that neither a reader nor a crash finds half a line.
