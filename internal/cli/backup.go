@@ -2,11 +2,9 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -40,6 +38,9 @@ duly backup - | ssh vault 'cat > duly.backup'`,
 			if args[0] == "-" {
 				return fetch(a.stdout)
 			}
+			if err := checkReplaceable(args[0]); err != nil {
+				return err
+			}
 			if err := replaceFile(args[0], fetch); err != nil {
 				return err
 			}
@@ -48,27 +49,19 @@ duly backup - | ssh vault 'cat > duly.backup'`,
 	}
 }
 
-// replaceFile never leaves half a file, or loses the one that was there.
-func replaceFile(path string, write func(io.Writer) error) error {
-	if info, err := os.Stat(path); err == nil {
+// checkReplaceable lets a backup take the place of nothing but another.
+func checkReplaceable(path string) error {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
 		old, err := os.Open(path)
 		if err != nil {
 			return err
 		}
 		defer old.Close()
-		if !info.Mode().IsRegular() || (info.Size() > 0 && !backup.Looks(old)) {
+		if !backup.Looks(old) {
 			return fmt.Errorf("%s exists and is not a backup, so it is left alone; give another name", path)
 		}
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".partial-*")
-	if err != nil {
-		return fmt.Errorf("%w; give a path in a folder that exists and that you can write to", err)
-	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(write(file), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return nil
 }
 
 func restoreCommand(a *app) *cobra.Command {

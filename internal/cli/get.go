@@ -58,7 +58,7 @@ duly get --yaml > definitions.yaml`,
 			fetch = a.definitionsOf(kind)
 		}
 		if export {
-			return a.export(cmd.Context(), fetch)
+			return a.exportDefinitions(cmd.Context(), fetch)
 		}
 		list := definitionTable(kind, a.zone)
 		list.fetch = fetch
@@ -103,8 +103,8 @@ func (a *app) printDefinition(ctx context.Context, kind wire.Kind, name string, 
 	return a.print(definition, string(text))
 }
 
-// export prints nothing unless it has everything, since half an export looks like a whole one.
-func (a *app) export(ctx context.Context, fetch pager[wire.Definition]) error {
+// exportDefinitions prints nothing unless it has everything, since half an export looks like a whole one.
+func (a *app) exportDefinitions(ctx context.Context, fetch pager[wire.Definition]) error {
 	var documents []string
 	for definition, err := range client.All(ctx, fetch) {
 		if err != nil {

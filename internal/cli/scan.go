@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/duly-scheduler/duly/internal/export"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -27,8 +28,11 @@ func (a *app) onScan(cmd *cobra.Command, run func(ctx context.Context, args []st
 
 func scanRunsCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "runs NAME", Short: "List a scan's runs, newest first", Example: "duly scan runs overdue-tasks"}
-	paging := pagingFlags(cmd)
+	paging, to := pagingFlags(cmd), exportFlags(cmd)
 	return a.onScan(cmd, func(ctx context.Context, args []string) error {
+		if to.given() {
+			return a.exportTable(*to, export.ScanRuns(ctx, a.client(), args[0]), a.zone, "run")
+		}
 		return listing[wire.ScanRun]{
 			fetch:   a.scanRuns(args[0]),
 			columns: scanRunColumns(a.zone),
@@ -51,17 +55,21 @@ func scanFindingsCommand(a *app) *cobra.Command {
 		Short: "List what a scan acted on or failed on, with the evidence, newest first",
 		Example: `
 duly scan findings overdue-tasks --run 12 --decision failed
-duly scan findings overdue-tasks --key 1042`,
+duly scan findings overdue-tasks --key 1042
+duly scan findings overdue-tasks --export findings.xlsx`,
 	}
 	cmd.Flags().Int64Var(&query.Run, "run", 0, "only those of the run with this `ID`")
 	textFlag(cmd, &query.Key, "key", "only those of the item with this `KEY`")
 	choiceFlag(cmd, &query.Decision, "decision", "only those with this `DECISION`", []wire.Decision{
 		wire.DecisionCreated, wire.DecisionDeduplicated, wire.DecisionPreviewed, wire.DecisionFailed,
 	})
-	paging := pagingFlags(cmd)
+	paging, to := pagingFlags(cmd), exportFlags(cmd)
 	return a.onScan(cmd, func(ctx context.Context, args []string) error {
 		if anyGiven(cmd, "run") && query.Run < 1 {
 			return usageErrorf("--run takes a run's id; 'duly scan runs' lists them")
+		}
+		if to.given() {
+			return a.exportTable(*to, export.Findings(ctx, a.client(), args[0], query), a.zone, "finding")
 		}
 		return listing[wire.Finding]{
 			fetch: func(ctx context.Context, page wire.Page) (wire.List[wire.Finding], error) {

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/duly-scheduler/duly/client"
+	"github.com/duly-scheduler/duly/internal/export"
 	"github.com/duly-scheduler/duly/internal/timeparse"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -53,11 +54,12 @@ func scheduleRunsCommand(a *app) *cobra.Command {
 		Short: "List a schedule's runs, newest first",
 		Example: `
 duly schedule runs daily-report
-duly schedule runs daily-report --from 2027-03-01 --to 2027-04-01 --json`,
+duly schedule runs daily-report --from 2027-03-01 --to 2027-04-01 --json
+duly schedule runs daily-report --export runs.xlsx`,
 	}
 	textFlag(cmd, &query.From, "from", "only runs planned at or after this `TIME`")
 	textFlag(cmd, &query.To, "to", "only runs planned before this `TIME`")
-	paging := pagingFlags(cmd)
+	paging, to := pagingFlags(cmd), exportFlags(cmd)
 	a.scheduleZoneFlag(cmd)
 	return a.onSchedule(cmd, func(ctx context.Context, name string) error {
 		z, err := a.shownZone(ctx, name)
@@ -65,6 +67,9 @@ duly schedule runs daily-report --from 2027-03-01 --to 2027-04-01 --json`,
 			return err
 		}
 		query.Zone = a.zone.beside(query.From, query.To)
+		if to.given() {
+			return a.exportTable(*to, export.ScheduleRuns(ctx, a.client(), name, query), z, "run")
+		}
 		return listing[wire.ScheduleRun]{
 			fetch: func(ctx context.Context, page wire.Page) (wire.List[wire.ScheduleRun], error) {
 				return a.client().ScheduleRuns(ctx, name, query, page)

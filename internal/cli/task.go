@@ -18,7 +18,7 @@ duly task list --state dead`,
 		taskAction(a, "run", "Make a scheduled task due now", (*client.Client).RunTask),
 		taskAction(a, "retry", "Give a dead or expired task new attempts, under the same delivery id", (*client.Client).RetryTask),
 		taskAction(a, "resend", "Deliver a finished task a second time, under a new delivery id", (*client.Client).ResendTask),
-		taskResolveCommand(a), taskCompleteCommand(a), taskImportCommand(a))
+		taskResolveCommand(a), taskCompleteCommand(a), taskImportCommand(a), taskExportCommand(a))
 }
 
 func taskGetCommand(a *app) *cobra.Command {

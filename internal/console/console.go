@@ -46,6 +46,7 @@ func New(config Config) http.Handler {
 	c.routeDefinitions()
 	c.routeEditor()
 	c.routeAccess()
+	c.routeDownloads()
 	return c
 }
 

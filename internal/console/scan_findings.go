@@ -53,6 +53,16 @@ type findingList struct {
 	Decisions []wire.Decision
 	Items     []findingView
 	Next      string
+	// Key is the filter's, with any spaces round it.
+	Key string
+}
+
+func (v *visit) findingQuery() (query wire.FindingQuery, refusal *wire.Problem) {
+	run, err := strconv.ParseInt(strings.TrimPrefix(v.Value("run"), "#"), 10, 64)
+	if v.Value("run") != "" && (err != nil || run < 1) {
+		return query, &wire.Problem{Errors: []wire.FieldError{{Field: "run", Message: v.T("must be a run's number, such as 12")}}}
+	}
+	return wire.FindingQuery{Run: run, Key: v.form.Get("key"), Decision: wire.Decision(v.Value("decision"))}, nil
 }
 
 func listFindings(v *visit) (err error) {
@@ -60,11 +70,10 @@ func listFindings(v *visit) (err error) {
 	if list.Scan, err = v.scan(); err != nil {
 		return err
 	}
-	query := wire.FindingQuery{Key: v.form.Get("key"), Decision: wire.Decision(v.Value("decision"))}
-	if query.Run, err = strconv.ParseInt(strings.TrimPrefix(v.Value("run"), "#"), 10, 64); v.Value("run") != "" && (err != nil || query.Run < 1) {
-		v.refusal = &wire.Problem{Errors: []wire.FieldError{{Field: "run", Message: v.T("must be a run's number, such as 12")}}}
+	if query, refusal := v.findingQuery(); refusal != nil {
+		v.refusal = refusal
 	} else if found, err := v.api.Findings(v.ctx, list.Scan.Name, query, wire.Page{Limit: runsShown, Cursor: v.query("cursor")}); err == nil {
-		list.Items, list.Next = viewFindings(found.Items), found.Next
+		list.Items, list.Next, list.Key = viewFindings(found.Items), found.Next, query.Key
 	} else if faultsOf(err) == nil || !v.refused(err) {
 		return err
 	}

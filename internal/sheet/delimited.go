@@ -85,7 +85,7 @@ func split(text, separator string, lines *lineReader) (cells []cell, flaw string
 		rest, quoted := strings.CutPrefix(strings.TrimLeft(text, " "), `"`)
 		if !quoted {
 			value, text, more = strings.Cut(text, separator)
-			cells = append(cells, cell{text: value})
+			cells = append(cells, cell{text: unshield(value)})
 			continue
 		}
 		var inside strings.Builder
@@ -108,7 +108,7 @@ func split(text, separator string, lines *lineReader) (cells []cell, flaw string
 			lines.giveBack(taken)
 			return nil, fmt.Sprintf(`the quote that opens column %d is not closed at the end of its cell; close it, and write a quote inside a cell as ""`, len(cells)+1)
 		}
-		cells = append(cells, cell{text: inside.String()})
+		cells = append(cells, cell{text: unshield(inside.String())})
 	}
 	return cells, ""
 }

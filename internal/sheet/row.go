@@ -65,14 +65,7 @@ func (r Row) Others() iter.Seq2[string, Value] {
 	}
 }
 
-// value drops the apostrophe with which an export keeps a cell from being taken for a formula.
-func (c cell) value() Value {
-	text := trim(c.text)
-	if rest := strings.TrimLeft(text, "'"); c.json == nil && rest != text && strings.IndexAny(rest, "=+-@\t\r") == 0 {
-		text = text[1:]
-	}
-	return Value{Text: text, JSON: c.json}
-}
+func (c cell) value() Value { return Value{Text: trim(c.text), JSON: c.json} }
 
 // Rows yields each row, or a [*BadRow] in its place. Any other error is the last thing that it yields.
 // It may be ranged over again, so that a caller can check a whole file before acting on it.

@@ -1,5 +1,5 @@
 // Package sheet reads tables as people save them: CSV, TSV, xlsx and JSON Lines, told apart by their content.
-// It streams, so its memory does not grow with the number of rows.
+// It also writes them. It streams, so its memory does not grow with the number of rows.
 package sheet
 
 import (

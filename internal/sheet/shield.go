@@ -1,0 +1,41 @@
+package sheet
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
+
+var (
+	// numeric is what a spreadsheet may take for a number, a date or a time of day.
+	numeric = regexp.MustCompile(`^\.?\d[\d.,:/%eE+ -]*$`)
+	// harmless is the part of that which it shows as it was written.
+	harmless = regexp.MustCompile(`^(0|[1-9]\d{0,10}|\d{4}-\d\d-\d\d)$`)
+)
+
+// shield puts an apostrophe before text that a spreadsheet would run as a formula, or change as a number.
+func shield(text string) string {
+	if needsShield(text) {
+		return "'" + text
+	}
+	return text
+}
+
+// unshield undoes shield.
+func unshield(text string) string {
+	if strings.HasPrefix(text, "'") && needsShield(text) {
+		return text[1:]
+	}
+	return text
+}
+
+// needsShield looks past apostrophes, so that one which belongs to the text survives.
+func needsShield(text string) bool {
+	text = strings.TrimLeft(text, "'")
+	if strings.HasPrefix(text, "\t") || strings.HasPrefix(text, "\r") || strings.HasPrefix(text, "\n") {
+		return true
+	}
+	text = trim(text)
+	first, _ := utf8.DecodeRuneInString(text)
+	return strings.ContainsRune("=+-@＝＋－＠", first) || numeric.MatchString(text) && !harmless.MatchString(text)
+}
