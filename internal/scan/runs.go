@@ -6,14 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/duly-scheduler/duly/internal/audit"
 	"github.com/duly-scheduler/duly/internal/catalog"
-	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/task"
 	"github.com/duly-scheduler/duly/wire"
@@ -191,83 +188,4 @@ func addCounts(sum *wire.ScanCounts, c wire.ScanCounts) {
 		Scanned: sum.Scanned + c.Scanned, Matched: sum.Matched + c.Matched, Created: sum.Created + c.Created, Deduplicated: sum.Deduplicated + c.Deduplicated,
 		Failed: sum.Failed + c.Failed, Withdrawn: sum.Withdrawn + c.Withdrawn, Tokens: sum.Tokens + c.Tokens,
 	}
-}
-
-// dateOf checks a business date. The default is today.
-func (s *session) dateOf(given string) (string, error) {
-	if _, err := time.Parse(time.DateOnly, given); err != nil && given != "" {
-		return "", problem.Field("business_date", "must be a date, such as 2027-03-01")
-	}
-	return cmp.Or(given, s.local(s.service.DB.Now()).Format(time.DateOnly)), nil
-}
-
-// openNamed opens a scan for a caller.
-func (s *Service) openNamed(ctx context.Context, namespace, name string) (*session, error) {
-	found, err := s.find(ctx, namespace, name)
-	if err != nil {
-		return nil, err
-	}
-	opened, err := s.open(ctx, found)
-	if err != nil && !errors.Is(err, store.ErrUnavailable) {
-		return nil, problem.Conflict("%s", err)
-	}
-	return opened, err
-}
-
-// Run starts a run, in as many shards as the last had. If the last is the same and still under way, it is returned instead.
-func (s *Service) Run(ctx context.Context, actor audit.Actor, name string, request wire.ScanRunRequest) (run wire.ScanRun, created bool, err error) {
-	sc, err := s.openNamed(ctx, actor.Namespace, name)
-	if err != nil {
-		return run, false, err
-	}
-	defer sc.close()
-	if request.BusinessDate, err = sc.dateOf(request.BusinessDate); err != nil {
-		return run, false, err
-	}
-	err = s.DB.Write(ctx, func(tx *store.Tx) error {
-		j, err := s.Tasks.Begin(tx)
-		if err != nil {
-			return err
-		}
-		lockScan(tx, sc.ID)
-		last, err := loadReports(tx, `scan = $1 ORDER BY run DESC LIMIT 1`, sc.ID)
-		if created = false; err == nil && len(last) > 0 && last[0].Request == request && last[0].Version == sc.Version {
-			if run, err = showRun(tx, sc.Definition, last[0].run); run.State.Open() && run.StoppedBecause == "" {
-				return err
-			}
-		}
-		if err != nil {
-			return err
-		}
-		number, err := sc.queueRun(j, actor, request, append(last, report{Shards: 1})[0].Shards)
-		if created = true; err == nil {
-			run, err = showRun(tx, sc.Definition, number)
-		}
-		return err
-	})
-	return run, created, err
-}
-
-func (s *scan) queueRun(j *task.Journal, actor audit.Actor, request wire.ScanRunRequest, shards int) (number int64, err error) {
-	tx := j.Tx()
-	runs, err := j.TargetNamed(s.Namespace, s.Derived())
-	if err != nil {
-		return 0, err
-	}
-	if number, err = nextRun(tx, s.ID); err != nil {
-		return 0, err
-	}
-	payload, err := json.Marshal(request)
-	tasks := make([]*task.Owned, shards)
-	for shard := range tasks {
-		facts := &wire.RunFacts{PlannedAt: wire.UnixMilli(tx.Now()), BusinessDate: request.BusinessDate, Shard: shard, Shards: shards}
-		tasks[shard] = &task.Owned{
-			ID:     derivedID(task.DerivedPrefix+"scan:", s.Name, strconv.FormatInt(number, 10), strconv.Itoa(shard)),
-			Target: runs, DueAt: tx.Now(), Payload: payload, Terms: task.Terms{Run: facts}, By: actor.Name,
-		}
-		r := report{run: number, shard: shard, Task: tasks[shard].ID, Request: request, Shards: shards, Version: s.Version, Preview: s.Preview}
-		err = cmp.Or(err, r.save(tx, s.ID, originOf(s.ID, facts)))
-	}
-	audit.Record(tx, actor, wire.AuditEntry{Action: "run", Kind: string(wire.KindScan), Name: s.Name, Version: s.Version, Detail: string(payload)})
-	return number, cmp.Or(err, j.Make(tasks), j.Write())
 }
