@@ -119,5 +119,9 @@ func (a *app) exportDefinitions(ctx context.Context, fetch pager[wire.Definition
 	if len(documents) == 0 {
 		a.notef("%s", noDefinitions)
 	}
-	return a.write(strings.Join(documents, "---\n"))
+	text := strings.Join(documents, "---\n")
+	if strings.Contains(text, wire.Masked) {
+		a.notef("Secrets are masked. Before you apply this anywhere else, replace each %s with the value, or with ${secret.NAME}.", wire.Masked)
+	}
+	return a.write(text)
 }

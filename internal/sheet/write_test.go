@@ -26,7 +26,7 @@ func contentOf(headers []string, rows ...[]any) Content {
 	}}
 }
 
-func saved(t *testing.T, content Content, format Format) []byte {
+func writtenAs(t *testing.T, content Content, format Format) []byte {
 	t.Helper()
 	var file bytes.Buffer
 	if _, err := content.Write(&file, format, shanghai.Zone); err != nil {
@@ -58,7 +58,7 @@ func TestWhatIsWrittenIsReadBack(t *testing.T) {
 	}
 	shape := Shape{Columns: []Column{{Name: "id", Kind: ID, Required: true}, {Name: "at", Kind: Time}, {Name: "text"}, {Name: "payload"}}}
 	for _, format := range Formats() {
-		table, err := Open(t.Context(), bytes.NewReader(saved(t, contentOf([]string{"id", "at", "text", "payload"}, rows...), format)), shape, Options{})
+		table, err := Open(t.Context(), bytes.NewReader(writtenAs(t, contentOf([]string{"id", "at", "text", "payload"}, rows...), format)), shape, Options{})
 		if err != nil {
 			t.Fatal(format, err)
 		}
@@ -92,7 +92,7 @@ func TestOtherReadersFindNoFormula(t *testing.T) {
 		rows = append(rows, []any{awkwardText(random) + "z"})
 	}
 	content := contentOf([]string{"text"}, rows...)
-	records, err := csv.NewReader(bytes.NewReader(saved(t, content, CSV))).ReadAll()
+	records, err := csv.NewReader(bytes.NewReader(writtenAs(t, content, CSV))).ReadAll()
 	if err != nil || len(records) != len(rows)+1 {
 		t.Fatal(len(records), err)
 	}
@@ -101,7 +101,7 @@ func TestOtherReadersFindNoFormula(t *testing.T) {
 			t.Errorf("%q could be run", record[0])
 		}
 	}
-	book, err := excelize.OpenReader(bytes.NewReader(saved(t, content, XLSX)))
+	book, err := excelize.OpenReader(bytes.NewReader(writtenAs(t, content, XLSX)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -128,7 +128,7 @@ func TestHowValuesAreWritten(t *testing.T) {
 {"id":"1042","at":"2027-03-01","n":12,"ok":"a;b","payload":-1}
 `,
 	} {
-		if diff := cmp.Diff(want, string(saved(t, content, format))); diff != "" {
+		if diff := cmp.Diff(want, string(writtenAs(t, content, format))); diff != "" {
 			t.Errorf("%s:\n%s", format, diff)
 		}
 	}

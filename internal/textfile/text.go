@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"strings"
 
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
@@ -36,7 +35,7 @@ func Decode(data []byte) ([]byte, error) {
 	return bytes.ReplaceAll(bytes.TrimLeft(data, mark), []byte("\n"+mark), []byte("\n")), nil
 }
 
-// Secret returns a file that holds one key or password, less the mark and the last line end that editors add.
+// Secret returns a file that holds one key or password, less the mark and the blank last lines that editors add.
 // It guesses no encoding, since any bytes may be a secret.
 func Secret(data []byte) string {
 	if byMark(data) != nil {
@@ -44,7 +43,11 @@ func Secret(data []byte) string {
 			data = text
 		}
 	}
-	return strings.TrimRight(string(data), "\r\n")
+	end := len(bytes.TrimRight(data, " \t\r\n"))
+	if lineEnd := bytes.IndexAny(data[end:], "\r\n"); lineEnd >= 0 {
+		data = data[:end+lineEnd]
+	}
+	return string(data)
 }
 
 // Lines scans lines that end in LF, CRLF or CR.
