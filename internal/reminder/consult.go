@@ -14,7 +14,14 @@ import (
 )
 
 // Guarded implements task.Draft.
-func (d *draft) Guarded() bool { return d.live.Guard != nil || d.firstVia != nil }
+func (d *draft) Guarded() bool {
+	return d.live.Guard != nil || d.firstVia != nil || d.mayBeRestricted()
+}
+
+// mayBeRestricted is also true of any digest, which may carry a step that is.
+func (d *draft) mayBeRestricted() bool {
+	return d.task.Terms.Rung.Restricted || d.task.Terms.Group != ""
+}
 
 // Consult implements task.Draft.
 func (d *draft) Consult(ctx context.Context, ask task.AskGuard) (bool, target.Outcome) {
@@ -23,7 +30,13 @@ func (d *draft) Consult(ctx context.Context, ask task.AskGuard) (bool, target.Ou
 		d.askWhetherRead(ctx)
 	}
 	proceed, outcome := true, target.Outcome{}
-	if err == nil && d.live.Guard != nil {
+	if err == nil && d.mayBeRestricted() {
+		proceed, outcome, err = d.screen(ctx, func(it item) (bool, target.Outcome, error) {
+			proceed, outcome := d.checkReader(ctx, it)
+			return proceed, outcome, nil
+		})
+	}
+	if err == nil && proceed && d.live.Guard != nil {
 		proceed, outcome, err = d.askGuard(ctx, ask)
 	}
 	if err != nil {
@@ -40,13 +53,35 @@ type guardPayload struct {
 	Data  stdjson.RawMessage `json:"data,omitempty"`
 }
 
-// askGuard asks about each item. A member of a digest that it refuses ends, one that it fails on tries again alone, and the rest go on.
 func (d *draft) askGuard(ctx context.Context, ask task.AskGuard) (proceed bool, outcome target.Outcome, err error) {
 	s := d.service
 	guard, err := s.guards.get(d.live.Definition, func() (*target.Guard, error) { return s.Targets.OpenGuard(d.live.Namespace, *d.live.Guard) })
 	if err != nil {
 		return false, outcome, err
 	}
+	return d.screen(ctx, func(it item) (proceed bool, outcome target.Outcome, err error) {
+		payload, err := wire.Marshal(guardPayload{stepPayload{it.id, it.task.Terms.Rung.To, wire.UnixMilli(it.dueAt)}, it.Title, it.URL, it.Data})
+		if err == nil {
+			proceed, outcome = ask(guard, it.task, payload)
+		}
+		return proceed, outcome, err
+	})
+}
+
+func (d *draft) checkReader(ctx context.Context, it item) (proceed bool, outcome target.Outcome) {
+	if it.Item == (Item{}) {
+		return true, outcome
+	}
+	why, err := d.service.Barred(ctx, it.Item, it.task.Terms.Rung.To)
+	if err != nil {
+		return false, target.Outcome{Kind: wire.OutcomeFailed, Detail: target.Printable("its readers could not be checked again: " + err.Error())}
+	}
+	return why == "", target.Outcome{Kind: wire.OutcomeSkipped, Detail: target.Printable(why)}
+}
+
+// screen judges each item. A member of a digest that is refused ends, one that is failed on tries again alone, and the rest go on.
+func (d *draft) screen(ctx context.Context, judge func(item) (bool, target.Outcome, error)) (proceed bool, outcome target.Outcome, err error) {
+	s := d.service
 	var items []item
 	if err := s.DB.Read(ctx, func(tx *store.Tx) (err error) {
 		items, err = itemsOf(tx, []*task.Record{d.task})
@@ -60,11 +95,9 @@ func (d *draft) askGuard(ctx context.Context, ask task.AskGuard) (proceed bool, 
 		if state, _ := it.withdrawn(it.task.Terms); state != "" || it.task.End != "" {
 			continue
 		}
-		payload, err := wire.Marshal(guardPayload{stepPayload{it.id, it.task.Terms.Rung.To, wire.UnixMilli(it.dueAt)}, it.Title, it.URL, it.Data})
-		if err != nil {
+		switch proceed, outcome, err := judge(it); {
+		case err != nil:
 			return false, outcome, err
-		}
-		switch proceed, outcome := ask(guard, it.task, payload); {
 		case proceed:
 		case it.task == d.task:
 			return false, outcome, nil

@@ -71,9 +71,13 @@ func checkRequest(given wire.NewReminder, now int64) (*request, error) {
 	if err := r.Err(); err != nil {
 		return nil, err
 	}
+	return q, q.encode()
+}
+
+func (q *request) encode() error {
 	text, err := json.Marshal(&q.content, json.Deterministic(true))
 	q.contentText = string(text)
-	return q, err
+	return err
 }
 
 // checkRecipients names each, and leaves out those who are listed already.

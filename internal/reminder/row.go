@@ -39,6 +39,7 @@ type content struct {
 	Title      string             `json:"title"`
 	URL        string             `json:"url,omitempty"`
 	Data       stdjson.RawMessage `json:"data,omitzero"`
+	Item       Item               `json:"item,omitzero"`
 }
 
 // recipient is a wire.Recipient in a form that is quick to read.

@@ -29,6 +29,9 @@ type Config struct {
 // Service offers the calls on reminders, and owns their tasks.
 type Service struct {
 	Config
+	// Barred says why a person may not be told of an item now, or is empty. Whoever grants wishes with items sets it.
+	Barred func(ctx context.Context, item Item, to string) (why string, err error)
+
 	policies *catalog.Cache[policy]
 	// earlier holds the versions of policies that reminders were planned by, under [2]int64{id, version}.
 	earlier sync.Map

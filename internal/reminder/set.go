@@ -222,8 +222,9 @@ func (w *work) update(settings []*setting) error {
 			continue
 		}
 		afresh := s.startsAfresh()
+		reshaped := r.shape != s.planned.shape || r.Item != s.Item
 		r.state, r.dueAt, r.content, r.contentText, s.effect = wire.ReminderOpen, s.dueAt, s.content, s.contentText, wire.Updated
-		if afresh || r.shape != s.planned.shape {
+		if afresh || reshaped {
 			replans = append(replans, replanning{r, s.planned, afresh})
 		} else {
 			w.touch(r)

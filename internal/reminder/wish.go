@@ -15,10 +15,18 @@ type Wish struct {
 	wire.NewReminder
 	// Reopen opens a finished one even if nothing in it has changed.
 	Reopen bool
+	// Item, unless it is zero, is put to Service.Barred before each message.
+	Item Item
 
 	// Changed says that it was made or changed, and Err why it was refused.
 	Changed bool
 	Err     error
+}
+
+// Item names a scan's item that only its readers may be told of.
+type Item struct {
+	Scan int64  `json:"scan"`
+	Key  string `json:"key"`
 }
 
 func (s *setting) reopens(r *reminder) bool {
@@ -37,6 +45,10 @@ func (s *Service) Grant(j *task.Journal, actor audit.Actor, wishes []*Wish) erro
 	seen := map[string]bool{}
 	for _, wish := range wishes {
 		q, err := checkRequest(wish.NewReminder, j.Tx().Now())
+		if err == nil && wish.Item != (Item{}) {
+			q.Item = wish.Item
+			err = q.encode()
+		}
 		if err == nil && seen[wish.ID] {
 			err = problem.Field("id", "%s is also another item's; make it from the key", problem.Quote(wish.ID))
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/duly-scheduler/duly/internal/reminder"
 	"github.com/duly-scheduler/duly/internal/source"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/target"
@@ -137,4 +138,29 @@ func (d *draft) objection(ctx context.Context, s *session, f wire.Finding, last 
 		return barred(found.To, last.Readers), nil
 	}
 	return "", nil
+}
+
+// barredFrom checks the recipient of a reminder's step. Where the source cannot be asked for one item, the last run has had its say.
+func (s *Service) barredFrom(ctx context.Context, item reminder.Item, to string) (why string, err error) {
+	var sc *scan
+	if err := s.DB.Read(ctx, func(tx *store.Tx) error {
+		all, err := s.scans.Current(tx)
+		if err == nil {
+			sc = all.ByID(item.Scan)
+		}
+		return err
+	}); err != nil || sc == nil || sc.Deleted || (sc.unusable == nil && sc.readers == nil) {
+		return "", err
+	}
+	opened, err := s.open(ctx, sc)
+	if err != nil {
+		return "", err
+	}
+	defer opened.close()
+	today, _ := opened.dateOf("")
+	why, err = opened.objection(ctx, &task.Found{Now: s.DB.Now(), Date: today, Shards: 1, To: to}, item.Key, nil, false)
+	if errors.Is(err, source.ErrCannotFind) {
+		return "", nil
+	}
+	return why, err
 }

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -146,4 +147,37 @@ func TestADismissedActionIsNotDoneAfresh(t *testing.T) {
 		w.run("complete 1 1 0 1 0 0")
 		w.expectSent()
 	})
+}
+
+func TestAReminderReachesOnlyWhoMayStillReadItsItem(t *testing.T) {
+	t.Parallel()
+	for name, digest := range map[string]string{"alone": ``, "in a digest": `, "digest": {"window": "1m"}`} {
+		t.Run(name, func(t *testing.T) {
+			eachWorld(t, func(t *testing.T, w *world) {
+				w.Must(w.try(wire.KindContact, "lin", ``))
+				w.Must(w.try(wire.KindPolicy, "p", `"via": "t", "steps": [{"before": "23h"}]`+digest))
+				w.scan(`"readers": "item.reader", "action": {"reminder": {"policy": "p", "due_at": "2027-03-02T00:00:00Z", "to": "lin", "title": "page-{{ key }}"}}`)
+				for _, key := range []string{"a", "b", "c", "d"} {
+					w.put(key, row{"reader": "lin"})
+				}
+				w.run("complete 4 4 4 0 0 0")
+				w.put("a", row{"reader": "bob"})
+				w.put("c", row{"hidden": true})
+				w.put("d", row{"hidden": "broken"})
+				w.clock.Step(time.Hour + 2*time.Minute)
+				w.settle()
+				for key, want := range map[string]wire.State{"a": wire.Skipped, "b": wire.Delivered, "c": wire.Skipped, "d": wire.Scheduled} {
+					r, err := w.scans.Reminders.Get(t.Context(), "default", "s:"+key)
+					if w.Must(err); r.Steps[0].State != want {
+						t.Errorf("the step about %s is %+v, want %s", key, r.Steps[0], want)
+					}
+				}
+				w.edit(func() {
+					if len(w.sent) != 1 || strings.Contains(strings.ReplaceAll(string(w.sent[0].Payload), "page-b", ""), "page-") {
+						t.Errorf("sent %+v, want one message, about b alone", w.sent)
+					}
+				})
+			})
+		})
+	}
 }

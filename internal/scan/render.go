@@ -134,6 +134,9 @@ func (s *session) renderReminder(v *verdict) {
 		return
 	}
 	v.wish, v.actionID, v.finding.Reminder = &reminder.Wish{NewReminder: r, Reopen: v.was.Finished}, r.ID, r.ID
+	if s.readers != nil && v.Presence == source.Present {
+		v.wish.Item = reminder.Item{Scan: s.ID, Key: v.Key}
+	}
 	v.fail("action.reminder", s.service.Reminders.Check(v.wish))
 	text, err := wire.Marshal(r)
 	v.fail("action.reminder", err)
