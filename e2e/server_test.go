@@ -229,6 +229,16 @@ func TestDemo(t *testing.T) {
 	contains(t, s.run("duly", "scan", "runs", "overdue-invoices", "--url", url).exits(0), "complete")
 	contains(t, s.run("duly", "scan", "findings", "overdue-invoices", "--url", url).exits(0), "invoice-1")
 	contains(t, s.run("duly", "scan", "explain", "overdue-invoices", "2", "--url", url).exits(0), "match")
+	welcome := demo.prints(`(?s)Five jobs(.*)One booking`)
+	for _, job := range [][2]string{
+		{"task list --target bookings", "booking-1"}, {"ledger --target close-order", "Delivered"}, {"inbox ada", "Passport"},
+		{"scan findings follow-ups", "created"}, {"scan findings overdue-invoices", "created"}, {"scan findings page-watch", "previewed"},
+	} {
+		contains(t, welcome, job[0])
+		eventually(t, job[1]+" from "+job[0], func() bool {
+			return strings.Contains(s.run("duly", append(strings.Fields(job[0]), "--url", url)...).exits(0), job[1])
+		})
+	}
 	demo.signal(os.Interrupt)
 	demo.exits(0)
 	left, err := filepath.Glob(filepath.Join(s.home, "duly-demo-*"))

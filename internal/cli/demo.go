@@ -15,7 +15,7 @@ func demoCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Run a server with sample data and a sample receiver",
-		Long: `Run a server with a sample receiver, and tasks, schedules, reminders and scans that come due within seconds, all on loopback.
+		Long: `Run a server with a sample receiver and the five jobs of the manual, which come due within seconds, all on loopback.
 Unless --db is given, nothing is kept afterwards.`,
 		Example: `
 duly demo

@@ -105,41 +105,25 @@ func lendToken(serverURL, token string, log *slog.Logger) (takeBack func()) {
 func welcome(command, serverURL, token, code string) string {
 	return fmt.Sprintf(`Duly is running at %[2]s, with a sample receiver. Ctrl-C stops both.
 
-This link signs you in to the console, in any browser, for as long as the demo runs:
+Start in the console. This link signs you in, for as long as the demo runs:
 
   %[2]s%[4]s
 
-In another terminal, set a task, move it, and look at it:
+Five jobs are under way. See them there, or in another terminal:
 
   export DULY_URL=%[2]s DULY_TOKEN=%[3]s
-  curl $DULY_URL/v1/tasks -H "Authorization: Bearer $DULY_TOKEN" \
-    -d '{"id": "booking-42", "target": "bookings", "after": "1h", "payload": {"guest": "Lin"}}'
-  curl -X PATCH $DULY_URL/v1/tasks/booking-42 -H "Authorization: Bearer $DULY_TOKEN" -d '{"after": "5s"}'
-  %[1]s task get booking-42
 
-Then see how the samples fared, and mend the one that was refused. An alert tells of that, and then that it has cleared:
+  1. Bookings        %[1]s task list --target bookings
+  2. Unpaid orders   %[1]s ledger --target close-order
+  3. Reminders       %[1]s inbox ada
+  4. Follow-ups      %[1]s scan findings follow-ups
+  5. Review, watch   %[1]s scan findings overdue-invoices; %[1]s scan findings page-watch
 
-  %[1]s status
-  %[1]s task list --target bookings
+One booking will be refused, and an alert will say so. Mend that, then set a task of your own:
+
   %[1]s replay --target bookings
-
-One schedule runs every five seconds, and one at 09:00 on China's working days:
-
-  %[1]s get schedules
-  %[1]s schedule runs count-tables
-
-Lin and Ada each get a reminder in their inbox. If it stays unread for ten seconds, a text message follows.
-Open a message's link in a browser to snooze it or mark it done:
-
-  %[1]s inbox ada
-  %[1]s reminder get passport
-  %[1]s reminder funnel renewal
-
-Every five seconds a scan reads a list of invoices, and chases each unpaid one once, as it becomes overdue:
-
-  %[1]s scan runs overdue-invoices
-  %[1]s scan findings overdue-invoices
-  %[1]s scan explain overdue-invoices 2
+  curl $DULY_URL/v1/tasks -H "Authorization: Bearer $DULY_TOKEN" \
+    -d '{"id": "booking-42", "target": "bookings", "after": "5s", "payload": {"guest": "Lin"}}'
 
 The receiver prints what arrives. The first booking is due in two seconds.
 
