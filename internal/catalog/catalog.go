@@ -32,6 +32,12 @@ type Reporter interface {
 	Status(tx *store.Tx, d *Definition) (any, error)
 }
 
+// Stocked is a Kind with names that can be used before anything is saved under them.
+type Stocked interface {
+	// BuiltIn returns the document that such a name stands for, or nil.
+	BuiltIn(name string) []byte
+}
+
 // Key names a definition within a namespace.
 type Key struct {
 	Kind wire.Kind
@@ -44,6 +50,8 @@ func (k Key) String() string { return string(k.Kind) + " " + problem.Quote(k.Nam
 type Reference struct {
 	Field string
 	Key
+	// Suits, unless it is nil, may refuse the other's checked document when the referrer is saved.
+	Suits func(document []byte) error
 }
 
 // Definition is one version of a document.
@@ -67,13 +75,19 @@ type Catalog struct {
 // New returns a catalog of these kinds.
 func New(db *store.DB, kinds map[wire.Kind]Kind) *Catalog { return &Catalog{db, kinds} }
 
-// Get returns the current version of a definition.
+// Get returns the current version of a definition. That of a built-in one is 0.
 func (c *Catalog) Get(ctx context.Context, namespace string, key Key) (shown wire.Definition, err error) {
 	err = c.db.Read(ctx, func(tx *store.Tx) error {
-		current, err := FindLive(tx, namespace, key)
-		if err == nil {
-			shown, err = c.showCurrent(tx, current)
+		current, err := Find(tx, namespace, key)
+		if stock, ok := c.kinds[key.Kind].(Stocked); ok && err == nil && !current.live() {
+			if document := stock.BuiltIn(key.Name); document != nil {
+				current = &Definition{Namespace: namespace, Key: key, Document: document, SavedBy: "Duly"}
+			}
 		}
+		if !current.live() {
+			return missing(key, err)
+		}
+		shown, err = c.showCurrent(tx, current)
 		return err
 	})
 	return shown, err

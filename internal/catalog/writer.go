@@ -129,6 +129,11 @@ func (w *writer) link(r *revision) error {
 		if !referent.live() {
 			return problem.Field(reference.Field, "there is no %s; define it first, or in the same apply", reference.Key)
 		}
+		if reference.Suits != nil {
+			if err := reference.Suits(referent.Document); err != nil {
+				return problem.Field(reference.Field, "%s", err)
+			}
+		}
 		circular, err := w.tx.Get(`
 			WITH RECURSIVE reached (id) AS (
 				SELECT CAST($1 AS BIGINT) UNION SELECT referent FROM definition_references JOIN reached ON referrer = id)

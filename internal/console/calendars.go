@@ -68,9 +68,7 @@ func showCalendar(v *visit) error {
 	p.Header = wire.Header{Kind: wire.KindCalendar, Name: v.name()}
 	days, err := calendar.Resolve(p.Name, func(name string) (*calendar.Spec, error) {
 		d, err := v.api.Definition(v.ctx, wire.KindCalendar, name)
-		if statusOf(err) == http.StatusNotFound && calendar.BuiltIn(name) != nil {
-			return nil, nil
-		} else if name == p.Name {
+		if name == p.Name {
 			p.summary = summary{d.Header, v.settingsOf(d)}
 		}
 		return new(fieldsOf[calendar.Spec](d)), err

@@ -103,6 +103,8 @@ func (e *editing) open() error {
 	current, err := e.api.Definition(e.ctx, e.kind, e.name())
 	if err != nil {
 		return err
+	} else if current.Version == 0 { // built in, and so not yet saved
+		return e.redirect(e.Link("new/" + e.kind.Collection()))
 	}
 	wantsYAML := e.asYAML()
 	e.form = url.Values{"version": {strconv.FormatInt(current.Version, 10)}}

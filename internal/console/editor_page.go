@@ -69,7 +69,7 @@ func (e *editing) showEditor(previewAsked bool) (err error) {
 func (e *editing) conflict() (*editConflict, error) {
 	opened, _ := strconv.ParseInt(e.Value("version"), 10, 64)
 	current, err := e.api.Definition(e.ctx, e.kind, e.name())
-	if statusOf(err) == http.StatusNotFound {
+	if statusOf(err) == http.StatusNotFound || (err == nil && current.Version == 0) {
 		return &editConflict{}, nil
 	} else if err != nil || current.Version == opened {
 		return nil, err

@@ -21,6 +21,9 @@ func TestNextRunsAreSoonestFirstAndLeaveOutThePaused(t *testing.T) {
 			}
 			w.after(5 * time.Minute)
 		}
+		if first, err := w.NextRuns(t.Context(), wire.DefaultNamespace, wire.NextRunQuery{Limit: 1}); err != nil || len(first.Items) != 1 {
+			t.Errorf("with a limit of 1: %v, %v", first, err)
+		}
 		if other, err := w.NextRuns(t.Context(), "other", wire.NextRunQuery{}); err != nil || len(other.Items) != 0 {
 			t.Errorf("another namespace has %v, %v", other.Items, err)
 		}

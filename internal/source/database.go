@@ -2,9 +2,12 @@ package source
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 
+	"github.com/duly-scheduler/duly/internal/catalog"
 	"github.com/duly-scheduler/duly/internal/database"
+	"github.com/duly-scheduler/duly/wire"
 )
 
 // SQL is a Source that targets and guards can run statements on.
@@ -24,12 +27,35 @@ func (p *Pool) UseDatabase(ctx context.Context, namespace, name string, use func
 	defer release()
 	sql, ok := opened.Source.(SQL)
 	if !ok {
-		return fmt.Errorf("the source %s is not a database; name one of the type postgres, mysql or sqlite", name)
+		return notADatabase(name)
 	}
 	if err := use(sql.Database()); err != nil {
 		return scrubbedError{opened.Scrub(err).Error(), err}
 	}
 	return nil
+}
+
+func notADatabase(name string) error {
+	return fmt.Errorf("the source %s is not a database; name one of the type postgres, mysql or sqlite", name)
+}
+
+// ReferToDatabase names a source that statements are to run on.
+func ReferToDatabase(field, name string, writes bool) catalog.Reference {
+	return catalog.Reference{Field: field, Key: catalog.Key{Kind: wire.KindSource, Name: name}, Suits: func(document []byte) error {
+		var source struct {
+			DSN      json.RawMessage `json:"dsn"`
+			Writable bool            `json:"writable"`
+		}
+		switch err := json.Unmarshal(document, &source); {
+		case err != nil:
+			return err
+		case source.DSN == nil:
+			return notADatabase(name)
+		case writes && !source.Writable:
+			return database.ErrReadOnly
+		}
+		return nil
+	}}
 }
 
 type scrubbedError struct {

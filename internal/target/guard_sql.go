@@ -26,7 +26,7 @@ func (g *GuardSpec) References() []catalog.Reference {
 	if g == nil || g.Source == "" {
 		return nil
 	}
-	return []catalog.Reference{{Field: "guard.source", Key: catalog.Key{Kind: wire.KindSource, Name: g.Source}}}
+	return []catalog.Reference{source.ReferToDatabase("guard.source", g.Source, false)}
 }
 
 func (k Kind) openGuardQuery(namespace string, spec *GuardSpec) (*guardQuery, error) {

@@ -25,6 +25,14 @@ func (Kind) Check(_ string, document, _ []byte) ([]byte, []catalog.Reference, er
 	return checked, ReferTo("extends", spec.Extends), problem.Join(spec.Check(), err)
 }
 
+// BuiltIn is part of catalog.Stocked. A calendar under a built-in's name extends it, so an empty one is the built-in itself.
+func (Kind) BuiltIn(name string) []byte {
+	if calendar.BuiltIn(name) == nil {
+		return nil
+	}
+	return []byte(`{}`)
+}
+
 // Show is part of catalog.Kind.
 func (Kind) Show(document []byte) ([]byte, error) { return document, nil }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/duly-scheduler/duly/internal/secret"
 	"github.com/duly-scheduler/duly/internal/source"
 	"github.com/duly-scheduler/duly/internal/target"
-	"github.com/duly-scheduler/duly/wire"
 )
 
 const maxStatements = 50
@@ -50,7 +49,7 @@ func (*Settings) DefaultConcurrency() int { return database.Connections }
 
 // References implements target.Referrer.
 func (s *Settings) References() []catalog.Reference {
-	return []catalog.Reference{{Field: "source", Key: catalog.Key{Kind: wire.KindSource, Name: s.Source}}}
+	return []catalog.Reference{source.ReferToDatabase("source", s.Source, true)}
 }
 
 // Open implements target.Settings.
