@@ -6,13 +6,23 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
+	"strings"
 
 	"github.com/duly-scheduler/duly/internal/target"
 )
 
 // environment holds a program's variables by name.
 type environment map[string]string
+
+// spelling gives a variable one name on Windows, where Path is PATH.
+func spelling(name string) string {
+	if runtime.GOOS == "windows" {
+		return strings.ToUpper(name)
+	}
+	return name
+}
 
 // inherited returns the few variables of the server that programs need. Any other might hold a secret.
 func inherited() environment {

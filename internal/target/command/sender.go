@@ -83,10 +83,7 @@ func (s *sender) run(ctx context.Context, d target.Delivery, stdout, stderr *cap
 	if err != nil {
 		return nil, false, err
 	}
-	defer release()
 	_ = cmd.Wait() // the state says how it ended; pipes that a child kept open are no failure
-	if stopped {
-		kill(cmd.Process)
-	}
+	release(stopped)
 	return cmd.ProcessState, stopped, nil
 }

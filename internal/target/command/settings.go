@@ -43,11 +43,11 @@ func (s *Settings) Open(known *secret.Scrubber) (target.Sender, error) {
 		if name == "" || strings.Contains(name, "=") {
 			return nil, problem.Field("env", "%s is not a variable's name; write NAME: value", problem.Quote(name))
 		}
-		if _, taken := facts(target.Delivery{Run: new(wire.RunFacts)})[name]; taken {
+		if _, taken := facts(target.Delivery{Run: new(wire.RunFacts)})[spelling(name)]; taken {
 			return nil, problem.Field("env."+name, "is set by Duly; choose another name")
 		}
-		env[name] = string(s.Env[name])
-		longest = max(longest, len(env[name]))
+		env[spelling(name)] = string(s.Env[name])
+		longest = max(longest, len(s.Env[name]))
 	}
 	// Every secret that the program is given lies within one setting. Escaping and masking make it eight times as long at most.
 	return &sender{argv: s.Argv, dir: s.Dir, env: env, secrets: known, margin: 8 * longest}, nil
