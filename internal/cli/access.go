@@ -90,7 +90,7 @@ func tokenShowCommand(a *app) *cobra.Command {
 		RunE: func(*cobra.Command, []string) error {
 			token := a.findToken()
 			if token == "" {
-				return errors.New("no token is saved for this server; start one with 'duly serve', or set DULY_URL to the address of one that you started")
+				return errors.New("no token is saved for this server; start one with 'duly serve', or set DULY_URL to the address of one that you started\n" + packagedToken)
 			}
 			return a.print(struct {
 				Token string `json:"token"`

@@ -156,6 +156,8 @@ func TestAFailureExitsWith1AndGivesTheRemedy(t *testing.T) {
 	check("task edit a --payload -", strings.Repeat("1", 1<<20), "larger than 256 KiB")
 	check("ledger", "", "Set DULY_TOKEN")
 	check("token show", "", "duly serve")
+	check("user link", "", "sudo -u duly duly token show\n")
+	check("token show", "", "sudo -u duly duly token show\n")
 	server.Close()
 	check("task list", "", "Start one with 'duly serve'")
 }

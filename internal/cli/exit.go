@@ -20,6 +20,8 @@ const (
 	exitUsage
 )
 
+const packagedToken = "If the server runs as the user duly, as the Debian package's does, this prints its token: sudo -u duly duly token show"
+
 // failure is an error from a command's work. Any other comes from cobra, and is about the call.
 type failure struct{ error }
 
@@ -44,8 +46,8 @@ func (a *app) exit(cmd *cobra.Command, err error) int {
 	for line := range strings.SplitSeq(err.Error(), "\n") {
 		a.notef("duly: %s", line)
 	}
-	if advice := a.advise(err); advice != "" {
-		a.notef("%s", advice)
+	for line := range strings.Lines(a.advise(err)) {
+		a.notef("%s", strings.TrimSpace(line))
 	}
 	return exitFailure
 }
@@ -54,7 +56,7 @@ func (a *app) exit(cmd *cobra.Command, err error) int {
 func (a *app) advise(err error) string {
 	if p, ok := errors.AsType[*wire.Problem](err); ok && p.Status == http.StatusUnauthorized {
 		if a.findToken() == "" {
-			return "No token was given, and none is saved for this server. Set DULY_TOKEN or --token."
+			return "No token was given, and none is saved for this server. Set DULY_TOKEN or --token.\n" + packagedToken
 		}
 		return "Check DULY_TOKEN and --token. Without either, duly uses the token that your own server saved."
 	}
