@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -60,7 +62,7 @@ func TestTheManualNamesNoOtherCommandOrFlag(t *testing.T) {
 		}
 		for _, span := range page.Spans {
 			flag := longFlag.FindStringSubmatch(span)
-			if strings.HasPrefix(span, "--") && flag != nil && !takes(root, flag[1]) {
+			if strings.HasPrefix(span, "--") && flag != nil && !takes(root, flag[1]) && !scriptTakes(t, page, flag[1]) {
 				t.Errorf("%s: no command takes --%s", page.Path, flag[1])
 			}
 		}
@@ -68,6 +70,16 @@ func TestTheManualNamesNoOtherCommandOrFlag(t *testing.T) {
 	if calls < 100 {
 		t.Errorf("found only %d commands in the manual", calls)
 	}
+}
+
+var script = regexp.MustCompile(`scripts/[\w-]+`)
+
+// scriptTakes reports whether a flag is that of a script which the page names.
+func scriptTakes(t *testing.T, page *manualtest.Page, flag string) bool {
+	return slices.ContainsFunc(script.FindAllString(page.Code(), -1), func(name string) bool {
+		source, err := os.ReadFile(filepath.Join(manualtest.Root(t), name))
+		return err == nil && strings.Contains(string(source), "--"+flag)
+	})
 }
 
 // commandsIn finds those that a line such as "target pause|resume NAME" names, and checks its flags.

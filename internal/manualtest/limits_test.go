@@ -16,6 +16,8 @@ import (
 	"time"
 )
 
+const module = "github.com/duly-scheduler/duly/"
+
 // figure is a number in docs/limits.md, and after it a comment that names its constant.
 var figure = regexp.MustCompile(`(\d[\d,]*) ?([A-Za-z]*)(?:<!-- ([\w/]+)\.(\w+) -->)?`)
 
@@ -25,7 +27,7 @@ var units = map[string]int64{
 }
 
 func TestTheLimitsAreThoseOfTheCode(t *testing.T) {
-	code, stated := constants{t, map[string]*types.Scope{}}, map[string]bool{}
+	code, stated := constants{t, importer.Default(), map[string]*types.Package{}}, map[string]bool{}
 	for _, row := range Read(t)["docs/limits.md"].Rows {
 		what, figures := row.Cells[1].Text, figure.FindAllStringSubmatch(row.Cells[2].Text, -1)
 		if figures == nil {
@@ -52,8 +54,9 @@ func TestTheLimitsAreThoseOfTheCode(t *testing.T) {
 
 // constants reads them from the source, since most are not exported.
 type constants struct {
-	t      *testing.T
-	scopes map[string]*types.Scope
+	t        *testing.T
+	standard types.Importer
+	packages map[string]*types.Package
 }
 
 func (c constants) value(pkg, name string) int64 {
@@ -66,37 +69,41 @@ func (c constants) value(pkg, name string) int64 {
 	return value
 }
 
-func (c constants) scope(pkg string) *types.Scope {
-	if c.scopes[pkg] != nil {
-		return c.scopes[pkg]
+func (c constants) scope(name string) *types.Scope {
+	if name != "wire" {
+		name = "internal/" + name
 	}
-	folder := filepath.Join(Root(c.t), "internal", pkg)
-	if pkg == "wire" {
-		folder = filepath.Join(Root(c.t), pkg)
+	pkg, err := c.Import(module + name)
+	if err != nil {
+		c.t.Fatal(err)
 	}
-	names, _ := filepath.Glob(filepath.Join(folder, "*.go"))
-	positions, files := token.NewFileSet(), []*ast.File{}
-	for _, name := range names {
-		file, err := parser.ParseFile(positions, name, nil, parser.SkipObjectResolution)
-		if err != nil {
-			c.t.Fatal(err)
-		}
-		if !strings.HasSuffix(name, "_test.go") {
-			files = append(files, file)
-		}
-	}
-	// What needs another import fails to check, and is not asked for.
-	config := types.Config{Importer: onlyTime{importer.Default()}, IgnoreFuncBodies: true, Error: func(error) {}}
-	checked, _ := config.Check(pkg, positions, files, nil)
-	c.scopes[pkg] = checked.Scope()
-	return checked.Scope()
+	return pkg.Scope()
 }
 
-type onlyTime struct{ types.Importer }
-
-func (i onlyTime) Import(path string) (*types.Package, error) {
-	if path != "time" {
+// Import gives only time and Duly's own packages. What needs another fails to check, and is no limit.
+func (c constants) Import(path string) (*types.Package, error) {
+	folder, ours := strings.CutPrefix(path, module)
+	switch {
+	case path == "time":
+		return c.standard.Import(path)
+	case !ours:
 		return nil, errors.ErrUnsupported
+	case c.packages[path] != nil:
+		return c.packages[path], nil
 	}
-	return i.Importer.Import(path)
+	names, _ := filepath.Glob(filepath.Join(Root(c.t), folder, "*.go"))
+	positions, files := token.NewFileSet(), []*ast.File{}
+	for _, name := range names {
+		if strings.HasSuffix(name, "_test.go") {
+			continue
+		}
+		file, err := parser.ParseFile(positions, name, nil, parser.SkipObjectResolution)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, file)
+	}
+	config := types.Config{Importer: c, IgnoreFuncBodies: true, Error: func(error) {}}
+	c.packages[path], _ = config.Check(path, positions, files, nil)
+	return c.packages[path], nil
 }
