@@ -82,6 +82,8 @@ func TestErrorsNameThePlaceAndNeverTheValue(t *testing.T) {
 		{"a: 1\nb: \"hunter2\nc: 3\n", "that starts on line 2"},
 		{"a:\n\tb: hunter2", "indent line 2 with spaces"},
 		{"a:\u00a0hunter2\nb: 1", "no-break space on line 1"},
+		{"a: 1\nb：hunter2\nc: 3", "full-width colon on line 2"},
+		{"cron: */5 * * * *", "such as a cron expression, in quotes"},
 		{"```yaml\na: hunter2\n```", "Markdown fence"},
 		{"// note\n{\"a\":\"hunter2\"}", "#, not //"},
 		{"// note\n{\"a\": \"hunter2\"}", "#, not //"},

@@ -99,6 +99,11 @@ func syntaxError(err error, text []byte) error {
 	return errorAt(fault.Mark.Line, "not valid YAML: %s; %s", message, remedy(text, fault.Mark.Line))
 }
 
+var (
+	wideColon = regexp.MustCompile(`^(- )?[a-z_]+：`)
+	starValue = regexp.MustCompile(`: +\*[ /]`)
+)
+
 // remedy looks, up to the faulty line, for what pasting leaves behind and an editor does not show as wrong.
 func remedy(text []byte, faultyLine int) string {
 	advice, number := "check the indentation and the quotes", 0
@@ -115,6 +120,10 @@ func remedy(text []byte, faultyLine int) string {
 			advice = "remove the Markdown fence"
 		case strings.HasPrefix(line, "\u00a0") || strings.Contains(line, ":\u00a0"):
 			advice = fmt.Sprintf("replace the no-break space on line %d with a plain one", number)
+		case wideColon.MatchString(line):
+			advice = fmt.Sprintf("replace the full-width colon on line %d with a plain one and a space", number)
+		case starValue.MatchString(line) && number == faultyLine:
+			advice = "put text that starts with *, such as a cron expression, in quotes"
 		}
 	}
 	return advice
