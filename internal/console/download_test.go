@@ -16,7 +16,7 @@ func TestDownloads(t *testing.T) {
 		{ID: "=订单", Target: "hook", At: "2090-03-01T01:00:00Z", Labels: map[string]string{"k": "a&b"}},
 		{ID: "big", Target: "hook", After: "1h", Payload: json.RawMessage(`"` + strings.Repeat("x", 40_000) + `"`)},
 	}))
-	must(s.api.RunSchedule(t.Context(), "yearly", wire.RunRequest{}))
+	must(s.api.RunSchedule(t.Context(), "yearly", wire.ScheduleRunRequest{}))
 	viewer := s.as(wire.Viewer).with("duly_zone", "Asia/Shanghai")
 
 	const picked = "tasks/export?format=csv&label=k%3Aa%26b"
