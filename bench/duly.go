@@ -106,8 +106,19 @@ var peakLine = regexp.MustCompile(`VmHWM:\s*(\d+)`)
 
 // peakMemory is the most that has been resident, in MB.
 func (d *duly) peakMemory() float64 {
-	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", d.cmd.Process.Pid)))
-	return must(strconv.ParseFloat(string(peakLine.FindSubmatch(status)[1]), 64)) * 1024 / 1e6
+	peak, running := peakOf(d.cmd)
+	if !running {
+		panic("duly has ended")
+	}
+	return peak
+}
+
+func peakOf(cmd *exec.Cmd) (peak float64, running bool) {
+	line := peakLine.FindSubmatch(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))))
+	if line == nil {
+		return 0, false
+	}
+	return must(strconv.ParseFloat(string(line[1]), 64)) * 1024 / 1e6, true
 }
 
 func (d *duly) cpuTime() time.Duration {

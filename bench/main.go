@@ -36,7 +36,7 @@ func main() {
 	}
 	var b bench
 	stores := flag.String("stores", "sqlite,postgres", "the stores to measure on")
-	only := flag.String("only", "", "run only the parts that match this: burst, lateness, single, batch, growth, backlog, targets, slow, schedules, reminders, scans, alerts, pages")
+	only := flag.String("only", "", "run only the parts that match this: burst, lateness, single, batch, import, growth, backlog, targets, slow, schedules, reminders, scans, alerts, pages")
 	flag.IntVar(&b.runs, "runs", 3, "take the median of so many runs")
 	flag.Float64Var(&b.scale, "scale", 1, "multiply every size by this, for a quick look")
 	flag.BoolVar(&b.peers, "peers", true, "measure River too")
@@ -70,7 +70,7 @@ func (b *bench) run() (err error) {
 		{"slow", b.onEachStore(b.slowReceiver)}, {"targets", b.onEachStore(b.manyTargets)},
 		{"backlog", b.onEachStore(b.backlog)}, {"growth", b.onEachStore(b.growth)}, {"schedules", b.onEachStore(b.schedules)},
 		{"reminders", b.onEachStore(b.reminders)}, {"scans", b.onEachStore(b.scans)}, {"alerts", b.onEachStore(b.alerts)},
-		{"pages", b.onEachStore(b.pages)},
+		{"pages", b.onEachStore(b.pages)}, {"import", b.onEachStore(b.importing)},
 	} {
 		if b.only.MatchString(part.name) {
 			err = errors.Join(err, attempt(part.name, part.run))

@@ -23,9 +23,9 @@ func TestRoles(t *testing.T) {
 				"GET /v1/sources", "GET /v1/scans", "GET /v1/scans/x/runs", "GET /v1/scans/x/findings", "GET /v1/scans/x/explain?key=1", "GET /v1/models", "GET /v1/parameters",
 			}},
 			{[]wire.Role{wire.Producer, wire.Operator, wire.Admin}, []string{
-				"POST /v1/tasks", "POST /v1/tasks/batch", "PUT /v1/tasks/x", "PATCH /v1/tasks/x", "POST /v1/tasks/x/cancel",
+				"POST /v1/tasks", "POST /v1/tasks/batch", "POST /v1/tasks/batch/check", "PUT /v1/tasks/x", "PATCH /v1/tasks/x", "POST /v1/tasks/x/cancel",
 				"POST /v1/tasks/x/run", "POST /v1/tasks/x/retry", "POST /v1/tasks/x/resend", "POST /v1/tasks/x/complete",
-				"PUT /v1/reminders/x", "POST /v1/reminders/batch", "POST /v1/reminders/x/done", "POST /v1/reminders/x/cancel",
+				"PUT /v1/reminders/x", "POST /v1/reminders/batch", "POST /v1/reminders/batch/check", "POST /v1/reminders/x/done", "POST /v1/reminders/x/cancel",
 				"POST /v1/reminders/x/snooze", "POST /v1/reminders/x/read", "POST /v1/inbox/x/read",
 			}},
 			{[]wire.Role{wire.Operator, wire.Admin}, []string{

@@ -42,6 +42,7 @@ func New(config Config) http.Handler {
 	c.routeAttention()
 	c.routeSchedules()
 	c.routeReminders()
+	c.routeImports()
 	c.routeScans()
 	c.routeDefinitions()
 	c.routeEditor()

@@ -74,13 +74,17 @@ type frame struct {
 	Zones   []string
 }
 
+func (v *visit) frame(title string, content template.HTML) frame {
+	return frame{Title: title, Content: content, Menu: v.menu(), Zones: commonZones}
+}
+
 // show answers with a whole page. A form that was refused gives it its status.
 func (v *visit) show(name, title string, data any) error {
 	content, err := v.render(name, data)
 	if err != nil {
 		return err
 	}
-	f := frame{Title: title, Content: content, Menu: v.menu(), Zones: commonZones}
+	f := v.frame(title, content)
 	if notice := v.cookie(noticeCookie); notice != "" && !v.partial() {
 		f.Notice, f.Bad = strings.CutPrefix(notice, badNews)
 		v.setCookie(noticeCookie, "", 0)

@@ -55,6 +55,10 @@ func (v *visit) readForm() error {
 	if v.console.origins.Check(v.r) != nil {
 		return problem.New(http.StatusForbidden, "%s", v.T("This form was sent from another site, so it was not taken."))
 	}
+	if strings.HasPrefix(v.r.Header.Get("Content-Type"), "multipart/") {
+		v.form = url.Values{} // a page that takes a file reads it once the visitor is known
+		return nil
+	}
 	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxFormBytes)
 	if err := v.r.ParseForm(); err != nil {
 		return problem.New(http.StatusRequestEntityTooLarge, "%s", v.T("The form is over 2 MiB, or was cut short. Go back, and send less."))

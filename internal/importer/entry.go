@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/sheet"
 )
@@ -73,6 +75,7 @@ func (j *job[T]) entryOf(row sheet.Row, columns *Columns) entry[T] {
 func deriveID(parts ...string) string {
 	var text []byte
 	for _, part := range parts {
+		part = norm.NFC.String(part)
 		text = fmt.Appendf(text, "%d:%s", len(part), part)
 	}
 	sum := sha256.Sum256(text)

@@ -197,7 +197,7 @@ func anOrdinarySheetSetsReminders(s site) {
 	s.same(fmt.Sprintf("%s %s %s %s %s", r.ID, r.Title, r.DueAt, r.Zone, r.Data), `row-cc205625ea3c12ee Office lease 2099-03-31T15:59:59.999Z Asia/Shanghai {"Date":"soon","Email":"x@example.com"}`)
 	people := `["lin",{"name":"Wu Li","addresses":{"email":"wu@example.com"}},{"name":"+8613800000000","addresses":{"phone":"+8613800000000"}},"13900000000"]`
 	s.same(string(must(wire.Marshal(r.To))), people)
-	s.store(s.reminders(`{"事项": "Office lease", "到期日": "2099年3月31日", "to": `+people+`, "Date": "soon", "Email": "x@example.com"}`, false), importer.Summary{Existing: 1})
+	s.store(s.reminders(`{"事项": "Office\u00a0 lease", "到期日": "2099年3月31日", "to": `+people+`, "Date": "soon", "Email": "x@example.com"}`, false), importer.Summary{Existing: 1})
 
 	_, err := importer.Reminders(s.Context(), s.api, strings.NewReader("Name,Due date,Owner\n"), options(""))
 	s.same(err, `line 1: there is no column "policy" among "Name", "Due date", "Owner"; add one, or name it with --column policy=HEADER, or give --policy NAME`)

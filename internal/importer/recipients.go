@@ -86,6 +86,6 @@ func (c contacts) recipient(field, text string) (wire.Recipient, error) {
 	if email, err := mail.ParseAddress(strings.TrimPrefix(narrow, "mailto:")); err == nil {
 		return wire.Recipient{Name: email.Name, Contact: &wire.Contact{Addresses: map[string]string{"email": email.Address}}}, nil
 	}
-	return wire.Recipient{}, fmt.Errorf("%s: there is no contact %s; write an email address or a phone number, name a column of those with --column %[1]s=HEADER, "+
-		"or define the contact with duly apply", field, problem.Quote(text))
+	return wire.Recipient{}, problem.Field(field,
+		"there is no contact %s; write an email address or a phone number, name a column of those with --column %s=HEADER, or define the contact with duly apply", problem.Quote(text), field)
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/duly-scheduler/duly/client"
 	"github.com/duly-scheduler/duly/internal/sheet"
 	"github.com/duly-scheduler/duly/internal/timeparse"
@@ -82,7 +84,7 @@ func (k reminders) read(row sheet.Row, columns *Columns) (e entry[wire.NewRemind
 	v := row.Values
 	e.id, e.due = v[reminderID].Text, v[reminderDueAt].Time
 	r := wire.NewReminder{
-		ID: e.id, Title: cmp.Or(v[reminderTitle].Text, e.id), DueAt: wire.At(e.due), URL: v[reminderURL].Text,
+		ID: e.id, Title: cmp.Or(oneLine(v[reminderTitle].Text), e.id), DueAt: wire.At(e.due), URL: v[reminderURL].Text,
 		Policy: cmp.Or(v[reminderPolicy].Text, k.options.Default),
 	}
 	zone := k.options.Zone
@@ -113,6 +115,9 @@ func (k reminders) read(row sheet.Row, columns *Columns) (e entry[wire.NewRemind
 	return e, nil
 }
 
+// oneLine gives a title the same spaces and accents, whichever program saved it.
+func oneLine(text string) string { return norm.NFC.String(strings.Join(strings.Fields(text), " ")) }
+
 // deriveReminderID goes by what, when and who. It takes the wall time, so that mending a wrong zone makes no second reminder.
 func deriveReminderID(r wire.NewReminder, due time.Time) string {
 	names := make([]string, len(r.To))
@@ -122,5 +127,5 @@ func deriveReminderID(r wire.NewReminder, due time.Time) string {
 		}
 	}
 	slices.Sort(names)
-	return deriveID(append(names, strings.Join(strings.Fields(r.Title), " "), due.Format(time.DateTime))...)
+	return deriveID(append(names, r.Title, due.Format(time.DateTime))...)
 }

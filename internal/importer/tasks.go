@@ -55,8 +55,8 @@ func Tasks(ctx context.Context, api *client.Client, file io.Reader, options Opti
 }
 
 // readOnly are the columns of an export that only Duly sets.
-var readOnly = headers("state,reason,next_attempt_at,finished_at,delivery_id,version,created_at,created_by,run,step,maybe_sent,attempts,changes,result," +
-	"attempt_count,run.schedule,run.planned_at,run.business_date,run.shard,run.shards,step.reminder,step.to")
+var readOnly = headers("state,reason,next_attempt_at,finished_at,attempt_count,attempts,changes,maybe_sent,result,delivery_id,version,created_at,created_by," +
+	"run.schedule,run.planned_at,run.business_date,run.shard,run.shards,step.reminder,step.to")
 
 var priorities = map[string]wire.Priority{"高": wire.High, "中": wire.Normal, "普通": wire.Normal, "medium": wire.Normal, "低": wire.Low}
 

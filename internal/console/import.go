@@ -1,0 +1,197 @@
+package console
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/duly-scheduler/duly/client"
+	"github.com/duly-scheduler/duly/internal/importer"
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/sheet"
+	"github.com/duly-scheduler/duly/internal/timeparse"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+const (
+	shownBadRows = 1000
+	// maxImports bounds the memory that a node gives to uploads.
+	maxImports = 2
+)
+
+// importKind is what can be imported.
+type importKind struct {
+	// List is the place of its list.
+	List string
+	// Default is the kind of definition that the form names for rows that name none.
+	Default wire.Kind
+	open    func(context.Context, *client.Client, io.Reader, importer.Options) (importer.Import, error)
+}
+
+func (c *console) routeImports() {
+	turns := make(chan struct{}, maxImports)
+	for _, kind := range []importKind{{"tasks", wire.KindTarget, importer.Tasks}, {"reminders", wire.KindPolicy, importer.Reminders}} {
+		c.handle("GET /"+kind.List+"/import", func(v *visit) error { return v.showImport(&importPage{importKind: kind}) })
+		c.handle("POST /"+kind.List+"/import", func(v *visit) error {
+			select {
+			case turns <- struct{}{}:
+				defer func() { <-turns }()
+				return v.importFile(&importPage{importKind: kind})
+			case <-v.ctx.Done():
+				return nil
+			}
+		})
+	}
+}
+
+type importPage struct {
+	importKind
+	Names      []string
+	DateOrders []option
+	Upload     upload
+	// Summary is nil until a file has been checked.
+	Summary *importer.Summary
+	BadRows []badRow
+}
+
+type badRow struct {
+	Line   int
+	Causes []wire.FieldError
+}
+
+var causeStart = regexp.MustCompile(`(?:^|\. )([a-z_]+(?:[.\[]\S*)?): `)
+
+// explain parts a row's cause by field, so that each part can be translated.
+func explain(bad *sheet.BadRow) badRow {
+	row := badRow{Line: bad.Line}
+	fields := append([][]string{{"", ""}}, causeStart.FindAllStringSubmatch(bad.Cause, -1)...)
+	for i, message := range causeStart.Split(bad.Cause, -1) {
+		if message != "" {
+			row.Causes = append(row.Causes, wire.FieldError{Field: fields[i][1], Message: message})
+		}
+	}
+	return row
+}
+
+// MaxMiB is the limit of an upload.
+func (importPage) MaxMiB() int { return maxUploadBytes >> 20 }
+
+func (v *visit) showImport(p *importPage) error {
+	v.suggest("zone", v.Zone.String())
+	if p.Names = v.names(p.Default); len(p.Names) == 1 {
+		v.suggest("default", p.Names[0])
+	}
+	p.DateOrders = []option{{string(sheet.DayFirst), "31/03/2027"}, {string(sheet.MonthFirst), "03/31/2027"}, {string(sheet.YearFirst), "27/03/31"}}
+	return v.show("import", v.T("Import"), p)
+}
+
+// importFile checks the form's file. It stores the rows only if the visitor has confirmed what this check finds.
+func (v *visit) importFile(p *importPage) error {
+	file, err := v.checkUpload(p)
+	if file != nil {
+		defer file.Close()
+	}
+	switch status := statusOf(err); {
+	case status == http.StatusForbidden || status >= http.StatusInternalServerError:
+		return err
+	case err != nil && !v.refused(err):
+		v.refused(problem.Field("file", "%s", err))
+	case err == nil && v.Value("confirm") == p.Finding():
+		return v.storeWithProgress(p, file)
+	}
+	return v.showImport(p)
+}
+
+// Finding is what a visitor confirms.
+func (p importPage) Finding() string {
+	s := p.Summary
+	return strings.Join([]string{number(s.Created), number(s.Updated), number(s.Bad), number(s.AtOnce), number(s.Missed)}, " ")
+}
+
+func (v *visit) checkUpload(p *importPage) (file importer.Import, err error) {
+	if p.Upload, err = v.readUpload(); err != nil {
+		return nil, err
+	}
+	options, err := v.importOptions()
+	if err != nil {
+		return nil, err
+	}
+	if file, err = p.open(v.ctx, v.api, bytes.NewReader(p.Upload.content), options); err != nil {
+		return nil, err
+	}
+	summary, err := file.Check(func(bad *sheet.BadRow) {
+		if len(p.BadRows) < shownBadRows {
+			p.BadRows = append(p.BadRows, explain(bad))
+		}
+	}, func(int) {})
+	if err == nil {
+		p.Summary = &summary
+	}
+	return file, err
+}
+
+func (v *visit) importOptions() (importer.Options, error) {
+	o := importer.Options{Default: v.Value("default"), Update: v.Value("update") == "true", Options: sheet.Options{
+		Sheet: v.Value("sheet"), Encoding: v.Value("encoding"), DateOrder: sheet.DateOrder(v.Value("date_order")), Headers: map[string]string{},
+	}}
+	for line := range strings.Lines(v.text("columns")) {
+		if name, header, paired := strings.Cut(strings.TrimSpace(line), "="); paired {
+			o.Headers[strings.TrimSpace(name)] = strings.TrimSpace(header)
+		} else if name != "" {
+			return o, problem.Field("columns", "%s", v.T("Write one NAME=HEADER on each line, such as to=Email."))
+		}
+	}
+	var err error
+	if o.Zone, err = timeparse.Zone(cmp.Or(v.Value("zone"), v.Zone.String())); err != nil {
+		return o, problem.Field("zone", "%s", err)
+	}
+	return o, nil
+}
+
+// importProgress is how far the storing has got.
+type importProgress struct {
+	*importPage
+	Stored  int
+	Failure string
+}
+
+// progressMark is where the page's template takes the parts that follow.
+const progressMark = `<div class="import-progress">`
+
+// storeWithProgress sends the page in parts, of which the styles show the newest. So it needs no script, and no node keeps anything.
+func (v *visit) storeWithProgress(p *importPage, file importer.Import) error {
+	content, err := v.render("importing", p)
+	page, frameErr := v.render("frame", v.frame(v.T("Import"), content))
+	if err := errors.Join(err, frameErr); err != nil {
+		return err
+	}
+	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	v.w.Header().Set("X-Accel-Buffering", "no")
+	send := func(html string) { // the import ends with the request, if the visitor has gone
+		_, _ = io.WriteString(v.w, html)
+		_ = http.NewResponseController(v.w).Flush()
+	}
+	sendPart := func(name string, progress importProgress) {
+		part, err := v.render(name, progress)
+		if err != nil {
+			v.console.Log.Error("a page failed", "route", v.r.Pattern, "error", err)
+		}
+		send(string(part))
+	}
+	before, after, _ := strings.Cut(string(page), progressMark)
+	send(before + progressMark)
+	report := func(stored int) { sendPart("import-step", importProgress{importPage: p, Stored: stored}) }
+	report(0)
+	end := importProgress{importPage: p}
+	if end.Stored, err = file.Store(report); err != nil {
+		end.Failure = err.Error()
+	}
+	sendPart("import-end", end)
+	send(after)
+	return nil
+}
