@@ -131,7 +131,7 @@ func TestEachRoleIsOfferedAndAllowedOnlyItsOwn(t *testing.T) {
 	b := openTab(t, demo.url)
 	offers := map[wire.Role]map[string]post{}
 	const (
-		producing = `/new/task /reminder/cancel /reminder/done /reminder/snooze /task/cancel /task/edit /task/retry /task/run `
+		producing = `/new/task /reminder/cancel /reminder/done /reminder/snooze /reminders/import /task/cancel /task/edit /task/retry /task/run /tasks/import `
 		editing   = `/contacts/NAME/delete /contacts/NAME/edit /new/calendars /new/contacts /new/policies /parameters/NAME /parameters/NAME/edit
 			/policies/NAME/delete /policies/NAME/edit `
 		operating = `/alerts/NAME/acknowledge /alerts/NAME/pause /alerts/NAME/test /replay /scans/NAME/run /schedules/NAME/pause /schedules/NAME/run

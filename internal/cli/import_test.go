@@ -22,7 +22,7 @@ func TestAnImportStoresOnlyWhatWasAskedFor(t *testing.T) {
 		server := newMockServer(t, map[string]string{
 			"POST /v1/tasks/batch/check": `{"items": [{"effect": "created", "at_once": true}]}`, "POST /v1/tasks/batch": `{"created": 1}`,
 		})
-		got := invoke("task import - --target orders --column id=Ref "+c.flags, file)
+		got := invoke(strings.TrimSpace("task import - --target orders --column id=Ref "+c.flags), file)
 		stored := server.last().line == "POST /v1/tasks/batch"
 		if got.status != c.status || stored != c.stores || !strings.Contains(got.stdout, c.stdout) || !strings.Contains(got.stderr, c.stderr) {
 			t.Errorf("%s: stored %t, %+v", c.flags, stored, got)
