@@ -101,7 +101,8 @@ func (i *importing) run(ctx context.Context, r io.Reader) error {
 		i.warnOfThePast(summary)
 		result.Stored, err = file.Store(func(rows int) { progress.show("Stored %d of %d", rows, summary.ToStore()) })
 		if progress.clear(); err != nil {
-			err = fmt.Errorf("%w\nAt least %d of %d are stored. Run the same command again to go on; nothing is stored twice", err, result.Stored, summary.ToStore())
+			// Were it wrapped, it would draw the general advice not to repeat a request.
+			err = fmt.Errorf("%s\nAt least %d of %d are stored. Run the same command again to go on; nothing is stored twice", err.Error(), result.Stored, summary.ToStore())
 		}
 	}
 	return i.printResult(result, err)

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/duly-scheduler/duly/client"
+	"github.com/duly-scheduler/duly/internal/auth"
 	"github.com/duly-scheduler/duly/internal/importer"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/sheet"
@@ -38,6 +39,9 @@ func (c *console) routeImports() {
 	for _, kind := range []importKind{{"tasks", wire.KindTarget, importer.Tasks}, {"reminders", wire.KindPolicy, importer.Reminders}} {
 		c.handle("GET /"+kind.List+"/import", func(v *visit) error { return v.showImport(&importPage{importKind: kind}) })
 		c.handle("POST /"+kind.List+"/import", func(v *visit) error {
+			if err := v.Who.May(auth.Produce, v.Namespace); err != nil { // the API would refuse too, but only after the upload
+				return err
+			}
 			select {
 			case turns <- struct{}{}:
 				defer func() { <-turns }()
