@@ -231,7 +231,7 @@ func TestDemo(t *testing.T) {
 	contains(t, s.run("duly", "scan", "explain", "overdue-invoices", "2", "--url", url).exits(0), "match")
 	welcome := demo.prints(`(?s)Five jobs(.*)One booking`)
 	for _, job := range [][2]string{
-		{"task list --target bookings", "booking-1"}, {"ledger --target close-order", "Delivered"}, {"inbox ada", "Passport"},
+		{"task list --target bookings", "booking-1"}, {"ledger --target close-order", "p50"}, {"inbox ada", "Passport"},
 		{"scan findings follow-ups", "created"}, {"scan findings overdue-invoices", "created"}, {"scan findings page-watch", "previewed"},
 	} {
 		contains(t, welcome, job[0])
