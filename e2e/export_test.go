@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -24,7 +25,8 @@ func TestExportedTasksImportAgain(t *testing.T) {
 		n.add(id, "hook", fmt.Sprint(i+1, "h"), `"payload": `+payload, `"labels": {"@k": "a, b:c"}`, `"priority": "high"`, `"expires_after": "90m"`)
 	}
 	n.add("bare", "hook", "9h")
-	n.call(http.StatusCreated, "PUT /v1/targets/other", fmt.Sprintf(`{"type": "http", "url": %q}`, r.url))
+	unsigned := fmt.Sprintf(`{"type": "http", "url": %q}`, r.url)
+	n.call(http.StatusCreated, "PUT /v1/targets/other", unsigned)
 	n.add("left-out", "other", "1h")
 	facts := func(c caller) []string {
 		return each(list[wire.Task](c, "/v1/tasks?target=hook"), func(t wire.Task) string {
@@ -34,7 +36,7 @@ func TestExportedTasksImportAgain(t *testing.T) {
 	for _, format := range []string{"csv", "xlsx", "jsonl"} {
 		contains(t, n.duly("task", "export", "tasks."+format, "--target", "hook", "--zone", "Asia/Shanghai"), "7 tasks")
 		n.duly("namespace", "create", format)
-		n.in(format).target("hook", r.url)
+		n.in(format).call(http.StatusCreated, "PUT /v1/targets/hook", unsigned)
 		n.duly("task", "import", "tasks."+format, "--namespace", format)
 		equal(t, "the tasks from "+format, facts(n.in(format)), facts(n.caller))
 	}
@@ -58,18 +60,19 @@ func TestRunsAndFindingsExport(t *testing.T) {
 
 func TestExportedDefinitionsApplyAgain(t *testing.T) {
 	t.Parallel()
-	r := newReceiver(t, nil)
+	nobody := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(nobody.Close)
 	start := func() *node {
 		s := newSite(t, storetest.SQLite)
 		s.write("crm-data/crm.db", "")
 		for _, name := range strings.Fields("BOOKINGS COUPONS ORDERS CONFLUENCE GITHUB JIRA") {
 			s.env = append(s.env, "DULY_SECRET_"+name+"="+signingKey)
 		}
-		s.env = append(s.env, "DULY_SECRET_SHOP_DSN=postgres"+strings.TrimPrefix(r.url, "http")+"/shop")
+		s.env = append(s.env, "DULY_SECRET_SHOP_DSN=postgres"+strings.TrimPrefix(nobody.URL, "http")+"/shop")
 		return s.start("--allow-files", "crm-data")
 	}
 	first, second := start(), start()
-	// Whatever falls due during the test reaches only the receiver.
+	// Whatever falls due during the test stays within it.
 	addresses := regexp.MustCompile(`https?://[\w.:-]+|RECEIVER`)
 	for _, pattern := range strings.Fields(`examples/bookings/*.yaml examples/coupons/*.yaml examples/followups/*.yaml examples/orders/[dp]*.yaml
 		examples/review/*.yaml examples/sources/*.yaml internal/demo/*.yaml`) {
@@ -78,7 +81,10 @@ func TestExportedDefinitionsApplyAgain(t *testing.T) {
 		for _, path := range paths {
 			text, err := os.ReadFile(path)
 			must(t, err)
-			all += "\n---\n" + strings.ReplaceAll(addresses.ReplaceAllString(string(text), r.url), "SIGNING_KEY", signingKey)
+			all += "\n---\n" + strings.ReplaceAll(addresses.ReplaceAllString(string(text), nobody.URL), "SIGNING_KEY", signingKey)
+		}
+		if strings.Contains(pattern, "followups") { // the demo has a crm of another type
+			all = strings.ReplaceAll(all, ": crm\n", ": crm-db\n")
 		}
 		first.site.write("sample.yaml", all)
 		first.duly("apply", "-f", "sample.yaml")
