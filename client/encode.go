@@ -63,16 +63,16 @@ func findInvalidText(v reflect.Value) (path string, found bool) {
 	case reflect.String:
 		return "", !utf8.ValidString(v.String())
 	case reflect.Struct:
-		for field, value := range v.Fields() {
-			if rest, found := findInvalidText(value); found {
-				name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		for i := range v.NumField() { // Fields would describe each field of each task of a batch
+			if rest, found := findInvalidText(v.Field(i)); found {
+				name, _, _ := strings.Cut(v.Type().Field(i).Tag.Get("json"), ",")
 				return strings.TrimSuffix("."+name, ".") + rest, true
 			}
 		}
 	case reflect.Map:
-		for key, value := range v.Seq2() {
-			if _, found := findInvalidText(value); found || !utf8.ValidString(key.String()) {
-				return fmt.Sprintf("[%q]", key), true
+		for entries := v.MapRange(); entries.Next(); {
+			if _, found := findInvalidText(entries.Value()); found || !utf8.ValidString(entries.Key().String()) {
+				return fmt.Sprintf("[%q]", entries.Key()), true
 			}
 		}
 	case reflect.Slice:
