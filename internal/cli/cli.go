@@ -45,6 +45,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return a.exit(cmd, err)
 }
 
+// Commands returns the tree of commands, to be looked at and not run.
+func Commands() *cobra.Command { return rootCommand(new(app)) }
+
 func rootCommand(a *app) *cobra.Command {
 	root := group("duly", "Duly delivers what comes due, and accounts for all of it", `
 duly demo

@@ -22,7 +22,7 @@ var (
 func serverSettings(text string) (known, unknown []string) {
 	existing := []string{"--help", "DULY_ADMIN_TOKEN", "DULY_TOKEN", "DULY_URL"}
 	serveCommand(new(app)).Flags().VisitAll(func(flag *pflag.Flag) {
-		existing = append(existing, "--"+flag.Name, flagVariable(flag))
+		existing = append(existing, "--"+flag.Name, FlagVariable(flag))
 	})
 	calls := strings.Join(serveCall.FindAllString(text, -1), "\n")
 	for _, name := range append(namedVariable.FindAllString(text, -1), namedFlag.FindAllString(calls, -1)...) {

@@ -100,14 +100,15 @@ func resolveFolders(paths []string) (err error) {
 
 func adminToken() string { return strings.TrimSpace(os.Getenv("DULY_ADMIN_TOKEN")) }
 
-func flagVariable(flag *pflag.Flag) string {
+// FlagVariable names the environment variable that stands for a flag of serve.
+func FlagVariable(flag *pflag.Flag) string {
 	return "DULY_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
 }
 
 // flagsFromEnvironment sets each of a command's own flags that was not given from its variable.
 func flagsFromEnvironment(cmd *cobra.Command) (err error) {
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-		variable := flagVariable(flag)
+		variable := FlagVariable(flag)
 		if value := os.Getenv(variable); value != "" && !flag.Changed && err == nil {
 			if invalid := flag.Value.Set(value); invalid != nil {
 				err = usageErrorf("%s: %v", variable, invalid)

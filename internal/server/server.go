@@ -80,6 +80,8 @@ type Config struct {
 	DemoCode string
 	// Program, if given, stands for duly in the command that the sign-in page offers.
 	Program string
+	// Clock, if given, replaces the database's, for tests.
+	Clock func() time.Time
 	// Version is the program's.
 	Version string
 	Log     *slog.Logger
@@ -112,12 +114,15 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	if public := config.PublicURL; public != "" && (!channel.WebURL(public) || strings.ContainsAny(public, "?#@")) {
 		return nil, errors.New("--public-url: must be an http or https URL without a query, such as https://duly.example.com")
 	}
+	if config.Clock == nil {
+		config.Clock = drillClock()
+	}
 	s := &Server{config: config}
 	if s.pinger, err = newPinger(s); err != nil {
 		return nil, err
 	}
 	s.db, err = store.Open(ctx, cmp.Or(config.DB, DefaultDB), store.Options{
-		StallLimit: max(config.Lease, 2*time.Second), Clock: drillClock(), Log: config.Log,
+		StallLimit: max(config.Lease, 2*time.Second), Clock: config.Clock, Log: config.Log,
 	})
 	if err != nil {
 		return nil, err

@@ -1,0 +1,22 @@
+package compat
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"testing"
+)
+
+func TestMigrationsAreOnlyAdded(t *testing.T) {
+	folder := os.DirFS("../internal/store/migrations")
+	files, err := fs.Glob(folder, "*/*.sql")
+	must(t, err)
+	var sums []string
+	for _, file := range files {
+		text, err := fs.ReadFile(folder, file)
+		must(t, err)
+		sums = append(sums, fmt.Sprintf("%x  %s", sha256.Sum256(text), file))
+	}
+	checkOnlyAdded(t, "migrations.txt", sums, "stores have run it already, so put it back as it was, and add a new migration")
+}
