@@ -23,7 +23,7 @@ import (
 var start = time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC)
 
 func TestWhenSomeoneIsTold(t *testing.T) {
-	gone, stuck := []wire.HealthFault{{Kind: faultGone}}, []wire.HealthFault{{Kind: wire.FaultStuck, Name: "scheduler"}}
+	gone, stuck := []wire.HealthFault{{Kind: "gone"}}, []wire.HealthFault{{Kind: wire.FaultStuck, Name: "scheduler"}}
 	var said, lastID string
 	var broken, again bool
 	dog := watch.Dog{For: 30 * time.Second, Repeat: 10 * time.Minute, Tell: func(_ context.Context, id string, m wire.Message) error {
@@ -147,7 +147,7 @@ func TestACheckThatComesAHairEarlyStillTells(t *testing.T) {
 	}}
 	for check := range 8 {
 		at = time.Duration(check) * (15*time.Second - time.Millisecond)
-		if err := dog.Observe(t.Context(), start.Add(at), []wire.HealthFault{{Kind: faultGone}}); err != nil {
+		if err := dog.Observe(t.Context(), start.Add(at), []wire.HealthFault{{Kind: "gone"}}); err != nil {
 			t.Fatal(err)
 		}
 	}
