@@ -107,7 +107,9 @@ func (p *Part) Code() string {
 var word = regexp.MustCompile(`[\w-]+`)
 
 // Names reports whether a word, such as a field or a flag, stands whole in the code.
-func (p *Part) Names(name string) bool { return slices.Contains(word.FindAllString(p.Code(), -1), name) }
+func (p *Part) Names(name string) bool {
+	return slices.Contains(word.FindAllString(p.Code(), -1), name)
+}
 
 // notInAnchor is what GitHub drops from a heading.
 var notInAnchor = regexp.MustCompile(`[^\pL\pN _-]`)

@@ -6,16 +6,21 @@ import (
 	"unicode/utf8"
 )
 
+const formulaStart = `'*[ \t"]*[-=+@＝＋－＠]`
+
 var (
 	// numeric is what a spreadsheet may take for a number, a date or a time of day.
 	numeric = regexp.MustCompile(`^\.?\d[\d.,:/%eE+ -]*$`)
 	// harmless is the part of that which it shows as it was written.
 	harmless = regexp.MustCompile(`^(0|[1-9]\d{0,10}|\d{4}-\d\d-\d\d)$`)
+	// Where Excel separates cells with semicolons, it ignores a cell's quotes, and a formula could begin after one of those or a line's end.
+	innerFormula  = regexp.MustCompile(`([;\r\n])(` + formulaStart + `)`)
+	innerShielded = regexp.MustCompile(`([;\r\n])'(` + formulaStart + `)`)
 )
 
 // shield puts an apostrophe before text that a spreadsheet would run as a formula, or change as a number.
 func shield(text string) string {
-	if needsShield(text) {
+	if text = innerFormula.ReplaceAllString(text, "$1'$2"); needsShield(text) {
 		return "'" + text
 	}
 	return text
@@ -23,6 +28,9 @@ func shield(text string) string {
 
 // unshield undoes shield.
 func unshield(text string) string {
+	if strings.Contains(text, "'") {
+		text = innerShielded.ReplaceAllString(text, "$1$2")
+	}
 	if strings.HasPrefix(text, "'") && needsShield(text) {
 		return text[1:]
 	}
