@@ -74,7 +74,7 @@ func checkRoutes(t *testing.T, manual manualtest.Manual, api servedAPI) {
 		}
 	}
 	for route, mentioned := range routes {
-		if !mentioned && !(routes[asOfTargets(route)] && sharedByAllKinds(routes, route)) {
+		if generic := routes[asOfTargets(route)] && sharedByAllKinds(routes, route); !mentioned && !generic {
 			t.Errorf("the manual lacks %s", route)
 		}
 		if collection := strings.Split(route, "/")[2]; asOfTargets(route) == route && !manual["docs/api.md"].Names(collection) {
