@@ -75,6 +75,12 @@ func (i *importing) columnsText(c importer.Columns) (text string) {
 			text += linef(format, strings.Join(items, ", "))
 		}
 	}
+	if c.Sheet != "" {
+		text += linef("Read the sheet %q, with its header on line %d.", c.Sheet, c.HeaderLine)
+	} else if c.HeaderLine > 1 {
+		text += linef("The header is on line %d.", c.HeaderLine)
+	}
+	line("Sheets that have rows and were not read: %s. To import one, name it with --sheet.", c.UnreadSheets)
 	line("Read %s.", renamed)
 	line("Kept in the "+i.content+": %s.", c.Kept)
 	line("Ignored, since only Duly sets them: %s. To keep one, give it another header.", c.Ignored)

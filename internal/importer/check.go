@@ -13,7 +13,7 @@ import (
 
 func (j *job[T]) Check(report func(*sheet.BadRow), progress func(int)) (Summary, error) {
 	j.lines, j.wanted, j.summary = map[uint64]int{}, nil, Summary{}
-	var columns Columns
+	columns := Columns{Source: j.table.Source()}
 	entries := func(yield func(entry[T], error) bool) {
 		for e, err := range j.entries(&columns) {
 			if err == nil && e.id != "" {

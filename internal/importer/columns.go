@@ -9,6 +9,7 @@ import (
 
 // Columns says how a file's columns were taken. It has only those that hold something.
 type Columns struct {
+	sheet.Source
 	// Read gives the header of each field.
 	Read map[string]string `json:"read"`
 	// Kept went into the payload, or the data.
@@ -27,8 +28,10 @@ func (c *Columns) noteRead(shape sheet.Shape, row sheet.Row) {
 		c.Read = map[string]string{}
 	}
 	for i, column := range shape.Columns {
-		if row.Values[i].Text != "" && c.Read[column.Name] == "" {
-			c.Read[column.Name] = row.Header(i)
+		// A date may have a time of day beside it only in a later row.
+		header, noted := row.Header(i), c.Read[column.Name]
+		if row.Values[i].Text != "" && (noted == "" || strings.HasPrefix(header, noted+" + ")) {
+			c.Read[column.Name] = header
 		}
 	}
 }
@@ -54,4 +57,6 @@ var (
 	dueHeaders = "due,due date,due time,due on,due by,deadline,到期,到期时间,到期日,到期日期,截止时间,截止日期,截止日,到期時間,截止時間,"
 	// dateHeaders could also say when something else happened.
 	dateHeaders = headers("date,time,datetime,timestamp,when,日期,时间,時間")
+	// clockHeaders can hold the time of day of a date.
+	clockHeaders = headers("time,time of day,due time,send time,时间,时刻,到期时间,截止时间,执行时间,发送时间,提醒时间,時間,時刻,到期時間,截止時間")
 )

@@ -43,6 +43,7 @@ func TestImport(t *testing.T) {
 		for name, test := range map[string]func(site){
 			"forms": everyFormGivesTheSameTasks, "bad-tasks": everyBadTaskIsListed, "interrupted": anInterruptedImportGoesOn, "changed": aChangedFileIsNoticed,
 			"sheet": anOrdinarySheetSetsReminders, "bad-reminders": everyBadReminderIsListed, "again": whatPeopleDidStands, "past": thePastIsCounted,
+			"headers": theRealColumnsAreTaken,
 		} {
 			t.Run(name, func(t *testing.T) {
 				must(client.New(node.URL(), "the-admin-token").CreateNamespace(t.Context(), wire.NewNamespace{Name: name}))
@@ -125,7 +126,7 @@ func everyFormGivesTheSameTasks(s site) {
 	s.same(tasks[1].ID+" "+tasks[1].DueAt.String(), "row-9c6dfb73ea507925 2099-03-02T15:59:59.999Z")
 
 	columns := s.store(s.tasks("Title\nID,Delay,payload,state,note,\na,7d,\"{ \"\"n\"\": 1.0 }\",dead,,\nb,7d,\"{\"\"n\"\": 1}\",,x,y\n"), importer.Summary{Created: 2})
-	s.same(columns, "{map[after:Delay id:ID payload:payload] [note column 6] [state]}")
+	s.same(columns, "{{ 2 []} map[after:Delay id:ID payload:payload] [note column 6] [state]}")
 	s.same(string(must(s.api.Task(s.Context(), "a")).Payload), `{ "n": 1.0 }`)
 	s.same(string(must(s.api.Task(s.Context(), "b")).Payload), `{"n": 1,"column 6":"y","note":"x"}`)
 }
@@ -192,7 +193,7 @@ func aChangedFileIsNoticed(s site) {
 func anOrdinarySheetSetsReminders(s site) {
 	columns := s.store(s.reminders("Name,Due date,Owner,Email,Date\nOffice lease,2099-03-31,Lin，Wu Li <wu@example.com>、+86 138-0000-0000; 13900000000,x@example.com,soon\n", false),
 		importer.Summary{Created: 1})
-	s.same(columns, "{map[due_at:Due date title:Name to:Owner] [Email Date] []}")
+	s.same(columns, "{{ 1 []} map[due_at:Due date title:Name to:Owner] [Email Date] []}")
 	r := must(s.api.Reminders(s.Context(), wire.ReminderQuery{}, wire.Page{})).Items[0]
 	s.same(fmt.Sprintf("%s %s %s %s %s", r.ID, r.Title, r.DueAt, r.Zone, r.Data), `row-cc205625ea3c12ee Office lease 2099-03-31T15:59:59.999Z Asia/Shanghai {"Date":"soon","Email":"x@example.com"}`)
 	people := `["lin",{"name":"Wu Li","addresses":{"email":"wu@example.com"}},{"name":"+8613800000000","addresses":{"phone":"+8613800000000"}},"13900000000"]`

@@ -45,16 +45,17 @@ func Reminders(ctx context.Context, api *client.Client, file io.Reader, options 
 		},
 		reminderTitle: {
 			Name: "title", Required: true, Unless: []string{"id"},
-			Aliases: headers("subject,item,what,task,task name,reminder,contract name,标题,主题,事项,事项名称,提醒事项,提醒内容,任务,任务名称,合同名称,標題,事項"),
+			Aliases: headers("subject,item,what,task,task name,reminder,contract name,标题,主题,事项,事项名称,提醒事项,提醒内容,任务,任务名称,合同名称,证件名称,標題,事項"),
 			Guesses: headers("name,contract,名称,合同,项目,项目名称,内容,名稱"),
 		},
 		reminderDueAt: {
-			Name: "due_at", Kind: sheet.Due, Required: true, Guesses: dateHeaders,
-			Aliases: headers(dueHeaders + "expires,expires at,expires on,expiry,expiry date,expiration,expiration date,end date,renewal date,过期时间,过期日期,有效期至,结束日期"),
+			Name: "due_at", Kind: sheet.Due, Required: true, Guesses: dateHeaders, Clocks: clockHeaders,
+			Aliases: headers(dueHeaders + "expires,expires at,expires on,expiry,expiry date,expiration,expiration date,end date,renewal date,过期时间,过期日期,有效期至,结束日期," +
+				"valid until,合同到期日,合同到期日期,合同结束日期,有效期,终止日期,续费日期"),
 		},
 		reminderTo: {
 			Name: "to", Required: true,
-			Aliases: headers("owner,owners,assignee,assigned to,responsible,recipient,recipients,who,负责人,责任人,接收人,收件人,提醒人,提醒对象,負責人"),
+			Aliases: headers("owner,owners,assignee,assigned to,responsible,recipient,recipients,who,负责人,责任人,承办人,接收人,收件人,提醒人,提醒对象,負責人"),
 			Guesses: headers("contact,email,email address,owner email,phone,mobile,联系人,经办人,邮箱,电子邮箱,手机,手机号,聯絡人"),
 		},
 		reminderPolicy:     {Name: "policy", Aliases: headers("策略,提醒策略"), Required: options.Default == "", Remedy: "give --policy NAME"},

@@ -41,7 +41,7 @@ func Tasks(ctx context.Context, api *client.Client, file io.Reader, options Opti
 		},
 		taskTarget: {Name: "target", Aliases: headers("目标,投递目标,目標"), Required: options.Default == "", Remedy: "give --target NAME"},
 		taskAt: {
-			Name: "at", Kind: sheet.Due, Required: true, Unless: []string{"after", "after_parameter"}, Guesses: dateHeaders,
+			Name: "at", Kind: sheet.Due, Required: true, Unless: []string{"after", "after_parameter"}, Guesses: dateHeaders, Clocks: clockHeaders,
 			Aliases: headers(dueHeaders + "due at,run at,send at,send time,scheduled at,执行时间,触发时间,发送时间,计划时间,執行時間,發送時間"),
 		},
 		taskAfter:          {Name: "after", Aliases: headers("delay,延迟,延时")},

@@ -15,11 +15,15 @@ import (
 // headerDepth is how many rows that are not empty may come before the header.
 const headerDepth = 30
 
+var errNoRows = errors.New("it has no rows; check the export that made it")
+
 // layout says where the columns are.
 type layout struct {
 	headers []string
 	// places gives each column's cell, or -1.
 	places []int
+	// clocks are the cells that may hold the time of day of a date.
+	clocks []clockPlace
 }
 
 // fold reduces a header to its letters and digits.
@@ -76,10 +80,10 @@ func (t *Table) checkHeaders() error {
 
 // findHeader takes the first of several readings of a file that has the columns. It changes nothing if it fails.
 func (t *Table) findHeader(readings []records) error {
-	failure, nearest := errors.New("it has no rows; check the export that made it"), -1
+	failure, nearest := errNoRows, -1
 	var headerless records
 	for _, reading := range readings {
-		depth := 0
+		var above []record
 		for r, err := range reading {
 			if err != nil {
 				return err
@@ -88,18 +92,24 @@ func (t *Table) findHeader(readings []records) error {
 			if r.flaw != "" {
 				err = errors.New(r.flaw)
 			}
+			if date := r.date(); err == nil && date != "" {
+				err = fmt.Errorf("it holds the date %s, so it is not a header; add a header, or reword that cell", problem.Quote(date))
+			}
 			if err == nil {
-				t.records, t.layout, t.headerLine = reading, l, r.line
+				if i := slices.IndexFunc(above, func(other record) bool { return other.isDataAbove(r) }); i >= 0 {
+					return fmt.Errorf("line %d looks like data, but stands above the header on line %d; put one header above all the rows, or remove the line if it is a title", above[i].line, r.line)
+				}
+				t.records, t.layout, t.source.HeaderLine = reading, l, r.line
 				return nil
 			}
 			// The row to blame is the one with the most columns found, and then with the most cells.
 			if score := (len(l.places)-missing)*(MaxColumns+1) + len(r.cells); score > nearest {
 				failure, nearest = fmt.Errorf("line %d: %w", r.line, err), score
 			}
-			if depth == 0 && headerless == nil && t.isBareRow(r) {
+			if above == nil && headerless == nil && t.isBareRow(r) {
 				headerless = reading
 			}
-			if depth++; depth > headerDepth {
+			if above = append(above, record{line: r.line, cells: slices.Clone(r.cells)}); len(above) > headerDepth {
 				break
 			}
 		}
@@ -107,8 +117,28 @@ func (t *Table) findHeader(readings []records) error {
 	if headerless == nil {
 		return failure
 	}
-	t.records, t.layout, t.headerLine = headerless, t.bareLayout(), 0
+	t.records, t.layout, t.source.HeaderLine = headerless, t.bareLayout(), 0
 	return nil
+}
+
+// date returns the first cell that is one.
+func (r record) date() string {
+	for _, text := range r.texts() {
+		if w, ok := parseWritten(text); ok && w.date[1] != 0 {
+			return text
+		}
+	}
+	return ""
+}
+
+// isDataAbove tells a row that must not be skipped from a title, which is narrow, or has no date, or has a label such as "Date:".
+func (r record) isDataAbove(header record) bool {
+	filled := func(r record) []string {
+		return slices.DeleteFunc(r.texts(), func(text string) bool { return text == "" })
+	}
+	texts := filled(r)
+	labelled := slices.ContainsFunc(texts, func(text string) bool { return strings.HasSuffix(width.Fold.String(text), ":") })
+	return len(texts) > 1 && 2*len(texts) > len(filled(header)) && !labelled && r.date() != ""
 }
 
 // match finds the columns among headers, and counts those that it did not find.
@@ -116,14 +146,16 @@ func (t *Table) match(headers []string) (l layout, missing int, err error) {
 	l = layout{headers: headers, places: make([]int, len(t.shape.Columns))}
 	for i, column := range t.shape.Columns {
 		asked, mapped := t.options.Headers[column.Name]
-		found := t.candidates(column, headers)
+		found := l.setClocksAside(t.candidates(column, headers), i, t.clocksOf(column, headers))
 		l.places[i] = -1
 		if len(found) == 0 {
 			missing++
 		}
 		switch {
 		case len(found) == 1:
-			l.places[i] = found[0]
+			if l.places[i] = found[0]; err == nil && !mapped && column.isTime() && namesZone(headers[found[0]]) {
+				err = fmt.Errorf("the header %s seems to name a zone, which is not read from there; give that zone with --zone, and confirm the column with --column %s=HEADER", problem.Quote(headers[found[0]]), column.Name)
+			}
 		case err != nil:
 		case len(found) > 1 && headers[found[0]] != headers[found[1]]:
 			err = fmt.Errorf("both %s and %s could be the %s; choose with --column %[3]s=HEADER", problem.Quote(headers[found[0]]), problem.Quote(headers[found[1]]), column.Name)
@@ -159,29 +191,59 @@ func (c Column) orRemedy() string {
 	return ", or " + c.Remedy
 }
 
-// candidates prefers the header that the user gave, then the column's name, then its aliases, then its guesses.
+// candidates prefers the header that the user gave, then the column's name, then its aliases, then either with a remark, then its guesses.
 func (t *Table) candidates(column Column, headers []string) []int {
-	asked, mapped := t.options.Headers[column.Name]
-	tiers := [][]string{{column.Name}, column.Aliases, column.Guesses}
-	if mapped {
+	if asked, mapped := t.options.Headers[column.Name]; mapped {
 		if i := slices.Index(headers, asked); i >= 0 {
 			return []int{i}
 		}
-		tiers = [][]string{{asked}}
+		return placesOf(headers, func(header string) bool { return t.isAmong(header, asked) })
 	}
-	var found []int
-	for _, names := range tiers {
-		for i, header := range headers {
-			folded := t.fold(header)
-			if folded != "" && (mapped || !t.isMapped(folded)) && slices.ContainsFunc(names, func(name string) bool { return t.fold(name) == folded }) {
-				found = append(found, i)
-			}
+	for _, fits := range []func(string) bool{
+		func(header string) bool { return t.isAmong(header, column.Name) },
+		func(header string) bool { return t.isAmong(header, column.Aliases...) },
+		func(header string) bool {
+			return t.isAmong(unremarked(header), column.Name) || t.isAmong(unremarked(header), column.Aliases...)
+		},
+	} {
+		if found := t.unmapped(headers, fits); found != nil {
+			return found
 		}
-		if found != nil {
-			break
-		}
+	}
+	found := t.unmapped(headers, func(header string) bool { return t.isAmong(header, column.Guesses...) })
+	if found == nil {
+		found = t.unmapped(headers, func(header string) bool { return t.isAmong(unremarked(header), column.Guesses...) })
+	}
+	if found != nil && column.isTime() { // a mere "Date" must not quietly beat "Insurance expiry date"
+		found = append(found, t.unmapped(headers, func(header string) bool { return t.endsInAlias(unremarked(header), column) })...)
 	}
 	return found
+}
+
+func placesOf(headers []string, fits func(header string) bool) (places []int) {
+	for i, header := range headers {
+		if fits(header) {
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
+// unmapped leaves out the headers that the user gave to a column.
+func (t *Table) unmapped(headers []string, fits func(header string) bool) []int {
+	return placesOf(headers, func(header string) bool { return fits(header) && !t.isMapped(t.fold(header)) })
+}
+
+func (t *Table) isAmong(header string, names ...string) bool {
+	folded := t.fold(header)
+	return folded != "" && slices.ContainsFunc(names, func(name string) bool { return t.fold(name) == folded })
+}
+
+// endsInAlias passes over the shortest aliases, since "Amount due" is no date.
+func (t *Table) endsInAlias(header string, column Column) bool {
+	return slices.ContainsFunc(column.Aliases, func(alias string) bool {
+		return len(alias) > len("due") && strings.HasSuffix(t.fold(header), t.fold(alias))
+	})
 }
 
 func (t *Table) isMapped(folded string) bool {

@@ -33,14 +33,21 @@ type Row struct {
 
 	cells  []cell
 	layout layout
+	// joined are the cells that gave a date its time of day.
+	joined []clockPlace
 }
 
-// Header returns what the file calls one of the shape's columns, or nothing if it lacks it.
-func (r Row) Header(column int) string {
+// Header returns what the file calls one of the shape's columns, or nothing if it lacks it. One made of two is like "Date + Time".
+func (r Row) Header(column int) (header string) {
 	if place := r.layout.places[column]; place >= 0 {
-		return r.layout.headers[place]
+		header = r.layout.headers[place]
 	}
-	return ""
+	for _, c := range r.joined {
+		if c.column == column {
+			header += " + " + r.layout.headers[c.place]
+		}
+	}
+	return header
 }
 
 // Others yields the cells that hold something in the columns that the caller did not declare, by header.
@@ -48,7 +55,7 @@ func (r Row) Header(column int) string {
 func (r Row) Others() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
 		for i, c := range r.cells {
-			if slices.Contains(r.layout.places, i) || trim(c.text) == "" {
+			if slices.Contains(r.layout.places, i) || slices.ContainsFunc(r.joined, func(c clockPlace) bool { return c.place == i }) || trim(c.text) == "" {
 				continue
 			}
 			var header string
@@ -88,7 +95,7 @@ func (t *Table) placed() iter.Seq2[Row, error] {
 		l := t.layout
 		var mismatch error
 		for r, err := range t.records {
-			if err == nil && (r.line <= t.headerLine || t.repeatsHeader(r)) {
+			if err == nil && (r.line <= t.source.HeaderLine || t.repeatsHeader(r)) {
 				continue
 			}
 			switch {
@@ -115,7 +122,7 @@ func (t *Table) placed() iter.Seq2[Row, error] {
 
 // repeatsHeader finds the headers of exports that were joined.
 func (t *Table) repeatsHeader(r record) bool {
-	return t.headerLine > 0 && slices.EqualFunc(r.cells, t.layout.headers, func(c cell, header string) bool { return trim(c.text) == header })
+	return t.source.HeaderLine > 0 && slices.EqualFunc(r.cells, t.layout.headers, func(c cell, header string) bool { return trim(c.text) == header })
 }
 
 // ragged describes a row whose cells may have slid under the wrong headers. A workbook's cannot.
@@ -167,7 +174,10 @@ func (t *Table) fill(row *Row) error {
 		case column.Kind == ID:
 			value.Text, err = readID(c)
 		case column.isTime():
-			value.Time, err = t.readTime(i, c, zone)
+			var clock string
+			if clock, err = t.joinClock(row, i); err == nil {
+				value.Time, err = t.readTime(i, c, clock, zone)
+			}
 		}
 		if err != nil {
 			if whole, ok := errors.AsType[columnError](err); ok {

@@ -42,7 +42,9 @@ type Column struct {
 	Aliases []string
 	// Guesses are headers that count only where it has neither its name nor an alias.
 	Guesses []string
-	Kind    Kind
+	// Clocks are the headers of a column that holds the time of day, where this one has a date alone.
+	Clocks []string
+	Kind   Kind
 	// Required says that the column must be there, with a value in every row.
 	Required bool
 	// Unless names the columns that can stand in for a required one.
@@ -76,6 +78,15 @@ type BadRow struct {
 
 func (b *BadRow) Error() string { return fmt.Sprintf("line %d: %s", b.Line, b.Cause) }
 
+// Source says which part of a file is read.
+type Source struct {
+	Sheet string `json:"sheet,omitempty"`
+	// HeaderLine is 0 if there is no header.
+	HeaderLine int `json:"header_line,omitempty"`
+	// UnreadSheets are the other visible ones that hold something, unless the user chose the sheet.
+	UnreadSheets []string `json:"unread_sheets,omitempty"`
+}
+
 // cell is one value, as its format holds it.
 type cell struct {
 	text string
@@ -102,12 +113,11 @@ type Table struct {
 	shape   Shape
 	options Options
 
-	records records
-	layout  layout
-	// headerLine is 0 if there is no header.
-	headerLine int
-	workbook   *workbook
-	spool      *os.File
+	records  records
+	layout   layout
+	source   Source
+	workbook *workbook
+	spool    *os.File
 	// orders holds each column's order of day and month, once a date has needed it.
 	orders map[int]DateOrder
 	folded map[string]string
@@ -175,6 +185,9 @@ func (t *Table) rereadable(r io.Reader) (*io.SectionReader, error) {
 	size, err := io.Copy(t.spool, io.LimitReader(r, MaxFileBytes+1))
 	return io.NewSectionReader(t.spool, 0, size), err
 }
+
+// Source says where the rows come from.
+func (t *Table) Source() Source { return t.source }
 
 // Close removes the temporary file. It does not close what Open was given.
 func (t *Table) Close() error {

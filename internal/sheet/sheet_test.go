@@ -17,7 +17,7 @@ var testShape = Shape{Headerless: true, Columns: []Column{
 	{Name: "id", Kind: ID, Required: true, Aliases: []string{"order id", "task id", "订单号"}},
 	{Name: "time", Kind: Time, Required: true, Aliases: []string{"sent at", "时间"}},
 	{Name: "zone", Kind: Zone},
-	{Name: "due", Kind: Due},
+	{Name: "due", Kind: Due, Aliases: []string{"due date", "due time"}, Guesses: []string{"date"}, Clocks: []string{"时刻", "due time"}},
 }}
 
 var shanghai = Options{Zone: time.FixedZone("", 8*3600)}
@@ -113,6 +113,7 @@ func TestTimes(t *testing.T) {
 		"2027-03-01T13:00:00Z":     {"2027/3/1 下午9:00", "2027/3/1 9:00 p.m."},
 		"2027-03-01T04:00:00Z":     {"2027/3/1 12:00 PM", "2027/3/1 中午12点"},
 		"2027-02-28T16:00:00Z":     {"2027年3月1日", "2027/3/1 12:00 AM", "20270301"},
+		"2027-06-15T07:30:00Z":     {"27年6月15日 下午3点半", "2027年6月15日15时半"},
 		"is not a date and time":   {"09:00", "soon", "2027/3/1 13:00 AM", "2027/3/1 9:00 CST", "1.80386E+12", "2027-03-01 9"},
 		"not a date in the cal":    {"2027/2/30", "1 Foo 2027"},
 		"count of days":            {"46447.375"},
@@ -195,5 +196,48 @@ func TestRefusedFiles(t *testing.T) {
 		"id,time\n" + strings.Repeat("x", MaxRowBytes+1): "line 2 is longer than",
 	} {
 		holds(t, read(t, content, Options{}), "refused: ", want)
+	}
+}
+
+func TestOnlyTitlesAreSkipped(t *testing.T) {
+	const table = "id,time,note\nc,2027-03-03,\n"
+	holds(t, read(t, "ref,when,note\na,2027-03-01,x\nb,2027-03-02,y\n"+table, shanghai), "refused: line 2 looks like data", "header on line 4")
+	for _, title := range []string{"2026/12/25", "日期：,2026/12/25", "id:,time:,2026/12/25"} {
+		if got := read(t, title+"\n"+table, shanghai); got != "c 2027-03-02T16:00:00Z" {
+			t.Errorf("%s: %s", title, got)
+		}
+	}
+	holds(t, read(t, "id,time,2026/12/25\n", shanghai), `refused: line 1: it holds the date "2026/12/25"`)
+}
+
+func TestRemarksInHeaders(t *testing.T) {
+	const row = "\na,2027-03-01 09:00\n"
+	for _, header := range []string{"时间（必填）", "Sent at (local time)", "time [YYYY-MM-DD HH:MM]", "时间【以合同为准】*"} {
+		holds(t, read(t, "id,"+header+row, shanghai), "a 2027-03-01T01:00:00Z")
+	}
+	for _, header := range []string{"time (UTC)", "时间（北京时间）", "time (+08:00)", "time (PST)", "time (Europe/Berlin)", "time (New York)"} {
+		holds(t, read(t, "id,"+header+row, shanghai), "refused: ", "seems to name a zone")
+		holds(t, read(t, "id,"+header+row, Options{Zone: time.UTC, Headers: map[string]string{"time": header}}), "a 2027-03-01T09:00:00Z")
+	}
+	holds(t, read(t, "id (old),order id,time\n1,a,1803862800", shanghai), `a 2027-03-01T01:00:00Z id (old)="1"`)
+	holds(t, read(t, "id,time,Date,Insurance due date\n", shanghai), `both "Date" and "Insurance due date"`)
+}
+
+func TestATimeOfDayBesideADate(t *testing.T) {
+	for _, c := range [][3]string{
+		{"due,时刻", "2027-03-01,09:00", "due 2027-03-01T01:00:00Z\n"},
+		{"due,时刻", "2027-03-01 00:00:00,下午3点半", "due 2027-03-01T07:30:00Z\n"},
+		{"due date,due time", "13/03/2027,9:00 PM", "due 2027-03-13T13:00:00Z\n"},
+		{"due,时刻", "2027-03-01,", "due 2027-03-01T15:59:59.999Z\n"},
+		{"due,时刻", "2027-03-01 10:00,09:00", `due 2027-03-01T02:00:00Z 时刻="09:00"`},
+		{"due,时刻", "2027-03-01,9:00-10:00", "is not a time of day"},
+		{"due,时刻", "2027-03-01,1.5", "is not a time of day"},
+		{"due,时刻", "2027-03-01,25:00", "is not a time of day"},
+		{"due date,due time", "2027-03-01,2027-03-02 09:00", "is not a time of day"},
+		{"due date,due time", "2027-03-01 10:00,09:00", "is a second time"},
+		{"due,时刻,due time", "2027-03-01,09:00,10:00", "is a second time"},
+		{"due,时刻 (UTC)", "2027-03-01,09:00", "the zone that its header names"},
+	} {
+		holds(t, read(t, "id,time,"+c[0]+"\na,1803862800,"+c[1], shanghai)+"\n", c[2])
 	}
 }

@@ -38,15 +38,16 @@ func (t *Table) timeText(c cell) string {
 	return trim(c.text)
 }
 
-func (t *Table) readTime(column int, c cell, zone *time.Location) (time.Time, error) {
+// readTime puts clock, if there is one, in place of the cell's own time of day.
+func (t *Table) readTime(column int, c cell, clock string, zone *time.Location) (time.Time, error) {
 	read := timeparse.Instant[string]
 	if t.shape.Columns[column].Kind == Due {
 		read = timeparse.Due[string]
 	}
 	text := t.timeText(c)
-	if at, ok := plainWallTime(text, zone); ok {
+	if at, ok := plainWallTime(text, zone); ok && clock == "" {
 		return at, nil
-	} else if len(text) > 10 && text[10] == 'T' {
+	} else if len(text) > 10 && text[10] == 'T' && clock == "" {
 		if at, err := read(text, zone); err == nil {
 			return at, nil
 		}
@@ -56,6 +57,9 @@ func (t *Table) readTime(column int, c cell, zone *time.Location) (time.Time, er
 		return time.Time{}, fmt.Errorf("%s looks like a spreadsheet's count of days, which may start in 1900 or 1904; give the workbook itself, or export the column formatted as dates", problem.Quote(text))
 	} else if !ok {
 		return time.Time{}, fmt.Errorf("%s is not a date and time; write it like 2027-03-01 09:00 or 2027-03-01T09:00:00+08:00", problem.Quote(text))
+	}
+	if clock != "" {
+		text, w.clock = text+clock, clock
 	}
 	date := w.date
 	if w.unordered {

@@ -140,7 +140,7 @@ func (w *workbook) readIndex(ctx context.Context) error {
 // findSheet takes the sheet that was asked for, or else the only visible one that has the columns.
 func (t *Table) findSheet(ctx context.Context) error {
 	asked := t.options.Sheet
-	var names, fitting []string
+	var names, fitting, unread []string
 	var failures []error
 	for _, sheet := range t.workbook.sheets {
 		names = append(names, sheet.Name)
@@ -149,6 +149,9 @@ func (t *Table) findSheet(ctx context.Context) error {
 			continue
 		}
 		if err := t.findHeader([]records{t.workbook.records(ctx, sheet.part)}); err != nil {
+			if !errors.Is(err, errNoRows) {
+				unread = append(unread, sheet.Name)
+			}
 			failures = append(failures, fmt.Errorf("sheet %s: %w", problem.Quote(sheet.Name), err))
 		} else {
 			fitting = append(fitting, sheet.Name)
@@ -156,6 +159,7 @@ func (t *Table) findSheet(ctx context.Context) error {
 	}
 	switch {
 	case len(fitting) == 1:
+		t.source.Sheet, t.source.UnreadSheets = fitting[0], unread
 		return nil
 	case len(fitting) > 1:
 		return fmt.Errorf("several sheets have the columns; give --sheet one of %s", problem.Choices(fitting))

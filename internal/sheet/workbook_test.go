@@ -3,6 +3,7 @@ package sheet
 import (
 	"archive/zip"
 	"bytes"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -95,4 +96,21 @@ func TestASheetThatIsCutShort(t *testing.T) {
 	}
 	must(t, to.Close())
 	holds(t, read(t, content.String(), Options{}), "refused: ", "damaged")
+}
+
+func TestSheetsThatAreNotReadAreNamed(t *testing.T) {
+	f := excelize.NewFile() // its Sheet1 stays empty
+	for _, name := range []string{"March", "Notes", "Hidden"} {
+		_, err := f.NewSheet(name)
+		must(t, err)
+		must(t, f.SetCellValue(name, "A1", name))
+	}
+	must(t, f.SetSheetRow("March", "A3", &[]any{"id", "time"}))
+	must(t, f.SetSheetVisible("Hidden", false))
+	for asked, want := range map[string]string{"": "{March 3 [Notes]}", "march": "{March 3 []}"} {
+		table, err := Open(t.Context(), strings.NewReader(saved(t, f)), testShape, Options{Sheet: asked})
+		must(t, err)
+		holds(t, fmt.Sprint(table.Source()), want)
+		must(t, table.Close())
+	}
 }

@@ -31,6 +31,8 @@ var (
 	clockForm = regexp.MustCompile(`^(?:t|,? at |,? )?(上午|下午|凌晨|早上|中午|晚上)? ?(\d\d?)` +
 		`(?:[:.时点](\d\d?)分?(?::?(\d\d)秒?(?:[.,](\d{1,9}))?)?|([时点]))? ?(am|pm|a\.m\.|p\.m\.|上午|下午)?` +
 		` ?(z|utc|gmt)?(?:([+-])(\d\d?)(?::?(\d\d))?(?: [a-z]{3,5})?)?$`)
+
+	spokenClock = strings.NewReplacer("点半", "点30分", "时半", "时30分", "点整", "点", "时整", "时", "点钟", "点")
 )
 
 // parseWritten only finds the parts. Whether they make a time is for timeparse to say.
@@ -48,6 +50,9 @@ func parseWritten(text string) (w written, ok bool) {
 	if m = digitDate.FindStringSubmatch(text); m != nil {
 		w.date = [3]int{number(m[1]), number(m[2]), number(m[3])}
 		w.unordered, w.shortYear = len(m[1]) <= 2, len(m[3]) == 2
+		if len(m[1]) == 2 && strings.Contains(m[0], "年") {
+			w.date[0], w.unordered = fullYear(w.date[0]), false
+		}
 		if len(m[1]) == 3 || (w.unordered && len(m[3]) != 2 && len(m[3]) != 4) {
 			return w, false
 		}
@@ -74,7 +79,7 @@ func parseWritten(text string) (w written, ok bool) {
 }
 
 func parseClock(text string) (string, bool) {
-	m := clockForm.FindStringSubmatch(text)
+	m := clockForm.FindStringSubmatch(spokenClock.Replace(text))
 	if m == nil {
 		return "", false
 	}

@@ -11,6 +11,8 @@
 "Check again": "重新检查"
 "Check the file": "检查文件"
 "Choose a file.": "请选择文件。"
+"Sheet read": "已读取的工作表"
+"Sheets not read": "未读取的工作表"
 "Columns read": "识别到的列"
 "Encoding (--encoding)": "编码（--encoding）"
 "File": "文件"

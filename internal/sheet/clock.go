@@ -1,0 +1,68 @@
+package sheet
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+)
+
+// clockPlace is a cell that may hold the time of day for a column of dates.
+type clockPlace struct {
+	column, place int
+	// rival says that its header could be that of the column itself, so that it is never just another cell.
+	rival bool
+}
+
+func (t *Table) clocksOf(column Column, headers []string) []int {
+	if column.Clocks == nil {
+		return nil
+	}
+	return t.unmapped(headers, func(header string) bool { return t.isAmong(unremarked(header), column.Clocks...) })
+}
+
+// setClocksAside notes a column's clocks and returns its other candidates, so that "Date" and "Time" are a pair.
+func (l *layout) setClocksAside(found []int, column int, clocks []int) []int {
+	dates := slices.DeleteFunc(slices.Clone(found), func(place int) bool { return slices.Contains(clocks, place) })
+	if len(dates) != 1 {
+		dates = found
+	}
+	for _, place := range clocks {
+		if !slices.Contains(dates, place) {
+			l.clocks = append(l.clocks, clockPlace{column, place, slices.Contains(found, place)})
+		}
+	}
+	return dates
+}
+
+// joinClock returns the time of day that another cell gives to a date alone, as timeparse reads it, or nothing.
+func (t *Table) joinClock(row *Row, column int) (clock string, err error) {
+	for _, c := range row.layout.clocks {
+		if c.column != column || c.place >= len(row.cells) {
+			continue
+		}
+		date, ok := parseWritten(t.timeText(row.cell(column)))
+		header, text := row.layout.headers[c.place], trim(row.cells[c.place].text)
+		// Exports often write a date as its midnight.
+		alone := date.clock == "" || date.clock == " 00:00:00"
+		if !ok || text == "" || (!alone && !c.rival) {
+			continue
+		}
+		w, ok := parseWritten("2000-01-01 " + text)
+		var fault string
+		switch {
+		case !alone || clock != "":
+			fault = "is a second time for the row; keep one"
+		case namesZone(header):
+			fault = "may be in the zone that its header names; move that from the header to --zone"
+		case !ok || w.clock == "" || strings.Contains(w.clock, "-") || allDigits(strings.Replace(text, ".", "", 1)): // 9:00-10:00 and 1.5 are spans
+			fault = "is not a time of day for the date; write it like 09:00"
+		default:
+			clock, row.joined = w.clock, append(row.joined, c)
+			continue
+		}
+		return "", fmt.Errorf("%s under %s %s, or give that column another header to have it kept as text", problem.Quote(text), problem.Quote(header), fault)
+	}
+	return clock, nil
+}
