@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -28,7 +29,7 @@ func TestTheExamplesInOtherLanguages(t *testing.T) {
 			interpreter := storetest.Need(t, "DULY_TEST_"+strings.ToUpper(language))
 			run := func(env []string, args ...string) *process {
 				cmd := exec.Command(interpreter, args...)
-				cmd.Dir, cmd.Env = "../examples/"+language, append(env, "LC_ALL=C.UTF-8", "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1")
+				cmd.Dir, cmd.Env = "../examples/"+language, slices.Concat(env, []string{"LC_ALL=C.UTF-8", "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1"})
 				return supervise(t, cmd)
 			}
 			contains(t, run(nil, example.receiver, "0").exits(1), "set DULY_SECRET_ORDERS")

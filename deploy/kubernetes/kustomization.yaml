@@ -5,7 +5,7 @@ resources: [statefulset.yaml, service.yaml, disruption-budget.yaml]
 images:
   - name: duly
     newName: registry.example.com/duly # where you pushed what deploy/Dockerfile builds
-    newTag: v0.0.0
+    newTag: v1.0.0
 configMapGenerator:
   # Any flag of the server, as its variable. A change restarts the nodes in turn.
   - name: duly

@@ -9,6 +9,7 @@ import (
 
 	"github.com/duly-scheduler/duly/client"
 	"github.com/duly-scheduler/duly/internal/alert"
+	"github.com/duly-scheduler/duly/internal/plain"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -134,7 +135,7 @@ func testAlert(v *visit) error {
 	for _, result := range results.Items {
 		answer := result.Via + " " + v.Word(result.Outcome)
 		if result.Outcome != wire.OutcomeAccepted {
-			mood, answer = badNews, answer+" ("+cut(v.Reason(result.Detail), maxNoticeBytes/3)+")"
+			mood, answer = badNews, answer+" ("+plain.Shorten(v.Reason(result.Detail), maxNoticeBytes/3)+")"
 		}
 		answers = append(answers, answer)
 	}

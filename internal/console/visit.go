@@ -14,6 +14,7 @@ import (
 	"github.com/duly-scheduler/duly/client"
 	"github.com/duly-scheduler/duly/internal/auth"
 	"github.com/duly-scheduler/duly/internal/catalog"
+	"github.com/duly-scheduler/duly/internal/plain"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -140,16 +141,8 @@ func (v *visit) done(err error, place, notice string) error {
 	} else if refused {
 		notice = badNews + v.T("That was not done: %s", v.Reason(p.Detail))
 	}
-	v.setCookie(noticeCookie, cut(notice, maxNoticeBytes), time.Minute)
+	v.setCookie(noticeCookie, plain.Shorten(notice, maxNoticeBytes), time.Minute)
 	return v.redirect(place)
-}
-
-// cut shortens a text to so many bytes.
-func cut(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "…"
 }
 
 const (
