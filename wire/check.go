@@ -12,6 +12,8 @@ type ItemCheck struct {
 	AtOnce bool         `json:"at_once,omitempty" doc:"Its time, or that of a step, has passed, and it would be sent without waiting."`
 	Missed bool         `json:"missed,omitempty" doc:"It, or a step, would expire unsent, and count as missed."`
 
+	Unreachable string `json:"unreachable,omitempty" doc:"Why a step could not reach one of its people, by its own channel or by the fallback."`
+
 	Stored *StoredReminder `json:"stored,omitempty" doc:"The reminder that it would update."`
 }
 
@@ -19,4 +21,5 @@ type ItemCheck struct {
 type StoredReminder struct {
 	State ReminderState `json:"state" enum:"open,done,cancelled"`
 	DueAt Time          `json:"due_at"`
+	Title string        `json:"title"`
 }

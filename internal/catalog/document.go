@@ -82,3 +82,6 @@ func changedFields(before, after []byte) ([]string, error) {
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return bytes.Equal(old[name], current[name]) }), nil
 }
+
+// IsName reports whether a definition may be called so.
+func IsName(name string) bool { return validName.MatchString(name) }

@@ -43,13 +43,21 @@ func (a *app) exit(cmd *cobra.Command, err error) int {
 		a.notef("Run '%s --help' for its usage and examples.", cmd.CommandPath())
 		return exitUsage
 	}
-	for line := range strings.SplitSeq(err.Error(), "\n") {
+	for line := range strings.SplitSeq(inPlainWords(cmd.Context(), err), "\n") {
 		a.notef("duly: %s", line)
 	}
 	for line := range strings.Lines(a.advise(err)) {
 		a.notef("%s", strings.TrimSpace(line))
 	}
 	return exitFailure
+}
+
+// inPlainWords rewords what Go says of a command that a signal has ended.
+func inPlainWords(ctx context.Context, err error) string {
+	if ctx.Err() == nil {
+		return err.Error()
+	}
+	return strings.NewReplacer(ctx.Err().Error(), "interrupted", context.Cause(ctx).Error(), "interrupted").Replace(err.Error())
 }
 
 // advise gives the remedy where only the command line knows it.

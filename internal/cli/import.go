@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -58,8 +59,8 @@ type importing struct {
 	open          func(context.Context, *client.Client, io.Reader, importer.Options) (importer.Import, error)
 	noun, content string
 
-	options             importer.Options
-	dryRun, skipBadRows bool
+	options                       importer.Options
+	dryRun, skipBadRows, skipPast bool
 	// listed counts the bad rows that have been printed.
 	listed int
 }
@@ -69,11 +70,14 @@ func (i *importing) command(cmd *cobra.Command) *cobra.Command {
 	cmd.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
 	cmd.Flags().BoolVar(&i.dryRun, "dry-run", false, "only check the file, and say what would be done")
 	cmd.Flags().BoolVar(&i.skipBadRows, "skip-bad-rows", false, "store the good rows even if others are bad")
+	cmd.Flags().BoolVar(&i.skipPast, "skip-past", false, "leave out the rows that are due before now")
 	i.zoneFlag(cmd)
 	cmd.Flag("zone").Usage = "the IANA `ZONE` of rows that name none"
 	sheetOptions := i.sheetFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		i.options.Options = sheetOptions()
+		if i.options.Options = sheetOptions(); i.skipPast {
+			i.options.SkipBefore = time.Now()
+		}
 		_, err := readTable(cmd, i.app, args[0], func(r io.Reader) (struct{}, error) { return struct{}{}, i.run(cmd.Context(), r) })
 		return err
 	}
@@ -89,6 +93,7 @@ func (i *importing) run(ctx context.Context, r io.Reader) error {
 	progress := newProgress(i.stderr)
 	summary, err := file.Check(i.listBadRow(progress), func(rows int) { progress.show("Checked %d rows", rows) })
 	progress.clear()
+	i.offerContacts(summary.UnknownContacts)
 	result := importResult{Summary: summary, DryRun: i.dryRun}
 	switch {
 	case err != nil:
@@ -98,7 +103,7 @@ func (i *importing) run(ctx context.Context, r io.Reader) error {
 	case summary.Bad > 0 && !i.skipBadRows:
 		err = fmt.Errorf("%d of %s cannot be imported, so nothing was stored; mend them, or take the rest with --skip-bad-rows", summary.Bad, counted(summary.Rows, "row"))
 	case !i.dryRun:
-		i.warnOfThePast(summary)
+		i.warn(summary)
 		result.Stored, err = file.Store(func(rows int) { progress.show("Stored %d of %d", rows, summary.ToStore()) })
 		if progress.clear(); err != nil {
 			// Were it wrapped, it would draw the general advice not to repeat a request.

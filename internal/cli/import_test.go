@@ -1,8 +1,17 @@
 package cli
 
 import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/spf13/cobra"
+
+	"github.com/duly-scheduler/duly/internal/manifest"
 )
 
 func TestAnImportStoresOnlyWhatWasAskedFor(t *testing.T) {
@@ -15,7 +24,7 @@ func TestAnImportStoresOnlyWhatWasAskedFor(t *testing.T) {
 	}{
 		{"", 1, false, "Read \"Ref\" as id.\nKept in the payload: note.\n", bad + "\nduly: 1 of 2 rows cannot be imported, so nothing was stored"},
 		{"--json", 1, false, `{"bad_rows":[{"line":3,"cause":"at: it is empty; fill it in, or remove the row"}],"rows":2,"created":1,`, "nothing was stored"},
-		{"--skip-bad-rows --dry-run", 0, false, "1 task will be sent at once, since the time for that has passed.\nNothing was stored.", bad},
+		{"--skip-bad-rows --dry-run", 0, false, "1 task will be sent at once, since the time for that has passed.\n--skip-past leaves out the rows that are due before now.\nNothing was stored.", bad},
 		{"--skip-bad-rows", 0, true, "2 rows: 1 new task, 1 bad and skipped.", "1 task will be sent at once"},
 		{"--skip-bad-rows --json", 0, true, `"stored":1,"dry_run":false}`, "1 task will be sent at once"},
 	} {
@@ -26,6 +35,55 @@ func TestAnImportStoresOnlyWhatWasAskedFor(t *testing.T) {
 		stored := server.last().line == "POST /v1/tasks/batch"
 		if got.status != c.status || stored != c.stores || !strings.Contains(got.stdout, c.stdout) || !strings.Contains(got.stderr, c.stderr) {
 			t.Errorf("%s: stored %t, %+v", c.flags, stored, got)
+		}
+	}
+}
+
+func TestAnImportSkipsThePastAndWarnsOfWhoCannotBeReached(t *testing.T) {
+	newMockServer(t, map[string]string{
+		"GET /v1/contacts?limit=1000": `{"items": []}`, "POST /v1/reminders/batch": `{"created": 1}`,
+		"POST /v1/reminders/batch/check": `{"items": [{"effect": "created", "unreachable": "no address"}]}`,
+	})
+	got := invoke("reminder import - --policy p --zone UTC --skip-past", "id,due,to\na,2020-01-01,13800138000\nb,2099-01-01,13800138000\n")
+	if got.status != exitOK || !strings.Contains(got.stdout, "2 rows: 1 new reminder, 1 in the past and skipped.") ||
+		!strings.Contains(got.stderr, "1 reminder will not reach everyone. The first is on line 3: no address.") {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestMissingContactsComeAsOneCommand(t *testing.T) {
+	newMockServer(t, map[string]string{"GET /v1/contacts?limit=1000": `{"items": []}`})
+	names := []string{"张　伟", "007", "Wu Li", `O'Neil "$HOME": duly x`, "a\nEND\nb\u3000\u202e"}
+	to, _ := json.Marshal(names)
+	got := invoke("reminder import - --policy p --zone UTC --namespace team", fmt.Sprintf(`{"id": "a", "due": "2099-01-01", "to": %s}`+"\n"+`{"id": "b", "due": "2099-01-01", "to": %[1]s}`, to))
+	_, rest, _ := strings.Cut(got.stderr, "\nduly apply -f - --namespace team <<'END'\n")
+	text, _, _ := strings.Cut(rest, "\nEND\n")
+	set, err := manifest.Read("stdin", strings.NewReader(text))
+	if err != nil {
+		t.Fatalf("%v: %+v", err, got)
+	}
+	var defined []string
+	for _, document := range set.Documents() {
+		var contact struct{ Kind, Name string }
+		if json.Unmarshal(document, &contact) == nil && contact.Kind == "Contact" {
+			defined = append(defined, contact.Name)
+		}
+	}
+	if got.status != exitFailure || !slices.Equal(defined, []string{"张伟", "007", "WuLi"}) || strings.Count(got.stderr, "No contact can be called") != 2 {
+		t.Errorf("defines %q: %+v", defined, got)
+	}
+}
+
+func TestASignalIsCalledAnInterruption(t *testing.T) {
+	ctx, signal := context.WithCancelCause(t.Context())
+	signal(errors.New("interrupt signal received"))
+	cmd := new(cobra.Command)
+	cmd.SetContext(ctx)
+	for _, cause := range []error{ctx.Err(), context.Cause(ctx)} {
+		var stderr strings.Builder
+		status := (&app{stderr: &stderr}).exit(cmd, failure{fmt.Errorf("a.csv: %w", cause)})
+		if status != exitFailure || stderr.String() != "duly: a.csv: interrupted\n" {
+			t.Errorf("%d %q", status, stderr.String())
 		}
 	}
 }

@@ -3,11 +3,16 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
 
+	"golang.org/x/text/width"
+
+	"github.com/duly-scheduler/duly/internal/catalog"
 	"github.com/duly-scheduler/duly/internal/importer"
+	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/sheet"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -53,9 +58,9 @@ func (i *importing) printResult(r importResult, failure error) error {
 	}
 	text := i.columnsText(r.Columns) + linef("%s: %s.", counted(r.Rows, "row"), joinGiven(", ",
 		counted(r.Created, "new "+i.noun), countIf(r.Updated, "updated"), countIf(r.Existing, "already there"),
-		countIf(r.Finished, "done or cancelled and left so"), countIf(r.Bad, "bad and skipped")))
+		countIf(r.Finished, "done or cancelled and left so"), countIf(r.SkippedPast, "in the past and skipped"), countIf(r.Bad, "bad and skipped")))
 	if r.DryRun {
-		return i.write(text + i.pastText(r.Summary) + "Nothing was stored. This was a dry run.\n")
+		return i.write(text + i.warnings(r.Summary) + "Nothing was stored. This was a dry run.\n")
 	}
 	return i.write(text + i.advice(linef("See them with: duly %s list", i.noun)))
 }
@@ -83,26 +88,53 @@ func (i *importing) columnsText(c importer.Columns) (text string) {
 	line("Sheets that have rows and were not read: %s. To import one, name it with --sheet.", c.UnreadSheets)
 	line("Read %s.", renamed)
 	line("Kept in the "+i.content+": %s.", c.Kept)
-	line("Ignored, since only Duly sets them: %s. To keep one, give it another header.", c.Ignored)
+	line("Ignored, since they number the rows or only Duly sets them: %s. To keep one, give it another header.", c.Ignored)
 	if len(c.Read) > 0 && c.Read["id"] == "" {
 		text += linef("There is no id column, so a row that you change and import again can make a second %s.", i.noun)
 	}
 	return text
 }
 
-func (i *importing) pastText(s importer.Summary) (text string) {
+func (i *importing) warnings(s importer.Summary) (text string) {
 	if s.AtOnce > 0 {
 		text += linef("%s will be sent at once, since the time for that has passed.", counted(s.AtOnce, i.noun))
 	}
 	if s.Missed > 0 {
 		text += linef("%s will count as missed at once, since it is too late to send.", counted(s.Missed, i.noun))
 	}
+	if text != "" && !i.skipPast {
+		text += "--skip-past leaves out the rows that are due before now.\n"
+	}
+	if s.Unreachable > 0 {
+		text += linef("%s will not reach everyone. The first is on %s. Add the address, or give the policy a fallback.", counted(s.Unreachable, i.noun), s.FirstUnreachable)
+	}
 	return text
 }
 
-// warnOfThePast speaks before anything is stored.
-func (i *importing) warnOfThePast(s importer.Summary) {
-	for line := range strings.Lines(i.pastText(s)) {
+// warn speaks before anything is stored.
+func (i *importing) warn(s importer.Summary) {
+	for line := range strings.Lines(i.warnings(s)) {
 		i.notef("%s", strings.TrimSpace(line))
 	}
+}
+
+// offerContacts prints a command that defines them. It leaves out a name that no contact may have, for which all would be refused.
+func (i *importing) offerContacts(names []string) {
+	if i.json {
+		return
+	}
+	var documents []string
+	for _, written := range names {
+		if name := strings.Join(strings.Fields(width.Fold.String(written)), ""); catalog.IsName(name) {
+			documents = append(documents, fmt.Sprintf("kind: Contact\nname: %q\n", name))
+		} else {
+			i.notef("No contact can be called %s; write an address or another name in its place.", problem.Quote(written))
+		}
+	}
+	if len(documents) == 0 {
+		return
+	}
+	more := wordIf(len(names) == importer.MostUnknownContacts, " The next import may name more.")
+	_, _ = io.WriteString(i.stderr, "\nThis defines the missing contacts."+more+" To reach one by email, add a line like addresses: {email: lin@example.com}\n\n"+
+		i.inNamespace("duly apply -f -")+" <<'END'\n"+strings.Join(documents, "---\n")+"END\n\n")
 }

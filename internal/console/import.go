@@ -114,7 +114,7 @@ func (v *visit) importFile(p *importPage) error {
 // Finding is what a visitor confirms.
 func (p importPage) Finding() string {
 	s := p.Summary
-	return strings.Join([]string{number(s.Created), number(s.Updated), number(s.Bad), number(s.AtOnce), number(s.Missed)}, " ")
+	return strings.Join([]string{number(s.Created), number(s.Updated), number(s.Bad), number(s.AtOnce), number(s.Missed), number(s.Unreachable)}, " ")
 }
 
 func (v *visit) checkUpload(p *importPage) (file importer.Import, err error) {

@@ -68,6 +68,16 @@ func TestAFileIsCheckedAndThenImported(t *testing.T) {
 	producer.with("duly_language", "zh").upload(place, file, "default", "renewal").is(200, "没有需要导入的行", `联系人 "<script>" 不存在`)
 }
 
+func TestAnImportWarnsOfWhoCannotBeReached(t *testing.T) {
+	s := start(t)
+	s.apply(`{"kind": "Target", "name": "mail", "type": "email", "host": "127.0.0.1", "from": "duly@example.com", "preview": true}`,
+		`{"kind": "Policy", "name": "renewal", "via": "mail", "steps": [{"before": "7d"}]}`)
+	const place, file = "/reminders/import", "id,due,to\na,2099-01-01,13800138000\n"
+	producer := s.as(wire.Producer)
+	producer.upload(place, file, "default", "renewal").is(200, "1 row will not reach everyone.", `Line 2: "13800138000" has no email address`)
+	producer.with("duly_language", "zh").upload(place, file, "default", "renewal").is(200, "1 行有人将收不到提醒", `"13800138000" 缺少可用的`)
+}
+
 func TestAnUploadIsHeldToItsLimit(t *testing.T) {
 	producer := start(t).as(wire.Producer)
 	producer.upload("/tasks/import", strings.Repeat("x", 10<<20+1), "default", "orders").is(413, "The file is over 10 MiB", `value="orders"`)

@@ -69,7 +69,7 @@ func batches[T any](entries iter.Seq2[entry[T], error]) iter.Seq2[*batch[T], err
 			if b == nil {
 				b = &batch[T]{entries: make([]entry[T], 0, batchRows), requests: make([]T, 0, batchRows), sent: make(chan error, 1)}
 			}
-			if b.entries, b.weight = append(b.entries, e), b.weight+e.weight; e.cause == "" {
+			if b.entries, b.weight = append(b.entries, e), b.weight+e.weight; e.cause == "" && !e.past {
 				b.requests = append(b.requests, e.request)
 			}
 			if len(b.entries) == batchRows || b.weight >= batchWeight {

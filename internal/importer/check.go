@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/duly-scheduler/duly/internal/problem"
@@ -12,8 +13,8 @@ import (
 )
 
 func (j *job[T]) Check(report func(*sheet.BadRow), progress func(int)) (Summary, error) {
-	j.lines, j.wanted, j.summary = map[uint64]int{}, nil, Summary{}
 	columns := Columns{Source: j.table.Source()}
+	j.lines, j.wanted, j.unknownKeys, j.summary = map[uint64]int{}, nil, nil, Summary{}
 	entries := func(yield func(entry[T], error) bool) {
 		for e, err := range j.entries(&columns) {
 			if err == nil && e.id != "" {
@@ -27,12 +28,15 @@ func (j *job[T]) Check(report func(*sheet.BadRow), progress func(int)) (Summary,
 	err := inBatches(j.ctx, entries, j.checkBatch, func(b *batch[T]) {
 		for _, e := range b.entries {
 			before := j.summary.ToStore()
-			if e.cause == "" {
+			if e.past {
+				j.summary.SkippedPast++
+			} else if e.cause == "" {
 				e.cause, b.checks = j.judge(e, b.checks[0]), b.checks[1:]
 			}
 			j.wanted = append(j.wanted, j.summary.ToStore() > before)
 			if j.summary.Rows++; e.cause != "" {
 				j.summary.Bad++
+				j.noteUnknown(e.unknown)
 				report(&sheet.BadRow{Line: e.line, Cause: e.cause})
 			}
 		}
@@ -81,11 +85,14 @@ func (j *job[T]) judge(e entry[T], check wire.ItemCheck) (cause string) {
 		return ""
 	case stored == nil:
 		s.Created++
+	case stored.State != wire.ReminderOpen && e.isOtherThan(stored):
+		return fmt.Sprintf("the id %s belongs to %s, which is done or cancelled; give this row another id, or that title if it is the same thing",
+			problem.Quote(e.id), problem.Quote(stored.Title))
 	case stored.State != wire.ReminderOpen && !e.due.After(stored.DueAt.Time): // a later date is the next time round
 		s.Finished++
 		return ""
 	case !j.options.Update:
-		return fmt.Sprintf("the reminder %s exists, and differs from this row; give --update to make it as the row says", problem.Quote(e.id))
+		return e.differsFrom(stored)
 	default:
 		s.Updated++
 	}
@@ -95,5 +102,40 @@ func (j *job[T]) judge(e entry[T], check wire.ItemCheck) (cause string) {
 	if check.Missed {
 		s.Missed++
 	}
+	if check.Unreachable != "" {
+		if s.Unreachable++; s.Unreachable == 1 {
+			s.FirstUnreachable = &sheet.BadRow{Line: e.line, Cause: check.Unreachable}
+		}
+	}
 	return ""
+}
+
+// isOtherThan reports whether a row may share only its id with a reminder, as when two sheets both number their rows from 1.
+func (e entry[T]) isOtherThan(stored *wire.StoredReminder) bool {
+	return !e.derived && oneLine(e.title) != oneLine(stored.Title)
+}
+
+// differsFrom is the cause for a row that would change a reminder without leave.
+func (e entry[T]) differsFrom(stored *wire.StoredReminder) string {
+	switch id := problem.Quote(e.id); {
+	case e.isOtherThan(stored):
+		return fmt.Sprintf("the id %s belongs to %s; give this row another id, or give --update to replace that reminder", id, problem.Quote(stored.Title))
+	case e.derived:
+		return fmt.Sprintf("the reminder %s was made of a row with this title, time and people, and differs from this one; give --update to make it as the row says, or add a column id if they are two things", id)
+	default:
+		return fmt.Sprintf("the reminder %s exists, and differs from this row; give --update to make it as the row says", id)
+	}
+}
+
+// noteUnknown keeps one spelling of each name, since one contact will match them all.
+func (j *job[T]) noteUnknown(names []string) {
+	s := &j.summary
+	for _, name := range names {
+		if len(s.UnknownContacts) == MostUnknownContacts {
+			return
+		}
+		if key := unspaced(name); !slices.Contains(j.unknownKeys, key) {
+			s.UnknownContacts, j.unknownKeys = append(s.UnknownContacts, strings.Clone(name)), append(j.unknownKeys, key)
+		}
+	}
 }

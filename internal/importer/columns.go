@@ -14,7 +14,7 @@ type Columns struct {
 	Read map[string]string `json:"read"`
 	// Kept went into the payload, or the data.
 	Kept []string `json:"kept,omitempty"`
-	// Ignored are those of an export that only Duly sets.
+	// Ignored are row numbers, and those of an export that only Duly sets.
 	Ignored []string `json:"ignored,omitempty"`
 }
 

@@ -21,6 +21,11 @@ type member struct {
 	sheet.Value
 }
 
+// numbersRows reports whether a column only counts the rows, and so changes when the sheet is sorted.
+func numbersRows(header string) bool {
+	return slices.ContainsFunc([]string{"序号", "序號", "No.", "#", "＃"}, func(known string) bool { return strings.EqualFold(header, known) })
+}
+
 // content makes a payload, or a reminder's data. It refuses that for which the server would refuse a whole batch.
 func content(field string, own sheet.Value, others []member) ([]byte, error) {
 	value, err := merge(field, own, others)

@@ -26,7 +26,12 @@ type entry[T any] struct {
 
 	id      string
 	derived bool
+	title   string
 	due     time.Time
+	// past says that it is left out, whatever else may be wrong with it.
+	past bool
+	// unknown are the names in it that no contact has.
+	unknown []string
 	// weight is about its size in bytes.
 	weight int
 }
@@ -64,7 +69,9 @@ func (j *job[T]) entryOf(row sheet.Row, columns *Columns) entry[T] {
 			fault = problem.Field(j.shape.Columns[i].Name, "contains the NUL character; remove it")
 		}
 	}
-	if fault != nil {
+	if !e.due.IsZero() && e.due.Before(j.options.SkipBefore) {
+		return entry[T]{past: true}
+	} else if fault != nil {
 		e.cause = fault.Error()
 	}
 	return e

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"hash/maphash"
+	"time"
 
 	"github.com/duly-scheduler/duly/internal/sheet"
 	"github.com/duly-scheduler/duly/wire"
@@ -18,6 +19,8 @@ type Options struct {
 	Default string
 	// Update lets a row change a reminder that exists.
 	Update bool
+	// SkipBefore, unless it is zero, leaves out the rows that are due before it.
+	SkipBefore time.Time
 }
 
 // Import is an open file. The context that it was opened with ends its calls.
@@ -29,6 +32,9 @@ type Import interface {
 	Close() error
 }
 
+// MostUnknownContacts bounds a summary's list of them.
+const MostUnknownContacts = 50
+
 // Summary counts a file's rows by what becomes of them.
 type Summary struct {
 	Rows     int `json:"rows"`
@@ -36,12 +42,17 @@ type Summary struct {
 	Updated  int `json:"updated"`
 	Existing int `json:"existing"`
 	// Finished are reminders that differ from their rows, and are left alone because someone has finished them.
-	Finished int `json:"finished"`
-	Bad      int `json:"bad"`
-	// AtOnce and Missed are among those created or updated.
-	AtOnce  int     `json:"at_once"`
-	Missed  int     `json:"missed"`
-	Columns Columns `json:"columns"`
+	Finished    int `json:"finished"`
+	Bad         int `json:"bad"`
+	SkippedPast int `json:"skipped_past"`
+	// AtOnce, Missed and Unreachable are among those created or updated.
+	AtOnce           int           `json:"at_once"`
+	Missed           int           `json:"missed"`
+	Unreachable      int           `json:"unreachable"`
+	FirstUnreachable *sheet.BadRow `json:"first_unreachable,omitzero"`
+	// UnknownContacts are the first distinct names that made rows bad.
+	UnknownContacts []string `json:"unknown_contacts,omitempty"`
+	Columns         Columns  `json:"columns"`
 }
 
 // ToStore is how many rows Store stores.
@@ -69,6 +80,8 @@ type job[T any] struct {
 	// wanted says, for each row in turn, whether it is to be stored.
 	wanted  []bool
 	summary Summary
+	// unknownKeys are the summary's UnknownContacts, unspaced.
+	unknownKeys []string
 }
 
 func (j *job[T]) Close() error { return j.table.Close() }

@@ -44,6 +44,8 @@ func TestImport(t *testing.T) {
 			"forms": everyFormGivesTheSameTasks, "bad-tasks": everyBadTaskIsListed, "interrupted": anInterruptedImportGoesOn, "changed": aChangedFileIsNoticed,
 			"sheet": anOrdinarySheetSetsReminders, "bad-reminders": everyBadReminderIsListed, "again": whatPeopleDidStands, "past": thePastIsCounted,
 			"headers": theRealColumnsAreTaken,
+			"same-id": anotherSheetsRowIsNotSwallowed, "unknown": unknownPeopleAreGathered, "sorted": sortingChangesNothing, "skip-past": thePastCanBeSkipped,
+			"unreachable": whoCannotBeReachedIsCounted,
 		} {
 			t.Run(name, func(t *testing.T) {
 				must(client.New(node.URL(), "the-admin-token").CreateNamespace(t.Context(), wire.NewNamespace{Name: name}))
@@ -81,7 +83,7 @@ func (s site) check(file importer.Import, want importer.Summary, bad ...string) 
 	var listed []string
 	got := must(file.Check(func(row *sheet.BadRow) { listed = append(listed, row.Error()) }, func(int) {}))
 	want.Columns, want.Bad = got.Columns, len(bad)
-	if want.Rows = want.ToStore() + want.Existing + want.Finished + want.Bad; !reflect.DeepEqual(got, want) {
+	if want.Rows = want.ToStore() + want.Existing + want.Finished + want.SkippedPast + want.Bad; !reflect.DeepEqual(got, want) {
 		s.Fatalf("got %+v\nwant %+v\n%s", got, want, strings.Join(listed, "\n"))
 	}
 	for i, start := range bad {
@@ -213,7 +215,7 @@ good,2099-03-01,lin,,
 good,2099-03-01,lin,,
 d,2099-03-01,1.38E+10,,
 e,2099-03-01,"{""nmae"": ""x""}",,
-`, false), importer.Summary{Created: 1}, `line 2: to: there is no contact "nobody"`, `line 3: policy: there is no policy "none"`, "line 4: url: must be",
+`, false), importer.Summary{Created: 1, UnknownContacts: []string{"nobody", "1.38E+10"}}, `line 2: to: there is no contact "nobody"`, `line 3: policy: there is no policy "none"`, "line 4: url: must be",
 		`line 6: id: "good" is also on line 5`, `line 7: to: there is no contact "1.38E+10"`, "line 8: to[0].nmae")
 }
 
@@ -229,7 +231,8 @@ func whatPeopleDidStands(s site) {
 	}
 	s.store(s.reminders(text, false), importer.Summary{Existing: 1}, `line 3: the reminder "moved" exists, and differs`)
 	stands("moved", "open Lease 2099-06-01")
-	s.store(s.reminders(strings.ReplaceAll(text, "Lease", "Rent"), true), importer.Summary{Updated: 1, Finished: 1})
+	s.store(s.reminders(strings.ReplaceAll(text, "Lease", "Rent"), true), importer.Summary{Updated: 1}, `line 2: the id "done" belongs to "Lease", which is done`)
+	s.store(s.reminders("id,title,due_at,to\ndone,Lease,2099-02-01,lin\n", true), importer.Summary{Finished: 1})
 	stands("moved", "open Rent 2099-03-01")
 	stands("done", "done Lease 2099-03-01")
 	s.store(s.reminders(strings.ReplaceAll(text, "2099", "2100"), true), importer.Summary{Updated: 2})
@@ -242,4 +245,83 @@ func thePastIsCounted(s site) {
 	s.store(s.reminders(text, false), importer.Summary{Created: 4, AtOnce: 2, Missed: 1})
 	s.same(must(s.api.Reminder(s.Context(), "missed")).Steps[0].State, wire.Expired)
 	s.store(s.reminders(text, false), importer.Summary{Existing: 4})
+}
+
+func (s site) apply(documents ...string) {
+	for _, document := range documents {
+		must(s.api.Apply(s.Context(), wire.Apply{Documents: []json.RawMessage{[]byte(document)}}))
+	}
+}
+
+func anotherSheetsRowIsNotSwallowed(s site) {
+	const header = "编号,事项,到期日期,负责人\n"
+	s.store(s.reminders(header+"1,年检,2099/6/1,lin\n2,续租,2099/6/1,lin\n3,保险,2099/6/1,lin\n", false), importer.Summary{Created: 3})
+	must(s.api.FinishReminder(s.Context(), "1"))
+	must(s.api.FinishReminder(s.Context(), "3"))
+	s.store(s.reminders(header+"1,商标续展,2099/5/1,lin\n2,审计,2099/5/1,lin\n3,报税,2099/7/1,lin\n", false), importer.Summary{},
+		`line 2: the id "1" belongs to "年检", which is done or cancelled`, `line 3: the id "2" belongs to "续租"; give this row another id, or give --update`,
+		`line 4: the id "3" belongs to "保险", which is done or cancelled`)
+
+	const unnumbered = "Name,Due date,Owner,Amount\nOffice lease,2099-03-31,lin,"
+	s.store(s.reminders(unnumbered+"1", false), importer.Summary{Created: 1})
+	file := s.reminders(unnumbered+"2", false)
+	defer file.Close()
+	var cause string
+	must(file.Check(func(row *sheet.BadRow) { cause = row.Cause }, func(int) {}))
+	s.same(strings.HasSuffix(cause, "add a column id if they are two things"), true)
+}
+
+func unknownPeopleAreGathered(s site) {
+	s.apply(`{"kind": "Contact", "name": "王芳"}`)
+	s.store(s.reminders("id,due_at,to,escalate_to\na,2099-03-01,王　芳,\nb,2099-03-01,张伟、lin、Ada,Bo\nc,2099-03-01,张　伟、ada,\n", false),
+		importer.Summary{Created: 1, UnknownContacts: []string{"张伟", "Ada", "Bo"}}, `line 3: to: there is no contact "张伟", "Ada";`, "line 4: to: there is no contact")
+	s.same(must(s.api.Reminder(s.Context(), "a")).To[0].Name, "王芳")
+
+	var names []string
+	for n := range importer.MostUnknownContacts + 1 {
+		names = append(names, fmt.Sprint("p", n))
+	}
+	s.check(s.reminders("id,due_at,to\nd,2099-03-01,"+strings.Join(names, "、"), false), importer.Summary{UnknownContacts: names[:importer.MostUnknownContacts]}, "line 2: to:")
+}
+
+func sortingChangesNothing(s site) {
+	for i, header := range []string{"序号", "No.", "NO.", "#"} {
+		text := fmt.Sprintf("%s,title,due,to\n%d,Lease,2099-03-01,lin\n", header, i+1)
+		want := importer.Summary{Existing: 1}
+		if i == 0 {
+			want = importer.Summary{Created: 1}
+		}
+		s.same(s.store(s.reminders(text, false), want).Ignored, []string{header})
+		s.same(s.store(s.tasks(text), want).Ignored, []string{header})
+	}
+}
+
+func thePastCanBeSkipped(s site) {
+	o := options("renewal")
+	o.SkipBefore = time.Date(2099, 1, 1, 4, 0, 0, 0, time.UTC)
+	// An old row is left out although its owner is unknown, and does not take its id. The day that has begun is not past.
+	s.store(must(importer.Reminders(s.Context(), s.api, strings.NewReader("id,due_at,to\na,2098-12-31,gone\na,2099-01-01,lin\nb,2020-01-01,lin\n"), o)),
+		importer.Summary{Created: 1, SkippedPast: 2})
+	s.same(len(must(s.api.Reminders(s.Context(), wire.ReminderQuery{}, wire.Page{})).Items), 1)
+	o.Default = "orders"
+	s.store(must(importer.Tasks(s.Context(), s.api, strings.NewReader("id,at,after\na,2020-01-01,\nb,,7d\nc,2099-01-02,\n"), o)), importer.Summary{Created: 2, SkippedPast: 1})
+	s.same(len(must(s.api.Tasks(s.Context(), wire.Filter{Target: "orders"}, wire.Page{})).Items), 2)
+}
+
+func whoCannotBeReachedIsCounted(s site) {
+	s.apply(`{"kind": "Target", "name": "mail", "type": "email", "host": "127.0.0.1", "from": "duly@example.com", "preview": true}`,
+		`{"kind": "Contact", "name": "wu", "addresses": {"email": "wu@example.com"}}`,
+		`{"kind": "Policy", "name": "renewal", "via": "mail", "steps": [{"before": "7d"}]}`,
+		`{"kind": "Policy", "name": "both", "via": "mail", "fallback": {"via": "inbox"}, "steps": [{"before": "7d"}]}`,
+		`{"kind": "Policy", "name": "up", "steps": [{"before": "7d", "via": "mail"}, {"overdue": "1d", "escalate": true}]}`)
+	s.check(s.reminders(`id,due_at,to,policy,escalate_to
+contact,2099-03-01,wu,,
+phone,2099-03-01,13800138000,,
+address,2099-03-01,ada@example.com,,
+second,2099-03-01,wu、lin,,
+fallback,2099-03-01,lin,both,
+inbox,2099-03-01,lin,late,
+escalated,2099-03-01,wu,up,lin
+step,2099-03-01,lin,up,
+`, false), importer.Summary{Created: 8, Unreachable: 3, FirstUnreachable: &sheet.BadRow{Line: 3, Cause: `"13800138000" has no email address that the target "mail" can use`}})
 }

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/mail"
@@ -18,20 +17,29 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// contacts gives the name of each defined one, by itself and, unless two would share that, in lower case.
-type contacts map[string]string
+// spellings are the ways in which a cell may give a contact's name, the closest first.
+var spellings = [...]func(string) string{func(name string) string { return name }, plain, unspaced}
 
-func listContacts(ctx context.Context, api *client.Client) (contacts, error) {
-	known := contacts{}
+// unspaced undoes the padding that lines up a name of two characters with those of three.
+func unspaced(name string) string { return strings.Join(strings.Fields(plain(name)), "") }
+
+// contacts gives the name of each defined one by each spelling, unless two would share that.
+type contacts [len(spellings)]map[string]string
+
+func listContacts(ctx context.Context, api *client.Client) (known contacts, err error) {
+	for i := range known {
+		known[i] = map[string]string{}
+	}
 	for page := (wire.Page{Limit: wire.MaxPageSize}); ; {
 		list, err := api.Definitions(ctx, wire.KindContact, page)
 		for _, d := range list.Items {
-			if other, shared := known[plain(d.Name)]; !shared {
-				known[plain(d.Name)] = d.Name
-			} else if other != plain(d.Name) {
-				known[plain(d.Name)] = ""
+			for i, spell := range spellings {
+				key, name := spell(d.Name), d.Name
+				if _, shared := known[i][key]; shared {
+					name = ""
+				}
+				known[i][key] = name
 			}
-			known[d.Name] = d.Name
 		}
 		if page.Cursor = list.Next; err != nil || list.Next == "" {
 			return known, err
@@ -39,8 +47,8 @@ func listContacts(ctx context.Context, api *client.Client) (contacts, error) {
 	}
 }
 
-// recipients reads a cell that lists people, in words or as the API's JSON.
-func (c contacts) recipients(field, text string) (people []wire.Recipient, err error) {
+// recipients reads a cell that lists people, in words or as the API's JSON. Names that are unknown are an error too.
+func (c contacts) recipients(field, text string) (people []wire.Recipient, unknown []string, err error) {
 	if strings.HasPrefix(text, "{") {
 		text = "[" + text + "]"
 	}
@@ -50,22 +58,28 @@ func (c contacts) recipients(field, text string) (people []wire.Recipient, err e
 			items = append(items, appendText(nil, name))
 		}
 	} else if strictjson.Decode([]byte(text), &items) != nil {
-		return nil, fmt.Errorf("%s: %s is not a JSON list; write the people with commas between them", field, problem.Quote(text))
+		return nil, nil, fmt.Errorf("%s: %s is not a JSON list; write the people with commas between them", field, problem.Quote(text))
 	}
 	people = make([]wire.Recipient, len(items))
 	for i, item := range items {
 		var person wire.InlineContact
 		if json.Unmarshal(item, &person.Name) == nil {
-			people[i], err = c.recipient(field, person.Name)
+			var found bool
+			if people[i], found = c.recipient(person.Name); !found {
+				unknown = append(unknown, person.Name)
+			}
 		} else {
 			err = problem.Under(fmt.Sprintf("%s[%d]", field, i), strictjson.Decode(item, &person))
 			people[i] = wire.Recipient{Name: person.Name, Contact: &person.Contact}
 		}
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	return people, nil
+	if unknown != nil {
+		return nil, unknown, noContacts(field, unknown)
+	}
+	return people, nil, nil
 }
 
 var (
@@ -75,17 +89,29 @@ var (
 )
 
 // recipient is the contact of that name, or else the person who has that address.
-func (c contacts) recipient(field, text string) (wire.Recipient, error) {
-	if name := cmp.Or(c[text], c[plain(text)]); name != "" {
-		return wire.Recipient{Name: name}, nil
+func (c contacts) recipient(text string) (_ wire.Recipient, found bool) {
+	for i, spell := range spellings {
+		if name := c[i][spell(text)]; name != "" {
+			return wire.Recipient{Name: name}, true
+		}
 	}
 	narrow := width.Fold.String(text)
 	if number := phoneMarks.Replace(narrow); phoneNumber.MatchString(number) {
-		return wire.Recipient{Contact: &wire.Contact{Addresses: map[string]string{"phone": number}}}, nil
+		return wire.Recipient{Contact: &wire.Contact{Addresses: map[string]string{"phone": number}}}, true
 	}
 	if email, err := mail.ParseAddress(strings.TrimPrefix(narrow, "mailto:")); err == nil {
-		return wire.Recipient{Name: email.Name, Contact: &wire.Contact{Addresses: map[string]string{"email": email.Address}}}, nil
+		return wire.Recipient{Name: email.Name, Contact: &wire.Contact{Addresses: map[string]string{"email": email.Address}}}, true
 	}
-	return wire.Recipient{}, problem.Field(field,
-		"there is no contact %s; write an email address or a phone number, name a column of those with --column %s=HEADER, or define the contact with duly apply", problem.Quote(text), field)
+	return wire.Recipient{}, false
+}
+
+// noContacts is the fault of a cell with names that no contact has.
+func noContacts(field string, names []string) error {
+	const most = 10
+	var quoted []string
+	for _, name := range names[:min(len(names), most)] {
+		quoted = append(quoted, problem.Quote(name))
+	}
+	return problem.Field(field,
+		"there is no contact %s; write an email address or a phone number, name a column of those with --column %s=HEADER, or define the contact with duly apply", strings.Join(quoted, ", "), field)
 }

@@ -95,16 +95,18 @@ func (k reminders) read(row sheet.Row, columns *Columns) (e entry[wire.NewRemind
 	if zone != nil {
 		r.Zone = zone.String()
 	}
-	if r.To, err = k.recipients("to", v[reminderTo].Text); err != nil {
-		return e, err
-	}
-	if r.EscalateTo, err = k.recipients("escalate_to", v[reminderEscalateTo].Text); err != nil {
+	to, unknown, toErr := k.recipients("to", v[reminderTo].Text)
+	escalateTo, alsoUnknown, err := k.recipients("escalate_to", v[reminderEscalateTo].Text)
+	r.To, r.EscalateTo, e.title, e.unknown = to, escalateTo, r.Title, append(unknown, alsoUnknown...)
+	if err = cmp.Or(toErr, err); err != nil {
 		return e, err
 	}
 	var others []member
 	for header, value := range row.Others() {
-		columns.noteOther(header, true)
-		others = append(others, member{header, value})
+		kept := !numbersRows(header)
+		if columns.noteOther(header, kept); kept {
+			others = append(others, member{header, value})
+		}
 	}
 	if r.Data, err = content("data", v[reminderData], others); err != nil {
 		return e, err

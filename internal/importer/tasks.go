@@ -82,7 +82,7 @@ func (k tasks) read(row sheet.Row, columns *Columns) (e entry[wire.NewTask], err
 		After: wire.Duration(width.Fold.String(v[taskAfter].Text)), ExpiresAfter: wire.Duration(width.Fold.String(v[taskExpiresAfter].Text)),
 	}
 	if e.id = t.ID; v[taskAt].Text != "" {
-		t.At = wire.At(v[taskAt].Time)
+		t.At, e.due = wire.At(v[taskAt].Time), v[taskAt].Time
 	}
 	if t.AfterParameter, err = readParameter(v[taskAfterParameter].Text); err != nil {
 		return e, err
@@ -92,7 +92,7 @@ func (k tasks) read(row sheet.Row, columns *Columns) (e entry[wire.NewTask], err
 	}
 	var others []member
 	for header, value := range row.Others() {
-		kept := !slices.Contains(readOnly, header)
+		kept := !slices.Contains(readOnly, header) && !numbersRows(header)
 		if columns.noteOther(header, kept); kept {
 			others = append(others, member{header, value})
 		}

@@ -2,11 +2,13 @@ package reminder
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/duly-scheduler/duly/internal/audit"
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/internal/target"
 	"github.com/duly-scheduler/duly/internal/workdays"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -18,6 +20,10 @@ func (s *Service) CheckBatch(ctx context.Context, actor audit.Actor, batch wire.
 		return check, err
 	}
 	err = s.DB.Read(ctx, func(tx *store.Tx) error {
+		targets, err := s.channels.Current(tx)
+		if err != nil {
+			return err
+		}
 		w := &work{Service: s, actor: actor, tx: tx, calendars: workdays.NewFinder(tx)}
 		check.Items = make([]wire.ItemCheck, 0, len(requests))
 		for first := 0; first < len(requests); first += setChunk {
@@ -30,7 +36,7 @@ func (s *Service) CheckBatch(ctx context.Context, actor audit.Actor, batch wire.
 				return err
 			}
 			for _, one := range chunk {
-				check.Items = append(check.Items, one.foresee(tx.Now()))
+				check.Items = append(check.Items, one.foresee(tx.Now(), targets.In(actor.Namespace)))
 			}
 		}
 		return nil
@@ -39,7 +45,7 @@ func (s *Service) CheckBatch(ctx context.Context, actor audit.Actor, batch wire.
 }
 
 // foresee says what a prepared setting would do.
-func (s *setting) foresee(now int64) wire.ItemCheck {
+func (s *setting) foresee(now int64, targets map[string]*target.Target) wire.ItemCheck {
 	item := wire.ItemCheck{Effect: wire.Created}
 	var told []recipient // for them, nothing that has come due is repeated
 	switch r := s.row; {
@@ -48,20 +54,36 @@ func (s *setting) foresee(now int64) wire.ItemCheck {
 	case s.effect == wire.Unchanged:
 		return wire.ItemCheck{Effect: wire.Unchanged}
 	case r != nil:
-		item.Effect, item.Stored = wire.Updated, &wire.StoredReminder{State: r.state, DueAt: wire.UnixMilli(r.dueAt)}
+		item.Effect, item.Stored = wire.Updated, &wire.StoredReminder{State: r.state, DueAt: wire.UnixMilli(r.dueAt), Title: r.Title}
 		if !s.startsAfresh() {
 			told = r.everyone()
 		}
 	}
 	for _, c := range s.planned.climbers {
-		if slices.ContainsFunc(told, func(to recipient) bool { return to.Name == c.Name }) {
-			continue
-		}
+		isNew := !slices.ContainsFunc(told, func(to recipient) bool { return to.Name == c.Name })
 		// Without a history, each rung keeps its place.
 		for i, fitted := range fit(slices.Clone(c.rungs), s.dueAt, now, c.hours, history{}) {
-			item.AtOnce = item.AtOnce || (fitted.end == "" && c.rungs[i].at <= now)
-			item.Missed = item.Missed || fitted.end == wire.Expired
+			if isNew {
+				item.AtOnce = item.AtOnce || (fitted.end == "" && c.rungs[i].at <= now)
+				item.Missed = item.Missed || fitted.end == wire.Expired
+			}
+			if fitted.end == "" && item.Unreachable == "" {
+				item.Unreachable = s.planned.whyUnreachable(c, fitted.step, targets)
+			}
 		}
 	}
 	return item
+}
+
+// whyUnreachable is empty if a person has an address for a step's channel, or for the fallback.
+func (p *plan) whyUnreachable(c climber, step int, targets map[string]*target.Target) string {
+	reaches := func(via string) bool {
+		t := targets[via]
+		return t == nil || t.Vendor == nil || t.Vendor.Needs == nil || t.Vendor.Needs.IsAmong(c.addresses)
+	}
+	via := p.steps[step].via
+	if reaches(via) || (p.Fallback != nil && reaches(p.Fallback.Via)) {
+		return ""
+	}
+	return fmt.Sprintf("%s has no %s address that the target %s can use", problem.Quote(c.Name), targets[via].Vendor.Needs.Kinds[0], problem.Quote(via))
 }

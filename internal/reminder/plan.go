@@ -32,7 +32,8 @@ type plan struct {
 type climber struct {
 	recipient
 	hours
-	rungs []rung
+	rungs     []rung
+	addresses map[string]string
 }
 
 func (w *work) planFor(p *policy, dueAt int64, c *content, known contacts) (*plan, error) {
@@ -59,7 +60,7 @@ func (w *work) planFor(p *policy, dueAt int64, c *content, known contacts) (*pla
 		if planned.messages += len(rungs); planned.messages > maxSteps {
 			return nil, problem.Field("to", "would get more than %d messages in all; set a reminder for each group", maxSteps)
 		}
-		planned.climbers = append(planned.climbers, climber{to, h, rungs})
+		planned.climbers = append(planned.climbers, climber{to, h, rungs, known.of(to).Addresses})
 		_, _ = fmt.Fprintf(shape, " %q %s %s", to.Name, p.group(to), zone)
 		for _, r := range rungs {
 			_, _ = fmt.Fprint(shape, " ", r.at)

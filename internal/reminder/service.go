@@ -33,6 +33,7 @@ type Service struct {
 	Barred func(ctx context.Context, item Item, to string) (why string, err error)
 
 	policies *catalog.Cache[policy]
+	channels *target.Directory
 	// earlier holds the versions of policies that reminders were planned by, under [2]int64{id, version}.
 	earlier sync.Map
 	links   links
@@ -44,7 +45,7 @@ type Service struct {
 
 // NewService returns the service, and makes it the owner of the steps' tasks.
 func NewService(ctx context.Context, config Config) (*Service, error) {
-	s := &Service{Config: config, policies: catalog.NewCache(wire.KindPolicy, compile)}
+	s := &Service{Config: config, policies: catalog.NewCache(wire.KindPolicy, compile), channels: config.Targets.NewDirectory()}
 	s.links.base = strings.TrimRight(config.PublicURL, "/") + LinkPath
 	config.Tasks.Own(wire.KindPolicy, s)
 	return s, config.DB.Write(ctx, func(tx *store.Tx) error {

@@ -33,6 +33,16 @@ type Address struct {
 	Usable func(string) bool
 }
 
+// IsAmong reports whether the first of its kinds that a contact has is usable.
+func (a *Address) IsAmong(addresses map[string]string) bool {
+	for _, kind := range a.Kinds {
+		if address := addresses[kind]; address != "" {
+			return a.Usable(address)
+		}
+	}
+	return len(a.Kinds) == 0
+}
+
 // Receipter is a Sender that can ask what became of a send whose outcome was unknown.
 type Receipter interface {
 	// Receipt sends nothing. It gives accepted or refused if the service has the message on record, and else unknown.
