@@ -72,7 +72,7 @@ func (f *fixture) node(name string, db *store.DB) *Service {
 	reminders, err := reminder.NewService(f.T.Context(), reminder.Config{DB: db, Tasks: f.Tasks, Targets: f.Kind})
 	f.Must(err)
 	scans := new(scan.Service)
-	scans.Start(scan.Config{DB: db, Tasks: f.Tasks})
+	scans.Start(scan.Config{DB: db, Tasks: f.Tasks, Reminders: reminders})
 	return NewService(Config{
 		DB: db, Targets: f.Targets, Kind: f.Kind, Scans: scans, Reminders: reminders, Node: name, PublicURL: "https://duly.example.com/",
 		Every: every, Log: slog.New(slog.NewTextHandler(f, nil)), Elapsed: func() time.Duration { return f.elapsed },
