@@ -39,7 +39,11 @@ func TestImport(t *testing.T) {
 		ctx, stop := context.WithCancel(context.Background())
 		stopped := make(chan error, 1)
 		go func() { stopped <- node.Run(ctx) }()
-		t.Cleanup(func() { stop(); <-stopped })
+		t.Cleanup(func() {
+			if stop(); <-stopped != nil {
+				t.Error("the server did not stop in good order")
+			}
+		})
 		for name, test := range map[string]func(site){
 			"forms": everyFormGivesTheSameTasks, "bad-tasks": everyBadTaskIsListed, "interrupted": anInterruptedImportGoesOn, "changed": aChangedFileIsNoticed,
 			"sheet": anOrdinarySheetSetsReminders, "bad-reminders": everyBadReminderIsListed, "again": whatPeopleDidStands, "past": thePastIsCounted,
@@ -214,9 +218,9 @@ c,2099-03-01,lin,,ftp://x
 good,2099-03-01,lin,,
 good,2099-03-01,lin,,
 d,2099-03-01,1.38E+10,,
-e,2099-03-01,"{""nmae"": ""x""}",,
+e,2099-03-01,"{""nickname"": ""x""}",,
 `, false), importer.Summary{Created: 1, UnknownContacts: []string{"nobody", "1.38E+10"}}, `line 2: to: there is no contact "nobody"`, `line 3: policy: there is no policy "none"`, "line 4: url: must be",
-		`line 6: id: "good" is also on line 5`, `line 7: to: there is no contact "1.38E+10"`, "line 8: to[0].nmae")
+		`line 6: id: "good" is also on line 5`, `line 7: to: there is no contact "1.38E+10"`, "line 8: to[0].nickname")
 }
 
 func whatPeopleDidStands(s site) {

@@ -97,7 +97,7 @@ func (k reminders) read(row sheet.Row, columns *Columns) (e entry[wire.NewRemind
 	}
 	to, unknown, toErr := k.recipients("to", v[reminderTo].Text)
 	escalateTo, alsoUnknown, err := k.recipients("escalate_to", v[reminderEscalateTo].Text)
-	r.To, r.EscalateTo, e.title, e.unknown = to, escalateTo, r.Title, append(unknown, alsoUnknown...)
+	r.To, r.EscalateTo, e.title, e.unknown = to, escalateTo, r.Title, slices.Concat(unknown, alsoUnknown)
 	if err = cmp.Or(toErr, err); err != nil {
 		return e, err
 	}

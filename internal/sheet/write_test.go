@@ -137,7 +137,7 @@ func TestHowValuesAreWritten(t *testing.T) {
 func TestAWorkbookRefusesWhatItCannotHold(t *testing.T) {
 	for text, fits := range map[string]bool{strings.Repeat("单", 32_767): true, strings.Repeat("a", 32_768): false, strings.Repeat("😀", 16_384): false} {
 		_, err := contentOf([]string{"id", "payload"}, []any{"big", text}).Write(io.Discard, XLSX, time.UTC)
-		if fits != (err == nil) || !fits && !(errors.Is(err, ErrTooLarge) && strings.Contains(err.Error(), `the payload of "big" has more; export it as CSV`)) {
+		if fits != (err == nil) || !fits && (!errors.Is(err, ErrTooLarge) || !strings.Contains(err.Error(), `the payload of "big" has more; export it as CSV`)) {
 			t.Errorf("%d bytes: %v", len(text), err)
 		}
 	}

@@ -97,7 +97,8 @@ func (w *workbookWriter) row(entries []entry) error {
 			line = fmt.Appendf(line, `<c r="%s" s="%d" t="inlineStr"><is><t xml:space="preserve">%s</t></is></c>`, place, style, escapeCell(e.text))
 		}
 	}
-	w.line = append(line, "</row>"...)
+	line = append(line, "</row>"...)
+	w.line = line
 	_, err := w.sheet.Write(w.line)
 	return err
 }
