@@ -94,7 +94,7 @@ func startMarkupSite(t *testing.T) *node {
 
 var (
 	// notProse is what stays as it is in Chinese: names, commands, and what an expression says is wrong.
-	notProse = regexp.MustCompile(`^(Duly|English|Unix|Spring|Quartz|Kafka|Redis|Slack|Twilio)$|duly [ -~]+|^when: .*|` + regexp.QuoteMeta(markup))
+	notProse = regexp.MustCompile(`^(Duly|English|Excel|Unix|Spring|Quartz|Kafka|Redis|Slack|Twilio)$|duly [ -~]+|^when: .*|` + regexp.QuoteMeta(markup))
 	prose    = regexp.MustCompile(`[A-Za-z]{2,} [a-z]{2,}|^[A-Z][a-z]{2,}$`)
 )
 

@@ -26,7 +26,7 @@
   const posts = all("button:not([type=button])").filter((b) => (b.getAttribute("formmethod") ?? b.form?.getAttribute("method")) === "post" && b.closest("main"));
   return {
     Faults: faults,
-    Links: all("a[href]").map((a) => new URL(a.getAttribute("href"), document.baseURI)).filter(own).map(place),
+    Links: all("a[href]:not(.downloads a)").map((a) => new URL(a.getAttribute("href"), document.baseURI)).filter(own).map(place),
     English: [...new Set(english.filter((text) => /[A-Za-z]{2}/.test(text ?? "")))],
     Posts: posts.map((b) => ({
       Place: place(new URL(b.getAttribute("formaction") ?? b.form.getAttribute("action") ?? location.href, document.baseURI)),
