@@ -4,7 +4,6 @@ package importer
 
 import (
 	"context"
-	"errors"
 	"hash/maphash"
 	"time"
 
@@ -87,36 +86,3 @@ type job[T any] struct {
 func (j *job[T]) Close() error { return j.table.Close() }
 
 func (j *job[T]) key(id string) uint64 { return maphash.String(j.seed, id) }
-
-var errChanged = errors.New("the file has changed since it was checked")
-
-func (j *job[T]) Store(progress func(int)) (stored int, err error) {
-	if j.summary.ToStore() == 0 {
-		return 0, nil
-	}
-	entries := func(yield func(entry[T], error) bool) {
-		row := -1
-		for e, err := range j.entries(nil) {
-			switch row++; {
-			case err != nil:
-			case row >= len(j.wanted):
-				err = errChanged
-			case !j.wanted[row]:
-				continue
-			case e.cause != "" || j.lines[j.key(e.id)] != e.line:
-				err = errChanged
-			}
-			if !yield(e, err) {
-				return
-			}
-		}
-	}
-	err = inBatches(j.ctx, entries, func(ctx context.Context, b *batch[T]) error { return j.store(ctx, b.requests) }, func(b *batch[T]) {
-		stored += len(b.requests)
-		progress(stored)
-	})
-	if err == nil && stored != j.summary.ToStore() {
-		err = errChanged
-	}
-	return stored, err
-}
