@@ -64,7 +64,8 @@ func TestCompare(t *testing.T) {
 		equal(t, "only old by label", states(got.OnlyOld), []string{"o-waiting:scheduled"})
 
 		s.write("excel.csv", "\ufeff发送记录\r\nRef;发送时间\r\nheld;"+sent["held"].Add(8*time.Hour).Format("2006/1/2 15:04:05")+"\r\n")
-		contains(t, n.duly("compare", "excel.csv", "--target", "shadow", "--column", "id=ref", "--zone", "Asia/Shanghai", "--tolerance", "1h"), "The two agree")
+		contains(t, n.duly("compare", "excel.csv", "--target", "shadow", "--column", "id=ref", "--zone", "Asia/Shanghai", "--tolerance", "1h"),
+			"The header is on line 2.", `"发送时间" as time`, "The two agree")
 
 		var many strings.Builder
 		for i := range 25 {

@@ -56,7 +56,7 @@ duly compare - --column id=order_ref --column time=closed_at --json < sent.csv`,
 		if query.To, err = a.zone.bound("to", to); err != nil {
 			return err
 		}
-		old, err := readTable(cmd, a, args[0], func(r io.Reader) (compare.Sends, error) {
+		old, err := readTable(cmd, a, args[0], func(r io.Reader) (compare.File, error) {
 			return compare.Read(cmd.Context(), r, options(), func(bad *sheet.BadRow) { a.notef("%s", bad) })
 		})
 		if err != nil {

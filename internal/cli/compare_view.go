@@ -55,7 +55,7 @@ func comparisonText(r compare.Report, z zone) string {
 		}
 		return []string{r.Repeated[i].ID, number(len(all)), strings.Join(times, ", ") + wordIf(len(all) > shownRepeats, ", …")}
 	})
-	return linef("From %s to %s (%s)", z.short(r.From), z.short(r.To), z) + "\n" + counts.flush() + lists + wordIf(r.Agree, "\nThe two agree.\n")
+	return readingText(r.Columns.Source, r.Columns.Read) + linef("From %s to %s (%s)", z.short(r.From), z.short(r.To), z) + "\n" + counts.flush() + lists + wordIf(r.Agree, "\nThe two agree.\n")
 }
 
 // differenceName adds the task's id where a label was matched.

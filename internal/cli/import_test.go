@@ -51,6 +51,14 @@ func TestAnImportSkipsThePastAndWarnsOfWhoCannotBeReached(t *testing.T) {
 	}
 }
 
+func TestAnImportWarnsOfARoundedNumber(t *testing.T) {
+	newMockServer(t, map[string]string{"POST /v1/tasks/batch/check": `{"items": [{"effect": "created"}]}`, "POST /v1/tasks/batch": `{"created": 1}`})
+	got := invoke("task import - --target orders", "id,after,order\na,1h,1.23E+17\n")
+	if got.status != exitOK || !strings.Contains(got.stderr, `1 task will keep a number that may have lost digits. The first is on line 2: order: "1.23E+17" was turned`) {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestMissingContactsComeAsOneCommand(t *testing.T) {
 	newMockServer(t, map[string]string{"GET /v1/contacts?limit=1000": `{"items": []}`})
 	names := []string{"张　伟", "007", "Wu Li", `O'Neil "$HOME": duly x`, "a\nEND\nb\u3000\u202e"}

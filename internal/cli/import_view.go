@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/width"
@@ -68,25 +66,13 @@ func (i *importing) printResult(r importResult, failure error) error {
 func countIf(n int, what string) string { return wordIf(n > 0, fmt.Sprint(n, " ", what)) }
 
 // columnsText names the columns that were not simply read under their own names.
-func (i *importing) columnsText(c importer.Columns) (text string) {
-	var renamed []string
-	for _, name := range slices.Sorted(maps.Keys(c.Read)) {
-		if header := c.Read[name]; header != name {
-			renamed = append(renamed, fmt.Sprintf("%q as %s", header, name))
-		}
-	}
+func (i *importing) columnsText(c importer.Columns) string {
+	text := readingText(c.Source, c.Read)
 	line := func(format string, items []string) {
 		if len(items) > 0 {
 			text += linef(format, strings.Join(items, ", "))
 		}
 	}
-	if c.Sheet != "" {
-		text += linef("Read the sheet %q, with its header on line %d.", c.Sheet, c.HeaderLine)
-	} else if c.HeaderLine > 1 {
-		text += linef("The header is on line %d.", c.HeaderLine)
-	}
-	line("Sheets that have rows and were not read: %s. To import one, name it with --sheet.", c.UnreadSheets)
-	line("Read %s.", renamed)
 	line("Kept in the "+i.content+": %s.", c.Kept)
 	line("Ignored, since they number the rows or only Duly sets them: %s. To keep one, give it another header.", c.Ignored)
 	if len(c.Read) > 0 && c.Read["id"] == "" {
@@ -107,6 +93,9 @@ func (i *importing) warnings(s importer.Summary) (text string) {
 	}
 	if s.Unreachable > 0 {
 		text += linef("%s will not reach everyone. The first is on %s. Add the address, or give the policy a fallback.", counted(s.Unreachable, i.noun), s.FirstUnreachable)
+	}
+	if s.Rounded > 0 {
+		text += linef("%s will keep a number that may have lost digits. The first is on %s.", counted(s.Rounded, i.noun), s.FirstRounded)
 	}
 	return text
 }

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -51,4 +53,26 @@ func readTable[T any](cmd *cobra.Command, a *app, path string, read func(io.Read
 		return value, fmt.Errorf("%s: %w", path, err)
 	}
 	return value, nil
+}
+
+// readingText says which part of a table was read, and names the columns that were not under their own names.
+func readingText(source sheet.Source, read map[string]string) (text string) {
+	if source.Sheet != "" {
+		text = linef("Read the sheet %q%s.", source.Sheet, wordIf(source.HeaderLine > 0, fmt.Sprint(", with its header on line ", source.HeaderLine)))
+	} else if source.HeaderLine > 1 {
+		text = linef("The header is on line %d.", source.HeaderLine)
+	}
+	if len(source.UnreadSheets) > 0 {
+		text += linef("Sheets that have rows and were not read: %s. To read one, name it with --sheet.", strings.Join(source.UnreadSheets, ", "))
+	}
+	var renamed []string
+	for _, name := range slices.Sorted(maps.Keys(read)) {
+		if header := read[name]; header != name {
+			renamed = append(renamed, fmt.Sprintf("%q as %s", header, name))
+		}
+	}
+	if renamed != nil {
+		text += linef("Read %s.", strings.Join(renamed, ", "))
+	}
+	return text
 }

@@ -56,7 +56,8 @@ func newTask(t wire.Task, listed bool) task {
 }
 
 // Run compares the old system's sends with Duly's tasks.
-func Run(ctx context.Context, c *client.Client, old Sends, q Query) (Report, error) {
+func Run(ctx context.Context, c *client.Client, file File, q Query) (Report, error) {
+	old := file.Sends
 	if err := q.settleWindow(old); err != nil {
 		return Report{}, err
 	}
@@ -68,7 +69,7 @@ func Run(ctx context.Context, c *client.Client, old Sends, q Query) (Report, err
 		return Report{}, err
 	}
 	r := Report{
-		From: wire.Time{Time: q.From}, To: wire.Time{Time: q.To}, ToleranceMS: q.Tolerance.Milliseconds(),
+		From: wire.Time{Time: q.From}, To: wire.Time{Time: q.To}, ToleranceMS: q.Tolerance.Milliseconds(), Columns: file.Columns,
 		OnlyOld: []Difference{}, OnlyDuly: []Difference{}, Apart: []Difference{}, Repeated: []Repeat{},
 	}
 	for id, times := range old {

@@ -25,6 +25,8 @@ type Report struct {
 	OnlyDuly []Difference `json:"only_duly"`
 	Apart    []Difference `json:"time_differs"`
 	Repeated []Repeat     `json:"repeated"`
+
+	Columns Columns `json:"columns"`
 }
 
 // Difference is one send on which the two do not agree.

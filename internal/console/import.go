@@ -82,6 +82,12 @@ func explain(bad *sheet.BadRow) badRow {
 	return row
 }
 
+// FirstRounded splits the warning at its header, so that the rest can be translated.
+func (p importPage) FirstRounded() wire.FieldError {
+	header, rest, _ := strings.Cut(p.Summary.FirstRounded.Cause, `: "`)
+	return wire.FieldError{Field: header, Message: `"` + rest}
+}
+
 // MaxMiB is the limit of an upload.
 func (importPage) MaxMiB() int { return maxUploadBytes >> 20 }
 
@@ -114,7 +120,7 @@ func (v *visit) importFile(p *importPage) error {
 // Finding is what a visitor confirms.
 func (p importPage) Finding() string {
 	s := p.Summary
-	return strings.Join([]string{number(s.Created), number(s.Updated), number(s.Bad), number(s.AtOnce), number(s.Missed), number(s.Unreachable)}, " ")
+	return strings.Join([]string{number(s.Created), number(s.Updated), number(s.Bad), number(s.AtOnce), number(s.Missed), number(s.Unreachable), number(s.Rounded)}, " ")
 }
 
 func (v *visit) checkUpload(p *importPage) (file importer.Import, err error) {
@@ -149,6 +155,9 @@ func (v *visit) importOptions() (importer.Options, error) {
 		} else if name != "" {
 			return o, problem.Field("columns", "%s", v.T("Write one NAME=HEADER on each line, such as to=Email."))
 		}
+	}
+	if v.Value("skip_past") == "true" {
+		o.SkipBefore = v.Now
 	}
 	var err error
 	if o.Zone, err = timeparse.Zone(cmp.Or(v.Value("zone"), v.Zone.String())); err != nil {

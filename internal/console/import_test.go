@@ -78,6 +78,19 @@ func TestAnImportWarnsOfWhoCannotBeReached(t *testing.T) {
 	producer.with("duly_language", "zh").upload(place, file, "default", "renewal").is(200, "1 行有人将收不到提醒", `"13800138000" 缺少可用的`)
 }
 
+func TestAnImportSkipsThePastAndWarnsOfARoundedNumber(t *testing.T) {
+	s := start(t)
+	s.apply(`{"kind": "Policy", "name": "renewal", "steps": [{"before": "7d"}]}`)
+	const place, file = "/reminders/import", "id,due,to,合同号码\nold,2020-01-01,13800138000,\nnew,2099-01-01,13800138000,1.23E+17\n"
+	producer, fields := s.as(wire.Producer), []string{"default", "renewal", "skip_past", "true"}
+	producer.with("duly_language", "zh").upload(place, file, fields...).is(200, "1 行已过到期时间", `<code>合同号码</code> "1.23E+17" 已被转成数字`)
+	checked := s.as(wire.Producer).upload(place, file, fields...).is(200, "1 row is in the past, and is left out.", "1 row will keep a number that may have lost digits.", "Import 1 row")
+	s.as(wire.Producer).upload(place, "", checked.confirmation(fields...)...).is(200, "1 row was imported.")
+	if got := must(s.api.Reminders(t.Context(), wire.ReminderQuery{}, wire.Page{})).Items; len(got) != 1 || got[0].ID != "new" {
+		t.Errorf("stored %+v", got)
+	}
+}
+
 func TestAnUploadIsHeldToItsLimit(t *testing.T) {
 	producer := start(t).as(wire.Producer)
 	producer.upload("/tasks/import", strings.Repeat("x", 10<<20+1), "default", "orders").is(413, "The file is over 10 MiB", `value="orders"`)

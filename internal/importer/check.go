@@ -107,6 +107,11 @@ func (j *job[T]) judge(e entry[T], check wire.ItemCheck) (cause string) {
 			s.FirstUnreachable = &sheet.BadRow{Line: e.line, Cause: check.Unreachable}
 		}
 	}
+	if e.rounded != "" {
+		if s.Rounded++; s.Rounded == 1 {
+			s.FirstRounded = &sheet.BadRow{Line: e.line, Cause: e.rounded}
+		}
+	}
 	return ""
 }
 

@@ -27,13 +27,7 @@ func (c *Columns) noteRead(shape sheet.Shape, row sheet.Row) {
 	} else if c.Read == nil {
 		c.Read = map[string]string{}
 	}
-	for i, column := range shape.Columns {
-		// A date may have a time of day beside it only in a later row.
-		header, noted := row.Header(i), c.Read[column.Name]
-		if row.Values[i].Text != "" && (noted == "" || strings.HasPrefix(header, noted+" + ")) {
-			c.Read[column.Name] = header
-		}
-	}
+	row.NoteHeaders(shape, c.Read)
 }
 
 func (c *Columns) noteOther(header string, kept bool) {

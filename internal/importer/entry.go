@@ -32,8 +32,17 @@ type entry[T any] struct {
 	past bool
 	// unknown are the names in it that no contact has.
 	unknown []string
+	// rounded explains the first of its values that a spreadsheet seems to have rounded.
+	rounded string
 	// weight is about its size in bytes.
 	weight int
+}
+
+// noteRounded only warns, since 1.23E+17 may be a measurement.
+func (e *entry[T]) noteRounded(header string, value sheet.Value) {
+	if value.Rounded && e.rounded == "" {
+		e.rounded = header + ": " + value.Loss().Error()
+	}
 }
 
 func open[T any](ctx context.Context, k kind[T], file io.Reader, shape sheet.Shape, options Options) (Import, error) {
@@ -65,6 +74,7 @@ func (j *job[T]) entryOf(row sheet.Row, columns *Columns) entry[T] {
 	columns.noteRead(j.shape, row)
 	e, fault := j.read(row, columns)
 	for i, value := range row.Values {
+		e.noteRounded(j.shape.Columns[i].Name, value)
 		if e.weight += len(value.Text); strings.Contains(value.Text, "\x00") { // the server would refuse its whole batch
 			fault = problem.Field(j.shape.Columns[i].Name, "contains the NUL character; remove it")
 		}

@@ -44,11 +44,14 @@ type Summary struct {
 	Finished    int `json:"finished"`
 	Bad         int `json:"bad"`
 	SkippedPast int `json:"skipped_past"`
-	// AtOnce, Missed and Unreachable are among those created or updated.
+	// AtOnce, Missed, Unreachable and Rounded are among those created or updated.
 	AtOnce           int           `json:"at_once"`
 	Missed           int           `json:"missed"`
 	Unreachable      int           `json:"unreachable"`
 	FirstUnreachable *sheet.BadRow `json:"first_unreachable,omitzero"`
+	// Rounded counts the rows that keep a number whose last digits a spreadsheet seems to have dropped.
+	Rounded      int           `json:"rounded"`
+	FirstRounded *sheet.BadRow `json:"first_rounded,omitzero"`
 	// UnknownContacts are the first distinct names that made rows bad.
 	UnknownContacts []string `json:"unknown_contacts,omitempty"`
 	Columns         Columns  `json:"columns"`

@@ -49,7 +49,7 @@ func TestImport(t *testing.T) {
 			"sheet": anOrdinarySheetSetsReminders, "bad-reminders": everyBadReminderIsListed, "again": whatPeopleDidStands, "past": thePastIsCounted,
 			"headers": theRealColumnsAreTaken,
 			"same-id": anotherSheetsRowIsNotSwallowed, "unknown": unknownPeopleAreGathered, "sorted": sortingChangesNothing, "skip-past": thePastCanBeSkipped,
-			"unreachable": whoCannotBeReachedIsCounted,
+			"unreachable": whoCannotBeReachedIsCounted, "rounded": roundedNumbersAreCounted,
 		} {
 			t.Run(name, func(t *testing.T) {
 				must(client.New(node.URL(), "the-admin-token").CreateNamespace(t.Context(), wire.NewNamespace{Name: name}))
@@ -219,8 +219,8 @@ good,2099-03-01,lin,,
 good,2099-03-01,lin,,
 d,2099-03-01,1.38E+10,,
 e,2099-03-01,"{""nickname"": ""x""}",,
-`, false), importer.Summary{Created: 1, UnknownContacts: []string{"nobody", "1.38E+10"}}, `line 2: to: there is no contact "nobody"`, `line 3: policy: there is no policy "none"`, "line 4: url: must be",
-		`line 6: id: "good" is also on line 5`, `line 7: to: there is no contact "1.38E+10"`, "line 8: to[0].nickname")
+`, false), importer.Summary{Created: 1, UnknownContacts: []string{"nobody"}}, `line 2: to: there is no contact "nobody"`, `line 3: policy: there is no policy "none"`, "line 4: url: must be",
+		`line 6: id: "good" is also on line 5`, `line 7: to: "1.38E+10" was turned into a number`, "line 8: to[0].nickname")
 }
 
 func whatPeopleDidStands(s site) {
@@ -328,4 +328,13 @@ inbox,2099-03-01,lin,late,
 escalated,2099-03-01,wu,up,lin
 step,2099-03-01,lin,up,
 `, false), importer.Summary{Created: 8, Unreachable: 3, FirstUnreachable: &sheet.BadRow{Line: 3, Cause: `"13800138000" has no email address that the target "mail" can use`}})
+}
+
+func roundedNumbersAreCounted(s site) {
+	const loss = ` was turned into a number, of which a spreadsheet keeps 15 digits at most; export it again with the column formatted as text`
+	s.store(s.tasks("id,after,order,payload,result\nplain,7d,1.5,,1E+17\nmeant,7d,'1e+5,,\na,7d,1.23E+17,,\nb,7d,,1.23E+17,\n"),
+		importer.Summary{Created: 4, Rounded: 2, FirstRounded: &sheet.BadRow{Line: 4, Cause: `order: "1.23E+17"` + loss}})
+	s.same(string(must(s.api.Task(s.Context(), "meant")).Payload), `{"order":"1e+5"}`)
+	s.check(s.reminders("id;due;to;escalate_to;电话\na;2099-03-01;lin;;1,38E+10\nb;2099-03-01;lin;8,6138E+12;\n", false),
+		importer.Summary{Created: 1, Rounded: 1, FirstRounded: &sheet.BadRow{Line: 2, Cause: `电话: "1,38E+10"` + loss}}, `line 3: escalate_to: "8,6138E+12"`+loss)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/duly-scheduler/duly/client"
 	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/sheet"
 	"github.com/duly-scheduler/duly/internal/strictjson"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -48,7 +49,11 @@ func listContacts(ctx context.Context, api *client.Client) (known contacts, err 
 }
 
 // recipients reads a cell that lists people, in words or as the API's JSON. Names that are unknown are an error too.
-func (c contacts) recipients(field, text string) (people []wire.Recipient, unknown []string, err error) {
+func (c contacts) recipients(field string, cell sheet.Value) (people []wire.Recipient, unknown []string, err error) {
+	if cell.Rounded {
+		return nil, nil, problem.Field(field, "%s", cell.Loss())
+	}
+	text := cell.Text
 	if strings.HasPrefix(text, "{") {
 		text = "[" + text + "]"
 	}

@@ -95,8 +95,8 @@ func (k reminders) read(row sheet.Row, columns *Columns) (e entry[wire.NewRemind
 	if zone != nil {
 		r.Zone = zone.String()
 	}
-	to, unknown, toErr := k.recipients("to", v[reminderTo].Text)
-	escalateTo, alsoUnknown, err := k.recipients("escalate_to", v[reminderEscalateTo].Text)
+	to, unknown, toErr := k.recipients("to", v[reminderTo])
+	escalateTo, alsoUnknown, err := k.recipients("escalate_to", v[reminderEscalateTo])
 	r.To, r.EscalateTo, e.title, e.unknown = to, escalateTo, r.Title, slices.Concat(unknown, alsoUnknown)
 	if err = cmp.Or(toErr, err); err != nil {
 		return e, err
@@ -106,6 +106,7 @@ func (k reminders) read(row sheet.Row, columns *Columns) (e entry[wire.NewRemind
 		kept := !numbersRows(header)
 		if columns.noteOther(header, kept); kept {
 			others = append(others, member{header, value})
+			e.noteRounded(header, value)
 		}
 	}
 	if r.Data, err = content("data", v[reminderData], others); err != nil {

@@ -42,7 +42,7 @@ func Tasks(ctx context.Context, api *client.Client, file io.Reader, options Opti
 		taskTarget: {Name: "target", Aliases: headers("目标,投递目标,目標"), Required: options.Default == "", Remedy: "give --target NAME"},
 		taskAt: {
 			Name: "at", Kind: sheet.Due, Required: true, Unless: []string{"after", "after_parameter"}, Guesses: dateHeaders, Clocks: clockHeaders,
-			Aliases: headers(dueHeaders + "due at,run at,send at,send time,scheduled at,执行时间,触发时间,发送时间,计划时间,執行時間,發送時間"),
+			Aliases: headers(dueHeaders + "due at,run at,run date,send at,send date,send time,scheduled at,执行日期,发送日期,执行时间,触发时间,发送时间,计划时间,執行時間,發送時間"),
 		},
 		taskAfter:          {Name: "after", Aliases: headers("delay,延迟,延时")},
 		taskAfterParameter: {Name: "after_parameter"},
@@ -95,6 +95,7 @@ func (k tasks) read(row sheet.Row, columns *Columns) (e entry[wire.NewTask], err
 		kept := !slices.Contains(readOnly, header) && !numbersRows(header)
 		if columns.noteOther(header, kept); kept {
 			others = append(others, member{header, value})
+			e.noteRounded(header, value)
 		}
 	}
 	if t.Payload, err = content("payload", v[taskPayload], others); err != nil {

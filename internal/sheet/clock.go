@@ -15,15 +15,20 @@ type clockPlace struct {
 	rival bool
 }
 
-func (t *Table) clocksOf(column Column, headers []string) []int {
-	if column.Clocks == nil {
+// headedAs finds the headers that are among the names, whatever their remarks.
+func (t *Table) headedAs(headers, names []string) []int {
+	if names == nil {
 		return nil
 	}
-	return t.unmapped(headers, func(header string) bool { return t.isAmong(unremarked(header), column.Clocks...) })
+	return t.unmapped(headers, func(header string) bool { return t.isAmong(unremarked(header), names...) })
 }
 
-// setClocksAside notes a column's clocks and returns its other candidates, so that "Date" and "Time" are a pair.
-func (l *layout) setClocksAside(found []int, column int, clocks []int) []int {
+// pairWithClocks notes a column's clocks and returns its other candidates, so that "Date" and "Time" are a pair.
+func (t *Table) pairWithClocks(l *layout, column int, found []int) []int {
+	clocks := t.headedAs(l.headers, t.shape.Columns[column].Clocks)
+	if len(found) == 1 && slices.Contains(clocks, found[0]) {
+		found = append(found, t.headedAs(l.headers, t.shape.Columns[column].Dates)...)
+	}
 	dates := slices.DeleteFunc(slices.Clone(found), func(place int) bool { return slices.Contains(clocks, place) })
 	if len(dates) != 1 {
 		dates = found
@@ -50,13 +55,20 @@ func (t *Table) joinClock(row *Row, column int) (clock string, err error) {
 			continue
 		}
 		w, ok := parseWritten("2000-01-01 " + text)
+		isSpan := ok && (strings.Contains(w.clock, "-") || allDigits(strings.Replace(text, ".", "", 1))) // as in 9:00-10:00 and 1.5
+		if whole, dated := parseWritten(t.timeText(row.cells[c.place])); !ok && dated && c.rival && alone {
+			if whole.date != date.date {
+				return "", fmt.Errorf("%s under %s has another date; choose one column with --column %s=HEADER, or make them agree", problem.Quote(text), problem.Quote(header), t.shape.Columns[column].Name)
+			}
+			w, ok = whole, true
+		}
 		var fault string
 		switch {
 		case !alone || clock != "":
 			fault = "is a second time for the row; keep one"
 		case namesZone(header):
 			fault = "may be in the zone that its header names; move that from the header to --zone"
-		case !ok || w.clock == "" || strings.Contains(w.clock, "-") || allDigits(strings.Replace(text, ".", "", 1)): // 9:00-10:00 and 1.5 are spans
+		case !ok || w.clock == "" || isSpan:
 			fault = "is not a time of day for the date; write it like 09:00"
 		default:
 			clock, row.joined = w.clock, append(row.joined, c)

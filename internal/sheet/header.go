@@ -146,7 +146,7 @@ func (t *Table) match(headers []string) (l layout, missing int, err error) {
 	l = layout{headers: headers, places: make([]int, len(t.shape.Columns))}
 	for i, column := range t.shape.Columns {
 		asked, mapped := t.options.Headers[column.Name]
-		found := l.setClocksAside(t.candidates(column, headers), i, t.clocksOf(column, headers))
+		found := t.pairWithClocks(&l, i, t.candidates(column, headers))
 		l.places[i] = -1
 		if len(found) == 0 {
 			missing++

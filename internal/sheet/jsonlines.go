@@ -55,7 +55,9 @@ func (r *record) readObject(decoder *jsontext.Decoder) error {
 		case 'n':
 		case '"':
 			text, _ := jsontext.AppendUnquote(nil, value) // the decoder has checked it
-			c.text = string(text)
+			if c.text = string(text); value[1] == '\\' {  // see [appendString]
+				c.text = meant(c.text)
+			}
 		default: // a number keeps all its digits
 			c.text = string(value)
 		}

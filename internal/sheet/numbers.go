@@ -11,12 +11,14 @@ import (
 // exactDigits is how many digits of a number a spreadsheet keeps.
 const exactDigits = 15
 
-// numberFormat is the part of a cell's format that changes what its number means.
+// numberFormat is the part of a cell's format that changes what its value means.
 type numberFormat struct {
 	date, clock bool
 	// prefix and digits come from a format that pads, such as 000000 or "ORD-"0000.
 	prefix string
 	digits int
+	// quoted says that the cell was typed after an apostrophe.
+	quoted bool
 }
 
 var (
@@ -42,8 +44,9 @@ func builtinFormat(id int) numberFormat {
 
 func (w *workbook) readFormats(part string) error {
 	type format struct {
-		ID   int    `xml:"numFmtId,attr"`
-		Code string `xml:"formatCode,attr"`
+		ID     int    `xml:"numFmtId,attr"`
+		Quoted bool   `xml:"quotePrefix,attr"`
+		Code   string `xml:"formatCode,attr"`
 	}
 	var styles struct {
 		Custom []format `xml:"numFmts>numFmt"`
@@ -61,21 +64,27 @@ func (w *workbook) readFormats(part string) error {
 		if !ok {
 			f = builtinFormat(style.ID)
 		}
+		f.quoted = style.Quoted
 		w.formats = append(w.formats, f)
 	}
 	return nil
 }
 
+func (w *workbook) format(style int) numberFormat {
+	if style < 0 || style >= len(w.formats) {
+		return numberFormat{}
+	}
+	return w.formats[style]
+}
+
 // numberCell writes a date as ISO 8601 and keeps padding. Formats that only group or round are dropped.
 func (w *workbook) numberCell(n float64, style int) cell {
-	var f numberFormat
-	if style >= 0 && style < len(w.formats) {
-		f = w.formats[style]
-	}
-	c := cell{number: n}
+	f, c := w.format(style), cell{number: n}
 	switch {
 	case f.clock && n >= 0 && n < 1:
 		c.text = w.day(n).Format(time.TimeOnly)
+	case f.clock && !f.date && n == 1:
+		c.text = "24:00:00"
 	case (f.date || f.clock) && n >= 1 && n < 3e6:
 		c.text = w.date(n, f.clock)
 	default:

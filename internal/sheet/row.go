@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -22,6 +21,8 @@ type Value struct {
 	Time time.Time
 	// JSON is the value as JSON Lines wrote it, and nil in other formats.
 	JSON []byte
+	// Rounded says that it looks like a long number whose last digits a spreadsheet has dropped.
+	Rounded bool
 }
 
 // Row is one that could be read.
@@ -50,6 +51,17 @@ func (r Row) Header(column int) (header string) {
 	return header
 }
 
+// NoteHeaders adds the header of each column that holds something to those read so far, by the column's name.
+func (r Row) NoteHeaders(shape Shape, read map[string]string) {
+	for i, column := range shape.Columns {
+		// A date may have a time of day beside it only in a later row.
+		header, noted := r.Header(i), read[column.Name]
+		if r.Values[i].Text != "" && (noted == "" || strings.HasPrefix(header, noted+" + ")) {
+			read[column.Name] = header
+		}
+	}
+}
+
 // Others yields the cells that hold something in the columns that the caller did not declare, by header.
 // A column without one is called by its number, as in "column 4".
 func (r Row) Others() iter.Seq2[string, Value] {
@@ -71,8 +83,6 @@ func (r Row) Others() iter.Seq2[string, Value] {
 		}
 	}
 }
-
-func (c cell) value() Value { return Value{Text: trim(c.text), JSON: c.json} }
 
 // Rows yields each row, or a [*BadRow] in its place. Any other error is the last thing that it yields.
 // It may be ranged over again, so that a caller can check a whole file before acting on it.
@@ -172,7 +182,7 @@ func (t *Table) fill(row *Row) error {
 			err = errors.New("it is empty; fill it in, or remove the row" + column.orRemedy())
 		case value.Text == "":
 		case column.Kind == ID:
-			value.Text, err = readID(c)
+			value.Text, err = readID(value)
 		case column.isTime():
 			var clock string
 			if clock, err = t.joinClock(row, i); err == nil {
@@ -193,14 +203,10 @@ func (t *Table) fill(row *Row) error {
 	return nil
 }
 
-var (
-	// Without a sign or a point, 1e234567 is more likely hexadecimal.
-	scientific = regexp.MustCompile(`^\d([.,]\d+[Ee]\+?|[Ee]\+)\d+$`)
-	cellErrors = []string{"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
-)
+var cellErrors = []string{"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
 
-func readID(c cell) (string, error) {
-	id := c.value().Text
+func readID(v Value) (string, error) {
+	id := v.Text
 	// Exports write ="007" or '007 to keep a spreadsheet from dropping the zeros.
 	if len(id) > 3 && strings.HasPrefix(id, `="`) && strings.HasSuffix(id, `"`) {
 		id = id[2 : len(id)-1]
@@ -208,11 +214,11 @@ func readID(c cell) (string, error) {
 		id = id[1:]
 	}
 	switch {
-	case c.number >= 1e15 || scientific.MatchString(id):
-		return "", fmt.Errorf("%s was turned into a number, of which a spreadsheet keeps %d digits at most; export it again with the column formatted as text", problem.Quote(id), exactDigits)
+	case v.Rounded:
+		return "", v.Loss()
 	case slices.Contains(cellErrors, id):
 		return "", fmt.Errorf("%s is a formula's error; mend the formula", problem.Quote(id))
-	case len(c.json) > 0 && (c.json[0] == '{' || c.json[0] == '['):
+	case len(v.JSON) > 0 && (v.JSON[0] == '{' || v.JSON[0] == '['):
 		return "", fmt.Errorf("%s is not text or a number; give one of those", problem.Quote(id))
 	case strings.ContainsFunc(id, unicode.IsControl):
 		return "", fmt.Errorf("%s holds a line break or another control character; remove it", problem.Quote(id))

@@ -44,7 +44,9 @@ type Column struct {
 	Guesses []string
 	// Clocks are the headers of a column that holds the time of day, where this one has a date alone.
 	Clocks []string
-	Kind   Kind
+	// Dates are the headers of a column that holds the date, where this one was found under one of its Clocks.
+	Dates []string
+	Kind  Kind
 	// Required says that the column must be there, with a value in every row.
 	Required bool
 	// Unless names the columns that can stand in for a required one.

@@ -114,10 +114,12 @@ func TestTimes(t *testing.T) {
 		"2027-03-01T04:00:00Z":     {"2027/3/1 12:00 PM", "2027/3/1 中午12点"},
 		"2027-02-28T16:00:00Z":     {"2027年3月1日", "2027/3/1 12:00 AM", "20270301"},
 		"2027-06-15T07:30:00Z":     {"27年6月15日 下午3点半", "2027年6月15日15时半"},
-		"is not a date and time":   {"09:00", "soon", "2027/3/1 13:00 AM", "2027/3/1 9:00 CST", "1.80386E+12", "2027-03-01 9"},
-		"not a date in the cal":    {"2027/2/30", "1 Foo 2027"},
+		"is not a date and time":   {"09:00", "soon", "2027/3/1 13:00 AM", "2027/3/1 9:00 CST", "2027-03-01 9"},
+		"was turned into a number": {"1.80386E+12"},
+		"2027-03-31T16:00:00Z":     {"2027-03-31 24:00", "2027年3月31日24时", "2027-03-31T24:00:00.000+08:00"},
+		"not a date in the cal":    {"2027/2/30", "1 Foo 2027", "2027/2/30 24:00"},
 		"count of days":            {"46447.375"},
-		"is not a time of day":     {"2027/3/1 25:00"},
+		"is not a time of day":     {"2027/3/1 25:00", "2027/3/1 24:01", "2027/3/1 24:00:00.001"},
 	} {
 		for _, text := range texts {
 			if got := read(t, "id\ttime\na\t"+text, shanghai); !strings.Contains(got, want) {
@@ -233,11 +235,25 @@ func TestATimeOfDayBesideADate(t *testing.T) {
 		{"due,时刻", "2027-03-01,9:00-10:00", "is not a time of day"},
 		{"due,时刻", "2027-03-01,1.5", "is not a time of day"},
 		{"due,时刻", "2027-03-01,25:00", "is not a time of day"},
-		{"due date,due time", "2027-03-01,2027-03-02 09:00", "is not a time of day"},
+		{"due date,due time", "2027-03-01,2027-03-02 09:00", "has another date; choose one column with --column due=HEADER"},
+		{"due date,due time", "2027-03-01,2027/3/1 9:00", "due 2027-03-01T01:00:00Z\n"},
+		{"due,时刻", "2027-03-01,24:00", "due 2027-03-01T15:59:59.999Z\n"},
 		{"due date,due time", "2027-03-01 10:00,09:00", "is a second time"},
 		{"due,时刻,due time", "2027-03-01,09:00,10:00", "is a second time"},
 		{"due,时刻 (UTC)", "2027-03-01,09:00", "the zone that its header names"},
 	} {
 		holds(t, read(t, "id,time,"+c[0]+"\na,1803862800,"+c[1], shanghai)+"\n", c[2])
 	}
+}
+
+func TestDueAt24IsDueOnThatDay(t *testing.T) {
+	for _, due := range []string{"2027-12-31", "2027-12-31 24:00", "2027年12月31日24时", "2027年12月31日 晚上24点整", "31/12/2027 24:00:00", "2027-12-31T24:00+08:00"} {
+		holds(t, read(t, "id,time,due\na,1803862800,"+due, shanghai), "due 2027-12-31T15:59:59.999Z")
+	}
+	holds(t, read(t, "id,time,due\na,1803862800,2027-12-31 24:00", Options{}), `"2027-12-31 24:00" names no zone`)
+}
+
+func TestAnApostropheSaysThatANumberIsMeant(t *testing.T) {
+	holds(t, read(t, "id,time,note\n'1e+5,1803862800,'1.5E+03\n1e+5,1803862800,", Options{}), `1e+5 2027-03-01T01:00:00Z note="1.5E+03"`, `line 3: id: "1e+5" was turned`)
+	holds(t, read(t, `{"id": "1.23E+17", "time": 1803862800}`+"\n"+`{"id": 1.23E+17, "time": 1803862800}`, Options{}), `line 1: id: "1.23E+17" was turned`, `line 2: id: "1.23E+17" was turned`)
 }

@@ -26,12 +26,12 @@ func shield(text string) string {
 	return text
 }
 
-// unshield undoes shield.
+// unshield undoes shield, but for the apostrophe that tells 1e+5 from a rounded number, which [cell.value] drops.
 func unshield(text string) string {
 	if strings.Contains(text, "'") {
 		text = innerShielded.ReplaceAllString(text, "$1$2")
 	}
-	if strings.HasPrefix(text, "'") && needsShield(text) {
+	if strings.HasPrefix(text, "'") && needsShield(text) && !isScientific(text) {
 		return text[1:]
 	}
 	return text

@@ -40,8 +40,8 @@ func (t *Table) timeText(c cell) string {
 
 // readTime puts clock, if there is one, in place of the cell's own time of day.
 func (t *Table) readTime(column int, c cell, clock string, zone *time.Location) (time.Time, error) {
-	read := timeparse.Instant[string]
-	if t.shape.Columns[column].Kind == Due {
+	read, due := timeparse.Instant[string], t.shape.Columns[column].Kind == Due
+	if due {
 		read = timeparse.Due[string]
 	}
 	text := t.timeText(c)
@@ -55,6 +55,8 @@ func (t *Table) readTime(column int, c cell, clock string, zone *time.Location) 
 	w, ok := parseWritten(text)
 	if whole, _, _ := strings.Cut(text, "."); !ok && len(whole) == 5 && allDigits(whole) {
 		return time.Time{}, fmt.Errorf("%s looks like a spreadsheet's count of days, which may start in 1900 or 1904; give the workbook itself, or export the column formatted as dates", problem.Quote(text))
+	} else if value := c.value(); !ok && value.Rounded {
+		return time.Time{}, value.Loss()
 	} else if !ok {
 		return time.Time{}, fmt.Errorf("%s is not a date and time; write it like 2027-03-01 09:00 or 2027-03-01T09:00:00+08:00", problem.Quote(text))
 	}
@@ -69,18 +71,37 @@ func (t *Table) readTime(column int, c cell, clock string, zone *time.Location) 
 		}
 		date = w.in(order)
 	}
+	offset, endsDay := cutEndOfDay(w.clock)
+	if endsDay && isInCalendar(date) {
+		next := time.Date(date[0], time.Month(date[1]), date[2]+1, 0, 0, 0, 0, time.UTC)
+		date, w.clock = [3]int{next.Year(), int(next.Month()), next.Day()}, " 00:00:00"+offset
+	}
 	plain := fmt.Sprintf("%04d-%02d-%02d%s", date[0], date[1], date[2], w.clock)
-	if at, ok := plainWallTime(plain, zone); ok {
+	if at, ok := plainWallTime(plain, zone); ok && !endsDay {
 		return at, nil
 	}
 	at, err := read(plain, zone)
-	if err == nil {
+	if err == nil && endsDay && due { // it is due on that day, from which a reminder counts its steps
+		return at.Add(-time.Millisecond), nil
+	} else if err == nil {
 		return at, nil
 	}
 	if _, err := read(plain, time.UTC); err == nil && zone == nil {
 		return at, fmt.Errorf("%s names no zone; say whose clocks it was read from, as in --zone Asia/Shanghai", problem.Quote(text))
 	}
 	return at, errors.New(strings.Replace(err.Error(), problem.Quote(plain), problem.Quote(text), 1))
+}
+
+// cutEndOfDay reports whether a clock is 24:00, and returns what follows that.
+func cutEndOfDay(clock string) (offset string, found bool) {
+	offset, found = strings.CutPrefix(clock, " 24:00:00")
+	offset = strings.TrimLeft(offset, ".0")
+	return offset, found && (offset == "" || !isDigit(offset[0]))
+}
+
+func isInCalendar(date [3]int) bool {
+	day := time.Date(date[0], time.Month(date[1]), date[2], 0, 0, 0, 0, time.UTC)
+	return int(day.Month()) == date[1] && day.Day() == date[2]
 }
 
 // plainWallTime is a fast path for the commonest form.
@@ -105,9 +126,7 @@ func (w written) in(order DateOrder) [3]int {
 }
 
 func (w written) fits(order DateOrder) bool {
-	date := w.in(order)
-	day := time.Date(date[0], time.Month(date[1]), date[2], 0, 0, 0, 0, time.UTC)
-	return (order != YearFirst || w.shortYear) && int(day.Month()) == date[1] && day.Day() == date[2]
+	return (order != YearFirst || w.shortYear) && isInCalendar(w.in(order))
 }
 
 func (t *Table) dateOrder(column int) (order DateOrder, err error) {

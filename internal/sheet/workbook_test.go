@@ -48,6 +48,21 @@ func TestWorkbookCells(t *testing.T) {
 	}
 }
 
+func TestWorkbookCellsAtTheEdge(t *testing.T) {
+	f := excelize.NewFile()
+	for place, row := range map[string][]any{
+		"A1": {"id", "time", "due", "时刻"}, "A2": {"a", 1803862800, "2027-03-31", 1}, "A3": {"1.23E+17", 1803862800},
+	} {
+		must(t, f.SetSheetRow("Sheet1", place, &row))
+	}
+	for place, format := range map[string]int{"D2": 46, "A3": 49} { // [h]:mm:ss, and text
+		id, err := f.NewStyle(&excelize.Style{NumFmt: format})
+		must(t, err)
+		must(t, f.SetCellStyle("Sheet1", place, place, id))
+	}
+	holds(t, read(t, saved(t, f), shanghai), "due 2027-03-31T15:59:59.999Z", `line 3: id: "1.23E+17" was turned`)
+}
+
 func TestChoosingASheet(t *testing.T) {
 	f := excelize.NewFile()
 	add := func(name string) {

@@ -133,6 +133,9 @@ func (w *workbook) cell(kind string, style int, stored string) (cell, error) {
 			return string(rune(r))
 		})
 	}
+	if w.format(style).quoted {
+		stored = meant(stored)
+	}
 	return cell{text: stored}, nil
 }
 

@@ -50,7 +50,7 @@ func awkwardText(random *rand.Rand) string {
 
 func TestWhatIsWrittenIsReadBack(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	ids := []string{"007", "0", "123456789012345678", "-5", "=1+1", "'=1+1", "+8613800000000", "1.10", "1e5", "3-1", "订单,1"}
+	ids := []string{"007", "0", "123456789012345678", "-5", "=1+1", "'=1+1", "+8613800000000", "1.10", "1e5", "1e+5", "1.23E+17", "1,5E3", "'1e+5", "3-1", "订单,1"}
 	var rows [][]any
 	for i := range 3000 {
 		payload, _ := json.Marshal([]any{awkwardText(random) + "\r\ufffd", []string{awkwardText(random)}, -i}[i%3])

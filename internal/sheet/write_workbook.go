@@ -28,7 +28,15 @@ const (
 	partType      = "application/vnd.openxmlformats-officedocument.spreadsheetml."
 )
 
-// workbookParts ends with the start of the only sheet. Style 1 is text, which stays text when it is edited, and 2 is bold.
+// The styles of cells. Text stays text when it is edited.
+const (
+	textStyle = iota + 1
+	headerStyle
+	// quotedStyle is that of text which was typed after an apostrophe.
+	quotedStyle
+)
+
+// workbookParts ends with the start of the only sheet.
 var workbookParts = []struct{ name, content string }{
 	{"[Content_Types].xml", `<Types xmlns="` + officeSchemas + `package/2006/content-types">` +
 		`<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>` +
@@ -45,8 +53,9 @@ var workbookParts = []struct{ name, content string }{
 		`<fonts count="2"><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font></fonts>` +
 		`<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>` +
 		`<borders count="1"><border/></borders><cellStyleXfs count="1"><xf numFmtId="0" fontId="0"/></cellStyleXfs>` +
-		`<cellXfs count="3"><xf numFmtId="0" fontId="0" xfId="0"/><xf numFmtId="49" fontId="0" xfId="0" applyNumberFormat="1"/>` +
-		`<xf numFmtId="49" fontId="1" xfId="0" applyNumberFormat="1" applyFont="1"/></cellXfs>` +
+		`<cellXfs count="4"><xf numFmtId="0" fontId="0" xfId="0"/><xf numFmtId="49" fontId="0" xfId="0" applyNumberFormat="1"/>` +
+		`<xf numFmtId="49" fontId="1" xfId="0" applyNumberFormat="1" applyFont="1"/>` +
+		`<xf numFmtId="49" fontId="0" xfId="0" applyNumberFormat="1" quotePrefix="1"/></cellXfs>` +
 		`<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`},
 	{"xl/worksheets/sheet1.xml", `<worksheet xmlns="` + sheetSchema + `">` +
 		`<sheetViews><sheetView workbookViewId="0"><pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>` +
@@ -80,10 +89,7 @@ func (w *workbookWriter) row(entries []entry) error {
 	if w.rows++; w.rows > maxSheetRows {
 		return fmt.Errorf("%w: a sheet holds %d rows under its header; export it as CSV or JSON Lines, or narrow the filter", ErrTooLarge, maxSheetRows-1)
 	}
-	row, style := strconv.Itoa(w.rows), 1
-	if w.rows == 1 {
-		style = 2
-	}
+	row := strconv.Itoa(w.rows)
 	line := fmt.Appendf(w.line[:0], `<row r="%s">`, row)
 	for i, e := range entries {
 		switch place := columnLetters(i) + row; {
@@ -94,13 +100,23 @@ func (w *workbookWriter) row(entries []entry) error {
 			return fmt.Errorf("%w: a cell holds %d characters, and the %s of %s has more; export it as CSV or JSON Lines",
 				ErrTooLarge, maxCellLength, w.headers[i], problem.Quote(entries[0].text))
 		default:
-			line = fmt.Appendf(line, `<c r="%s" s="%d" t="inlineStr"><is><t xml:space="preserve">%s</t></is></c>`, place, style, escapeCell(e.text))
+			line = fmt.Appendf(line, `<c r="%s" s="%d" t="inlineStr"><is><t xml:space="preserve">%s</t></is></c>`, place, w.styleOf(e.text), escapeCell(e.text))
 		}
 	}
 	line = append(line, "</row>"...)
 	w.line = line
 	_, err := w.sheet.Write(w.line)
 	return err
+}
+
+func (w *workbookWriter) styleOf(text string) int {
+	switch {
+	case w.rows == 1:
+		return headerStyle
+	case isScientific(text):
+		return quotedStyle
+	}
+	return textStyle
 }
 
 func (w *workbookWriter) end() error {
