@@ -61,6 +61,7 @@ func New(config Config) http.Handler {
 	a.routeDefinitions()
 	a.routeSchedules()
 	a.routeReminders()
+	a.routePolicies()
 	a.routeChannels()
 	a.routeScans()
 	a.routeAccess()

@@ -2,7 +2,6 @@ package api
 
 import (
 	"errors"
-	"net/http"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -15,11 +14,6 @@ import (
 
 type reminderQuery struct {
 	wire.ReminderQuery
-	wire.Page
-}
-
-type inboxQuery struct {
-	wire.InboxQuery
 	wire.Page
 }
 
@@ -91,38 +85,4 @@ func (a *api) routeReminders() {
 		func(c *call, _ none, body wire.ReminderReading) (wire.Reminder, error) {
 			return a.Reminders.Read(c.ctx, c.Actor, c.name, body)
 		})
-
-	route(a, operation{pattern: "GET /v1/policies/{name}/funnel", id: "getFunnel", summary: "Show what came of each step"},
-		func(c *call, query wire.FunnelQuery, _ none) (wire.Funnel, error) {
-			return a.Reminders.Funnel(c.ctx, c.Namespace, c.name, query)
-		})
-	route(a, operation{
-		pattern: "POST /v1/policies/{name}/replan", id: "replanPolicy", right: auth.Edit, summary: "Apply it, as it is now, to its open reminders",
-	}, func(c *call, _ none, body wire.Replan) (wire.ReplanResult, error) {
-		return a.Reminders.Replan(c.ctx, c.Actor, c.name, body.DryRun)
-	})
-	route(a, operation{
-		pattern: "POST /v1/policy-trials", id: "tryPolicy", right: auth.Edit, largeReply: true, summary: "Show what a policy would send, saved or not",
-	}, func(c *call, _ none, body wire.PolicyTrial) (wire.PolicyTrialResult, error) {
-		return a.Reminders.Try(c.ctx, c.Namespace, body)
-	})
-}
-
-func (a *api) routeChannels() {
-	route(a, operation{
-		pattern: "GET /v1/inbox/{contact}", id: "listInbox", largeReply: true, summary: "List a person's messages, newest first",
-	}, func(c *call, query inboxQuery, _ none) (wire.List[wire.InboxMessage], error) {
-		return a.Inbox.List(c.ctx, c.Namespace, c.name, query.InboxQuery, query.Page)
-	})
-	route(a, operation{
-		pattern: "POST /v1/inbox/{contact}/read", id: "readInbox", right: auth.Produce, statuses: []int{http.StatusNoContent},
-		summary: "Mark a person's messages as read",
-	}, func(c *call, _ none, body wire.InboxReading) (none, error) {
-		return none{}, a.Reminders.ReadInbox(c.ctx, c.Actor, c.name, body)
-	})
-	route(a, operation{
-		pattern: "POST /v1/targets/{name}/test", id: "testTarget", right: auth.Operate, summary: "Send one message at once, round the queue",
-	}, func(c *call, _ none, body wire.TestMessage) (wire.TestResult, error) {
-		return a.Dispatcher.Test(c.ctx, c.Actor, c.name, body)
-	})
 }
