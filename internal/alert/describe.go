@@ -64,7 +64,7 @@ func (v Voice) fault(f wire.Firing) string {
 	switch f.Metric {
 	case wire.MetricDeliveryRatio:
 		return v.say("%s delivered, below %s: %d of %d tasks expected in the last %s (%s)", "送达率 %s，低于 %s：最近 %[5]s应送达 %[4]d 个任务，已送达 %[3]d 个（%[6]s）",
-			percent(f.Value), percent(f.Threshold), f.Delivered, expected(f.Figures), window, v.counts(f.Figures))
+			wording.Percent(f.Value), wording.Percent(f.Threshold), f.Delivered, expected(f.Figures), window, v.counts(f.Figures))
 	case wire.MetricBacklog:
 		return v.say("a backlog of %.0f, over %.0f", "积压 %.0f 个任务，超过 %.0f", f.Value, f.Threshold) + v.earliest("; the oldest was due %s", "；最早的应于 %s 发出", f)
 	case wire.MetricLateness:
@@ -125,6 +125,3 @@ func (v Voice) counts(f wire.Figures) string {
 	return v.list(count{f.Overdue, "%d overdue", "逾期未发 %d"}, count{f.Dead, "%d dead", "失败 %d"},
 		count{f.Expired, "%d expired", "过期 %d"}, count{f.Unconfirmed, "%d unconfirmed", "未确认 %d"})
 }
-
-// percent rounds down, so that a ratio below a threshold never reads as equal to it.
-func percent(ratio float64) string { return fmt.Sprintf("%g%%", math.Floor(ratio*10_000+1e-6)/100) }

@@ -67,6 +67,15 @@ func (m *mockServer) last() mockRequest {
 	return m.requests[len(m.requests)-1]
 }
 
+// expectRequest runs a command, and checks the method, the path and the body of its last request.
+func (m *mockServer) expectRequest(t *testing.T, line, stdin, want string) {
+	t.Helper()
+	invoke(line, stdin)
+	if sent := m.last(); sent.line+" "+sent.body != want {
+		t.Errorf("duly %s\n sent %s %s\n want %s", line, sent.line, sent.body, want)
+	}
+}
+
 type outcome struct {
 	status         int
 	stdout, stderr string
@@ -205,10 +214,7 @@ func TestRequests(t *testing.T) {
 		{"user password lin", "new words", `PATCH /v1/users/lin {"password":"new words"}`},
 		{"audit --kind tokens", "", "GET /v1/audit?kind=Token "},
 	} {
-		invoke(test.line, test.stdin)
-		if sent := server.last(); sent.line+" "+sent.body != test.want {
-			t.Errorf("duly %s\n sent %s %s\n want %s", test.line, sent.line, sent.body, test.want)
-		}
+		server.expectRequest(t, test.line, test.stdin, test.want)
 	}
 	invoke("task edit a --after 1s --if-match 3 --namespace shop", "")
 	if header := server.last().header; header.Get("If-Match") != `"3"` || header.Get("Duly-Namespace") != "shop" {

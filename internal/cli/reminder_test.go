@@ -31,10 +31,7 @@ func TestReminderRequests(t *testing.T) {
 		"replay --policy p":                                             `POST /v1/replays {"policy":"p"}`,
 		"ledger --policy p":                                             `GET /v1/ledger?policy=p `,
 	} {
-		invoke(line, "")
-		if sent := server.last(); sent.line+" "+sent.body != want {
-			t.Errorf("duly %s\n sent %s %s\n want %s", line, sent.line, sent.body, want)
-		}
+		server.expectRequest(t, line, "", want)
 	}
 }
 

@@ -41,10 +41,7 @@ func TestScanRequests(t *testing.T) {
 		"ledger --scan overdue":                                             `GET /v1/ledger?scan=overdue `,
 		"task add a --target t --after-parameter timeout:x:y":               `POST /v1/tasks {"id":"a","target":"t","after_parameter":{"name":"timeout","key":"x:y"}}`,
 	} {
-		invoke(line, "")
-		if sent := server.last(); sent.line+" "+sent.body != want {
-			t.Errorf("duly %s\n sent %s %s\n want %s", line, sent.line, sent.body, want)
-		}
+		server.expectRequest(t, line, "", want)
 	}
 }
 

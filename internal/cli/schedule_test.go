@@ -26,10 +26,7 @@ func TestScheduleRequests(t *testing.T) {
 		"replay --schedule daily":                                             `POST /v1/replays {"schedule":"daily"}`,
 		"ledger --schedule daily":                                             `GET /v1/ledger?schedule=daily `,
 	} {
-		invoke(line, "")
-		if sent := server.last(); sent.line+" "+sent.body != want {
-			t.Errorf("duly %s\n sent %s %s\n want %s", line, sent.line, sent.body, want)
-		}
+		server.expectRequest(t, line, "", want)
 	}
 }
 

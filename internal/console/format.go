@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"math"
 	"strings"
 	"time"
 
@@ -70,9 +69,6 @@ func number(n any) string {
 	}
 	return digits
 }
-
-// percent rounds down, so that one miss in a million is not 100%.
-func percent(ratio float64) string { return fmt.Sprintf("%g%%", math.Floor(ratio*10_000+1e-9)/100) }
 
 // pretty indents JSON.
 func pretty(value json.RawMessage) string {
