@@ -3,8 +3,8 @@ package calendar
 import (
 	"encoding/json"
 	"errors"
-	"io/fs"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -49,10 +49,11 @@ func TestChina(t *testing.T) {
 }
 
 func TestChinaAgreesWithTheNotices(t *testing.T) {
-	data, err := os.ReadFile("../../../shared/cn-workdays.json")
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skip("the reference data is not beside this checkout")
+	folder := os.Getenv("DULY_TEST_REFERENCE")
+	if folder == "" {
+		t.Skip("DULY_TEST_REFERENCE does not name a folder that has cn-workdays.json")
 	}
+	data, err := os.ReadFile(filepath.Join(folder, "cn-workdays.json"))
 	var reference struct {
 		Years map[int]struct {
 			Count    int                     `json:"working_day_count"`

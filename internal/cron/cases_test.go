@@ -30,7 +30,7 @@ func coming(e *Expression, after time.Time, zone *time.Location, count int) []ti
 	return times
 }
 
-type sharedCase struct {
+type referenceCase struct {
 	Expr, Zone, Source string
 	Dialect            Dialect
 	After              time.Time
@@ -38,10 +38,15 @@ type sharedCase struct {
 	Invalid            bool
 }
 
-func TestSharedCases(t *testing.T) {
-	files, _ := filepath.Glob("../../../shared/cron/*.jsonl")
+// The cases come from other projects' test suites, so they are kept outside this one.
+func TestReferenceCases(t *testing.T) {
+	folder := os.Getenv("DULY_TEST_REFERENCE")
+	if folder == "" {
+		t.Skip("DULY_TEST_REFERENCE does not name a folder that has cron/*.jsonl")
+	}
+	files, _ := filepath.Glob(filepath.Join(folder, "cron", "*.jsonl"))
 	if len(files) == 0 {
-		t.Skip("there is no ../shared/cron beside the checkout")
+		t.Fatalf("%s has no cron/*.jsonl", folder)
 	}
 	for _, file := range files {
 		lines, err := os.ReadFile(file)
@@ -49,7 +54,7 @@ func TestSharedCases(t *testing.T) {
 			t.Fatal(err)
 		}
 		for line := range bytes.Lines(lines) {
-			var c sharedCase
+			var c referenceCase
 			if err := json.Unmarshal(line, &c); err != nil {
 				t.Fatal(err)
 			}
@@ -58,7 +63,7 @@ func TestSharedCases(t *testing.T) {
 	}
 }
 
-func (c sharedCase) check(t *testing.T) {
+func (c referenceCase) check(t *testing.T) {
 	e, err := Parse(c.Expr, c.Dialect)
 	switch {
 	case strings.Contains(c.Source, "reference quirk") || strings.Contains(c.Source, "cronsim accepts it"):
