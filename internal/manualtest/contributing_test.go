@@ -16,6 +16,9 @@ var step = regexp.MustCompile(`(?s)^(?://|#) (\S+?)(?:, below: ([^\n]+))?\n(.*)`
 // The steps are laid over the checkout, which stays as it is.
 func TestTheExampleOfATargetTypeWorks(t *testing.T) {
 	root, scratch := Root(t), t.TempDir()
+	if _, err := os.Stat(filepath.Join(root, "internal", "target", "pigeon")); err == nil {
+		t.Skip("the steps have been taken in this checkout, so the package's own test runs")
+	}
 	replaced := map[string]string{}
 	for _, block := range Read(t).At("CONTRIBUTING.md#adding-a-type-of-target").Blocks {
 		if block.Language == "sh" {
