@@ -3,7 +3,6 @@ package schedule
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/catalog"
@@ -90,6 +89,11 @@ func (m *maker) tick(rows []*progress) error {
 
 // step puts on record what has come due, under the version that was in force at the time.
 func (m *maker) step(row *progress, d *catalog.Definition, q queue) error {
+	if edited := row.nextAt == 0; edited {
+		if err := m.followNodes(row); err != nil {
+			return err
+		}
+	}
 	p, err := m.compile(d)
 	if d.Deleted {
 		if withdrawErr := m.withdrawHeld(row); withdrawErr != nil || err != nil {
@@ -142,18 +146,21 @@ func (m *maker) inForce(row *progress, current *plan) (p *plan, replacedAt int64
 		return nil, 0, err
 	}
 	if p, err = compile(versions[0]); err != nil {
-		p, err = current, nil // so that saving a broken schedule mends it
+		p = current // so that saving a broken schedule mends it
 	} else if p.Calendar != "" {
 		p.days, _ = m.calendars.Find(p.Namespace, p.Calendar) // it may have been deleted since
 	}
-	// A run that waits for a node which will never come goes on as soon as nodes is mended.
-	if !slices.Equal(p.Nodes, current.Nodes) {
-		var started []int64
-		if started, err = openTasks(m.tx, `schedule = $1 AND NOT held`, row.id); err == nil {
-			err = m.journal.Adjust(started, func(r *task.Record) { restrict(r, current.Nodes) })
-		}
+	return p, versions[1].SavedAt, nil
+}
+
+// followNodes lets a run that waits for a node which will never come go on as soon as nodes is mended.
+// It compares no versions: the runs may have been given the nodes of any of them.
+func (m *maker) followNodes(row *progress) error {
+	started, err := openTasks(m.tx, `schedule = $1 AND NOT held`, row.id)
+	if err != nil {
+		return err
 	}
-	return p, versions[1].SavedAt, err
+	return m.journal.Adjust(started, func(r *task.Record) { restrict(r, row.nodes) })
 }
 
 const skippedForOverlap = "the run before it had not ended, and overlap is skip"

@@ -268,6 +268,34 @@ func TestAChangeOfNodesReachesARunThatWasBeingSent(t *testing.T) {
 	})
 }
 
+func TestARunFollowsItsNodesThereAndBack(t *testing.T) {
+	eachWorld(t, func(t *testing.T, w *world) {
+		const spec = `"every": "24h", "jitter": "12h", "nodes": `
+		a, b := w.join("a"), w.join("b")
+		w.save(spec + `"a"`)
+		w.after(w.status().NextAt.Sub(w.clock.Now()))
+		for _, node := range []string{`"b"`, `"a"`} {
+			w.save(spec + node)
+			w.after(time.Millisecond)
+		}
+		if len(w.claim(b)) != 0 || len(w.claim(a)) != 1 {
+			t.Errorf("%+v", w.runs())
+		}
+	})
+}
+
+func TestARunFollowsTheNodesOfAScheduleThatIsMadeAgain(t *testing.T) {
+	eachWorld(t, func(t *testing.T, w *world) {
+		w.save(`"every": "1h", "nodes": "old"`)
+		w.after(time.Hour)
+		w.Must(w.Catalog.Delete(t.Context(), w.Caller.Actor, keyOf("s"), 0))
+		w.save(`"every": "1h", "nodes": "new"`)
+		if w.after(0); len(w.claim(w.join("new"))) != 1 {
+			t.Errorf("%+v", w.runs())
+		}
+	})
+}
+
 func TestLoweringTheJitterPassesNothingOver(t *testing.T) {
 	eachWorld(t, func(_ *testing.T, w *world) {
 		w.save(`"every": "1m", "jitter": "1h"`)
