@@ -115,7 +115,7 @@ func (c *commit) fateOfReminder(v *verdict) wire.ReminderState {
 	switch gone := cmp.Or(c.Action.Reminder, new(ReminderSpec)).Gone; {
 	case v.was.Reminder == "" || v.was.Finished || v.Err != nil:
 		return ""
-	case v.Presence == source.Hidden, v.unheard, v.acting() && v.actionID != v.was.Reminder:
+	case v.Presence == source.Hidden, v.unheard, v.acting() && v.actionID != v.was.Reminder, v.reason != "" && c.Action.Reminder == nil:
 		return wire.ReminderCancelled
 	case !v.matched && gone == "keep" && slices.ContainsFunc(v.was.Readers, func(name string) bool { return !slices.Contains(v.next.Readers, name) }):
 		return wire.ReminderCancelled
@@ -163,6 +163,8 @@ func (s *scan) make(j *task.Journal, targetName string, after int64, tasks []*ta
 		t.Target, t.DueAt, t.Seq, t.Foreign = to, j.Tx().Now()+after, 0, false
 		if s.Preview {
 			t.Ending = task.Ending{End: wire.Previewed, Reason: "held back by its scan's preview", FinishedAt: j.Tx().Now()}
+		} else if to.Deleted {
+			t.Ending = task.Ending{End: wire.Dead, Reason: "its scan was edited, and its target then deleted", FinishedAt: j.Tx().Now()}
 		}
 		if !ids[t.ID] {
 			ids[t.ID], distinct = true, append(distinct, t)

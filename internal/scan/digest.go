@@ -28,9 +28,10 @@ const (
 // makeDigests turns some of the waiting lines into tasks, if this is the last shard of its run, and reports whether more are waiting.
 // A digest's members are fixed here. What is found later goes into a supplement.
 func (u *run) makeDigests(j *task.Journal) (more bool, err error) {
-	s, tx := u.scan, j.Tx()
-	if s.Action.Digest == nil {
-		return false, nil
+	tx := j.Tx()
+	s, err := u.scan.digesting(tx)
+	if err != nil || s == nil {
+		return false, err
 	}
 	lockScan(tx, s.ID)
 	others, err := loadReports(tx, `scan = $1 AND run = $2 AND shard <> $3`, s.ID, u.report.run, int64(u.report.shard))
@@ -67,6 +68,25 @@ func (u *run) makeDigests(j *task.Journal) (more bool, err error) {
 		return false, err
 	}
 	return more, s.make(j, s.Action.Digest.Via, 0, tasks)
+}
+
+// digesting returns the version of the scan that sends its waiting lines, or nil.
+// Lines that an edit of the action has left behind go out by the last version that had a digest.
+func (s *scan) digesting(tx *store.Tx) (*scan, error) {
+	if s.Action.Digest != nil {
+		return s, nil
+	}
+	waiting, err := tx.Get(`SELECT finding FROM digest_lines WHERE memory = $1 LIMIT 1`, store.Args{s.memory()}, new(int64))
+	for version := s.Version - 1; waiting && version > 0; version-- {
+		d, err := catalog.Version(tx, s.ID, version)
+		if err != nil {
+			return nil, err
+		}
+		if earlier := compile(d); earlier.Action.Digest != nil && earlier.Preview == s.Preview {
+			return earlier, nil
+		}
+	}
+	return nil, err
 }
 
 // digestTask holds no content: that is read from the findings as it is sent, so it can still be held back or erased.
@@ -107,7 +127,7 @@ func (s *scan) linesOf(tx *store.Tx, found *task.Found) ([]wire.Finding, wording
 }
 
 func (s *scan) digestTitle(found *task.Found, count int) string {
-	if s.title != nil {
+	if s.title != nil && s.Action.Digest != nil { // after an edit it may be a reminder's
 		if title, err := s.title.Text(expr.Vars{"scan": s.Name, "business_date": found.Date, "to": found.To, "count": count}); err == nil && title != "" {
 			return title
 		}

@@ -135,6 +135,8 @@ func (s *session) whyAct(o *outlook, v *verdict) string {
 	switch {
 	case s.Action.Reminder != nil:
 		return "its reminder follows it"
+	case was.Reminder != "":
+		return "this action takes the place of its reminder"
 	case was.ActedAt == 0:
 		return "it matched, and had not been acted on"
 	case s.per == perChange && s.follows && v.finding.Change != unchanged:
@@ -166,7 +168,7 @@ func (s *session) acted(o *outlook, v *verdict) recall {
 	if s.Action.Reminder != nil {
 		next.Reminder = v.actionID
 	} else {
-		next.Task = v.actionID
+		next.Task, next.Reminder = v.actionID, ""
 	}
 	return next
 }
