@@ -111,8 +111,9 @@ func (d *drawing) input(s *shape, name string, note fieldNote) formPart {
 	case s.Enum != nil:
 		var options []option
 		for _, value := range s.Enum {
-			text := fmt.Sprint(value)
-			options = append(options, option{text, v.either(text, fieldWords().Choices[text])})
+			if text := fmt.Sprint(value); s.Aliases[text] == "" {
+				options = append(options, option{text, v.either(text, fieldWords().Choices[text])})
+			}
 		}
 		f = f.Choose("—", options)
 	case s.Items != nil:

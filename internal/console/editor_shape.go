@@ -16,6 +16,7 @@ type shape struct {
 	Type               json.RawMessage
 	Title, Description string
 	Enum               []any
+	Aliases            map[string]string `json:"x-aliases"` // values of Enum that are saved as others
 	ReadOnly           bool
 	Required           []string
 	Properties         map[string]*shape

@@ -24,7 +24,7 @@ func CheckFieldWords(t *testing.T, schemas map[string]json.RawMessage) {
 			s = s.Items
 		}
 		for _, value := range s.Enum {
-			if text := value.(string); text != strings.ToUpper(text) && guide.Choices[text] == "" {
+			if text := value.(string); text != strings.ToUpper(text) && s.Aliases[text] == "" && guide.Choices[text] == "" {
 				t.Errorf("fields.yaml lacks the choice %q of %s", text, scope)
 			}
 		}

@@ -238,7 +238,6 @@ choices:
   all: 全部
   allow: 允许并行
   backlog: 积压
-  bool: 布尔值（bool）
   boolean: 布尔值
   calendar_ending: 日历即将到期
   cancel: 取消
@@ -253,7 +252,6 @@ choices:
   hidden: 无权限
   high: 高
   implicit: 直接 TLS
-  int: 整数（int）
   integer: 整数
   item: 条目
   json_object: JSON 对象
@@ -277,7 +275,6 @@ choices:
   spring: Spring
   starttls: STARTTLS
   store_down: 存储不可用
-  string: 文本（string）
   text: 文本
   unix: Unix
 

@@ -62,6 +62,11 @@ func TestAnEditorChangesATimeout(t *testing.T) {
 	viewer.post("/parameters/timeout", "version", "3", "new_key", "a", "new_value", "1h").is(http.StatusForbidden)
 }
 
+func TestAParametersFormOffersEachTypeOnce(t *testing.T) {
+	start(t).as(wire.Admin).get("/new/parameters").
+		is(http.StatusOK, `value="integer"`, `value="text"`, `value="boolean"`).lacks(`value="int"`, `value="string"`, `value="bool"`)
+}
+
 func TestTheSwitchPausesAndResumes(t *testing.T) {
 	s := start(t)
 	s.apply(`{"kind": "Schedule", "name": "nightly", "cron": "0 0 1 1 *", "zone": "UTC", "target": "inbox"}`)

@@ -97,7 +97,7 @@ func (Kind) Schema(_ huma.Registry, header map[string]*huma.Schema) *huma.Schema
 	}
 	value := anyOf("", huma.TypeString, huma.TypeNumber, huma.TypeBoolean)
 	properties := map[string]*huma.Schema{
-		"type": {Type: huma.TypeString, Enum: names},
+		"type": {Type: huma.TypeString, Enum: names, Extensions: map[string]any{"x-aliases": aliases}},
 		"values": {
 			Type: huma.TypeObject, Description: "A value for each key. The default stands for every other key.",
 			Properties: map[string]*huma.Schema{defaultKey: value}, Required: []string{defaultKey}, AdditionalProperties: value,
