@@ -59,12 +59,25 @@ func (k Kind) Applied(tx *store.Tx, before, after *catalog.Definition) error {
 		if err != nil {
 			return err
 		}
-		if t := k.Targets.Compile(d); !t.CarriesMessages() {
-			return problem.Field(route.Field, "%s has the type %s, which carries no messages; name a channel or an http target", route.Key, t.Type)
+		if err := k.Fits(tx, after, d); err != nil {
+			return err
 		}
 	}
 	if before != nil && (r.Paused || compile(before).Metric != r.Metric) {
 		forget(tx, before)
+	}
+	return nil
+}
+
+// Fits implements catalog.Dependant: a route must carry messages.
+func (k Kind) Fits(_ *store.Tx, d, referent *catalog.Definition) error {
+	for _, route := range compile(d).routeReferences() {
+		if route.Key != referent.Key {
+			continue
+		}
+		if t := k.Targets.Compile(referent); !t.CarriesMessages() {
+			return problem.Field(route.Field, "%s has the type %s, which carries no messages; name a channel or an http target", route.Key, t.Type)
+		}
 	}
 	return nil
 }

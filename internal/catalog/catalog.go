@@ -50,7 +50,7 @@ func (k Key) String() string { return string(k.Kind) + " " + problem.Quote(k.Nam
 type Reference struct {
 	Field string
 	Key
-	// Suits, unless it is nil, may refuse the other's checked document when the referrer is saved.
+	// Suits, unless it is nil, may refuse the other's checked document. A Kind that has such references is a Dependant.
 	Suits func(document []byte) error
 }
 

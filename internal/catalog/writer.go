@@ -37,7 +37,7 @@ func (w *writer) save(action string, drafts ...draft) ([]wire.Applied, error) {
 		revisions[i].draft = d
 	}
 	write := func(r *revision) error { return w.write(r, action) }
-	for _, step := range []func(*revision) error{w.admit, w.check, write, w.link, w.finish} {
+	for _, step := range []func(*revision) error{w.admit, w.check, write, w.link, w.finish, w.spare} {
 		var errs []error
 		for i := range revisions {
 			if r := &revisions[i]; r.applied.Effect != wire.Unchanged {
@@ -129,10 +129,8 @@ func (w *writer) link(r *revision) error {
 		if !referent.live() {
 			return problem.Field(reference.Field, "there is no %s; define it first, or in the same apply", reference.Key)
 		}
-		if reference.Suits != nil {
-			if err := reference.Suits(referent.Document); err != nil {
-				return problem.Field(reference.Field, "%s", err)
-			}
+		if err := Suit([]Reference{reference}, referent); err != nil {
+			return err
 		}
 		circular, err := w.tx.Get(`
 			WITH RECURSIVE reached (id) AS (

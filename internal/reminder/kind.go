@@ -54,6 +54,11 @@ func (k PolicyKind) Check(namespace string, document, previous []byte) ([]byte, 
 	return checked, references, err
 }
 
+// Fits implements catalog.Dependant.
+func (PolicyKind) Fits(_ *store.Tx, d, referent *catalog.Definition) error {
+	return catalog.Suit(compile(d).Guard.References(), referent)
+}
+
 // checkGuard keeps an editor, who may change a policy but see no secret, from having one sent to an address of their own.
 func (k PolicyKind) checkGuard(p *policy, previous []byte) error {
 	if p.Guard == nil {

@@ -60,12 +60,7 @@ func (k Kind) Applied(tx *store.Tx, before, after *catalog.Definition) error {
 	if err != nil {
 		return err
 	}
-	opened, err := k.Sources.Open(from)
-	if err != nil {
-		return problem.Field("source", "cannot be used: %s", err)
-	}
-	defer opened.Close()
-	if _, err := s.readerOf(opened); err != nil {
+	if err := k.checkSource(s, from); err != nil {
 		return err
 	}
 	var old target.Spec
@@ -82,6 +77,24 @@ func (k Kind) Applied(tx *store.Tx, before, after *catalog.Definition) error {
 	}
 	tx.Exec(`INSERT INTO scans (id, runs) VALUES ($1, 0) ON CONFLICT DO NOTHING`, s.ID)
 	return catalog.Derive(tx, s.Namespace, key, document)
+}
+
+// Fits implements catalog.Dependant.
+func (k Kind) Fits(_ *store.Tx, d, referent *catalog.Definition) error {
+	if s := compile(d); referent.Kind == wire.KindSource && s.unusable == nil {
+		return k.checkSource(s, referent)
+	}
+	return nil
+}
+
+func (k Kind) checkSource(s *scan, from *catalog.Definition) error {
+	opened, err := k.Sources.Open(from)
+	if err != nil {
+		return problem.Field("source", "cannot be used: %s", err)
+	}
+	defer opened.Close()
+	_, err = s.readerOf(opened)
+	return err
 }
 
 // remove leaves the scan's memory, so that one which is brought back repeats nothing.

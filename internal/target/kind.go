@@ -17,6 +17,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/problem"
 	"github.com/duly-scheduler/duly/internal/secret"
 	"github.com/duly-scheduler/duly/internal/source"
+	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/strictjson"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -38,6 +39,9 @@ type Kind struct {
 
 // Referrer is Settings that name other definitions.
 type Referrer interface{ References() []catalog.Reference }
+
+// Unsigned is the Settings of a group chat whose vendor, unlike others, has no signing secret.
+type Unsigned interface{ TakesNoSignature() }
 
 type typeField struct {
 	Type string `json:"type"`
@@ -82,7 +86,9 @@ func (k Kind) read(data []byte) (*document, error) {
 	err := strictjson.Decode(parts.Rest, d.settings)
 	if p, ok := errors.AsType[*wire.Problem](err); ok && len(p.Errors) == 1 && !strings.ContainsAny(p.Errors[0].Field, ".[") {
 		// What is unknown to the type may have been meant for the common part.
-		if own := strictjson.Fields(reflect.TypeOf(d.settings).Elem()); !slices.Contains(own, p.Errors[0].Field) {
+		if _, unsigned := d.settings.(Unsigned); unsigned && p.Errors[0].Field == "secret" {
+			err = problem.Field("secret", "has no use, since a %s webhook takes no signature and its key is part of url; leave it out, and write the key in url as ${secret.NAME}", d.Type)
+		} else if own := strictjson.Fields(reflect.TypeOf(d.settings).Elem()); !slices.Contains(own, p.Errors[0].Field) {
 			err = problem.Field(p.Errors[0].Field, "is not a known field; use %s",
 				problem.Choices(append(own, strictjson.Fields(reflect.TypeFor[Spec]())...)))
 		}
@@ -126,6 +132,10 @@ func (k Kind) Check(namespace string, data, previous []byte) ([]byte, []catalog.
 	if err == nil {
 		connection.Close()
 	}
+	return checked, d.references(), problem.Join(err, policyErr)
+}
+
+func (d *document) references() []catalog.Reference {
 	references := make([]catalog.Reference, len(d.Then))
 	for i, then := range d.Then {
 		references[i] = catalog.Reference{Field: fmt.Sprintf("then[%d].target", i), Key: catalog.Key{Kind: wire.KindTarget, Name: then.Target}}
@@ -133,7 +143,15 @@ func (k Kind) Check(namespace string, data, previous []byte) ([]byte, []catalog.
 	if referrer, ok := d.settings.(Referrer); ok {
 		references = append(references, referrer.References()...)
 	}
-	return checked, append(references, d.Guard.References()...), problem.Join(err, policyErr)
+	return append(references, d.Guard.References()...)
+}
+
+// Fits implements catalog.Dependant.
+func (k Kind) Fits(_ *store.Tx, definition, referent *catalog.Definition) error {
+	if d, err := k.read(definition.Document); err == nil {
+		return catalog.Suit(d.references(), referent)
+	}
+	return nil // a newer node wrote it
 }
 
 // Show is part of catalog.Kind.

@@ -48,6 +48,9 @@ func (Kind) Applied(tx *store.Tx, _, after *catalog.Definition) error {
 	return nil
 }
 
+// Fits implements catalog.Dependant: a calendar that gains a base lengthens the chains of those that extend it.
+func (k Kind) Fits(tx *store.Tx, d, _ *catalog.Definition) error { return k.Applied(tx, d, d) }
+
 // Schema is part of catalog.Kind.
 func (Kind) Schema(registry huma.Registry, header map[string]*huma.Schema) *huma.Schema {
 	return catalog.StructSchema[calendar.Spec](registry, header)

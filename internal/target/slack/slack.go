@@ -33,6 +33,9 @@ func New() target.Settings { return new(Settings) }
 // Idempotent is false: a webhook posts whatever it gets.
 func (*Settings) Idempotent() bool { return false }
 
+// TakesNoSignature implements target.Unsigned.
+func (*Settings) TakesNoSignature() {}
+
 // Vendor implements target.Channel.
 func (*Settings) Vendor() target.Vendor {
 	return target.Vendor{Rate: timeparse.Rate{Count: 1, Per: time.Second}}

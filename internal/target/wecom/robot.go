@@ -32,6 +32,9 @@ func NewRobot() target.Settings { return new(Robot) }
 // Idempotent is false: a robot posts whatever it gets.
 func (*Robot) Idempotent() bool { return false }
 
+// TakesNoSignature implements target.Unsigned.
+func (*Robot) TakesNoSignature() {}
+
 // Vendor implements target.Channel.
 func (*Robot) Vendor() target.Vendor {
 	return target.Vendor{Rate: timeparse.Rate{Count: 20, Per: time.Minute}}

@@ -1,0 +1,88 @@
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/duly-scheduler/duly/internal/problem"
+	"github.com/duly-scheduler/duly/internal/store"
+	"github.com/duly-scheduler/duly/wire"
+)
+
+// maxMisfitsNamed bounds the dependants that a refusal describes. The rest are counted.
+const maxMisfitsNamed = 5
+
+// Dependant is a Kind whose definitions need more of those they refer to than that they exist.
+type Dependant interface {
+	// Fits checks a saved definition against one that it refers to, and returns a problem if it could no longer be saved for that one's sake.
+	// It ignores what else may be wrong, such as a secret of its own that has gone missing.
+	Fits(tx *store.Tx, d, referent *Definition) error
+}
+
+// Suit asks those of the references that name a definition whether it suits them.
+func Suit(references []Reference, referent *Definition) error {
+	for _, reference := range references {
+		if reference.Key != referent.Key || reference.Suits == nil {
+			continue
+		}
+		if err := reference.Suits(referent.Document); err != nil {
+			return problem.Field(reference.Field, "%s", err)
+		}
+	}
+	return nil
+}
+
+// spare refuses a change that breaks definitions which depend on it. Those in the same apply are judged as they now are.
+func (w *writer) spare(r *revision) error {
+	if r.before == nil || r.amended {
+		return nil
+	}
+	misfits, err := w.misfits(r.after)
+	if err != nil || len(misfits) == 0 {
+		return err
+	}
+	if more := len(misfits) - maxMisfitsNamed; more > 0 {
+		misfits = append(misfits[:maxMisfitsNamed], fmt.Sprint(more, " more"))
+	}
+	return problem.Conflict("this change of %s would break %s; change or delete what depends on it first, or change both in one apply",
+		r.Key, strings.Join(misfits, " and "))
+}
+
+// misfits describes the dependants that a definition does not suit. It goes on to theirs, since calendars build on each other.
+func (w *writer) misfits(changed *Definition) (misfits []string, err error) {
+	kinds := []string{}
+	for name, kind := range w.kinds {
+		if _, ok := kind.(Dependant); ok {
+			kinds = append(kinds, string(name))
+		}
+	}
+	met := map[int64]bool{}
+	for queue := []*Definition{changed}; len(queue) > 0; queue = queue[1:] {
+		dependants, err := referrers(w.tx, queue[0].ID, kinds)
+		if err != nil {
+			return nil, err
+		}
+		for _, d := range dependants {
+			err := w.kinds[d.Kind].(Dependant).Fits(w.tx, d, queue[0])
+			if fault, ok := errors.AsType[*wire.Problem](err); ok {
+				misfits = append(misfits, fmt.Sprintf("%s (%s)", d.Key, fault.Detail))
+			} else if err != nil {
+				return nil, err
+			} else if !met[d.ID] {
+				met[d.ID], queue = true, append(queue, d)
+			}
+		}
+	}
+	return misfits, nil
+}
+
+// referrers returns the definitions of these kinds that refer to one, oldest first.
+func referrers(tx *store.Tx, referent int64, kinds []string) ([]*Definition, error) {
+	ids, err := store.Column[int64](tx, `
+		SELECT referrer FROM definition_references WHERE referent = $1 AND (SELECT kind FROM definitions WHERE id = referrer) = ANY($2)`, referent, kinds)
+	if err != nil || len(ids) == 0 {
+		return nil, err
+	}
+	return load(tx, `v.version = d.version AND d.id = ANY($1) ORDER BY d.id`, ids)
+}
