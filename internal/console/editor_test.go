@@ -239,3 +239,11 @@ func TestThePreviewShowsWhatIsTypedAndSavesNothing(t *testing.T) {
 	}
 	scan.press("preview", 200, "invoice-7")
 }
+
+func TestTheEditorNamesWhatAChangeWouldBreak(t *testing.T) {
+	s := start(t)
+	s.apply(`{"kind": "Source", "name": "shop", "type": "postgres", "dsn": "postgres://127.0.0.1:1/shop", "writable": true}`,
+		`{"kind": "Target", "name": "close", "type": "sql", "source": "shop", "statements": [{"sql": "DELETE FROM orders"}]}`)
+	s.as(wire.Admin).editor("/sources/shop/edit?yaml=true").fill("yaml", "type: postgres\ndsn: postgres://127.0.0.1:1/other\n").
+		press("save", http.StatusConflict).is(http.StatusConflict, `would break Target "close"`, "127.0.0.1:1/other")
+}
