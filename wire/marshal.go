@@ -9,29 +9,19 @@ import (
 // Marshal encodes v like json.Marshal, but passes payloads and results on byte for byte,
 // where json.Marshal would compact and escape them.
 func Marshal(v any) ([]byte, error) {
-	switch v := v.(type) {
-	case NewTask:
-		return splice(&v, raw{"payload", &v.Payload})
-	case TaskEdit:
-		return splice(&v, raw{"payload", &v.Payload})
-	case Completion:
-		return splice(&v, raw{"result", &v.Result})
-	case Task:
-		return splice(&v, raw{"result", &v.Result}, raw{"payload", &v.Payload})
-	case TaskBatch:
-		return spliceList("tasks", v.Tasks, struct{}{})
-	case List[Task]:
-		return spliceList("items", v.Items, struct {
-			Next string `json:"next,omitempty"`
-		}{v.Next})
-	}
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(v); err != nil {
+	var e encoder
+	e.json = json.NewEncoder(&e.out)
+	e.json.SetEscapeHTML(false)
+	if err := e.encode(v); err != nil {
 		return nil, err
 	}
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), nil
+	return e.out.Bytes(), nil
+}
+
+// encoder writes everything to one buffer, since a batch has thousands of items.
+type encoder struct {
+	out  bytes.Buffer
+	json *json.Encoder
 }
 
 // raw is a field of a struct that holds JSON text.
@@ -40,52 +30,93 @@ type raw struct {
 	field *json.RawMessage
 }
 
+func (e *encoder) encode(v any) error {
+	switch v := v.(type) {
+	case NewTask:
+		return e.newTask(v)
+	case TaskEdit:
+		return e.splice(&v, raw{"payload", &v.Payload})
+	case Completion:
+		return e.splice(&v, raw{"result", &v.Result})
+	case Task:
+		return e.task(v)
+	case TaskBatch:
+		const usualFields = 128
+		size := 0
+		for i := range v.Tasks {
+			size += usualFields + len(v.Tasks[i].Payload)
+		}
+		e.out.Grow(size)
+		return withList(e, struct{}{}, "tasks", v.Tasks, e.newTask)
+	case List[Task]:
+		return withList(e, struct {
+			Next string `json:"next,omitempty"`
+		}{v.Next}, "items", v.Items, e.task)
+	}
+	return e.plain(v)
+}
+
+func (e *encoder) newTask(t NewTask) error { return e.splice(&t, raw{"payload", &t.Payload}) }
+
+func (e *encoder) task(t Task) error {
+	return e.splice(&t, raw{"result", &t.Result}, raw{"payload", &t.Payload})
+}
+
+func (e *encoder) plain(v any) error {
+	if err := e.json.Encode(v); err != nil {
+		return err
+	}
+	e.out.Truncate(e.out.Len() - len("\n"))
+	return nil
+}
+
 // splice encodes *v without its raw fields, which it empties, and then appends those as they are.
-func splice(v any, fields ...raw) ([]byte, error) {
+func (e *encoder) splice(v any, fields ...raw) error {
 	values := make([]json.RawMessage, len(fields))
 	for i, f := range fields {
 		values[i], *f.field = *f.field, nil
 		// Text that is not one JSON value could smuggle other fields into the object.
 		if len(values[i]) > 0 && !json.Valid(values[i]) {
-			return nil, errors.New(f.name + " is not valid JSON")
+			return errors.New(f.name + " is not valid JSON")
 		}
 	}
-	object, err := Marshal(v)
-	if err != nil {
-		return nil, err
+	if err := e.plain(v); err != nil {
+		return err
 	}
 	for i, f := range fields {
 		if len(values[i]) > 0 {
-			object = withMember(object, f.name, values[i])
+			e.reopen(f.name)
+			e.out.Write(values[i])
+			e.out.WriteByte('}')
 		}
 	}
-	return object, nil
+	return nil
 }
 
-func spliceList[T any](name string, items []T, rest any) ([]byte, error) {
-	list := []byte{'['}
+// withList encodes an object, and a list as its last member.
+func withList[T any](e *encoder, object any, name string, items []T, encode func(T) error) error {
+	if err := e.plain(object); err != nil {
+		return err
+	}
+	e.reopen(name)
+	e.out.WriteByte('[')
 	for i, item := range items {
-		encoded, err := Marshal(item)
-		if err != nil {
-			return nil, err
-		}
 		if i > 0 {
-			list = append(list, ',')
+			e.out.WriteByte(',')
 		}
-		list = append(list, encoded...)
+		if err := encode(item); err != nil {
+			return err
+		}
 	}
-	object, err := Marshal(rest)
-	if err != nil {
-		return nil, err
-	}
-	return withMember(object, name, append(list, ']')), nil
+	e.out.WriteString("]}")
+	return nil
 }
 
-func withMember(object []byte, name string, value []byte) []byte {
-	object = object[:len(object)-1]
-	if len(object) > 1 {
-		object = append(object, ',')
+// reopen begins another member of the object that was just written.
+func (e *encoder) reopen(name string) {
+	e.out.Truncate(e.out.Len() - len("}"))
+	if !bytes.HasSuffix(e.out.Bytes(), []byte("{")) {
+		e.out.WriteByte(',')
 	}
-	object = append(append(append(object, '"'), name...), '"', ':')
-	return append(append(object, value...), '}')
+	e.out.WriteString(`"` + name + `":`)
 }

@@ -14,11 +14,12 @@ import (
 
 func (j *job[T]) Check(report func(*sheet.BadRow), progress func(int)) (Summary, error) {
 	columns := Columns{Source: j.table.Source()}
-	j.lines, j.wanted, j.unknownKeys, j.summary = map[uint64]int{}, nil, nil, Summary{}
+	j.wanted, j.unknownKeys, j.summary = nil, nil, Summary{}
+	lines := map[uint64]int{}
 	entries := func(yield func(entry[T], error) bool) {
 		for e, err := range j.entries(&columns) {
 			if err == nil && e.id != "" {
-				j.noteID(&e)
+				j.noteID(&e, lines)
 			}
 			if !yield(e, err) {
 				return
@@ -33,7 +34,9 @@ func (j *job[T]) Check(report func(*sheet.BadRow), progress func(int)) (Summary,
 			} else if e.cause == "" {
 				e.cause, b.checks = j.judge(e, b.checks[0]), b.checks[1:]
 			}
-			j.wanted = append(j.wanted, j.summary.ToStore() > before)
+			if j.wanted = append(j.wanted, 0); j.summary.ToStore() > before {
+				j.wanted[j.summary.Rows] = j.key(e.id)
+			}
 			if j.summary.Rows++; e.cause != "" {
 				j.summary.Bad++
 				j.noteUnknown(e.unknown)
@@ -50,11 +53,11 @@ func (j *job[T]) Check(report func(*sheet.BadRow), progress func(int)) (Summary,
 }
 
 // noteID makes a row bad if an earlier one has its id.
-func (j *job[T]) noteID(e *entry[T]) {
+func (j *job[T]) noteID(e *entry[T], lines map[uint64]int) {
 	key := j.key(e.id)
-	switch first, twice := j.lines[key]; {
+	switch first, twice := lines[key]; {
 	case !twice:
-		j.lines[key] = e.line
+		lines[key] = e.line
 	case e.derived:
 		e.cause = fmt.Sprintf("it repeats line %d; remove one, or add a column id that tells them apart", first)
 	default:

@@ -76,11 +76,9 @@ type job[T any] struct {
 	shape   sheet.Shape
 	options Options
 
-	// lines has the line of each id, by a hash of it, which keeps a million ids in tens of megabytes.
-	lines map[uint64]int
-	seed  maphash.Seed
-	// wanted says, for each row in turn, whether it is to be stored.
-	wanted  []bool
+	seed maphash.Seed
+	// wanted has, for each row in turn, the hash of its id if it is to be stored, and otherwise 0.
+	wanted  []uint64
 	summary Summary
 	// unknownKeys are the summary's UnknownContacts, unspaced.
 	unknownKeys []string
@@ -88,4 +86,5 @@ type job[T any] struct {
 
 func (j *job[T]) Close() error { return j.table.Close() }
 
-func (j *job[T]) key(id string) uint64 { return maphash.String(j.seed, id) }
+// key stands for an id, which keeps a million of them in tens of megabytes. It is never 0.
+func (j *job[T]) key(id string) uint64 { return max(maphash.String(j.seed, id), 1) }

@@ -18,9 +18,9 @@ func (j *job[T]) Store(progress func(int)) (stored int, err error) {
 			case err != nil:
 			case row >= len(j.wanted):
 				err = errChanged
-			case !j.wanted[row]:
+			case j.wanted[row] == 0:
 				continue
-			case e.cause != "" || j.lines[j.key(e.id)] != e.line:
+			case e.cause != "" || j.key(e.id) != j.wanted[row]:
 				err = errChanged
 			}
 			if !yield(e, err) {

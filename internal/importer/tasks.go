@@ -79,7 +79,7 @@ func (k tasks) read(row sheet.Row, columns *Columns) (e entry[wire.NewTask], err
 	priority := plain(v[taskPriority].Text)
 	t := wire.NewTask{
 		ID: v[taskID].Text, Target: cmp.Or(v[taskTarget].Text, k.target), Priority: cmp.Or(priorities[priority], wire.Priority(priority)),
-		After: wire.Duration(width.Fold.String(v[taskAfter].Text)), ExpiresAfter: wire.Duration(width.Fold.String(v[taskExpiresAfter].Text)),
+		After: wire.Duration(narrow(v[taskAfter].Text)), ExpiresAfter: wire.Duration(narrow(v[taskExpiresAfter].Text)),
 	}
 	if e.id = t.ID; v[taskAt].Text != "" {
 		t.At, e.due = wire.At(v[taskAt].Time), v[taskAt].Time
@@ -113,33 +113,42 @@ func (k tasks) read(row sheet.Row, columns *Columns) (e entry[wire.NewTask], err
 }
 
 // plain gives a word in lower case and ordinary width.
-func plain(word string) string { return strings.ToLower(width.Fold.String(word)) }
+func plain(word string) string { return strings.ToLower(narrow(word)) }
+
+// narrow gives a word its ordinary width.
+func narrow(word string) string {
+	if word == "" {
+		return "" // folding allocates even for that, in every row that lacks the column
+	}
+	return width.Fold.String(word)
+}
 
 // readParameter takes NAME[:KEY], or the API's object.
-func readParameter(text string) (p wire.ParameterKey, err error) {
-	if strings.HasPrefix(text, "{") {
-		err = problem.Under("after_parameter", strictjson.Decode([]byte(text), &p))
-	} else {
-		p.Name, p.Key, _ = strings.Cut(text, ":")
+func readParameter(text string) (wire.ParameterKey, error) {
+	if !strings.HasPrefix(text, "{") {
+		name, key, _ := strings.Cut(text, ":")
+		return wire.ParameterKey{Name: name, Key: key}, nil
 	}
-	return p, err
+	var p wire.ParameterKey
+	err := strictjson.Decode([]byte(text), &p)
+	return p, problem.Under("after_parameter", err)
 }
 
 // readLabels takes a list of key:value, or the API's object.
-func readLabels(text string) (labels map[string]string, err error) {
+func readLabels(text string) (map[string]string, error) {
 	if text == "" {
 		return nil, nil
 	}
 	fault := func() error {
 		return fmt.Errorf(`labels: %s cannot be read; write each key once, like city:paris, tier:gold or like {"city": "paris"}`, problem.Quote(text))
 	}
+	labels := map[string]string{}
 	if strings.HasPrefix(text, "{") {
 		if strictjson.Decode([]byte(text), &labels) != nil {
 			return nil, fault()
 		}
 		return labels, nil
 	}
-	labels = map[string]string{}
 	for _, pair := range split(text, listSeparators) {
 		key, value, paired := strings.Cut(pair, ":")
 		if !paired {

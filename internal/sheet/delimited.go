@@ -69,6 +69,9 @@ func delimited(ctx context.Context, start func() *lineReader, separator string, 
 	}
 }
 
+// usualCellBytes is the room first made for a cell with quotes in it, which is often JSON.
+const usualCellBytes = 256
+
 // split cuts a row into cells. It takes more lines while a quote is open, and gives them back if that is never closed.
 func split(text, separator string, lines *lineReader) (cells []cell, flaw string) {
 	var taken []string
@@ -92,8 +95,11 @@ func split(text, separator string, lines *lineReader) (cells []cell, flaw string
 		closed := false
 		for !closed && size <= MaxRowBytes {
 			value, rest, closed = strings.Cut(rest, `"`)
-			inside.WriteString(value)
-			if closed && strings.HasPrefix(rest, `"`) {
+			doubled := closed && strings.HasPrefix(rest, `"`)
+			if doubled && inside.Len() == 0 {
+				inside.Grow(min(len(value)+len(rest), usualCellBytes))
+			}
+			if inside.WriteString(value); doubled {
 				inside.WriteByte('"')
 				rest, closed = rest[1:], false
 			} else if !closed {

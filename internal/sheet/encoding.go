@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -22,7 +23,11 @@ const undecodable = "it has bytes that are not text in the file's encoding; mend
 func decode(file *io.SectionReader, name string) (func() *lineReader, error) {
 	chosen, err := findEncoding(file, name)
 	return func() *lineReader {
-		text := transform.NewReader(io.NewSectionReader(file, 0, file.Size()), unicode.BOMOverride(chosen.NewDecoder()))
+		decoder := transform.Transformer(chosen.NewDecoder())
+		if chosen == unicode.UTF8 {
+			decoder = transform.Nop // the line reader finds damage more quickly
+		}
+		text := transform.NewReader(io.NewSectionReader(file, 0, file.Size()), unicode.BOMOverride(decoder))
 		return &lineReader{scanner: textfile.Lines(text)}
 	}, err
 }
@@ -69,8 +74,12 @@ func (l *lineReader) next() (string, bool) {
 		return text, true
 	}
 	ok := l.scan()
+	text := l.scanner.Text()
+	if !utf8.ValidString(text) {
+		text = strings.ToValidUTF8(text, "\ufffd")
+	}
 	// Files that were joined have a mark at each join, and old tools end a file with Ctrl-Z.
-	return strings.TrimSuffix(strings.TrimPrefix(l.scanner.Text(), "\ufeff"), "\x1a"), ok
+	return strings.TrimSuffix(strings.TrimPrefix(text, "\ufeff"), "\x1a"), ok
 }
 
 func (l *lineReader) giveBack(lines []string) {

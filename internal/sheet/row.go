@@ -53,11 +53,14 @@ func (r Row) Header(column int) (header string) {
 
 // NoteHeaders adds the header of each column that holds something to those read so far, by the column's name.
 func (r Row) NoteHeaders(shape Shape, read map[string]string) {
-	for i, column := range shape.Columns {
+	for i := range shape.Columns {
+		if r.Values[i].Text == "" {
+			continue
+		}
 		// A date may have a time of day beside it only in a later row.
-		header, noted := r.Header(i), read[column.Name]
-		if r.Values[i].Text != "" && (noted == "" || strings.HasPrefix(header, noted+" + ")) {
-			read[column.Name] = header
+		name, header := shape.Columns[i].Name, r.Header(i)
+		if noted := read[name]; noted == "" || strings.HasPrefix(header, noted+" + ") {
+			read[name] = header
 		}
 	}
 }
@@ -151,7 +154,7 @@ func (t *Table) ragged(r record) string {
 	return ""
 }
 
-func (r Row) cell(column int) cell {
+func (r *Row) cell(column int) cell {
 	if place := r.layout.places[column]; place >= 0 && place < len(r.cells) {
 		return r.cells[place]
 	}
@@ -163,8 +166,12 @@ func (c Column) isTime() bool { return c.Kind == Time || c.Kind == Due }
 // fill reads a row's values, and reports all that is wrong with them at once.
 func (t *Table) fill(row *Row) error {
 	zone := t.options.Zone
-	for i, column := range t.shape.Columns {
-		if name := trim(row.cell(i).text); column.Kind == Zone && name != "" {
+	for i := range t.shape.Columns {
+		column := &t.shape.Columns[i]
+		if column.Kind != Zone {
+			continue
+		}
+		if name := trim(row.cell(i).text); name != "" {
 			var err error
 			if zone, err = timeparse.Zone(name); err != nil {
 				return &BadRow{Line: row.Line, Cause: column.Name + ": " + err.Error()}
@@ -173,12 +180,16 @@ func (t *Table) fill(row *Row) error {
 	}
 	var causes []string
 	row.Values = make([]Value, len(t.shape.Columns))
-	for i, column := range t.shape.Columns {
+	for i := range t.shape.Columns {
+		column := &t.shape.Columns[i]
+		if row.layout.places[i] < 0 && !column.Required {
+			continue
+		}
 		c := row.cell(i)
 		value := c.value()
 		var err error
 		switch {
-		case value.Text == "" && column.Required && !t.standsIn(column, func(other int) bool { return trim(row.cell(other).text) != "" }):
+		case value.Text == "" && column.Required && !t.standsIn(*column, func(other int) bool { return trim(row.cell(other).text) != "" }):
 			err = errors.New("it is empty; fill it in, or remove the row" + column.orRemedy())
 		case value.Text == "":
 		case column.Kind == ID:

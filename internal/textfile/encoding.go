@@ -50,7 +50,21 @@ func Encoding(file *io.SectionReader) (encoding.Encoding, error) {
 	case zeros[0]+zeros[1] > len(start)/64+1:
 		return nil, ErrBinary
 	}
+	if isUTF8(file) {
+		return unicode.UTF8, nil
+	}
 	return weighBytes(file)
+}
+
+// isUTF8 is the quick way through the usual file.
+func isUTF8(file *io.SectionReader) bool {
+	lines := Lines(io.NewSectionReader(file, 0, file.Size()))
+	for lines.Scan() {
+		if !utf8.Valid(lines.Bytes()) {
+			return false
+		}
+	}
+	return lines.Err() == nil
 }
 
 // byMark returns nil if the file has no byte-order mark.

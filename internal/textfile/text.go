@@ -44,8 +44,8 @@ func Secret(data []byte) string {
 		}
 	}
 	end := len(bytes.TrimRight(data, " \t\r\n"))
-	if lineEnd := bytes.IndexAny(data[end:], "\r\n"); lineEnd >= 0 {
-		data = data[:end+lineEnd]
+	if blanks := lineEnd(data[end:]); blanks >= 0 {
+		data = data[:end+blanks]
 	}
 	return string(data)
 }
@@ -55,7 +55,7 @@ func Lines(r io.Reader) *bufio.Scanner {
 	scanner := bufio.NewScanner(r)
 	scanner.Buffer(make([]byte, 64<<10), MaxLineBytes)
 	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		end := bytes.IndexAny(data, "\r\n")
+		end := lineEnd(data)
 		switch {
 		case end < 0 && atEOF && len(data) > 0:
 			return len(data), data, nil
@@ -67,4 +67,13 @@ func Lines(r io.Reader) *bufio.Scanner {
 		return end + 1, data[:end], nil
 	})
 	return scanner
+}
+
+// lineEnd finds the first CR or LF, several times faster than bytes.IndexAny.
+func lineEnd(data []byte) int {
+	line, _, ended := bytes.Cut(data, []byte("\n"))
+	if at := bytes.IndexByte(line, '\r'); at >= 0 || !ended {
+		return at
+	}
+	return len(line)
 }
