@@ -56,6 +56,7 @@ func everyCall(ctx context.Context) []apiCall {
 		{"POST /v1/targets/t/pause", safe, func(c *Client) error { return errOf(c.PauseTarget(ctx, "t")) }},
 		{"POST /v1/targets/t/resume", safe, func(c *Client) error { return errOf(c.ResumeTarget(ctx, "t")) }},
 		{"GET /v1/schedules/s/runs?to=x", safe, func(c *Client) error { return errOf(c.ScheduleRuns(ctx, "s", wire.ScheduleRunQuery{To: "x"}, page)) }},
+		{"POST /v1/scans/s/run", once, func(c *Client) error { return errOf(c.RunScan(ctx, "s", wire.ScanRunRequest{})) }},
 		{"POST /v1/schedules/s/run", once, func(c *Client) error { return errOf(c.RunSchedule(ctx, "s", wire.ScheduleRunRequest{})) }},
 		{"POST /v1/schedules/s/backfill", safe, func(c *Client) error { return errOf(c.Backfill(ctx, "s", wire.Backfill{})) }},
 		{"POST /v1/schedules/s/pause", safe, func(c *Client) error { return errOf(c.PauseSchedule(ctx, "s")) }},

@@ -8,7 +8,7 @@ import (
 
 // RunScan starts a run. If one that was asked for in the same way is still under way, it is returned as it stands.
 func (c *Client) RunScan(ctx context.Context, name string, request wire.ScanRunRequest) (wire.ScanRun, error) {
-	return do[wire.ScanRun](ctx, c, post(request, "scans", name, "run").repeatableIf(true))
+	return do[wire.ScanRun](ctx, c, post(request, "scans", name, "run"))
 }
 
 // ScanRuns returns one page of a scan's runs, newest first.
