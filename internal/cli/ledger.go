@@ -2,10 +2,10 @@ package cli
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/spf13/cobra"
 
+	"github.com/duly-scheduler/duly/internal/wording"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -93,10 +93,5 @@ func pointFlags(p wire.LedgerPoint) string {
 		prefixed("--from ", string(f.From)), prefixed("--to ", string(f.To)))
 }
 
-// percent never rounds up to 100%, which would hide one miss in a million.
-func percent(ratio float64) string {
-	if ratio < 1 {
-		ratio = math.Min(ratio, 0.9999)
-	}
-	return fmt.Sprintf("%.2f%%", 100*ratio)
-}
+// percent has the figure that the console and the alerts give, with two decimals always, for columns.
+func percent(ratio float64) string { return fmt.Sprintf("%.2f%%", wording.Percentage(ratio)) }

@@ -5,5 +5,8 @@ import (
 	"math"
 )
 
-// Percent rounds down, so that one miss in a million is not 100%, and a ratio below a threshold never reads as equal to it.
-func Percent(ratio float64) string { return fmt.Sprintf("%g%%", math.Floor(ratio*10_000+1e-6)/100) }
+// Percentage rounds down, so that one miss in a million is not 100, and a ratio below a threshold never reads as equal to it.
+func Percentage(ratio float64) float64 { return math.Floor(ratio*10_000+1e-6) / 100 }
+
+// Percent writes a ratio's Percentage as briefly as it can.
+func Percent(ratio float64) string { return fmt.Sprintf("%g%%", Percentage(ratio)) }
