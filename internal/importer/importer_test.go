@@ -47,7 +47,7 @@ func TestImport(t *testing.T) {
 		for name, test := range map[string]func(site){
 			"forms": everyFormGivesTheSameTasks, "bad-tasks": everyBadTaskIsListed, "interrupted": anInterruptedImportGoesOn, "changed": aChangedFileIsNoticed,
 			"sheet": anOrdinarySheetSetsReminders, "bad-reminders": everyBadReminderIsListed, "again": whatPeopleDidStands, "past": thePastIsCounted,
-			"headers": theRealColumnsAreTaken,
+			"headers": theRealColumnsAreTaken, "repeats": aCheckSeesRepeatsWithinItsBatch,
 			"same-id": anotherSheetsRowIsNotSwallowed, "unknown": unknownPeopleAreGathered, "sorted": sortingChangesNothing, "skip-past": thePastCanBeSkipped,
 			"unreachable": whoCannotBeReachedIsCounted, "rounded": roundedNumbersAreCounted,
 		} {
@@ -161,6 +161,20 @@ h,a` + "\x00" + `b,2099-03-01,,
 	s.same(len(s.storedTasks()), 1)
 	s.same(must(file.Store(func(int) {})), 2)
 	s.same(len(s.storedTasks()), 3)
+}
+
+func aCheckSeesRepeatsWithinItsBatch(s site) {
+	task := func(id string, after wire.Duration) wire.NewTask {
+		return wire.NewTask{ID: id, Target: "orders", After: after}
+	}
+	must(s.api.CreateTask(s.Context(), task("old", "1d")))
+	var found []string
+	for _, item := range must(s.api.CheckTasks(s.Context(), []wire.NewTask{
+		task("old", "1d"), task("old", "2d"), task("new", "1d"), task("new", "1d"), task("new", "2d"),
+	})).Items {
+		found = append(found, fmt.Sprint(item.Effect, " ", len(item.Errors)))
+	}
+	s.same(found, []string{"unchanged 0", " 1", "created 0", "unchanged 0", " 1"})
 }
 
 func anInterruptedImportGoesOn(s site) {

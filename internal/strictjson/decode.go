@@ -67,23 +67,38 @@ func indexDeeper(data []byte, limit int) int {
 	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= limit {
 		return -1
 	}
-	depth, quoted := 0, false
+	depth := 0
 	for i := 0; i < len(data); i++ {
-		switch c := data[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-		case c == '{' || c == '[':
+		switch data[i] {
+		case '"':
+			i = closingQuote(data, i)
+		case '{', '[':
 			if depth++; depth > limit {
 				return i
 			}
-		case c == '}' || c == ']':
+		case '}', ']':
 			depth--
 		}
 	}
 	return -1
+}
+
+// closingQuote finds the end of the string that opens at i, or else that of the data.
+func closingQuote(data []byte, i int) int {
+	for {
+		next := bytes.IndexByte(data[i+1:], '"')
+		if next < 0 {
+			return len(data)
+		}
+		i += 1 + next
+		backslashes := 0
+		for data[i-1-backslashes] == '\\' {
+			backslashes++
+		}
+		if backslashes%2 == 0 {
+			return i
+		}
+	}
 }
 
 func indexNUL(data []byte) int {

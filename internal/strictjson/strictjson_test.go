@@ -53,8 +53,10 @@ func TestDecodeKeepsAPayload(t *testing.T) {
 			t.Errorf("got %s, want %s", got, payload)
 		}
 	}
-	if CheckDepth("payload", []byte(nested(65))) == nil {
-		t.Error("65 levels were taken")
+	for _, payload := range []string{nested(65), `["", "\\", "\\\"]", ` + nested(64) + `]`} {
+		if CheckDepth("payload", []byte(payload)) == nil {
+			t.Errorf("65 levels were taken: %.20s", payload)
+		}
 	}
 }
 

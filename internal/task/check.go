@@ -16,29 +16,30 @@ func (s *Service) CheckBatch(ctx context.Context, namespace string, batch wire.T
 		return check, err
 	}
 	now := s.db.Now()
-	creations, ids := make([]*creation, len(batch.Tasks)), make([]string, 0, len(batch.Tasks))
+	requests, creations := make([]request, len(batch.Tasks)), make([]*creation, len(batch.Tasks))
+	ids := make([]string, 0, len(batch.Tasks))
 	for i, task := range batch.Tasks {
 		r, err := checkRequest(task, now)
-		creations[i] = &creation{refusal: err}
+		requests[i], creations[i] = r, &creation{refusal: err}
 		if c := creations[i]; err == nil {
-			c.targetName, c.when, c.hash, c.record = r.targetName, r.when, r.hash(), Record{Namespace: namespace, ID: r.id, content: r.content}
+			c.targetName, c.when, c.record = r.targetName, r.when, Record{Namespace: namespace, ID: r.id, content: r.content}
 			ids = append(ids, r.id)
 		}
 	}
 	var targets *target.Targets
-	hashes := make(map[string][]byte, len(ids))
+	taken := takenIDs{stored: map[string][]byte{}, earlier: make(map[string]*request, len(ids))}
 	err = s.db.Read(ctx, func(tx *store.Tx) (err error) {
 		if targets, err = s.targets.Current(tx); err != nil {
 			return err
 		}
-		return problem.Join(s.readDelays(tx, creations), readHashes(tx, namespace, ids, hashes))
+		return problem.Join(s.readDelays(tx, creations), readHashes(tx, namespace, ids, taken.stored))
 	})
 	if err != nil {
 		return check, err
 	}
 	check.Items = make([]wire.ItemCheck, len(creations))
 	for i, c := range creations {
-		if check.Items[i], err = c.foresee(targets.In(namespace)[c.targetName], hashes, now); err != nil {
+		if check.Items[i], err = c.foresee(&requests[i], targets.In(namespace)[c.targetName], taken, now); err != nil {
 			check.Items[i].Errors = problem.Fields(err)
 		}
 	}
@@ -56,13 +57,27 @@ func readHashes(tx *store.Tx, namespace string, ids []string, into map[string][]
 		})
 }
 
-// foresee decides as Journal.create would. hashes has the requests of the ids that are taken, and gains this one's.
-func (c *creation) foresee(t *target.Target, hashes map[string][]byte, now int64) (item wire.ItemCheck, refusal error) {
+// takenIDs has the request behind each id. A batch's own are hashed only if their id comes again, which is rare.
+type takenIDs struct {
+	stored  map[string][]byte
+	earlier map[string]*request
+}
+
+func (t takenIDs) hashOf(id string) (hash []byte, taken bool) {
+	if r := t.earlier[id]; r != nil {
+		return r.hash(), true
+	}
+	hash, taken = t.stored[id]
+	return hash, taken
+}
+
+// foresee decides as Journal.create would, and takes the id if it is free.
+func (c *creation) foresee(asked *request, t *target.Target, ids takenIDs, now int64) (item wire.ItemCheck, refusal error) {
 	r := &c.record
-	switch hash, taken := hashes[r.ID]; {
+	switch hash, taken := ids.hashOf(r.ID); {
 	case c.refusal != nil:
 		return item, c.refusal
-	case taken && bytes.Equal(hash, c.hash):
+	case taken && bytes.Equal(hash, asked.hash()):
 		return wire.ItemCheck{Effect: wire.Unchanged}, nil
 	case c.untimed != nil:
 		return item, c.untimed
@@ -71,7 +86,7 @@ func (c *creation) foresee(t *target.Target, hashes map[string][]byte, now int64
 	case taken:
 		return item, idTaken(r.ID)
 	case r.ID != "":
-		hashes[r.ID] = c.hash
+		ids.earlier[r.ID] = asked
 	}
 	r.runAt(c.when.resolve(now))
 	missed := r.ExpiresAt != 0 && r.ExpiresAt <= now
