@@ -42,34 +42,6 @@ func builtinFormat(id int) numberFormat {
 	return numberFormat{clock: clock, date: id == 22 || (!clock && (within(14, 17) || within(27, 36) || within(50, 58)))}
 }
 
-func (w *workbook) readFormats(part string) error {
-	type format struct {
-		ID     int    `xml:"numFmtId,attr"`
-		Quoted bool   `xml:"quotePrefix,attr"`
-		Code   string `xml:"formatCode,attr"`
-	}
-	var styles struct {
-		Custom []format `xml:"numFmts>numFmt"`
-		Cells  []format `xml:"cellXfs>xf"`
-	}
-	if err := w.unmarshal(part, &styles); err != nil {
-		return err
-	}
-	custom := map[int]numberFormat{}
-	for _, f := range styles.Custom {
-		custom[f.ID] = parseFormat(f.Code)
-	}
-	for _, style := range styles.Cells {
-		f, ok := custom[style.ID]
-		if !ok {
-			f = builtinFormat(style.ID)
-		}
-		f.quoted = style.Quoted
-		w.formats = append(w.formats, f)
-	}
-	return nil
-}
-
 func (w *workbook) format(style int) numberFormat {
 	if style < 0 || style >= len(w.formats) {
 		return numberFormat{}

@@ -3,20 +3,21 @@ package sheet
 import (
 	"archive/zip"
 	"context"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
-	"path"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/problem"
 )
 
-// maxIndexBytes bounds the parts that are decoded whole: the list of sheets, and the styles.
-const maxIndexBytes = 16 << 20
+// A real workbook unpacks to some ten times its size. One that is small and unpacks to far more would only keep the reader busy.
+const (
+	maxUnpackRatio = 100
+	// harmlessUnpackBytes is taken whatever the ratio.
+	harmlessUnpackBytes = 32 << 20
+)
 
 // workbook reads xlsx itself, because excelize's stream of rows does not say which cells are numbers,
 // and takes broken XML for the end of a sheet.
@@ -33,10 +34,8 @@ type workbook struct {
 }
 
 type worksheet struct {
-	Name  string `xml:"name,attr"`
-	State string `xml:"state,attr"`
-	Link  string `xml:"id,attr"`
-	part  string
+	name, part string
+	hidden     bool
 }
 
 func unreadable(err error) error {
@@ -60,6 +59,9 @@ func (t *Table) openWorkbook(ctx context.Context, file *io.SectionReader) error 
 		}
 		t.workbook.parts[strings.ToLower(strings.ReplaceAll(part.Name, `\`, "/"))] = part
 	}
+	if unpacked > max(harmlessUnpackBytes, maxUnpackRatio*uint64(file.Size())) {
+		return fmt.Errorf("the workbook unpacks to more than the limit of %d times its size; save it as CSV", maxUnpackRatio)
+	}
 	if err := t.workbook.readIndex(ctx); errors.Is(err, errTooMuchText) {
 		return err
 	} else if err != nil {
@@ -76,85 +78,23 @@ func (w *workbook) open(name string) (io.ReadCloser, error) {
 	return part.Open()
 }
 
-func (w *workbook) unmarshal(name string, into any) error {
-	content, err := w.open(name)
-	if err != nil {
-		return err
-	}
-	defer content.Close()
-	return xml.NewDecoder(io.LimitReader(content, maxIndexBytes)).Decode(into)
-}
-
-// readIndex reads all that the sheets' cells refer to.
-func (w *workbook) readIndex(ctx context.Context) error {
-	var book struct {
-		Properties struct {
-			Date1904 bool `xml:"date1904,attr"`
-		} `xml:"workbookPr"`
-		Sheets []worksheet `xml:"sheets>sheet"`
-	}
-	var links struct {
-		All []struct {
-			ID     string `xml:"Id,attr"`
-			Type   string `xml:"Type,attr"`
-			Target string `xml:"Target,attr"`
-		} `xml:"Relationship"`
-	}
-	err := w.unmarshal("xl/workbook.xml", &book)
-	if err == nil {
-		err = w.unmarshal("xl/_rels/workbook.xml.rels", &links)
-	}
-	parts := map[string]string{}
-	var styles, shared string
-	for _, link := range links.All {
-		part, absolute := strings.CutPrefix(link.Target, "/")
-		if !absolute {
-			part = path.Join("xl", part)
-		}
-		switch path.Base(link.Type) {
-		case "worksheet":
-			parts[link.ID] = part
-		case "styles":
-			styles = part
-		case "sharedStrings":
-			shared = part
-		}
-	}
-	for _, sheet := range book.Sheets {
-		if sheet.part = parts[sheet.Link]; sheet.part != "" {
-			w.sheets = append(w.sheets, sheet)
-		}
-	}
-	if w.epoch = time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC); book.Properties.Date1904 {
-		w.epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
-	}
-	if err == nil && styles != "" {
-		err = w.readFormats(styles)
-	}
-	if err == nil && w.parts[strings.ToLower(shared)] != nil {
-		err = w.readShared(ctx, shared)
-	}
-	return err
-}
-
 // findSheet takes the sheet that was asked for, or else the only visible one that has the columns.
 func (t *Table) findSheet(ctx context.Context) error {
 	asked := t.options.Sheet
 	var names, fitting, unread []string
 	var failures []error
 	for _, sheet := range t.workbook.sheets {
-		names = append(names, sheet.Name)
-		hidden := slices.Contains([]string{"hidden", "veryHidden"}, sheet.State)
-		if !strings.EqualFold(sheet.Name, asked) && (asked != "" || hidden) {
+		names = append(names, sheet.name)
+		if !strings.EqualFold(sheet.name, asked) && (asked != "" || sheet.hidden) {
 			continue
 		}
 		if err := t.findHeader([]records{t.workbook.records(ctx, sheet.part)}); err != nil {
 			if !errors.Is(err, errNoRows) {
-				unread = append(unread, sheet.Name)
+				unread = append(unread, sheet.name)
 			}
-			failures = append(failures, fmt.Errorf("sheet %s: %w", problem.Quote(sheet.Name), err))
+			failures = append(failures, fmt.Errorf("sheet %s: %w", problem.Quote(sheet.name), err))
 		} else {
-			fitting = append(fitting, sheet.Name)
+			fitting = append(fitting, sheet.name)
 		}
 	}
 	switch {

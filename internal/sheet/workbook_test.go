@@ -81,15 +81,19 @@ func TestChoosingASheet(t *testing.T) {
 }
 
 func TestAWorkbookThatUnpacksHugely(t *testing.T) {
-	var content bytes.Buffer
-	archive := zip.NewWriter(&content)
-	_, err := archive.CreateRaw(&zip.FileHeader{Name: "xl/worksheets/sheet1.xml", Method: zip.Deflate, UncompressedSize64: MaxFileBytes + 1})
-	must(t, err)
-	must(t, archive.Close())
-	holds(t, read(t, content.String(), Options{}), "unpacks to more than")
+	for size, want := range map[uint64]string{MaxFileBytes + 1: "the limit of 1 GiB", harmlessUnpackBytes + 1: "100 times its size"} {
+		var content bytes.Buffer
+		archive := zip.NewWriter(&content)
+		_, err := archive.CreateRaw(&zip.FileHeader{Name: "xl/worksheets/sheet1.xml", Method: zip.Deflate, UncompressedSize64: size})
+		must(t, err)
+		must(t, archive.Close())
+		holds(t, read(t, content.String(), Options{}), "unpacks to more than", want)
+	}
 }
 
-func TestASheetThatIsCutShort(t *testing.T) {
+// tampered saves a workbook of two rows, with each of its parts changed.
+func tampered(t *testing.T, change func(part string) string) string {
+	t.Helper()
 	f := excelize.NewFile()
 	must(t, f.SetSheetRow("Sheet1", "A1", &[]any{"a", 1803862800}))
 	must(t, f.SetSheetRow("Sheet1", "A2", &[]any{"b", 1803862800}))
@@ -103,14 +107,26 @@ func TestASheetThatIsCutShort(t *testing.T) {
 		must(t, err)
 		data, err := io.ReadAll(r)
 		must(t, err)
-		data, _, _ = bytes.Cut(data, []byte(`<row r="2"`))
 		w, err := to.Create(part.Name)
 		must(t, err)
-		_, err = w.Write(data)
+		_, err = io.WriteString(w, change(string(data)))
 		must(t, err)
 	}
 	must(t, to.Close())
-	holds(t, read(t, content.String(), Options{}), "refused: ", "damaged")
+	return content.String()
+}
+
+func TestASheetThatIsCutShort(t *testing.T) {
+	holds(t, read(t, tampered(t, func(part string) string {
+		part, _, _ = strings.Cut(part, `<row r="2"`)
+		return part
+	}), Options{}), "refused: ", "damaged")
+}
+
+func TestAWorkbookWithEndlessStyles(t *testing.T) {
+	holds(t, read(t, tampered(t, func(part string) string {
+		return strings.Replace(part, "</cellXfs>", strings.Repeat("<xf/>", maxIndexEntries)+"</cellXfs>", 1)
+	}), Options{}), "refused: ", "xl/styles.xml lists more than")
 }
 
 func TestSheetsThatAreNotReadAreNamed(t *testing.T) {
