@@ -49,7 +49,7 @@ func TestImport(t *testing.T) {
 			"sheet": anOrdinarySheetSetsReminders, "bad-reminders": everyBadReminderIsListed, "again": whatPeopleDidStands, "past": thePastIsCounted,
 			"headers": theRealColumnsAreTaken, "repeats": aCheckSeesRepeatsWithinItsBatch,
 			"same-id": anotherSheetsRowIsNotSwallowed, "unknown": unknownPeopleAreGathered, "sorted": sortingChangesNothing, "skip-past": thePastCanBeSkipped,
-			"unreachable": whoCannotBeReachedIsCounted, "rounded": roundedNumbersAreCounted,
+			"unreachable": whoCannotBeReachedIsCounted, "rounded": roundedNumbersAreCounted, "leftovers": whatSpreadsheetsLeaveIsRead,
 		} {
 			t.Run(name, func(t *testing.T) {
 				must(client.New(node.URL(), "the-admin-token").CreateNamespace(t.Context(), wire.NewNamespace{Name: name}))
@@ -351,4 +351,20 @@ func roundedNumbersAreCounted(s site) {
 	s.same(string(must(s.api.Task(s.Context(), "meant")).Payload), `{"order":"1e+5"}`)
 	s.check(s.reminders("id;due;to;escalate_to;电话\na;2099-03-01;lin;;1,38E+10\nb;2099-03-01;lin;8,6138E+12;\n", false),
 		importer.Summary{Created: 1, Rounded: 1, FirstRounded: &sheet.BadRow{Line: 2, Cause: `电话: "1,38E+10"` + loss}}, `line 3: escalate_to: "8,6138E+12"`+loss)
+}
+
+func whatSpreadsheetsLeaveIsRead(s site) {
+	s.store(s.reminders(`序号,id,title,due,to,zip
+1,float,Lease,2099-03-01,13800138000.0,="007"
+2,quoted,Lease,2099-03-01,'13800138000,'007
+3,formula,Lease,2099-03-01,="13800138000",007
+4,error,#N/A,2099-03-01,#REF!,
+5,,,,,
+6
+7,,,,,007
+`, false), importer.Summary{Created: 3}, `line 5: title: "#N/A" is a formula's error; mend the formula. to: "#REF!" is a formula's error`, "line 8: title: it is empty")
+	for _, id := range []string{"float", "quoted", "formula"} {
+		r := must(s.api.Reminder(s.Context(), id))
+		s.same(r.To[0].Name+" "+string(r.Data), `13800138000 {"zip":"007"}`)
+	}
 }

@@ -53,7 +53,7 @@ func (c contacts) recipients(field string, cell sheet.Value) (people []wire.Reci
 	if cell.Rounded {
 		return nil, nil, problem.Field(field, "%s", cell.Loss())
 	}
-	text := cell.Text
+	text := sheet.Unguard(cell.Text)
 	if strings.HasPrefix(text, "{") {
 		text = "[" + text + "]"
 	}
@@ -90,7 +90,9 @@ func (c contacts) recipients(field string, cell sheet.Value) (people []wire.Reci
 var (
 	// Without a plus, fewer digits are more likely a staff number.
 	phoneNumber = regexp.MustCompile(`^(\+\d{7,15}|\d{10,15})$`)
-	phoneMarks  = strings.NewReplacer(" ", "", "-", "", "(", "", ")", "", ".", "")
+	// asFloat is how a program that took a column for numbers writes one back. Its last zero is no digit of the phone's.
+	asFloat    = regexp.MustCompile(`^(\d{9,})\.00?$`)
+	phoneMarks = strings.NewReplacer(" ", "", "-", "", "(", "", ")", "", ".", "")
 )
 
 // recipient is the contact of that name, or else the person who has that address.
@@ -101,7 +103,7 @@ func (c contacts) recipient(text string) (_ wire.Recipient, found bool) {
 		}
 	}
 	narrow := width.Fold.String(text)
-	if number := phoneMarks.Replace(narrow); phoneNumber.MatchString(number) {
+	if number := phoneMarks.Replace(asFloat.ReplaceAllString(narrow, "$1")); phoneNumber.MatchString(number) {
 		return wire.Recipient{Contact: &wire.Contact{Addresses: map[string]string{"phone": number}}}, true
 	}
 	if email, err := mail.ParseAddress(strings.TrimPrefix(narrow, "mailto:")); err == nil {

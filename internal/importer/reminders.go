@@ -38,7 +38,7 @@ func Reminders(ctx context.Context, api *client.Client, file io.Reader, options 
 	if err != nil {
 		return nil, err
 	}
-	return open(ctx, reminders{api, known, options}, file, sheet.Shape{Columns: []sheet.Column{
+	return open(ctx, reminders{api, known, options}, file, sheet.Shape{NumbersRows: numbersRows, Columns: []sheet.Column{
 		reminderID: {
 			Name: "id", Kind: sheet.ID, Aliases: headers("reminder id,编号,提醒编号,提醒ID,編號"),
 			Guesses: headers("contract id,contract no,contract number,合同编号,合同号"),

@@ -34,7 +34,7 @@ const (
 
 // Tasks opens a file of tasks.
 func Tasks(ctx context.Context, api *client.Client, file io.Reader, options Options) (Import, error) {
-	return open(ctx, tasks{api, options.Default}, file, sheet.Shape{Columns: []sheet.Column{
+	return open(ctx, tasks{api, options.Default}, file, sheet.Shape{NumbersRows: numbersRows, Columns: []sheet.Column{
 		taskID: {
 			Name: "id", Kind: sheet.ID, Aliases: headers("task id,job id,编号,任务编号,任务ID,任务号,編號"),
 			Guesses: headers("order id,order no,order number,booking id,订单号,订单编号,订单ID,单号,流水号,訂單號"),

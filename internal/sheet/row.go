@@ -80,7 +80,8 @@ func (r Row) Others() iter.Seq2[string, Value] {
 			if header == "" {
 				header = fmt.Sprint("column ", i+1)
 			}
-			if !yield(header, c.value()) {
+			value := c.value()
+			if value.Text = Unguard(value.Text); !yield(header, value) {
 				return
 			}
 		}
@@ -95,11 +96,27 @@ func (t *Table) Rows() iter.Seq2[Row, error] {
 			if err == nil {
 				err = t.fill(&row)
 			}
-			if _, bad := errors.AsType[*BadRow](err); !yield(row, err) || (err != nil && !bad) {
+			_, bad := errors.AsType[*BadRow](err)
+			if bad && t.isOnlyNumbered(row) {
+				continue
+			}
+			if !yield(row, err) || (err != nil && !bad) {
 				return
 			}
 		}
 	}
+}
+
+// isOnlyNumbered finds the rows of a form that were numbered in advance, and never filled in.
+func (t *Table) isOnlyNumbered(row Row) bool {
+	place := -1
+	if t.shape.NumbersRows != nil {
+		place = slices.IndexFunc(row.layout.headers, t.shape.NumbersRows)
+	}
+	if place < 0 || place >= len(row.cells) || !allDigits(trim(row.cells[place].text)) {
+		return false
+	}
+	return record{cells: row.cells[:place]}.empty() && record{cells: row.cells[place+1:]}.empty()
 }
 
 // placed yields the rows beneath the header, with their layout and without their values.
@@ -192,6 +209,8 @@ func (t *Table) fill(row *Row) error {
 		case value.Text == "" && column.Required && !t.standsIn(*column, func(other int) bool { return trim(row.cell(other).text) != "" }):
 			err = errors.New("it is empty; fill it in, or remove the row" + column.orRemedy())
 		case value.Text == "":
+		case value.Text[0] == '#' && slices.Contains(cellErrors, value.Text):
+			err = fmt.Errorf("%s is a formula's error; mend the formula", problem.Quote(value.Text))
 		case column.Kind == ID:
 			value.Text, err = readID(value)
 		case column.isTime():
@@ -216,19 +235,21 @@ func (t *Table) fill(row *Row) error {
 
 var cellErrors = []string{"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
 
-func readID(v Value) (string, error) {
-	id := v.Text
-	// Exports write ="007" or '007 to keep a spreadsheet from dropping the zeros.
-	if len(id) > 3 && strings.HasPrefix(id, `="`) && strings.HasSuffix(id, `"`) {
-		id = id[2 : len(id)-1]
-	} else if id[0] == '\'' && allDigits(id[1:]) {
-		id = id[1:]
+// Unguard undoes ="007" and '007, which exports write to keep a spreadsheet from dropping the zeros.
+func Unguard(text string) string {
+	if len(text) > 3 && strings.HasPrefix(text, `="`) && strings.HasSuffix(text, `"`) && !strings.Contains(text[2:len(text)-1], `"`) {
+		return text[2 : len(text)-1]
+	} else if strings.HasPrefix(text, "'") && allDigits(text[1:]) {
+		return text[1:]
 	}
+	return text
+}
+
+func readID(v Value) (string, error) {
+	id := Unguard(v.Text)
 	switch {
 	case v.Rounded:
 		return "", v.Loss()
-	case slices.Contains(cellErrors, id):
-		return "", fmt.Errorf("%s is a formula's error; mend the formula", problem.Quote(id))
 	case len(v.JSON) > 0 && (v.JSON[0] == '{' || v.JSON[0] == '['):
 		return "", fmt.Errorf("%s is not text or a number; give one of those", problem.Quote(id))
 	case strings.ContainsFunc(id, unicode.IsControl):

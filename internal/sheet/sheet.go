@@ -70,6 +70,8 @@ type Shape struct {
 	Columns []Column
 	// Headerless allows a file without a header, that holds just the required columns, in order.
 	Headerless bool
+	// NumbersRows, unless it is nil, knows the header of a column that only counts the rows. A row with nothing else is empty.
+	NumbersRows func(header string) bool
 }
 
 // BadRow is a row that cannot be read. The rows after it still can.

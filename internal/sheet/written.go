@@ -24,8 +24,8 @@ type written struct {
 var (
 	weekday   = regexp.MustCompile(`^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? |\(?(?:星期|周)[一二三四五六日天]\)?`)
 	digitDate = regexp.MustCompile(`^(\d{1,4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d{1,4})(?: ?[日号])?`)
-	dayFirst  = regexp.MustCompile(`^(\d\d?)(?:st|nd|rd|th|\.)?[- ]?([a-z]{3,9})\.?,?[- ]?(\d{4}|\d\d)\b`)
-	nameFirst = regexp.MustCompile(`^([a-z]{3,9})\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})\b`)
+	dayFirst  = regexp.MustCompile(`^(\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?([a-z]{3,9})\.?,?[-/ ]?(\d{4}|\d\d)\b`)
+	nameFirst = regexp.MustCompile(`^([a-z]{3,9})\.?[- ](\d\d?)(?:st|nd|rd|th)?,?[- ](\d{4})\b`)
 	compact   = regexp.MustCompile(`^((?:19|20|21)\d\d)(\d\d)(\d\d)(?:[t ]?(\d\d)(\d\d)(\d\d)(z|[+-]\d{4})?)?$`)
 	unixTime  = regexp.MustCompile(`^(?:(\d{10})(?:\.(\d{1,9}))?|(\d{10})(\d{3}|\d{6}|\d{9}))$`)
 	clockForm = regexp.MustCompile(`^(?:t|,? at |,? )?(上午|下午|凌晨|早上|中午|晚上)? ?(\d\d?)` +
@@ -44,7 +44,7 @@ func parseWritten(text string) (w written, ok bool) {
 	if text != "" && (!isDigit(text[0]) || strings.ContainsAny(text, "周期")) {
 		text = weekday.ReplaceAllString(strings.TrimPrefix(text, "'"), " ")
 	}
-	text = strings.Join(strings.Fields(text), " ")
+	text = strings.Join(strings.Fields(strings.TrimSuffix(text, "止")), " ")
 
 	var m []string
 	if m = digitDate.FindStringSubmatch(text); m != nil {

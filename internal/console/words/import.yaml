@@ -49,6 +49,7 @@
 "Write one NAME=HEADER on each line, such as to=Email.": "每行一个 字段名=表头，如 to=邮箱。"
 "left as they are": "保持不变"
 "of %s rows": "共 %s 行"
+"~%s is a formula's error; mend the formula": "%s 是公式的错误值；请修正该公式"
 "~%s is also on line %s; give each row its own": "%s 与第 %s 行重复；每行的 ID 应各不相同"
 "~%s is not a date and time; write it like 2027-03-01 09:00 or 2027-03-01T09:00:00+08:00": "%s 不是日期或时间；请写成 2027-03-01 09:00"
 "~%s was turned into a number, of which a spreadsheet keeps %s digits at most; export it again with the column formatted as text": "%s 已被转成数字，而表格最多保留 %s 位；请把该列设为文本后重新导出"
