@@ -69,6 +69,9 @@ func (k Kind) Applied(tx *store.Tx, before, after *catalog.Definition) error {
 	return nil
 }
 
+// DependsOn implements catalog.Dependant.
+func (Kind) DependsOn() wire.Kind { return wire.KindTarget }
+
 // Fits implements catalog.Dependant: a route must carry messages.
 func (k Kind) Fits(_ *store.Tx, d, referent *catalog.Definition) error {
 	for _, route := range compile(d).routeReferences() {

@@ -15,6 +15,8 @@ const maxMisfitsNamed = 5
 
 // Dependant is a Kind whose definitions need more of those they refer to than that they exist.
 type Dependant interface {
+	// DependsOn is the kind of those definitions.
+	DependsOn() wire.Kind
 	// Fits checks a saved definition against one that it refers to, and returns a problem if it could no longer be saved for that one's sake.
 	// It ignores what else may be wrong, such as a secret of its own that has gone missing.
 	Fits(tx *store.Tx, d, referent *Definition) error
@@ -51,15 +53,9 @@ func (w *writer) spare(r *revision) error {
 
 // misfits describes the dependants that a definition does not suit. It goes on to theirs, since calendars build on each other.
 func (w *writer) misfits(changed *Definition) (misfits []string, err error) {
-	kinds := []string{}
-	for name, kind := range w.kinds {
-		if _, ok := kind.(Dependant); ok {
-			kinds = append(kinds, string(name))
-		}
-	}
 	met := map[int64]bool{}
 	for queue := []*Definition{changed}; len(queue) > 0; queue = queue[1:] {
-		dependants, err := referrers(w.tx, queue[0].ID, kinds)
+		dependants, err := w.dependants(queue[0])
 		if err != nil {
 			return nil, err
 		}
@@ -77,12 +73,24 @@ func (w *writer) misfits(changed *Definition) (misfits []string, err error) {
 	return misfits, nil
 }
 
-// referrers returns the definitions of these kinds that refer to one, oldest first.
-func referrers(tx *store.Tx, referent int64, kinds []string) ([]*Definition, error) {
-	ids, err := store.Column[int64](tx, `
-		SELECT referrer FROM definition_references WHERE referent = $1 AND (SELECT kind FROM definitions WHERE id = referrer) = ANY($2)`, referent, kinds)
-	if err != nil || len(ids) == 0 {
-		return nil, err
+// dependants returns the definitions that depend on one, oldest first.
+// It starts from their kinds and not from its referrers, among which may be any number of schedules.
+func (w *writer) dependants(referent *Definition) ([]*Definition, error) {
+	var ids []int64
+	for name, kind := range w.kinds {
+		if dependant, ok := kind.(Dependant); !ok || dependant.DependsOn() != referent.Kind {
+			continue
+		}
+		found, err := store.Column[int64](w.tx, `
+			SELECT id FROM definitions WHERE namespace = $1 AND kind = $2
+			AND (SELECT referrer FROM definition_references WHERE referrer = id AND referent = $3) IS NOT NULL`, referent.Namespace, string(name), referent.ID)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, found...)
 	}
-	return load(tx, `v.version = d.version AND d.id = ANY($1) ORDER BY d.id`, ids)
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	return load(w.tx, `v.version = d.version AND d.id = ANY($1) ORDER BY d.id`, ids)
 }

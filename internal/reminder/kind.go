@@ -54,6 +54,9 @@ func (k PolicyKind) Check(namespace string, document, previous []byte) ([]byte, 
 	return checked, references, err
 }
 
+// DependsOn implements catalog.Dependant.
+func (PolicyKind) DependsOn() wire.Kind { return wire.KindSource }
+
 // Fits implements catalog.Dependant.
 func (PolicyKind) Fits(_ *store.Tx, d, referent *catalog.Definition) error {
 	return catalog.Suit(compile(d).Guard.References(), referent)

@@ -79,9 +79,12 @@ func (k Kind) Applied(tx *store.Tx, before, after *catalog.Definition) error {
 	return catalog.Derive(tx, s.Namespace, key, document)
 }
 
+// DependsOn implements catalog.Dependant.
+func (Kind) DependsOn() wire.Kind { return wire.KindSource }
+
 // Fits implements catalog.Dependant.
 func (k Kind) Fits(_ *store.Tx, d, referent *catalog.Definition) error {
-	if s := compile(d); referent.Kind == wire.KindSource && s.unusable == nil {
+	if s := compile(d); s.unusable == nil {
 		return k.checkSource(s, referent)
 	}
 	return nil

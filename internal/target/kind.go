@@ -146,6 +146,9 @@ func (d *document) references() []catalog.Reference {
 	return append(references, d.Guard.References()...)
 }
 
+// DependsOn implements catalog.Dependant.
+func (Kind) DependsOn() wire.Kind { return wire.KindSource }
+
 // Fits implements catalog.Dependant.
 func (k Kind) Fits(_ *store.Tx, definition, referent *catalog.Definition) error {
 	if d, err := k.read(definition.Document); err == nil {

@@ -48,6 +48,9 @@ func (Kind) Applied(tx *store.Tx, _, after *catalog.Definition) error {
 	return nil
 }
 
+// DependsOn implements catalog.Dependant.
+func (Kind) DependsOn() wire.Kind { return wire.KindCalendar }
+
 // Fits implements catalog.Dependant: a calendar that gains a base lengthens the chains of those that extend it.
 func (k Kind) Fits(tx *store.Tx, d, _ *catalog.Definition) error { return k.Applied(tx, d, d) }
 
