@@ -367,4 +367,6 @@ func whatSpreadsheetsLeaveIsRead(s site) {
 		r := must(s.api.Reminder(s.Context(), id))
 		s.same(r.To[0].Name+" "+string(r.Data), `13800138000 {"zip":"007"}`)
 	}
+	s.check(s.reminders(`{"No.": 1, "title": "Lease", "due": "2099-03-01", "to": "lin"}
+{"No.": 2, "title": "Cut sh`, false), importer.Summary{Created: 1}, "line 2: it is not one JSON object")
 }

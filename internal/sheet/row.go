@@ -108,12 +108,13 @@ func (t *Table) Rows() iter.Seq2[Row, error] {
 }
 
 // isOnlyNumbered finds the rows of a form that were numbered in advance, and never filled in.
+// A line of JSON that is cut short after its number only looks like one.
 func (t *Table) isOnlyNumbered(row Row) bool {
 	place := -1
 	if t.shape.NumbersRows != nil {
 		place = slices.IndexFunc(row.layout.headers, t.shape.NumbersRows)
 	}
-	if place < 0 || place >= len(row.cells) || !allDigits(trim(row.cells[place].text)) {
+	if place < 0 || place >= len(row.cells) || row.cells[place].json != nil || !allDigits(trim(row.cells[place].text)) {
 		return false
 	}
 	return record{cells: row.cells[:place]}.empty() && record{cells: row.cells[place+1:]}.empty()
