@@ -46,6 +46,7 @@ func TestAnImportSkipsThePastAndWarnsOfWhoCannotBeReached(t *testing.T) {
 	})
 	got := invoke("reminder import - --policy p --zone UTC --skip-past", "id,due,to\na,2020-01-01,13800138000\nb,2099-01-01,13800138000\n")
 	if got.status != exitOK || !strings.Contains(got.stdout, "2 rows: 1 new reminder, 1 in the past and skipped.") ||
+		!strings.Contains(got.stdout, "There is no title column") ||
 		!strings.Contains(got.stderr, "1 reminder will not reach everyone. The first is on line 3: no address.") {
 		t.Errorf("%+v", got)
 	}

@@ -78,6 +78,9 @@ func (i *importing) columnsText(c importer.Columns) string {
 	if len(c.Read) > 0 && c.Read["id"] == "" {
 		text += linef("There is no id column, so a row that you change and import again can make a second %s.", i.noun)
 	}
+	if i.noun == "reminder" && len(c.Read) > 0 && c.Read["title"] == "" {
+		text += linef("There is no title column, so each reminder's id is its title. Name one with --column title=HEADER.")
+	}
 	return text
 }
 

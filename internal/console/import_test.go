@@ -84,10 +84,24 @@ func TestAnImportSkipsThePastAndWarnsOfARoundedNumber(t *testing.T) {
 	const place, file = "/reminders/import", "id,due,to,合同号码\nold,2020-01-01,13800138000,\nnew,2099-01-01,13800138000,1.23E+17\n"
 	producer, fields := s.as(wire.Producer), []string{"default", "renewal", "skip_past", "true"}
 	producer.with("duly_language", "zh").upload(place, file, fields...).is(200, "1 行已过到期时间", `<code>合同号码</code> "1.23E+17" 已被转成数字`)
-	checked := s.as(wire.Producer).upload(place, file, fields...).is(200, "1 row is in the past, and is left out.", "1 row will keep a number that may have lost digits.", "Import 1 row")
+	checked := s.as(wire.Producer).upload(place, file, fields...).is(200, "1 row is in the past, and is left out.", "1 row will keep a number that may have lost digits.", "Import 1 row",
+		"There is no title column")
 	s.as(wire.Producer).upload(place, "", checked.confirmation(fields...)...).is(200, "1 row was imported.")
 	if got := must(s.api.Reminders(t.Context(), wire.ReminderQuery{}, wire.Page{})).Items; len(got) != 1 || got[0].ID != "new" {
 		t.Errorf("stored %+v", got)
+	}
+}
+
+func TestAFileIsRefusedInChinese(t *testing.T) {
+	producer := start(t).as(wire.Producer).with("duly_language", "zh")
+	for file, want := range map[string]string{
+		"何事,何时,何人\n":                          "中填写 title=表头。还缺少：due_at, to",
+		"id,due,to\na,01/03/2099,lin\n":       `第 2 行：due_at: "01/03/2099" 有不止一种读法，整列也无法判断；请在“日期顺序”中选择<`,
+		"id,due,to\na,2099-03-01,M\xfcller\n": "第 2 行既不是 UTF-8 也不是 GB18030；请另存为",
+		"id,到期日,截止日,to\n":                     `"到期日" 和 "截止日" 都可能是 due_at 列`,
+		"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1":    "这是旧版 .xls",
+	} {
+		producer.upload("/reminders/import", file, "default", "renewal").is(422, want)
 	}
 }
 

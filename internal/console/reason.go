@@ -35,6 +35,12 @@ var instantInText = regexp.MustCompile(`(^| )\d{4}-\d\d-\d\dT[\d:]{8}\.\d{3}Z\b`
 // What a receiver said is left as it is, but for a time in the API's form, which gets the visitor's zone.
 func (p preferences) Reason(text string) string {
 	if p.Chinese() {
+		if lines := strings.Split(text, "\n"); len(lines) > 1 { // such as one for each sheet of a workbook
+			for i, line := range lines {
+				lines[i] = p.Reason(line)
+			}
+			return strings.Join(lines, "\n")
+		}
 		for _, form := range reasonForms() {
 			if match := form.pattern.FindStringSubmatch(text); match != nil {
 				var parts []any

@@ -222,6 +222,8 @@ func anOrdinarySheetSetsReminders(s site) {
 
 	_, err := importer.Reminders(s.Context(), s.api, strings.NewReader("Name,Due date,Owner\n"), options(""))
 	s.same(err, `line 1: there is no column "policy" among "Name", "Due date", "Owner"; add one, or name it with --column policy=HEADER, or give --policy NAME`)
+	_, err = importer.Reminders(s.Context(), s.api, strings.NewReader("Was;Wann;Wer\n"), options("renewal"))
+	s.same(err, `line 1: there is no column "title" among "Was", "Wann", "Wer"; add one, or name it with --column title=HEADER. Also missing: due_at, to`)
 }
 
 func everyBadReminderIsListed(s site) {

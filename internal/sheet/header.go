@@ -144,6 +144,7 @@ func (r record) isDataAbove(header record) bool {
 // match finds the columns among headers, and counts those that it did not find.
 func (t *Table) match(headers []string) (l layout, missing int, err error) {
 	l = layout{headers: headers, places: make([]int, len(t.shape.Columns))}
+	var alsoMissing []string
 	for i, column := range t.shape.Columns {
 		asked, mapped := t.options.Headers[column.Name]
 		found := t.pairWithClocks(&l, i, t.candidates(column, headers))
@@ -157,12 +158,15 @@ func (t *Table) match(headers []string) (l layout, missing int, err error) {
 				err = fmt.Errorf("the header %s seems to name a zone, which is not read from there; give that zone with --zone, and confirm the column with --column %s=HEADER", problem.Quote(headers[found[0]]), column.Name)
 			}
 		case err != nil:
+			if len(found) == 0 && t.needs(column, headers) {
+				alsoMissing = append(alsoMissing, column.Name)
+			}
 		case len(found) > 1 && headers[found[0]] != headers[found[1]]:
 			err = fmt.Errorf("both %s and %s could be the %s; choose with --column %[3]s=HEADER", problem.Quote(headers[found[0]]), problem.Quote(headers[found[1]]), column.Name)
 		case len(found) > 1:
 		case mapped:
 			err = fmt.Errorf("there is no column %s among %s; check --column %s", problem.Quote(asked), list(headers), column.Name)
-		case column.Required && !t.standsIn(column, func(other int) bool { return t.candidates(t.shape.Columns[other], headers) != nil }):
+		case t.needs(column, headers):
 			err = fmt.Errorf("there is no column %q among %s; add one, or name it with --column %[1]s=HEADER%[3]s", column.Name, list(headers), column.orRemedy())
 		}
 	}
@@ -171,7 +175,15 @@ func (t *Table) match(headers []string) (l layout, missing int, err error) {
 			err = fmt.Errorf("columns %d and %d are both headed %s; rename or remove one", first+1, i+1, problem.Quote(header))
 		}
 	}
+	if alsoMissing != nil { // or headers in another language would take a try each
+		err = fmt.Errorf("%w. Also missing: %s", err, strings.Join(alsoMissing, ", "))
+	}
 	return l, missing, err
+}
+
+// needs reports whether a file with these headers cannot do without a column.
+func (t *Table) needs(column Column, headers []string) bool {
+	return column.Required && !t.standsIn(column, func(other int) bool { return t.candidates(t.shape.Columns[other], headers) != nil })
 }
 
 // standsIn reports whether one of the columns that can take this one's place is present.
