@@ -369,6 +369,10 @@ func whatSpreadsheetsLeaveIsRead(s site) {
 		r := must(s.api.Reminder(s.Context(), id))
 		s.same(r.To[0].Name+" "+string(r.Data), `13800138000 {"zip":"007"}`)
 	}
+	s.store(s.reminders("id,due,to\nabroad,2099-03-01,+49 (0)170 1234567\nhome,2099-03-01,(0)170 1234567\n", false), importer.Summary{Created: 2})
+	s.same(must(s.api.Reminder(s.Context(), "abroad")).To[0].Name, "+491701234567")
+	s.same(must(s.api.Reminder(s.Context(), "home")).To[0].Name, "01701234567")
+	s.check(s.reminders("id,due,to\na,31 mars 2099,lin\n", false), importer.Summary{}, `line 2: due_at: "31 mars 2099" is not a date and time; write it like`)
 	s.check(s.reminders(`{"No.": 1, "title": "Lease", "due": "2099-03-01", "to": "lin"}
 {"No.": 2, "title": "Cut sh`, false), importer.Summary{Created: 1}, "line 2: it is not one JSON object")
 }

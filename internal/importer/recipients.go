@@ -95,6 +95,14 @@ var (
 	phoneMarks = strings.NewReplacer(" ", "", "-", "", "(", "", ")", "", ".", "")
 )
 
+// bareNumber drops what is written in a phone number and not dialled, such as the zero in +49 (0)170.
+func bareNumber(text string) string {
+	if strings.HasPrefix(text, "+") {
+		return phoneMarks.Replace(strings.Replace(text, "(0)", "", 1))
+	}
+	return phoneMarks.Replace(asFloat.ReplaceAllString(text, "$1"))
+}
+
 // recipient is the contact of that name, or else the person who has that address.
 func (c contacts) recipient(text string) (_ wire.Recipient, found bool) {
 	for i, spell := range spellings {
@@ -103,7 +111,7 @@ func (c contacts) recipient(text string) (_ wire.Recipient, found bool) {
 		}
 	}
 	narrow := width.Fold.String(text)
-	if number := phoneMarks.Replace(asFloat.ReplaceAllString(narrow, "$1")); phoneNumber.MatchString(number) {
+	if number := bareNumber(narrow); phoneNumber.MatchString(number) {
 		return wire.Recipient{Contact: &wire.Contact{Addresses: map[string]string{"phone": number}}}, true
 	}
 	if email, err := mail.ParseAddress(strings.TrimPrefix(narrow, "mailto:")); err == nil {

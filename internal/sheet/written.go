@@ -56,9 +56,9 @@ func parseWritten(text string) (w written, ok bool) {
 		if len(m[1]) == 3 || (w.unordered && len(m[3]) != 2 && len(m[3]) != 4) {
 			return w, false
 		}
-	} else if m = dayFirst.FindStringSubmatch(text); m != nil {
+	} else if m = dayFirst.FindStringSubmatch(text); m != nil && month(m[2]) != 0 {
 		w.date = [3]int{fullYear(number(m[3])), month(m[2]), number(m[1])}
-	} else if m = nameFirst.FindStringSubmatch(text); m != nil {
+	} else if m = nameFirst.FindStringSubmatch(text); m != nil && month(m[1]) != 0 {
 		w.date = [3]int{number(m[3]), month(m[1]), number(m[2])}
 	} else if m = compact.FindStringSubmatch(text); m != nil {
 		if m[4] == "" {
