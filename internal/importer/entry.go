@@ -73,8 +73,12 @@ func (j *job[T]) entries(columns *Columns) iter.Seq2[entry[T], error] {
 func (j *job[T]) entryOf(row sheet.Row, columns *Columns) entry[T] {
 	columns.noteRead(j.shape, row)
 	e, fault := j.read(row, columns)
-	for i, value := range row.Values {
-		e.noteRounded(j.shape.Columns[i].Name, value)
+	for i := range row.Values {
+		value := &row.Values[i]
+		if value.Text == "" {
+			continue
+		}
+		e.noteRounded(j.shape.Columns[i].Name, *value)
 		if e.weight += len(value.Text); strings.Contains(value.Text, "\x00") { // the server would refuse its whole batch
 			fault = problem.Field(j.shape.Columns[i].Name, "contains the NUL character; remove it")
 		}

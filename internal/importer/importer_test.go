@@ -47,7 +47,7 @@ func TestImport(t *testing.T) {
 		for name, test := range map[string]func(site){
 			"forms": everyFormGivesTheSameTasks, "bad-tasks": everyBadTaskIsListed, "interrupted": anInterruptedImportGoesOn, "changed": aChangedFileIsNoticed,
 			"sheet": anOrdinarySheetSetsReminders, "bad-reminders": everyBadReminderIsListed, "again": whatPeopleDidStands, "past": thePastIsCounted,
-			"headers": theRealColumnsAreTaken, "repeats": aCheckSeesRepeatsWithinItsBatch,
+			"headers": theRealColumnsAreTaken, "repeats": aCheckSeesRepeatsWithinItsBatch, "payloads": payloadsAreChecked,
 			"same-id": anotherSheetsRowIsNotSwallowed, "unknown": unknownPeopleAreGathered, "sorted": sortingChangesNothing, "skip-past": thePastCanBeSkipped,
 			"unreachable": whoCannotBeReachedIsCounted, "rounded": roundedNumbersAreCounted, "leftovers": whatSpreadsheetsLeaveIsRead,
 		} {
@@ -175,6 +175,15 @@ func aCheckSeesRepeatsWithinItsBatch(s site) {
 		found = append(found, fmt.Sprint(item.Effect, " ", len(item.Errors)))
 	}
 	s.same(found, []string{"unchanged 0", " 1", "created 0", "unchanged 0", " 1"})
+}
+
+func payloadsAreChecked(s site) {
+	const header = "id,after,payload\n"
+	s.store(s.tasks(header+"same,1d,1\nchanged,1d,1\nfilled,1d,\n"), importer.Summary{Created: 3})
+	s.check(s.tasks(header+"same,1d,1\nnew,1d,1\n"), importer.Summary{Created: 1, Existing: 1})
+	s.check(s.tasks(header+"changed,1d,2\n"), importer.Summary{}, `line 2: id: a task "changed" exists`)
+	s.check(s.tasks(header+"filled,1d,1\n"), importer.Summary{}, `line 2: id: a task "filled" exists`)
+	s.check(s.tasks(header+"large,1d,"+strings.Repeat("1", wire.MaxPayloadBytes+1)+"\n"), importer.Summary{}, "line 2: payload: is 262145 bytes")
 }
 
 func anInterruptedImportGoesOn(s site) {

@@ -65,8 +65,20 @@ type tasks struct {
 	target string
 }
 
+// check first leaves the payloads out, since they are most of a file, and content has checked them.
+// The server needs them only to compare a row with a task that has its id.
 func (k tasks) check(ctx context.Context, batch []wire.NewTask) (wire.BatchCheck, error) {
-	return k.api.CheckTasks(ctx, batch)
+	bare := slices.Clone(batch)
+	for i := range bare {
+		if len(bare[i].Payload) <= wire.MaxPayloadBytes {
+			bare[i].Payload = nil
+		}
+	}
+	check, err := k.api.CheckTasks(ctx, bare)
+	if err == nil && slices.ContainsFunc(check.Items, func(item wire.ItemCheck) bool { return item.Effect != wire.Created }) {
+		return k.api.CheckTasks(ctx, batch)
+	}
+	return check, err
 }
 
 func (k tasks) store(ctx context.Context, batch []wire.NewTask) error {

@@ -29,7 +29,7 @@ type Value struct {
 type Row struct {
 	// Line is where it begins in the file, or its number in the sheet.
 	Line int
-	// Values are in the order of the shape's columns.
+	// Values are in the order of the shape's columns. The next row overwrites them.
 	Values []Value
 
 	cells  []cell
@@ -92,8 +92,11 @@ func (r Row) Others() iter.Seq2[string, Value] {
 // It may be ranged over again, so that a caller can check a whole file before acting on it.
 func (t *Table) Rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
+		values := make([]Value, len(t.shape.Columns))
 		for row, err := range t.placed() {
 			if err == nil {
+				clear(values)
+				row.Values = values
 				err = t.fill(&row)
 			}
 			_, bad := errors.AsType[*BadRow](err)
@@ -197,7 +200,6 @@ func (t *Table) fill(row *Row) error {
 		}
 	}
 	var causes []string
-	row.Values = make([]Value, len(t.shape.Columns))
 	for i := range t.shape.Columns {
 		column := &t.shape.Columns[i]
 		if row.layout.places[i] < 0 && !column.Required {
