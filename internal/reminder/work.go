@@ -27,6 +27,9 @@ type work struct {
 	made []*task.Owned
 	// moved are the tasks whose change has yet to be followed.
 	moved []task.Event
+	// payload is the last one encoded, which a person's steps share.
+	payload     stepPayload
+	payloadJSON []byte
 }
 
 func (s *Service) newWork(j *task.Journal, actor audit.Actor) *work {
@@ -111,10 +114,13 @@ func (w *work) add(r *reminder, p *policy, terms task.Terms, via string, sendAt,
 	if ending.End != "" {
 		ending.FinishedAt = w.tx.Now()
 	}
-	payload, err := json.Marshal(stepPayload{r.id, terms.Rung.To, wire.UnixMilli(r.dueAt)})
+	if payload := (stepPayload{r.id, terms.Rung.To, wire.UnixMilli(r.dueAt)}); payload != w.payload {
+		w.payload = payload
+		w.payloadJSON, err = json.Marshal(payload)
+	}
 	w.made = append(w.made, &task.Owned{
 		ID: taskID(terms.Rung), Owner: p.ID, Target: t, DueAt: sendAt, ExpiresAfter: max(1, expiresAt-sendAt), Priority: p.Priority,
-		Payload: payload, Terms: terms, By: "policy " + p.Name, Ending: ending,
+		Payload: w.payloadJSON, Terms: terms, By: "policy " + p.Name, Ending: ending,
 	})
 	return err
 }
