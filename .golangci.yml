@@ -7,9 +7,12 @@ linters:
     - copyloopvar
     - durationcheck
     - errorlint
+    - forbidigo
     - gocritic
     - intrange
+    - lll
     - misspell
+    - nakedret
     - nolintlint
     - revive
     - unconvert
@@ -17,6 +20,17 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^json\.(Marshal|MarshalIndent|Unmarshal|NewEncoder|NewDecoder|Valid|Compact|Indent)$
+          pkg: ^encoding/json$
+          msg: use github.com/go-json-experiment/json; encoding/json only lends the types RawMessage and Number
+    lll:
+      line-length: 140
+      tab-width: 4
+    nakedret:
+      max-func-lines: 0
     misspell:
       ignore-rules: [cancelled]
     nolintlint:
@@ -36,6 +50,15 @@ linters:
         - name: unused-parameter
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # A struct tag cannot be broken over lines.
+      - linters: [lll]
+        source: '`json:"[^`]*(doc|enum|instead):"[^`]*`$'
+      # The exported packages have no dependencies, and tests and examples read JSON as users' programs do.
+      - linters: [forbidigo]
+        path-except: internal/
+      - linters: [forbidigo]
+        path: (_test\.go|test/[^/]+\.go)$
 
 formatters:
   enable: [gofmt]

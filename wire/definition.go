@@ -154,12 +154,13 @@ type AuditQuery struct {
 
 // AuditEntry records who changed what, and when.
 type AuditEntry struct {
-	At      Time   `json:"at"`
-	Actor   string `json:"actor"`
-	As      Acting `json:"as,omitzero"`
-	Action  string `json:"action"`
-	Kind    string `json:"kind"`
-	Name    string `json:"name,omitempty"`
-	Version int64  `json:"version,omitempty"`
-	Detail  string `json:"detail,omitempty"`
+	At         Time   `json:"at"`
+	Actor      string `json:"actor"`
+	As         Acting `json:"as,omitzero"`
+	Action     string `json:"action"`
+	Kind       string `json:"kind"`
+	Name       string `json:"name,omitempty"`
+	Version    int64  `json:"version,omitempty"`
+	Detail     string `json:"detail,omitempty"`
+	DetailCode string `json:"detail_code,omitempty" doc:"Names the detail for programs. A person's own words have no code."`
 }

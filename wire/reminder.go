@@ -88,19 +88,20 @@ type RunningSnooze struct {
 
 // ReminderStep is one message to one person.
 type ReminderStep struct {
-	Step      int    `json:"step" doc:"Its place in the policy as that is now, from 1, as in the funnel; 0 for the end of a snooze."`
-	At        Time   `json:"at"`
-	To        string `json:"to"`
-	Inbox     string `json:"inbox,omitempty" doc:"The person's inbox, for GET /v1/inbox/{contact}. It is left out once they are off the reminder."`
-	SentTo    string `json:"sent_to,omitempty" doc:"The address that it went to, if its person no longer has that."`
-	Via       string `json:"via"`
-	Fallback  bool   `json:"fallback" doc:"It stands in for, or follows, the step's first message."`
-	State     State  `json:"state"`
-	Reason    string `json:"reason,omitempty"`
-	MadeUpFor bool   `json:"made_up_for,omitempty" doc:"It was missed, but another message has taken its place, or a replay found it no longer wanted."`
-	ReadAt    Time   `json:"read_at,omitzero"`
-	ClickedAt Time   `json:"clicked_at,omitzero"`
-	Task      string `json:"task,omitempty" doc:"The id of its task. A dry run has none."`
+	Step       int    `json:"step" doc:"Its place in the policy as that is now, from 1, as in the funnel; 0 for the end of a snooze."`
+	At         Time   `json:"at"`
+	To         string `json:"to"`
+	Inbox      string `json:"inbox,omitempty" doc:"The person's inbox, for GET /v1/inbox/{contact}. It is left out once they are off the reminder."`
+	SentTo     string `json:"sent_to,omitempty" doc:"The address that it went to, if its person no longer has that."`
+	Via        string `json:"via"`
+	Fallback   bool   `json:"fallback" doc:"It stands in for, or follows, the step's first message."`
+	State      State  `json:"state"`
+	Reason     string `json:"reason,omitempty"`
+	ReasonCode string `json:"reason_code,omitempty" doc:"Names the reason for programs, whatever its words."`
+	MadeUpFor  bool   `json:"made_up_for,omitempty" doc:"It was missed, but another message has taken its place, or a replay found it no longer wanted."`
+	ReadAt     Time   `json:"read_at,omitzero"`
+	ClickedAt  Time   `json:"clicked_at,omitzero"`
+	Task       string `json:"task,omitempty" doc:"The id of its task. A dry run has none."`
 }
 
 // ReminderQuery picks reminders. Every field that is given must match.

@@ -90,14 +90,16 @@ func Decisions() []Decision {
 
 // Finding is an item that a scan acted on, or failed on, with the evidence.
 type Finding struct {
-	ID       int64    `json:"id"`
-	Run      int64    `json:"run"`
-	Key      string   `json:"key"`
-	FoundAt  Time     `json:"found_at"`
-	Decision Decision `json:"decision" enum:"created,updated,deduplicated,previewed,failed"`
-	Reason   string   `json:"reason,omitempty" doc:"Why it was acted on."`
-	Error    string   `json:"error,omitempty"`
-	Version  int64    `json:"version" doc:"The scan's."`
+	ID         int64    `json:"id"`
+	Run        int64    `json:"run"`
+	Key        string   `json:"key"`
+	FoundAt    Time     `json:"found_at"`
+	Decision   Decision `json:"decision" enum:"created,updated,deduplicated,previewed,failed"`
+	Reason     string   `json:"reason,omitempty" doc:"Why it was acted on."`
+	ReasonCode string   `json:"reason_code,omitempty" doc:"Names the reason for programs, whatever its words."`
+	Error      string   `json:"error,omitempty"`
+	ErrorCode  string   `json:"error_code,omitempty" doc:"Names the error for programs. A source's own words have no code."`
+	Version    int64    `json:"version" doc:"The scan's."`
 
 	Level       string          `json:"level,omitempty"`
 	Change      string          `json:"change,omitempty" doc:"In a scan that follows changes: added, changed, deleted, hidden or unchanged."`

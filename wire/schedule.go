@@ -60,6 +60,7 @@ type ScheduleRun struct {
 type Progress struct {
 	State      State           `json:"state"`
 	Reason     string          `json:"reason,omitempty"`
+	ReasonCode string          `json:"reason_code,omitempty" doc:"Names the reason for programs, whatever its words."`
 	Task       string          `json:"task,omitempty" doc:"The id of its task."`
 	Node       string          `json:"node,omitempty"`
 	StartedAt  Time            `json:"started_at,omitzero" doc:"The start of the first attempt, once that has ended."`

@@ -100,6 +100,7 @@ type Task struct {
 	Target        string            `json:"target"`
 	State         State             `json:"state"`
 	Reason        string            `json:"reason,omitempty" doc:"Why it is in this state."`
+	ReasonCode    string            `json:"reason_code,omitempty" doc:"Names the reason for programs, whatever its words."`
 	DueAt         Time              `json:"due_at"`
 	NextAttemptAt Time              `json:"next_attempt_at,omitzero" doc:"When a scheduled task is next tried, if not at its due time."`
 	FinishedAt    Time              `json:"finished_at,omitzero"`
@@ -131,6 +132,7 @@ type Attempt struct {
 	Guard      GuardVerdict `json:"guard,omitempty" enum:"agreed,objected,failed" doc:"What the last guard that was asked said."`
 	Outcome    Outcome      `json:"outcome"`
 	Detail     string       `json:"detail"`
+	DetailCode string       `json:"detail_code,omitempty" doc:"Names the detail for programs. A receiver's own words have no code."`
 	Output     string       `json:"output,omitempty" doc:"What a command printed."`
 }
 
@@ -152,12 +154,13 @@ type StepFacts struct {
 
 // TaskChange is one thing that a caller did to a task.
 type TaskChange struct {
-	Version int64  `json:"version" doc:"The version that it made."`
-	At      Time   `json:"at"`
-	By      string `json:"by"`
-	As      Acting `json:"as,omitzero"`
-	Action  string `json:"action" doc:"The call: edit, replace, cancel, run, retry, resend, resolve or complete."`
-	Detail  string `json:"detail,omitempty"`
+	Version    int64  `json:"version" doc:"The version that it made."`
+	At         Time   `json:"at"`
+	By         string `json:"by"`
+	As         Acting `json:"as,omitzero"`
+	Action     string `json:"action" doc:"The call: edit, replace, cancel, run, retry, resend, resolve or complete."`
+	Detail     string `json:"detail,omitempty"`
+	DetailCode string `json:"detail_code,omitempty" doc:"Names the detail for programs. A receiver's own words have no code."`
 }
 
 // Verdict is what someone found out about an unconfirmed task.

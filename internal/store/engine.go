@@ -67,15 +67,16 @@ type Session interface {
 
 // Work is a caller's transaction, as an engine runs it.
 type Work struct {
-	db *DB
-	fn func(*Tx) error
+	ctx context.Context
+	db  *DB
+	fn  func(*Tx) error
 	// tx is that of the last run.
 	tx *Tx
 }
 
 // Run does the work in a session. A statement's failure comes before whatever the caller made of it.
 func (w *Work) Run(session Session) error {
-	w.tx = &Tx{db: w.db, session: session}
+	w.tx = &Tx{ctx: w.ctx, db: w.db, session: session}
 	err := w.fn(w.tx)
 	if w.tx.err != nil {
 		return w.tx.err

@@ -106,7 +106,7 @@ func (db *DB) WriteAs(ctx context.Context, class Class, fn func(*Tx) error) erro
 	if class == Dispatch {
 		db.dispatchedAt.Store(int64(began.Sub(db.clock.started)))
 	}
-	work := &Work{db: db, fn: fn}
+	work := &Work{ctx: ctx, db: db, fn: fn}
 	err := db.engine.Write(ctx, class, work)
 	if err == nil {
 		work.tx.afterCommit()
@@ -121,7 +121,7 @@ func (db *DB) dispatchedWithin(span time.Duration) bool {
 // Read runs fn on one consistent snapshot.
 func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
 	began := time.Now()
-	err := db.engine.Read(ctx, &Work{db: db, fn: fn})
+	err := db.engine.Read(ctx, &Work{ctx: ctx, db: db, fn: fn})
 	return db.observed(readClass, began, err)
 }
 

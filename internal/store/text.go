@@ -3,6 +3,7 @@ package store
 import (
 	"slices"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/plain"
 )
 
@@ -16,6 +17,8 @@ func storable(args Args) Args {
 			if !plain.IsStorable(value) {
 				args[i] = plain.Storable(value)
 			}
+		case i18n.Text:
+			args[i] = plain.Storable(value.Stored())
 		case []string:
 			if slices.ContainsFunc(value, func(text string) bool { return !plain.IsStorable(text) }) {
 				args[i] = storableList(value)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"time"
 )
@@ -8,7 +9,7 @@ import (
 // ErrStop ends a query early and well, when it is returned for a row.
 var ErrStop = errors.New("stop reading rows")
 
-// Args are a statement's parameters: int64, string, []byte or bool, and []int64 or []string for "{in $n}".
+// Args are a statement's parameters: int64, string, []byte, bool or i18n.Text, and []int64 or []string for "{in $n}".
 type Args []any
 
 // Row is one row of a result.
@@ -17,6 +18,7 @@ type Row interface{ Scan(dest ...any) error }
 // Tx is a transaction. Exec and Insert report no error, since a server may be sent them together with the next
 // query or the commit. After any statement fails, all later ones do, and so does the transaction.
 type Tx struct {
+	ctx       context.Context
 	db        *DB
 	session   Session
 	err       error
@@ -114,6 +116,9 @@ func (tx *Tx) Now() int64 {
 	}
 	return tx.instant
 }
+
+// Context is that of the call that began the transaction.
+func (tx *Tx) Context() context.Context { return tx.ctx }
 
 // Shared is DB.Shared.
 func (tx *Tx) Shared() bool { return tx.db.traits.Shared }

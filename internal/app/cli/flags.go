@@ -39,7 +39,7 @@ func choiceFlag[S ~string](cmd *cobra.Command, into *S, name, usage string, choi
 	cmd.Flags().Var(setter(func(value string) error {
 		*into = S(value)
 		return checkChoice(S(value), choices)
-	}), name, usage+": "+problem.Choices(choices))
+	}), name, usage+": "+problem.Choices(choices).TODO())
 	completeFlag(cmd, name, completeChoices(choices))
 }
 

@@ -134,7 +134,7 @@ func (r *Routes) Send(ctx context.Context, id string, message wire.Message) iter
 	return func(yield func(Result) bool) {
 		for _, t := range r.targets {
 			outcome := r.kind.SendNow(ctx, t, id, task.DerivedPrefix+"watch:"+id, payload)
-			if !yield(Result{t.Name, outcome.Kind, outcome.Detail}) {
+			if !yield(Result{t.Name, outcome.Kind, outcome.Detail.TODO()}) {
 				return
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/scope"
 	"github.com/duly-scheduler/duly/internal/store"
@@ -25,8 +26,15 @@ type Actor struct {
 	Scope *scope.Scope
 }
 
-// Record logs a change, in the transaction that makes it. It fills in the entry's time and actor.
-func Record(tx *store.Tx, actor Actor, entry wire.AuditEntry) {
+// Entry is a change to log.
+type Entry struct {
+	Action, Kind, Name string
+	Version            int64
+	Detail             i18n.Text
+}
+
+// Record logs a change, in the transaction that makes it.
+func Record(tx *store.Tx, actor Actor, entry Entry) {
 	tx.Exec(`INSERT INTO audit (namespace, at, actor, action, kind, name, version, detail, acted_as) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
 		actor.Namespace, tx.Now(), actor.Name, entry.Action, entry.Kind, entry.Name, entry.Version, entry.Detail, encodeActing(actor.As))
 }
@@ -65,7 +73,9 @@ func List(ctx context.Context, db *store.DB, namespace string, query wire.AuditQ
 				var id, at int64
 				var e wire.AuditEntry
 				var as string
-				err := row.Scan(&id, &at, &e.Actor, &e.Action, &e.Kind, &e.Name, &e.Version, &e.Detail, &as)
+				var detail i18n.Text
+				err := row.Scan(&id, &at, &e.Actor, &e.Action, &e.Kind, &e.Name, &e.Version, &detail, &as)
+				e.Detail, e.DetailCode = i18n.Reader(ctx).Words(detail), string(detail.Code())
 				e.At, e.As = wire.UnixMilli(at), decodeActing(as)
 				ids, entries = append(ids, id), append(entries, e)
 				return err
@@ -91,7 +101,7 @@ func patternOf(as string) (string, error) {
 }
 
 // WhoMade names whoever made a version of a definition by an action, and says when. found is false if another action made it.
-func WhoMade(tx *store.Tx, namespace string, made wire.AuditEntry) (label string, at wire.Time, found bool, err error) {
+func WhoMade(tx *store.Tx, namespace string, made Entry) (label string, at wire.Time, found bool, err error) {
 	var by, as string
 	var ms int64
 	found, err = tx.Get(`SELECT actor, acted_as, at FROM audit WHERE namespace = $1 AND name = $2 AND kind = $3 AND version = $4 AND action = $5`,

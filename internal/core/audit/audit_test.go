@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/store/storetest"
 	"github.com/duly-scheduler/duly/wire"
@@ -15,7 +16,7 @@ func TestEachFilterPicksItsEntriesPageByPage(t *testing.T) {
 		db := storetest.Open(t, kind(t), new(storetest.Clock))
 		err := db.Write(t.Context(), func(tx *store.Tx) error {
 			for _, e := range [][4]string{{"default", "Target", "a", "1"}, {"default", "Scan", "a", "2"}, {"other", "Target", "a", "3"}, {"default", "Target", "b", "4"}} {
-				audit.Record(tx, audit.Actor{Namespace: e[0], Name: "keeper of " + e[1]}, wire.AuditEntry{Kind: e[1], Name: e[2], Detail: e[3]})
+				audit.Record(tx, audit.Actor{Namespace: e[0], Name: "keeper of " + e[1]}, audit.Entry{Kind: e[1], Name: e[2], Detail: i18n.Verbatim(e[3])})
 			}
 			return nil
 		})
@@ -51,8 +52,8 @@ func TestOnlyOldFailedSignInsArePruned(t *testing.T) {
 		for _, age := range []string{"old", "new"} {
 			clock.Step(2 * time.Hour)
 			if err := db.Write(t.Context(), func(tx *store.Tx) error {
-				audit.Record(tx, audit.Actor{Namespace: "default"}, wire.AuditEntry{Action: audit.FailedSignIn, Name: age + " failure"})
-				audit.Record(tx, audit.Actor{Namespace: "default"}, wire.AuditEntry{Action: "sign in", Name: age + " success"})
+				audit.Record(tx, audit.Actor{Namespace: "default"}, audit.Entry{Action: audit.FailedSignIn, Name: age + " failure"})
+				audit.Record(tx, audit.Actor{Namespace: "default"}, audit.Entry{Action: "sign in", Name: age + " success"})
 				return nil
 			}); err != nil {
 				t.Fatal(err)

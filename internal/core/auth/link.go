@@ -37,7 +37,7 @@ func guestOf(maker audit.Actor) audit.Actor {
 func (s *Service) CreateLink(ctx context.Context, actor audit.Actor) (link wire.SignInLink, err error) {
 	err = s.change(ctx, func(tx *store.Tx) error {
 		link = s.insertLink(tx, kindLink, guestOf(actor))
-		audit.Record(tx, actor, wire.AuditEntry{Action: "create", Kind: "SignInLink"})
+		audit.Record(tx, actor, audit.Entry{Action: "create", Kind: "SignInLink"})
 		return nil
 	})
 	return link, err

@@ -41,7 +41,7 @@ func (s *Service) CreateNamespace(ctx context.Context, actor audit.Actor, given 
 		}
 		created = inserted == 1
 		if created {
-			audit.Record(tx, actor, wire.AuditEntry{Action: "create", Kind: "Namespace", Name: name})
+			audit.Record(tx, actor, audit.Entry{Action: "create", Kind: "Namespace", Name: name})
 			locale.Save(tx, name, wanted)
 			if err := s.furnish(tx, name); err != nil {
 				return err
@@ -101,7 +101,7 @@ func (s *Service) EditNamespace(ctx context.Context, actor audit.Actor, edit wir
 		}
 		locale.Save(tx, actor.Namespace, wanted)
 		detail := "changed " + strings.Join(changed, ", ")
-		audit.Record(tx, actor, wire.AuditEntry{Action: "update", Kind: "Namespace", Name: actor.Namespace, Detail: detail})
+		audit.Record(tx, actor, audit.Entry{Action: "update", Kind: "Namespace", Name: actor.Namespace, Detail: i18n.TODO(detail)})
 		return nil
 	})
 	return namespace, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/scope"
 	"github.com/duly-scheduler/duly/wire"
@@ -65,9 +66,9 @@ func checkRole(role wire.Role) error {
 }
 
 // RolesWith names those that have a right, for the API's description.
-func RolesWith(r wire.Right) string {
+func RolesWith(r wire.Right) i18n.Text {
 	if r == wire.RightOwn {
-		return "admin of the default namespace"
+		return i18n.TODO("admin of the default namespace")
 	}
 	return problem.Choices(holders[r])
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -58,7 +59,7 @@ func holderOf(kind, signature string) (name string, as wire.Acting) {
 func openSession(tx *store.Tx, kind string, holder audit.Actor, lasts time.Duration, how string) Session {
 	session := Session{Secret: sessionPrefix + strings.ToLower(rand.Text()), Lasts: lasts}
 	insertSession(tx, session.Secret, kind, holder, lasts)
-	audit.Record(tx, holder, wire.AuditEntry{Action: "sign in", Kind: "User", Name: holder.Name, Detail: how})
+	audit.Record(tx, holder, audit.Entry{Action: "sign in", Kind: "User", Name: holder.Name, Detail: i18n.TODO(how)})
 	return session
 }
 
@@ -108,7 +109,7 @@ func (s *Service) SignOut(ctx context.Context, secret string) error {
 		if found {
 			tx.Exec(`DELETE FROM sessions WHERE hash = $1`, sum[:])
 			holder.Name, holder.As = holderOf(kind, signature)
-			audit.Record(tx, holder, wire.AuditEntry{Action: "sign out", Kind: "User", Name: holder.Name})
+			audit.Record(tx, holder, audit.Entry{Action: "sign out", Kind: "User", Name: holder.Name})
 			tx.Signal(store.Signal{Topic: store.TopicTokens})
 		}
 		return err

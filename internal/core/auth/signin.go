@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -85,7 +86,7 @@ func (s *Service) verify(ctx context.Context, attempt Attempt) (u user, err erro
 func (s *Service) recordRefusal(ctx context.Context, namespace, name, why string) error {
 	return s.db.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {
 		stranger := audit.Actor{Namespace: cmp.Or(namespace, wire.DefaultNamespace), Name: "a stranger"}
-		audit.Record(tx, stranger, wire.AuditEntry{Action: audit.FailedSignIn, Kind: "User", Name: name, Detail: why})
+		audit.Record(tx, stranger, audit.Entry{Action: audit.FailedSignIn, Kind: "User", Name: name, Detail: i18n.TODO(why)})
 		return nil
 	})
 }

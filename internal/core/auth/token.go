@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/plain"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/scope"
@@ -52,7 +53,7 @@ func insertToken(tx *store.Tx, actor audit.Actor, request wire.NewToken, within 
 	sum := hashOf(token.Token)
 	tx.Exec(`INSERT INTO tokens (id, namespace, name, role, hash, created_at, created_by, revoked_at, scope) VALUES ($1, $2, $3, $4, $5, $6, $7, 0, $8)`,
 		token.ID, actor.Namespace, token.Name, string(token.Role), sum[:], tx.Now(), actor.Signature(), encodeScope(within))
-	audit.Record(tx, actor, wire.AuditEntry{Action: "create", Kind: "Token", Name: token.Name, Detail: detail})
+	audit.Record(tx, actor, audit.Entry{Action: "create", Kind: "Token", Name: token.Name, Detail: i18n.TODO(detail)})
 	return token
 }
 
@@ -87,7 +88,7 @@ func (s *Service) RevokeToken(ctx context.Context, actor audit.Actor, idOrName s
 			return problem.Conflict("%d tokens are named %s; revoke one by its id", len(tokens), problem.Quote(idOrName))
 		}
 		tx.Exec(`UPDATE tokens SET revoked_at = $2 WHERE id = $1`, tokens[0].ID, tx.Now())
-		audit.Record(tx, actor, wire.AuditEntry{Action: "revoke", Kind: "Token", Name: tokens[0].Name, Detail: tokens[0].ID})
+		audit.Record(tx, actor, audit.Entry{Action: "revoke", Kind: "Token", Name: tokens[0].Name, Detail: i18n.TODO(tokens[0].ID)})
 		endGuestsOf(tx, audit.Actor{Namespace: actor.Namespace, Name: tokens[0].Name, As: asToken(tokens[0].ID)})
 		return s.keepAnAdminAfterToken(tx, actor, tokens[0])
 	})

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -75,7 +76,7 @@ func insertUser(tx *store.Tx, actor audit.Actor, name string, role wire.Role, pa
 	if err != nil || made == 0 {
 		return user{}, problem.Join(err, problem.FieldStatus(http.StatusConflict, "name", "is taken, in this namespace or another; choose another name"))
 	}
-	audit.Record(tx, actor, wire.AuditEntry{Action: "create", Kind: "User", Name: name, Detail: string(role)})
+	audit.Record(tx, actor, audit.Entry{Action: "create", Kind: "User", Name: name, Detail: i18n.TODO(string(role))})
 	tx.Exec(`DELETE FROM sessions WHERE kind = $1`, kindFirstLink)
 	return findUser(tx, name)
 }
@@ -136,7 +137,7 @@ func (s *Service) EditUser(ctx context.Context, actor audit.Actor, name string, 
 		}
 		if edit.Role != "" && edit.Role != u.Role {
 			tx.Exec(`UPDATE users SET role = $2 WHERE name = $1`, u.Name, string(edit.Role))
-			audit.Record(tx, actor, wire.AuditEntry{Action: "update", Kind: "User", Name: u.Name, Detail: "role " + string(u.Role) + " to " + string(edit.Role)})
+			audit.Record(tx, actor, audit.Entry{Action: "update", Kind: "User", Name: u.Name, Detail: i18n.TODO("role " + string(u.Role) + " to " + string(edit.Role))})
 			endGuestsOf(tx, u.actor())
 			was := u
 			u.Role = edit.Role
@@ -150,7 +151,7 @@ func (s *Service) EditUser(ctx context.Context, actor audit.Actor, name string, 
 func setPassword(tx *store.Tx, actor audit.Actor, u *user, password string) {
 	u.password = password
 	tx.Exec(`UPDATE users SET password = $2 WHERE name = $1`, u.Name, password)
-	audit.Record(tx, actor, wire.AuditEntry{Action: "update", Kind: "User", Name: u.Name, Detail: "password"})
+	audit.Record(tx, actor, audit.Entry{Action: "update", Kind: "User", Name: u.Name, Detail: i18n.TODO("password")})
 	endSessions(tx, *u)
 }
 
@@ -162,7 +163,7 @@ func (s *Service) DeleteUser(ctx context.Context, actor audit.Actor, name string
 			return err
 		}
 		tx.Exec(`DELETE FROM users WHERE name = $1`, u.Name)
-		audit.Record(tx, actor, wire.AuditEntry{Action: "delete", Kind: "User", Name: u.Name})
+		audit.Record(tx, actor, audit.Entry{Action: "delete", Kind: "User", Name: u.Name})
 		endSessions(tx, u)
 		return s.keepAnAdminAfterUser(tx, actor, u)
 	})

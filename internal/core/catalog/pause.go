@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/plain"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
@@ -151,7 +152,7 @@ func (w *writer) writePause(d *Definition, action, reason string) error {
 	}
 	w.tx.Exec(`UPDATE definitions SET paused_at = $2, paused_by = $3, pause_reason = $4, switches = $5, revision = $6 WHERE id = $1`,
 		d.ID, at, audit.Sign(pause.By, pause.As), pause.Reason, d.switches, w.revision)
-	audit.Record(w.tx, w.actor, wire.AuditEntry{Action: action, Kind: string(d.Kind), Name: d.Name, Version: d.Version, Detail: reason})
+	audit.Record(w.tx, w.actor, audit.Entry{Action: action, Kind: string(d.Kind), Name: d.Name, Version: d.Version, Detail: i18n.TODO(reason)})
 	return nil
 }
 

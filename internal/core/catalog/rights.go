@@ -3,6 +3,7 @@ package catalog
 import (
 	"net/http"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -11,7 +12,7 @@ import (
 type Reserver interface {
 	// Reserved compares two checked documents, of which one may be nil. If the change is one for an admin,
 	// it completes the sentence "only an admin may"; otherwise it returns nothing.
-	Reserved(before, after []byte) string
+	Reserved(before, after []byte) i18n.Text
 }
 
 // admit comes before any check, whose faults could tell an editor which secrets exist.
@@ -25,8 +26,8 @@ func (w *writer) admit(r *revision) error {
 // permit judges a change against the version that it really replaces.
 func (w *writer) permit(name wire.Kind, before, after *Definition) error {
 	if kind, ok := w.kinds[name].(Reserver); ok && w.actor.Limited {
-		if deed := kind.Reserved(before.document(), after.document()); deed != "" {
-			return needsAdmin(deed)
+		if deed := kind.Reserved(before.document(), after.document()); !deed.IsZero() {
+			return needsAdmin(deed.TODO())
 		}
 	}
 	return nil

@@ -84,7 +84,7 @@ func refuseRolledAway(tx *store.Tx, current *Definition, version int64) error {
 	if current.Pause == nil {
 		return nil
 	}
-	made := wire.AuditEntry{Kind: string(current.Kind), Name: current.Name, Version: version + 1, Action: rollbackAction}
+	made := audit.Entry{Kind: string(current.Kind), Name: current.Name, Version: version + 1, Action: rollbackAction}
 	by, at, found, err := audit.WhoMade(tx, current.Namespace, made)
 	if err != nil || !found {
 		return err

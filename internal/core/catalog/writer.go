@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -174,9 +175,9 @@ func (w *writer) write(r *revision, action string) error {
 	if w.unlogged {
 		return err
 	}
-	entry := wire.AuditEntry{Action: cmp.Or(action, "create"), Kind: string(d.Kind), Name: d.Name, Version: d.Version}
+	entry := audit.Entry{Action: cmp.Or(action, "create"), Kind: string(d.Kind), Name: d.Name, Version: d.Version}
 	if r.before != nil {
-		entry.Action, entry.Detail = cmp.Or(action, "update"), w.describe(r)
+		entry.Action, entry.Detail = cmp.Or(action, "update"), i18n.TODO(w.describe(r))
 	}
 	audit.Record(w.tx, w.actor, entry)
 	return err
@@ -185,13 +186,13 @@ func (w *writer) write(r *revision, action string) error {
 // Describer is a Kind that says more of a change, in the audit log, than which fields it touched.
 type Describer interface {
 	// Describe compares two checked documents. It may return nothing, and must return no secret.
-	Describe(before, after []byte) string
+	Describe(before, after []byte) i18n.Text
 }
 
 func (w *writer) describe(r *revision) string {
 	if kind, ok := w.kinds[r.Kind].(Describer); ok {
-		if detail := kind.Describe(r.before.Document, r.after.Document); detail != "" {
-			return detail
+		if detail := kind.Describe(r.before.Document, r.after.Document); !detail.IsZero() {
+			return detail.TODO()
 		}
 	}
 	return "changed " + strings.Join(r.applied.Fields, ", ")
@@ -260,7 +261,7 @@ func (w *writer) delete(key Key, ifVersion int64, before func(*store.Tx) error) 
 	err = w.advance()
 	w.tx.Exec(`UPDATE definitions SET deleted = TRUE, revision = $2 WHERE id = $1`, current.ID, w.revision)
 	w.tx.Exec(`DELETE FROM definition_references WHERE referrer = $1`, current.ID)
-	audit.Record(w.tx, w.actor, wire.AuditEntry{Action: "delete", Kind: string(key.Kind), Name: key.Name, Version: current.Version})
+	audit.Record(w.tx, w.actor, audit.Entry{Action: "delete", Kind: string(key.Kind), Name: key.Name, Version: current.Version})
 	return err
 }
 

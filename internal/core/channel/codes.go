@@ -1,11 +1,11 @@
 package channel
 
 import (
-	"fmt"
 	"net/http"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -14,26 +14,28 @@ import (
 type Codes[Code comparable] map[Code]target.Outcome
 
 // Success is the entry for the code by which the vendor takes a message.
-func Success() target.Outcome { return target.Outcome{Kind: wire.OutcomeAccepted, Detail: "accepted"} }
+func Success() target.Outcome {
+	return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.TODO("accepted")}
+}
 
 // Busy is the entry for a passing fault, after which nothing was sent.
-func Busy(detail string) target.Outcome {
-	return target.Outcome{Kind: wire.OutcomeFailed, Detail: detail}
+func Busy(detail i18n.Phrase) target.Outcome {
+	return target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.Say(detail)}
 }
 
 // Throttled is the entry for a limit that holds up the whole target. The wait applies unless the reply names one.
-func Throttled(wait time.Duration, detail string) target.Outcome {
-	return target.Outcome{Kind: wire.OutcomeThrottled, Detail: detail, RetryAfter: wait}
+func Throttled(wait time.Duration, detail i18n.Phrase) target.Outcome {
+	return target.Outcome{Kind: wire.OutcomeThrottled, Detail: i18n.Say(detail), RetryAfter: wait}
 }
 
 // BadSetup is the entry for a fault in the target's settings or account. It is a refusal, so that a reminder's
 // fallback goes out at once, and so that no vendor is probed with a wrong key.
-func BadSetup(detail string) target.Outcome {
-	return target.Outcome{Kind: wire.OutcomeRefused, Detail: detail}
+func BadSetup(detail i18n.Phrase) target.Outcome {
+	return target.Outcome{Kind: wire.OutcomeRefused, Detail: i18n.Say(detail)}
 }
 
 // BadMessage is the entry for a refusal of one message or recipient.
-func BadMessage(detail string) target.Outcome { return *Refuse("%s", detail) }
+func BadMessage(detail i18n.Phrase) target.Outcome { return *Refuse(detail) }
 
 // Outcome sorts a reply by its code, which is nil if it had none, and quotes what the vendor said beside it.
 // A code that is not listed is that message's own failure, unless the status speaks of the whole target.
@@ -57,7 +59,7 @@ func (c Codes[Code]) Outcome(reply outbound.Reply, code *Code, said string) targ
 	if said != "" {
 		said = ": " + said
 	}
-	outcome.Detail += fmt.Sprintf(" (code %v%s)", *code, said)
+	outcome.Detail = i18n.Say("%s (code %v%s)", outcome.Detail, *code, said)
 	return outcome
 }
 

@@ -4,13 +4,13 @@ package channel
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/url"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/strictjson"
 	"github.com/duly-scheduler/duly/wire"
@@ -43,7 +43,7 @@ func Read(ctx context.Context, d target.Delivery) (m Message, failure *target.Ou
 	}
 	contact, err := d.Contact(ctx, m.To)
 	if err != nil {
-		return m, &target.Outcome{Kind: wire.OutcomeFailed, Detail: "the contact could not be looked up: " + err.Error(), TaskOnly: true}
+		return m, &target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO("the contact could not be looked up: " + err.Error()), TaskOnly: true}
 	}
 	if contact != nil {
 		m.DisplayName = contact.DisplayName
@@ -111,8 +111,8 @@ func (m Message) NoAddress(kind string) *target.Outcome {
 func (m Message) NamesNobody() bool { return m.literal && !strings.Contains(m.To, "@") }
 
 // Refuse is the outcome for a message that can never be sent, which says nothing of the channel's health.
-func Refuse(format string, args ...any) *target.Outcome {
-	return &target.Outcome{Kind: wire.OutcomeRefused, Detail: fmt.Sprintf(format, args...), TaskOnly: true}
+func Refuse(phrase i18n.Phrase, args ...any) *target.Outcome {
+	return &target.Outcome{Kind: wire.OutcomeRefused, Detail: i18n.Say(phrase, args...), TaskOnly: true}
 }
 
 // WebURL reports whether a person may be led to an address.

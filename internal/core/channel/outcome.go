@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -41,13 +42,13 @@ func Encode(body any) []byte {
 
 // ByStatus is the outcome of a reply that holds no result of the vendor's, such as a proxy's. It is never a success.
 func ByStatus(reply outbound.Reply) target.Outcome {
-	outcome := target.Outcome{Kind: wire.OutcomeFailed, Detail: reply.String()}
+	outcome := target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(reply.String())}
 	wait, asked := reply.RetryAfter(time.Now())
 	switch status := reply.Status; {
 	case status/100 == 2:
-		outcome.Kind, outcome.Detail = wire.OutcomeUnknown, fmt.Sprintf("%s, but the reply was cut off or is not the service's; check the target's URL", reply)
+		outcome.Kind, outcome.Detail = wire.OutcomeUnknown, i18n.TODO(fmt.Sprintf("%s, but the reply was cut off or is not the service's; check the target's URL", reply))
 		if reply.Whole && len(reply.Body) > 0 { // a part may end in half a secret, which no scrubber would know
-			outcome.Detail += ". It was: " + string(reply.Body)
+			outcome.Detail = i18n.TODO(outcome.Detail.TODO() + ". It was: " + string(reply.Body))
 		}
 	case status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable && asked:
 		outcome.Kind, outcome.RetryAfter = wire.OutcomeThrottled, wait
@@ -56,7 +57,7 @@ func ByStatus(reply outbound.Reply) target.Outcome {
 	case status == http.StatusRequestEntityTooLarge:
 		outcome.Kind, outcome.TaskOnly = wire.OutcomeRefused, true
 	case status/100 == 3, status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
-		outcome.Detail = "check the target's URL: " + outcome.Detail
+		outcome.Detail = i18n.TODO("check the target's URL: " + outcome.Detail.TODO())
 	}
 	return outcome
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -51,7 +52,7 @@ func (t *Tokens) Use(ctx context.Context, call func(token string) (outcome targe
 		}
 		spent = token
 	}
-	outcome.Detail = used.Scrub(outcome.Detail)
+	outcome.Detail = outcome.Detail.Map(used.Scrub)
 	return outcome
 }
 
@@ -88,6 +89,6 @@ func noToken(cause target.Outcome) *target.Outcome {
 		cause.Kind = wire.OutcomeFailed
 	default:
 	}
-	cause.Detail, cause.TaskOnly, cause.Unlisted = "no access token: "+cause.Detail, false, false
+	cause.Detail, cause.TaskOnly, cause.Unlisted = i18n.TODO("no access token: "+cause.Detail.TODO()), false, false
 	return &cause
 }

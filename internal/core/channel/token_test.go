@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -27,8 +28,8 @@ func TestManySendsShareOneFetchAndOneRenewal(t *testing.T) {
 		var sends sync.WaitGroup
 		for range 20 {
 			sends.Go(func() {
-				got := tokens.Use(t.Context(), func(token string) (target.Outcome, bool) { return Busy(token), token == "token-1" })
-				if got.Detail != wire.Masked {
+				got := tokens.Use(t.Context(), func(token string) (target.Outcome, bool) { return Busy(i18n.Phrase(token)), token == "token-1" })
+				if got.Detail.String() != wire.Masked {
 					t.Errorf("got %+v", got)
 				}
 			})

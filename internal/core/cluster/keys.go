@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/keyring"
 	"github.com/duly-scheduler/duly/internal/store"
 )
@@ -65,13 +66,13 @@ func (holders Holders) SealingKey(own keyring.Ring) *keyring.Key {
 }
 
 // WhyNoKey says why there is no SealingKey, and how to get one.
-func (holders Holders) WhyNoKey(own keyring.Ring) string {
+func (holders Holders) WhyNoKey(own keyring.Ring) i18n.Text {
 	if len(own) == 0 {
-		return fmt.Sprintf("this node has no encryption key; give every node the store's key as %s, or make its first with `duly key new`",
-			keyring.Variable)
+		return i18n.TODO(fmt.Sprintf("this node has no encryption key; give every node the store's key as %s, or make its first with `duly key new`",
+			keyring.Variable))
 	}
-	return fmt.Sprintf("the encryption key %s is lacking on %s; start every node on this version with the same %s",
-		own[0].ID, strings.Join(holders.Lacking(own[0].ID), ", "), keyring.Variable)
+	return i18n.TODO(fmt.Sprintf("the encryption key %s is lacking on %s; start every node on this version with the same %s",
+		own[0].ID, strings.Join(holders.Lacking(own[0].ID), ", "), keyring.Variable))
 }
 
 // Outdated reports whether a value is to be moved to a key. Nodes that differ in their first keys would move it to and fro.

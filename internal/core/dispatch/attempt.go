@@ -9,6 +9,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -49,7 +50,7 @@ func (l *lane) perform(j *job) (step task.Step, _ verdict) {
 	case r.Terms != nil && r.Terms.Fault != "":
 		return a.conclude(wire.OutcomeRefused, r.Terms.Fault)
 	case j.route.err != nil:
-		return a.judge(target.Outcome{Kind: wire.OutcomeFailed, Detail: target.Printable(j.route.err.Error())}, false)
+		return a.judge(target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(target.Printable(j.route.err.Error()))}, false)
 	case !j.lease.Valid():
 		return release(r), verdict{}
 	}
@@ -79,7 +80,7 @@ func (l *lane) perform(j *job) (step task.Step, _ verdict) {
 
 // missDeadline ends an attempt that was accepted, and that no completion call has settled in time.
 func (a *attempt) missDeadline() task.Step {
-	outcome := target.Outcome{Kind: wire.OutcomeUnknown, Detail: "it was accepted, but no completion call came in time", TimedOut: true}
+	outcome := target.Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.TODO("it was accepted, but no completion call came in time"), TimedOut: true}
 	if detail, reported := a.record.DeferredFailure(); reported {
 		outcome = target.Outcome{Kind: wire.OutcomeFailed, Detail: detail}
 	}
@@ -105,14 +106,14 @@ func (a *attempt) consult() (_ task.Step, _ verdict, stopped bool) {
 	case proceed:
 		return task.Step{}, v, false
 	case outcome.Kind == wire.OutcomeSkipped:
-		step := giveUp(a.record.Entry, wire.Skipped, outcome.Detail, nil)
+		step := giveUp(a.record.Entry, wire.Skipped, outcome.Detail.TODO(), nil)
 		step.Attempt, step.Withdrawn = a.onRecord(outcome, false), outcome.Withdrawn
 		return step, v, true
 	case a.lease.Interrupted():
 		return release(a.record), verdict{}, true
 	case !own:
 		// A pause that the owner asks for is this task's alone.
-		outcome = target.Outcome{Kind: outcome.Kind, Detail: target.Printable(outcome.Detail), RetryAfter: outcome.RetryAfter}
+		outcome = target.Outcome{Kind: outcome.Kind, Detail: i18n.TODO(target.Printable(outcome.Detail.TODO())), RetryAfter: outcome.RetryAfter}
 		return a.decide(outcome, false, false), verdict{}, true
 	}
 	step, v := a.judge(outcome, false)
@@ -170,13 +171,13 @@ func (a *attempt) compose() (_ task.Step, _ verdict, stopped bool) {
 	a.delivery.Tokens = c.Tokens
 	switch {
 	case c.End != "":
-		return giveUp(r.Entry, c.End, c.Reason, c.Payload), verdict{}, true
+		return giveUp(r.Entry, c.End, c.Reason.TODO(), c.Payload), verdict{}, true
 	case c.NotBefore != 0:
 		step := release(r)
 		step.RunAt = c.NotBefore
 		return step, verdict{}, true
 	}
-	a.delivery.Payload, a.note = c.Payload, c.Note
+	a.delivery.Payload, a.note = c.Payload, c.Note.TODO()
 	return a.preview(c.Payload)
 }
 
@@ -221,18 +222,18 @@ func (a *attempt) send() (task.Step, verdict) {
 	switch {
 	case unfinished && a.lease.Interrupted():
 		// That is no fault of the task's or the target's.
-		outcome.Detail += " (its node was shut down)"
+		outcome.Detail = i18n.TODO(outcome.Detail.TODO() + " (its node was shut down)")
 		outcome.TimedOut = true
 		return a.decide(outcome, true, true), verdict{}
 	case outcome.Kind != wire.OutcomeAccepted && errors.Is(ctx.Err(), context.DeadlineExceeded):
-		outcome.Detail += fmt.Sprintf(" (the %s's timeout is %s)", whose, wire.DurationOf(timeout))
+		outcome.Detail = i18n.TODO(outcome.Detail.TODO() + fmt.Sprintf(" (the %s's timeout is %s)", whose, wire.DurationOf(timeout)))
 		outcome.TimedOut = true
 	case unfinished && time.Since(a.sentAt) >= target.DefaultTimeout:
 		// A load balancer cuts a connection that has been silent for long, and the job goes on behind it.
 		outcome.TimedOut = true
 	}
 	if a.note != "" {
-		outcome.Detail += "; " + target.Printable(a.note)
+		outcome.Detail = i18n.TODO(outcome.Detail.TODO() + "; " + target.Printable(a.note))
 	}
 	return a.judge(outcome, true)
 }
@@ -241,7 +242,7 @@ func (a *attempt) send() (task.Step, verdict) {
 func (a *attempt) judge(outcome target.Outcome, sent bool) (task.Step, verdict) {
 	if outcome.TaskOnly {
 		// The target did answer.
-		return a.decideOwn(outcome, sent), verdict{outcome: wire.OutcomeRefused, first: a.record.Tries == 0, unlisted: outcome.Unlisted, detail: outcome.Detail}
+		return a.decideOwn(outcome, sent), verdict{outcome: wire.OutcomeRefused, first: a.record.Tries == 0, unlisted: outcome.Unlisted, detail: outcome.Detail.TODO()}
 	}
 	// A receiver that cannot bear a repeat is handed a task no more often than its attempts allow, as a probe too.
 	handled := sent && outcome.Answered && !a.policy.Idempotent
@@ -249,18 +250,18 @@ func (a *attempt) judge(outcome target.Outcome, sent bool) (task.Step, verdict) 
 	return step, verdict{
 		outcome: outcome.Kind, first: a.record.Tries == 0, until: step.RunAt,
 		answered: outcome.Answered && outcome.Kind == wire.OutcomeFailed, probe: a.probe, searching: a.searching,
-		costly: step.End == wire.Unconfirmed, detail: outcome.Detail,
+		costly: step.End == wire.Unconfirmed, detail: outcome.Detail.TODO(),
 	}
 }
 
 // conclude is judge for an outcome that is the task's own.
 func (a *attempt) conclude(kind wire.Outcome, detail string) (task.Step, verdict) {
-	return a.decide(target.Outcome{Kind: kind, Detail: target.Printable(detail)}, false, false), verdict{}
+	return a.decide(target.Outcome{Kind: kind, Detail: i18n.TODO(target.Printable(detail))}, false, false), verdict{}
 }
 
 func (a *attempt) decide(outcome target.Outcome, sent, free bool) task.Step {
 	now := a.lane.DB.Now()
-	outcome.Detail = a.parting.describe(outcome.Detail)
+	outcome.Detail = i18n.TODO(a.parting.describe(outcome.Detail.TODO()))
 	step := a.parting.follow(a.record, decide(a.policy, a.record, outcome, now, free))
 	step.Attempt = a.onRecord(outcome, sent)
 	if step.End == wire.Delivered {

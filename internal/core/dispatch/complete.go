@@ -7,6 +7,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -23,10 +24,10 @@ func (d *Dispatcher) Complete(ctx context.Context, call task.Call, report wire.C
 	if report.Result, err = d.withoutLinks(ctx, call, report.Result); err != nil {
 		return wire.Task{}, err
 	}
-	outcome := target.Outcome{Kind: wire.OutcomeAccepted, Detail: "completed by " + call.Label(), Result: report.Result}
+	outcome := target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.TODO("completed by " + call.Label()), Result: report.Result}
 	if !*report.OK {
 		outcome.Kind = wire.OutcomeFailed
-		outcome.Detail = target.Printable(call.Label() + " reported a failure " + string(report.Result))
+		outcome.Detail = i18n.TODO(target.Printable(call.Label() + " reported a failure " + string(report.Result)))
 	}
 	ambiguous := false
 	if !*report.OK && report.Attempt == 0 {
@@ -34,7 +35,7 @@ func (d *Dispatcher) Complete(ctx context.Context, call task.Call, report wire.C
 		if err != nil {
 			return wire.Task{}, err
 		}
-		ambiguous = mayBeAboutEarlierAttempt(history, outcome.Detail)
+		ambiguous = mayBeAboutEarlierAttempt(history, outcome.Detail.TODO())
 	}
 	return d.Tasks.Conclude(ctx, call, "complete", report.Result, func(j *task.Journal, r *task.Record) (task.Step, error) {
 		t, now := j.Target(r.Target), j.Tx().Now()

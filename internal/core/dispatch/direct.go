@@ -31,7 +31,7 @@ func (d *Dispatcher) Test(ctx context.Context, actor audit.Actor, name string, t
 			return problem.Conflict("a target of the type %s carries no messages; try it with a task: duly task add --target %s --after 0s", t.Type, name)
 		}
 		language = targets.Locale(actor.Namespace).Language
-		audit.Record(tx, actor, wire.AuditEntry{Action: "test", Kind: string(wire.KindTarget), Name: name, Version: t.Version})
+		audit.Record(tx, actor, audit.Entry{Action: "test", Kind: string(wire.KindTarget), Name: name, Version: t.Version})
 		return nil
 	})
 	if err != nil {
@@ -44,5 +44,5 @@ func (d *Dispatcher) Test(ctx context.Context, actor audit.Actor, name string, t
 	}
 	id := uuid.Must(uuid.NewV7()).String()
 	outcome := d.Kind.SendNow(ctx, t, id, task.DerivedPrefix+"test:"+id, payload)
-	return wire.TestResult{Outcome: outcome.Kind, Detail: outcome.Detail}, nil
+	return wire.TestResult{Outcome: outcome.Kind, Detail: outcome.Detail.TODO()}, nil
 }

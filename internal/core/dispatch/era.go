@@ -7,6 +7,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -47,7 +48,7 @@ func (l *lane) reconcile(v *visit, t *turn) error {
 	var settlements []task.Settlement
 	for _, r := range forgotten {
 		r.Sending = true
-		outcome := target.Outcome{Kind: wire.OutcomeUnknown, Detail: "the store lost its outcome in a failover or a restore"}
+		outcome := target.Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.TODO("the store lost its outcome in a failover or a restore")}
 		step := orphaned(&v.target.Policy, r, l.Member.Name, outcome, v.tx.Now())
 		settlements = append(settlements, task.Settlement{Record: r, Step: step})
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -41,7 +42,7 @@ func (a *attempt) handle(ctx context.Context, handler Handler, of catalog.Key) (
 		outcome, err := handler.Run(ctx, Claim{Record: a.record, Definition: of, StillHeld: a.stillClaimed})
 		interrupted = errors.Is(err, ErrInterrupted)
 		if err != nil {
-			outcome.Kind, outcome.Detail = wire.OutcomeFailed, err.Error()
+			outcome.Kind, outcome.Detail = wire.OutcomeFailed, i18n.TODO(err.Error())
 		}
 		outcome.TaskOnly = true // there is no receiver that could be down
 		return outcome

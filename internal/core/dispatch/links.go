@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/linktoken"
 )
 
@@ -21,12 +22,12 @@ func hideLinks(step *task.Step, tokens []string) {
 	if len(tokens) == 0 {
 		return
 	}
-	step.Reason = linktoken.Mask(step.Reason, tokens)
+	step.Reason = i18n.TODO(linktoken.Mask(step.Reason.TODO(), tokens))
 	if step.Result != nil {
 		step.Result = []byte(linktoken.Mask(string(step.Result), tokens))
 	}
 	if a := step.Attempt; a != nil {
-		a.Detail, a.Output = linktoken.Mask(a.Detail, tokens), linktoken.Mask(a.Output, tokens)
+		a.Detail, a.Output = i18n.TODO(linktoken.Mask(a.Detail.TODO(), tokens)), linktoken.Mask(a.Output, tokens)
 	}
 	for i, f := range step.FollowUps {
 		if f.Payload != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/ledger"
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task/tasktest"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store/storetest"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -227,7 +228,7 @@ func (m *model) receive(_ context.Context, name string, d target.Delivery) targe
 	if name != later {
 		outcomes = append(outcomes, wire.OutcomeThrottled)
 	}
-	outcome := target.Outcome{Kind: outcomes[m.dice.IntN(len(outcomes))], Detail: "by chance", Unfinished: true, RetryAfter: modelThrottle * time.Millisecond}
+	outcome := target.Outcome{Kind: outcomes[m.dice.IntN(len(outcomes))], Detail: i18n.Verbatim("by chance"), Unfinished: true, RetryAfter: modelThrottle * time.Millisecond}
 	if b.attempted = true; m.unsettled != nil {
 		m.unsettled[d.TaskID] = true
 		return outcome

@@ -16,7 +16,7 @@ func (a *attempt) decideOwn(outcome target.Outcome, sent bool) task.Step {
 	r := a.record
 	lasting := outcome.RetryAfter > 0 || (outcome.Unlisted && (r.Tries > 0 || outcome.Kind == wire.OutcomeRefused))
 	if owner, can := a.draft.(task.Replaceable); can && lasting && owner.HasFallback() {
-		step := a.parting.follow(r, giveUp(r.Entry, wire.Dead, "left to its fallback: "+outcome.Detail, nil))
+		step := a.parting.follow(r, giveUp(r.Entry, wire.Dead, "left to its fallback: "+outcome.Detail.TODO(), nil))
 		step.Attempt = a.onRecord(outcome, sent)
 		return step
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/connector/target/email"
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -22,7 +23,7 @@ func (w *world) unlistedBut(good string, kind wire.Outcome) {
 		if d.TaskID == good {
 			return target.Outcome{Kind: wire.OutcomeAccepted}
 		}
-		return target.Outcome{Kind: kind, Detail: "code 7", TaskOnly: true, Unlisted: true}
+		return target.Outcome{Kind: kind, Detail: i18n.Verbatim("code 7"), TaskOnly: true, Unlisted: true}
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -26,24 +27,24 @@ func decide(p *target.Policy, r *task.Record, outcome target.Outcome, now int64,
 	switch outcome.Kind {
 	case wire.OutcomeAccepted:
 		if !outcome.Unfinished || p.CompleteWithin == 0 {
-			return end(wire.Delivered, outcome.Detail, outcome.Result)
+			return end(wire.Delivered, outcome.Detail.TODO(), outcome.Result)
 		}
 		within := cmp.Or(r.Terms.Timeout(), p.CompleteWithin)
 		next.Awaiting, next.RunAt = true, now+within.Milliseconds()
 		return task.Step{Entry: next}
 	case wire.OutcomeSkipped:
-		return end(wire.Skipped, outcome.Detail, outcome.Result)
+		return end(wire.Skipped, outcome.Detail.TODO(), outcome.Result)
 	case wire.OutcomeRefused:
-		return end(wire.Dead, "refused for good: "+outcome.Detail, outcome.Result)
+		return end(wire.Dead, "refused for good: "+outcome.Detail.TODO(), outcome.Result)
 	case wire.OutcomeThrottled:
 		next.RunAt = now + throttleFor(outcome).Milliseconds() + 1
 		return task.Step{Entry: next}
 	case wire.OutcomeUnknown:
 		if !p.Idempotent && !p.AsksForReceipts() {
-			return end(wire.Unconfirmed, "it may have been sent, and the target cannot bear a repeat: "+outcome.Detail, nil)
+			return end(wire.Unconfirmed, "it may have been sent, and the target cannot bear a repeat: "+outcome.Detail.TODO(), nil)
 		}
 		if outcome.TimedOut && r.Terms.IsRun() && p.JobsOutliveSend {
-			return end(wire.Unconfirmed, "it may still be running, and is not started again beside itself: "+outcome.Detail, nil)
+			return end(wire.Unconfirmed, "it may still be running, and is not started again beside itself: "+outcome.Detail.TODO(), nil)
 		}
 		// What an outage behind a gateway costs must end dead or expired, for a replay to take it. Its attempts keep the doubt.
 		if !outcome.LikelyFailed || !p.RepeatsSafely() {
@@ -51,7 +52,7 @@ func decide(p *target.Policy, r *task.Record, outcome target.Outcome, now int64,
 		}
 	case wire.OutcomeFailed:
 		if outcome.Processed && !p.Idempotent {
-			return giveUp(next, wire.Dead, "not sent again, since the target cannot bear a repeat: "+outcome.Detail, outcome.Result)
+			return giveUp(next, wire.Dead, "not sent again, since the target cannot bear a repeat: "+outcome.Detail.TODO(), outcome.Result)
 		}
 	}
 	retry := r.Terms.Retry(p.Retry)
@@ -67,7 +68,7 @@ func decide(p *target.Policy, r *task.Record, outcome target.Outcome, now int64,
 }
 
 func end(state wire.State, reason string, result []byte) task.Step {
-	return task.Step{Ending: task.Ending{End: state, Reason: reason, Result: result}}
+	return task.Step{Ending: task.Ending{End: state, Reason: i18n.TODO(reason), Result: result}}
 }
 
 // giveUp ends a task undelivered, unless an earlier attempt may have delivered it after all.

@@ -8,6 +8,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/cluster"
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -63,7 +64,7 @@ func (d *Dispatcher) takeOver(v *visit, lease int64) error {
 	}
 	settlements := make([]task.Settlement, len(held))
 	for i, r := range held {
-		outcome := target.Outcome{Kind: wire.OutcomeUnknown, Detail: "its node stopped while holding it"}
+		outcome := target.Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.TODO("its node stopped while holding it")}
 		timeout, _ := timeoutOf(&v.target.Policy, r)
 		if outcome.TimedOut, err = v.journal.MayBeRunning(r, timeout); err != nil {
 			return err

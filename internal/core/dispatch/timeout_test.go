@@ -9,6 +9,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -44,7 +45,7 @@ func TestEachKindOfTaskGetsItsTimeout(t *testing.T) {
 
 func hang(ctx context.Context, _ string, _ target.Delivery) target.Outcome {
 	<-ctx.Done()
-	return target.Outcome{Kind: wire.OutcomeUnknown, Detail: "no answer"}
+	return target.Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.Verbatim("no answer")}
 }
 
 func TestARunThatTimedOutIsNotStartedAgainBesideItself(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/cluster"
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task/tasktest"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/store/storetest"
 	"github.com/duly-scheduler/duly/wire"
@@ -46,7 +47,9 @@ func newWorld(t testing.TB, kind storetest.Kind) *world {
 }
 
 func (w *world) answer(outcome func(target.Delivery) wire.Outcome) {
-	w.answerFully(func(d target.Delivery) target.Outcome { return target.Outcome{Kind: outcome(d), Detail: "as told"} })
+	w.answerFully(func(d target.Delivery) target.Outcome {
+		return target.Outcome{Kind: outcome(d), Detail: i18n.Verbatim("as told")}
+	})
 }
 
 func (w *world) answerFully(outcome func(target.Delivery) target.Outcome) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/schema"
 
 	"github.com/duly-scheduler/duly/internal/core/catalog"
@@ -36,12 +37,12 @@ func (Kind) Show(document []byte) ([]byte, error) { return document, nil }
 func (Kind) Applied(*store.Tx, *catalog.Definition, *catalog.Definition) error { return nil }
 
 // Reserved leaves editors the values and the description. It is part of catalog.Reserver.
-func (Kind) Reserved(before, after []byte) string {
+func (Kind) Reserved(before, after []byte) i18n.Text {
 	switch {
 	case before == nil:
-		return "create a parameter"
+		return i18n.TODO("create a parameter")
 	case after == nil:
-		return "delete a parameter"
+		return i18n.TODO("delete a parameter")
 	}
 	old, _, _ := read(before) // both have been checked
 	current, _, _ := read(after)
@@ -51,13 +52,13 @@ func (Kind) Reserved(before, after []byte) string {
 		return x == y
 	}
 	if old.Type != current.Type || !same(old.Min, current.Min) || !same(old.Max, current.Max) {
-		return "change a parameter's type, min or max"
+		return i18n.TODO("change a parameter's type, min or max")
 	}
-	return ""
+	return i18n.Text{}
 }
 
 // Describe says what went from what to what. It is part of catalog.Describer.
-func (Kind) Describe(before, after []byte) string {
+func (Kind) Describe(before, after []byte) i18n.Text {
 	old, _, _ := read(before) // both have been checked
 	current, _, _ := read(after)
 	var changes []string
@@ -80,7 +81,7 @@ func (Kind) Describe(before, after []byte) string {
 	note("type", jsontext.Value(old.Type), jsontext.Value(current.Type))
 	note("min", old.Min, current.Min)
 	note("max", old.Max, current.Max)
-	return strings.Join(changes, ", ")
+	return i18n.TODO(strings.Join(changes, ", "))
 }
 
 // Schema is part of catalog.Kind.

@@ -43,7 +43,7 @@ func (s *Service) Uses(tx *store.Tx) (wire.Keys, error) {
 	status := wire.Keys{Keys: []wire.KeyUse{}, File: s.File, Plain: counts[""], Residue: residue, Lost: []wire.LostSecret{}}
 	key := holders.SealingKey(tx.Keys())
 	if key == nil {
-		status.NoKey = holders.WhyNoKey(tx.Keys())
+		status.NoKey = holders.WhyNoKey(tx.Keys()).TODO()
 	}
 	own := tx.Keys().IDs()
 	ids := slices.Concat(own, slices.Sorted(maps.Keys(counts)))

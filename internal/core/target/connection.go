@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/plain"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
@@ -91,7 +92,7 @@ func (c *Connection) Receipt(ctx context.Context, delivery Delivery) Outcome {
 func (c *Connection) ReadAt(ctx context.Context, result []byte) (time.Time, error) {
 	at, err := c.sender.(ReadReporter).ReadAt(ctx, result)
 	if err != nil {
-		return at, errors.New(c.clean(Outcome{Detail: err.Error()}).Detail)
+		return at, errors.New(c.clean(Outcome{Detail: i18n.TODO(err.Error())}).Detail.TODO())
 	}
 	return at, nil
 }
@@ -100,7 +101,7 @@ func (c *Connection) ReadAt(ctx context.Context, result []byte) (time.Time, erro
 func (c *Connection) Call(ctx context.Context, delivery Delivery, send func(context.Context, Delivery) Outcome) (outcome Outcome) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			outcome = Outcome{Kind: wire.OutcomeUnknown, Detail: fmt.Sprint("the sender crashed: ", cause)}
+			outcome = Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.TODO(fmt.Sprint("the sender crashed: ", cause))}
 		}
 		outcome = c.clean(outcome)
 	}()
@@ -110,7 +111,7 @@ func (c *Connection) Call(ctx context.Context, delivery Delivery, send func(cont
 
 // clean removes secrets before it shortens, so that no half of one is left.
 func (c *Connection) clean(outcome Outcome) Outcome {
-	outcome.Detail = Printable(c.secrets.Scrub(outcome.Detail))
+	outcome.Detail = PrintableText(outcome.Detail.Map(c.secrets.Scrub))
 	outcome.Output = plain.Storable(c.secrets.Scrub(outcome.Output))
 	if len(outcome.Result) > 0 {
 		outcome.Result = trimReply([]byte(c.secrets.Scrub(string(outcome.Result))))
@@ -126,10 +127,19 @@ func trimReply(body []byte) []byte { return bytes.Trim(body, "\ufeff \t\r\n") }
 
 // Printable makes outside text fit for a task's history: valid, on one line, and short.
 func Printable(text string) string {
-	return strings.TrimSpace(strings.Map(func(r rune) rune {
+	return strings.TrimSpace(withoutControls(plain.Shorten(text, maxDetailBytes)))
+}
+
+// PrintableText is Printable for a text that may quote an outside one.
+func PrintableText(text i18n.Text) i18n.Text {
+	return text.Shorten(maxDetailBytes).Map(withoutControls).TrimSpace()
+}
+
+func withoutControls(text string) string {
+	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
 			return ' '
 		}
 		return r
-	}, plain.Shorten(text, maxDetailBytes)))
+	}, text)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -15,7 +16,7 @@ func (t *Target) CarriesMessages() bool { return t.Vendor != nil || t.Type == "h
 func (k Kind) SendNow(ctx context.Context, t *Target, id, about string, message []byte) Outcome {
 	connection, err := k.Connect(t)
 	if err != nil {
-		return Outcome{Kind: wire.OutcomeFailed, Detail: Printable(err.Error())}
+		return Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(Printable(err.Error()))}
 	}
 	defer connection.Close()
 	ctx, cancel := context.WithTimeout(ctx, t.Timeout)

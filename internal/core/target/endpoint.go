@@ -14,6 +14,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/lib/expr"
 	"github.com/duly-scheduler/duly/internal/lib/field"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
@@ -158,7 +159,7 @@ func (e *Endpoint) Send(ctx context.Context, d Delivery, header outbound.Header,
 
 // RequestFailed is the outcome of an HTTP request that got no reply.
 func RequestFailed(err error) Outcome {
-	outcome := Outcome{Kind: wire.OutcomeFailed, Detail: err.Error()}
+	outcome := Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(err.Error())}
 	switch {
 	case errors.Is(err, outbound.ErrNoAnswer):
 		outcome.Kind = wire.OutcomeUnknown
@@ -174,5 +175,5 @@ func RequestFailed(err error) Outcome {
 
 // LostByGateway is the outcome of a reply of which outbound.Reply.LostByGateway holds.
 func LostByGateway(reply outbound.Reply) Outcome {
-	return Outcome{Kind: wire.OutcomeUnknown, Detail: reply.String(), LikelyFailed: true, TimedOut: reply.GatewayTimedOut()}
+	return Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.TODO(reply.String()), LikelyFailed: true, TimedOut: reply.GatewayTimedOut()}
 }

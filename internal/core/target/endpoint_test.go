@@ -71,7 +71,7 @@ func TestATaskThatWouldReachAnotherPathIsRefused(t *testing.T) {
 	} {
 		requests, outcomes := requested(t, "/jobs/v{{ payload.job }}/run", "{{ payload.to }}", payload)
 		for _, got := range outcomes {
-			if len(requests) > 0 || got.Kind != wire.OutcomeRefused || !got.TaskOnly || !strings.Contains(got.Detail, want) {
+			if len(requests) > 0 || got.Kind != wire.OutcomeRefused || !got.TaskOnly || !strings.Contains(got.Detail.String(), want) {
 				t.Errorf("%s: got %+v after %q", payload, got, requests)
 			}
 		}
@@ -100,7 +100,7 @@ func TestATaskThatLacksAValueIsRefused(t *testing.T) {
 		for _, c := range [][2]string{{"/?a=" + value, ""}, {"/?a=1&b=x" + value + "y", ""}, {"/", value}, {"/", "Bearer " + value}} {
 			requests, outcomes := requested(t, c[0], c[1], payload)
 			for _, got := range outcomes {
-				if len(requests) > 0 || got.Kind != wire.OutcomeRefused || !got.TaskOnly || !strings.Contains(got.Detail, want) {
+				if len(requests) > 0 || got.Kind != wire.OutcomeRefused || !got.TaskOnly || !strings.Contains(got.Detail.String(), want) {
 					t.Errorf("%q: got %+v after %q, want %s", c, got, requests, want)
 				}
 			}
@@ -111,7 +111,7 @@ func TestATaskThatLacksAValueIsRefused(t *testing.T) {
 func TestARefusalShowsNoKeyThatAHeadersExpressionHolds(t *testing.T) {
 	_, outcomes := requested(t, "/", `Bearer {{ {"west": "hunter2"}[labels.tenant] }}`, `{}`)
 	for _, got := range outcomes {
-		if got.Kind != wire.OutcomeRefused || strings.Contains(got.Detail, "hunter2") {
+		if got.Kind != wire.OutcomeRefused || strings.Contains(got.Detail.String(), "hunter2") {
 			t.Errorf("got %+v", got)
 		}
 	}

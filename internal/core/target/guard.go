@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
@@ -62,18 +63,18 @@ func (c *Connection) Ask(ctx context.Context, guard *Guard, task wire.Task, deli
 	answer, err := c.ask(ctx, guard, task, delivery)
 	switch {
 	case errors.Is(err, errUnfit), errors.Is(err, userdb.ErrNoField):
-		outcome = Outcome{Kind: wire.OutcomeRefused, Detail: "the guard cannot be asked: " + err.Error(), TaskOnly: true}
+		outcome = Outcome{Kind: wire.OutcomeRefused, Detail: i18n.TODO("the guard cannot be asked: " + err.Error()), TaskOnly: true}
 	case errors.Is(err, outbound.ErrDeclined):
-		outcome = Outcome{Kind: wire.OutcomeThrottled, Detail: "the guard: " + err.Error(), RetryAfter: declinedWait}
+		outcome = Outcome{Kind: wire.OutcomeThrottled, Detail: i18n.TODO("the guard: " + err.Error()), RetryAfter: declinedWait}
 	case err != nil:
-		outcome = Outcome{Kind: wire.OutcomeFailed, Detail: "the guard failed: " + err.Error()}
+		outcome = Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO("the guard failed: " + err.Error())}
 		_, outcome.Answered = errors.AsType[badAnswer](err)
 	case !*answer.Proceed:
-		outcome = Outcome{Kind: wire.OutcomeSkipped, Detail: strings.TrimSuffix("the guard said no: "+answer.Reason, ": ")}
+		outcome = Outcome{Kind: wire.OutcomeSkipped, Detail: i18n.TODO(strings.TrimSuffix("the guard said no: "+answer.Reason, ": "))}
 	default:
 		return true, Outcome{}
 	}
-	outcome.Detail = guard.secrets.Scrub(outcome.Detail)
+	outcome.Detail = outcome.Detail.Map(guard.secrets.Scrub)
 	return false, c.clean(outcome)
 }
 

@@ -3,6 +3,7 @@ package target
 import (
 	"context"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -29,7 +30,7 @@ func (h *Handled) Open(*secret.Scrubber) (Sender, error) { return h, nil }
 
 // Send implements Sender.
 func (h *Handled) Send(context.Context, Delivery) Outcome {
-	return Outcome{Kind: wire.OutcomeFailed, Detail: h.refusal, TaskOnly: true}
+	return Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(h.refusal), TaskOnly: true}
 }
 
 // Close implements Sender.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync/atomic"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -30,7 +31,7 @@ func (h *Handoff) Finish(outcome Outcome) { h.outcome <- outcome }
 // Interrupted is the outcome when err comes in place of the broker's answer. It withdraws a message that has not begun.
 func (h *Handoff) Interrupted(err error) Outcome {
 	if h.taken.Swap(true) {
-		return Outcome{Kind: wire.OutcomeUnknown, Detail: "no answer: " + err.Error()}
+		return Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.TODO("no answer: " + err.Error())}
 	}
 	return NotSent(err)
 }
@@ -53,8 +54,10 @@ func NotSent(err error) Outcome {
 	if errors.Is(err, outbound.ErrForbidden) {
 		return Refused(err)
 	}
-	return Outcome{Kind: wire.OutcomeFailed, Detail: "not sent: " + err.Error()}
+	return Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO("not sent: " + err.Error())}
 }
 
 // Refused is the outcome of an error that another attempt would meet again.
-func Refused(err error) Outcome { return Outcome{Kind: wire.OutcomeRefused, Detail: err.Error()} }
+func Refused(err error) Outcome {
+	return Outcome{Kind: wire.OutcomeRefused, Detail: i18n.TODO(err.Error())}
+}

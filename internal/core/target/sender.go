@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/lib/expr"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 	"github.com/duly-scheduler/duly/wire"
@@ -97,7 +98,7 @@ func runFields(r *wire.RunFacts) map[string]any {
 // Outcome is what a sender knows of one attempt. What to do next is not its business.
 type Outcome struct {
 	Kind   wire.Outcome
-	Detail string
+	Detail i18n.Text
 	// Result is the target's answer. It is kept if it is JSON.
 	Result []byte
 	// RetryAfter is the pause that a throttling target asked for, or 0. Of a failure, it is the least that this task should wait.

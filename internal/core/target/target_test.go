@@ -111,7 +111,7 @@ func TestAReplyIsMadeFitToStore(t *testing.T) {
 		{500, "a\x00b\xff\nBearer hunter2", "HTTP 500: a b\ufffd ********", ""},
 		{500, strings.Repeat("时", 200), "HTTP 500: " + strings.Repeat("时", 163) + "…", ""},
 	} {
-		if got := connect(t, c.status, c.body).Send(t.Context(), target.Delivery{}); got.Detail != c.detail || string(got.Result) != c.result {
+		if got := connect(t, c.status, c.body).Send(t.Context(), target.Delivery{}); got.Detail.String() != c.detail || string(got.Result) != c.result {
 			t.Errorf("%q: got %q and %q", c.body, got.Detail, got.Result)
 		}
 	}

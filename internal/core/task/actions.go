@@ -7,6 +7,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -27,7 +28,7 @@ func (s *Service) cancelOne(ctx context.Context, call Call, how Closure) (wire.T
 	return s.revise(ctx, call, change{action: c.action, apply: func(j *Journal, r *Record) (string, error) {
 		// Taking a miss off the alerts is everyone's business, and the task's own history is pruned with it.
 		if r.End == wire.Dead || r.End == wire.Expired {
-			audit.Record(j.tx, call.Actor, wire.AuditEntry{Action: c.action, Kind: "Task", Name: r.ID, Detail: "it was " + string(r.End)})
+			audit.Record(j.tx, call.Actor, audit.Entry{Action: c.action, Kind: "Task", Name: r.ID, Detail: i18n.TODO("it was " + string(r.End))})
 		}
 		return c.apply(j, r)
 	}})
@@ -65,7 +66,7 @@ func cancel(actor string, how Closure) change {
 		default:
 			r.Terms = r.Terms.closed(ClosedAndHeld)
 		}
-		j.advance(r, Step{Ending: Ending{End: wire.Cancelled, Reason: reason}})
+		j.advance(r, Step{Ending: Ending{End: wire.Cancelled, Reason: i18n.TODO(reason)}})
 		return "", nil
 	}}
 }
@@ -100,7 +101,7 @@ var retry = change{action: "retry", apply: func(j *Journal, r *Record) (string, 
 
 // reopen counts lateness afresh: the miss has been told of, and mending it must not raise another alert.
 func (r *Record) reopen(now int64) (detail string) {
-	detail, r.TimedAt = "it was "+string(r.End)+": "+r.Reason, now
+	detail, r.TimedAt = "it was "+string(r.End)+": "+r.Reason.TODO(), now
 	r.open(max(now, r.DueAt))
 	return detail
 }
@@ -140,7 +141,7 @@ func (s *Service) Conclude(ctx context.Context, call Call, action string, result
 		}
 		step.FollowUps = followUps
 		j.advance(r, step)
-		return step.Reason, nil
+		return step.Reason.TODO(), nil
 	}})
 }
 

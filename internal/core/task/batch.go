@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -159,7 +160,7 @@ func (j *Journal) followLeader(member, leader *Record) {
 		j.LeaveBatch(member, false)
 		return
 	}
-	j.End(member, state, "in one message with "+leader.ID+": "+leader.Reason)
+	j.End(member, state, i18n.TODO("in one message with "+leader.ID+": "+leader.Reason.TODO()))
 }
 
 // followVerdicts resolves unconfirmed members as someone has resolved their leaders.

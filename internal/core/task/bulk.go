@@ -7,6 +7,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -125,7 +126,7 @@ func (s *Service) reviseAll(ctx context.Context, caller Caller, b bulkChange) (r
 			}
 			done, err = s.reviseChunk(tx, caller, &f, seqs, c, b.reopens)
 			if result.Matched == 0 && done.Matched > 0 {
-				audit.Record(tx, caller.Actor, wire.AuditEntry{Action: b.action, Kind: "Task", Detail: string(asked)})
+				audit.Record(tx, caller.Actor, audit.Entry{Action: b.action, Kind: "Task", Detail: i18n.TODO(string(asked))})
 			}
 			return err
 		})

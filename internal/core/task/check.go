@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/scope"
 	"github.com/duly-scheduler/duly/internal/store"
@@ -41,7 +42,7 @@ func (s *Service) CheckBatch(ctx context.Context, caller Caller, batch wire.Task
 	check.Items = make([]wire.ItemCheck, len(creations))
 	for i, c := range creations {
 		if check.Items[i], err = c.foresee(&requests[i], targets.In(namespace)[c.targetName], taken, now); err != nil {
-			check.Items[i].Errors = problem.Fields(err)
+			check.Items[i].Errors = problem.FieldErrors(i18n.English /* TODO() */, err)
 		}
 	}
 	return check, nil

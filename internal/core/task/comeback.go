@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -153,7 +154,7 @@ func (o *Owned) mend(j *Journal, r *Record) (string, error) {
 
 // Failure is why an open task has not been delivered yet.
 type Failure struct {
-	Detail string
+	Detail i18n.Text
 	// MaybeSent says that an attempt with its present payload may have got through.
 	MaybeSent bool
 }
@@ -189,7 +190,7 @@ func Failures(tx *store.Tx, records []*Record) (map[int64]Failure, error) {
 		switch {
 		case !bytes.Equal(delivery, present[:]), outcome == wire.OutcomeThrottled:
 		case IsFailure(outcome):
-			failures[seq] = Failure{Detail: detail, MaybeSent: failures[seq].MaybeSent || outcome == wire.OutcomeUnknown}
+			failures[seq] = Failure{Detail: i18n.TODO(detail), MaybeSent: failures[seq].MaybeSent || outcome == wire.OutcomeUnknown}
 		default:
 			delete(failures, seq)
 		}

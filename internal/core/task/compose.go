@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -35,10 +36,10 @@ type Composition struct {
 	// Tokens are those of the payload's signed links, which no record may hold.
 	Tokens []string
 	// Note is added to the attempt's detail.
-	Note string
+	Note i18n.Text
 	// End, unless it is empty, ends the task for Reason.
 	End    wire.State
-	Reason string
+	Reason i18n.Text
 	// NotBefore, unless it is 0, puts the task off.
 	NotBefore int64
 }

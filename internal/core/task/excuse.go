@@ -1,6 +1,10 @@
 package task
 
-import "github.com/duly-scheduler/duly/wire"
+import (
+	"github.com/duly-scheduler/duly/wire"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
+)
 
 // Missed reports that the task ended without being known to have arrived.
 func (e Ending) Missed() bool {
@@ -9,7 +13,7 @@ func (e Ending) Missed() bool {
 
 // Dismissed is what becomes of a miss that is no longer wanted. It keeps when and why it ended.
 func (e Ending) Dismissed(actor string) Ending {
-	e.End, e.Reason = wire.Cancelled, "dismissed by "+actor+" when it was "+string(e.End)+": "+e.Reason
+	e.End, e.Reason = wire.Cancelled, i18n.TODO("dismissed by "+actor+" when it was "+string(e.End)+": "+e.Reason.TODO())
 	return e
 }
 
@@ -25,8 +29,8 @@ func (t *Terms) excused(excused bool) *Terms {
 	return &terms
 }
 
-// Excuse takes an owner's missed tasks off the alerts, and ends their reasons with a suffix that says why. They keep their states, in the ledger too.
-func (j *Journal) Excuse(tasks []*Record, suffix string) error {
+// Excuse takes an owner's missed tasks off the alerts, and adds to their reasons why. They keep their states, in the ledger too.
+func (j *Journal) Excuse(tasks []*Record, why i18n.Text) error {
 	var seqs []int64
 	for _, r := range tasks {
 		if r.Missed() {
@@ -40,7 +44,7 @@ func (j *Journal) Excuse(tasks []*Record, suffix string) error {
 	for _, r := range missed {
 		if !r.Excused() {
 			j.editTerms(r, func(t *Terms) { t.Excused = true })
-			r.Reason += suffix
+			r.Reason = i18n.Join("%s; %s", r.Reason, why)
 		}
 	}
 	return j.Write()

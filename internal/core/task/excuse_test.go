@@ -7,6 +7,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/task"
 	"github.com/duly-scheduler/duly/internal/core/task/tasktest"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -15,7 +16,7 @@ func TestACancelDismissesOnlyTheMissesThatItNames(t *testing.T) {
 	each(t, func(t *testing.T, f fixture) {
 		f.AddMany("t", "a", 6)
 		for id, state := range map[string]wire.State{"a0": wire.Dead, "a1": wire.Dead, "a2": wire.Expired, "a3": wire.Expired, "a4": wire.Unconfirmed} {
-			f.step(id, task.Step{Ending: task.Ending{End: state, Reason: "no luck"}})
+			f.step(id, task.Step{Ending: task.Ending{End: state, Reason: i18n.Verbatim("no luck")}})
 		}
 		f.clock.Step(time.Hour)
 		for range 2 {

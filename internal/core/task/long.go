@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -49,7 +50,7 @@ func (j *Journal) MayBeRunning(r *Record, timeout time.Duration) (bool, error) {
 
 // Abandon takes a task from the node that is sending it, and ends it as unconfirmed. The answer, if one comes, is dropped.
 // It returns the task as it then stands, or nil if that send has ended meanwhile.
-func (j *Journal) Abandon(sending *Record, actor, reason string) (abandoned *Record, err error) {
+func (j *Journal) Abandon(sending *Record, actor string, reason i18n.Text) (abandoned *Record, err error) {
 	records, err := j.lock(withoutData, []int64{sending.Seq}, true)
 	if err != nil || len(records) == 0 || records[0].Lease != sending.Lease || records[0].Attempts != sending.Attempts {
 		return nil, err
@@ -58,7 +59,7 @@ func (j *Journal) Abandon(sending *Record, actor, reason string) (abandoned *Rec
 		attempt := &Attempt{StartedAt: r.SentAt, Duration: j.tx.Now() - r.SentAt, Outcome: wire.OutcomeUnknown, Detail: reason, Sent: true}
 		j.advance(r, Step{Attempt: attempt, Ending: Ending{End: wire.Unconfirmed, Reason: reason}})
 		abandoned = r
-		return reason, nil
+		return reason.TODO(), nil
 	}
 	err = j.revise(records[0], actor, change{action: "edit", apply: apply, byOwner: true})
 	return abandoned, err

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -62,7 +63,7 @@ func (o *Owned) redirect(j *Journal, r *Record) (detail string) {
 	if r.Unknown {
 		// Sent anew under another delivery id, it could be done twice.
 		const reason = "it may have been sent, and its target or payload has since been changed"
-		j.advance(r, Step{Ending: Ending{End: wire.Unconfirmed, Reason: reason}})
+		j.advance(r, Step{Ending: Ending{End: wire.Unconfirmed, Reason: i18n.TODO(reason)}})
 		return reason
 	}
 	wanted := r.content

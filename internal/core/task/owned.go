@@ -8,6 +8,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -17,7 +18,7 @@ import (
 const heldUntil = 1 << 62
 
 // HeldReason is what a held task, and its run, say of themselves.
-const HeldReason = "waiting for an earlier run to end"
+var HeldReason = i18n.Say("waiting for an earlier run to end")
 
 // Held reports whether the task waits for its owner's word.
 func (e *Entry) Held() bool { return e.RunAt == heldUntil }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
 	"github.com/duly-scheduler/duly/internal/core/catalog"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -51,7 +52,7 @@ type Gatekeeper interface {
 // Adviser is an Owner that has calls of its own for what a caller would do to a task.
 type Adviser interface {
 	// Remedy says what to do in place of a call that the state of a task does not allow.
-	Remedy(r *Record) string
+	Remedy(r *Record) i18n.Text
 }
 
 // Replayer is an Owner that counts some work as expired without making its tasks, and can make them for a replay, or dismiss them.

@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -67,7 +68,7 @@ type Entry struct {
 // Ending is how a task ended. End is empty for one that has not.
 type Ending struct {
 	End        wire.State
-	Reason     string
+	Reason     i18n.Text
 	Result     []byte
 	FinishedAt int64
 }

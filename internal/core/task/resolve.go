@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -75,7 +76,7 @@ func (s *Service) resolution(ctx context.Context, actor string, verdict wire.Ver
 			return "", errChangedMeanwhile
 		}
 		reason := "resolved as " + string(verdict) + " by " + actor
-		j.advance(r, Step{Ending: Ending{End: wire.State(verdict), Reason: reason}, FollowUps: next})
+		j.advance(r, Step{Ending: Ending{End: wire.State(verdict), Reason: i18n.TODO(reason)}, FollowUps: next})
 		return reason, nil
 	}}, err
 }

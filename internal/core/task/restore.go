@@ -8,6 +8,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/ledger"
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -134,8 +135,8 @@ func (s restore) unconfirmed(now int64) Step {
 	detail := fmt.Sprintf("it fell due before the restore at %s, so it may have been sent after the backup of %s",
 		wire.UnixMilli(s.at), wire.UnixMilli(s.takenAt))
 	return Step{
-		Attempt: &Attempt{StartedAt: now, Outcome: wire.OutcomeUnknown, Detail: detail},
-		Ending:  Ending{End: wire.Unconfirmed, Reason: detail, FinishedAt: now},
+		Attempt: &Attempt{StartedAt: now, Outcome: wire.OutcomeUnknown, Detail: i18n.TODO(detail)},
+		Ending:  Ending{End: wire.Unconfirmed, Reason: i18n.TODO(detail), FinishedAt: now},
 	}
 }
 

@@ -132,7 +132,7 @@ func (j *Journal) wrongState(r *Record, action string) error {
 	}
 	adviser, advises := j.owners[r.OwnerKind].(Adviser)
 	if advises && r.State() != wire.Running && r.State() != wire.Unconfirmed {
-		remedy = adviser.Remedy(r)
+		remedy = adviser.Remedy(r).TODO()
 	}
 	return problem.Conflict("cannot %s the task %s, whose state is %s; %s", action, problem.Quote(r.ID), r.State(), remedy)
 }

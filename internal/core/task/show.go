@@ -11,6 +11,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -36,7 +37,7 @@ func (s *Service) Reply(r *Record, targetName string) wire.Task { return s.owner
 
 func (all owners) reply(r *Record, targetName string) wire.Task {
 	task := wire.Task{
-		ID: r.ID, Target: targetName, State: r.State(), Reason: r.Reason, DueAt: wire.UnixMilli(r.DueAt),
+		ID: r.ID, Target: targetName, State: r.State(), Reason: r.Reason.TODO(), DueAt: wire.UnixMilli(r.DueAt),
 		Labels: r.Labels(), Priority: priorities[r.Priority], DeliveryID: r.DeliveryID.String(), Version: r.Version,
 		CreatedAt: wire.UnixMilli(r.CreatedAt), MaybeSent: r.Unknown || r.End == wire.Unconfirmed,
 		Attempts: []wire.Attempt{}, Result: r.Result, Payload: r.Payload, Run: r.Terms.run(),
@@ -138,7 +139,9 @@ func addHistories(tx *store.Tx, bySeq map[int64]*wire.Task) error {
 		store.Args{seqs}, func(row store.Row) error {
 			var seq, at int64
 			var c wire.TaskChange
-			err := row.Scan(&seq, &c.Version, &at, &c.By, &c.Action, &c.Detail)
+			var detail i18n.Text
+			err := row.Scan(&seq, &c.Version, &at, &c.By, &c.Action, &detail)
+			c.Detail, c.DetailCode = i18n.Reader(tx.Context()).Words(detail), string(detail.Code())
 			if task := bySeq[seq]; task != nil {
 				c.At = wire.UnixMilli(at)
 				c.By, c.As = audit.Signer(c.By)
@@ -151,9 +154,11 @@ func addHistories(tx *store.Tx, bySeq map[int64]*wire.Task) error {
 			var seq, started int64
 			var delivery []byte
 			var a wire.Attempt
-			if err := row.Scan(&seq, &started, &a.DurationMS, &delivery, &a.Node, &a.Guard, &a.Outcome, &a.Detail, &a.Output); err != nil {
+			var detail i18n.Text
+			if err := row.Scan(&seq, &started, &a.DurationMS, &delivery, &a.Node, &a.Guard, &a.Outcome, &detail, &a.Output); err != nil {
 				return err
 			}
+			a.Detail, a.DetailCode = i18n.Reader(tx.Context()).Words(detail), string(detail.Code())
 			if task := bySeq[seq]; task != nil {
 				a.StartedAt, a.DeliveryID = wire.UnixMilli(started), uuid.UUID(delivery).String()
 				task.Attempts = append(task.Attempts, a)
@@ -177,7 +182,7 @@ func waitingFor(r *Record, t *target.Target, attempts []wire.Attempt) string {
 	case r.Held() && r.Terms.Leader != "":
 		return "it goes in one message with " + r.Terms.Leader
 	case r.Held():
-		return HeldReason
+		return HeldReason.TODO()
 	case t.Paused:
 		return "its target is paused"
 	case len(attempts) > 0 && r.RunAt != r.DueAt:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -34,7 +35,7 @@ type Attempt struct {
 	Node      string
 	Guard     wire.GuardVerdict
 	Outcome   wire.Outcome
-	Detail    string
+	Detail    i18n.Text
 	Output    string
 	// Sent is false for one that got no further than the guard, and for a late report on an earlier send.
 	Sent bool
@@ -109,7 +110,7 @@ func (j *Journal) follow(parent *Record, f target.FollowUp) *creation {
 		f.Err = errors.New("its target was deleted while the task before it was being sent")
 	}
 	if f.Err != nil {
-		c.record.Ending = Ending{End: wire.Dead, Reason: target.Printable(f.Err.Error()), FinishedAt: j.tx.Now()}
+		c.record.Ending = Ending{End: wire.Dead, Reason: i18n.TODO(target.Printable(f.Err.Error())), FinishedAt: j.tx.Now()}
 	}
 	return c
 }

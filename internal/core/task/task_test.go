@@ -14,6 +14,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/core/task"
 	"github.com/duly-scheduler/duly/internal/core/task/tasktest"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/store/storetest"
 	"github.com/duly-scheduler/duly/wire"
@@ -39,7 +40,7 @@ func each(t *testing.T, test func(t *testing.T, f fixture)) {
 func (f fixture) end(id string, state wire.State) {
 	f.T.Helper()
 	_, err := f.Tasks.Conclude(f.T.Context(), f.Call(id), "test", nil, func(*task.Journal, *task.Record) (task.Step, error) {
-		step := task.Step{Ending: task.Ending{End: state, Reason: "by the test"}, Attempt: &task.Attempt{Outcome: wire.OutcomeFailed}}
+		step := task.Step{Ending: task.Ending{End: state, Reason: i18n.Verbatim("by the test")}, Attempt: &task.Attempt{Outcome: wire.OutcomeFailed}}
 		if state == wire.Running {
 			step.Ending, step.Awaiting = task.Ending{}, true
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -74,13 +75,13 @@ func (j *Journal) Restrict(r *Record, nodes []string) {
 }
 
 // End ends a task unsent, or gives one that was missed another state. That keeps the time at which it ended.
-func (j *Journal) End(r *Record, state wire.State, reason string) {
+func (j *Journal) End(r *Record, state wire.State, reason i18n.Text) {
 	j.touch(r)
 	r.Ending = Ending{End: state, Reason: reason, FinishedAt: cmp.Or(r.FinishedAt, j.tx.Now())}
 }
 
 // Withdraw cancels a task in a way that lets its owner book it anew.
-func (j *Journal) Withdraw(r *Record, reason string) {
+func (j *Journal) Withdraw(r *Record, reason i18n.Text) {
 	j.End(r, wire.Cancelled, reason)
 	j.editTerms(r, func(t *Terms) { t.Closed = ClosedByOwner })
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -39,7 +40,7 @@ func (s *Service) Acknowledge(ctx context.Context, actor audit.Actor, name strin
 		case err == nil && heeded == nil:
 			return problem.Conflict("the alert %s is not firing; see what is with: duly status", name)
 		case subjects != nil:
-			audit.Record(tx, actor, wire.AuditEntry{Action: "acknowledge", Kind: string(wire.KindAlert), Name: name, Version: w.Version, Detail: strings.Join(subjects, ", ")})
+			audit.Record(tx, actor, audit.Entry{Action: "acknowledge", Kind: string(wire.KindAlert), Name: name, Version: w.Version, Detail: i18n.TODO(strings.Join(subjects, ", "))})
 		}
 		return err
 	})
@@ -55,7 +56,7 @@ func (s *Service) Test(ctx context.Context, actor audit.Actor, name string) (tri
 		} else if len(w.targets) == 0 {
 			return problem.Conflict("the alert %s has no route; give it via, or route every alert with: duly alert route TARGET", name)
 		}
-		audit.Record(tx, actor, wire.AuditEntry{Action: "test", Kind: string(wire.KindAlert), Name: name, Version: w.Version})
+		audit.Record(tx, actor, audit.Entry{Action: "test", Kind: string(wire.KindAlert), Name: name, Version: w.Version})
 		return nil
 	})
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/cluster"
 	"github.com/duly-scheduler/duly/internal/core/dispatch"
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -35,9 +36,9 @@ func TestATargetThatHoldsAllItsTasksAlertsWithTheVendorsWords(t *testing.T) {
 		outcome target.Outcome
 		want    string
 	}{
-		"quota": {1, target.Outcome{Kind: wire.OutcomeThrottled, RetryAfter: time.Hour, Detail: "550 5.4.5 Daily limit"},
+		"quota": {1, target.Outcome{Kind: wire.OutcomeThrottled, RetryAfter: time.Hour, Detail: i18n.Verbatim("550 5.4.5 Daily limit")},
 			"Its receiver has asked for a pause. Cause: 550 5.4.5 Daily limit"},
-		"unlisted": {12, target.Outcome{Kind: wire.OutcomeFailed, TaskOnly: true, Unlisted: true, Detail: "code 7"}, "Cause: code 7"},
+		"unlisted": {12, target.Outcome{Kind: wire.OutcomeFailed, TaskOnly: true, Unlisted: true, Detail: i18n.Verbatim("code 7")}, "Cause: code 7"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			each(t, func(_ *testing.T, f *fixture) {

@@ -20,6 +20,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/feature/scan"
 	"github.com/duly-scheduler/duly/internal/feature/schedule"
 	"github.com/duly-scheduler/duly/internal/feature/workdays"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/store/storetest"
@@ -106,7 +107,7 @@ func (c *chat) Send(ctx context.Context, d target.Delivery) target.Outcome {
 	}
 	c.f.heard = append(c.f.heard, h)
 	if outcome := c.f.outcome[d.Target]; outcome != "" {
-		return target.Outcome{Kind: outcome, Detail: "it is " + string(outcome)}
+		return target.Outcome{Kind: outcome, Detail: i18n.Verbatim("it is " + string(outcome))}
 	}
 	return target.Outcome{Kind: wire.OutcomeAccepted}
 }

@@ -65,7 +65,7 @@ func (s *Service) sendThrough(ctx context.Context, w *watch, route *target.Targe
 	ctx, cancel := context.WithTimeout(ctx, routeTimeout)
 	defer cancel()
 	outcome := s.Kind.SendNow(ctx, route, id, task.DerivedPrefix+"alert:"+w.Name, payload)
-	return wire.TestResult{Outcome: outcome.Kind, Detail: outcome.Detail}
+	return wire.TestResult{Outcome: outcome.Kind, Detail: outcome.Detail.TODO()}
 }
 
 // deliveryID is the same for each try at one message, from any node, and differs for a repeat.

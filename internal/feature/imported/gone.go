@@ -7,6 +7,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -59,8 +60,8 @@ func (s *Service) Gone(ctx context.Context, caller task.Caller, gone wire.GoneRo
 		if len(open) == 0 {
 			return nil
 		}
-		audit.Record(tx, caller.Actor, wire.AuditEntry{
-			Action: "cancel", Kind: "Import", Name: gone.Import, Detail: fmt.Sprintf(`{"%s":%d}`, gone.Kind, len(open)),
+		audit.Record(tx, caller.Actor, audit.Entry{
+			Action: "cancel", Kind: "Import", Name: gone.Import, Detail: i18n.TODO(fmt.Sprintf(`{"%s":%d}`, gone.Kind, len(open))),
 		})
 		return from.cancel(j, caller, open)
 	})

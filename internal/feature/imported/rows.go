@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -161,7 +162,7 @@ func checkRows[T any](ctx context.Context, db *store.DB, of kind[T], caller task
 	for i, given := range rows {
 		s := &step[T]{place: i, known: byID[ids[i]], effect: wire.Created, request: given}
 		if err := in.check(ids[i], of.goesTo(given), s.known); err != nil {
-			items[i].Errors = problem.Fields(err)
+			items[i].Errors = problem.FieldErrors(i18n.English /* TODO() */, err)
 			continue
 		}
 		if of.untouched(given, s.known) {
@@ -169,7 +170,7 @@ func checkRows[T any](ctx context.Context, db *store.DB, of kind[T], caller task
 		} else if s.known != (known{}) {
 			row, err := of.read(given)
 			if err != nil {
-				items[i].Errors, items[i].Stored = problem.Fields(err), new(s.shown(ids[i]))
+				items[i].Errors, items[i].Stored = problem.FieldErrors(i18n.English /* TODO() */, err), new(s.shown(ids[i]))
 				continue
 			}
 			decide(of, s, row, rules)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/channel"
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/linktoken"
 	"github.com/duly-scheduler/duly/internal/lib/people"
 	"github.com/duly-scheduler/duly/internal/lib/plain"
@@ -104,11 +105,11 @@ func (s *Settings) Send(ctx context.Context, d target.Delivery) target.Outcome {
 		err = s.box.arrivals.Write(arrival{d.Namespace, cmp.Or(m.Inbox, m.To), d.ID, d.TaskID, sealed}, len(message))
 	}
 	if errors.Is(err, store.ErrUnavailable) {
-		return target.Outcome{Kind: wire.OutcomeUnknown, Detail: err.Error()}
+		return target.Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.TODO(err.Error())}
 	} else if err != nil {
-		return target.Outcome{Kind: wire.OutcomeFailed, Detail: err.Error(), TaskOnly: true}
+		return target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(err.Error()), TaskOnly: true}
 	}
-	return target.Outcome{Kind: wire.OutcomeAccepted, Detail: "put in the inbox"}
+	return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.TODO("put in the inbox")}
 }
 
 // fits bounds one message, and so a page of them.

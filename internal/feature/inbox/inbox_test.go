@@ -34,7 +34,7 @@ func reminder() wire.Message {
 func (f fixture) send(d target.Delivery, want wire.Outcome) target.Outcome {
 	f.t.Helper()
 	outcome := (&Settings{f.Box}).Send(f.t.Context(), d)
-	if outcome.Kind != want || outcome.Detail == "" {
+	if outcome.Kind != want || outcome.Detail.IsZero() {
 		f.t.Fatalf("got %s (%s), want %s", outcome.Kind, outcome.Detail, want)
 	}
 	return outcome

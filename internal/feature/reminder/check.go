@@ -9,6 +9,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/feature/inbox"
 	"github.com/duly-scheduler/duly/internal/feature/workdays"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -86,7 +87,7 @@ func (s *setting) foresee(now int64, targets map[string]*target.Target, inboxIsR
 	item := wire.ItemCheck{Effect: wire.Created}
 	switch r := s.row; {
 	case s.wish.Err != nil:
-		return wire.ItemCheck{Errors: problem.Fields(s.wish.Err)}
+		return wire.ItemCheck{Errors: problem.FieldErrors(i18n.English /* TODO() */, s.wish.Err)}
 	case s.effect == wire.Unchanged:
 		return wire.ItemCheck{Effect: wire.Unchanged}
 	case r != nil:

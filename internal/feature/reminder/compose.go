@@ -22,10 +22,10 @@ var variables = []string{"id", "title", "url", "data", "link", "to", "display_na
 func (d *draft) Compose(sentAt, now int64) task.Composition {
 	t, rung := d.task, rungOf(d.task)
 	if state, reason := d.items[0].withdrawn(t.Terms); state != "" {
-		return task.Composition{End: state, Reason: reason}
+		return task.Composition{End: state, Reason: i18n.TODO(reason)}
 	}
 	if !d.chooseContact() {
-		return task.Composition{End: wire.Dead, Reason: "the contact " + problem.Quote(rung.To) + " has been deleted; bring it back with: duly rollback contact NAME"}
+		return task.Composition{End: wire.Dead, Reason: i18n.TODO("the contact " + problem.Quote(rung.To) + " has been deleted; bring it back with: duly rollback contact NAME")}
 	}
 	// A backlog, a retry or a replay may have carried it into the quiet hours. It waits them out if it is still of use then.
 	h := d.planned.hoursOf(rung)
@@ -37,11 +37,11 @@ func (d *draft) Compose(sentAt, now int64) task.Composition {
 	payload, err := json.Marshal(&message, json.Deterministic(true))
 	switch {
 	case err != nil:
-		return task.Composition{End: wire.Dead, Reason: "the message cannot be written as JSON: " + err.Error()}
+		return task.Composition{End: wire.Dead, Reason: i18n.TODO("the message cannot be written as JSON: " + err.Error())}
 	case d.live.Preview:
-		return task.Composition{End: wire.Previewed, Reason: "held back by its policy's preview", Payload: payload, Tokens: d.tokens}
+		return task.Composition{End: wire.Previewed, Reason: i18n.TODO("held back by its policy's preview"), Payload: payload, Tokens: d.tokens}
 	}
-	return task.Composition{Payload: payload, Note: note, Tokens: d.tokens}
+	return task.Composition{Payload: payload, Note: i18n.TODO(note), Tokens: d.tokens}
 }
 
 // chooseContact prefers a person in place to the contact of their name, and reports whether there is either.

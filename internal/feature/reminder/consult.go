@@ -9,6 +9,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/audit"
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -35,7 +36,7 @@ func (d *draft) Consult(ctx context.Context, ask task.AskGuard) (bool, target.Ou
 		proceed, outcome, err = d.askGuard(ctx, ask)
 	}
 	if err != nil {
-		return false, target.Outcome{Kind: wire.OutcomeFailed, Detail: "the policy cannot be followed: " + err.Error()}
+		return false, target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO("the policy cannot be followed: " + err.Error())}
 	}
 	return proceed, outcome
 }
@@ -66,9 +67,9 @@ func (d *draft) askGuard(ctx context.Context, ask task.AskGuard) (proceed bool, 
 func (d *draft) checkReader(ctx context.Context, it item) (proceed bool, outcome target.Outcome) {
 	why, err := d.service.barred(ctx, it)
 	if err != nil {
-		return false, target.Outcome{Kind: wire.OutcomeFailed, Detail: target.Printable("its readers could not be checked again: " + err.Error())}
+		return false, target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(target.Printable("its readers could not be checked again: " + err.Error()))}
 	}
-	return why == "", target.Outcome{Kind: wire.OutcomeSkipped, Detail: target.Printable(why)}
+	return why == "", target.Outcome{Kind: wire.OutcomeSkipped, Detail: i18n.TODO(target.Printable(why))}
 }
 
 // screen judges each item. A member of a digest that is refused ends, one that is failed on tries again alone, and the rest go on.
@@ -94,7 +95,7 @@ func (d *draft) screen(ctx context.Context, judge func(item) (bool, target.Outco
 		case it.task == d.task:
 			return false, outcome, nil
 		case outcome.Kind == wire.OutcomeSkipped:
-			refused, reasons[it.task.Seq] = append(refused, it.task), outcome.Detail
+			refused, reasons[it.task.Seq] = append(refused, it.task), outcome.Detail.TODO()
 		default:
 			failed = append(failed, it.task)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
 	"github.com/duly-scheduler/duly/internal/core/catalog"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/people"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
@@ -166,11 +167,11 @@ func (s *Service) Release(tx *store.Tx, actor audit.Actor, contact string, wante
 	return done, err
 }
 
-func releaseEntry(contact string, wanted wire.ContactDeletion, done wire.ReleasedReminders) wire.AuditEntry {
-	entry := wire.AuditEntry{Action: "release", Kind: string(wire.KindContact), Name: contact}
-	entry.Detail = fmt.Sprintf("reminders changed: %d; cancelled: %d", done.Changed, done.Cancelled)
+func releaseEntry(contact string, wanted wire.ContactDeletion, done wire.ReleasedReminders) audit.Entry {
+	entry := audit.Entry{Action: "release", Kind: string(wire.KindContact), Name: contact}
+	entry.Detail = i18n.TODO(fmt.Sprintf("reminders changed: %d; cancelled: %d", done.Changed, done.Cancelled))
 	if wanted.HandTo != "" {
-		entry.Detail = fmt.Sprintf("reminders handed to %s: %d", wanted.HandTo, done.Changed)
+		entry.Detail = i18n.TODO(fmt.Sprintf("reminders handed to %s: %d", wanted.HandTo, done.Changed))
 	}
 	return entry
 }

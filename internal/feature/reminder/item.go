@@ -8,6 +8,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -23,20 +24,21 @@ type Readers interface {
 	// AnyIn reports whether any of a namespace's items may be for some people only.
 	AnyIn(tx *store.Tx, namespace string) (bool, error)
 	// Barred says why the person with an ID may not be told of an item now, or is empty.
-	Barred(ctx context.Context, item Item, to string) (why string, err error)
+	Barred(ctx context.Context, item Item, to string) (why i18n.Text, err error)
 }
 
 type noReaders struct{}
 
-func (noReaders) AnyIn(*store.Tx, string) (bool, error)                { return false, nil }
-func (noReaders) Barred(context.Context, Item, string) (string, error) { return "", nil }
+func (noReaders) AnyIn(*store.Tx, string) (bool, error)                   { return false, nil }
+func (noReaders) Barred(context.Context, Item, string) (i18n.Text, error) { return i18n.Text{}, nil }
 
 // barred says why a step's person may not be told of its reminder, or is empty.
 func (s *Service) barred(ctx context.Context, it item) (why string, err error) {
 	if it.Item == (Item{}) {
 		return "", nil
 	}
-	return s.Readers.Barred(ctx, it.Item, it.inboxOf(rungOf(it.task).To))
+	barred, err := s.Readers.Barred(ctx, it.Item, it.inboxOf(rungOf(it.task).To))
+	return barred.TODO(), err
 }
 
 func (s *setting) item() Item {

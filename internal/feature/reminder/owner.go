@@ -6,6 +6,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -48,7 +49,7 @@ func (w *work) excuse(events []task.Event, partners map[string]*task.Record) err
 			madeUpFor = append(madeUpFor, partner)
 		}
 	}
-	return w.journal.Excuse(madeUpFor, "; the step's other channel has made up for it")
+	return w.journal.Excuse(madeUpFor, i18n.TODO("; the step's other channel has made up for it"))
 }
 
 // follow keeps the funnel, excuses misses, passes a digest's fate on to its members, withdraws retries that are no longer wanted, and makes fallbacks.
@@ -136,7 +137,7 @@ func (w *work) addFallback(r *reminder, first *task.Record) error {
 		at = h.later(at)
 	}
 	if at >= rung.Until {
-		return w.add(r, p, terms, p.Fallback.Via, now, now+dueNowFor, task.Ending{End: wire.Skipped, Reason: "the due time, or the next step, comes first"})
+		return w.add(r, p, terms, p.Fallback.Via, now, now+dueNowFor, task.Ending{End: wire.Skipped, Reason: i18n.TODO("the due time, or the next step, comes first")})
 	}
 	terms.Origin = w.journal.OriginAfter(first, time.Duration(at-now)*time.Millisecond)
 	return w.add(r, p, terms, p.Fallback.Via, at, rung.Until, task.Ending{})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/timeparse"
 )
@@ -118,7 +119,7 @@ func (w *work) enact(r *reminder, p *plan) error {
 			}
 			number++
 			sendAt, expiresAt := p.span(step, r.dueAt, c.hours)
-			ending := task.Ending{End: step.end, Reason: step.reason}
+			ending := task.Ending{End: step.end, Reason: i18n.TODO(step.reason)}
 			if err := w.add(r, p.policy, terms, p.steps[step.step].via, sendAt, expiresAt, ending); err != nil {
 				return err
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -50,7 +51,7 @@ func (*Service) ExcuseLeft(j *task.Journal, left []*task.Record, picked func(*ta
 		}
 	}
 	for reason, tasks := range byReason {
-		if err := j.Excuse(tasks, "; not replayed, since "+reason); err != nil {
+		if err := j.Excuse(tasks, i18n.TODO("; not replayed, since "+reason)); err != nil {
 			return err
 		}
 	}

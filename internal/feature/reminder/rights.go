@@ -5,14 +5,16 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // Reserved keeps editors from running SQL of their own on a source. It is part of catalog.Reserver.
-func (PolicyKind) Reserved(before, after []byte) string {
+func (PolicyKind) Reserved(before, after []byte) i18n.Text {
 	if guard := queryGuard(after); guard != nil && !bytes.Equal(guard, queryGuard(before)) {
-		return "add or change a guard that has a query"
+		return i18n.TODO("add or change a guard that has a query")
 	}
-	return ""
+	return i18n.Text{}
 }
 
 // queryGuard returns a checked policy's guard if that has a query, or else nil.

@@ -21,7 +21,7 @@ func TestAGuardWithAQueryIsForAdmins(t *testing.T) {
 		{query, plain, false},
 		{query, "", false},
 	} {
-		if deed := (PolicyKind{}).Reserved([]byte(c.before), []byte(c.after)); (deed != "") != c.reserved {
+		if deed := (PolicyKind{}).Reserved([]byte(c.before), []byte(c.after)); (!deed.IsZero()) != c.reserved {
 			t.Errorf("from %s to %s: %q", c.before, c.after, deed)
 		}
 	}

@@ -161,14 +161,14 @@ func (r *reminder) worthShowing(tasks []*task.Record) []*task.Record {
 	for _, t := range tasks {
 		rung := rungOf(t)
 		newest[byStep(rung)] = max(newest[byStep(rung)], rung.Plan)
-		if t.Reason != reasonReplanned {
+		if t.Reason.TODO() != reasonReplanned {
 			newest[byTime(rung)] = max(newest[byTime(rung)], rung.Plan)
 		}
 	}
 	return slices.DeleteFunc(tasks, func(t *task.Record) bool {
 		rung := rungOf(t)
 		replaced := rung.Plan < newest[byTime(rung)] || (t.End == wire.Skipped && !rung.Fallback && rung.Plan < newest[byStep(rung)])
-		return t.Reason == reasonReplanned || (!cameDue(t) && (rung.Plan < r.firstPlan || (replaced && untouched(t))))
+		return t.Reason.TODO() == reasonReplanned || (!cameDue(t) && (rung.Plan < r.firstPlan || (replaced && untouched(t))))
 	})
 }
 

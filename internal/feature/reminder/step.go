@@ -2,6 +2,7 @@ package reminder
 
 import (
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -54,6 +55,6 @@ func (*Service) CheckEdit(t *task.Record, _ []byte) error {
 }
 
 // Remedy implements task.Adviser.
-func (*Service) Remedy(t *task.Record) string {
-	return "it is a step of the reminder " + problem.Quote(rungOf(t).ID) + ", which can be changed, snoozed or reopened"
+func (*Service) Remedy(t *task.Record) i18n.Text {
+	return i18n.TODO("it is a step of the reminder " + problem.Quote(rungOf(t).ID) + ", which can be changed, snoozed or reopened")
 }

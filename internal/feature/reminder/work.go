@@ -10,6 +10,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/core/task"
 	"github.com/duly-scheduler/duly/internal/feature/workdays"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -115,7 +116,7 @@ func (w *work) add(r *reminder, p *policy, terms task.Terms, via string, sendAt,
 		return err
 	}
 	if t.Deleted && ending.End == "" {
-		ending = task.Ending{End: wire.Dead, Reason: "the target " + problem.Quote(via) + " has been deleted since the reminder was planned"}
+		ending = task.Ending{End: wire.Dead, Reason: i18n.TODO("the target " + problem.Quote(via) + " has been deleted since the reminder was planned")}
 	}
 	if ending.End != "" {
 		ending.FinishedAt = w.tx.Now()
@@ -149,7 +150,7 @@ func (w *work) end(tasks []*task.Record, why func(*task.Record) (wire.State, str
 		if t.Unknown {
 			reason += "; the outcome of an earlier attempt is unknown, so it may have been delivered"
 		}
-		w.journal.End(t, state, reason)
+		w.journal.End(t, state, i18n.TODO(reason))
 		given[t.Seq].Ending = t.Ending
 		w.moved = append(w.moved, task.Event{Record: t})
 	}

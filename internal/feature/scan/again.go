@@ -160,7 +160,7 @@ func (r *taskReview) mend(ctx context.Context, v *verdict, t *task.Record, failu
 	if !replaceable && v.reason != "" && t.ID != v.actionID {
 		return nil // it has a new occasion, and a task of its own for that
 	}
-	v.failure, v.actionID = actionFails+failure.Detail, t.ID
+	v.failure, v.actionID = actionFails+failure.Detail.TODO(), t.ID
 	if callers {
 		v.failure = fmt.Sprintf(callersTaskFails, t.ID, failure.Detail)
 	}

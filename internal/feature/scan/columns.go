@@ -9,6 +9,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/source"
 	"github.com/duly-scheduler/duly/internal/feature/schedule"
 	"github.com/duly-scheduler/duly/internal/lib/field"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -24,7 +25,7 @@ func (s *scan) checkColumns(mentions []mention, columns []string) error {
 	for _, m := range mentions {
 		if name := m.Path[0]; !slices.Contains(columns, name) && !slices.Contains(refused, name) {
 			refused = append(refused, name)
-			r.Fail(m.setting, fault, m.first(), offer(name, columns))
+			r.Fail(m.setting, i18n.Phrase(fault), m.first(), offer(name, columns))
 		}
 	}
 	return r.Err()

@@ -13,6 +13,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task"
 	"github.com/duly-scheduler/duly/internal/feature/reminder"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/plain"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -136,7 +137,7 @@ func (c *commit) cancel(seqs []int64, why string) error {
 		if t.Unknown {
 			continue
 		}
-		c.journal.Withdraw(t, withdrawn+why)
+		c.journal.Withdraw(t, i18n.TODO(withdrawn+why))
 		noteCancelled(c.journal, t)
 		c.counts.Withdrawn++
 		c.cancelled = append(c.cancelled, t.Seq)
@@ -213,9 +214,9 @@ func (s *scan) make(j *task.Journal, targetName string, after int64, tasks []*ta
 		t.Target, t.DueAt, t.Seq, t.Foreign = to, j.Tx().Now()+after, 0, false
 		t.Terms.Origin = origin
 		if s.Preview {
-			t.Ending = task.Ending{End: wire.Previewed, Reason: "held back by its scan's preview", FinishedAt: j.Tx().Now()}
+			t.Ending = task.Ending{End: wire.Previewed, Reason: i18n.TODO("held back by its scan's preview"), FinishedAt: j.Tx().Now()}
 		} else if to.Deleted {
-			t.Ending = task.Ending{End: wire.Dead, Reason: "its scan was edited, and its target then deleted", FinishedAt: j.Tx().Now()}
+			t.Ending = task.Ending{End: wire.Dead, Reason: i18n.TODO("its scan was edited, and its target then deleted"), FinishedAt: j.Tx().Now()}
 		}
 		if !ids[t.ID] {
 			ids[t.ID], distinct = true, append(distinct, t)

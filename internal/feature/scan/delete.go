@@ -12,6 +12,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/ledger"
 	"github.com/duly-scheduler/duly/internal/core/task"
 	"github.com/duly-scheduler/duly/internal/feature/reminder"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -132,9 +133,9 @@ func (s *sweeping) cancelTasks(j *task.Journal) (more bool, err error) {
 	reason := withdrawn + deletedScan + " by " + s.actor.Label()
 	for _, t := range waiting {
 		if t.Unknown {
-			j.End(t, wire.Cancelled, reason+"; the outcome of an earlier attempt is unknown, so it may have been delivered")
+			j.End(t, wire.Cancelled, i18n.TODO(reason+"; the outcome of an earlier attempt is unknown, so it may have been delivered"))
 		} else {
-			j.Withdraw(t, reason)
+			j.Withdraw(t, i18n.TODO(reason))
 			unsent = append(unsent, t)
 		}
 		noteCancelled(j, t)

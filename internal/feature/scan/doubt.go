@@ -8,13 +8,14 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/source"
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
 
 // unchecked is the outcome of an action whose item could not be read again. Waiting for a rate limit uses up no attempt.
 func unchecked(err error) target.Outcome {
-	outcome := target.Outcome{Kind: wire.OutcomeFailed, Detail: "its item could not be checked again: " + err.Error()}
+	outcome := target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO("its item could not be checked again: " + err.Error())}
 	if throttled, is := errors.AsType[source.Throttled](err); is {
 		outcome.Kind, outcome.RetryAfter = wire.OutcomeThrottled, max(time.Until(throttled.Until), time.Second)
 	}

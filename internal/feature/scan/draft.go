@@ -10,6 +10,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/source"
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -57,7 +58,7 @@ func (d *draft) Consult(ctx context.Context, _ task.AskGuard) (bool, target.Outc
 	case err != nil:
 		return false, unchecked(err)
 	case why != "":
-		return false, target.Outcome{Kind: wire.OutcomeSkipped, Detail: target.Printable(withdrawn + why), Withdrawn: true}
+		return false, target.Outcome{Kind: wire.OutcomeSkipped, Detail: i18n.TODO(target.Printable(withdrawn + why)), Withdrawn: true}
 	}
 	return true, target.Outcome{}
 }

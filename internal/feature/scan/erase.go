@@ -82,7 +82,7 @@ func (c *commit) eraseTasks(tasks []*task.Record, edit func(*wire.InboxMessage))
 		return err
 	}
 	for _, t := range waiting {
-		c.journal.Withdraw(t, withdrawn+unreadableItem)
+		c.journal.Withdraw(t, i18n.TODO(withdrawn+unreadableItem))
 	}
 	if err := c.journal.Write(); err != nil {
 		return err

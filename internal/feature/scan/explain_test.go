@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/userdb/userdbtest"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -50,7 +51,7 @@ func TestExplainGivesTheErrorOfEachKindOfAction(t *testing.T) {
 				eachWorld(t, func(t *testing.T, w *world) {
 					w.Answer = func(_ context.Context, _ string, d target.Delivery) target.Outcome {
 						if strings.Contains(string(d.Payload), `"li"`) {
-							return target.Outcome{Kind: outcome, Detail: "the owner is unknown", TaskOnly: true}
+							return target.Outcome{Kind: outcome, Detail: i18n.Verbatim("the owner is unknown"), TaskOnly: true}
 						}
 						return target.Outcome{Kind: wire.OutcomeAccepted}
 					}
@@ -78,7 +79,7 @@ func TestExplainGivesTheErrorOfEachKindOfAction(t *testing.T) {
 func TestExplainShowsNothingOfAHiddenItem(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
 		w.Answer = func(_ context.Context, _ string, d target.Delivery) target.Outcome {
-			return target.Outcome{Kind: wire.OutcomeRefused, Detail: string(d.Payload), TaskOnly: true}
+			return target.Outcome{Kind: wire.OutcomeRefused, Detail: i18n.Verbatim(string(d.Payload)), TaskOnly: true}
 		}
 		w.traits.Exact = false
 		w.put("a", row{"title": "merger"})

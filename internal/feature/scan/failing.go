@@ -35,9 +35,9 @@ func markFindings(tx *store.Tx, e task.Event) {
 	givenUp := e.End == wire.Skipped || e.End == wire.Cancelled
 	switch {
 	case e.Missed():
-		problem = actionFailed + e.Reason
+		problem = actionFailed + e.Reason.TODO()
 	case e.End == "" && e.Last != nil && task.IsFailure(e.Last.Outcome):
-		problem = actionFails + e.Last.Detail
+		problem = actionFails + e.Last.Detail.TODO()
 	case e.Reopened(), givenUp:
 	case e.End != wire.Delivered && !e.Awaiting:
 		return
@@ -51,7 +51,7 @@ func markFindings(tx *store.Tx, e task.Event) {
 	}
 	if givenUp {
 		// One that had gone wrong never came right, even if it has been queued again since.
-		args[1] = plain.Storable(actionGivenUp + cmp.Or(e.Reason, string(e.End)))
+		args[1] = plain.Storable(actionGivenUp + cmp.Or(e.Reason.TODO(), string(e.End)))
 		tx.Exec(`UPDATE findings SET decision = 'failed', failed_task = $1, task_error = $2
 			WHERE (failed_task = $1 OR (failed_task = '' AND task_error <> '')) AND `+its, args...)
 		return

@@ -10,6 +10,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/source"
 	"github.com/duly-scheduler/duly/internal/core/task"
 	"github.com/duly-scheduler/duly/internal/feature/reminder"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/people"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -50,7 +51,7 @@ func (s *Service) AnyIn(tx *store.Tx, namespace string) (bool, error) {
 }
 
 // Barred implements reminder.Readers. Where the source cannot say who may read an item now, it goes by what the last run saw.
-func (s *Service) Barred(ctx context.Context, about reminder.Item, to string) (why string, err error) {
+func (s *Service) Barred(ctx context.Context, about reminder.Item, to string) (why i18n.Text, err error) {
 	var sc *scan
 	var known map[string]remembered
 	if err := s.DB.Read(ctx, func(tx *store.Tx) error {
@@ -63,34 +64,35 @@ func (s *Service) Barred(ctx context.Context, about reminder.Item, to string) (w
 		}
 		return err
 	}); err != nil || !sc.restricts() {
-		return "", err
+		return i18n.Text{}, err
 	}
 	if sc.Deleted {
-		return deletedScan, nil
+		return i18n.TODO(deletedScan), nil
 	}
 	opened, err := s.open(ctx, sc)
 	if err != nil {
-		return "", err
+		return i18n.Text{}, err
 	}
 	defer opened.close()
 	o, err := opened.outlook(ctx, moment{now: s.DB.Now(), date: opened.presentDate(), shards: 1})
 	if err != nil {
-		return "", err
+		return i18n.Text{}, err
 	}
 	last := known[about.Key]
 	item, err := opened.lookUp(ctx, o, about.Key)
 	switch cannotFind := errors.Is(err, source.ErrCannotFind); {
 	case cannotFind && last.lacksReaders():
-		return "", errReadersUnread
+		return i18n.Text{}, errReadersUnread
 	case cannotFind:
 	case err != nil:
-		return "", err
+		return i18n.Text{}, err
 	// Once a run has found it hidden, its reminder can only be the notice of that.
 	case item.Err == nil && (item.Presence == source.Deleted || (item.Presence == source.Hidden && last.Presence == source.Hidden)):
 	default:
-		return opened.objectionTo(ctx, o, item, to, false)
+		words, err := opened.objectionTo(ctx, o, item, to, false)
+		return i18n.TODO(words), err
 	}
-	return opened.barred(to, last.Readers), nil
+	return i18n.TODO(opened.barred(to, last.Readers)), nil
 }
 
 // recipientIn returns the ID of the one person in a payload's to, or nothing.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -82,6 +83,6 @@ func (s *scan) queueRun(j *task.Journal, actor audit.Actor, request wire.ScanRun
 		r := report{run: number, shard: shard, Task: tasks[shard].ID, Request: request, Shards: shards, Version: s.Version, Preview: s.Preview}
 		err = cmp.Or(err, r.save(tx, s.ID, originOf(s.ID, facts)))
 	}
-	audit.Record(tx, actor, wire.AuditEntry{Action: "run", Kind: string(wire.KindScan), Name: s.Name, Version: s.Version, Detail: string(payload)})
+	audit.Record(tx, actor, audit.Entry{Action: "run", Kind: string(wire.KindScan), Name: s.Name, Version: s.Version, Detail: i18n.TODO(string(payload))})
 	return number, cmp.Or(err, j.Make(tasks), j.Write())
 }

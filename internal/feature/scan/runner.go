@@ -15,6 +15,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/dispatch"
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/plain"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -51,7 +52,7 @@ func (r Runner) Run(ctx context.Context, claim dispatch.Claim) (target.Outcome, 
 		return target.Outcome{}, dispatch.ErrInterrupted
 	}
 	result, _ := json.Marshal(u.report.Counts) // cannot fail
-	outcome := target.Outcome{Kind: wire.OutcomeAccepted, Detail: cmp.Or(u.report.StoppedBecause, "complete"), Result: result}
+	outcome := target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.TODO(cmp.Or(u.report.StoppedBecause, "complete")), Result: result}
 	if u.report.Failed {
 		outcome.Kind = wire.OutcomeFailed
 	}

@@ -179,7 +179,7 @@ func (r report) standing(tx *store.Tx, namespace string) (state wire.State, why 
 	if len(tasks) == 0 || (r.Delivery != "" && r.Delivery != tasks[0].DeliveryID.String()) {
 		return wire.Dead, "it was cut short", err
 	}
-	return tasks[0].State(), tasks[0].Reason, err
+	return tasks[0].State(), tasks[0].Reason.TODO(), err
 }
 
 func addCounts(sum *wire.ScanCounts, c wire.ScanCounts) {

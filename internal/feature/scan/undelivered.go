@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -157,7 +158,7 @@ func (s *session) reviewLines(o *outlook, v *verdict, lines []undeliveredLine) {
 		amended.renews = true
 		v.reason, v.amendment = reason, amended
 	case failing != nil:
-		v.failure, v.actionID, v.holder = actionFails+failing.failure.Detail, failing.digest.ID, failing.digest
+		v.failure, v.actionID, v.holder = actionFails+failing.failure.Detail.TODO(), failing.digest.ID, failing.digest
 	}
 }
 
@@ -205,7 +206,7 @@ func (c *commit) amendDigest(t *task.Record, replacements map[int64]int64) {
 	}
 	if len(findings) == 0 {
 		tally(c.journal, t, t.End, -1)
-		c.journal.End(t, wire.Cancelled, withdrawn+reassignedItem)
+		c.journal.End(t, wire.Cancelled, i18n.TODO(withdrawn+reassignedItem))
 		tally(c.journal, t, t.End, 1)
 		return
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/cluster"
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -89,7 +90,7 @@ func (m *maker) addShard(o order, shard int) *task.Owned {
 		// The time of saving tells it from a schedule of the same name in another installation.
 		t.DeliveryID = task.DeriveDeliveryID(o.Namespace, t.ID, o.SavedAt)
 		m.journal.DoubtIfRestored(t)
-		r.state, r.reason = t.End, t.Reason
+		r.state, r.reason = t.End, t.Reason.TODO()
 	}
 	t.Prefer = m.prefer(o.ID, facts, o.Nodes)
 	m.tasks, m.shards, m.work = append(m.tasks, t), append(m.shards, r), m.work+rowBytes+len(t.Payload)
@@ -108,13 +109,13 @@ func (o order) taskOf(facts *wire.RunFacts) *task.Owned {
 func (o order) row() *run {
 	return &run{
 		schedule: o.ID, plannedAt: o.plannedAt, shards: int64(o.shards), version: o.Version, target: o.target.ID, cause: o.cause, extra: o.extra,
-		businessDate: o.businessDate(o.plannedAt), state: o.ending.End, reason: o.ending.Reason, finishedAt: o.ending.FinishedAt,
+		businessDate: o.businessDate(o.plannedAt), state: o.ending.End, reason: o.ending.Reason.TODO(), finishedAt: o.ending.FinishedAt,
 	}
 }
 
 // addUnrun puts occurrences on record that have ended without running.
 func (m *maker) addUnrun(o order, times []int64, state wire.State, reason string) {
-	o.ending = task.Ending{End: state, Reason: reason, FinishedAt: m.tx.Now()}
+	o.ending = task.Ending{End: state, Reason: i18n.TODO(reason), FinishedAt: m.tx.Now()}
 	if len(times) <= 1 || len(times)*o.shards <= maxPassedTasks {
 		for _, o.plannedAt = range times {
 			m.addRun(o)

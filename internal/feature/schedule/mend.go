@@ -5,6 +5,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // unblock keeps a run that is failing from holding up those after it for longer than need be, and returns the queue as it then stands.
@@ -122,7 +123,7 @@ func (m *maker) abandonMisdirected(o order) (abandoned bool, err error) {
 		if !moved && madeFor[r.Seq] == o.target.ID {
 			continue
 		}
-		ended, err := m.journal.Abandon(r, o.by, "it was sent to an address that has since been changed, and had no answer when the next run was due")
+		ended, err := m.journal.Abandon(r, o.by, i18n.TODO("it was sent to an address that has since been changed, and had no answer when the next run was due"))
 		if err != nil {
 			return false, err
 		}

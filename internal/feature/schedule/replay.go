@@ -10,6 +10,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/audit"
 	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/scope"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -135,8 +136,8 @@ func (r *request) dismiss(span *run, times []int64) error {
 	if len(times) == 0 {
 		return nil
 	}
-	dismissed, ending := span.spanning(times, &r.timing), task.Ending{End: span.state, Reason: span.reason}.Dismissed(r.actor.Label())
-	dismissed.state, dismissed.reason = ending.End, ending.Reason
+	dismissed, ending := span.spanning(times, &r.timing), task.Ending{End: span.state, Reason: i18n.TODO(span.reason)}.Dismissed(r.actor.Label())
+	dismissed.state, dismissed.reason = ending.End, ending.Reason.TODO()
 	for _, at := range times {
 		r.journal.Count(r.ID, span.target, at, span.ending(), -span.shards)
 		r.journal.Count(r.ID, span.target, at, dismissed.ending(), span.shards)

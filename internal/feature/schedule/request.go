@@ -5,6 +5,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
 	"github.com/duly-scheduler/duly/internal/core/catalog"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -55,5 +56,5 @@ func (s *Service) work(ctx context.Context, actor audit.Actor, name string, fn f
 }
 
 func (r *request) log(action, detail string) {
-	audit.Record(r.tx, r.actor, wire.AuditEntry{Action: action, Kind: string(wire.KindSchedule), Name: r.Name, Version: r.Version, Detail: detail})
+	audit.Record(r.tx, r.actor, audit.Entry{Action: action, Kind: string(wire.KindSchedule), Name: r.Name, Version: r.Version, Detail: i18n.TODO(detail)})
 }

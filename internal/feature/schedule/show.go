@@ -51,7 +51,7 @@ func openProgress(tx *store.Tx, rows []*run) (map[int64]wire.Progress, error) {
 			p.Node = peers[holder].Name
 		case p.State == wire.Running:
 		case r.Held():
-			p.Reason = task.HeldReason
+			p.Reason = task.HeldReason.TODO()
 		case noNodeFor(peers, r.Terms.Nodes):
 			p.Reason = waitsForNode(r.Terms.Nodes)
 		case r.Tries > 0:
@@ -67,7 +67,7 @@ func noNodeFor(peers []cluster.Peer, nodes []string) bool {
 }
 
 func waitsForNode(nodes []string) string {
-	return "waiting, since no live node has the name or label " + problem.Choices(nodes) + "; start one with --labels, or change nodes"
+	return "waiting, since no live node has the name or label " + problem.Choices(nodes).TODO() + "; start one with --labels, or change nodes"
 }
 
 func showOne(d *catalog.Definition, rows []*run, open map[int64]wire.Progress, now int64) wire.ScheduleRun {

@@ -8,6 +8,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -231,7 +232,7 @@ func (m *maker) endHeld(held []int64, state wire.State, reason string) error {
 		return err
 	}
 	for _, r := range waiting {
-		m.journal.End(r, state, reason)
+		m.journal.End(r, state, i18n.TODO(reason))
 		record(m.tx, r)
 	}
 	return nil

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // EscapedBraces stands for {{ as text.
@@ -22,7 +24,7 @@ var (
 func Escape(text string) string { return strings.ReplaceAll(text, "{{", EscapedBraces) }
 
 // CheckLiteral refuses a text that is no template, and looks as if it were meant as one. instead, if given, is the remedy.
-func CheckLiteral(text, instead string) error {
+func CheckLiteral(text string, instead i18n.Phrase) error {
 	if !placeholder.MatchString(text) {
 		return nil
 	}

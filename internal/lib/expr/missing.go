@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // maxFieldsNamed bounds the fields that a refusal lists.
@@ -51,9 +53,9 @@ func missing(source string, vars Vars, inPath bool) error {
 	case "run":
 		message += ". Only a task that a schedule made has a run"
 	case "labels":
-		message += ". The task's labels are: " + FieldsNear(vars["labels"], field)
+		message += ". The task's labels are: " + FieldsNear(vars["labels"], field).TODO()
 	default:
-		message += ". The payload has: " + FieldsNear(vars["payload"], field)
+		message += ". The payload has: " + FieldsNear(vars["payload"], field).TODO()
 	}
 	return errors.New(message)
 }
@@ -82,7 +84,7 @@ func Lookup(value any, name string) (_ any, found bool) {
 }
 
 // FieldsNear names the fields that there are, in the deepest object that a name such as data.order leads to.
-func FieldsNear(value any, name string) string {
+func FieldsNear(value any, name string) i18n.Text {
 	object, _ := value.(map[string]any)
 	var path string
 	for part := range strings.SplitSeq(name, ".") {
@@ -102,5 +104,5 @@ func FieldsNear(value any, name string) string {
 	if len(names) > maxFieldsNamed {
 		names = append(names[:maxFieldsNamed], "more")
 	}
-	return cmp.Or(strings.Join(names, ", "), "none")
+	return i18n.TODO(cmp.Or(strings.Join(names, ", "), "none"))
 }

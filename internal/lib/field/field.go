@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/lib/expr"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/timeparse"
 	"github.com/duly-scheduler/duly/wire"
@@ -39,8 +40,8 @@ func (r *Reader) Check(field string, err error) {
 }
 
 // Fail notes a field's fault.
-func (r *Reader) Fail(field, format string, args ...any) {
-	r.Add(problem.Field(field, format, args...))
+func (r *Reader) Fail(field string, phrase i18n.Phrase, args ...any) {
+	r.Add(problem.Field(field, phrase, args...))
 }
 
 // Add notes a problem that names its own fields, unless it is nil.
@@ -49,7 +50,7 @@ func (r *Reader) Add(err error) { r.faults.Add(err) }
 // OneOf is the fault, if any, of a value that may be left out.
 func OneOf[S ~string](value S, choices ...S) error {
 	if value != "" && !slices.Contains(choices, value) {
-		return errors.New("must be " + problem.Choices(choices))
+		return errors.New("must be " + problem.Choices(choices).TODO())
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/lib/field"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -16,7 +17,7 @@ func faultyFields(err error) string {
 		return ""
 	}
 	var names []string
-	for _, fault := range problem.Fields(err) {
+	for _, fault := range problem.FieldErrors(i18n.English, err) {
 		names = append(names, fault.Field)
 	}
 	return strings.Join(names, " ")

@@ -39,7 +39,7 @@ func (s *Set) Locate(err error) error {
 		lines[i] = place + fault.Message
 	}
 	if p.MoreErrors > 0 {
-		lines = append(lines, problem.AndMore(p.MoreErrors))
+		lines = append(lines, problem.AndMore(p.MoreErrors).TODO())
 	}
 	return &located{lines: lines, cause: err}
 }

@@ -1,9 +1,9 @@
 package problem
 
 import (
-	"errors"
-	"fmt"
+	"slices"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -11,7 +11,7 @@ import (
 // in every item gives a short answer.
 type List struct {
 	status int
-	fields []wire.FieldError
+	faults []Fault
 	more   int
 	// other is the first error that names no field.
 	other error
@@ -22,38 +22,38 @@ func (l *List) Add(err error) {
 	if err == nil || l.other != nil {
 		return
 	}
-	p, ok := errors.AsType[*wire.Problem](err)
-	if !ok || len(p.Errors) == 0 {
+	p, isProblem := As(err)
+	if !isProblem || len(p.Faults) == 0 {
 		l.other = err
 		return
 	}
 	if l.status == 0 {
 		l.status = p.Status
 	}
-	kept := min(len(p.Errors), wire.MaxProblemErrors-len(l.fields))
-	l.fields = append(l.fields, p.Errors[:kept]...)
-	l.more += len(p.Errors) - kept + p.MoreErrors
+	kept := min(len(p.Faults), wire.MaxProblemErrors-len(l.faults))
+	l.faults = append(l.faults, p.Faults[:kept]...)
+	l.more += len(p.Faults) - kept + p.More
 }
 
 // Err returns the faults so far as one problem, or nil. An error of another sort is returned alone.
 func (l *List) Err() error {
-	if l.other != nil || l.fields == nil {
+	if l.other != nil || l.faults == nil {
 		return l.other
 	}
-	return ofFields(l.status, l.fields, l.more)
+	return &Problem{Status: l.status, Faults: l.faults, More: l.more}
 }
 
 // First cuts a problem down to its first few faults, for one item of a batch. Other errors pass.
 func First(few int, err error) error {
-	p, ok := errors.AsType[*wire.Problem](err)
-	if !ok || len(p.Errors) <= few {
+	p, isProblem := As(err)
+	if !isProblem || len(p.Faults) <= few {
 		return err
 	}
-	kept := append([]wire.FieldError(nil), p.Errors[:few]...) // a copy, so that the rest can be freed
-	return ofFields(p.Status, kept, p.MoreErrors+len(p.Errors)-few)
+	kept := slices.Clone(p.Faults[:few]) // a copy, so that the rest can be freed
+	return &Problem{Status: p.Status, Faults: kept, More: p.More + len(p.Faults) - few}
 }
 
 // AndMore ends a list of faults that is not whole.
-func AndMore(count int) string {
-	return fmt.Sprintf("and %d more, which show once these are corrected", count)
+func AndMore(count int) i18n.Text {
+	return i18n.Say("and %d more, which show once these are corrected", count)
 }

@@ -7,44 +7,122 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
+// Problem is a refusal, in no language yet. It has either a Detail or Faults.
+type Problem struct {
+	Status int
+	// Type is empty unless callers can act on this kind of problem.
+	Type   string
+	Detail i18n.Text
+	Faults []Fault
+	// More counts the faults that Faults leaves out.
+	More int
+}
+
+// Fault says what is wrong with one field.
+type Fault struct {
+	Field string
+	Text  i18n.Text
+}
+
 // New returns a problem that is about the request as a whole.
-func New(status int, format string, args ...any) error {
-	return &wire.Problem{Status: status, Title: http.StatusText(status), Detail: fmt.Sprintf(format, args...)}
+func New(status int, phrase i18n.Phrase, args ...any) error {
+	return &Problem{Status: status, Detail: i18n.Say(phrase, args...)}
 }
 
 // NotFound says that the thing asked for does not exist.
-func NotFound(format string, args ...any) error { return New(http.StatusNotFound, format, args...) }
+func NotFound(phrase i18n.Phrase, args ...any) error {
+	return New(http.StatusNotFound, phrase, args...)
+}
 
 // Conflict says that the request does not suit the present state of things.
-func Conflict(format string, args ...any) error { return New(http.StatusConflict, format, args...) }
+func Conflict(phrase i18n.Phrase, args ...any) error {
+	return New(http.StatusConflict, phrase, args...)
+}
 
 // Field says that a field's value cannot be accepted.
-func Field(field, format string, args ...any) error {
-	return FieldStatus(http.StatusUnprocessableEntity, field, format, args...)
+func Field(field string, phrase i18n.Phrase, args ...any) error {
+	return FieldStatus(http.StatusUnprocessableEntity, field, phrase, args...)
 }
 
 // FieldStatus is Field with another status than 422.
-func FieldStatus(status int, field, format string, args ...any) error {
-	return ofFields(status, []wire.FieldError{{Field: field, Message: fmt.Sprintf(format, args...)}}, 0)
+func FieldStatus(status int, field string, phrase i18n.Phrase, args ...any) error {
+	return &Problem{Status: status, Faults: []Fault{{Field: field, Text: i18n.Say(phrase, args...)}}}
+}
+
+// As finds the problem in an error. One that came from the API is in its reader's words already, and keeps them.
+func As(err error) (*Problem, bool) {
+	if p, found := errors.AsType[*Problem](err); found {
+		return p, true
+	}
+	reply, found := errors.AsType[*wire.Problem](err)
+	if !found {
+		return nil, false
+	}
+	p := &Problem{Status: reply.Status, Type: reply.Type, Detail: i18n.Verbatim(reply.Detail), More: reply.MoreErrors}
+	for _, e := range reply.Errors {
+		p.Faults = append(p.Faults, Fault{Field: e.Field, Text: i18n.Verbatim(e.Message)})
+	}
+	return p, true
+}
+
+// Text says all that is wrong.
+func (p *Problem) Text() i18n.Text {
+	if !p.Detail.IsZero() {
+		return p.Detail
+	}
+	texts := make([]i18n.Text, len(p.Faults))
+	for i, fault := range p.Faults {
+		texts[i] = i18n.Join("%s: %s", i18n.Verbatim(fault.Field), fault.Text)
+	}
+	if p.More > 0 {
+		texts = append(texts, AndMore(p.More))
+	}
+	return i18n.Join("%s; %s", texts...)
+}
+
+func (p *Problem) Error() string { return p.Text().String() }
+
+// In returns the problem as the API shows it to a reader of a language.
+func (p *Problem) In(language i18n.Language) *wire.Problem {
+	text := p.Text()
+	return &wire.Problem{
+		Type:       p.Type,
+		Title:      http.StatusText(p.Status),
+		Status:     p.Status,
+		Detail:     language.Words(text),
+		Code:       string(text.Code()),
+		Errors:     showFaults(language, p.Faults),
+		MoreErrors: p.More,
+	}
+}
+
+// As lets errors.As find the problem in the API's form, in English, as it finds one that the client returned.
+func (p *Problem) As(target any) bool {
+	shown, wanted := target.(**wire.Problem)
+	if wanted {
+		*shown = p.In(i18n.English)
+	}
+	return wanted
 }
 
 // Under moves a problem's fields beneath a parent, so that "at" becomes "tasks[3].at". Other errors pass.
 func Under(parent string, err error) error {
-	p, ok := errors.AsType[*wire.Problem](err)
-	if !ok || parent == "" {
+	p, isProblem := As(err)
+	if !isProblem || parent == "" {
 		return err
 	}
-	if len(p.Errors) == 0 {
-		return FieldStatus(p.Status, parent, "%s", p.Detail)
+	if len(p.Faults) == 0 {
+		return &Problem{Status: p.Status, Faults: []Fault{{Field: parent, Text: p.Detail}}}
 	}
-	fields := make([]wire.FieldError, len(p.Errors))
-	for i, e := range p.Errors {
-		fields[i] = wire.FieldError{Field: strings.TrimSuffix(parent+"."+e.Field, "."), Message: e.Message}
+	faults := make([]Fault, len(p.Faults))
+	for i, fault := range p.Faults {
+		faults[i] = Fault{Field: strings.TrimSuffix(parent+"."+fault.Field, "."), Text: fault.Text}
 	}
-	return ofFields(p.Status, fields, p.MoreErrors)
+	return &Problem{Status: p.Status, Faults: faults, More: p.More}
 }
 
 // Join merges problems about fields into one, and skips nils. An error of another sort is returned alone.
@@ -56,12 +134,25 @@ func Join(errs ...error) error {
 	return all.Err()
 }
 
-// Fields returns what an error finds wrong. One that names no field is given as it is.
-func Fields(err error) []wire.FieldError {
-	if p, ok := errors.AsType[*wire.Problem](err); ok && len(p.Errors) > 0 {
-		return p.Errors
+// Faults returns what an error finds wrong. One that names no field is given as it is.
+func Faults(err error) []Fault {
+	if p, isProblem := As(err); isProblem && len(p.Faults) > 0 {
+		return p.Faults
 	}
-	return []wire.FieldError{{Message: err.Error()}}
+	return []Fault{{Text: i18n.Of(err)}}
+}
+
+// FieldErrors is Faults as the API shows them to a reader of a language.
+func FieldErrors(language i18n.Language, err error) []wire.FieldError {
+	return showFaults(language, Faults(err))
+}
+
+func showFaults(language i18n.Language, faults []Fault) []wire.FieldError {
+	var shown []wire.FieldError
+	for _, fault := range faults {
+		shown = append(shown, wire.FieldError{Field: fault.Field, Message: language.Words(fault.Text), Code: string(fault.Text.Code())})
+	}
+	return shown
 }
 
 // Quote shows a caller's value in a message, shortened if it is long.
@@ -74,27 +165,14 @@ func Quote[S ~string](value S) string {
 }
 
 // Choices lists the values that a field takes, as "a, b or c".
-func Choices[S ~string](values []S) string {
-	var text strings.Builder
+func Choices[S ~string](values []S) i18n.Text {
+	if len(values) == 0 {
+		return i18n.Text{}
+	}
+	texts := make([]i18n.Text, len(values))
 	for i, value := range values {
-		switch {
-		case i > 0 && i == len(values)-1:
-			text.WriteString(" or ")
-		case i > 0:
-			text.WriteString(", ")
-		}
-		text.WriteString(string(value))
+		texts[i] = i18n.Verbatim(string(value))
 	}
-	return text.String()
-}
-
-func ofFields(status int, fields []wire.FieldError, more int) error {
-	details := make([]string, len(fields))
-	for i, e := range fields {
-		details[i] = strings.TrimPrefix(e.Field+": "+e.Message, ": ")
-	}
-	if more > 0 {
-		details = append(details, AndMore(more))
-	}
-	return &wire.Problem{Status: status, Title: http.StatusText(status), Detail: strings.Join(details, "; "), Errors: fields, MoreErrors: more}
+	last := len(texts) - 1
+	return i18n.Join("%s or %s", i18n.Join("list|%s, %s", texts[:last]...), texts[last])
 }

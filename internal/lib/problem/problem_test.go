@@ -40,8 +40,8 @@ func TestWording(t *testing.T) {
 	for _, c := range [][2]string{
 		{Quote("a\x00"), `"a\x00"`},
 		{Quote(strings.Repeat("时", 30)), `"` + strings.Repeat("时", 26) + `"…`},
-		{Choices([]string{"a"}), "a"},
-		{Choices([]string{"a", "b", "c"}), "a, b or c"},
+		{Choices([]string{"a"}).String(), "a"},
+		{Choices([]string{"a", "b", "c"}).String(), "a, b or c"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %s, want %s", c[0], c[1])

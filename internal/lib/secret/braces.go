@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/duly-scheduler/duly/internal/lib/expr"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 )
 
@@ -15,7 +16,7 @@ func (t text) isTemplate() bool { return t.tag.Get("template") == "true" }
 
 // checkBraces comes before secrets are resolved, since those may hold anything.
 func (t text) checkBraces() error {
-	if err := expr.CheckLiteral(t.value, t.tag.Get("instead")); err != nil && !t.isTemplate() {
+	if err := expr.CheckLiteral(t.value, i18n.Phrase(t.tag.Get("instead"))); err != nil && !t.isTemplate() {
 		return problem.Field(t.field, "%s", err)
 	}
 	if t.isTemplate() && referenceInExpression.MatchString(strings.ReplaceAll(t.value, expr.EscapedBraces, "")) {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 )
 
@@ -27,15 +28,15 @@ type InvalidError struct {
 func (e *InvalidError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Cause()) }
 
 // Cause is the error without its line.
-func (e *InvalidError) Cause() string {
+func (e *InvalidError) Cause() i18n.Text {
 	if e.Encoding == "" {
-		return "the file is not valid in the encoding that its byte-order mark names; save it again as UTF-8"
+		return i18n.TODO("the file is not valid in the encoding that its byte-order mark names; save it again as UTF-8")
 	}
 	if !IsUTF8(e.Encoding) {
-		return fmt.Sprintf("the file is not %s text; if it is UTF-8, give --encoding utf-8, or else name its encoding", e.Encoding)
+		return i18n.TODO(fmt.Sprintf("the file is not %s text; if it is UTF-8, give --encoding utf-8, or else name its encoding", e.Encoding))
 	}
-	return fmt.Sprintf("the file is not %s text; save it as UTF-8, or name its encoding. A CSV from Chinese Excel needs --encoding gb18030",
-		e.Encoding)
+	return i18n.TODO(fmt.Sprintf("the file is not %s text; save it as UTF-8, or name its encoding. A CSV from Chinese Excel needs --encoding gb18030",
+		e.Encoding))
 }
 
 // IsUTF8 reports whether a name, which may be empty, stands for UTF-8.

@@ -88,7 +88,7 @@ func newOpenAPI() *huma.OpenAPI {
 func (a *api) describe(op operation, query, body, reply reflect.Type) {
 	described := &huma.Operation{
 		Method: op.Method, Path: op.Path, OperationID: op.ID, Summary: op.Summary,
-		Description: "Roles: " + auth.RolesWith(op.Right) + ". " + op.describeScope(), Tags: []string{strings.Split(op.Path, "/")[2]},
+		Description: "Roles: " + auth.RolesWith(op.Right).TODO() + ". " + op.describeScope(), Tags: []string{strings.Split(op.Path, "/")[2]},
 		Parameters: parameters(op, query),
 		Responses: map[string]*huma.Response{"default": {
 			Description: "A problem. 429 and 503 come with Retry-After.",

@@ -52,7 +52,7 @@ func (a *api) routeBackup() {
 func (a *api) streamBackup(w http.ResponseWriter, r *http.Request, actor audit.Actor) {
 	// A full disk is just when a backup is wanted, so it does not depend on this entry.
 	if err := a.DB.Write(r.Context(), func(tx *store.Tx) error {
-		audit.Record(tx, actor, wire.AuditEntry{Action: "backup", Kind: "Store"})
+		audit.Record(tx, actor, audit.Entry{Action: "backup", Kind: "Store"})
 		return nil
 	}); err != nil {
 		a.Log.Warn("a backup could not be entered in the audit log", "actor", actor.Label(), "error", err)

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -61,10 +62,10 @@ func (a *api) fail(w http.ResponseWriter, r *http.Request, err error) {
 		a.logFor(r).Debug("a request found the store away", "error", err)
 		err = problem.New(http.StatusServiceUnavailable, "the store is not answering, so a change may or may not have been made; send the request again shortly")
 	}
-	p, ok := errors.AsType[*wire.Problem](err)
+	p, ok := problem.As(err)
 	if !ok {
 		a.logFor(r).Error("a request failed", "error", err)
-		p = &wire.Problem{Status: http.StatusInternalServerError, Title: "Internal Server Error", Detail: "Duly failed; the server's log has the cause"}
+		p = &problem.Problem{Status: http.StatusInternalServerError, Detail: i18n.Say("Duly failed; the server's log has the cause")}
 	}
 	switch p.Status {
 	case http.StatusUnauthorized:
@@ -72,9 +73,12 @@ func (a *api) fail(w http.ResponseWriter, r *http.Request, err error) {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		w.Header().Set("Retry-After", "1")
 	}
-	body, _ := wire.Marshal(p) // cannot fail
+	body, _ := wire.Marshal(p.In(readerOf(r))) // cannot fail
 	write(w, p.Status, "application/problem+json", body)
 }
+
+// readerOf returns the language in which a request's refusals and reasons are worded.
+func readerOf(r *http.Request) i18n.Language { return i18n.Accepted(r.Header.Get("Accept-Language")) }
 
 // logFor names a request in the log, with the task or other thing that its path names.
 func (a *api) logFor(r *http.Request) *slog.Logger {

@@ -10,6 +10,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/audit"
 	"github.com/duly-scheduler/duly/internal/core/auth"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/people"
 	"github.com/duly-scheduler/duly/internal/lib/strictjson"
 	"github.com/duly-scheduler/duly/internal/web/admission"
@@ -141,7 +142,7 @@ func (a *api) newCall(r *http.Request, op operation, variable string) (*call, er
 	c := &call{
 		Caller: task.Caller{Actor: actorOf(r, identity, op.Right), Traceparent: traceparent(r.Header.Get("Traceparent"))},
 		holder: admission.Holder{Namespace: identity.Namespace, Name: identity.Signature()},
-		ctx:    r.Context(), identity: identity, request: r, status: op.Statuses[0],
+		ctx:    i18n.WithReader(r.Context(), readerOf(r)), identity: identity, request: r, status: op.Statuses[0],
 	}
 	if c.name, err = pathValue(r, variable); err != nil {
 		return nil, err

@@ -135,7 +135,7 @@ func testAlert(v *visit) error {
 	for _, result := range results.Items {
 		answer := result.Via + " " + v.Word(result.Outcome)
 		if result.Outcome != wire.OutcomeAccepted {
-			mood, answer = badNews, answer+" ("+plain.Shorten(v.Reason(result.Detail), maxNoticeBytes/3)+")"
+			mood, answer = badNews, answer+" ("+plain.Shorten(v.Localized(result.Detail), maxNoticeBytes/3)+")"
 		}
 		answers = append(answers, answer)
 	}

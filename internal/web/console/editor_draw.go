@@ -48,7 +48,7 @@ func (d *drawing) part(s *shape, scope, name string, note fieldNote) formPart {
 	p := formPart{Layout: s.layout(), field: field{Name: name, Label: v.noteLabel(note), Help: v.noteHelp(note), Value: v.form.Get(name)}}
 	for _, fault := range v.faults() {
 		if fault.Field == name {
-			p.Fault = strings.TrimPrefix(p.Fault+"; "+v.Reason(fault.Message), "; ")
+			p.Fault = strings.TrimPrefix(p.Fault+"; "+v.Localized(fault.Message), "; ")
 		}
 	}
 	if p.Layout == asGroup {

@@ -30,9 +30,9 @@ func (v *visit) Field(name, label string) field {
 	var faults []string
 	for _, e := range v.faults() {
 		if rest, own := strings.CutPrefix(e.Field, name); own && rest == "" {
-			faults = append(faults, v.Reason(e.Message))
+			faults = append(faults, v.Localized(e.Message))
 		} else if own && (rest[0] == '.' || rest[0] == '[') {
-			faults = append(faults, e.Field+": "+v.Reason(e.Message))
+			faults = append(faults, e.Field+": "+v.Localized(e.Message))
 		}
 	}
 	f.Fault = strings.Join(faults, "; ")

@@ -27,10 +27,10 @@ func newRenderer() *renderer {
 	r := new(renderer)
 	r.Template = template.Must(template.New("").Funcs(template.FuncMap{
 		"visit":      func() *visit { return r.v },
-		"t":          func(english string, args ...any) string { return r.v.T(english, args...) },
-		"n":          func(count any, singular, plural string) string { return r.v.N(count, singular, plural) },
+		"t":          func(phrase i18n.Phrase, args ...any) string { return r.v.T(phrase, args...) },
+		"n":          func(count any, one i18n.Singular, many i18n.Phrase) string { return r.v.N(count, one, many) },
 		"word":       func(value any) string { return r.v.Word(value) },
-		"reason":     func(text string) string { return r.v.Reason(text) },
+		"reason":     func(text string) string { return r.v.Localized(text) },
 		"may":        func(right string) bool { return r.v.May(right) },
 		"link":       func(path string, query ...any) string { return r.v.Link(path, query...) },
 		"definition": func(kind wire.Kind, name string, more ...string) string { return r.v.Definition(kind, name, more...) },

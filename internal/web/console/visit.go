@@ -101,7 +101,7 @@ func (v *visit) identify() (signedIn bool, err error) {
 	}
 	v.Namespace = cmp.Or(v.query("namespace"), v.Who.Namespace, wire.DefaultNamespace)
 	v.api = client.New("http://console", session, client.WithNamespace(v.Namespace), client.WithRetries(0),
-		client.WithHTTPClient(&http.Client{Transport: inProcess{v.console.API}}))
+		client.WithHTTPClient(&http.Client{Transport: inProcess{handler: v.console.API, language: v.Language}}))
 	return err == nil, err
 }
 
@@ -164,7 +164,7 @@ func (v *visit) done(err error, place, notice string) error {
 	if err != nil && (!refused || p.Status == http.StatusForbidden) {
 		return err
 	} else if refused {
-		notice = badNews + v.T("That was not done: %s", v.Reason(p.Detail))
+		notice = badNews + v.T("That was not done: %s", v.Localized(p.Detail))
 	}
 	v.setCookie(noticeCookie, plain.Shorten(notice, maxNoticeBytes), time.Minute)
 	return v.redirect(place)
@@ -207,7 +207,7 @@ func (v *visit) fail(err error) {
 		http.StatusServiceUnavailable: v.T("The store is not answering"), http.StatusInternalServerError: v.T("Duly failed; its log has the cause"),
 	}[p.Status], v.T("That did not work"))
 	v.refusal = p
-	if err := v.show("problem", title, wire.Problem{Title: title, Detail: v.Reason(p.Detail)}); err != nil {
+	if err := v.show("problem", title, wire.Problem{Title: title, Detail: v.Localized(p.Detail)}); err != nil {
 		http.Error(v.w, title, p.Status)
 	}
 }

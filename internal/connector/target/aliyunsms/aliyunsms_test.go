@@ -101,7 +101,7 @@ func TestASignedLinksTokenIsSentInLettersAndDigits(t *testing.T) {
 	m.Link = "https://d.example/r/" + token
 	s.Set(channeltest.Refuse)
 	outcome := s.Send(channeltest.Delivery(m), wire.OutcomeRefused)
-	if sent := s.Last().Text; spelt == token || !strings.Contains(sent, `"token":"`+spelt+`"`) || strings.Contains(outcome.Detail, spelt) || !outcome.TaskOnly {
+	if sent := s.Last().Text; spelt == token || !strings.Contains(sent, `"token":"`+spelt+`"`) || strings.Contains(outcome.Detail.String(), spelt) || !outcome.TaskOnly {
 		t.Errorf("sent %s, and got %+v", sent, outcome)
 	}
 }

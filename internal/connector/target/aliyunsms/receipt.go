@@ -9,6 +9,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/channel"
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -47,7 +48,7 @@ type queryReply struct {
 func (s *sender) Receipt(ctx context.Context, d target.Delivery) target.Outcome {
 	_, phone, failure := read(ctx, d)
 	if failure != nil {
-		return unknown("the receipt could not be asked for: " + failure.Detail)
+		return unknown("the receipt could not be asked for: " + failure.Detail.TODO())
 	}
 	outcome := unknown("the service has no record of the message, which does not prove that it was not sent")
 	days := daysSince(d.SentAt, time.Now())
@@ -63,7 +64,7 @@ func (s *sender) Receipt(ctx context.Context, d target.Delivery) target.Outcome 
 			switch {
 			case r.OutID != d.ID:
 			case r.SendStatus == waiting || r.SendStatus == delivered:
-				return target.Outcome{Kind: wire.OutcomeAccepted, Detail: "the service has the message on record"}
+				return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.TODO("the service has the message on record")}
 			case r.SendStatus == failed: // another attempt may still have got through
 				outcome = *channel.Refuse("the service took the message, and could not deliver it (%s); check the number", r.ErrCode)
 			}
@@ -93,15 +94,15 @@ func (s *sender) query(ctx context.Context, phone, day string, page int) ([]reco
 		"PhoneNumber": {phone}, "SendDate": {day}, "PageSize": {strconv.Itoa(pageSize)}, "CurrentPage": {strconv.Itoa(page)},
 	})
 	if failure != nil {
-		return nil, errors.New(failure.Detail)
+		return nil, errors.New(failure.Detail.TODO())
 	}
 	answer := channel.Decode[queryReply](reply)
 	if outcome := codes.Outcome(reply, answer.Code, answer.Message); outcome.Kind != wire.OutcomeAccepted {
-		return nil, errors.New(outcome.Detail)
+		return nil, errors.New(outcome.Detail.TODO())
 	}
 	return answer.Details.Records, nil
 }
 
 func unknown(detail string) target.Outcome {
-	return target.Outcome{Kind: wire.OutcomeUnknown, Detail: detail}
+	return target.Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.TODO(detail)}
 }

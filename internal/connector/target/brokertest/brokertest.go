@@ -78,7 +78,7 @@ func Start(ctx context.Context, sender target.Sender, d target.Delivery) <-chan 
 // Expect waits for an outcome, and checks its kind and a part of its detail.
 func Expect(t *testing.T, outcome <-chan target.Outcome, kind wire.Outcome, detail string) {
 	t.Helper()
-	if got := await(t, outcome); got.Kind != kind || !strings.Contains(got.Detail, detail) {
+	if got := await(t, outcome); got.Kind != kind || !strings.Contains(got.Detail.String(), detail) {
 		t.Errorf("got %s (%s), want %s (…%s…)", got.Kind, got.Detail, kind, detail)
 	}
 }
@@ -106,7 +106,7 @@ func Until(t *testing.T, sender target.Sender, kind wire.Outcome, detail string)
 	defer cancel()
 	for before := map[wire.Outcome]int{}; ; time.Sleep(20 * time.Millisecond) {
 		got := sender.Send(ctx, Delivery())
-		if got.Kind == kind && strings.Contains(got.Detail, detail) {
+		if got.Kind == kind && strings.Contains(got.Detail.String(), detail) {
 			return before
 		}
 		if before[got.Kind]++; ctx.Err() != nil {

@@ -86,7 +86,7 @@ func TestEachEndingHasItsOutcome(t *testing.T) {
 		{`"argv": ["cat"], "dir": "/none"`, wire.OutcomeFailed, "not started: dir: ", "", "", false},
 	} {
 		got := connect(t, c.settings).Send(t.Context(), target.Delivery{Payload: []byte(payload)})
-		if got.Kind != c.kind || !strings.HasPrefix(got.Detail, c.detail) || string(got.Result) != c.result || got.Output != c.output || got.TaskOnly != c.taskOnly {
+		if got.Kind != c.kind || !strings.HasPrefix(got.Detail.String(), c.detail) || string(got.Result) != c.result || got.Output != c.output || got.TaskOnly != c.taskOnly {
 			t.Errorf("%s: got %+v", c.settings, got)
 		}
 	}
@@ -122,7 +122,7 @@ func TestTheServersEnvironmentIsClosedInProc(t *testing.T) {
 func TestAFloodKeepsItsStartAndEnd(t *testing.T) {
 	unread := target.Delivery{Payload: make([]byte, 256<<10)}
 	got := connect(t, shell(`seq 500000; seq 500000 >&2; echo why >&2; exit 1`)).Send(t.Context(), unread)
-	if !strings.HasSuffix(got.Detail, "500000 why") || len(got.Output) > maxOutputBytes+200 ||
+	if !strings.HasSuffix(got.Detail.String(), "500000 why") || len(got.Output) > maxOutputBytes+200 ||
 		!strings.HasPrefix(got.Output, "1\n2\n") || !strings.Contains(got.Output, "500000\n--- standard error ---\n1\n") {
 		t.Errorf("got %q and %d bytes", got.Detail, len(got.Output))
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -38,21 +39,21 @@ func (s *sender) Send(ctx context.Context, d target.Delivery) target.Outcome {
 	stdout, stderr := &capture{secrets: s.secrets, margin: s.margin}, &capture{secrets: s.secrets, margin: s.margin}
 	state, stopped, err := s.run(ctx, d, stdout, stderr)
 	if err != nil {
-		return target.Outcome{Kind: wire.OutcomeFailed, Detail: "not started: " + err.Error()}
+		return target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO("not started: " + err.Error())}
 	}
-	outcome := target.Outcome{Detail: state.String(), Output: transcript(stdout, stderr)}
+	outcome := target.Outcome{Detail: i18n.TODO(state.String()), Output: transcript(stdout, stderr)}
 	switch {
 	case stopped:
-		outcome.Kind, outcome.Detail = wire.OutcomeUnknown, "stopped before it had finished"
+		outcome.Kind, outcome.Detail = wire.OutcomeUnknown, i18n.TODO("stopped before it had finished")
 	case state == nil:
-		outcome.Kind, outcome.Detail = wire.OutcomeUnknown, "its exit status was lost"
+		outcome.Kind, outcome.Detail = wire.OutcomeUnknown, i18n.TODO("its exit status was lost")
 	case !state.Success():
 		outcome.Kind, outcome.TaskOnly = wire.OutcomeFailed, true
 		if reason := strings.TrimSpace(stderr.end(reasonBytes)); reason != "" {
-			outcome.Detail += ": " + reason
+			outcome.Detail = i18n.TODO(outcome.Detail.TODO() + ": " + reason)
 		}
 	case stdout.total > maxResultBytes:
-		outcome.Kind, outcome.Detail = wire.OutcomeAccepted, outcome.Detail+" (standard output was too long to be a result)"
+		outcome.Kind, outcome.Detail = wire.OutcomeAccepted, i18n.TODO(outcome.Detail.TODO()+" (standard output was too long to be a result)")
 	default:
 		outcome.Kind, outcome.Result = wire.OutcomeAccepted, stdout.head
 	}

@@ -178,7 +178,7 @@ func TestASessionThatCannotBeTrustedSendsNothing(t *testing.T) {
 			settings := o.open(t, c.mode)
 			c.spoil(settings)
 			outcome := send(t.Context(), t, open(t, settings), note, c.want)
-			if letters, logins := o.received(); len(letters) > 0 || logins != c.logins || outcome.TaskOnly || !strings.Contains(outcome.Detail, c.detail) {
+			if letters, logins := o.received(); len(letters) > 0 || logins != c.logins || outcome.TaskOnly || !strings.Contains(outcome.Detail.String(), c.detail) {
 				t.Errorf("%d letters, %d logins, and %+v", len(letters), logins, outcome)
 			}
 		})
@@ -210,7 +210,7 @@ func TestAServerThatHangsUpAfterAcceptingHasTheMessage(t *testing.T) {
 		must(io.WriteString(conn.Conn(), "250 queued as 7\r\n"))
 		return conn.Conn().Close()
 	}}
-	if outcome := send(t.Context(), t, open(t, o.open(t, email.None)), note, wire.OutcomeAccepted); outcome.Detail != "250 queued as 7" {
+	if outcome := send(t.Context(), t, open(t, o.open(t, email.None)), note, wire.OutcomeAccepted); outcome.Detail.String() != "250 queued as 7" {
 		t.Error(outcome.Detail)
 	}
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/channel"
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
@@ -62,7 +63,7 @@ func (g *grant) fetch(ctx context.Context) (channel.Token, target.Outcome) {
 	token, err := g.ask(context.WithValue(ctx, oauth2.HTTPClient, &client), &used)
 	if err != nil {
 		outcome := g.failure(err)
-		outcome.Detail = assertion.ReplaceAllString(used.Scrub(outcome.Detail), wire.Masked)
+		outcome.Detail = i18n.TODO(assertion.ReplaceAllString(used.Scrub(outcome.Detail.TODO()), wire.Masked))
 		return channel.Token{}, outcome
 	}
 	lifetime := unstatedLifetime
@@ -130,7 +131,7 @@ func (g *grant) failure(err error) target.Outcome {
 		reply.Body = []byte(cmp.Or(said.Description, said.Code, "no word of OAuth's; check oauth.token_url and oauth.proxy")) // the body could hold a token
 		return channel.ByStatus(reply)
 	}
-	return channel.BadSetup(fmt.Sprintf("%s (%s: %s)", g.remedy(said.Code), said.Code, said.Description))
+	return channel.BadSetup(i18n.Phrase(fmt.Sprintf("%s (%s: %s)", g.remedy(said.Code), said.Code, said.Description)))
 }
 
 func (g *grant) remedy(code string) string {

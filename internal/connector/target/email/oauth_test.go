@@ -205,7 +205,7 @@ func TestARefusedTokenCallGivesTheRemedyAndNoSecret(t *testing.T) {
 		sender := open(t, p.open(t, c.oauth))
 		send(t.Context(), t, sender, note, c.want)
 		got := send(t.Context(), t, sender, note, c.want)
-		if !strings.Contains(got.Detail, c.remedy) || strings.Contains(got.Detail, "refresh-0") || strings.Contains(got.Detail, "eyJ") || got.TaskOnly {
+		if !strings.Contains(got.Detail.String(), c.remedy) || strings.Contains(got.Detail.String(), "refresh-0") || strings.Contains(got.Detail.String(), "eyJ") || got.TaskOnly {
 			t.Errorf("%s: %+v", c.code, got)
 		}
 		if calls := len(p.asked()); (calls == 1) != (c.want == wire.OutcomeRefused) {
@@ -227,7 +227,7 @@ func TestAMailServerThatTakesNoTokenGivesTheRemedyAndNoSecret(t *testing.T) {
 	p := &provider{lifetime: 3600}
 	p.oldest.Store(9)
 	got := send(t.Context(), t, open(t, p.open(t, asApp)), note, wire.OutcomeRefused)
-	if !strings.Contains(got.Detail, "SMTP.SendAsApp") || !strings.HasSuffix(got.Detail, "not accepted: "+wire.Masked+" "+wire.Masked) || len(p.asked()) != 2 {
+	if !strings.Contains(got.Detail.String(), "SMTP.SendAsApp") || !strings.HasSuffix(got.Detail.String(), "not accepted: "+wire.Masked+" "+wire.Masked) || len(p.asked()) != 2 {
 		t.Errorf("after %d calls: %+v", len(p.asked()), got)
 	}
 }
@@ -237,7 +237,7 @@ func TestALoginThatTheServerDoesNotOfferNamesTheOther(t *testing.T) {
 	withToken := (&provider{lifetime: 3600}).open(t, asApp)
 	withToken.Port = new(office).open(t, email.StartTLS).Port
 	for remedy, settings := range map[string]*email.Settings{"give oauth": withPassword, "give password": withToken} {
-		if got := send(t.Context(), t, open(t, settings), note, wire.OutcomeFailed); !strings.Contains(got.Detail, remedy) {
+		if got := send(t.Context(), t, open(t, settings), note, wire.OutcomeFailed); !strings.Contains(got.Detail.String(), remedy) {
 			t.Errorf("got %+v", got)
 		}
 	}

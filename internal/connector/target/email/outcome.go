@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/simplifiedchinese"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -40,7 +41,7 @@ var (
 
 // failure sorts a dialogue that ended in err.
 func (s *sender) failure(ctx context.Context, reached stage, err error) target.Outcome {
-	outcome := target.Outcome{Kind: wire.OutcomeFailed, Detail: err.Error()}
+	outcome := target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(err.Error())}
 	reply, answered := errors.AsType[*textproto.Error](err)
 	switch {
 	case answered && reply.Code >= 400 && reply.Code < 600:
@@ -48,10 +49,10 @@ func (s *sender) failure(ctx context.Context, reached stage, err error) target.O
 	case errors.Is(err, outbound.ErrForbidden):
 		outcome.Kind = wire.OutcomeRefused
 	case reached == handingOver:
-		outcome.Kind, outcome.Detail = wire.OutcomeUnknown, "no answer "+outcome.Detail
+		outcome.Kind, outcome.Detail = wire.OutcomeUnknown, i18n.TODO("no answer "+outcome.Detail.TODO())
 	}
 	if ctx.Err() != nil {
-		outcome.Detail = "timed out: " + outcome.Detail
+		outcome.Detail = i18n.TODO("timed out: " + outcome.Detail.TODO())
 	}
 	return outcome
 }
@@ -64,10 +65,10 @@ func (s *sender) turnedDown(reached stage, reply *textproto.Error, err error) ta
 		outcome, found = tooFast, true // the password has been right
 	}
 	if found {
-		outcome.Detail += fmt.Sprintf(" (%d %s)", reply.Code, text)
+		outcome.Detail = i18n.TODO(outcome.Detail.TODO() + fmt.Sprintf(" (%d %s)", reply.Code, text))
 		return outcome
 	}
-	outcome = target.Outcome{Kind: wire.OutcomeRefused, Detail: strings.Replace(err.Error(), reply.Error(), fmt.Sprint(reply.Code, " ", text), 1)}
+	outcome = target.Outcome{Kind: wire.OutcomeRefused, Detail: i18n.TODO(strings.Replace(err.Error(), reply.Error(), fmt.Sprint(reply.Code, " ", text), 1))}
 	if reply.Code/100 == 4 {
 		outcome.Kind = wire.OutcomeFailed
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/channel"
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -24,7 +25,7 @@ func anyOf(patterns ...string) *regexp.Regexp {
 
 // recipientLimit is a failure of one message, which is tried again after a wait that such a limit needs to pass.
 func recipientLimit(wait time.Duration, detail string) target.Outcome {
-	return target.Outcome{Kind: wire.OutcomeFailed, Detail: detail, RetryAfter: wait, TaskOnly: true}
+	return target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(detail), RetryAfter: wait, TaskOnly: true}
 }
 
 var (

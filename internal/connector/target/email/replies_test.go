@@ -90,7 +90,7 @@ func TestASendersLimitDelaysMailAtEveryStage(t *testing.T) {
 		"550 域名当日发信量到达上限", "550 发件人发送频率超过限制", must(simplifiedchinese.GBK.NewEncoder().String("550 发信过于频繁，请稍后再试")),
 	} {
 		for _, step := range []string{"EHLO", "AUTH", "MAIL", "RCPT", "dot"} {
-			if got := answeredAt(t, step, reply); sortOf(got) != senderLimit || !strings.Contains(got.Detail, reply[:3]) {
+			if got := answeredAt(t, step, reply); sortOf(got) != senderLimit || !strings.Contains(got.Detail.String(), reply[:3]) {
 				t.Errorf("%s at %s: %+v", reply, step, got)
 			}
 		}
@@ -129,7 +129,7 @@ func TestOtherRepliesAreToldFromASendersLimit(t *testing.T) {
 		{"RCPT", "450 4.1.1 User unknown", unlisted, "450 4.1.1"},
 		{"dot", "451 4.3.0 Error: queue file write error", outage, "queue file"},
 	} {
-		if got := answeredAt(t, c.step, c.reply); sortOf(got) != c.sort || !strings.Contains(got.Detail, c.remedy) {
+		if got := answeredAt(t, c.step, c.reply); sortOf(got) != c.sort || !strings.Contains(got.Detail.String(), c.remedy) {
 			t.Errorf("%s at %s is %s: %+v", c.reply, c.step, sortOf(got), got)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/channel"
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -60,7 +61,7 @@ func (s *sender) Send(ctx context.Context, d target.Delivery) target.Outcome {
 		outcome, stale := s.post(ctx, token, path(to), letter)
 		// A server may quote what it was sent.
 		sent := base64.StdEncoding.EncodeToString([]byte("user=" + s.server.username + "\x01auth=Bearer " + token + "\x01\x01"))
-		outcome.Detail = strings.ReplaceAll(outcome.Detail, sent, wire.Masked)
+		outcome.Detail = i18n.TODO(strings.ReplaceAll(outcome.Detail.TODO(), sent, wire.Masked))
 		return outcome, stale
 	})
 }
@@ -79,7 +80,7 @@ func (s *sender) post(ctx context.Context, token, to string, letter []byte) (_ t
 	}
 	s.pool.put(c)
 	s.hasSent.Store(true)
-	return target.Outcome{Kind: wire.OutcomeAccepted, Detail: "250 " + reply}, false
+	return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.TODO("250 " + reply)}, false
 }
 
 // begin gives a session in which the sender has been named. That step also tests an idle session:

@@ -26,7 +26,7 @@ func (s *appSender) ReadAt(ctx context.Context, result []byte) (first time.Time,
 		Query: url.Values{"user_id_type": {"open_id"}, "page_size": {"100"}},
 	})
 	if outcome.Kind != wire.OutcomeAccepted {
-		return first, errors.New(target.Printable(s.known.Scrub(outcome.Detail)))
+		return first, errors.New(target.Printable(s.known.Scrub(outcome.Detail.TODO())))
 	}
 	for _, reader := range a.Data.Readers {
 		millis, err := strconv.ParseInt(reader.Timestamp, 10, 64)

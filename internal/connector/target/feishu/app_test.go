@@ -101,7 +101,7 @@ func TestAStaleTokenIsRenewed(t *testing.T) {
 func TestAWrongSecretIsRefused(t *testing.T) {
 	c := app(new(service))
 	c.Settings = strings.Replace(c.Settings, "secret-of-app", "another", 1)
-	if got := c.Start(t).Send(channeltest.Delivery(c.Reminder()), wire.OutcomeRefused); got.TaskOnly || !strings.Contains(got.Detail, "app_secret") {
+	if got := c.Start(t).Send(channeltest.Delivery(c.Reminder()), wire.OutcomeRefused); got.TaskOnly || !strings.Contains(got.Detail.String(), "app_secret") {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/channel"
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -61,7 +62,7 @@ var codes = channel.Codes[int]{
 	99992364: badRecipient,
 	99992381: badRecipient,
 	230020:   tooFast,
-	230049:   {Kind: wire.OutcomeUnknown, Detail: "Feishu is still sending the message"},
+	230049:   {Kind: wire.OutcomeUnknown, Detail: i18n.TODO("Feishu is still sending the message")},
 	230006:   channel.BadSetup("the app has no bot; turn that feature on, and publish a new version"),
 	230027:   noPermission,
 	230035:   channel.BadMessage("the app may not write to this recipient or group; ask the group's owner or the company's admin"),
@@ -98,7 +99,7 @@ func (a answer) outcome(reply outbound.Reply) target.Outcome {
 	outcome := codes.Outcome(reply, a.Code, a.Message)
 	switch {
 	case a.stale():
-		outcome = channel.Busy("Feishu does not take the access token that it has just given: " + a.Message)
+		outcome = channel.Busy(i18n.Phrase("Feishu does not take the access token that it has just given: " + a.Message))
 	case a.Code != nil && *a.Code == codeMalformed && strings.Contains(strings.ToLower(a.Message), "too many request"):
 		outcome = tooFast
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -21,14 +22,14 @@ func (s *sender) outcomeOf(reply outbound.Reply) target.Outcome {
 	if text := reply.Text(); reply.Whole && len(text) <= outbound.MaxReplyBytes {
 		outcome.Result = text
 	} else {
-		outcome.Detail += " (the reply was too long or cut off, and is not kept)"
+		outcome.Detail = i18n.TODO(outcome.Detail.TODO() + " (the reply was too long or cut off, and is not kept)")
 	}
 	return outcome
 }
 
 // byStatus sorts a reply that is no 2xx.
 func byStatus(reply outbound.Reply) target.Outcome {
-	outcome := target.Outcome{Kind: wire.OutcomeFailed, Detail: reply.String(), Answered: !reply.Unavailable()}
+	outcome := target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(reply.String()), Answered: !reply.Unavailable()}
 	switch reply.Status {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		wait, given := reply.RetryAfter(time.Now())
@@ -51,11 +52,11 @@ func (s *sender) judge(reply outbound.Reply) target.Outcome {
 	case "accepted", "delivered":
 		return accepted(reply)
 	case "skipped":
-		return target.Outcome{Kind: wire.OutcomeSkipped, Detail: reply.String() + ": the receiver said that it was not needed"}
+		return target.Outcome{Kind: wire.OutcomeSkipped, Detail: i18n.TODO(reply.String() + ": the receiver said that it was not needed")}
 	case "failed":
 		return reportedFailure(reply, butReportsFailure)
 	case "refused":
-		return target.Outcome{Kind: wire.OutcomeRefused, Detail: but(reply, butReportsFailure)}
+		return target.Outcome{Kind: wire.OutcomeRefused, Detail: i18n.TODO(but(reply, butReportsFailure))}
 	}
 	if s.success == nil {
 		if reply.ReportsFailure() {
@@ -66,7 +67,7 @@ func (s *sender) judge(reply outbound.Reply) target.Outcome {
 	holds, err := s.success.holds(reply)
 	if err != nil {
 		detail := but(reply, ", but success cannot be evaluated ("+err.Error()+"): ")
-		return target.Outcome{Kind: wire.OutcomeUnknown, Detail: detail, TaskOnly: true, LikelyFailed: true}
+		return target.Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.TODO(detail), TaskOnly: true, LikelyFailed: true}
 	}
 	if !holds {
 		return reportedFailure(reply, ", but success does not hold: ")
@@ -75,11 +76,11 @@ func (s *sender) judge(reply outbound.Reply) target.Outcome {
 }
 
 func accepted(reply outbound.Reply) target.Outcome {
-	return target.Outcome{Kind: wire.OutcomeAccepted, Detail: reply.String(), Unfinished: reply.Status == http.StatusAccepted}
+	return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.TODO(reply.String()), Unfinished: reply.Status == http.StatusAccepted}
 }
 
 func reportedFailure(reply outbound.Reply, cause string) target.Outcome {
-	return target.Outcome{Kind: wire.OutcomeFailed, Detail: but(reply, cause), TaskOnly: true, Processed: true}
+	return target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(but(reply, cause)), TaskOnly: true, Processed: true}
 }
 
 const butReportsFailure = ", but the receiver reports a failure: "

@@ -88,7 +88,7 @@ func TestAFailureIsReadInAnyForm(t *testing.T) {
 		"endless":    {"Content-Type", "application/json", body[:len(body)-1] + `, "trace": "` + strings.Repeat(padding, 10) + `"}`, message},
 	} {
 		got := answered(t, "", http.StatusOK, http.Header{c.header: {c.value}}, c.body)
-		if got.Kind != wire.OutcomeFailed || !strings.Contains(got.Detail, "a failure: "+c.said+" (code 500)") {
+		if got.Kind != wire.OutcomeFailed || !strings.Contains(got.Detail.String(), "a failure: "+c.said+" (code 500)") {
 			t.Errorf("%s: got %s, %.200s", name, got.Kind, got.Detail)
 		}
 	}
@@ -133,7 +133,7 @@ func TestSuccessReplacesTheJudgement(t *testing.T) {
 	} {
 		got := answered(t, c.success, c.status, http.Header{"X-Result": {"ok"}}, c.body)
 		ofTheTask := c.status/100 == 2 && c.want != wire.OutcomeAccepted
-		if got.Kind != c.want || !strings.Contains(got.Detail, c.said) || got.TaskOnly != ofTheTask {
+		if got.Kind != c.want || !strings.Contains(got.Detail.String(), c.said) || got.TaskOnly != ofTheTask {
 			t.Errorf("%s of %.50s: got %s, %.200s", c.success, c.body, got.Kind, got.Detail)
 		}
 	}

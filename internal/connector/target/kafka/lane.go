@@ -11,6 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -98,11 +99,11 @@ func outcomeOf(answer kmsg.ProduceResponseTopicPartition) target.Outcome {
 	err := kerr.ErrorForCode(answer.ErrorCode)
 	switch {
 	case err == nil:
-		return target.Outcome{Kind: wire.OutcomeAccepted, Detail: fmt.Sprintf("written to partition %d", answer.Partition)}
+		return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.TODO(fmt.Sprintf("written to partition %d", answer.Partition))}
 	case slices.Contains(refusals, err):
 		return target.Refused(err)
 	case slices.Contains(rejections, err) && answer.BaseOffset <= 0: // a leader deposed after it wrote gives the offset
-		return target.Outcome{Kind: wire.OutcomeFailed, Detail: err.Error()}
+		return target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(err.Error())}
 	}
-	return target.Outcome{Kind: wire.OutcomeUnknown, Detail: err.Error()}
+	return target.Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.TODO(err.Error())}
 }

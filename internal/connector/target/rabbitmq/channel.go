@@ -7,6 +7,7 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -62,7 +63,7 @@ func (c *channel) publish(connection *amqp.Connection, m message) target.Outcome
 	}
 	switch {
 	case acked:
-		return target.Outcome{Kind: wire.OutcomeAccepted, Detail: "confirmed"}
+		return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.TODO("confirmed")}
 	case !c.amqp.IsClosed():
 		return failed("the broker did not take the message (nack); a queue may be full")
 	}
@@ -79,5 +80,5 @@ func (c *channel) publish(connection *amqp.Connection, m message) target.Outcome
 }
 
 func failed(format string, args ...any) target.Outcome {
-	return target.Outcome{Kind: wire.OutcomeFailed, Detail: fmt.Sprintf(format, args...)}
+	return target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(fmt.Sprintf(format, args...))}
 }

@@ -80,7 +80,7 @@ func TestARepeatAddsNothingWithinTheWindow(t *testing.T) {
 	f, d := newFixture(t), bt.Delivery()
 	first := f.open(Settings{DeduplicateFor: "2h"}).Send(t.Context(), d)
 	d.Attempt++
-	bt.Send(t, f.open(Settings{}), d, wire.OutcomeAccepted, first.Detail)
+	bt.Send(t, f.open(Settings{}), d, wire.OutcomeAccepted, first.Detail.String())
 	if life := f.TTL(t.Context(), markerPrefix+d.ID).Val(); f.stored() != 1 || life <= time.Hour || life > 2*time.Hour {
 		t.Errorf("%d entries, and a marker that lives for %v", f.stored(), life)
 	}

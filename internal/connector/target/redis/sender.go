@@ -8,6 +8,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -85,11 +86,11 @@ func (p payload) MarshalBinary() ([]byte, error) {
 
 func outcomeOf(entry string, err error, handoff *target.Handoff) target.Outcome {
 	if err == nil {
-		return target.Outcome{Kind: wire.OutcomeAccepted, Detail: "entry " + entry}
+		return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.TODO("entry " + entry)}
 	}
 	// Each error that Redis can answer with is about the server or its setup, and none about the task.
 	if _, answered := errors.AsType[redis.Error](err); answered {
-		return target.Outcome{Kind: wire.OutcomeFailed, Detail: err.Error()}
+		return target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(err.Error())}
 	}
 	return handoff.Interrupted(err)
 }

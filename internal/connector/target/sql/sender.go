@@ -8,6 +8,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/source"
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/userdb"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -40,18 +41,18 @@ func (s *sender) Send(ctx context.Context, delivery target.Delivery) target.Outc
 	stopped, isStop := errors.AsType[stop](err)
 	switch {
 	case err == nil:
-		return target.Outcome{Kind: wire.OutcomeAccepted, Detail: "committed"}
+		return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.TODO("committed")}
 	case isStop:
-		return target.Outcome{Kind: stopped.kind, Detail: err.Error(), TaskOnly: true}
+		return target.Outcome{Kind: stopped.kind, Detail: i18n.TODO(err.Error()), TaskOnly: true}
 	case errors.Is(err, userdb.ErrCommitLost):
-		return target.Outcome{Kind: wire.OutcomeUnknown, Detail: err.Error()}
+		return target.Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.TODO(err.Error())}
 	case userdb.FaultOf(err) == userdb.ReadOnly:
 		// A failover is under way. Being throttled uses up no attempt, and tries one task at a time.
-		return target.Outcome{Kind: wire.OutcomeThrottled, Detail: "not committed, since the server takes no writes: " + err.Error()}
+		return target.Outcome{Kind: wire.OutcomeThrottled, Detail: i18n.TODO("not committed, since the server takes no writes: " + err.Error())}
 	}
 	fault := userdb.FaultOf(err)
 	return target.Outcome{
-		Kind: wire.OutcomeFailed, Detail: "not committed: " + err.Error(),
+		Kind: wire.OutcomeFailed, Detail: i18n.TODO("not committed: " + err.Error()),
 		TaskOnly: fault.OfRows() || fault == userdb.Unlisted, Unlisted: fault == userdb.Unlisted,
 	}
 }

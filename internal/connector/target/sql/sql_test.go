@@ -67,7 +67,7 @@ func delivery(id, payload string) target.Delivery {
 
 func expect(t *testing.T, got target.Outcome, kind wire.Outcome, detail string) {
 	t.Helper()
-	if got.Kind != kind || !strings.Contains(got.Detail, detail) {
+	if got.Kind != kind || !strings.Contains(got.Detail.String(), detail) {
 		t.Errorf("got %+v, want %s with %q", got, kind, detail)
 	}
 }

@@ -39,7 +39,7 @@ func (s *sender) Receipt(ctx context.Context, d target.Delivery) target.Outcome 
 	text, failure := compose(ctx, d)
 	switch {
 	case failure != nil:
-		return unknown("the receipt could not be asked for: " + failure.Detail)
+		return unknown("the receipt could not be asked for: " + failure.Detail.TODO())
 	case d.SentAt.IsZero():
 		return unknown("the time of the send is not known, so it cannot be told from an earlier message")
 	}
@@ -76,11 +76,11 @@ func (s *sender) Receipt(ctx context.Context, d target.Delivery) target.Outcome 
 func (s *sender) list(ctx context.Context, query url.Values) (page, error) {
 	reply, failure := s.call(ctx, outbound.Request{Method: http.MethodGet, Query: query})
 	if failure != nil {
-		return page{}, errors.New(failure.Detail)
+		return page{}, errors.New(failure.Detail.TODO())
 	}
 	listed := channel.Decode[page](reply)
 	if reply.Status != http.StatusOK || listed.Records == nil {
-		return page{}, errors.New(channel.ByStatus(reply).Detail)
+		return page{}, errors.New(channel.ByStatus(reply).Detail.TODO())
 	}
 	return listed, nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/channel"
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -75,9 +76,9 @@ func (s *sender) call(ctx context.Context, request outbound.Request) (outbound.R
 }
 
 func accepted(detail, sid string) target.Outcome {
-	return target.Outcome{Kind: wire.OutcomeAccepted, Detail: detail, Result: channel.Encode(result{sid})}
+	return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.TODO(detail), Result: channel.Encode(result{sid})}
 }
 
 func unknown(detail string) target.Outcome {
-	return target.Outcome{Kind: wire.OutcomeUnknown, Detail: detail}
+	return target.Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.TODO(detail)}
 }

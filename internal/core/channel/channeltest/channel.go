@@ -132,10 +132,10 @@ func (s *Session) send(ctx context.Context, d target.Delivery) target.Outcome {
 	defer cancel()
 	before := len(s.Received())
 	outcome := s.Connection.Send(ctx, d)
-	if outcome.Detail == "" || strings.Contains(outcome.Detail, "the sender crashed") {
+	if outcome.Detail.IsZero() || strings.Contains(outcome.Detail.String(), "the sender crashed") {
 		s.t.Errorf("the outcome %s has the detail %q", outcome.Kind, outcome.Detail)
 	}
-	s.checkHidden(outcome.Detail + outcome.Output + string(outcome.Result))
+	s.checkHidden(outcome.Detail.String() + outcome.Output + string(outcome.Result))
 	for _, message := range s.Received()[before:] {
 		if len(message.Faults) > 0 {
 			s.t.Errorf("the vendor finds fault with the message: %q", message.Faults)

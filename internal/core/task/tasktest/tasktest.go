@@ -12,6 +12,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/store/storetest"
@@ -36,7 +37,7 @@ func New(t testing.TB, address string, clock *storetest.Clock) *Fixture {
 	t.Helper()
 	f := &Fixture{T: t, DB: storetest.Open(t, address, clock), Caller: task.Caller{Actor: audit.Actor{Namespace: "default", Name: "tester"}}}
 	f.Answer = func(context.Context, string, target.Delivery) target.Outcome {
-		return target.Outcome{Kind: wire.OutcomeAccepted, Detail: "ok"}
+		return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.Verbatim("ok")}
 	}
 	f.Kind = target.Kind{Types: map[string]func() target.Settings{
 		"test": func() target.Settings { return &sender{fixture: f} },
