@@ -3,6 +3,7 @@ package dispatch
 import (
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -45,7 +46,7 @@ type health struct {
 	// Unlisted counts the tasks whose first attempts have had an unlisted answer since the target last accepted one. It stops at tripAfter.
 	Unlisted int `json:"unlisted,omitzero"`
 	// Cause is what the target said when it last throttled, or gave an unlisted answer.
-	Cause string `json:"cause,omitzero"`
+	Cause i18n.Text `json:"cause,omitzero"`
 }
 
 // verdict is what one attempt says about its target.
@@ -77,7 +78,7 @@ func (h *health) suspect() bool { return h.Unlisted >= tripAfter }
 func (h *health) learn(v verdict, now int64) {
 	switch {
 	case v.outcome == wire.OutcomeThrottled:
-		h.Throttled, h.Cause = true, v.detail
+		h.Throttled, h.Cause = true, i18n.TODO(v.detail)
 		h.BlockedUntil = max(h.BlockedUntil, v.until)
 	case v.failed():
 		h.learnFailure(v, now)
@@ -87,10 +88,10 @@ func (h *health) learn(v verdict, now int64) {
 	switch {
 	case v.outcome == wire.OutcomeAccepted:
 		if h.Unlisted = 0; !h.Throttled {
-			h.Cause = ""
+			h.Cause = i18n.Text{}
 		}
 	case v.unlisted && v.first && !h.suspect() && !h.Throttled:
-		h.Unlisted, h.Cause = h.Unlisted+1, v.detail
+		h.Unlisted, h.Cause = h.Unlisted+1, i18n.TODO(v.detail)
 	}
 }
 

@@ -3,6 +3,7 @@ package dispatch
 import (
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -25,16 +26,18 @@ func State(tx *store.Tx, t *target.Target, state *wire.TargetState) {
 	})
 }
 
-// Cause gives a target's own words for why nothing gets through, if it is throttling or turns every task down. *cause is set as State's is.
-func Cause(tx *store.Tx, t *target.Target, cause *string) {
+// Cause gives a target's own words for why nothing gets through, if it is throttling or turns every task down.
+func Cause(tx *store.Tx, t *target.Target) (i18n.Text, error) {
+	var cause i18n.Text
 	now := tx.Now()
-	tx.QueryLater(`SELECT state FROM gates WHERE target = $1`, store.Args{t.ID}, func(row store.Row) error {
+	err := tx.Query(`SELECT state FROM gates WHERE target = $1`, store.Args{t.ID}, func(row store.Row) error {
 		g, _, err := scanGate(row)
 		if g.advance(now, t.Generation()); g.Throttled || g.suspect() {
-			*cause = g.Cause
+			cause = g.Cause
 		}
 		return err
 	})
+	return cause, err
 }
 
 // Blocked reports that nothing gets through to a target that has overdue tasks, and since when, if that is known.

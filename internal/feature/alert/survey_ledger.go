@@ -125,7 +125,11 @@ func (v *survey) deliveryRatio(r *rule, a account, delivered int64, missed ledge
 	found.Delivered, found.Overdue, found.latest = delivered, max(0, backlog.Tasks-forRate), 0
 	blocked, since := false, int64(0)
 	if found.Overdue > 0 && a.target != nil {
-		dispatch.Cause(v.tx, a.target, &found.Detail)
+		cause, err := dispatch.Cause(v.tx, a.target)
+		if err != nil {
+			return found, err
+		}
+		found.Detail = cause.TODO()
 		found.TargetState, _ = v.state(a) // its error is the next one's too
 		blocked, since, err = dispatch.Blocked(v.tx, a.id, found.TargetState)
 		if err != nil {

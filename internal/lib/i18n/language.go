@@ -81,7 +81,7 @@ func (l Language) Words(t Text) string {
 	if t.isVerbatim() {
 		return t.verbatim
 	}
-	if t.code == codeValue {
+	if t.code == codeValue && len(t.args) == 1 {
 		return l.value(t.args[0].verbatim)
 	}
 	values := make([]any, len(t.args))

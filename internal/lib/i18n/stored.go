@@ -6,6 +6,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/duly-scheduler/duly/internal/lib/plain"
 )
 
 // A text is stored as its code and its arguments, such as {"duly":"task.cancelled","args":["bob"]}. An argument is a string
@@ -15,8 +17,8 @@ import (
 const storedPrefix = `{"duly":`
 
 type storedText struct {
-	Code Code   `json:"duly"`
-	Args []Text `json:"args,omitempty"`
+	Code Code  `json:"duly"`
+	Args []any `json:"args,omitempty"`
 }
 
 // Stored returns the text as a column holds it. FromStored reads that.
@@ -27,17 +29,20 @@ func (t Text) Stored() string {
 	if t.isVerbatim() {
 		t = Say("%s", t) // words from outside must not pass for Duly's own
 	}
-	encoded, _ := json.Marshal(t, jsontext.AllowInvalidUTF8(true)) // it is all strings
+	encoded, _ := json.Marshal(t.toJSON(), jsontext.AllowInvalidUTF8(true)) // it is all strings
 	return string(encoded)
 }
 
 // FromStored undoes Stored.
 func FromStored(column string) Text {
-	var t Text
-	if !strings.HasPrefix(column, storedPrefix) || json.Unmarshal([]byte(column), &t) != nil {
+	if !strings.HasPrefix(column, storedPrefix) {
 		return Verbatim(column)
 	}
-	return t
+	var decoded any
+	if err := json.Unmarshal([]byte(column), &decoded); err != nil {
+		return Verbatim(column)
+	}
+	return fromJSON(decoded)
 }
 
 // Scan reads a column that Stored wrote.
@@ -55,44 +60,52 @@ func (t *Text) Scan(column any) error {
 	return nil
 }
 
-// MarshalJSON writes a text that is stored within a document.
-func (t Text) MarshalJSON() ([]byte, error) {
-	return json.Marshal(t.toStore(), jsontext.AllowInvalidUTF8(true))
+// MarshalText lets a stored JSON document hold a text, as a string in the form of a column.
+func (t Text) MarshalText() ([]byte, error) { return []byte(plain.Storable(t.Stored())), nil }
+
+// UnmarshalText undoes MarshalText.
+func (t *Text) UnmarshalText(data []byte) error {
+	*t = FromStored(string(data))
+	return nil
 }
 
-func (t Text) toStore() any {
-	switch {
-	case t.isVerbatim():
+// toJSON returns a string or a storedText.
+func (t Text) toJSON() any {
+	if t.isVerbatim() {
 		return t.verbatim
-	case t.code != "":
-		return storedText{Code: t.code, Args: t.args}
-	case !t.phrase.HasWords():
-		return storedText{Code: codeFormat, Args: append([]Text{Verbatim(string(t.phrase))}, t.args...)}
 	}
-	code, listed := loadCatalog().codes[t.phrase]
-	if !listed {
+	stored := storedText{Code: t.code}
+	switch {
+	case t.code != "":
+	case t.phrase.HasWords():
+		stored.Code = loadCatalog().codes[t.phrase]
+	default:
+		stored = storedText{Code: codeFormat, Args: []any{string(t.phrase)}}
+	}
+	if stored.Code == "" {
 		return t.String()
 	}
-	return storedText{Code: code, Args: t.args}
+	for _, arg := range t.args {
+		stored.Args = append(stored.Args, arg.toJSON())
+	}
+	return stored
 }
 
-// UnmarshalJSON undoes MarshalJSON.
-func (t *Text) UnmarshalJSON(data []byte) error {
-	*t = Text{}
-	if jsontext.Value(data).Kind() != '{' {
-		return json.Unmarshal(data, &t.verbatim)
+// fromJSON undoes toJSON, given what that was decoded to.
+func fromJSON(decoded any) Text {
+	object, isObject := decoded.(map[string]any)
+	if !isObject {
+		words, _ := decoded.(string)
+		return Verbatim(words)
 	}
-	var stored storedText
-	if err := json.Unmarshal(data, &stored); err != nil {
-		return err
+	code, _ := object["duly"].(string)
+	args, _ := object["args"].([]any)
+	t := Text{code: Code(code)}
+	for _, arg := range args {
+		t.args = append(t.args, fromJSON(arg))
 	}
-	switch {
-	case stored.Code == "", len(stored.Args) == 0 && (stored.Code == codeFormat || stored.Code == codeValue):
-		return fmt.Errorf("%s is no stored text", data)
-	case stored.Code == codeFormat:
-		t.phrase, t.args = Phrase(stored.Args[0].verbatim), stored.Args[1:]
-	default:
-		t.code, t.args = stored.Code, stored.Args
+	if t.code == codeFormat && len(t.args) > 0 {
+		return Text{phrase: Phrase(t.args[0].verbatim), args: t.args[1:]}
 	}
-	return nil
+	return t
 }
