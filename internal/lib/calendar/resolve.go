@@ -1,18 +1,16 @@
 package calendar
 
 import (
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 )
 
 const maxLayers = 8
 
 // ErrUnknown says that a calendar is neither defined nor built in.
-var ErrUnknown = errors.New("no such calendar")
+var ErrUnknown = i18n.Errorf("no such calendar")
 
 // Resolve builds the named calendar, with those that it extends. lookUp returns nil, nil for a name that the user
 // has not defined. A definition under a built-in's name extends that built-in, which adds a year for all who use it.
@@ -30,17 +28,18 @@ func resolve(chain []string, lookUp func(name string) (*Spec, error)) (*Calendar
 	builtIn := BuiltIn(name)
 	switch {
 	case spec == nil && builtIn == nil:
-		return nil, fmt.Errorf("%w: %s", ErrUnknown, problem.Quote(name))
+		return nil, i18n.Errorf("%w: %s", ErrUnknown, problem.Quote(name))
 	case spec == nil:
 		return builtIn, nil
 	case builtIn != nil && spec.Extends != "" && spec.Extends != name:
-		return nil, problem.Field("extends", "%s always extends the built-in calendar of that name; leave this out, or choose another name", name)
+		return nil, problem.Field("extends",
+			"%s always extends the built-in calendar of that name; leave this out, or choose another name", name)
 	case builtIn != nil:
 		return spec.over(builtIn)
 	case spec.Extends == "":
 		return spec.over(plain())
 	case slices.Contains(chain, spec.Extends):
-		return nil, problem.Field("extends", "goes in a circle: %s extends %s", strings.Join(chain, " extends "), spec.Extends)
+		return nil, problem.Field("extends", "goes in a circle: %s", describeChain(append(chain, spec.Extends)))
 	case len(chain) == maxLayers:
 		return nil, problem.Field("extends", "makes a chain of more than %d calendars; merge some", maxLayers)
 	}
@@ -49,4 +48,12 @@ func resolve(chain []string, lookUp func(name string) (*Spec, error)) (*Calendar
 		return nil, err
 	}
 	return spec.over(base)
+}
+
+func describeChain(chain []string) i18n.Text {
+	names := make([]i18n.Text, len(chain))
+	for i, name := range chain {
+		names[i] = i18n.Verbatim(name)
+	}
+	return i18n.Join("%s extends %s", names...)
 }

@@ -78,7 +78,8 @@ func (c *Calendar) setWeek(names []string) error {
 	for i, name := range names {
 		day, ok := weekday(name)
 		if !ok {
-			return problem.Field(fmt.Sprintf("weekdays[%d]", i), "%s is not a day; use mon, tue, wed, thu, fri, sat or sun", problem.Quote(name))
+			return problem.Field(fmt.Sprintf("weekdays[%d]", i),
+				"%s is not a day; use mon, tue, wed, thu, fri, sat or sun", problem.Quote(name))
 		}
 		c.week[day] = true
 	}
@@ -102,7 +103,8 @@ func (c *Calendar) list(field string, entries []string, working bool) error {
 		if err != nil {
 			return problem.Under(place, err)
 		}
-		if count += int(last-first) + 1; count > maxDates {
+		count += int(last-first) + 1
+		if count > maxDates {
 			return problem.Field(field, "has more than %d days; drop past years, and leave ordinary weekends to weekdays", maxDates)
 		}
 		for day := first; day <= last; day++ {
@@ -125,7 +127,8 @@ func span(entry string) (first, last date, err error) {
 	end, endErr := time.Parse(time.DateOnly, strings.TrimSpace(to))
 	switch {
 	case startErr != nil || endErr != nil:
-		return 0, 0, problem.Field("", "%s is not a date such as 2027-01-01, or a range such as 2027-02-05..2027-02-12", problem.Quote(entry))
+		return 0, 0, problem.Field("",
+			"%s is not a date such as 2027-01-01, or a range such as 2027-02-05..2027-02-12", problem.Quote(entry))
 	case end.Before(start):
 		return 0, 0, problem.Field("", "%s ends before it starts; put the earlier date first", problem.Quote(entry))
 	case start.Year() < firstYear || end.Year() > lastYear:

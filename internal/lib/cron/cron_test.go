@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 func instantOf(t testing.TB, text string) time.Time {
@@ -105,7 +107,8 @@ func TestDescribe(t *testing.T) {
 		{"30 * * * *", "At minute 30 of every hour", "每小时的第 30 分"},
 		{"0 */2 * * *", "Every 2 hours", "每 2 小时一次"},
 		{"30 9-17 * * 1-5", "Every hour from 09:30 to 17:30, every Monday to Friday", "每周一至周五，09:30 至 17:30，每小时一次"},
-		{"*/15 9-11,14-17 * * 1-5", "Every 15 minutes from 09:00 to 11:45 and from 14:00 to 17:45, every Monday to Friday", "每周一至周五，09:00 至 11:45 和 14:00 至 17:45，每 15 分钟一次"},
+		{"*/15 9-11,14-17 * * 1-5", "Every 15 minutes from 09:00 to 11:45 and from 14:00 to 17:45, every Monday to Friday",
+			"每周一至周五，09:00 至 11:45 和 14:00 至 17:45，每 15 分钟一次"},
 		{"*/7 * * * *", "At minutes 0, 7, 14 … 56 of every hour", "每小时的第 0、7、14……56 分"},
 		{"*/30 */2 * * *", "Every 30 minutes during hours 0, 2, 4 … 22", "0、2、4……22 点内，每 30 分钟一次"},
 		{"0 8,20 * * 6,0", "At 08:00 and 20:00 every Saturday and Sunday", "每周六和周日 08:00 和 20:00"},
@@ -120,7 +123,8 @@ func TestDescribe(t *testing.T) {
 		{"10-50/5 14 * * *", "Every 5 minutes from 14:10 to 14:50", "14:10 至 14:50，每 5 分钟一次"},
 		{"0 0 9 13 * FRI", "At 09:00 on the 13th of every month, if that is Friday", "每月 13 日（须为周五）09:00"},
 		{"0 0 18 LW * ?", "At 18:00 on the last weekday of every month", "每月最后一个工作日 18:00"},
-		{"0 0 9 2W,L-2,L * ?", "At 09:00 on the weekday nearest the 2nd, the 3rd-to-last day and the last day of every month", "每月离 2 日最近的工作日、倒数第 3 天和最后一天 09:00"},
+		{"0 0 9 2W,L-2,L * ?", "At 09:00 on the weekday nearest the 2nd, the 3rd-to-last day and the last day of every month",
+			"每月离 2 日最近的工作日、倒数第 3 天和最后一天 09:00"},
 		{"0 0 9 ? * TUE#2", "At 09:00 on the second Tuesday of every month", "每月第二个周二 09:00"},
 		{"0 0 9 ? 3 6L 2027-2030", "At 09:00 on the last Friday of March, in 2027 to 2030", "2027 年至 2030 年，3 月最后一个周五 09:00"},
 	} {
@@ -132,7 +136,9 @@ func TestDescribe(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, text := range []string{"*/5 9-17 1,15 jan-jun 1-5", "0 0 22-2/2 L-3W,L * ? 2027/2", "1/2 0 9 15W * FRI#3,5L", "@daily", "TZ=UTC ＊"} {
+	for _, text := range []string{
+		"*/5 9-17 1,15 jan-jun 1-5", "0 0 22-2/2 L-3W,L * ? 2027/2", "1/2 0 9 15W * FRI#3,5L", "@daily", "TZ=UTC ＊",
+	} {
 		f.Add(text)
 	}
 	zone, after := zoneOf(f, "Australia/Lord_Howe"), instantOf(f, "2027-04-03T15:10:00Z")
@@ -156,7 +162,8 @@ func FuzzParse(f *testing.F) {
 }
 
 var benchmarks = map[string]string{
-	"daily": "0 9 * * 1-5", "paced": "*/5 * * * *", "inferred": "0 0 18 LW * ?", "leap day": "0 0 0 29 2 MON", "always skipped": "0 * 2 ? 3 SUN#2",
+	"daily": "0 9 * * 1-5", "paced": "*/5 * * * *", "inferred": "0 0 18 LW * ?",
+	"leap day": "0 0 0 29 2 MON", "always skipped": "0 * 2 ? 3 SUN#2",
 }
 
 func BenchmarkParse(b *testing.B) {
@@ -189,6 +196,19 @@ func TestARangeThatEndsInSundayIncludesIt(t *testing.T) {
 		got, err := Parse(written, "")
 		if want, _ := Parse(meant, ""); err != nil || *got != *want {
 			t.Errorf("%s is not %s: %v", written, meant, err)
+		}
+	}
+}
+
+func TestARefusalHasItsCodeAndItsChinese(t *testing.T) {
+	for _, c := range [][3]string{
+		{"61 * * * *", "cron.bad_value", `在“分”字段中，不能使用 "61"；请填写 0 到 59`},
+		{"0 0 9 ? * 2", "cron.ambiguous", "两种方言的理解不同：Spring 理解为“每周二09:00”，Quartz 理解为“每周一09:00”；请把方言设为 spring 或 quartz"},
+	} {
+		_, err := Parse(c[0], "")
+		text := i18n.FromStored(i18n.Of(err).Stored())
+		if words := i18n.Chinese.Words(text); string(text.Code()) != c[1] || words != c[2] || text.String() != err.Error() {
+			t.Errorf("%s: got %s: %s", c[0], text.Code(), words)
 		}
 	}
 }

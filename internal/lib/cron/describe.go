@@ -1,46 +1,54 @@
 package cron
 
 import (
-	"fmt"
-	"strings"
+	"regexp"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // mostListed is the most values that are spelt out where a pattern could stand for them.
 const mostListed = 6
 
+// Chinese sets figures off with spaces. A phrase cannot know what will stand beside it, so they are added at the end.
+var (
+	hanThenDigit = regexp.MustCompile(`(\p{Han})(\d)`)
+	digitThenHan = regexp.MustCompile(`(\d)(\p{Han})`)
+)
+
 // Describe says the expression in words, in Chinese for "zh" and otherwise in English.
 func (e *Expression) Describe(language string) string {
-	l := &english
-	if language == "zh" {
-		l = &chinese
-	}
-	text, isPace := l.times(e)
-	switch days := l.days(e); {
+	words := i18n.Language(language).Words(e.Description())
+	words = hanThenDigit.ReplaceAllString(words, "$1 $2")
+	return digitThenHan.ReplaceAllString(words, "$1 $2")
+}
+
+// Description is Describe in no language yet, for an error that quotes it.
+func (e *Expression) Description() i18n.Text {
+	text, isPace := e.describeTimes()
+	switch {
 	case !isPace:
-		text = fmt.Sprintf(l.timeOnDays, text, days)
-	case days != l.everyDay:
-		text = fmt.Sprintf(l.paceOnDays, text, days)
+		text = i18n.Say("crontime|%s %s", text, e.describeDays())
+	case !e.matchesEveryDay() || !e.matchesEveryMonth():
+		text = i18n.Say("cronpace|%s, %s", text, e.describeDays())
 	}
 	if !e.years.every() {
-		text = fmt.Sprintf(l.inYears, text, l.list(e.years.members(), l.year))
+		text = i18n.Say("cron|%s, in %s", text, listOf(e.years.members(), yearName))
 	}
-	return l.polish(text)
+	return text
 }
 
-func (l *language) list(values []int, name func(int) string) string {
-	return l.join(l.items(values, name), l.and)
-}
+func listOf(values []int, name func(int) i18n.Text) i18n.Text { return allOf(itemsOf(values, name)) }
 
-// items names values, and shortens those that follow a pattern.
-func (l *language) items(values []int, name func(int) string) []string {
+// itemsOf names values, and shortens those that follow a pattern.
+func itemsOf(values []int, name func(int) i18n.Text) []i18n.Text {
 	if stepOf(values) > 1 && len(values) > mostListed {
-		start := strings.Join(l.items(values[:3], name), l.comma)
-		return []string{fmt.Sprintf(l.andSoOn, start, name(values[len(values)-1]))}
+		start := withCommas(itemsOf(values[:3], name))
+		return []i18n.Text{i18n.Say("cron|%s … %s", start, name(values[len(values)-1]))}
 	}
-	var items []string
+	var items []i18n.Text
 	for _, run := range runsOf(values) {
 		if len(run) > 2 {
-			items = append(items, fmt.Sprintf(l.through, name(run[0]), name(run[len(run)-1])))
+			items = append(items, i18n.Say("cron|%s to %s", name(run[0]), name(run[len(run)-1])))
 			continue
 		}
 		for _, value := range run {
@@ -50,19 +58,34 @@ func (l *language) items(values []int, name func(int) string) []string {
 	return items
 }
 
-func (l *language) join(items []string, conjunction string) string {
-	last := len(items) - 1
-	if last < 1 {
-		return strings.Join(items, "")
+func withCommas(items []i18n.Text) i18n.Text { return i18n.Join("list|%s, %s", items...) }
+
+// allOf gives "a, b and c".
+func allOf(items []i18n.Text) i18n.Text {
+	if len(items) < 2 {
+		return withCommas(items)
 	}
-	return strings.Join(items[:last], l.comma) + conjunction + items[last]
+	last := len(items) - 1
+	return i18n.Say("cron|%s and %s", withCommas(items[:last]), items[last])
+}
+
+// anyOf gives "a, b or c".
+func anyOf(items []i18n.Text) i18n.Text {
+	if len(items) < 2 {
+		return withCommas(items)
+	}
+	last := len(items) - 1
+	return i18n.Say("cron|%s or %s", withCommas(items[:last]), items[last])
 }
 
 // stepOf returns the distance between evenly spaced values, and 0 for any others.
 func stepOf(values []int) int {
-	step := 0
-	for i := 1; i < len(values); i++ {
-		if step = values[i] - values[i-1]; step != values[1]-values[0] {
+	if len(values) < 2 {
+		return 0
+	}
+	step := values[1] - values[0]
+	for i := 2; i < len(values); i++ {
+		if values[i]-values[i-1] != step {
 			return 0
 		}
 	}
@@ -75,7 +98,8 @@ func runsOf(values []int) [][]int {
 	start := 0
 	for i, value := range values {
 		if i+1 == len(values) || values[i+1] != value+1 {
-			runs, start = append(runs, values[start:i+1]), i+1
+			runs = append(runs, values[start:i+1])
+			start = i + 1
 		}
 	}
 	return runs

@@ -6,12 +6,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 )
 
 // field says what one field of an expression may hold.
 type field struct {
-	name        string
+	// place begins an error about the field.
+	place       i18n.Phrase
 	least, most int
 	// first and last are the values that * stands for.
 	first, last int
@@ -23,16 +25,16 @@ var (
 	monthNames   = strings.Fields("JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC")
 	weekdayNames = strings.Fields("SUN MON TUE WED THU FRI SAT")
 
-	secondField = field{name: "second", most: 59, last: 59}
-	minuteField = field{name: "minute", most: 59, last: 59}
-	hourField   = field{name: "hour", most: 23, last: 23}
-	dateField   = field{name: "day of month", least: 1, most: 31, first: 1, last: 31}
-	monthField  = field{name: "month", least: 1, most: 12, first: 1, last: 12, names: monthNames}
-	yearField   = field{name: "year", least: firstYear, most: lastYear, first: firstYear, last: lastYear}
+	secondField = field{place: "cron|in the second", most: 59, last: 59}
+	minuteField = field{place: "cron|in the minute", most: 59, last: 59}
+	hourField   = field{place: "cron|in the hour", most: 23, last: 23}
+	dateField   = field{place: "cron|in the day of month", least: 1, most: 31, first: 1, last: 31}
+	monthField  = field{place: "cron|in the month", least: 1, most: 12, first: 1, last: 12, names: monthNames}
+	yearField   = field{place: "cron|in the year", least: firstYear, most: lastYear, first: firstYear, last: lastYear}
 
-	unixWeekday   = field{name: "day of week", most: 7, last: 6, names: weekdayNames}
-	springWeekday = field{name: "day of week", most: 7, first: 1, last: 7, names: weekdayNames}
-	quartzWeekday = field{name: "day of week", least: 1, most: 7, first: 1, last: 7, names: weekdayNames}
+	unixWeekday   = field{place: "cron|in the day of week", most: 7, last: 6, names: weekdayNames}
+	springWeekday = field{place: "cron|in the day of week", most: 7, first: 1, last: 7, names: weekdayNames}
+	quartzWeekday = field{place: "cron|in the day of week", least: 1, most: 7, first: 1, last: 7, names: weekdayNames}
 )
 
 // reader reads fields by one dialect's rules. It keeps the first error and goes on with harmless values.
@@ -45,10 +47,15 @@ type reader struct {
 	toSunday string
 }
 
-func (r *reader) failf(f *field, format string, args ...any) {
+func (r *reader) failf(f *field, phrase i18n.Phrase, args ...any) {
 	if r.err == nil {
-		r.err = fmt.Errorf("in the %s, %s", f.name, fmt.Sprintf(format, args...))
+		r.err = f.errorf(phrase, args...)
 	}
+}
+
+// errorf makes an error that names the field. The fault is the first argument, so that the error has its code.
+func (f *field) errorf(phrase i18n.Phrase, args ...any) error {
+	return i18n.Errorf("cronplace|%[2]s, %[1]s", i18n.Say(phrase, args...), i18n.Say(f.place))
 }
 
 // numbers reads a field that has no special forms.
@@ -74,11 +81,13 @@ func (r *reader) years(text string) years {
 func (r *reader) item(f *field, text string, add func(int)) {
 	base, stepText, stepped := strings.Cut(text, "/")
 	from, to, ranged := strings.Cut(base, "-")
-	first, last, step := f.first, f.last, 1
+	first, last := f.first, f.last
+	step := 1
 	switch {
 	case base == "*", base == "" && stepped && r.dialect == Quartz:
 	case ranged:
-		first, last = r.value(f, from), r.value(f, to)
+		first = r.value(f, from)
+		last = r.value(f, to)
 		if f == &springWeekday && first == 7 {
 			first = 0
 		}
@@ -113,13 +122,13 @@ func (r *reader) item(f *field, text string, add func(int)) {
 func (r *reader) wraps(f *field, text string, first, last int) bool {
 	switch {
 	case f == &yearField:
-		r.failf(f, "%s runs backwards; write %d-%d", problem.Quote(text), last, first)
+		r.failf(f, "%s runs backwards; write %s", problem.Quote(text), fmt.Sprintf("%d-%d", last, first))
 	case r.dialect == Quartz:
 		return true
 	case r.dialect == Spring:
 		r.failf(f, "%s runs backwards; write %s", problem.Quote(text), f.forwards(first, last))
 	default:
-		r.backward = fmt.Errorf("in the %s, %s runs backwards and matches nothing; write %s", f.name, problem.Quote(text), f.forwards(first, last))
+		r.backward = f.errorf("%s runs backwards and matches nothing; write %s", problem.Quote(text), f.forwards(first, last))
 	}
 	return false
 }
@@ -152,22 +161,19 @@ func (r *reader) value(f *field, text string) int {
 		return f.least + i
 	case text == "?":
 		r.failf(f, "? is not allowed: only spring and quartz have it, alone in a day field; write *")
+	case text == "":
+		r.failf(f, "a value is missing; give %s", f.choices())
 	default:
-		fault := "a value is missing"
-		if text != "" {
-			fault = problem.Quote(text) + " is not allowed"
-		}
-		r.failf(f, "%s; give %s", fault, f.choices())
+		r.failf(f, "%s is not allowed; give %s", problem.Quote(text), f.choices())
 	}
 	return f.least
 }
 
-func (f *field) choices() string {
-	numbers := fmt.Sprintf("%d to %d", f.least, f.most)
+func (f *field) choices() i18n.Text {
 	if f.names == nil {
-		return numbers
+		return i18n.Say("cron|%d to %d", f.least, f.most)
 	}
-	return fmt.Sprintf("%s, or %s to %s", numbers, f.names[0], f.names[len(f.names)-1])
+	return i18n.Say("cron|%d to %d, or %s to %s", f.least, f.most, f.names[0], f.names[len(f.names)-1])
 }
 
 // number reads digits, without a sign, and few enough that sums cannot overflow.

@@ -2,11 +2,10 @@ package cron
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"strings"
 	"unicode"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 )
 
@@ -23,7 +22,7 @@ var macros = map[string]string{
 // one that Spring and Quartz both take but read differently.
 func Parse(text string, dialect Dialect) (*Expression, error) {
 	if dialect != "" && dialect != Unix && dialect != Spring && dialect != Quartz {
-		return nil, fmt.Errorf("%s is not a dialect; choose unix, spring or quartz", problem.Quote(dialect))
+		return nil, i18n.Errorf("%s is not a dialect; choose unix, spring or quartz", problem.Quote(dialect))
 	}
 	if err := checkCharacters(text); err != nil {
 		return nil, err
@@ -31,10 +30,10 @@ func Parse(text string, dialect Dialect) (*Expression, error) {
 	fields := strings.Fields(text)
 	switch {
 	case len(fields) == 0:
-		return nil, errors.New(`the expression is empty; give one such as "0 9 * * *", for 09:00 every day`)
+		return nil, i18n.Errorf(`the expression is empty; give one such as "0 9 * * *", for 09:00 every day`)
 	case strings.HasPrefix(fields[0], "CRON_TZ=") || strings.HasPrefix(fields[0], "TZ="):
 		_, zone, _ := strings.Cut(fields[0], "=")
-		return nil, fmt.Errorf("the zone is not part of the expression; remove the prefix, and give %s as the zone", problem.Quote(zone))
+		return nil, i18n.Errorf("the zone is not part of the expression; remove the prefix, and give %s as the zone", problem.Quote(zone))
 	case fields[0][0] == '@':
 		return readMacro(fields, dialect)
 	case dialect == "":
@@ -45,7 +44,7 @@ func Parse(text string, dialect Dialect) (*Expression, error) {
 
 func checkCharacters(text string) error {
 	if len(text) > maxLength {
-		return fmt.Errorf("the expression is longer than %d bytes; shorten its lists with ranges and steps", maxLength)
+		return i18n.Errorf("the expression is longer than %d bytes; shorten its lists with ranges and steps", maxLength)
 	}
 	for _, r := range text {
 		// Any kind of space parts fields, since one that is not ASCII cannot be seen to be wrong.
@@ -53,9 +52,9 @@ func checkCharacters(text string) error {
 			continue
 		}
 		if r >= '！' && r <= '～' {
-			return fmt.Errorf("%q is a full-width character; switch the input method to English and type %q", string(r), string(r-'！'+'!'))
+			return i18n.Errorf("%q is a full-width character; switch the input method to English and type %q", string(r), string(r-'！'+'!'))
 		}
-		return fmt.Errorf("%q (%U) has no meaning here; use ASCII digits, letters and * , - / ? #", string(r), r)
+		return i18n.Errorf("%q (%U) has no meaning here; use ASCII digits, letters and * , - / ? #", string(r), r)
 	}
 	return nil
 }
@@ -65,16 +64,16 @@ func readMacro(fields []string, dialect Dialect) (*Expression, error) {
 	expansion, known := macros[name]
 	switch {
 	case name == "@reboot":
-		return nil, errors.New("@reboot names no time; run such work from the host's service manager")
+		return nil, i18n.Errorf("@reboot names no time; run such work from the host's service manager")
 	case name == "@every":
 		interval := cmp.Or(strings.Join(fields[1:], ""), "10m")
-		return nil, fmt.Errorf("@every is an interval, not cron; give the schedule %s in place of cron", problem.Quote("every: "+interval))
+		return nil, i18n.Errorf("@every is an interval, not cron; give the schedule %s in place of cron", problem.Quote("every: "+interval))
 	case !known:
-		return nil, fmt.Errorf("%s is not a macro; choose @hourly, @daily, @weekly, @monthly or @yearly", problem.Quote(fields[0]))
+		return nil, i18n.Errorf("%s is not a macro; choose @hourly, @daily, @weekly, @monthly or @yearly", problem.Quote(fields[0]))
 	case len(fields) > 1:
-		return nil, fmt.Errorf("%s stands alone; remove what follows it", name)
+		return nil, i18n.Errorf("%s stands alone; remove what follows it", name)
 	case dialect == Quartz:
-		return nil, fmt.Errorf("quartz has no macros such as %s; write the fields out, or leave out the dialect", name)
+		return nil, i18n.Errorf("quartz has no macros such as %s; write the fields out, or leave out the dialect", name)
 	}
 	return read(strings.Fields(expansion), Unix)
 }
@@ -89,8 +88,8 @@ func infer(fields []string) (*Expression, error) {
 	case 7:
 		return read(fields, Quartz)
 	}
-	return nil, fmt.Errorf("expected 5 fields (%s), 6 with a second first, or 7 with a year last, but found %d; put spaces between fields and none within one",
-		unixLayout, len(fields))
+	return nil, i18n.Errorf("expected 5 fields (%s), 6 with a second first, or 7 with a year last, but found %d; "+
+		"put spaces between fields and none within one", unixLayout, len(fields))
 }
 
 func readSix(fields []string) (*Expression, error) {
@@ -105,20 +104,21 @@ func readSix(fields []string) (*Expression, error) {
 	case quartzErr != nil || *spring == *quartz:
 		return spring, nil
 	}
-	return nil, fmt.Errorf("the dialects differ: Spring reads this as %q, and Quartz as %q; set the dialect to spring or quartz",
-		spring.Describe("en"), quartz.Describe("en"))
+	return nil, i18n.Errorf(`the dialects differ: Spring reads this as "%s", and Quartz as "%s"; set the dialect to spring or quartz`,
+		spring.Description(), quartz.Description())
 }
 
-const unixLayout = "minute, hour, day of month, month, day of week"
+var unixLayout = i18n.Say("minute, hour, day of month, month, day of week")
 
 func checkCount(count int, dialect Dialect) error {
 	switch {
 	case dialect == Unix && count != 5:
-		return fmt.Errorf("unix takes 5 fields (%s), not %d; correct them or change the dialect", unixLayout, count)
+		return i18n.Errorf("unix takes 5 fields (%s), not %d; correct them or change the dialect", unixLayout, count)
 	case dialect == Spring && count != 6:
-		return fmt.Errorf("spring takes 6 fields (second, %s), not %d; correct them or change the dialect", unixLayout, count)
+		return i18n.Errorf("spring takes 6 fields (second, %s), not %d; correct them or change the dialect", unixLayout, count)
 	case dialect == Quartz && count != 6 && count != 7:
-		return fmt.Errorf("quartz takes 6 or 7 fields (second, %s, and perhaps year), not %d; correct them or change the dialect", unixLayout, count)
+		return i18n.Errorf("quartz takes 6 or 7 fields (second, %s, and perhaps year), not %d; correct them or change the dialect",
+			unixLayout, count)
 	}
 	return nil
 }
@@ -152,13 +152,13 @@ func read(fields []string, dialect Dialect) (*Expression, error) {
 	case r.err != nil:
 		return nil, r.err
 	case dialect == Quartz && (date == "?") == (weekday == "?"):
-		return nil, errors.New("quartz needs ? in exactly one of day of month and day of week; put it in the one that does not matter")
+		return nil, i18n.Errorf("quartz needs ? in exactly one of day of month and day of week; put it in the one that does not matter")
 	case e.fires():
 		return e, nil
 	case r.backward != nil:
-		return nil, fmt.Errorf("the expression can never fire: %w", r.backward)
+		return nil, i18n.Errorf("the expression can never fire: %w", r.backward)
 	}
-	return nil, errors.New("the expression can never fire, since no date fits it; check the day against the month and the year")
+	return nil, i18n.Errorf("the expression can never fire, since no date fits it; check the day against the month and the year")
 }
 
 func (e *Expression) fires() bool {

@@ -1,15 +1,16 @@
 package expr
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/expr-lang/expr/vm/runtime"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 func (op operation) compute(left, right any, zone *time.Location) (any, error) {
 	if (isMoment(left) && isCount(right)) || (isCount(left) && isMoment(right)) {
-		return nil, fmt.Errorf(`%s cannot join a time and a number; if the number is Unix seconds write now.Unix() - item.column > 1800, `+
+		return nil, i18n.Errorf(`%s cannot join a time and a number; if the number is Unix seconds write now.Unix() - item.column > 1800, `+
 			`or now.UnixMilli() for milliseconds; if it is a length of time write it as duration("30m")`, op.operator)
 	}
 	if op.operator == "+" {

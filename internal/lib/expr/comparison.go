@@ -2,11 +2,12 @@ package expr
 
 import (
 	"cmp"
-	"fmt"
 	"reflect"
 	"time"
 
 	"github.com/expr-lang/expr/vm/runtime"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // maxStrangers bounds the members of another kind that in looks into, since each costs a pass over the list.
@@ -56,15 +57,15 @@ func (op operation) compare(left, right any, zone *time.Location) (bool, error) 
 		return op.contains(right, left, zone)
 	}
 	if left == nil || right == nil {
-		return false, fmt.Errorf("one side of %s has no value; test for that first, as in x != nil && x %[1]s y", op.operator)
+		return false, i18n.Errorf("one side of %s has no value; test for that first, as in x != nil && x %s y", op.operator, op.operator)
 	}
 	left, right, err := op.alike(left, right, zone)
 	if err != nil {
 		return false, err
 	}
 	if differInKind(left, right) {
-		return false, fmt.Errorf("%s %s and %s %s cannot be compared with %s; give both sides the same type",
-			kindOf(left), Show(left), kindOf(right), Show(right), op.operator)
+		return false, i18n.Errorf("%s and %s cannot be compared with %s; give both sides the same type",
+			withKind(left), withKind(right), op.operator)
 	}
 	switch op.operator {
 	case "<":

@@ -46,7 +46,8 @@ func (e *Expression) Parts() *Part {
 func (e *Expression) partOf(node ast.Node) (*Part, error) {
 	part := &Part{Source: sourceOf(node)}
 	var err error
-	if part.whole, err = Compile(part.Source, e.variables); err != nil {
+	part.whole, err = Compile(part.Source, e.variables)
+	if err != nil {
 		return nil, err
 	}
 	joined, isBinary := node.(*ast.BinaryNode)
@@ -56,10 +57,12 @@ func (e *Expression) partOf(node ast.Node) (*Part, error) {
 		return part, nil
 	}
 	part.isAnd = joined.Operator == "&&" || joined.Operator == "and"
-	if part.left, err = e.partOf(joined.Left); err != nil {
+	part.left, err = e.partOf(joined.Left)
+	if err != nil {
 		return nil, err
 	}
-	if part.right, err = e.partOf(joined.Right); err != nil {
+	part.right, err = e.partOf(joined.Right)
+	if err != nil {
 		return nil, err
 	}
 	return part, nil
@@ -70,6 +73,7 @@ func sourceOf(node ast.Node) string {
 	if negation, ok := node.(*ast.UnaryNode); ok && negation.Operator == "not" {
 		if inner, ok := negation.Node.(*ast.BinaryNode); ok && inner.Operator == "in" {
 			if _, isField := inner.Left.(*ast.MemberNode); isField {
+				// English only: these are operators of the language.
 				return strings.Replace(inner.String(), inner.Left.String()+" in ", inner.Left.String()+" not in ", 1)
 			}
 		}

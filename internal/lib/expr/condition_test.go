@@ -18,15 +18,17 @@ func partsOf(t *testing.T, source string) *Part {
 func TestTheFalseClauses(t *testing.T) {
 	for source, want := range map[string]string{
 		`item.n == 1`: "",
-		`item.n == 1 && item.word == 'closed' && item.half > 0`:   `item.word == "closed" | item.word="open"`,
-		`item.n > 1 and item.yes and item.half > item.n + 1`:      `item.n > 1 | item.n=1; item.half > item.n + 1 | item.half=0.5 | item.n + 1=2`,
-		`item.yes && (item.n == 2 || !item.yes)`:                  `item.n == 2 | item.n=1; !item.yes | item.yes=true`,
-		`(item.n == 2 || item.yes) && item.n == 3`:                `item.n == 3 | item.n=1`,
-		`item.none != nil && item.none > 1`:                       `item.none != nil | item.none=null`,
-		`item.word not in ["open", "new"]`:                        `item.word not in ["open", "new"] | item.word="open"`,
-		`any(item.list, # > 1)`:                                   `any(item.list, # > 1) | item.list=[1]`,
-		`let n = item.n; n > 1 && n < 5`:                          `let n = item.n; n > 1 && n < 5 | item.n=1`,
-		`item.at - duration("1h") > date("2027-03-02T00:00:00Z")`: `item.at - duration("1h") > date("2027-03-02T00:00:00Z") | item.at - duration("1h")="2027-03-01T08:00:00.000Z"`,
+		`item.n == 1 && item.word == 'closed' && item.half > 0`: `item.word == "closed" | item.word="open"`,
+		`item.n > 1 and item.yes and item.half > item.n + 1`: `item.n > 1 | item.n=1; ` +
+			`item.half > item.n + 1 | item.half=0.5 | item.n + 1=2`,
+		`item.yes && (item.n == 2 || !item.yes)`:   `item.n == 2 | item.n=1; !item.yes | item.yes=true`,
+		`(item.n == 2 || item.yes) && item.n == 3`: `item.n == 3 | item.n=1`,
+		`item.none != nil && item.none > 1`:        `item.none != nil | item.none=null`,
+		`item.word not in ["open", "new"]`:         `item.word not in ["open", "new"] | item.word="open"`,
+		`any(item.list, # > 1)`:                    `any(item.list, # > 1) | item.list=[1]`,
+		`let n = item.n; n > 1 && n < 5`:           `let n = item.n; n > 1 && n < 5 | item.n=1`,
+		`item.at - duration("1h") > date("2027-03-02T00:00:00Z")`: `item.at - duration("1h") > date("2027-03-02T00:00:00Z") | ` +
+			`item.at - duration("1h")="2027-03-01T08:00:00.000Z"`,
 	} {
 		var got []string
 		for _, clause := range partsOf(t, source).False(conditionVars("item")) {

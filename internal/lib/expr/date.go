@@ -2,16 +2,16 @@ package expr
 
 import (
 	"cmp"
-	"errors"
 	"strconv"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/timeparse"
 )
 
 const day = 24 * time.Hour
 
-var errDateHasNoZone = errors.New("a date beside a time needs a zone; give the scan a zone, such as Asia/Shanghai")
+var errDateHasNoZone = i18n.Errorf("a date beside a time needs a zone; give the scan a zone, such as Asia/Shanghai")
 
 // Date is a day of the calendar. It is written 2027-03-01 everywhere, and its zone matters only beside a time.
 type Date struct {

@@ -102,7 +102,9 @@ func TestADateNeedsAZoneOnlyBesideATime(t *testing.T) {
 	if got, err := valueOn(`item.later - duration("3d") == item.due`, vars); got != "true" || err != nil {
 		t.Errorf("got %s, %v", got, err)
 	}
-	for _, source := range []string{`item.due < now`, `now - item.due`, `item.paid_at == item.due`, `item.text > now`, `item.due + duration("9h")`} {
+	for _, source := range []string{
+		`item.due < now`, `now - item.due`, `item.paid_at == item.due`, `item.text > now`, `item.due + duration("9h")`,
+	} {
 		if _, err := valueOn(source, vars); err == nil || !strings.Contains(err.Error(), "give the scan a zone") {
 			t.Errorf("%s: got %v", source, err)
 		}

@@ -1,8 +1,6 @@
 package expr
 
 import (
-	"cmp"
-	"fmt"
 	"regexp"
 	"strings"
 
@@ -28,7 +26,11 @@ func CheckLiteral(text string, instead i18n.Phrase) error {
 	if !placeholder.MatchString(text) {
 		return nil
 	}
-	return fmt.Errorf("is not a template; %s, or write %s for braces that are text", cmp.Or(instead, "give the value itself"), EscapedBraces)
+	remedy := i18n.Say("give the value itself")
+	if instead != "" {
+		remedy = i18n.Say(instead)
+	}
+	return i18n.Errorf("is not a template; %s, or write %s for braces that are text", remedy, EscapedBraces)
 }
 
 // Quote is Escape for a text that is no template. It changes only what would be misread.

@@ -5,7 +5,6 @@ package expr
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"strings"
 
@@ -14,6 +13,8 @@ import (
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/types"
 	"github.com/expr-lang/expr/vm"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 const (
@@ -36,7 +37,7 @@ type Expression struct {
 // Compile checks an expression that may use the named variables.
 func Compile(source string, variables []string) (*Expression, error) {
 	if len(source) > maxSourceBytes {
-		return nil, fmt.Errorf("the expression is longer than %d bytes; shorten it", maxSourceBytes)
+		return nil, i18n.Errorf("the expression is longer than %d bytes; shorten it", maxSourceBytes)
 	}
 	hook := types.TypeOf(func(any) any { return nil })
 	env := types.Map{stepName: hook, madeName: hook}
@@ -47,7 +48,8 @@ func Compile(source string, variables []string) (*Expression, error) {
 	rewriter := operatorsFor(variables)
 	options := append(functions(), operatorFunctions()...)
 	options = append(options, lang.Env(env), lang.MaxNodes(maxNodes))
-	options = append(options, lang.Patch(&used), lang.Patch(&chains{}), lang.Patch(metering{}), lang.Patch(durations{}), lang.Patch(rewriter))
+	options = append(options, lang.Patch(&used), lang.Patch(&chains{}), lang.Patch(metering{}))
+	options = append(options, lang.Patch(durations{}), lang.Patch(rewriter))
 	var callable conf.FunctionsTable
 	options = append(options, func(config *conf.Config) { callable = config.Functions })
 	program, err := lang.Compile(source, options...)
@@ -55,7 +57,7 @@ func Compile(source string, variables []string) (*Expression, error) {
 		err = used.checkNames(variables, callable)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s; an expression here can use %s", brief(err), strings.Join(variables, ", "))
+		return nil, i18n.Errorf("%s; %s", brief(err), i18n.Say("an expression here can use %s", strings.Join(variables, ", ")))
 	}
 	return &Expression{program: program, spelled: used, variables: variables, takesFlags: rewriter.takesFlags}, nil
 }
@@ -83,7 +85,7 @@ func (s *Scope) Value(e *Expression) (any, error) {
 	s.meter = meter{room: maxMadeBytes}
 	value, err := s.machine.Run(e.program, s.env)
 	if err != nil {
-		return nil, errors.New(brief(err))
+		return nil, brief(err).Err()
 	}
 	return value, nil
 }
@@ -96,7 +98,7 @@ func (s *Scope) Holds(e *Expression) (bool, error) {
 	}
 	holds, isBool := value.(bool)
 	if err == nil && !isBool {
-		return false, errors.New("the condition is neither true nor false; compare the value with something")
+		return false, i18n.Errorf("the condition is neither true nor false; compare the value with something")
 	}
 	return holds, err
 }
@@ -108,9 +110,21 @@ func (e *Expression) Value(vars Vars) (any, error) { return NewScope(vars).Value
 func (e *Expression) Holds(vars Vars) (bool, error) { return NewScope(vars).Holds(e) }
 
 // brief leaves out the lines that draw an arrow under the source.
-func brief(err error) string {
-	if e, ok := errors.AsType[*file.Error](err); ok {
-		return fmt.Sprintf("%s (at character %d)", e.Message, e.From+1)
+func brief(err error) i18n.Text {
+	located, isLocated := errors.AsType[*file.Error](err)
+	if !isLocated {
+		return i18n.Of(err)
 	}
-	return err.Error()
+	return i18n.Say("%s (%s)", messageOf(located), i18n.Say("at character %d", located.From+1))
+}
+
+// messageOf keeps the text of an error that one of Duly's own functions gave. The language's errors are only words.
+func messageOf(err *file.Error) i18n.Text {
+	if own, isOwn := errors.AsType[i18n.Speaker](err.Prev); isOwn {
+		return own.Text()
+	}
+	if name, isUnknown := strings.CutPrefix(err.Message, "unknown name "); isUnknown {
+		return unknownName(name)
+	}
+	return i18n.Verbatim(err.Message)
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // escapedBrace stands for { as text in a template.
@@ -21,7 +23,7 @@ func CheckForeign(template string, spelling Spelling) error {
 	for _, text := range texts {
 		for _, found := range foreignPlaceholder.FindAllString(text, -1) {
 			if right := spelling.of(found); right != "" {
-				return fmt.Errorf("has %s, which would be sent as it is; write %s for the value, or %s if it is text",
+				return i18n.Errorf("has %s, which would be sent as it is; write %s for the value, or %s if it is text",
 					found, right, escapeForeign(found))
 			}
 		}
@@ -69,7 +71,8 @@ func InRequest(name string) string {
 
 // InSchedule is the Spelling for a schedule's payload. Any name but its variables' is left for the receiver to fill in.
 func InSchedule(name string) string {
-	switch name = strings.TrimPrefix(name, "run."); name {
+	name = strings.TrimPrefix(name, "run.")
+	switch name {
 	case "business_date", "planned_at", "shard", "shards":
 		return "{{ " + name + " }}"
 	}

@@ -1,15 +1,15 @@
 package expr
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"reflect"
 	"strings"
 	"time"
 
 	lang "github.com/expr-lang/expr"
+	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/timeparse"
 )
 
@@ -45,7 +45,8 @@ func date(args ...any) (any, error) {
 	var zone *time.Location
 	if len(args) > 1 {
 		var err error
-		if zone, err = timeparse.Zone(fmt.Sprint(args[1])); err != nil {
+		zone, err = timeparse.Zone(fmt.Sprint(args[1]))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -55,14 +56,15 @@ func date(args ...any) (any, error) {
 // fromJSON keeps the digits of long numbers; the language's own rounds them.
 func fromJSON(args ...any) (any, error) {
 	data := []byte(args[0].(string))
-	if !json.Valid(data) {
-		return nil, errors.New("fromJSON was given text that is not JSON")
+	if !jsontext.Value(data).IsValid(lenient) {
+		return nil, i18n.Errorf("fromJSON was given text that is not JSON")
 	}
 	return ReadJSON(data)
 }
 
 func repeat(args ...any) (any, error) {
-	text, times := args[0].(string), args[1].(int)
+	text := args[0].(string)
+	times := args[1].(int)
 	if tooMany(times, text) {
 		return nil, errMemory
 	}
@@ -70,7 +72,9 @@ func repeat(args ...any) (any, error) {
 }
 
 func replace(args ...any) (any, error) {
-	text, old, with := args[0].(string), args[1].(string), args[2].(string)
+	text := args[0].(string)
+	old := args[1].(string)
+	with := args[2].(string)
 	times := strings.Count(text, old)
 	if len(args) > 3 && args[3].(int) >= 0 {
 		times = min(times, args[3].(int))
@@ -82,12 +86,13 @@ func replace(args ...any) (any, error) {
 }
 
 func join(args ...any) (any, error) {
-	list, separator := reflect.ValueOf(args[0]), ""
+	list := reflect.ValueOf(args[0])
+	separator := ""
 	if len(args) > 1 {
 		separator = args[1].(string)
 	}
 	if list.Kind() != reflect.Slice {
-		return nil, errors.New("join takes a list")
+		return nil, i18n.Errorf("join takes a list")
 	}
 	if tooMany(list.Len(), separator) {
 		return nil, errMemory

@@ -11,22 +11,37 @@ import (
 
 	"github.com/expr-lang/expr/ast"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/plain"
 )
 
 // kind is a sort of value. Values of two kinds are never equal.
-type kind string
+type kind int
 
 const (
-	kindText     kind = "the text"
-	kindNumber   kind = "the number"
-	kindBoolean  kind = "the boolean"
-	kindTime     kind = "the time"
-	kindDate     kind = "the date"
-	kindDuration kind = "the duration"
-	kindList     kind = "the list"
-	kindObject   kind = "the object"
+	kindText kind = iota
+	kindNumber
+	kindBoolean
+	kindTime
+	kindDate
+	kindDuration
+	kindList
+	kindObject
 )
+
+var kindPhrases = [...]i18n.Phrase{
+	kindText:     "kind|the text %s",
+	kindNumber:   "kind|the number %s",
+	kindBoolean:  "kind|the boolean %s",
+	kindTime:     "kind|the time %s",
+	kindDate:     "kind|the date %s",
+	kindDuration: "kind|the duration %s",
+	kindList:     "kind|the list %s",
+	kindObject:   "kind|the object %s",
+}
+
+// withKind shows a value that is not nil after its kind, as in: the number 3.
+func withKind(value any) i18n.Text { return i18n.Say(kindPhrases[kindOf(value)], Show(value)) }
 
 // kindOf takes a value that is not nil.
 func kindOf(value any) kind {
@@ -90,16 +105,16 @@ func (op operation) mismatch(left, right any, others []any) error {
 	if hasTwins(others, left) || hasTwins(others, right) {
 		return nil
 	}
-	remedy := "compare it with a value of its own type"
+	remedy := i18n.Say("compare it with a value of its own type")
 	switch kinds := []kind{kindOf(left), kindOf(right)}; {
 	case slices.Contains(kinds, kindText) && slices.Contains(kinds, kindNumber):
-		remedy = "add or remove the quotes, or convert one side with string() or int()"
+		remedy = i18n.Say("add or remove the quotes, or convert one side with string() or int()")
 	case slices.Contains(kinds, kindList):
-		remedy = "to look for a value in a list, write VALUE in LIST"
+		remedy = i18n.Say("to look for a value in a list, write VALUE in LIST")
 	case slices.Contains(kinds, kindText) && (slices.Contains(kinds, kindTime) || slices.Contains(kinds, kindDate)):
-		remedy = `write a date as "2027-03-01" and a time as "2027-03-01 09:00", and test for none with nil`
+		remedy = i18n.Say(`write a date as "2027-03-01" and a time as "2027-03-01 09:00", and test for none with nil`)
 	}
-	return fmt.Errorf("%s %s and %s %s can never be equal; %s", kindOf(left), Show(left), kindOf(right), Show(right), remedy)
+	return i18n.Errorf("%s and %s can never be equal; %s", withKind(left), withKind(right), remedy)
 }
 
 // hasTwins reports whether a list has a value both with quotes and without.
@@ -159,7 +174,8 @@ func alikeNumbers(left, right any) (any, any) {
 	if (leftIsWhole && rightIsWhole) || (fitsFloat(left) && fitsFloat(right)) {
 		return left, right
 	}
-	exactLeft, exactRight := exactly(left), exactly(right)
+	exactLeft := exactly(left)
+	exactRight := exactly(right)
 	if exactLeft == nil || exactRight == nil {
 		return left, right
 	}

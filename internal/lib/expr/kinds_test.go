@@ -8,8 +8,10 @@ import (
 )
 
 func conditionVars(variable string) Vars {
-	fields, _ := FromJSON([]byte(`{"text": "1", "word": "open", "n": 1, "half": 0.5, "list": [1], "object": {"a": 1}, "none": null, "yes": true,
-		"huge": 123456789012345678901234567890, "huger": 123456789012345678901234567891, "long": 0.50000000000000000000, "odd": 9007199254740993,
+	fields, _ := FromJSON([]byte(`{"text": "1", "word": "open", "n": 1, "half": 0.5, "list": [1],
+		"object": {"a": 1}, "none": null, "yes": true,
+		"huge": 123456789012345678901234567890, "huger": 123456789012345678901234567891,
+		"long": 0.50000000000000000000, "odd": 9007199254740993,
 		"vast": 1e999999999}`)).(map[string]any)
 	at := time.Date(2027, 3, 1, 9, 0, 0, 0, time.UTC)
 	fields["at"], fields["day"] = at, DateOf(at, time.UTC)

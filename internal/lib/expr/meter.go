@@ -1,12 +1,13 @@
 package expr
 
 import (
-	"errors"
 	"reflect"
 	"slices"
 	"time"
 
 	"github.com/expr-lang/expr/ast"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 const (
@@ -23,8 +24,8 @@ const (
 )
 
 var (
-	errLoops  = errors.New("the expression loops too much; simplify it")
-	errMemory = errors.New("the expression makes too much data; simplify it")
+	errLoops  = i18n.Errorf("the expression loops too much; simplify it")
+	errMemory = i18n.Errorf("the expression makes too much data; simplify it")
 )
 
 // metering rewrites an expression so that each turn of a loop, and each value that it makes, passes through a meter.
@@ -78,14 +79,16 @@ func (m *meter) step(value any) any {
 	if m.steps == 0 {
 		m.started = time.Now()
 	}
-	if m.steps++; m.steps > maxSteps || time.Since(m.started) > maxRunTime {
+	m.steps++
+	if m.steps > maxSteps || time.Since(m.started) > maxRunTime {
 		panic(errLoops)
 	}
 	return value
 }
 
 func (m *meter) made(value any) any {
-	if m.weigh(reflect.ValueOf(value)); m.room < 0 {
+	m.weigh(reflect.ValueOf(value))
+	if m.room < 0 {
 		panic(errMemory)
 	}
 	return value

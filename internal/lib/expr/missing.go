@@ -1,9 +1,6 @@
 package expr
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -38,26 +35,27 @@ func (e *Expression) evaluate(vars Vars, strict, inPath bool) (any, error) {
 	case value != nil:
 		return value, nil
 	case err != nil && !fieldPath.MatchString(source):
-		return nil, fmt.Errorf("{{ %s }} failed: %w", source, err)
+		return nil, i18n.Errorf("{{ %s }} failed: %w", source, err)
 	}
 	return nil, missing(source, vars, inPath)
 }
 
 func missing(source string, vars Vars, inPath bool) error {
-	message := fmt.Sprintf(`{{ %s }} is missing; correct it, or write {{ %s ?? "" }} if it is optional`, source, withoutFault(source))
+	fault := i18n.Say(`{{ %s }} is missing; correct it, or write {{ %s ?? "" }} if it is optional`, source, withoutFault(source))
 	if inPath {
-		message = fmt.Sprintf("{{ %s }} is missing, and a path needs a value there", source)
+		fault = i18n.Say("{{ %s }} is missing, and a path needs a value there", source)
 	}
+	var hint i18n.Text
 	variable, field, _ := strings.Cut(strings.ReplaceAll(source, "?.", "."), ".")
 	switch variable {
 	case "run":
-		message += ". Only a task that a schedule made has a run"
+		hint = i18n.Say("Only a task that a schedule made has a run")
 	case "labels":
-		message += ". The task's labels are: " + FieldsNear(vars["labels"], field).TODO()
+		hint = i18n.Say("The task's labels are: %s", FieldsNear(vars["labels"], field))
 	default:
-		message += ". The payload has: " + FieldsNear(vars["payload"], field).TODO()
+		hint = i18n.Say("The payload has: %s", FieldsNear(vars["payload"], field))
 	}
-	return errors.New(message)
+	return i18n.Errorf("%s. %s", fault, hint)
 }
 
 // withoutFault spells an expression so that ?? can follow it, even if an object on the way to its field is missing.
@@ -76,7 +74,8 @@ func withoutFault(source string) string {
 func Lookup(value any, name string) (_ any, found bool) {
 	for part := range strings.SplitSeq(name, ".") {
 		object, _ := value.(map[string]any)
-		if value, found = object[part]; !found {
+		value, found = object[part]
+		if !found {
 			return nil, false
 		}
 	}
@@ -102,7 +101,7 @@ func FieldsNear(value any, name string) i18n.Text {
 		}
 	}
 	if len(names) > maxFieldsNamed {
-		names = append(names[:maxFieldsNamed], "more")
+		return i18n.Say("fields|%s, more", strings.Join(names[:maxFieldsNamed], ", "))
 	}
-	return i18n.TODO(cmp.Or(strings.Join(names, ", "), "none"))
+	return i18n.Verbatim(strings.Join(names, ", ")).Or(i18n.Say("fields|none"))
 }

@@ -95,8 +95,14 @@ func (o operators) visitBinary(node *ast.Node, n *ast.BinaryNode) {
 	if isKnown(n.Left) && isKnown(n.Right) && n.Operator != "in" {
 		return
 	}
-	op := operation{operator: n.Operator, leftIsClock: readsClock(n.Left), rightIsClock: readsClock(n.Right), takesFlags: o.takesFlags}
-	op.strict, op.literals = o.strict, o.literals.note(n)
+	op := operation{
+		operator:     n.Operator,
+		leftIsClock:  readsClock(n.Left),
+		rightIsClock: readsClock(n.Right),
+		takesFlags:   o.takesFlags,
+		strict:       o.strict,
+		literals:     o.literals.note(n),
+	}
 	replaceWithCall(node, function, &ast.ConstantNode{Value: op}, n.Left, n.Right, o.today())
 }
 

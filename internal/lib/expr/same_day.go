@@ -62,7 +62,8 @@ func isDay(node ast.Node, days []string) bool {
 			return false
 		}
 		name := method.Property.String()
-		return name == `"AddDate"` || name == `"String"` || (name == `"Format"` && len(node.Arguments) == 1 && isDayLayout(node.Arguments[0]))
+		formatsDay := name == `"Format"` && len(node.Arguments) == 1 && isDayLayout(node.Arguments[0])
+		return name == `"AddDate"` || name == `"String"` || formatsDay
 	}
 	return false
 }

@@ -2,15 +2,14 @@ package expr
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -24,13 +23,13 @@ type Template struct {
 func CompileTemplate(source string, variables []string) (*Template, error) {
 	texts, sources, closed := cutTemplate(source)
 	if !closed {
-		return nil, errors.New("a {{ is never closed; add }}, or write " + EscapedBraces + " for braces that are text")
+		return nil, i18n.Errorf("a {{ is never closed; add }}, or write %s for braces that are text", EscapedBraces)
 	}
 	t := Template{texts: texts}
 	for _, source := range sources {
 		expression, err := Compile(source, variables)
 		if err != nil {
-			return nil, fmt.Errorf("%w; write %s for braces that are text", err, EscapedBraces)
+			return nil, i18n.Errorf("%s; %s", err, i18n.Say("write %s for braces that are text", EscapedBraces))
 		}
 		t.expressions = append(t.expressions, expression)
 	}
@@ -56,7 +55,8 @@ func cutTemplate(template string) (texts, sources []string, closed bool) {
 			literal.WriteString(strings.Trim(strings.TrimSpace(source), `'"`))
 			continue
 		}
-		texts, sources = append(texts, literal.String()), append(sources, source)
+		texts = append(texts, literal.String())
+		sources = append(sources, source)
 		literal.Reset()
 	}
 }
@@ -108,14 +108,13 @@ func (t *Template) text(vars Vars, strict bool, reword func(*Expression, string)
 		if err != nil {
 			return "", err
 		}
-		var unquoted string
-		if json.Unmarshal(value, &unquoted) == nil {
-			value = []byte(unquoted)
-		}
+		value = unquoted(value)
 		if reword != nil {
 			value = []byte(reword(expression, string(value)))
 		}
-		if text = append(append(text, value...), t.texts[i+1]...); len(text) > wire.MaxPayloadBytes {
+		text = append(text, value...)
+		text = append(text, t.texts[i+1]...)
+		if len(text) > wire.MaxPayloadBytes {
 			return "", errTooLarge
 		}
 	}
@@ -194,7 +193,9 @@ func (d *Document) JSON(vars Vars) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if out = append(append(out, value...), d.literals[i+1]...); len(out) > wire.MaxPayloadBytes {
+		out = append(out, value...)
+		out = append(out, d.literals[i+1]...)
+		if len(out) > wire.MaxPayloadBytes {
 			return nil, errTooLarge
 		}
 	}

@@ -1,15 +1,14 @@
 package expr
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -43,8 +42,8 @@ func (t *Template) url(vars Vars, strict bool) (string, error) {
 			return "", err
 		}
 		if strict && inPath {
-			if err := checkPathValue(encoded); err != nil {
-				return "", fmt.Errorf("{{ %s }} %w", expression.source(), err)
+			if err := expression.checkPathValue(encoded); err != nil {
+				return "", err
 			}
 		}
 		address += encoded + after
@@ -55,7 +54,7 @@ func (t *Template) url(vars Vars, strict bool) (string, error) {
 	// Servers resolve these even when their dots are encoded.
 	path, _, _ := strings.Cut(address, "?")
 	if segments := strings.Split(path, "/"); slices.Contains(segments, ".") || slices.Contains(segments, "..") {
-		return "", errors.New(`a part of the path would be "." or "..", which names another path; put the value in the query`)
+		return "", i18n.Errorf(`a part of the path would be "." or "..", which names another path; put the value in the query`)
 	}
 	return strings.TrimRight(address, "?&"), nil
 }
@@ -63,12 +62,12 @@ func (t *Template) url(vars Vars, strict bool) (string, error) {
 // dotSegment also matches within a value, since some proxies decode slashes before they resolve dots.
 var dotSegment = regexp.MustCompile(`(^|%2F|%5C)\.\.?($|%2F|%5C)`)
 
-func checkPathValue(encoded string) error {
+func (e *Expression) checkPathValue(encoded string) error {
 	switch {
 	case encoded == "":
-		return errors.New("is empty, and a path needs a value there")
+		return i18n.Errorf("{{ %s }} is empty, and a path needs a value there", e.source())
 	case dotSegment.MatchString(encoded):
-		return errors.New(`gives "." or "..", which names another path; put the value in the query`)
+		return i18n.Errorf(`{{ %s }} gives "." or "..", which names another path; put the value in the query`, e.source())
 	}
 	return nil
 }
@@ -86,9 +85,7 @@ func percentEncode(value any) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if json.Unmarshal(data, &text) != nil {
-			text = string(data)
-		}
+		text = string(unquoted(data))
 	}
 	return strings.ReplaceAll(url.QueryEscape(text), "+", "%20"), nil
 }
@@ -100,7 +97,7 @@ func urlEncode(args ...any) (any, error) { return percentEncode(args[0]) }
 func withQuery(args ...any) (any, error) {
 	address, isText := args[0].(string)
 	if !isText {
-		return nil, errors.New("withQuery takes a URL, a parameter's name and its value")
+		return nil, i18n.Errorf("withQuery takes a URL, a parameter's name and its value")
 	}
 	if args[2] == nil || args[2] == "" {
 		return nil, nil

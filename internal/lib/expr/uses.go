@@ -1,11 +1,12 @@
 package expr
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/conf"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // spelled gathers what an expression spells out.
@@ -34,11 +35,13 @@ func (n *spelled) Visit(node *ast.Node) {
 func (n *spelled) checkNames(variables []string, callable conf.FunctionsTable) error {
 	for _, name := range n.identifiers {
 		if name != "$env" && callable[name] == nil && !slices.Contains(variables, name) && !slices.Contains(n.declared, name) {
-			return fmt.Errorf("unknown name %s", name)
+			return unknownName(name).Err()
 		}
 	}
 	return nil
 }
+
+func unknownName(name string) i18n.Text { return i18n.Say("unknown name %s", name) }
 
 // Strings lists the expression's string literals and the members that it names. A nil expression has none.
 func (e *Expression) Strings() []string {
@@ -50,7 +53,9 @@ func (e *Expression) Strings() []string {
 
 // Uses reports whether the expression, which may be nil, reads any of the variables.
 func (e *Expression) Uses(variables ...string) bool {
-	return e != nil && slices.ContainsFunc(e.identifiers, func(name string) bool { return name == "$env" || slices.Contains(variables, name) })
+	return e != nil && slices.ContainsFunc(e.identifiers, func(name string) bool {
+		return name == "$env" || slices.Contains(variables, name)
+	})
 }
 
 // Uses reports whether the template, which may be nil, reads any of the variables.

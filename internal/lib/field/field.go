@@ -3,8 +3,6 @@ package field
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -50,7 +48,7 @@ func (r *Reader) Add(err error) { r.faults.Add(err) }
 // OneOf is the fault, if any, of a value that may be left out.
 func OneOf[S ~string](value S, choices ...S) error {
 	if value != "" && !slices.Contains(choices, value) {
-		return errors.New("must be " + problem.Choices(choices).TODO())
+		return i18n.Errorf("must be %s", problem.Choices(choices))
 	}
 	return nil
 }
@@ -73,7 +71,7 @@ func (r *Reader) Duration(field string, text wire.Duration, least time.Duration)
 	}
 	d, err := timeparse.Duration(text)
 	if err == nil && d < least {
-		err = fmt.Errorf("must be at least %s", wire.DurationOf(least))
+		err = i18n.Errorf("must be at least %s", wire.DurationOf(least))
 	}
 	r.Check(field, err)
 	return d
@@ -130,7 +128,8 @@ func (r *Reader) Document(field string, source []byte, variables []string) *expr
 func Window(fromText, toText wire.Instant, zoneName string, zone *time.Location) (from, to int64, err error) {
 	var r Reader
 	if zoneName != "" {
-		if zone = r.Zone("zone", zoneName); zone == nil {
+		zone = r.Zone("zone", zoneName)
+		if zone == nil {
 			return 0, 0, r.Err()
 		}
 	}
@@ -142,7 +141,9 @@ func Window(fromText, toText wire.Instant, zoneName string, zone *time.Location)
 		r.Check(field, err)
 		return instant.UnixMilli()
 	}
-	if from, to = read("from", fromText, math.MinInt64), read("to", toText, math.MaxInt64); r.Err() == nil && to < from {
+	from = read("from", fromText, math.MinInt64)
+	to = read("to", toText, math.MaxInt64)
+	if r.Err() == nil && to < from {
 		r.Fail("to", "is before from; swap them")
 	}
 	return from, to, r.Err()

@@ -41,7 +41,8 @@ func Parse(text string) (ring Ring, _ error) {
 	for i, part := range parts {
 		raw, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(part, "="))
 		if err != nil || len(raw) != keyBytes {
-			return nil, fmt.Errorf("key %d of %d is not %d bytes in base64; copy it again whole, or make one with: duly key new", i+1, len(parts), keyBytes)
+			return nil, fmt.Errorf("key %d of %d is not %d bytes in base64; copy it again whole, or make one with: duly key new",
+				i+1, len(parts), keyBytes)
 		}
 		block, _ := aes.NewCipher(raw)                 // the size is right
 		aead, _ := cipher.NewGCMWithRandomNonce(block) // the block is AES

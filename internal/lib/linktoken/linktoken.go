@@ -50,7 +50,8 @@ func readNumbers(data []byte) (n Numbers, size int, ok bool) {
 		if read <= 0 {
 			return n, 0, false
 		}
-		n[i], size = int64(number), size+read
+		n[i] = int64(number)
+		size += read
 	}
 	return n, size + SignatureBytes, true
 }

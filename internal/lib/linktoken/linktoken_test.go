@@ -11,7 +11,9 @@ func TestTokensAreFoundAndHidden(t *testing.T) {
 		if sealed, ok := Read(Seal(token)); !ok || sealed != n || Seal(token) == token || len(Seal(token)) != len(token) {
 			t.Errorf("%s is sealed as %s", token, Seal(token))
 		}
-		for _, form := range []string{"@", "see https://d.example/r/@.", `"https:\/\/d.example\/r\/@"`, "u=d.example%2Fr%2F@&x", "/r/@and_more", "@ @"} {
+		for _, form := range []string{
+			"@", "see https://d.example/r/@.", `"https:\/\/d.example\/r\/@"`, "u=d.example%2Fr%2F@&x", "/r/@and_more", "@ @",
+		} {
 			text := strings.ReplaceAll(form, "@", token)
 			if got := Replace(text, func(string, Numbers) string { return "@" }); got != form {
 				t.Errorf("%s becomes %s", text, got)

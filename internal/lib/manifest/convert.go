@@ -35,7 +35,8 @@ func (c *converter) document(root *yaml.Node) (document, error) {
 		return document{}, errorAt(root.Line, "a comment starts with #, not //")
 	}
 	if root.Kind != yaml.MappingNode {
-		return document{}, errorAt(root.Line, "a definition must be a mapping with a kind and a name; put a line of --- between definitions")
+		return document{}, errorAt(root.Line, "a definition must be a mapping with a kind and a name; "+
+			"put a line of --- between definitions")
 	}
 	c.out.Reset()
 	c.lines = []lineMark{{0, root.Line}}
@@ -189,7 +190,8 @@ func (c *converter) ownMembers(n *yaml.Node, depth int) ([]member, map[string]in
 			return nil, nil, errorAt(line, "a key must be text; put a value that starts with {{ in quotes")
 		}
 		if first, taken := lines[key.Value]; taken {
-			return nil, nil, errorAt(line, "the key %s is already on line %d; remove one, or put a line of --- between definitions", problem.Quote(key.Value), first)
+			return nil, nil, errorAt(line, "the key %s is already on line %d; remove one, or put a line of --- between definitions",
+				problem.Quote(key.Value), first)
 		}
 		lines[key.Value] = line
 		own = append(own, member{key, n.Content[i+1]})

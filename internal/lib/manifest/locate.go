@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,38 +9,40 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
-	"github.com/duly-scheduler/duly/wire"
 )
 
 // located reads as places in files, and still unwraps to the server's problem.
 type located struct {
-	lines []string
+	text  i18n.Text
 	cause error
 }
 
-func (e *located) Error() string { return strings.Join(e.lines, "\n") }
-func (e *located) Unwrap() error { return e.cause }
+func (e *located) Text() i18n.Text { return e.text }
+func (e *located) Error() string   { return e.text.String() }
+func (e *located) Unwrap() error   { return e.cause }
 
 // Locate rewrites a problem with the fields of Documents as one line for each fault: "file:line: field: message".
 // A field that is not in the file gets the line of its nearest parent. Other errors pass unchanged.
 func (s *Set) Locate(err error) error {
-	p, ok := errors.AsType[*wire.Problem](err)
-	if !ok || len(p.Errors) == 0 {
+	p, isProblem := problem.As(err)
+	if !isProblem || len(p.Faults) == 0 {
 		return err
 	}
-	lines := make([]string, len(p.Errors))
-	for i, fault := range p.Errors {
+	lines := make([]i18n.Text, len(p.Faults))
+	for i, fault := range p.Faults {
 		place, field := s.place(fault.Field)
+		message := fault.Text
 		if field != "" {
-			place += field + ": "
+			message = i18n.Say("%s: %s", field, message)
 		}
-		lines[i] = place + fault.Message
+		lines[i] = i18n.Say("%s%s", place, message)
 	}
-	if p.MoreErrors > 0 {
-		lines = append(lines, problem.AndMore(p.MoreErrors).TODO())
+	if p.More > 0 {
+		lines = append(lines, problem.AndMore(p.More))
 	}
-	return &located{lines: lines, cause: err}
+	return &located{text: i18n.Join("%s\n%s", lines...), cause: err}
 }
 
 // place splits a path such as documents[2].retry.attempts into "file:line: " and the path within the document.
@@ -87,7 +88,8 @@ func (p part) follow(path string) (found part, rest string, ok bool) {
 	index, afterIndex, isIndex := cutIndex(path)
 	in := jsontext.NewDecoder(bytes.NewBuffer(p.value))
 	opening, _ := in.ReadToken() // the converter writes valid JSON
-	isList, isObject := opening.Kind() == '[', opening.Kind() == '{'
+	isList := opening.Kind() == '['
+	isObject := opening.Kind() == '{'
 	for i := 0; (isList && isIndex && in.PeekKind() != ']') || (isObject && in.PeekKind() != '}'); i++ {
 		key, inner := p.readMember(in, isObject)
 		if isList && i == index {
@@ -107,7 +109,8 @@ func (p part) readMember(in *jsontext.Decoder, isObject bool) (key string, inner
 	if isObject {
 		quoted, _ := in.ReadValue()
 		name, _ := jsontext.AppendUnquote(nil, quoted)
-		key, keyBytes = string(name), len(quoted)+len(":")
+		key = string(name)
+		keyBytes = len(quoted) + len(":")
 	}
 	value, _ := in.ReadValue()
 	end := int(in.InputOffset())

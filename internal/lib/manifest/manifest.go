@@ -5,7 +5,6 @@ package manifest
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -15,6 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -112,7 +112,8 @@ func (s *Set) Modified() []time.Time {
 
 func (s *Set) unlessEmpty(name string) (*Set, error) {
 	if len(s.documents) == 0 {
-		return nil, fmt.Errorf("%s: holds no definitions; write each as YAML or JSON with a kind and a name, in a .yaml, .yml or .json file", name)
+		return nil, i18n.Errorf("%s: holds no definitions; "+
+			"write each as YAML or JSON with a kind and a name, in a .yaml, .yml or .json file", name)
 	}
 	return s, nil
 }
@@ -161,10 +162,11 @@ func (s *Set) addFile(path string) error {
 func (s *Set) add(file string, info os.FileInfo, r io.Reader) error {
 	data, err := io.ReadAll(io.LimitReader(r, int64(maxBytes-s.readBytes+1)))
 	if err != nil {
-		return fmt.Errorf("%s: %w", file, err)
+		return i18n.Errorf("%s: %w", file, err)
 	}
-	if s.readBytes += len(data); s.readBytes > maxBytes {
-		return fmt.Errorf("%s: "+tooManyBytes, file, maxBytes>>20)
+	s.readBytes += len(data)
+	if s.readBytes > maxBytes {
+		return i18n.Errorf("%s: %s", file, i18n.Say(tooManyBytes, maxBytes>>20))
 	}
 	c := newConverter(len(data))
 	err = parse(data, s.encoding, func(root *yaml.Node) error {
@@ -178,7 +180,7 @@ func (s *Set) add(file string, info os.FileInfo, r io.Reader) error {
 		return s.checkSize(root.Line)
 	})
 	if err != nil {
-		return fmt.Errorf("%s:%w", file, err)
+		return i18n.Errorf("place|%s:%w", file, err)
 	}
 	return nil
 }
@@ -193,7 +195,7 @@ func (s *Set) checkSize(line int) error {
 	return nil
 }
 
-// errorAt starts an error with its line. The file's name is put before that later.
-func errorAt(line int, format string, args ...any) error {
-	return fmt.Errorf("%d: %s", max(line, 1), fmt.Sprintf(format, args...))
+// errorAt starts an error with its line. The file's name is put before that later, to give "file:line: " in every language.
+func errorAt(line int, phrase i18n.Phrase, args ...any) error {
+	return i18n.Errorf("place|%d: %s", max(line, 1), i18n.Say(phrase, args...))
 }

@@ -38,7 +38,8 @@ var readable = []struct{ name, text, want string }{
 	{"times", "a: 09:00\nb: 2027-03-01\nc: 2027-03-01 09:00:00\nd: 2027-02-30T01:00:00+08:00",
 		`{"a":"09:00","b":"2027-03-01","c":"2027-03-01 09:00:00","d":"2027-02-30T01:00:00+08:00"}`},
 	{"numbers", "a: [9007199254740993, 1.10, -0, 1e400]", `{"a":[9007199254740993,1.10,-0,1e400]}`},
-	{"not numbers", "a: [007, 0x1F, +8613800000000, 1_000, .inf, '1', !!str 2]", `{"a":["007","0x1F","+8613800000000","1_000",".inf","1","2"]}`},
+	{"not numbers", "a: [007, 0x1F, +8613800000000, 1_000, .inf, '1', !!str 2]",
+		`{"a":["007","0x1F","+8613800000000","1_000",".inf","1","2"]}`},
 	{"words", "a: [True, false, ~, no, on, 'true']\nb:\n1: x", `{"a":[true,false,null,"no","on","true"],"b":null,"1":"x"}`},
 	{"blocks", "a: |\n  1\nb: >-\n  <x>\n  & y", `{"a":"1\n","b":"<x> & y"}`},
 	{"aliases", "a: &x {k: 1}\nb: *x", `{"a":{"k":1},"b":{"k":1}}`},
@@ -49,7 +50,8 @@ var readable = []struct{ name, text, want string }{
 	{"UTF-16LE", asUTF16("a: 订单😀\r\n", binary.LittleEndian), `{"a":"订单😀"}`},
 	{"UTF-16BE", asUTF16("a: 订单😀\r\n", binary.BigEndian), `{"a":"订单😀"}`},
 	{"JSON", "\t{\n\t\"a\":\"\\ud83d\\ude00 \\/ \\\\ud83d\\\\ude00\",\"b\":1\n}", `{"a":"😀 / \\ud83d\\ude00","b":1}`},
-	{"deepest", "a: " + strings.Repeat("[", 63) + strings.Repeat("]", 63), `{"a":` + strings.Repeat("[", 63) + strings.Repeat("]", 63) + "}"},
+	{"deepest", "a: " + strings.Repeat("[", 63) + strings.Repeat("]", 63),
+		`{"a":` + strings.Repeat("[", 63) + strings.Repeat("]", 63) + "}"},
 }
 
 func TestRead(t *testing.T) {
@@ -124,14 +126,18 @@ func TestEachDocumentMayHoldTheLargestPayload(t *testing.T) {
 func TestLoadAFolder(t *testing.T) {
 	dir := t.TempDir()
 	for name, text := range map[string]string{
-		"b.yml": "n: 2", "c/d.JSON": `{"n": 3}`, "empty.yaml": "", "README.md": "# not: [yaml", ".hidden.yaml": "n: 9", "..data/a.yaml": "n: 1",
+		"b.yml": "n: 2", "c/d.JSON": `{"n": 3}`, "empty.yaml": "", "README.md": "# not: [yaml",
+		".hidden.yaml": "n: 9", "..data/a.yaml": "n: 1",
 	} {
 		path := filepath.Join(dir, name)
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if err := errors.Join(os.Symlink("..data/a.yaml", filepath.Join(dir, "a.yaml")), os.Symlink("..", filepath.Join(dir, "c", "loop"))); err != nil {
+	if err := errors.Join(
+		os.Symlink("..data/a.yaml", filepath.Join(dir, "a.yaml")),
+		os.Symlink("..", filepath.Join(dir, "c", "loop")),
+	); err != nil {
 		t.Skip("no symbolic links here:", err)
 	}
 	set, err := Load(dir)
@@ -141,7 +147,8 @@ func TestLoadAFolder(t *testing.T) {
 	if got, want := joined(set), `{"n":1} {"n":2} {"n":3}`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	if got, want := set.Locate(problem.Field("documents[2].n", "bad")).Error(), filepath.Join(dir, "c", "d.JSON")+":1: n: bad"; got != want {
+	want := filepath.Join(dir, "c", "d.JSON") + ":1: n: bad"
+	if got := set.Locate(problem.Field("documents[2].n", "bad")).Error(); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if _, err := Load(t.TempDir()); err == nil {

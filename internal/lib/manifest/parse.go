@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,8 +9,11 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/textfile"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -19,13 +21,16 @@ import (
 // maxDocuments also counts the empty ones, which templates leave behind.
 const maxDocuments = 3 * wire.MaxApplyDocuments
 
+// lenient takes repeated names and halves of characters for JSON all the same. Such faults are reported later, with their place.
+var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
 // parse calls each with the root of every document that is not empty. It holds one document at a time.
 func parse(data []byte, encoding string, each func(root *yaml.Node) error) error {
 	text, err := decodeText(data, encoding)
 	if err != nil {
 		return err
 	}
-	if json.Valid(text) {
+	if jsontext.Value(text).IsValid(lenient) {
 		if len(text) > maxDocumentBytes {
 			return documentTooLarge(1)
 		}
@@ -62,8 +67,9 @@ func decodeText(data []byte, encoding string) ([]byte, error) {
 	text, err := textfile.Decode(data, encoding)
 	if invalid, ok := errors.AsType[*textfile.InvalidError](err); ok {
 		return nil, errorAt(invalid.Line, "%s", invalid.Cause())
-	} else if err != nil {
-		return nil, errorAt(1, "%v", err)
+	}
+	if err != nil {
+		return nil, errorAt(1, "%s", err)
 	}
 	number := 0
 	for line := range bytes.Lines(text) {
@@ -87,7 +93,7 @@ func jsonAsYAML(text []byte) []byte {
 	text = bytes.ReplaceAll(text, []byte("\t"), []byte(" "))
 	return jsonOnly.ReplaceAllFunc(text, func(match []byte) []byte {
 		var decoded string
-		if json.Unmarshal(fmt.Appendf(nil, `"%s"`, match), &decoded) != nil {
+		if json.Unmarshal(fmt.Appendf(nil, `"%s"`, match), &decoded, lenient) != nil {
 			return match
 		}
 		var escaped []byte
@@ -109,9 +115,9 @@ func syntaxError(err error, text []byte) error {
 	case fault.Stage == yaml.ResolverStage || fault.Stage == yaml.ConstructorStage || strings.Contains(fault.Message, " tag"):
 		return errorAt(fault.Mark.Line, "this tag is not valid here; put text that starts with ! in quotes")
 	}
-	message := fault.Message
+	message := i18n.Verbatim(fault.Message)
 	if start := fault.ContextMark.Line; fault.ContextMsg != "" && start > 0 && start != fault.Mark.Line {
-		message += fmt.Sprintf(" (%s that starts on line %d)", fault.ContextMsg, start)
+		message = i18n.Say("%s (%s that starts on line %d)", message, fault.ContextMsg, start)
 	}
 	return errorAt(fault.Mark.Line, "not valid YAML: %s; %s", message, remedy(text, fault.Mark.Line))
 }
@@ -122,25 +128,28 @@ var (
 )
 
 // remedy looks, up to the faulty line, for what pasting leaves behind and an editor does not show as wrong.
-func remedy(text []byte, faultyLine int) string {
-	advice, number := "check the indentation and the quotes", 0
+func remedy(text []byte, faultyLine int) i18n.Text {
+	advice := i18n.Say("check the indentation and the quotes")
+	number := 0
 	for line := range strings.Lines(string(text)) {
-		if number++; number > faultyLine {
+		number++
+		if number > faultyLine {
 			break
 		}
-		switch line = strings.TrimLeft(line, " "); {
+		line = strings.TrimLeft(line, " ")
+		switch {
 		case strings.HasPrefix(line, "\t"):
-			advice = fmt.Sprintf("indent line %d with spaces, not tabs", number)
+			advice = i18n.Say("indent line %d with spaces, not tabs", number)
 		case strings.HasPrefix(line, "//"):
-			advice = fmt.Sprintf("start the comment on line %d with #, not //", number)
+			advice = i18n.Say("start the comment on line %d with #, not //", number)
 		case strings.HasPrefix(line, "```") && number == faultyLine:
-			advice = "remove the Markdown fence"
+			advice = i18n.Say("remove the Markdown fence")
 		case strings.HasPrefix(line, "\u00a0") || strings.Contains(line, ":\u00a0"):
-			advice = fmt.Sprintf("replace the no-break space on line %d with a plain one", number)
+			advice = i18n.Say("replace the no-break space on line %d with a plain one", number)
 		case wideColon.MatchString(line):
-			advice = fmt.Sprintf("replace the full-width colon on line %d with a plain one and a space", number)
+			advice = i18n.Say("replace the full-width colon on line %d with a plain one and a space", number)
 		case starValue.MatchString(line) && number == faultyLine:
-			advice = "put text that starts with *, such as a cron expression, in quotes"
+			advice = i18n.Say("put text that starts with *, such as a cron expression, in quotes")
 		}
 	}
 	return advice

@@ -16,6 +16,7 @@ const (
 // marks are the characters of YAML's syntax. No value or comment can follow another without one between them.
 const marks = `,:-?[]{}"'#&*!%|>`
 
+// English only: it stops the YAML library, and parse reports documentTooLarge in its place.
 var errRationSpent = errors.New("the document is too large")
 
 // ration feeds the YAML library a file, and stops when one document has had too much of it.

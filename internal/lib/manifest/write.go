@@ -3,12 +3,15 @@ package manifest
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // maxSimpleKey is the longest key that YAML readers take without a "? " before it.
@@ -25,11 +28,12 @@ var (
 // YAML writes a JSON object as a YAML document that reads back as the same object, less the named top-level fields.
 // Characters that do not print are escaped, so the text is safe to show on a terminal.
 func YAML(document json.RawMessage, without ...string) ([]byte, error) {
-	w := writer{in: json.NewDecoder(bytes.NewReader(document))}
-	w.in.UseNumber()
-	if !json.Valid(document) || w.next() != json.Delim('{') {
-		return nil, errors.New("a definition must be a JSON object")
+	value := jsontext.Value(document)
+	if !value.IsValid(lenient) || value.Kind() != '{' {
+		return nil, i18n.Errorf("a definition must be a JSON object")
 	}
+	w := writer{in: jsontext.NewDecoder(bytes.NewReader(document), lenient)}
+	w.next()
 	w.object("", "", without)
 	if w.out.Len() == 0 {
 		return []byte("{}\n"), nil
@@ -39,20 +43,26 @@ func YAML(document json.RawMessage, without ...string) ([]byte, error) {
 
 // writer copies valid JSON to block-style YAML.
 type writer struct {
-	in  *json.Decoder
+	in  *jsontext.Decoder
 	out bytes.Buffer
 }
 
-func (w *writer) next() json.Token {
-	token, _ := w.in.Token() // the input is known to be valid
+func (w *writer) next() jsontext.Token {
+	token, _ := w.in.ReadToken() // the input is known to be valid
 	return token
+}
+
+// hasMore reports whether the open object or list has another member.
+func (w *writer) hasMore() bool {
+	kind := w.in.PeekKind()
+	return kind != '}' && kind != ']'
 }
 
 // object writes each member on a line that starts with indent, except the first, which comes after lead.
 func (w *writer) object(lead, indent string, without []string) {
-	for w.in.More() {
+	for w.hasMore() {
 		start := w.out.Len()
-		key, _ := w.next().(string)
+		key := w.next().String()
 		if name := inline(key); len(name) > maxSimpleKey {
 			w.out.WriteString(lead + "? " + name + "\n" + indent + ":")
 		} else {
@@ -68,7 +78,7 @@ func (w *writer) object(lead, indent string, without []string) {
 }
 
 func (w *writer) array(lead, indent string) {
-	for ; w.in.More(); lead = indent {
+	for ; w.hasMore(); lead = indent {
 		w.out.WriteString(lead + "-")
 		w.value(" ", indent+"  ")
 	}
@@ -77,22 +87,19 @@ func (w *writer) array(lead, indent string) {
 
 // value writes what follows a colon or a dash, to the end of its last line.
 func (w *writer) value(lead, indent string) {
-	switch token := w.next().(type) {
-	case json.Delim:
-		switch {
-		case !w.in.More():
-			fmt.Fprintf(&w.out, " %v%v\n", token, w.next())
-		case token == '{':
-			w.object(lead, indent, nil)
-		default:
-			w.array(lead, indent)
-		}
-	case string:
-		w.text(token, indent)
-	case nil:
-		w.out.WriteString(" null\n")
+	token := w.next()
+	kind := token.Kind()
+	switch {
+	case (kind == '{' || kind == '[') && !w.hasMore():
+		fmt.Fprintf(&w.out, " %v%v\n", kind, w.next().Kind())
+	case kind == '{':
+		w.object(lead, indent, nil)
+	case kind == '[':
+		w.array(lead, indent)
+	case kind == '"':
+		w.text(token.String(), indent)
 	default:
-		fmt.Fprintf(&w.out, " %v\n", token)
+		w.out.WriteString(" " + token.String() + "\n")
 	}
 }
 

@@ -19,7 +19,8 @@ func IsSameAddress(kind, a, b string) bool {
 	case kind != "phone":
 		return true
 	}
-	a, b = bareNumber(a), bareNumber(b)
+	a = bareNumber(a)
+	b = bareNumber(b)
 	return strings.HasSuffix(a, strings.TrimPrefix(b, "+")) || strings.HasSuffix(b, strings.TrimPrefix(a, "+"))
 }
 

@@ -1,7 +1,6 @@
 package people
 
 import (
-	"errors"
 	"iter"
 	"regexp"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/strictjson"
 	"github.com/duly-scheduler/duly/wire"
@@ -45,7 +45,7 @@ func decode(in *jsontext.Decoder, list *[]wire.Recipient) error {
 		*list = append(*list, wire.Recipient{Name: inline.Name, Contact: &inline.Contact})
 		return err
 	case 't', 'f':
-		return errors.New("must be a contact's name, an address, or an object that describes a person")
+		return i18n.Errorf("must be a contact's name, an address, or an object that describes a person")
 	default:
 		token, err := in.ReadToken()
 		if err == nil && token.Kind() != 'n' {
@@ -61,7 +61,8 @@ func Split(field string, written []wire.Recipient) (list []wire.Recipient, err e
 	for _, one := range written {
 		members := []wire.Recipient{one}
 		if isJSON(one) {
-			if members, err = decodeText(field, one.Name); err != nil {
+			members, err = decodeText(field, one.Name)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -190,7 +191,8 @@ func (d *Directory) ReadData(data []byte) (list []wire.Recipient, err error) {
 	for _, one := range written {
 		members := []wire.Recipient{one}
 		if isJSON(one) && jsontext.Value(one.Name).IsValid() {
-			if members, err = decodeData([]byte(one.Name)); err != nil {
+			members, err = decodeData([]byte(one.Name))
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -205,8 +207,8 @@ func (d *Directory) ReadData(data []byte) (list []wire.Recipient, err error) {
 
 func decodeData(data []byte) (list []wire.Recipient, err error) {
 	if json.Unmarshal(data, &list, Decoding, json.MatchCaseInsensitiveNames(true)) != nil {
-		return nil, problem.Field("", "must give a name, an address, a person as in {name, zone, language, addresses}, or a list of those, "+
-			"and gives %.200s", data)
+		return nil, problem.Field("", "must give a name, an address, a person as in {name, zone, language, addresses}, "+
+			"or a list of those, and gives %.200s", data)
 	}
 	return list, nil
 }

@@ -3,7 +3,9 @@ package plain
 import "testing"
 
 func TestIsLine(t *testing.T) {
-	for text, want := range map[string]bool{"": true, "a b": true, "提醒": true, "提醒a": false, "a\nb": false, "a\x00": false, "a\u0085": false, "a\xff": false} {
+	for text, want := range map[string]bool{
+		"": true, "a b": true, "提醒": true, "提醒a": false, "a\nb": false, "a\x00": false, "a\u0085": false, "a\xff": false,
+	} {
 		if got := IsLine(text, 6); got != want {
 			t.Errorf("IsLine(%q, 6) = %t", text, got)
 		}

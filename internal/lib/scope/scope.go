@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -55,21 +56,26 @@ func (s *Scope) Check(kind wire.Kind, name string) error {
 		return nil
 	}
 	return problem.FieldStatus(http.StatusForbidden, strings.ToLower(string(kind)),
-		"%s is outside this token's scope (%s); ask an admin for a token that has it", problem.Quote(name), s)
+		"%s is outside this token's scope (%s); ask an admin for a token that has it", problem.Quote(name), s.Text())
 }
 
-// String is like: targets: a, b; policies: c.
-func (s *Scope) String() string {
-	var parts []string
-	for _, kind := range []wire.Kind{wire.KindTarget, wire.KindPolicy} {
-		if names := s.Names(kind); len(names) > 0 {
-			parts = append(parts, kind.Collection()+": "+strings.Join(names, ", "))
-		}
+// Text is like: targets: a, b; policies: c.
+func (s *Scope) Text() i18n.Text {
+	var targets, policies i18n.Text
+	if names := s.Names(wire.KindTarget); len(names) > 0 {
+		targets = i18n.Say("scope|targets: %s", strings.Join(names, ", "))
 	}
-	return strings.Join(parts, "; ")
+	if names := s.Names(wire.KindPolicy); len(names) > 0 {
+		policies = i18n.Say("scope|policies: %s", strings.Join(names, ", "))
+	}
+	return i18n.Join("%s; %s", targets, policies)
 }
+
+// English only: this is for logs and the command line.
+func (s *Scope) String() string { return s.Text().String() }
 
 // Taken refuses an id that something outside a scope has, and says no more of that.
 func Taken(id string) error {
-	return problem.FieldStatus(http.StatusConflict, "id", "%s is taken by something outside this token's scope; use another id", problem.Quote(id))
+	return problem.FieldStatus(http.StatusConflict, "id",
+		"%s is taken by something outside this token's scope; use another id", problem.Quote(id))
 }

@@ -46,9 +46,11 @@ func Unmask(settings, previous any) error {
 			field, _ := splitIndex(t.field)
 			kept, ok := hidden[[3]string{field, name, part}]
 			if !ok {
-				errs = append(errs, problem.Field(t.field, "is masked, and no saved secret stands behind the mask; give the value, or ${secret.NAME}"))
+				errs = append(errs, problem.Field(t.field,
+					"is masked, and no saved secret stands behind the mask; give the value, or ${secret.NAME}"))
 			} else if strings.HasPrefix(kept, wire.Masked) {
-				errs = append(errs, problem.Field(t.field, "is masked, and this node lacks the key to decrypt the saved secret; enter it again, or bring that key back"))
+				errs = append(errs, problem.Field(t.field,
+					"is masked, and this node lacks the key to decrypt the saved secret; enter it again, or bring that key back"))
 			}
 			return kept
 		})

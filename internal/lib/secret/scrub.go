@@ -2,10 +2,12 @@ package secret
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -22,10 +24,17 @@ func (s *Scrubber) Add(secret string) {
 	unescaped, _ := url.PathUnescape(secret)
 	for _, form := range []string{secret, credential, unescaped, strings.TrimPrefix(secret, "whsec_")} {
 		if len(form) >= shortest {
-			quoted, _ := json.Marshal(form)
-			s.insert(form, string(quoted[1:len(quoted)-1]), strings.ReplaceAll(form, "/", `\/`), url.QueryEscape(form))
+			s.insert(form, strings.ReplaceAll(form, "/", `\/`), url.QueryEscape(form))
+			s.insert(inJSON(form)...)
 		}
 	}
+}
+
+// inJSON gives a text as a JSON string holds it, without the quotes. Encoders write an invalid byte in two ways.
+func inJSON(text string) []string {
+	quoted, _ := json.Marshal(text, jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true), jsontext.AllowInvalidUTF8(true))
+	escaped := string(quoted[1 : len(quoted)-1])
+	return []string{escaped, strings.ReplaceAll(escaped, "\ufffd", `\ufffd`)}
 }
 
 // insert keeps the longest first, since one may contain another.

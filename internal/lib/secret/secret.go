@@ -2,7 +2,6 @@
 package secret
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/schema"
 )
 
@@ -34,7 +34,7 @@ func (v *Values) UnmarshalJSON(data []byte) error {
 		return json.Unmarshal(data, &(*v)[0])
 	}
 	if json.Unmarshal(data, (*[]Value)(v)) != nil {
-		return errors.New("must be text, or a list of texts")
+		return i18n.Errorf("must be text, or a list of texts")
 	}
 	return nil
 }
@@ -59,7 +59,7 @@ type text struct {
 	value string
 	kind  reflect.Type
 	// tag is that of the struct field that holds it. template:"true" makes it a template,
-	// and instead:"…" says what takes a template's place in one that is none.
+	// and instead:"…" says what takes a template's place in one that is none. See remedies.
 	tag reflect.StructTag
 }
 

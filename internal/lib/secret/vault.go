@@ -2,7 +2,6 @@ package secret
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/lib/expr"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/textfile"
 	"github.com/duly-scheduler/duly/wire"
@@ -32,7 +32,8 @@ func (v Vault) Resolve(namespace string, settings any, known *Scrubber) error {
 	var errs []error
 	rewrite(settings, func(t text) string {
 		if strings.Count(t.value, "${secret") != len(reference.FindAllString(t.value, -1)) {
-			errs = append(errs, problem.Field(t.field, "has a malformed reference; write ${secret.NAME}, where NAME is a letter and then letters, digits or underscores"))
+			errs = append(errs, problem.Field(t.field,
+				"has a malformed reference; write ${secret.NAME}, where NAME is a letter and then letters, digits or underscores"))
 		}
 		errs = append(errs, t.checkBraces())
 		if !t.isTemplate() {
@@ -64,7 +65,8 @@ func (v Vault) Unresolved(namespace string, text Value) (faults []error) {
 	seen := map[string]bool{}
 	for _, match := range reference.FindAllStringSubmatch(string(text), -1) {
 		if _, err := v.read(namespace, match[1]); err != nil && !seen[match[1]] {
-			seen[match[1]], faults = true, append(faults, err)
+			seen[match[1]] = true
+			faults = append(faults, err)
 		}
 	}
 	return faults
@@ -80,12 +82,14 @@ func (v Vault) read(namespace, name string) (string, error) {
 	if value == "" && v.Dir != "" {
 		data, err := os.ReadFile(filepath.Join(v.Dir, file))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return "", fmt.Errorf("the secret %s cannot be read; make %s in --secrets-dir a file that the server may read", name, file)
+			return "", i18n.Errorf("the secret %s cannot be read; make %s in --secrets-dir a file that the server may read", name, file)
 		}
 		value = string(data)
 	}
-	if value = textfile.Secret([]byte(value)); value == "" {
-		return "", fmt.Errorf("the server has no secret %s; set %s in its environment, or put it in the file %s under --secrets-dir", name, variable, file)
+	value = textfile.Secret([]byte(value))
+	if value == "" {
+		return "", i18n.Errorf("the server has no secret %s; set %s in its environment, or put it in the file %s under --secrets-dir",
+			name, variable, file)
 	}
 	return value, nil
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -93,7 +94,8 @@ func indexDeeper(data []byte, limit int) int {
 		case '"':
 			i = closingQuote(data, i)
 		case '{', '[':
-			if depth++; depth > limit {
+			depth++
+			if depth > limit {
 				return i
 			}
 		case '}', ']':
@@ -149,7 +151,7 @@ func fieldName(pointer jsontext.Pointer) string {
 }
 
 func explain(err error) error {
-	if p, ok := errors.AsType[*wire.Problem](err); ok {
+	if p, ok := problem.As(err); ok {
 		return p
 	}
 	if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
@@ -160,6 +162,7 @@ func explain(err error) error {
 		return problem.New(http.StatusBadRequest, "the body is not valid JSON")
 	}
 	field := fieldName(e.JSONPointer)
+	ownFault, hasOwnFault := errors.AsType[i18n.Speaker](e.Err) // from a type that reads itself
 	switch {
 	case errors.Is(e.Err, json.ErrUnknownName) && len(Fields(e.GoType)) == 0:
 		return problem.Field(field, "is not a known field; leave it out")
@@ -167,45 +170,52 @@ func explain(err error) error {
 		return problem.Field(field, "is not a known field; use %s", problem.Choices(Fields(e.GoType)))
 	case field == "":
 		return problem.New(http.StatusBadRequest, "the body must be %s", describe(e.GoType))
-	case e.Err != nil && strings.HasPrefix(e.Err.Error(), "must be"): // from a type that reads itself
+	case hasOwnFault:
+		return problem.Field(field, "%s", ownFault)
+	case e.GoType == reflect.TypeFor[wire.Strings](): // wire's own error has no translation
+		return problem.Field(field, "must be text, or a list of texts")
+	case e.Err != nil && strings.HasPrefix(e.Err.Error(), "must be"):
 		return problem.Field(field, "%s", e.Err)
 	}
-	return problem.Field(field, "must be %s", describe(e.GoType))
+	return problem.Field(field, "type|must be %s", describe(e.GoType))
 }
 
-func explainSyntax(e *jsontext.SyntacticError) string {
-	switch cause := e.Err.Error(); {
+func explainSyntax(e *jsontext.SyntacticError) i18n.Text {
+	// English only: the library does not export its errors about encodings, so they are told by their words.
+	cause := e.Err.Error()
+	switch {
 	case errors.Is(e.Err, jsontext.ErrDuplicateName):
-		return "is given twice; keep one"
+		return i18n.Say("is given twice; keep one")
 	case errors.Is(e.Err, io.ErrUnexpectedEOF):
-		return "the JSON ends too soon; send a whole object"
+		return i18n.Say("the JSON ends too soon; send a whole object")
 	case strings.Contains(cause, "UTF-8"), strings.Contains(cause, "surrogate"):
-		return notUnicode
+		return i18n.Say(notUnicode)
 	default:
-		return "the JSON is not valid at byte " + strconv.FormatInt(e.ByteOffset, 10) + ": " + cause
+		return i18n.Say("the JSON is not valid at byte %d: %s", e.ByteOffset, cause)
 	}
 }
 
-func describe(t reflect.Type) string {
+// describe says what JSON a type takes.
+func describe(t reflect.Type) i18n.Text {
 	if t == nil {
-		return "of another type"
+		return i18n.Say("type|of another type")
 	}
 	if t == reflect.TypeFor[wire.Duration]() {
-		return `a length of time with its unit, like "30s", "5m" or "2h"`
+		return i18n.Say(`type|a length of time with its unit, like "30s", "5m" or "2h"`)
 	}
 	switch t.Kind() {
 	case reflect.Pointer:
 		return describe(t.Elem())
 	case reflect.String:
-		return "text; put it in quotes"
+		return i18n.Say("type|text; put it in quotes")
 	case reflect.Bool:
-		return "true or false"
+		return i18n.Say("type|true or false")
 	case reflect.Slice:
-		return "a list"
+		return i18n.Say("type|a list")
 	case reflect.Struct, reflect.Map:
-		return "an object"
+		return i18n.Say("type|an object")
 	default:
-		return "a whole number of ordinary size, without quotes"
+		return i18n.Say("type|a whole number of ordinary size, without quotes")
 	}
 }
 

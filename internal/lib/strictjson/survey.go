@@ -2,7 +2,6 @@ package strictjson
 
 import (
 	"bytes"
-	"errors"
 	"net/http"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -35,7 +34,8 @@ func runSurvey(data []byte, of *shape, listItems int) error {
 	// To look for repeated names, it would have to remember them all.
 	in := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	s := survey{in: in, listItems: listItems}
-	if refusal, ok := errors.AsType[*wire.Problem](s.value(of)); ok {
+	err := s.value(of)
+	if refusal, ok := problem.As(err); ok {
 		return refusal
 	}
 	return nil
@@ -88,7 +88,8 @@ func (s *survey) collection(of *shape, isObject bool) error {
 		var name []byte
 		var err error
 		if isObject {
-			if name, err = s.name(); err != nil {
+			name, err = s.name()
+			if err != nil {
 				return err
 			}
 		}

@@ -5,7 +5,6 @@ package textfile
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/htmlindex"
@@ -25,18 +24,21 @@ type InvalidError struct {
 	Encoding string
 }
 
-func (e *InvalidError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Cause()) }
+func (e *InvalidError) Error() string { return e.Text().String() }
+
+// Text is the error with its line.
+func (e *InvalidError) Text() i18n.Text { return i18n.Say("line %d: %s", e.Line, e.Cause()) }
 
 // Cause is the error without its line.
 func (e *InvalidError) Cause() i18n.Text {
 	if e.Encoding == "" {
-		return i18n.TODO("the file is not valid in the encoding that its byte-order mark names; save it again as UTF-8")
+		return i18n.Say("the file is not valid in the encoding that its byte-order mark names; save it again as UTF-8")
 	}
 	if !IsUTF8(e.Encoding) {
-		return i18n.TODO(fmt.Sprintf("the file is not %s text; if it is UTF-8, give --encoding utf-8, or else name its encoding", e.Encoding))
+		return i18n.Say("the file is not %s text; if it is UTF-8, give --encoding utf-8, or else name its encoding", e.Encoding)
 	}
-	return i18n.TODO(fmt.Sprintf("the file is not %s text; save it as UTF-8, or name its encoding. A CSV from Chinese Excel needs --encoding gb18030",
-		e.Encoding))
+	return i18n.Say("the file is not %s text; save it as UTF-8, or name its encoding. A CSV from Chinese Excel needs --encoding gb18030",
+		e.Encoding)
 }
 
 // IsUTF8 reports whether a name, which may be empty, stands for UTF-8.
@@ -65,7 +67,8 @@ func newDecoder(start []byte, name string) (decoder, error) {
 	name = cmp.Or(name, "UTF-8")
 	named, err := htmlindex.Get(name)
 	if err != nil {
-		return decoder{}, fmt.Errorf("%s is not an encoding; give one such as utf-8, gb18030, big5, shift_jis or windows-1252", problem.Quote(name))
+		return decoder{}, i18n.Errorf("%s is not an encoding; give one such as utf-8, gb18030, big5, shift_jis or windows-1252",
+			problem.Quote(name))
 	}
 	d := decoder{Transformer: unicode.BOMOverride(named.NewDecoder()), encoding: name, converts: named != unicode.UTF8}
 	if !d.converts {

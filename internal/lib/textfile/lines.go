@@ -4,11 +4,12 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
 	"golang.org/x/text/transform"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // MaxLineBytes is the longest line that [Lines] reads.
@@ -63,7 +64,7 @@ func (l *Lines) Next() (string, bool) {
 // Err says why the lines ended early. For a file that is not valid it is an [*InvalidError].
 func (l *Lines) Err() error {
 	if errors.Is(l.err, bufio.ErrTooLong) {
-		return fmt.Errorf("line %d is longer than the limit of %d MiB; shorten it", l.number+1, MaxLineBytes>>20)
+		return i18n.Errorf("line %d is longer than the limit of %d MiB; shorten it", l.number+1, MaxLineBytes>>20)
 	}
 	return l.err
 }

@@ -75,7 +75,8 @@ func TestWhatIsNotValidIsRefused(t *testing.T) {
 
 func TestSecret(t *testing.T) {
 	for saved, want := range map[string]string{
-		"\ufeffkey\r\n  \r\n": "key", "\xff\xfek\x00e\x00y\x00\r\x00\n\x00": "key", " two\nlines \n": " two\nlines ", "\xb6\xa9\xb5\xa5": "\xb6\xa9\xb5\xa5",
+		"\ufeffkey\r\n  \r\n": "key", "\xff\xfek\x00e\x00y\x00\r\x00\n\x00": "key",
+		" two\nlines \n": " two\nlines ", "\xb6\xa9\xb5\xa5": "\xb6\xa9\xb5\xa5",
 	} {
 		if got := Secret([]byte(saved)); got != want {
 			t.Errorf("%q came to %q, want %q", saved, got, want)

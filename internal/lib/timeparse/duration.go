@@ -2,12 +2,11 @@
 package timeparse
 
 import (
-	"errors"
-	"fmt"
 	"math/big"
 	"strings"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -24,46 +23,42 @@ var (
 	plainUnits = map[string]time.Duration{"ms": time.Millisecond, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": day}
 	dateUnits  = map[string]time.Duration{"W": 7 * day, "D": day}
 	clockUnits = map[string]time.Duration{"H": time.Hour, "M": time.Minute, "S": time.Second}
-
-	errSyntax = errors.New("is not a duration; write it like 500ms, 90s, 1h30m, 7d or PT30M")
 )
 
 // Duration reads "1h30m", "7d" or ISO 8601, and rounds it up to the millisecond. A day is 24 hours.
-func Duration[S ~string](text S) (time.Duration, error) {
-	d, err := duration(string(text))
-	if err != nil {
-		return 0, fmt.Errorf("%s %w", problem.Quote(text), err)
-	}
-	return d, nil
-}
+func Duration[S ~string](text S) (time.Duration, error) { return duration(string(text)) }
 
 func duration(text string) (time.Duration, error) {
 	var total big.Rat
 	switch iso, isISO := strings.CutPrefix(text, "P"); {
 	case text == "0":
 	case text == "" || len(text) > maxText:
-		return 0, errSyntax
+		return 0, notDuration(text)
 	case strings.HasPrefix(text, "-"):
-		return 0, errors.New("is negative; give a length of time such as 30m")
+		return 0, i18n.Errorf("%s is negative; give a length of time such as 30m", problem.Quote(text))
 	case isISO:
 		date, clock, hasClock := strings.Cut(iso, "T")
 		if strings.ContainsAny(date, "YM") {
-			return 0, errors.New("has months or years, whose length varies; write days, such as P30D or 30d")
+			return 0, i18n.Errorf("%s has months or years, whose length varies; write days, such as P30D or 30d", problem.Quote(text))
 		}
 		if iso == "" || (hasClock && clock == "") || !addTerms(&total, date, dateUnits) || !addTerms(&total, clock, clockUnits) {
-			return 0, errSyntax
+			return 0, notDuration(text)
 		}
 	case !addTerms(&total, text, plainUnits):
-		return 0, errSyntax
+		return 0, notDuration(text)
 	}
 	if total.Cmp(big.NewRat(MaxDuration.Milliseconds(), 1)) > 0 {
-		return 0, fmt.Errorf("is longer than the limit of %d years; give a shorter one", wire.MaxYearsAhead)
+		return 0, i18n.Errorf("%s is longer than the limit of %d years; give a shorter one", problem.Quote(text), wire.MaxYearsAhead)
 	}
 	ms := new(big.Int).Quo(total.Num(), total.Denom()).Int64()
 	if !total.IsInt() {
 		ms++
 	}
 	return time.Duration(ms) * time.Millisecond, nil
+}
+
+func notDuration(text string) error {
+	return i18n.Errorf("%s is not a duration; write it like 500ms, 90s, 1h30m, 7d or PT30M", problem.Quote(text))
 }
 
 // addTerms adds up numbers with their units, in milliseconds and without overflow.

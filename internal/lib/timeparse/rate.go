@@ -1,11 +1,11 @@
 package timeparse
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 )
 
@@ -21,7 +21,8 @@ func ParseRate(text string) (Rate, error) {
 	count, err := strconv.ParseUint(number, 10, 30)
 	per := plainUnits[unit]
 	if err != nil || count == 0 || per < time.Second {
-		return Rate{}, fmt.Errorf("%s is not a rate; write a whole number from 1 up and a unit, like 100/s, 20/m or 1000/h", problem.Quote(text))
+		return Rate{}, i18n.Errorf("%s is not a rate; write a whole number from 1 up and a unit, like 100/s, 20/m or 1000/h",
+			problem.Quote(text))
 	}
 	return Rate{Count: int(count), Per: per}, nil
 }

@@ -1,13 +1,13 @@
 package timeparse
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 )
 
@@ -15,6 +15,7 @@ var (
 	zoneName = regexp.MustCompile(`^[A-Z][\w+-]{0,30}(/[A-Z][\w+-]{0,30}){0,2}$`)
 	zoneWord = regexp.MustCompile(`[A-Za-z0-9]+`)
 	// oddWords are the words of zones' names that are not simply capitalized.
+	// English only: these are parts of names.
 	oddWords = strings.Fields(`ACT BajaNorte BajaSur CET CHAT ComodRivadavia CST6CDT DeNoronha DumontDUrville EasterIsland EET EST EST5EDT
 		GB GMT GMT0 HST IN LHI McMurdo MET MST MST7MDT NSW NZ PRC PST8PDT ROC ROK SU UCT US UTC WET au es of`)
 	zones sync.Map
@@ -38,7 +39,7 @@ func Zone(name string) (*time.Location, error) {
 			return zone, nil
 		}
 	}
-	return nil, fmt.Errorf("%s is not a time zone; give an IANA name such as Asia/Shanghai or UTC", problem.Quote(name))
+	return nil, i18n.Errorf("%s is not a time zone; give an IANA name such as Asia/Shanghai or UTC", problem.Quote(name))
 }
 
 func usualCase(word string) string {

@@ -29,7 +29,8 @@ func write(path, line string) error {
 		return err
 	}
 	_, err = draft.WriteString(line + "\n")
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
+	err = errors.Join(err, draft.Sync(), draft.Close())
+	if err == nil {
 		err = os.Rename(draft.Name(), path)
 	}
 	if err != nil {

@@ -24,7 +24,8 @@ var uuidPattern = regexp.MustCompile(`^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:x
 
 // Save keeps the admin token of a store, and returns the file's path.
 func Save(storeID, token string) (path string, err error) {
-	if path, err = tokenPath(storeID); err != nil {
+	path, err = tokenPath(storeID)
+	if err != nil {
 		return "", err
 	}
 	if err := write(path, token); err != nil {

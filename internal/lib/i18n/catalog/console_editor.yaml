@@ -44,7 +44,6 @@
 "does not fit in the form; correct it, or go on in YAML": "无法用表单表示；请改正，或继续用 YAML 编辑"
 "has a value without a name; name it, or remove it": "有一个值没有名称；请填写名称或删除该行"
 "in use": "当前"
-"is given twice; keep one": "重复了；请只保留一个"
 "is needed, as text": "必须填写，且须为文本"
 "is not a field of the form; correct or remove it": "不是表单中的字段；请改正或删除"
 "is taken; choose another": "已被占用；请换一个"
