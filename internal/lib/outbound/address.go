@@ -2,16 +2,17 @@
 package outbound
 
 import (
-	"errors"
 	"net"
 	"net/netip"
 	"slices"
 	"syscall"
 	"time"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // ErrForbidden is the cause of a refusal to connect.
-var ErrForbidden = errors.New("link-local and cloud metadata addresses are never contacted")
+var ErrForbidden = i18n.Errorf("link-local and cloud metadata addresses are never contacted")
 
 var forbidden = []netip.Prefix{
 	netip.MustParsePrefix("169.254.0.0/16"),     // link-local: the metadata of most clouds

@@ -4,10 +4,11 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
-	"fmt"
 	"net"
 	"slices"
 	"time"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // certificateAlerts are those with which a server ends a handshake over the client's certificate: handshake_failure,
@@ -28,6 +29,7 @@ func presenting(certificates []tls.Certificate) func(*tls.CertificateRequestInfo
 // endsHandshake reports whether the server sent one of certificateAlerts. An alert's own type is private, but it prints alike.
 func endsHandshake(err error) bool {
 	remote, ok := errors.AsType[*net.OpError](err)
+	// English only: these are the words of package tls.
 	return ok && remote.Op == "remote error" &&
 		slices.ContainsFunc(certificateAlerts, func(alert tls.AlertError) bool { return alert.Error() == remote.Err.Error() })
 }
@@ -46,10 +48,10 @@ func lastRead(secure *tls.Conn) error {
 // withRemedy adds what to do about a server's certificate that cannot be verified.
 func withRemedy(err error) error {
 	if _, wrongName := errors.AsType[x509.HostnameError](err); wrongName {
-		return fmt.Errorf("%w; use a name that the certificate has, in the URL or in tls.server_name", err)
+		return i18n.Errorf("%w; use a name that the certificate has, in the URL or in tls.server_name", err)
 	}
 	if _, unknown := errors.AsType[x509.UnknownAuthorityError](err); unknown {
-		return fmt.Errorf("%w; give the authority's certificate in tls.ca, or for the whole server in the file that SSL_CERT_FILE names", err)
+		return i18n.Errorf("%w; give the authority's certificate in tls.ca, or for the whole server in the file that SSL_CERT_FILE names", err)
 	}
 	return err
 }

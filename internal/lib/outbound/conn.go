@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"strconv"
 	"time"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // smallBody fits in any socket's buffer, so writing it never waits for the receiver.
@@ -91,7 +93,7 @@ func (c *conn) readHead() (*http.Response, error) {
 		response, err := http.ReadResponse(c.in, nil)
 		switch {
 		case err != nil && c.allowance.N == 0:
-			return nil, errors.New("the reply's headers are too long")
+			return nil, i18n.Errorf("the reply's headers are too long")
 		case errors.Is(err, io.ErrUnexpectedEOF):
 			return nil, errConnectionClosed
 		case err != nil || response.StatusCode/100 != 1 || response.StatusCode == http.StatusSwitchingProtocols:

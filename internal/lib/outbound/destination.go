@@ -87,7 +87,8 @@ func (d *destinations) check(ctx context.Context, host string) error {
 	if host != d.host || time.Since(d.judgedAt) >= resolveAgainAfter {
 		// A request that is cancelled must not leave the others a verdict that was cut short.
 		d.forbidden = forbiddenBehindProxy(context.WithoutCancel(ctx), host, d.resolve)
-		d.host, d.judgedAt = host, time.Now()
+		d.host = host
+		d.judgedAt = time.Now()
 	}
 	if d.forbidden {
 		return ErrForbidden

@@ -3,8 +3,6 @@ package outbound
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
@@ -17,6 +15,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 	"golang.org/x/net/idna"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 )
@@ -168,7 +167,7 @@ func (e *Endpoint) send(ctx context.Context, method, uri string, added Header, b
 	configured := e.header
 	for _, f := range added {
 		if !httpguts.ValidHeaderFieldValue(f.value) {
-			return Reply{}, fmt.Errorf("the header %s would hold a control character", f.name)
+			return Reply{}, i18n.Errorf("the header %s would hold a control character", f.name)
 		}
 		if configured.Values(f.name) != nil {
 			configured = maps.Clone(configured)
@@ -178,7 +177,7 @@ func (e *Endpoint) send(ctx context.Context, method, uri string, added Header, b
 	return e.carrier.carry(ctx, message{method, strings.ReplaceAll(uri, " ", "%20"), configured, added, body}, e.SuccessLimit)
 }
 
-var errTimedOut = errors.New("timed out")
+var errTimedOut = i18n.Errorf("timed out")
 
 func timedOutOr(ctx context.Context, err error) error {
 	if ctx.Err() != nil {

@@ -20,7 +20,8 @@ var (
 // A body that is cut off is judged by as much as there is.
 func (r Reply) ReportsFailure() bool {
 	members := readEnvelope(r.Text())
-	success, ok := members["success"].Kind(), members["ok"].Kind()
+	success := members["success"].Kind()
+	ok := members["ok"].Kind()
 	switch {
 	case success == 't' || ok == 't':
 		return false

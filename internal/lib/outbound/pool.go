@@ -3,12 +3,13 @@ package outbound
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net"
 	"net/url"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // pool is a carrier of plain HTTP/1.1 to one host, with connections of its own. net/http only parses its replies:
@@ -30,7 +31,7 @@ func (p *pool) close() { p.closeIdle(0) }
 func (p *pool) carry(ctx context.Context, m message, successLimit int) (Reply, error) {
 	c, err := p.get(ctx)
 	if err != nil {
-		return Reply{}, fmt.Errorf("could not connect: %w", timedOutOr(ctx, err))
+		return Reply{}, i18n.Errorf("could not connect: %w", timedOutOr(ctx, err))
 	}
 	stopWatching := context.AfterFunc(ctx, c.close)
 	reply, reusable, err := c.exchange(m, successLimit)
@@ -40,7 +41,7 @@ func (p *pool) carry(ctx context.Context, m message, successLimit int) (Reply, e
 		c.close()
 	}
 	if err != nil {
-		return Reply{}, fmt.Errorf("%w: %w", ErrNoAnswer, timedOutOr(ctx, err))
+		return Reply{}, i18n.Errorf("%w: %w", ErrNoAnswer, timedOutOr(ctx, err))
 	}
 	return reply, nil
 }
@@ -76,7 +77,8 @@ func (p *pool) pop() (c *conn) {
 func (p *pool) put(c *conn) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	c.idleSince, p.idle = time.Now(), append(p.idle, c)
+	c.idleSince = time.Now()
+	p.idle = append(p.idle, c)
 	if p.sweeper == nil {
 		p.sweeper = time.AfterFunc(idleLimit, func() { p.closeIdle(idleLimit) })
 	}

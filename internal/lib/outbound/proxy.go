@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"net/url"
@@ -15,6 +14,7 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 )
@@ -37,12 +37,12 @@ type proxy struct {
 	variable string
 }
 
-// String says which proxy it is and, if no setting shows that, why it is used and how to avoid it.
-func (p *proxy) String() string {
+// describe says which proxy it is and, if no setting shows that, why it is used and how to avoid it.
+func (p *proxy) describe() i18n.Text {
 	if p.variable == "" {
-		return "the proxy " + p.name
+		return i18n.Say("the proxy %s", p.name)
 	}
-	return fmt.Sprintf("the proxy %s (from %s; to go round it, list the host in NO_PROXY or set proxy: none)", p.name, p.variable)
+	return i18n.Say("the proxy %s (from %s; to go round it, list the host in NO_PROXY or set proxy: none)", p.name, p.variable)
 }
 
 // forwards reports whether the proxy reads and passes on a request to the address, where it otherwise opens a tunnel.
@@ -53,15 +53,15 @@ func (p *proxy) forwards(to *url.URL) bool {
 // parseProxy makes the password known. Its errors never quote the address.
 func parseProxy(address, variable string, known *secret.Scrubber) (*proxy, error) {
 	parsed, err := url.Parse(address)
-	if err != nil || proxyPorts[parsed.Scheme] == "" || parsed.Hostname() == "" || strings.Trim(parsed.Path, "/")+parsed.RawQuery+parsed.Fragment != "" {
-		return nil, errors.New("must be like http://user:password@host:3128, or begin with https:// or socks5://, with no path and with special characters percent-encoded")
+	if err != nil || proxyPorts[parsed.Scheme] == "" || !isOnlyHost(parsed) {
+		return nil, i18n.Errorf("must be like http://user:password@host:3128, or begin with https:// or socks5://, with no path and with special characters percent-encoded")
 	}
 	port := cmp.Or(parsed.Port(), proxyPorts[parsed.Scheme])
 	if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 {
-		return nil, errors.New("must have a port from 1 to 65535")
+		return nil, i18n.Errorf("must have a port from 1 to 65535")
 	}
 	if forbiddenAsWritten(parsed.Hostname()) {
-		return nil, fmt.Errorf("%w; give the proxy's own address", ErrForbidden)
+		return nil, i18n.Errorf("%w; give the proxy's own address", ErrForbidden)
 	}
 	if parsed.User != nil {
 		password, _ := parsed.User.Password()
@@ -74,6 +74,11 @@ func parseProxy(address, variable string, known *secret.Scrubber) (*proxy, error
 		p.url.Scheme = "http"
 	}
 	return p, nil
+}
+
+// isOnlyHost reports whether a URL has a host, and nothing after it.
+func isOnlyHost(address *url.URL) bool {
+	return address.Hostname() != "" && strings.Trim(address.Path, "/") == "" && address.RawQuery == "" && address.Fragment == ""
 }
 
 func basicLogin(user *url.Userinfo) string {
@@ -137,7 +142,7 @@ func environmentProxy(name string, known *secret.Scrubber) (*proxy, error) {
 	}
 	p, err := parseProxy(address, variable, known)
 	if err != nil {
-		return nil, fmt.Errorf("the variable %s: %w", variable, err)
+		return nil, i18n.Errorf("the variable %s: %w", variable, err)
 	}
 	return p, nil
 }

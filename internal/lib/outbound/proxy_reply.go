@@ -1,26 +1,26 @@
 package outbound
 
 import (
-	"fmt"
 	"net/http"
 	"regexp"
 	"strings"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // proxyStatusError finds the kind of fault in a Proxy-Status header, which RFC 9209 defines.
 var proxyStatusError = regexp.MustCompile(`;\s*error=(\w+)`)
 
 // neverConnected matches the faults by which Squid, Tinyproxy and RFC 9209 say that the receiver was not reached.
-var neverConnected = regexp.MustCompile(
-	`^(ERR_CONNECT_FAIL|ERR_DNS_FAIL|ERR_CANNOT_FORWARD|Unable to connect|dns_\w+|destination_\w+|connection_(refused|timeout|limit_reached))\b`)
+var neverConnected = regexp.MustCompile(`^(ERR_CONNECT_FAIL|ERR_DNS_FAIL|ERR_CANNOT_FORWARD|Unable to connect|` +
+	`dns_\w+|destination_\w+|connection_(refused|timeout|limit_reached))\b`)
 
 // refusal is the error for a status with which the proxy turned a request or a tunnel down.
 func refusal(status int) error {
-	remedy := "check that it allows this host and port, and can reach them"
 	if status == http.StatusProxyAuthRequired || status == http.StatusUnauthorized {
-		remedy = "check the user and password in its URL"
+		return i18n.Errorf("it answered HTTP %d; check the user and password in its URL", status)
 	}
-	return fmt.Errorf("it answered HTTP %d; %s", status, remedy)
+	return i18n.Errorf("it answered HTTP %d; check that it allows this host and port, and can reach them", status)
 }
 
 // ownAnswer returns an error if the reply to a forwarded request is plainly the proxy's, and so says nothing about the task:
@@ -34,11 +34,11 @@ func (p *proxy) ownAnswer(response *http.Response) error {
 	case status < http.StatusInternalServerError, neverConnected.MatchString(fault):
 		return p.notReached(refusal(status))
 	}
-	return fmt.Errorf("%w through %s: it answered HTTP %d in the receiver's place", ErrNoAnswer, p, status)
+	return i18n.Errorf("%w through %s: it answered HTTP %d in the receiver's place", ErrNoAnswer, p.describe(), status)
 }
 
 func (p *proxy) notReached(cause error) error {
-	return fmt.Errorf("could not connect through %s: %w", p, cause)
+	return i18n.Errorf("could not connect through %s: %w", p.describe(), cause)
 }
 
 func ownFault(response *http.Response) (fault string, own bool) {

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // MaxReplyBytes is how much of a reply's body is read, and the most that its headers may take.
@@ -38,17 +40,29 @@ func readReply(response *http.Response, successLimit int) (reply Reply, limit in
 	return reply, limit
 }
 
-// String gives the status and, for anything but a success, the body.
-func (r Reply) String() string {
-	status := "HTTP " + strconv.Itoa(r.Status)
-	if r.via != nil && r.Status/100 != 2 {
-		status += " through " + r.via.String()
+// Status names an HTTP status.
+func Status(status int) i18n.Text { return i18n.Say("HTTP %d", status) }
+
+// Summary gives the status and, for anything but a success, the body.
+func (r Reply) Summary() i18n.Text {
+	if r.Status/100 == 2 {
+		// Every delivery stores this, and it reads the same in every language, so it is spared the cost of a code.
+		return i18n.Verbatim("HTTP " + strconv.Itoa(r.Status))
 	}
-	if r.Status/100 == 2 || len(r.Body) == 0 {
+	status := Status(r.Status)
+	if r.via != nil {
+		status = i18n.Say("HTTP %d through %s", r.Status, r.via.describe())
+	}
+	if len(r.Body) == 0 {
 		return status
 	}
-	return status + ": " + string(r.Text())
+	return i18n.Say("%s: %s", status, string(r.Text()))
 }
+
+// String is Summary in English.
+//
+// English only: it is for logs and tests.
+func (r Reply) String() string { return r.Summary().String() }
 
 // Headers returns the headers as an expression's variable. A map cannot ignore case,
 // so it has each in lower case, and under any of the spellings that fits.

@@ -3,13 +3,13 @@ package outbound
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 )
@@ -47,7 +47,7 @@ func (e *Endpoint) Host() string { return e.header.Get("Host") }
 func (e *Endpoint) Do(ctx context.Context, r Request) (Reply, error) {
 	uri := e.uriOf(r)
 	if strings.ContainsFunc(uri, unicode.IsControl) {
-		return Reply{}, errors.New("the request's path would hold a control character")
+		return Reply{}, i18n.Errorf("the request's path would hold a control character")
 	}
 	return e.send(ctx, cmp.Or(r.Method, http.MethodPost), uri, slices.Clip(r.Header).With("Content-Type", r.ContentType), r.Body)
 }

@@ -57,7 +57,8 @@ func (s Scheme) Server(address secret.URL, settings *TLS) (Server, error) {
 	}
 	port := s.Port
 	if parsed.Scheme != s.Name {
-		port, settings = s.TLSPort, cmp.Or(settings, new(TLS))
+		port = s.TLSPort
+		settings = cmp.Or(settings, new(TLS))
 	} else if settings != nil {
 		return Server{}, problem.Field("tls", "is given, but the url asks for no TLS; begin the url with %ss://", s.Name)
 	}

@@ -3,7 +3,6 @@ package outbound
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -12,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 )
@@ -38,7 +38,9 @@ func NewSite(address secret.URL, headers map[string]secret.Value, network Networ
 	}
 	header.Set("Accept", cmp.Or(header.Get("Accept"), "application/json"))
 	header.Del("Accept-Encoding") // the transport unpacks only what it asked for itself
-	t.repeatable, t.inner.DisableCompression, t.inner.IdleConnTimeout = true, false, 30*time.Second
+	t.repeatable = true
+	t.inner.DisableCompression = false
+	t.inner.IdleConnTimeout = 30 * time.Second
 	return &Site{url: parsed, header: header, transport: t}, nil
 }
 
@@ -60,10 +62,12 @@ func (s *Site) Parameters() []string {
 func (s *Site) Resolve(from *url.URL, link string) (*url.URL, error) {
 	to, err := from.Parse(escapeStrays(link))
 	if err != nil {
-		return nil, errors.New("is not a valid path or URL; write a % of its own as %25")
+		return nil, i18n.Errorf("is not a valid path or URL; write a %% of its own as %%25")
 	}
 	if origin(to) != origin(s.url) {
-		return nil, fmt.Errorf("leads to %s://%s, and credentials go only to %s; if the service has moved, change the source's url", to.Scheme, to.Host, s.Origin())
+		// It is one argument, so that a secret which holds all of it is still masked.
+		elsewhere := to.Scheme + "://" + to.Host
+		return nil, i18n.Errorf("leads to %s, and credentials go only to %s; if the service has moved, change the source's url", elsewhere, s.Origin())
 	}
 	to.User, to.Fragment = nil, ""
 	return to, nil
@@ -98,11 +102,12 @@ func (s *Site) Get(ctx context.Context, address *url.URL, limit int) (Reply, *ur
 		if location == "" || !slices.Contains(redirects, reply.Status) {
 			return reply, address, nil
 		}
-		if address, err = s.Resolve(address, location); err != nil {
-			return Reply{}, nil, fmt.Errorf("a redirect %w", err)
+		address, err = s.Resolve(address, location)
+		if err != nil {
+			return Reply{}, nil, i18n.Errorf("a redirect %w", err)
 		}
 	}
-	return Reply{}, nil, fmt.Errorf("was redirected more than %d times; check the source's url and credentials", maxRedirects)
+	return Reply{}, nil, i18n.Errorf("was redirected more than %d times; check the source's url and credentials", maxRedirects)
 }
 
 func (s *Site) get(ctx context.Context, address *url.URL, limit int) (Reply, error) {
@@ -110,7 +115,8 @@ func (s *Site) get(ctx context.Context, address *url.URL, limit int) (Reply, err
 	given := address.Query()
 	for _, parameter := range s.Parameters() {
 		name, _, _ := strings.Cut(parameter, "=")
-		if name, _ = url.QueryUnescape(name); !given.Has(name) {
+		name, _ = url.QueryUnescape(name)
+		if !given.Has(name) {
 			to.RawQuery = strings.TrimPrefix(to.RawQuery+"&"+escapeStrays(parameter), "&")
 		}
 	}
@@ -122,7 +128,7 @@ func (s *Site) get(ctx context.Context, address *url.URL, limit int) (Reply, err
 	defer response.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(response.Body, int64(limit)+1))
 	if err != nil {
-		return Reply{}, fmt.Errorf("the reply was cut off: %w", err)
+		return Reply{}, i18n.Errorf("the reply was cut off: %w", err)
 	}
 	return Reply{
 		Status: response.StatusCode, Header: response.Header, Body: body[:min(len(body), limit)], Whole: len(body) <= limit,

@@ -3,12 +3,13 @@ package outbound
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"maps"
 	"net/http"
 	"net/url"
 	"strings"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // standard is the carrier that is built on net/http.
@@ -42,8 +43,9 @@ func (s *standard) carry(ctx context.Context, m message, successLimit int) (Repl
 func (s *standard) request(m message) (request http.Request, err error) {
 	to := s.origin
 	to.RawPath, to.RawQuery, to.ForceQuery = strings.Cut(m.uri, "?")
-	if to.Path, err = url.PathUnescape(to.RawPath); err != nil {
-		return request, errors.New("the URL's path has a % that begins no escape; write it as %25")
+	to.Path, err = url.PathUnescape(to.RawPath)
+	if err != nil {
+		return request, i18n.Errorf("the URL's path has a %% that begins no escape; write it as %%25")
 	}
 	header := make(http.Header, len(m.configured)+len(m.added))
 	maps.Copy(header, m.configured)

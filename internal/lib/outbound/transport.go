@@ -5,14 +5,13 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 )
@@ -29,7 +28,7 @@ const (
 )
 
 // ErrNoAnswer marks a failure after which the receiver may have had the request.
-var ErrNoAnswer = errors.New("no answer")
+var ErrNoAnswer = i18n.Errorf("no answer")
 
 // transport is net/http's, held to the address rule and to sending each request once.
 type transport struct {
@@ -112,7 +111,7 @@ func (t *transport) forwarder(to *url.URL) *proxy {
 func (t *transport) checkDestination(request *http.Request, via *proxy) error {
 	// A proxy sends such a request to the host in that header, and not to the URL's.
 	if via.forwards(request.URL) && request.Host != "" && !strings.EqualFold(request.Host, request.URL.Host) {
-		return errors.New("it cannot pass on a Host header that differs from an http:// URL's host; remove the header, use https, or set proxy: none")
+		return i18n.Errorf("it cannot pass on a Host header that differs from an http:// URL's host; remove the header, use https, or set proxy: none")
 	}
 	return t.destinations.check(request.Context(), request.URL.Hostname())
 }
@@ -137,7 +136,7 @@ func (t *transport) dial(ctx context.Context, _, address string) (net.Conn, erro
 	socket, err := Dial(ctx, address, config)
 	switch {
 	case err != nil && config != nil:
-		return nil, fmt.Errorf("the proxy itself: %w", err)
+		return nil, i18n.Errorf("the proxy itself: %w", err)
 	case err != nil:
 		return nil, err
 	}

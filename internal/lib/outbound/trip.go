@@ -4,19 +4,20 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
 	"strings"
 	"sync/atomic"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // ErrDeclined marks a request that an HTTP/2 server has promised not to have begun on, as it does when it retires a connection.
-var ErrDeclined = errors.New("the receiver did not take the request up, and asks for it again")
+var ErrDeclined = i18n.Errorf("the receiver did not take the request up, and asks for it again")
 
-var errConnectionClosed = errors.New("the connection was closed")
+var errConnectionClosed = i18n.Errorf("the connection was closed")
 
 // trip follows one request through net/http, to stop a second sending and to know whether there was a first.
 //
@@ -104,17 +105,17 @@ func (t *trip) explain(err error) error {
 		err = withRemedy(err)
 	}
 	if !sent && !givenUp && t.askedForCertificate.Load() {
-		err = fmt.Errorf("%w; the receiver asks for a client certificate, so give one that it trusts in tls.cert and tls.key", err)
+		err = i18n.Errorf("%w; the receiver asks for a client certificate, so give one that it trusts in tls.cert and tls.key", err)
 	}
 	switch {
 	case sent && t.via != nil:
-		return fmt.Errorf("%w through %s: %w", ErrNoAnswer, t.via, err)
+		return i18n.Errorf("%w through %s: %w", ErrNoAnswer, t.via.describe(), err)
 	case sent:
-		return fmt.Errorf("%w: %w", ErrNoAnswer, err)
+		return i18n.Errorf("%w: %w", ErrNoAnswer, err)
 	case t.via != nil:
 		return t.via.notReached(err)
 	}
-	return fmt.Errorf("could not connect: %w", err)
+	return i18n.Errorf("could not connect: %w", err)
 }
 
 // declined knows a GOAWAY that leaves the request out, and a REFUSED_STREAM. net/http gives these only as text.

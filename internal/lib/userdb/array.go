@@ -10,7 +10,8 @@ func (c *Column) list(text string) (any, error) {
 }
 
 func (c *Column) items(text string) (items []any, rest string, err error) {
-	items, rest = []any{}, strings.TrimPrefix(text, "{")
+	items = []any{}
+	rest = strings.TrimPrefix(text, "{")
 	for rest != "" && rest[0] != '}' {
 		var item any
 		switch rest[0] {
@@ -21,14 +22,16 @@ func (c *Column) items(text string) (items []any, rest string, err error) {
 			item, err = c.parse(text)
 		default:
 			end := strings.IndexAny(rest+"}", ",}")
-			if text, rest = rest[:end], rest[end:]; text != "NULL" {
+			text, rest = rest[:end], rest[end:]
+			if text != "NULL" {
 				item, err = c.parse(text)
 			}
 		}
 		if err != nil {
 			return nil, "", err
 		}
-		items, rest = append(items, item), strings.TrimPrefix(rest, ",")
+		items = append(items, item)
+		rest = strings.TrimPrefix(rest, ",")
 	}
 	return items, strings.TrimPrefix(rest, "}"), nil
 }

@@ -2,7 +2,6 @@ package userdb
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,10 +9,11 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/lib/expr"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // ErrNumbersAsTime marks a comparison that MySQL and SQLite would make without an error, and get wrong.
-var ErrNumbersAsTime = errors.New("bind a number in its place, such as Unix seconds")
+var ErrNumbersAsTime = i18n.Errorf("bind a number in its place, such as Unix seconds")
 
 // Comparison is a column that a statement's WHERE compares with a parameter.
 type Comparison struct {
@@ -59,7 +59,7 @@ func (db *DB) CheckNumbers(ctx context.Context, s *Statement, values Values) err
 		// MySQL may read a date that it has computed as a number such as 20270301.
 		isMoment := slices.Contains(times, c.parameter) || (c.parameter != "" && !c.moved)
 		if isMoment && (c.kind == number || c.integers) {
-			return fmt.Errorf("compares %s, which holds numbers, with :%s, which is a time or a date; %w", c.Name, c.parameter, ErrNumbersAsTime)
+			return i18n.Errorf("compares %s, which holds numbers, with :%s, which is a time or a date; %w", c.Name, c.parameter, ErrNumbersAsTime)
 		}
 	}
 	db.sound.add(key)
@@ -88,7 +88,8 @@ func (s *soundStatements) add(key probeKey) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if time.Since(s.since) > rememberTypesFor {
-		s.keys, s.since = map[probeKey]bool{}, time.Now()
+		s.keys = map[probeKey]bool{}
+		s.since = time.Now()
 	}
 	s.keys[key] = true
 }
@@ -131,10 +132,13 @@ func (db *DB) Comparisons(ctx context.Context, s *Statement, values Values, para
 
 // tablesAndCondition takes a SELECT, an UPDATE or a DELETE apart. with is what comes before its verb. Any other has no condition.
 func (s *Statement) tablesAndCondition() (with, tables []token, condition phrase) {
-	verb, where := s.find("SELECT", "UPDATE", "DELETE"), s.find("WHERE")
-	start, end := s.find("FROM"), where
+	verb := s.find("SELECT", "UPDATE", "DELETE")
+	where := s.find("WHERE")
+	start := s.find("FROM")
+	end := where
 	if s.verb == "UPDATE" {
-		start, end = verb, s.find("SET")
+		start = verb
+		end = s.find("SET")
 	}
 	if verb < 0 || start < verb || end < start || where < end || s.find("UNION", "INTERSECT", "EXCEPT") >= 0 {
 		return nil, nil, nil

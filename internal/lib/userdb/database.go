@@ -5,10 +5,10 @@ package userdb
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"strings"
 	"time"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // Dialect is a kind of database.
@@ -59,8 +59,8 @@ func (o Options) zoneOrUTC() *time.Location { return cmp.Or(o.Zone, time.UTC) }
 
 // Errors that name their own remedy.
 var (
-	ErrOwnStore = errors.New("this is Duly's own store, which no source may be; keep your data in a database of its own")
-	ErrReadOnly = errors.New("the source is read-only; give it writable: true")
+	ErrOwnStore = i18n.Errorf("this is Duly's own store, which no source may be; keep your data in a database of its own")
+	ErrReadOnly = i18n.Errorf("the source is read-only; give it writable: true")
 )
 
 // DB is one database, for many goroutines. It connects when it is first used.
@@ -121,13 +121,13 @@ func (db *DB) Read(ctx context.Context, q *Query, timeout time.Duration) (*Rows,
 	rows, err := s.read(limited, q, timeout)
 	db.readers.give(s, err == nil)
 	if err != nil && ctx.Err() == nil && (limited.Err() != nil || FaultOf(err) == TooSlow) {
-		return nil, fmt.Errorf("%w of %s; index the columns that it filters and is paged by", ErrTimeout, timeout)
+		return nil, i18n.Errorf("%w of %s; index the columns that it filters and is paged by", ErrTimeout, timeout)
 	}
 	return rows, err
 }
 
 // ErrTimeout says that a query was stopped.
-var ErrTimeout = errors.New("the query ran past its time-out")
+var ErrTimeout = i18n.Errorf("the query ran past its time-out")
 
 // timeLeft rounds up to seconds, so that a connection's settings seldom need to change.
 func timeLeft(ctx context.Context) time.Duration {

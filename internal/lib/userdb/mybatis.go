@@ -2,12 +2,13 @@ package userdb
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-sql-driver/mysql"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // myBatisPattern matches a parameter as MyBatis writes it: #{id}, ${id} or #{id,jdbcType=BIGINT}.
@@ -19,7 +20,7 @@ func myBatisMistake(text string) error {
 	if match == nil {
 		return nil
 	}
-	return fmt.Errorf("has %s, which binds nothing here; write :%s", match[0], match[1])
+	return i18n.Errorf("has %s, which binds nothing here; write :%s", match[0], match[1])
 }
 
 // lostOperand finds a #{id} that MySQL takes for a comment, where that leaves an operator or a comma with nothing after it.
@@ -47,7 +48,7 @@ func lacksOperand(rest []token) bool {
 func (q *Query) WithHint(err error) error {
 	const syntaxError = 1064
 	if e, ok := errors.AsType[*mysql.MySQLError](err); ok && e.Number == syntaxError && q.mistake != nil {
-		return fmt.Errorf("it %w. %w", q.mistake, err)
+		return i18n.Errorf("it %w. %w", q.mistake, err)
 	}
 	return err
 }

@@ -51,7 +51,9 @@ func connectMySQL(config *mysql.Config, options Options) (*DB, error) {
 			return nil, err
 		}
 		s := &mysqlSession{driverSession: driverSession{conn.(driverConn)}, options: options}
-		err = s.query(ctx, "SELECT VERSION()", nil, nil, func(row []driver.Value) { s.mariaDB = strings.Contains(fmt.Sprintf("%s", row[0]), "MariaDB") })
+		err = s.query(ctx, "SELECT VERSION()", nil, nil, func(row []driver.Value) {
+			s.mariaDB = strings.Contains(fmt.Sprintf("%s", row[0]), "MariaDB")
+		})
 		if err == nil && !writes {
 			err = s.run(ctx, "SET SESSION TRANSACTION READ ONLY")
 		}
@@ -145,7 +147,9 @@ func (s *mysqlSession) column(name, typeName string) Column {
 	case typeName == "DATETIME":
 		c.kind = wall
 	case typeName == "TIMESTAMP":
-		c.kind, c.zone, c.inUTC = instant, s.offset, s.options.Zone == nil
+		c.kind = instant
+		c.zone = s.offset
+		c.inUTC = s.options.Zone == nil
 	}
 	return c
 }

@@ -25,16 +25,22 @@ func mysqlConfig(dsn secret.DSN, private *tls.Config) (*mysql.Config, error) {
 	case config.AllowAllFiles || config.MultiStatements:
 		return nil, problem.Field("dsn", "may not set allowAllFiles or multiStatements; remove them")
 	case len(config.Params) > 0: // the driver would run them as SQL
-		return nil, problem.Field("dsn", "may set only the driver's options, not the server's variables; remove %s", problem.Quote(slices.Min(slices.Collect(maps.Keys(config.Params)))))
+		first := slices.Min(slices.Collect(maps.Keys(config.Params)))
+		return nil, problem.Field("dsn", "may set only the driver's options, not the server's variables; remove %s", problem.Quote(first))
 	}
 	if private != nil {
 		host, _, _ := net.SplitHostPort(config.Addr)
-		config.TLS, config.AllowFallbackToPlaintext = forHost(private, host), false
+		config.TLS = forHost(private, host)
+		config.AllowFallbackToPlaintext = false
 	}
-	config.DialFunc, config.Logger = outbound.Dialer().DialContext, new(mysql.NopLogger)
+	config.DialFunc = outbound.Dialer().DialContext
+	config.Logger = new(mysql.NopLogger)
 	// An UPDATE counts the rows that it matched, and a statement takes one round trip.
-	config.ClientFoundRows, config.InterpolateParams = true, true
-	config.ParseTime, config.ColumnsWithAlias, config.RejectReadOnly = false, false, false
+	config.ClientFoundRows = true
+	config.InterpolateParams = true
+	config.ParseTime = false
+	config.ColumnsWithAlias = false
+	config.RejectReadOnly = false
 	// A TINYINT(1) often holds a status, whose 2 the driver would turn into true.
 	if !choosesBooleans(dsn) {
 		_ = config.Apply(mysql.TinyInt1IsBool(false))
@@ -53,7 +59,8 @@ func parseMySQL(dsn string) (*mysql.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	config, err := mysql.ParseDSN("tcp(" + address.Host + ")/" + url.PathEscape(strings.TrimPrefix(address.Path, "/")) + "?" + address.Query().Encode())
+	database := url.PathEscape(strings.TrimPrefix(address.Path, "/"))
+	config, err := mysql.ParseDSN("tcp(" + address.Host + ")/" + database + "?" + address.Query().Encode())
 	if err != nil {
 		return nil, err
 	}

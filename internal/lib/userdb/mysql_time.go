@@ -52,7 +52,8 @@ func (s *mysqlSession) arguments(ctx context.Context, q *Query) ([]any, error) {
 
 func (s *mysqlSession) timeColumnsOf(ctx context.Context, statement *Statement) (timeColumns, error) {
 	if time.Since(s.typesAt) > rememberTypesFor {
-		s.types, s.typesAt = map[*Statement]timeColumns{}, time.Now()
+		s.types = map[*Statement]timeColumns{}
+		s.typesAt = time.Now()
 	}
 	if known := s.types[statement]; known != nil {
 		return known, nil

@@ -1,15 +1,14 @@
 package userdb
 
 import (
-	"errors"
-	"fmt"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/lib/expr"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // ErrNoField marks a statement that binds what a task's payload does not have. No other attempt would do better.
-var ErrNoField = errors.New("the payload has no field")
+var ErrNoField = i18n.Errorf("the payload has no field")
 
 // TaskValues binds the fields of a task's payload, and :task_id and :now where it has none of that name.
 // :id is the task's id only if there is no payload: beside {"orderId": 13} it is a slip, which would match no row.
@@ -36,9 +35,9 @@ func TaskValues(taskID string, payload []byte, now time.Time) Values {
 }
 
 func noField(fields any, name string) error {
-	remedy := "give it that field, which may be null, or bind another"
+	near := expr.FieldsNear(fields, name)
 	if name == "id" {
-		remedy = "bind the right field, or :task_id for the task's own id"
+		return i18n.Errorf("%w %s for :%[2]s; bind the right field, or :task_id for the task's own id. It has: %s", ErrNoField, name, near)
 	}
-	return fmt.Errorf("%w %s for :%[2]s; %s. It has: %s", ErrNoField, name, remedy, expr.FieldsNear(fields, name))
+	return i18n.Errorf("%w %s for :%[2]s; give it that field, which may be null, or bind another. It has: %s", ErrNoField, name, near)
 }

@@ -2,10 +2,11 @@ package userdb
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 const (
@@ -38,7 +39,7 @@ func (p *pool) take(ctx context.Context) (session, error) {
 	select {
 	case p.lent <- struct{}{}:
 	case <-ctx.Done():
-		return nil, fmt.Errorf("no connection to the database came free: %w", ctx.Err())
+		return nil, i18n.Errorf("no connection to the database came free: %w", ctx.Err())
 	}
 	for i := p.newest(); i != nil; i = p.newest() {
 		if time.Since(i.since) < pingAfter || i.answers(ctx) {

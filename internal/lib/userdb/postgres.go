@@ -53,7 +53,8 @@ func (s *postgresSession) refuseStore(ctx context.Context) error {
 		WHERE c.relname = 'installation' AND c.relkind = 'r' AND a.attname = 'id'
 		AND has_schema_privilege(c.relnamespace, 'USAGE') AND has_column_privilege(c.oid, a.attnum, 'SELECT')`, nil, nil, nil, nil).Read()
 	for _, table := range tables.Rows {
-		found := s.conn.ExecParams(ctx, "SELECT 1 FROM "+string(table[0])+" WHERE id::text = $1", [][]byte{[]byte(s.options.StoreID)}, nil, nil, nil).Read()
+		query := "SELECT 1 FROM " + string(table[0]) + " WHERE id::text = $1"
+		found := s.conn.ExecParams(ctx, query, [][]byte{[]byte(s.options.StoreID)}, nil, nil, nil).Read()
 		if len(found.Rows) > 0 {
 			return ErrOwnStore
 		}
@@ -67,16 +68,21 @@ func (s *postgresSession) refuseStore(ctx context.Context) error {
 // postgresArgs sends values as text of no type, which the server reads as whatever they are compared with.
 // Dates, times and durations have their types, or :now - interval '1h' would be taken for an interval.
 func postgresArgs(args []any) (values [][]byte, types []uint32) {
-	values, types = make([][]byte, len(args)), make([]uint32, len(args))
+	values = make([][]byte, len(args))
+	types = make([]uint32, len(args))
 	for i, arg := range args {
 		switch v := arg.(type) {
 		case nil:
 		case expr.Date:
-			values[i], types[i] = []byte(v.String()), pgtype.DateOID
+			values[i] = []byte(v.String())
+			types[i] = pgtype.DateOID
 		case time.Time:
-			values[i], types[i] = v.UTC().AppendFormat(nil, wallLayout+"Z07"), pgtype.TimestamptzOID
+			values[i] = v.UTC().AppendFormat(nil, wallLayout+"Z07")
+			types[i] = pgtype.TimestamptzOID
 		case time.Duration:
-			values[i], types[i] = fmt.Appendf(nil, "%d microseconds", v.Microseconds()), pgtype.IntervalOID
+			// English only: this is how PostgreSQL reads an interval.
+			values[i] = fmt.Appendf(nil, "%d microseconds", v.Microseconds())
+			types[i] = pgtype.IntervalOID
 		case float64:
 			values[i] = strconv.AppendFloat(nil, v, 'f', -1, 64)
 		default:
@@ -97,7 +103,8 @@ func (s *postgresSession) read(ctx context.Context, q *Query, timeout time.Durat
 	}
 	batch.ExecParams(q.text.String(), values, types, nil, nil)
 	batch.ExecParams("ROLLBACK", nil, nil, nil, nil)
-	results, rows := s.conn.ExecBatch(ctx, &batch), new(Rows)
+	rows := new(Rows)
+	results := s.conn.ExecBatch(ctx, &batch)
 	for results.NextResult() {
 		result := results.ResultReader()
 		for _, field := range result.FieldDescriptions() {
@@ -117,19 +124,30 @@ var postgresKinds = []struct {
 	one, array uint32
 	kind       kind
 }{
-	{pgtype.Int2OID, pgtype.Int2ArrayOID, number}, {pgtype.Int4OID, pgtype.Int4ArrayOID, number}, {pgtype.Int8OID, pgtype.Int8ArrayOID, number},
-	{pgtype.NumericOID, pgtype.NumericArrayOID, number}, {pgtype.Float4OID, pgtype.Float4ArrayOID, float}, {pgtype.Float8OID, pgtype.Float8ArrayOID, float},
-	{pgtype.BoolOID, pgtype.BoolArrayOID, boolean}, {pgtype.ByteaOID, pgtype.ByteaArrayOID, binary},
-	{pgtype.JSONOID, pgtype.JSONArrayOID, document}, {pgtype.JSONBOID, pgtype.JSONBArrayOID, document},
-	{pgtype.DateOID, pgtype.DateArrayOID, day}, {pgtype.TimestampOID, pgtype.TimestampArrayOID, wall}, {pgtype.TimestamptzOID, pgtype.TimestamptzArrayOID, instant},
-	{pgtype.TextOID, pgtype.TextArrayOID, plain}, {pgtype.VarcharOID, pgtype.VarcharArrayOID, plain},
-	{pgtype.BPCharOID, pgtype.BPCharArrayOID, plain}, {pgtype.UUIDOID, pgtype.UUIDArrayOID, plain},
+	{pgtype.Int2OID, pgtype.Int2ArrayOID, number},
+	{pgtype.Int4OID, pgtype.Int4ArrayOID, number},
+	{pgtype.Int8OID, pgtype.Int8ArrayOID, number},
+	{pgtype.NumericOID, pgtype.NumericArrayOID, number},
+	{pgtype.Float4OID, pgtype.Float4ArrayOID, float},
+	{pgtype.Float8OID, pgtype.Float8ArrayOID, float},
+	{pgtype.BoolOID, pgtype.BoolArrayOID, boolean},
+	{pgtype.ByteaOID, pgtype.ByteaArrayOID, binary},
+	{pgtype.JSONOID, pgtype.JSONArrayOID, document},
+	{pgtype.JSONBOID, pgtype.JSONBArrayOID, document},
+	{pgtype.DateOID, pgtype.DateArrayOID, day},
+	{pgtype.TimestampOID, pgtype.TimestampArrayOID, wall},
+	{pgtype.TimestamptzOID, pgtype.TimestamptzArrayOID, instant},
+	{pgtype.TextOID, pgtype.TextArrayOID, plain},
+	{pgtype.VarcharOID, pgtype.VarcharArrayOID, plain},
+	{pgtype.BPCharOID, pgtype.BPCharArrayOID, plain},
+	{pgtype.UUIDOID, pgtype.UUIDArrayOID, plain},
 }
 
 func (s *postgresSession) column(field pgconn.FieldDescription) Column {
 	c := Column{Name: field.Name, dialect: Postgres, zone: s.options.Zone}
 	for _, known := range postgresKinds {
-		if c.array = field.DataTypeOID == known.array; c.array || field.DataTypeOID == known.one {
+		c.array = field.DataTypeOID == known.array
+		if c.array || field.DataTypeOID == known.one {
 			c.kind = known.kind
 			break
 		}

@@ -39,7 +39,8 @@ func postgresConfig(dsn secret.DSN, private *tls.Config, options Options) (*pgco
 			server.TLSConfig = forHost(private, server.Host)
 		}
 	}
-	config.TLSConfig, config.DialFunc = first.TLSConfig, outbound.Dialer().DialContext
+	config.TLSConfig = first.TLSConfig
+	config.DialFunc = outbound.Dialer().DialContext
 	maps.DeleteFunc(config.RuntimeParams, func(_, value string) bool { return value == "" })
 	// PgBouncer passes on each of these.
 	maps.Copy(config.RuntimeParams, map[string]string{
@@ -68,7 +69,8 @@ func withoutDefaults(dsn secret.DSN) string {
 }
 
 func forHost(config *tls.Config, host string) *tls.Config {
-	if config = config.Clone(); config.ServerName == "" {
+	config = config.Clone()
+	if config.ServerName == "" {
 		config.ServerName = host
 	}
 	return config

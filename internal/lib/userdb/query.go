@@ -1,7 +1,6 @@
 package userdb
 
 import (
-	"cmp"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
@@ -9,7 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/duly-scheduler/duly/internal/lib/expr"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -57,13 +59,15 @@ func (q *Query) Add(sql ...string) *Query {
 func (q *Query) Embed(s *Statement, values Values) *Query {
 	q.returnsRows = s.returnsRows()
 	for i, t := range s.tokens {
-		q.mistake = cmp.Or(q.mistake, t.mistake)
+		if q.mistake == nil {
+			q.mistake = t.mistake
+		}
 		if t.kind != parameter {
 			q.Add(t.text)
 			continue
 		}
 		value, err := values(t.text[1:])
-		q.err = cmp.Or(q.err, err)
+		q.fail(err)
 		q.Bind(value)
 		_, isDate := value.(expr.Date)
 		switch bound, isTime := value.(time.Time); {
@@ -84,15 +88,23 @@ func (q *Query) Bind(value any) *Query {
 		value = time.Time(at).In(presentOffset(q.dayZone)).Format(wallLayout)
 	}
 	value, err := q.db.argument(value)
-	q.err = cmp.Or(q.err, err)
+	q.fail(err)
 	// As an argument it would be text or a float, and MySQL computes with both inexactly.
 	if number, ok := value.(json.Number); ok && q.db.Dialect == MySQL && isNumber(string(number)) {
 		return q.Add(" ", string(number), " ")
 	}
-	if q.args = append(q.args, value); q.db.Dialect == Postgres {
+	q.args = append(q.args, value)
+	if q.db.Dialect == Postgres {
 		return q.Add("$", strconv.Itoa(len(q.args)))
 	}
 	return q.Add("?")
+}
+
+// fail notes a fault, unless err is nil or there has been one already.
+func (q *Query) fail(err error) {
+	if q.err == nil {
+		q.err = err
+	}
 }
 
 // Err is the first fault in putting the query together.
@@ -113,7 +125,8 @@ const wallLayout = "2006-01-02 15:04:05.999999"
 
 // argument reduces a value to nil, bool, int64, float64, json.Number, string or []byte; or for PostgreSQL, a date, a time or a duration.
 func (db *DB) argument(value any) (any, error) {
-	zone, typed := db.options.zoneOrUTC(), db.Dialect == Postgres
+	zone := db.options.zoneOrUTC()
+	typed := db.Dialect == Postgres
 	switch v := value.(type) {
 	case nil, bool, int64, float64, json.Number, string:
 		return value, nil
@@ -130,27 +143,29 @@ func (db *DB) argument(value any) (any, error) {
 		}
 		return v.String(), nil
 	case Instant:
-		value, zone = time.Time(v), presentOffset(zone)
+		value = time.Time(v)
+		zone = presentOffset(zone)
 	case time.Duration:
 		if typed {
 			return v, nil
 		}
 		return v.Seconds(), nil
 	}
-	if t, ok := value.(time.Time); ok && typed {
-		return t, nil
-	} else if ok {
+	if t, isTime := value.(time.Time); isTime {
+		if typed {
+			return t, nil
+		}
 		return t.In(zone).Format(wallLayout), nil
 	}
 	text, err := wire.Marshal(value)
 	if err != nil {
-		return nil, fmt.Errorf("a %T cannot be bound: %w", value, err)
+		return nil, i18n.Errorf("a %s cannot be bound: %w", fmt.Sprintf("%T", value), err)
 	}
 	return string(text), nil
 }
 
 func isNumber(text string) bool {
-	return text != "" && (text[0] == '-' || isDigit(text[0])) && json.Valid([]byte(text))
+	return text != "" && (text[0] == '-' || isDigit(text[0])) && jsontext.Value(text).IsValid()
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

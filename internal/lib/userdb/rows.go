@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/duly-scheduler/duly/internal/lib/expr"
 )
 
@@ -104,7 +106,7 @@ func (c *Column) parse(text string) (any, error) {
 	case binary:
 		return strings.TrimPrefix(text, `\x`), nil
 	case document:
-		if json.Valid([]byte(text)) {
+		if jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
 			return expr.ReadJSON([]byte(text))
 		}
 	case day, wall, instant:

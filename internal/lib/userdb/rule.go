@@ -230,15 +230,18 @@ func (s *Statement) WithCompared(clock Clock) (*Statement, map[string]string) {
 		name, _ := item.alias()
 		present = append(present, name)
 	}
-	tokens, added := slices.Clone(s.tokens[:from]), map[string]string{}
+	tokens := slices.Clone(s.tokens[:from])
+	added := map[string]string{}
 	for _, predicate := range predicatesOf(condition) {
 		column := clock.comparedIn(predicate)
 		if column == nil || slices.Contains(present, column[len(column)-1].name()) {
 			continue
 		}
-		name, alias := column[len(column)-1].name(), fmt.Sprint(ComparedPrefix, len(added))
+		name := column[len(column)-1].name()
+		alias := fmt.Sprint(ComparedPrefix, len(added))
 		tokens = append(tokens, token{kind: quoted, text: ", " + column.String() + " AS " + alias + " "})
-		present, added[alias] = append(present, name), name
+		present = append(present, name)
+		added[alias] = name
 	}
 	return &Statement{tokens: append(tokens, s.tokens[from:]...), verb: s.verb}, added
 }

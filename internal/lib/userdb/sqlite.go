@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"modernc.org/sqlite"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // sqliteHash is a function that Duly adds, since SQLite has none to shard by.
@@ -48,10 +50,15 @@ func OpenSQLite(locate func() (path string, err error), options Options) *DB {
 			return nil, err
 		}
 		s := &sqliteSession{options: options, path: path}
-		if s.file, err = os.Stat(path); err != nil {
-			return nil, fmt.Errorf("the database must exist, since Duly creates none: %w", err)
+		s.file, err = os.Stat(path)
+		if err != nil {
+			return nil, i18n.Errorf("the database must exist, since Duly creates none: %w", err)
 		}
-		address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "mode=ro&_pragma=query_only(1)&_pragma=busy_timeout(5000)"}
+		address := url.URL{
+			Scheme:   "file",
+			Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+			RawQuery: "mode=ro&_pragma=query_only(1)&_pragma=busy_timeout(5000)",
+		}
 		if writes {
 			address.RawQuery = "mode=rw&_pragma=foreign_keys(1)&_pragma=busy_timeout(5000)"
 		}
@@ -79,16 +86,19 @@ type sqliteSession struct {
 func (s *sqliteSession) confine(ctx context.Context) error {
 	own := false
 	// Most databases have no such table.
-	_ = s.query(ctx, "SELECT 1 FROM installation WHERE id = ? AND id <> ''", []any{s.options.StoreID}, nil, func([]driver.Value) { own = true })
+	const query = "SELECT 1 FROM installation WHERE id = ? AND id <> ''"
+	_ = s.query(ctx, query, []any{s.options.StoreID}, nil, func([]driver.Value) { own = true })
 	if own {
 		return ErrOwnStore
 	}
-	return s.conn.(sqlite.AuthorizerRegisterer).RegisterAuthorizer(func(action sqlite.AuthorizerActionCode, _, _, _, _ string) sqlite.AuthorizerReturnCode {
-		if action == sqlite.AuthAttach { // which VACUUM INTO needs too
-			return sqlite.AuthorizerDeny
-		}
-		return sqlite.AuthorizerOK
-	})
+	return s.conn.(sqlite.AuthorizerRegisterer).RegisterAuthorizer(denyAttach)
+}
+
+func denyAttach(action sqlite.AuthorizerActionCode, _, _, _, _ string) sqlite.AuthorizerReturnCode {
+	if action == sqlite.AuthAttach { // which VACUUM INTO needs too
+		return sqlite.AuthorizerDeny
+	}
+	return sqlite.AuthorizerOK
 }
 
 // ping notices a file that has been replaced, as an export often is.
@@ -116,15 +126,20 @@ func (s *sqliteSession) read(ctx context.Context, q *Query, _ time.Duration) (*R
 	if err != nil {
 		return nil, err
 	}
-	rows, timed := new(Rows), false
+	rows := new(Rows)
+	hasTimes := false
 	names := make([]string, len(declared))
 	for i, info := range declared {
-		c := Column{Name: info.Name, dialect: SQLite, kind: sqliteKinds[strings.ToUpper(strings.Split(info.DeclType, "(")[0])], zone: s.options.Zone}
-		c.integers = strings.Contains(strings.ToUpper(info.DeclType), "INT")
-		rows.Columns, names[i], timed = append(rows.Columns, c), fmt.Sprint("c", i), timed || c.kind == wall || c.kind == day
+		declaredType := strings.ToUpper(info.DeclType)
+		typeName, _, _ := strings.Cut(declaredType, "(")
+		c := Column{Name: info.Name, dialect: SQLite, kind: sqliteKinds[typeName], zone: s.options.Zone}
+		c.integers = strings.Contains(declaredType, "INT")
+		rows.Columns = append(rows.Columns, c)
+		names[i] = fmt.Sprint("c", i)
+		hasTimes = hasTimes || c.kind == wall || c.kind == day
 	}
 	// The driver would parse these columns itself, and take a time without a zone for UTC. A plus hides their declared type from it.
-	if timed {
+	if hasTimes {
 		sql = fmt.Sprintf("WITH duly_text(%s) AS (%s) SELECT +%s FROM duly_text", strings.Join(names, ", "), sql, strings.Join(names, ", +"))
 	}
 	return rows, s.query(ctx, sql, q.args, nil, func(row []driver.Value) {

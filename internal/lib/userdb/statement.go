@@ -1,9 +1,10 @@
 package userdb
 
 import (
-	"errors"
 	"slices"
 	"strings"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // Statement is one that a user wrote, with :NAME for its parameters.
@@ -24,7 +25,7 @@ func (d Dialect) Parse(text string) (*Statement, error) {
 	}
 	first := slices.IndexFunc(tokens, func(t token) bool { return t.kind == word })
 	if first < 0 {
-		return nil, errors.New("is required; give an SQL statement")
+		return nil, i18n.Errorf("is required; give an SQL statement")
 	}
 	s := &Statement{tokens: tokens, verb: strings.ToUpper(tokens[first].text)}
 	if s.verb == "WITH" {
@@ -34,7 +35,7 @@ func (d Dialect) Parse(text string) (*Statement, error) {
 		}
 	}
 	if !slices.Contains(verbs, s.verb) {
-		return nil, errors.New("must read or change rows; begin it with SELECT, INSERT, UPDATE, DELETE, REPLACE, MERGE, CALL or WITH")
+		return nil, i18n.Errorf("must read or change rows; begin it with SELECT, INSERT, UPDATE, DELETE, REPLACE, MERGE, CALL or WITH")
 	}
 	return s, nil
 }
@@ -43,7 +44,7 @@ func (d Dialect) Parse(text string) (*Statement, error) {
 func (d Dialect) ParseSelect(text string) (*Statement, error) {
 	s, err := d.Parse(text)
 	if err == nil && !s.selects() {
-		return nil, errors.New("must be a SELECT; only an sql target may write")
+		return nil, i18n.Errorf("must be a SELECT; only an sql target may write")
 	}
 	return s, err
 }

@@ -2,21 +2,24 @@ package userdb
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/lib/expr"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 )
 
 // ErrNoZone says that a time cannot be read without the source's zone.
-var ErrNoZone = errors.New("holds times without a zone; give the source a zone, such as zone: UTC")
+var ErrNoZone = i18n.Errorf("holds times without a zone; give the source a zone, such as zone: UTC")
 
 // noTime reports whether text is one of the ways in which databases say "never".
 func noTime(text string) bool {
-	return text == "" || strings.HasSuffix(text, "infinity") || len(text) >= len(time.DateOnly) && (text[4:8] == "-00-" || text[7:10] == "-00")
+	if text == "" || strings.HasSuffix(text, "infinity") {
+		return true
+	}
+	// MySQL can keep a date whose month or day is zero.
+	return len(text) >= len(time.DateOnly) && (text[4:8] == "-00-" || text[7:10] == "-00")
 }
 
 // Time reads a cell's text as a time, whatever the column's type.
@@ -24,7 +27,7 @@ func (c *Column) Time(text string) (time.Time, error) {
 	t, zoned, ok := parseTime(text, cmp.Or(c.zone, time.UTC))
 	switch {
 	case !ok:
-		return t, fmt.Errorf("holds %s, which is not a time such as 2027-03-01 09:00:00", problem.Quote(text))
+		return t, i18n.Errorf("holds %s, which is not a time such as 2027-03-01 09:00:00", problem.Quote(text))
 	case !zoned && c.zone == nil:
 		return t, ErrNoZone
 	case c.inUTC:
@@ -70,7 +73,8 @@ func parseTime(text string, zone *time.Location) (_ time.Time, zoned, ok bool) {
 		return time.Time{}, false, false
 	}
 	if offset != "" {
-		if zone = parseOffset(offset); zone == nil {
+		zone = parseOffset(offset)
+		if zone == nil {
 			return time.Time{}, false, false
 		}
 	}
@@ -83,7 +87,8 @@ func parseOffset(text string) *time.Location {
 	if text == "Z" || text == "UTC" || text == "+00" {
 		return time.UTC
 	}
-	digits, seconds := strings.ReplaceAll(text[1:], ":", ""), 0
+	digits := strings.ReplaceAll(text[1:], ":", "")
+	seconds := 0
 	for unit := 3600; len(digits) >= 2 && isDigit(digits[0]) && isDigit(digits[1]); unit /= 60 {
 		seconds += unit * int(10*(digits[0]-'0')+digits[1]-'0')
 		digits = digits[2:]

@@ -1,10 +1,10 @@
 package userdb
 
 import (
-	"errors"
-	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 type tokenKind int
@@ -52,7 +52,8 @@ func (d Dialect) split(text string) ([]token, error) {
 		if kind == blank {
 			t.mistake = myBatisMistake(t.text)
 		}
-		switch text = text[size:]; {
+		text = text[size:]
+		switch {
 		case t.text == ";":
 			ended = true
 			continue
@@ -60,18 +61,19 @@ func (d Dialect) split(text string) ([]token, error) {
 			t.text = " "
 		case kind == blank:
 		case ended:
-			return nil, errors.New("has more than one statement; give one, without a semicolon inside it")
+			return nil, i18n.Errorf("has more than one statement; give one, without a semicolon inside it")
 		case t.text == "(":
 			depth++
 		case t.text == ")":
-			if depth--; depth < 0 {
-				return nil, errors.New("closes a parenthesis that it did not open")
+			depth--
+			if depth < 0 {
+				return nil, i18n.Errorf("closes a parenthesis that it did not open")
 			}
 		}
 		tokens = append(tokens, t)
 	}
 	if depth > 0 {
-		return nil, errors.New("leaves a parenthesis open")
+		return nil, i18n.Errorf("leaves a parenthesis open")
 	}
 	if err := lostOperand(tokens); err != nil {
 		return nil, err
@@ -83,7 +85,7 @@ func (d Dialect) split(text string) ([]token, error) {
 func (d Dialect) next(text string, before token) (_ tokenKind, size int, err error) {
 	switch c := text[0]; {
 	case c == 0:
-		return 0, 0, errors.New("has a NUL character; remove it")
+		return 0, 0, i18n.Errorf("has a NUL character; remove it")
 	case c <= ' ':
 		return blank, 1, nil
 	case (c == '$' || c == '#' && d != MySQL) && myBatisPattern.MatchString(text):
@@ -92,7 +94,7 @@ func (d Dialect) next(text string, before token) (_ tokenKind, size int, err err
 		line, _, _ := strings.Cut(text, "\n")
 		return blank, len(line), nil
 	case d == MySQL && (strings.HasPrefix(text, "/*!") || strings.HasPrefix(text, "/*M!")):
-		return 0, 0, errors.New("has a comment that MySQL would run; write its contents plainly")
+		return 0, 0, i18n.Errorf("has a comment that MySQL would run; write its contents plainly")
 	case d == MySQL && strings.HasPrefix(text, "/*+"): // a hint
 		size, err = d.commentSize(text)
 		return quoted, size, err
@@ -110,7 +112,7 @@ func (d Dialect) next(text string, before token) (_ tokenKind, size int, err err
 		size, err = quoteSize(text, tag, tag, false)
 		return quoted, size, err
 	case c == '?' && d != Postgres, d != MySQL && positionPattern.MatchString(text):
-		return 0, 0, errors.New("has a parameter without a name; write :NAME")
+		return 0, 0, i18n.Errorf("has a parameter without a name; write :NAME")
 	case strings.HasPrefix(text, "::"):
 		return symbol, 2, nil
 	case parameterPattern.MatchString(text) && !d.slices(before):
@@ -128,14 +130,17 @@ func (d Dialect) commentSize(text string) (int, error) {
 	for i, depth := 2, 1; i < len(text); i++ {
 		switch {
 		case strings.HasPrefix(text[i:], "*/"):
-			if i, depth = i+1, depth-1; depth == 0 {
+			i++
+			depth--
+			if depth == 0 {
 				return i + 1, nil
 			}
 		case d == Postgres && strings.HasPrefix(text[i:], "/*"):
-			i, depth = i+1, depth+1
+			i++
+			depth++
 		}
 	}
-	return 0, errors.New("leaves a comment open; close it with */")
+	return 0, i18n.Errorf("leaves a comment open; close it with */")
 }
 
 func quoteSize(text, open, end string, backslashes bool) (int, error) {
@@ -147,5 +152,5 @@ func quoteSize(text, open, end string, backslashes bool) (int, error) {
 			return i + len(end), nil
 		}
 	}
-	return 0, fmt.Errorf("leaves a quotation open; close it with %s", end)
+	return 0, i18n.Errorf("leaves a quotation open; close it with %s", end)
 }

@@ -2,12 +2,12 @@ package userdb
 
 import (
 	"context"
-	"errors"
-	"fmt"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // ErrCommitLost says that a transaction may have been committed, or not.
-var ErrCommitLost = errors.New("no answer came to the commit")
+var ErrCommitLost = i18n.Errorf("no answer came to the commit")
 
 // Tx is a transaction that may write.
 type Tx struct{ session session }
@@ -58,5 +58,5 @@ func (db *DB) write(ctx context.Context, fn func(Tx) error) error {
 	if fault := FaultOf(err); sound || fault.OfRows() || fault == ReadOnly {
 		return err
 	}
-	return fmt.Errorf("%w: %w", ErrCommitLost, err)
+	return i18n.Errorf("%w: %w", ErrCommitLost, err)
 }

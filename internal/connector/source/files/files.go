@@ -2,13 +2,14 @@
 package files
 
 import (
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/duly-scheduler/duly/internal/core/source"
+	"github.com/duly-scheduler/duly/internal/lib/allowedpath"
 	"github.com/duly-scheduler/duly/internal/lib/field"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/keyring"
 	"github.com/duly-scheduler/duly/internal/lib/textfile"
 )
@@ -25,7 +26,8 @@ func New() source.Settings { return new(Settings) }
 // Open implements source.Settings.
 func (s *Settings) Open(host source.Host) (source.Source, error) {
 	var f field.Reader
-	allowed, below, found := locate(s.Path, host.Folders)
+	// A link on the way is kept if it can be, since a deployment may point it elsewhere. openBelow keeps it within the folder.
+	place, found := allowedpath.Locate(s.Path, host.Folders, allowedpath.AsWritten, allowedpath.Resolved)
 	switch {
 	case s.Path == "":
 		f.Fail("path", "is required; name a folder within one given with --allow-files")
@@ -33,9 +35,9 @@ func (s *Settings) Open(host source.Host) (source.Source, error) {
 		f.Fail("path", "is not within a folder that the server may read; start the server with --allow-files and this folder, or one above it")
 	}
 	d := &folder{encoding: s.Encoding, open: func() (tree, error) {
-		root, err := openBelow(allowed, below)
+		root, err := openBelow(place)
 		if err != nil {
-			return nil, fmt.Errorf("the folder %s cannot be read: %w; see that it exists on every node, within --allow-files", s.Path, err)
+			return nil, i18n.Errorf("the folder %s cannot be read: %w; see that it exists on every node, within --allow-files", s.Path, err)
 		}
 		return root, nil
 	}}
@@ -69,34 +71,12 @@ type tree interface {
 	Close() error
 }
 
-// locate finds the allowed folder that a path is in, and the way from there.
-func locate(path string, folders []string) (allowed, below string, found bool) {
-	for _, folder := range folders {
-		for _, spell := range []func(string) (string, error){filepath.Abs, realPath} {
-			outer, outerErr := spell(folder)
-			inner, innerErr := spell(path)
-			if below, err := filepath.Rel(outer, inner); outerErr == nil && innerErr == nil && err == nil && filepath.IsLocal(below) {
-				return outer, below, true
-			}
-		}
-	}
-	return "", "", false
-}
-
-func realPath(path string) (string, error) {
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(absolute)
-}
-
 // openBelow goes by way of the allowed folder, so that no link on the way leads out of it.
-func openBelow(allowed, below string) (*os.Root, error) {
-	outer, err := os.OpenRoot(allowed)
+func openBelow(place allowedpath.Place) (*os.Root, error) {
+	outer, err := os.OpenRoot(place.Folder)
 	if err != nil {
 		return nil, err
 	}
 	defer outer.Close()
-	return outer.OpenRoot(below)
+	return outer.OpenRoot(place.Below)
 }

@@ -2,14 +2,16 @@ package files
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"hash/crc32"
 	"io/fs"
 	"net/url"
 	"time"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/duly-scheduler/duly/internal/core/source"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // maxPageBytes ends a page once its files' text has reached it.
@@ -24,10 +26,11 @@ type position struct {
 	Latest time.Time `json:"latest,omitzero"`
 }
 
-var errPosition = errors.New("the saved position is not a files source's; make a new scan for a source of another type")
+var errPosition = i18n.Errorf("the saved position is not a files source's; make a new scan for a source of another type")
 
 func (r *reader) Page(ctx context.Context, ask source.Ask, cursor string) (source.Page, error) {
-	at, from := position{Started: time.Now().UTC()}, time.Time{}
+	at := position{Started: time.Now().UTC()}
+	var from time.Time
 	if r.incremental && ask.Since != "" {
 		if at.Latest.UnmarshalText([]byte(ask.Since)) != nil {
 			return source.Page{}, errPosition
@@ -61,11 +64,13 @@ func (r *reader) Page(ctx context.Context, ask source.Ask, cursor string) (sourc
 			return fs.SkipAll
 		}
 		content, _ := item.Fields["content"].(string)
-		page.Items, room = append(page.Items, item), room-len(content)
+		page.Items = append(page.Items, item)
+		room -= len(content)
 		at.pass(file, modified)
 		return nil
 	}}
-	switch err := w.folder(ctx, "."); {
+	err = w.folder(ctx, ".")
+	switch {
 	case errors.Is(err, fs.SkipAll):
 		next, err := json.Marshal(at)
 		page.Next = string(next)

@@ -44,7 +44,9 @@ func (p patterns) match(file string) bool {
 func (p patterns) reach(dir string) bool {
 	return slices.ContainsFunc(p, func(pattern string) bool {
 		base, _ := doublestar.SplitPattern(pattern)
-		onTheWay := base == "." || strings.Contains(pattern, `\`) || strings.HasPrefix(dir+"/", base+"/") || strings.HasPrefix(base, dir+"/")
+		isBelowBase := strings.HasPrefix(dir+"/", base+"/")
+		isAboveBase := strings.HasPrefix(base, dir+"/")
+		onTheWay := base == "." || strings.Contains(pattern, `\`) || isBelowBase || isAboveBase
 		deepEnough := strings.Contains(pattern, "**") || strings.Count(pattern, "/") > strings.Count(dir, "/")
 		return onTheWay && deepEnough && namesDotFolders(pattern, dir)
 	})

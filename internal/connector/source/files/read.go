@@ -2,7 +2,6 @@ package files
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -11,23 +10,26 @@ import (
 	"unicode/utf8"
 
 	"github.com/duly-scheduler/duly/internal/core/source"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 )
 
 const maxFileBytes = 1 << 20
 
-var errTooLarge = fmt.Errorf("the file is larger than %d MiB; split it, or leave it out of files", maxFileBytes>>20)
+var errTooLarge = i18n.Errorf("the file is larger than %d MiB; split it, or leave it out of files", maxFileBytes>>20)
 
 // read gives Deleted for whatever a listing leaves out: no file, a pipe or a folder, the store's key, or a file modified before from.
 func (r *reader) read(root tree, name string, from time.Time) (_ source.Item, modified time.Time) {
 	if len(name) > source.MaxKeyBytes || !utf8.ValidString(name) {
-		return source.Item{Err: fmt.Errorf("the path %s is not UTF-8, or is longer than %d bytes; rename the file", problem.Quote(name), source.MaxKeyBytes)}, modified
+		err := i18n.Errorf("the path %s is not UTF-8, or is longer than %d bytes; rename the file", problem.Quote(name), source.MaxKeyBytes)
+		return source.Item{Err: err}, modified
 	}
 	info, err := root.Stat(name)
 	if err != nil {
 		return unread(root, name, err), modified
 	}
-	if modified = info.ModTime().UTC(); !info.Mode().IsRegular() || modified.Before(from) || os.SameFile(info, r.key) {
+	modified = info.ModTime().UTC()
+	if !info.Mode().IsRegular() || modified.Before(from) || os.SameFile(info, r.key) {
 		return source.Item{Key: name, Presence: source.Deleted}, modified
 	}
 	data, err := contents(root, name)
@@ -36,9 +38,11 @@ func (r *reader) read(root tree, name string, from time.Time) (_ source.Item, mo
 	}
 	item := source.Item{Key: name, Version: modified.Format(time.RFC3339Nano)}
 	content, err := decode(data, r.encoding)
-	if item.Err = err; err == nil {
-		item.Fields = map[string]any{"path": name, "name": path.Base(name), "size": len(data), "modified": modified, "content": content}
+	if err != nil {
+		item.Err = err
+		return item, modified
 	}
+	item.Fields = map[string]any{"path": name, "name": path.Base(name), "size": len(data), "modified": modified, "content": content}
 	return item, modified
 }
 
@@ -63,7 +67,7 @@ func unread(root tree, name string, err error) source.Item {
 		return source.Item{Key: name, Presence: source.Hidden}
 	}
 	if info, linkErr := root.Lstat(name); linkErr == nil && info.Mode()&fs.ModeSymlink != 0 && !errors.Is(err, errTooLarge) {
-		err = fmt.Errorf("the link is not followed (%w); make it a relative one to a file within the source's folder", err)
+		err = i18n.Errorf("the link is not followed (%w); make it a relative one to a file within the source's folder", err)
 	}
 	return source.Item{Key: name, Err: err}
 }

@@ -3,16 +3,16 @@ package files
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/textfile"
 )
 
 var (
-	errBinary = errors.New("the file is binary, or UTF-16 without a byte order mark; leave it out of files, save it as UTF-8, or set the source's encoding")
-	errMixed  = errors.New("the file is valid UTF-8, and reads otherwise in the source's encoding; " +
+	errBinary = i18n.Errorf("the file is binary, or UTF-16 without a byte order mark; leave it out of files, save it as UTF-8, or set the source's encoding")
+	errMixed  = i18n.Errorf("the file is valid UTF-8, and reads otherwise in the source's encoding; " +
 		"save it with a byte order mark, or leave the UTF-8 files to a source without an encoding")
 
 	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
@@ -28,7 +28,7 @@ func decode(data []byte, encoding string) (string, error) {
 		}
 	}
 	if invalid, ok := errors.AsType[*textfile.InvalidError](err); ok {
-		return "", fmt.Errorf("line %d is not valid in the file's encoding; save it as UTF-8, set the source's encoding, such as gb18030, "+
+		return "", i18n.Errorf("line %d is not valid in the file's encoding; save it as UTF-8, set the source's encoding, such as gb18030, "+
 			"or leave it out of files if it is binary", invalid.Line)
 	} else if err != nil {
 		return "", err

@@ -3,13 +3,14 @@ package files
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // walk visits the files that match and whose paths come after a given one, in order of path.
@@ -26,7 +27,7 @@ func (w *walk) folder(ctx context.Context, dir string) error {
 	if dir != "." && (errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist)) {
 		return nil // Find tells what has become of the files that were known in it
 	} else if err != nil {
-		return fmt.Errorf("a folder cannot be listed: %w", err)
+		return i18n.Errorf("a folder cannot be listed: %w", err)
 	}
 	for _, name := range paths {
 		inner, isFolder := strings.CutSuffix(name, "/")
@@ -55,7 +56,8 @@ func (w *walk) list(dir string) ([]string, error) {
 	entries, err := file.ReadDir(-1)
 	paths := make([]string, len(entries))
 	for i, entry := range entries {
-		if paths[i] = path.Join(dir, entry.Name()); entry.IsDir() {
+		paths[i] = path.Join(dir, entry.Name())
+		if entry.IsDir() {
 			paths[i] += "/"
 		}
 	}

@@ -3,7 +3,6 @@ package http
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/source"
 	"github.com/duly-scheduler/duly/internal/lib/expr"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 )
 
@@ -51,7 +51,7 @@ func (r *reader) fetch(ctx context.Context, address *url.URL, hurried bool) (*re
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		} else if err != nil {
-			return nil, fmt.Errorf("GET %s: %w", address.EscapedPath(), err)
+			return nil, inGet(address, err)
 		}
 		now := time.Now()
 		pause, throttled := throttling(answer, now, waits)
@@ -59,9 +59,11 @@ func (r *reader) fetch(ctx context.Context, address *url.URL, hurried bool) (*re
 			return &reply{Reply: answer, url: answeredAt}, nil
 		}
 		limit := source.Throttled{Until: now.Add(pause)}
-		if deadline, has := ctx.Deadline(); hurried || (has && limit.Until.After(deadline)) || waits == maxWaits || pause > longestWait {
+		deadline, hasDeadline := ctx.Deadline()
+		tooLong := pause > longestWait || (hasDeadline && limit.Until.After(deadline))
+		if hurried || tooLong || waits == maxWaits {
 			r.limited.Store(&source.Throttled{Until: now.Add(min(pause, longestWait))})
-			return nil, fmt.Errorf("%w (HTTP %d)", limit, answer.Status)
+			return nil, i18n.Errorf("%w (HTTP %d)", limit, answer.Status)
 		}
 		if err := r.wait(ctx, pause); err != nil {
 			return nil, err

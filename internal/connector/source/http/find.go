@@ -2,13 +2,12 @@ package http
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
 	"strings"
 
 	"github.com/duly-scheduler/duly/internal/core/source"
 	"github.com/duly-scheduler/duly/internal/lib/expr"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // absence is an answer which says that an item is not there, and has yet to be borne out.
@@ -37,9 +36,9 @@ func (r *reader) Find(ctx context.Context, ask source.Ask, key string) (source.I
 		case second.presence == first.presence && second.vague == first.vague:
 			return source.Item{Key: key, Presence: first.presence}, nil
 		}
-		lack = errors.New("it then got another answer")
+		lack = i18n.Errorf("it then got another answer")
 	}
-	return source.Item{}, fmt.Errorf("%w (%w), since %w", source.ErrInDoubt, first.answer, lack)
+	return source.Item{}, i18n.Errorf("%w (%w), since %w", source.ErrInDoubt, first.answer, lack)
 }
 
 // askFor makes one request, and gives the item, an absence or an error.
@@ -54,7 +53,7 @@ func (r *reader) askFor(ctx context.Context, ask source.Ask, key string) (source
 	}
 	item, said, err := r.readItem(answer, ask, key)
 	if err != nil && answer.Status < http.StatusInternalServerError {
-		err = fmt.Errorf("%w: %w", source.ErrInDoubt, err)
+		err = i18n.Errorf("%w: %w", source.ErrInDoubt, err)
 	}
 	return item, said, err
 }
@@ -78,7 +77,7 @@ func (r *reader) readItem(answer *reply, ask source.Ask, key string) (source.Ite
 		return source.Item{}, nil, in("request.item_object", err)
 	}
 	if object == nil { // under a 200, many services give every failure as a code in place of the item
-		return source.Item{}, &absence{presence: r.notFound, vague: true, answer: r.fault(answer, "")}, nil
+		return source.Item{}, &absence{presence: r.notFound, vague: true, answer: r.fault(answer)}, nil
 	}
 	switch item := r.itemOf(object); item.Key {
 	case key:
@@ -86,7 +85,8 @@ func (r *reader) readItem(answer *reply, ask source.Ask, key string) (source.Ite
 	case "":
 		return source.Item{}, nil, in("request.item_object", item.Err)
 	default: // it has moved, and a listing would have it under its new key
-		return source.Item{}, &absence{presence: source.Deleted, answer: fmt.Errorf("GET %s: it gives another item", answer.url.EscapedPath())}, nil
+		moved := inGet(answer.url, i18n.Errorf("it gives another item"))
+		return source.Item{}, &absence{presence: source.Deleted, answer: moved}, nil
 	}
 }
 
@@ -105,6 +105,6 @@ func (r *reader) absenceByStatus(answer *reply) *absence {
 	default:
 		return nil
 	}
-	said.answer = r.fault(answer, "")
+	said.answer = r.fault(answer)
 	return &said
 }

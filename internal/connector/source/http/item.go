@@ -8,25 +8,30 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/source"
 	"github.com/duly-scheduler/duly/internal/lib/expr"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 func (r *reader) itemOf(object any) source.Item {
 	fields, isObject := object.(map[string]any)
 	if !isObject {
-		return source.Item{Err: fmt.Errorf("an item is %s, not an object; check request.items", describe(object))}
+		return source.Item{Err: i18n.Errorf("an item is %s, not an object; check request.items", describe(object))}
 	}
 	item := source.Item{Fields: fields}
-	if item.Key, item.Err = r.keyOf(fields); item.Err != nil {
+	item.Key, item.Err = r.keyOf(fields)
+	if item.Err != nil {
 		return item
 	}
-	if item.Presence, item.Err = r.presenceOf(fields); item.Err != nil || r.column == "" {
+	item.Presence, item.Err = r.presenceOf(fields)
+	if item.Err != nil || r.column == "" {
 		return item
 	}
 	// What is left of a deleted item is often only its key.
 	value, found := lookUp(fields, r.column)
 	version, isScalar := textOf(value)
-	if item.Version = version; item.Presence == source.Present && (!found || (value != nil && !isScalar)) {
-		item.Err = fmt.Errorf("the item has no time or number in %s; check changes.column, and that the request asks for that field", r.column)
+	item.Version = version
+	lacksVersion := !found || (value != nil && !isScalar)
+	if item.Presence == source.Present && lacksVersion {
+		item.Err = i18n.Errorf("the item has no time or number in %s; check changes.column, and that the request asks for that field", r.column)
 	}
 	return item
 }
@@ -35,9 +40,9 @@ func (r *reader) keyOf(fields map[string]any) (string, error) {
 	value, _ := lookUp(fields, r.key)
 	switch key, _ := textOf(value); {
 	case key == "":
-		return "", fmt.Errorf("an item has no text or number in %s; as key, name a field that every item has", r.key)
+		return "", i18n.Errorf("an item has no text or number in %s; as key, name a field that every item has", r.key)
 	case len(key) > source.MaxKeyBytes || strings.ContainsRune(key, 0):
-		return "", fmt.Errorf("an item's %s is longer than %d bytes or holds a NUL; choose another key", r.key, source.MaxKeyBytes)
+		return "", i18n.Errorf("an item's %s is longer than %d bytes or holds a NUL; choose another key", r.key, source.MaxKeyBytes)
 	default:
 		return key, nil
 	}
@@ -65,14 +70,14 @@ func says(condition *expr.Expression, fields map[string]any) (bool, error) {
 	value, err := condition.Value(expr.Vars{"item": fields})
 	holds, isBool := value.(bool)
 	if value != nil && !isBool {
-		err = fmt.Errorf("gave %s, not true or false; compare the value with something", describe(value))
+		err = i18n.Errorf("gave %s, not true or false; compare the value with something", describe(value))
 	}
 	return holds, err
 }
 
 // lookUp follows a dotted path. A field whose own name has dots, such as @odata.id, comes first.
 func lookUp(fields map[string]any, path string) (value any, found bool) {
-	if value, found = fields[path]; found {
+	if value, found := fields[path]; found {
 		return value, true
 	}
 	name, rest, _ := strings.Cut(path, ".")

@@ -2,14 +2,13 @@ package http
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"hash/crc32"
 	"net/url"
 	"strings"
 
 	"github.com/duly-scheduler/duly/internal/core/source"
 	"github.com/duly-scheduler/duly/internal/lib/expr"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 )
 
@@ -32,7 +31,8 @@ func (r *reader) Page(ctx context.Context, ask source.Ask, cursor string) (sourc
 	if err != nil {
 		return source.Page{}, err
 	}
-	if vars, err = r.readPage(answer, vars); err != nil {
+	vars, err = r.readPage(answer, vars)
+	if err != nil {
 		return source.Page{}, err
 	}
 	objects, err := r.objects(vars)
@@ -63,7 +63,7 @@ func (r *reader) objects(vars expr.Vars) ([]any, error) {
 	value, err := r.items.Value(vars)
 	objects, isList := value.([]any)
 	if err == nil && !isList {
-		err = fmt.Errorf("gave %s, not a list; name the reply's list, and add ?? [] if the service leaves out an empty one", describe(value))
+		err = i18n.Errorf("gave %s, not a list; name the reply's list, and add ?? [] if the service leaves out an empty one", describe(value))
 	}
 	return objects, err
 }
@@ -75,17 +75,28 @@ func (r *reader) itemsOf(objects []any, ask source.Ask, seen *progress) []source
 	for _, object := range objects {
 		item := r.itemOf(object)
 		if item.Key != "" && keys[item.Key] {
-			item.Err = fmt.Errorf("the key %s is in the page twice; choose a key that tells items apart", problem.Quote(item.Key))
+			item.Err = i18n.Errorf("the key %s is in the page twice; choose a key that tells items apart", problem.Quote(item.Key))
 		}
 		keys[item.Key] = true
 		if r.usesSince && item.Version != "" {
-			item.Err = errors.Join(item.Err, in("changes.column", seen.note(item.Version, r.host.Zone)))
+			item.Err = both(item.Err, in("changes.column", seen.note(item.Version, r.host.Zone)))
 		}
 		if ask.Shards <= 1 || r.usesShard || int(crc32.ChecksumIEEE([]byte(item.Key))%uint32(ask.Shards)) == ask.Shard {
 			items = append(items, item)
 		}
 	}
 	return items
+}
+
+// both is errors.Join for two errors that must each keep their translation.
+func both(first, second error) error {
+	switch {
+	case first == nil:
+		return second
+	case second == nil:
+		return first
+	}
+	return i18n.Errorf("%w\n%w", first, second)
 }
 
 // following returns nil after the last page.
@@ -99,7 +110,7 @@ func (r *reader) following(page *url.URL, vars expr.Vars) (*url.URL, error) {
 	}
 	link, isText := value.(string)
 	if !isText {
-		return nil, fmt.Errorf(`gave %s, not a path, a URL or nil; for a page's number or token, write withQuery(url, "NAME", VALUE)`, describe(value))
+		return nil, i18n.Errorf(`gave %s, not a path, a URL or nil; for a page's number or token, write withQuery(url, "NAME", VALUE)`, describe(value))
 	}
 	// Services differ in whether a path includes their own prefix, as Confluence's two APIs do with /wiki.
 	path, _, _ := strings.Cut(link, "?")

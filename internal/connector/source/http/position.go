@@ -2,13 +2,14 @@ package http
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"hash/crc64"
 	"net/url"
 	"time"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/duly-scheduler/duly/internal/core/source"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -31,7 +32,8 @@ func resume(ask source.Ask, cursor string) (last progress, at position, err erro
 	if now, given := ask.Vars["now"].(time.Time); given && now.Before(at.Started) {
 		at.Started = now.UTC()
 	}
-	if last, err = loadProgress(ask.Since); err != nil {
+	last, err = loadProgress(ask.Since)
+	if err != nil {
 		return last, at, err
 	}
 	if cursor != "" {
@@ -56,7 +58,7 @@ func loadProgress(text string) (saved progress, err error) {
 
 func load(text string, state any) error {
 	if text != "" && json.Unmarshal([]byte(text), state) != nil {
-		return errors.New("the saved position is not an http source's; make a new scan for a source of another type")
+		return i18n.Errorf("the saved position is not an http source's; make a new scan for a source of another type")
 	}
 	return nil
 }
@@ -76,15 +78,16 @@ var hashes = crc64.MakeTable(crc64.ECMA)
 // a circle of any length with a cursor of one size.
 func (p *position) advance(from, to *url.URL, body []byte, items int, v veil) (err error) {
 	hash := func(u *url.URL) uint64 { return crc64.Checksum([]byte(u.RequestURI()), hashes) }
-	if p.Pages++; p.Pages&(p.Pages-1) == 0 {
+	p.Pages++
+	if isPowerOfTwo := p.Pages&(p.Pages-1) == 0; isPowerOfTwo {
 		p.Landmark = hash(from)
 	}
 	if hash(to) == hash(from) || hash(to) == p.Landmark {
-		return errors.New("leads to a page that has been read already; make it give nil on the last page")
+		return i18n.Errorf("leads to a page that has been read already; make it give nil on the last page")
 	}
 	sum := crc64.Checksum(body, hashes)
 	if items > 0 && sum == p.Body {
-		return errors.New("led to the same reply again; check the name of the service's paging parameter")
+		return i18n.Errorf("led to the same reply again; check the name of the service's paging parameter")
 	}
 	p.Body = sum
 	p.Path, err = v.conceal(to.RequestURI())

@@ -1,13 +1,13 @@
 package http
 
 import (
-	"fmt"
 	"math/big"
 	"regexp"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/core/source"
 	"github.com/duly-scheduler/duly/internal/lib/expr"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // progress is what one pass hands to the next.
@@ -60,7 +60,7 @@ func (p *progress) keep(cursor *expr.Expression, vars expr.Vars, v veil) error {
 	}
 	text, isScalar := textOf(value)
 	if !isScalar {
-		return fmt.Errorf("gave %s; make it give text, a number or nil", describe(value))
+		return i18n.Errorf("gave %s; make it give text, a number or nil", describe(value))
 	}
 	p.Cursor, err = v.conceal(text)
 	return err

@@ -2,11 +2,10 @@ package http
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/duly-scheduler/duly/internal/core/source"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // These bound what one proof asks of a service.
@@ -24,19 +23,19 @@ func (r *reader) prove(ctx context.Context, ask source.Ask, key string, said *ab
 	seen, err := r.glance(ctx, ask, key, said.vague && !ask.Unlisted)
 	switch {
 	case err != nil:
-		return fmt.Errorf("the listing fails too: %w", err)
+		return i18n.Errorf("the listing fails too: %w", err)
 	case seen.marked:
 		return nil
 	case seen.listed:
-		return errors.New("the listing still has it; check request.item, and that the service still offers that path")
+		return i18n.Errorf("the listing still has it; check request.item, and that the service still offers that path")
 	case said.vague && !seen.complete && !ask.Unlisted:
-		return errors.New("the listing is too long to look through now; the next full pass will tell")
+		return i18n.Errorf("the listing is too long to look through now; the next full pass will tell")
 	case len(seen.others) > 0:
 		return r.hear(ctx, ask, seen.others)
 	case ask.Unlisted:
 		return nil
 	}
-	return errors.New("the listing has no other item to compare it with; check the source's credentials and their rights")
+	return i18n.Errorf("the listing has no other item to compare it with; check the source's credentials and their rights")
 }
 
 // sighting is what the start of a listing shows.
@@ -49,10 +48,12 @@ type sighting struct {
 
 // glance reads pages until it has enough other items, or if it is thorough until the last.
 func (r *reader) glance(ctx context.Context, ask source.Ask, key string, thorough bool) (seen sighting, err error) {
-	ask.Since, ask.Shard, ask.Shards = "", 0, 1
+	ask.Since = ""
+	ask.Shard, ask.Shards = 0, 1
 	var page source.Page
 	for range maxGlancePages {
-		if page, err = r.Page(ctx, ask, page.Next); err != nil {
+		page, err = r.Page(ctx, ask, page.Next)
+		if err != nil {
 			return seen, err
 		}
 		for _, item := range page.Items {
@@ -60,12 +61,15 @@ func (r *reader) glance(ctx context.Context, ask source.Ask, key string, thoroug
 			case item.Err != nil:
 			case item.Key == key:
 				// A feed of changes may go on telling of an item as it once was.
-				seen.listed, seen.marked = present && r.cursor == nil, !present
+				seen.listed = present && r.cursor == nil
+				seen.marked = !present
 			case present && !slices.Contains(seen.others, item.Key):
 				seen.others = append(seen.others, item.Key)
 			}
 		}
-		if seen.complete = page.Next == ""; seen.complete || seen.listed || (!thorough && len(seen.others) >= maxWitnesses) {
+		seen.complete = page.Next == ""
+		hasEnough := !thorough && len(seen.others) >= maxWitnesses
+		if seen.complete || seen.listed || hasEnough {
 			break
 		}
 	}
@@ -77,12 +81,12 @@ func (r *reader) hear(ctx context.Context, ask source.Ask, keys []string) error 
 	for _, key := range keys[:min(len(keys), maxWitnesses)] {
 		_, said, err := r.askFor(ctx, ask, key)
 		if err != nil {
-			return fmt.Errorf("asking for another item fails: %w", err)
+			return i18n.Errorf("asking for another item fails: %w", err)
 		}
 		if said == nil {
 			r.witness.Store(&key)
 			return nil
 		}
 	}
-	return errors.New("items that are listed are refused too; check request.item, that the service still offers that path, and the credentials' rights")
+	return i18n.Errorf("items that are listed are refused too; check request.item, that the service still offers that path, and the credentials' rights")
 }

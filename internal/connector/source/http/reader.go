@@ -60,7 +60,8 @@ func (s *service) Reader(query source.Query) (source.Reader, error) {
 	if query.Changes != nil {
 		r.column = query.Changes.Column
 	}
-	r.usesSince, r.usesShard = r.path.Uses("since"), r.path.Uses("shard")
+	r.usesSince = r.path.Uses("since")
+	r.usesShard = r.path.Uses("shard")
 	r.spellings = slices.Concat(r.items.Strings(), r.next.Strings(), r.check.Strings(), r.cursor.Strings(), r.object.Strings())
 	r.checkFields(&f, query)
 	if r.path != nil {
@@ -105,7 +106,8 @@ func (r *reader) checkFields(f *field.Reader, query source.Query) {
 }
 
 func (r *reader) checkChanges(f *field.Reader, query source.Query) {
-	usesCursor, hasCursor := r.path.Uses("cursor"), query.Request.Cursor != ""
+	usesCursor := r.path.Uses("cursor")
+	hasCursor := query.Request.Cursor != ""
 	switch {
 	case r.usesSince && r.column == "":
 		f.Fail("changes.column", "is required, since request.path uses since; name the field with an item's last change")

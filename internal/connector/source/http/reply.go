@@ -1,8 +1,6 @@
 package http
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -10,8 +8,12 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/duly-scheduler/duly/internal/lib/expr"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
+	"github.com/duly-scheduler/duly/internal/lib/plain"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 )
 
@@ -31,7 +33,7 @@ func (a *reply) signInFailed() bool {
 // One item's reply is not judged so, since it may be the item itself, with any fields.
 func (r *reader) readPage(answer *reply, outer expr.Vars) (expr.Vars, error) {
 	if answer.Status/100 == 2 && !r.check.Uses("body") && answer.ReportsFailure() {
-		return nil, r.fault(answer, ", which reports a failure; if that is data, give a request.check over body")
+		return nil, i18n.Errorf("%w, which reports a failure; if that is data, give a request.check over body", r.fault(answer))
 	}
 	return r.read(answer, outer)
 }
@@ -41,35 +43,36 @@ func (r *reader) read(answer *reply, outer expr.Vars) (expr.Vars, error) {
 	body := answer.Text()
 	switch {
 	case answer.Status == http.StatusUnauthorized || answer.Status == http.StatusForbidden:
-		return nil, r.fault(answer, "; check the source's credentials and their rights")
+		return nil, i18n.Errorf("%w; check the source's credentials and their rights", r.fault(answer))
 	case answer.signInFailed():
-		return nil, r.fault(answer, ", after a failed sign-in; see whether the source's credentials have expired")
+		return nil, i18n.Errorf("%w, after a failed sign-in; see whether the source's credentials have expired", r.fault(answer))
 	case answer.Status/100 != 2:
-		return nil, r.fault(answer, "")
+		return nil, r.fault(answer)
 	case !answer.Whole:
-		return nil, fmt.Errorf("GET %s: the reply is larger than %d MiB; ask for fewer items or fields", answer.url.EscapedPath(), maxPageBytes>>20)
-	case !json.Valid(body):
-		return nil, r.fault(answer, ", which is not JSON; check the path, and that the credentials need no sign-in page")
+		return nil, inGet(answer.url, i18n.Errorf("the reply is larger than %d MiB; ask for fewer items or fields", maxPageBytes>>20))
+	case !jsontext.Value(body).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)):
+		return nil, i18n.Errorf("%w, which is not JSON; check the path, and that the credentials need no sign-in page", r.fault(answer))
 	}
 	value, err := expr.ReadJSON(body)
 	if err != nil {
-		return nil, fmt.Errorf("GET %s: %w", answer.url.EscapedPath(), err)
+		return nil, inGet(answer.url, err)
 	}
 	vars := r.variables(answer, outer)
 	vars["body"] = value
 	return vars, r.verify(vars)
 }
 
-func (r *reader) fault(answer *reply, remedy string) error {
+// fault quotes a reply that cannot be used.
+func (r *reader) fault(answer *reply) error {
 	// Scrubbing comes first, since a secret that has been cut or quoted is no longer recognised.
 	said := strings.Join(strings.Fields(r.host.Known.Scrub(string(answer.Text()))), " ")
 	const most = 300
-	if len(said) > most {
-		said = said[:most] + "…"
-	}
-	return fmt.Errorf("GET %s: %s%s", answer.url.EscapedPath(),
-		strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", answer.Status, strings.ToValidUTF8(said, "")), ": "), remedy)
+	said = strings.ToValidUTF8(plain.Shorten(said, most), "")
+	return inGet(answer.url, i18n.Join("%s: %s", outbound.Status(answer.Status), i18n.Verbatim(said)).Err())
 }
+
+// inGet names the request that an error comes from. It leaves out the query, which may hold a secret.
+func inGet(address *url.URL, err error) error { return in("GET "+address.EscapedPath(), err) }
 
 func (r *reader) verify(vars expr.Vars) error {
 	if r.check == nil {
@@ -77,7 +80,7 @@ func (r *reader) verify(vars expr.Vars) error {
 	}
 	holds, err := r.check.Holds(vars)
 	if err == nil && !holds {
-		err = errors.New("does not hold, so the reply is not believed; see whether the source's credentials have expired")
+		err = i18n.Errorf("does not hold, so the reply is not believed; see whether the source's credentials have expired")
 	}
 	return in("request.check", err)
 }
@@ -87,7 +90,7 @@ func in(field string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s: %w", field, err)
+	return i18n.Errorf("%s: %w", field, err)
 }
 
 // variables gives all but the body.
@@ -127,17 +130,17 @@ func links(answer *reply) map[string]any {
 }
 
 // describe names a value that is of the wrong sort.
-func describe(value any) string {
+func describe(value any) i18n.Text {
 	switch value := value.(type) {
 	case nil:
-		return "nil"
+		return i18n.Verbatim("nil")
 	case string:
-		return "text"
+		return i18n.Say("reply|text")
 	case []any:
-		return "a list"
+		return i18n.Say("reply|a list")
 	case map[string]any:
-		return "an object"
+		return i18n.Say("reply|an object")
 	default:
-		return problem.Quote(fmt.Sprint(value))
+		return i18n.Verbatim(problem.Quote(fmt.Sprint(value)))
 	}
 }

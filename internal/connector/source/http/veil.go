@@ -1,12 +1,12 @@
 package http
 
 import (
-	"errors"
 	"maps"
 	"net/url"
 	"slices"
 	"strings"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 )
@@ -21,7 +21,8 @@ type veil struct {
 func newVeil(site *outbound.Site, headers map[string]secret.Value, known *secret.Scrubber) veil {
 	var hide, show []string
 	add := func(name, value string) {
-		hide, show = append(hide, value, "<"+name+">"), append(show, "<"+name+">", value)
+		hide = append(hide, value, "<"+name+">")
+		show = append(show, "<"+name+">", value)
 	}
 	addSecret := func(name, value string) {
 		if known.Scrub(value) != value {
@@ -47,8 +48,9 @@ func newVeil(site *outbound.Site, headers map[string]secret.Value, known *secret
 
 // conceal refuses text that would still give a secret away.
 func (v veil) conceal(text string) (string, error) {
-	if text = v.hide.Replace(text); v.known.Scrub(text) != text {
-		return "", errors.New("holds one of the source's secrets, and so cannot be stored; build it from the page's token with withQuery")
+	text = v.hide.Replace(text)
+	if v.known.Scrub(text) != text {
+		return "", i18n.Errorf("holds one of the source's secrets, and so cannot be stored; build it from the page's token with withQuery")
 	}
 	return text, nil
 }

@@ -11,13 +11,15 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/source"
 	"github.com/duly-scheduler/duly/internal/lib/expr"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/userdb"
 )
 
 // noMark is the mark of a query that has had no rows: whatever it has next is new.
 const noMark = "none"
 
-// settled follows a mark at or below which no commit can still come, and all have been read. Until then, the time when it was first seen does.
+// settled follows a mark at or below which no commit can still come, and all have been read.
+// Until then, the mark is followed by the time when it was first seen.
 const settled = "settled"
 
 // standingOf says what follows a mark. Without settling, a table that was loaded at one instant would be read whole by every pass.
@@ -37,7 +39,8 @@ func (r *reader) standingOf(mark time.Time, was string, now time.Time) string {
 
 // startChanges takes the high-water mark, and bounds the pass if there was one before it.
 func (r *reader) startChanges(ctx context.Context, ask source.Ask) (position, error) {
-	rows, err := r.read(ctx, ask, r.from(ask, r.columnSQL).Add(" AND ", r.columnSQL, " IS NOT NULL ORDER BY ", r.columnSQL, " DESC LIMIT 1"))
+	newestFirst := r.from(ask, r.columnSQL).Add(" AND ", r.columnSQL, " IS NOT NULL ORDER BY ", r.columnSQL, " DESC LIMIT 1")
+	rows, err := r.read(ctx, ask, newestFirst)
 	if err != nil || rows.Len() == 0 {
 		return position{mark: cmp.Or(ask.Since, noMark)}, err
 	}
@@ -51,7 +54,7 @@ func (r *reader) startChanges(ctx context.Context, ask source.Ask) (position, er
 		value = date.Time
 	}
 	if err != nil {
-		return position{}, fmt.Errorf("the column %s, of changes, %w", r.column, err)
+		return position{}, i18n.Errorf("the column %s, of changes, %w", r.column, err)
 	}
 	// A mark that is not of the column's present type is no mark, and everything is read.
 	lastMark, standing, _ := strings.Cut(ask.Since, " ")
@@ -72,16 +75,18 @@ func (r *reader) startChanges(ctx context.Context, ask source.Ask) (position, er
 		} else if timed {
 			at.changed = column.From(time.Time(last).Add(-r.query.Lookback), text)
 		}
-		if at.mark = encodeValue(userdb.Instant(value)); at.mark != lastMark {
+		at.mark = encodeValue(userdb.Instant(value))
+		if at.mark != lastMark {
 			standing = ""
 		}
 		at.mark += " " + r.standingOf(value, standing, now)
 	case int, float64, json.Number:
-		if at, err = r.startByNumber(ctx, ask, wholePart(value)); err != nil {
+		at, err = r.startByNumber(ctx, ask, wholePart(value))
+		if err != nil {
 			return position{}, err
 		}
 	default:
-		return position{}, fmt.Errorf("the column %s, of changes, holds neither times nor numbers; choose one that does", r.column)
+		return position{}, i18n.Errorf("the column %s, of changes, holds neither times nor numbers; choose one that does", r.column)
 	}
 	if at.changed == nil {
 		return at, nil
@@ -95,53 +100,6 @@ func (r *reader) startChanges(ctx context.Context, ask source.Ask) (position, er
 		at.until = column.Exact(newest)
 	}
 	return at, nil
-}
-
-// trailPrefix begins the mark of a column of numbers.
-const trailPrefix = "trail:"
-
-func (r *reader) startByNumber(ctx context.Context, ask source.Ask, highest *big.Int) (at position, err error) {
-	now, _ := ask.Vars["now"].(time.Time)
-	if present := source.Ahead(highest, now); present != nil {
-		past, err := r.highestUpTo(ctx, ask, present)
-		if err != nil {
-			return at, err
-		}
-		highest = cmp.Or(past, highest)
-	}
-	trail := trailOf(cmp.Or(ask.Since, ask.Earlier))
-	if ask.Since != "" && trail.From != nil {
-		at.changed = argumentOf(trail.From)
-	}
-	next, err := json.Marshal(trail.After(highest, now, r.query.Lookback))
-	at.mark = trailPrefix + string(next)
-	return at, err
-}
-
-// highestUpTo gives nil if no row has a number so low.
-func (r *reader) highestUpTo(ctx context.Context, ask source.Ask, limit *big.Int) (*big.Int, error) {
-	q := r.from(ask, r.columnSQL).Add(" AND ", r.columnSQL, " <= ").Bind(argumentOf(limit))
-	rows, err := r.read(ctx, ask, q.Add(" ORDER BY ", r.columnSQL, " DESC LIMIT 1"))
-	if err != nil || rows.Len() == 0 {
-		return nil, err
-	}
-	value, err := rows.Columns[0].Value(rows.Row(0)[0])
-	return wholePart(value), err
-}
-
-// trailOf reads a mark. A bare number is taken to have stood for long, and a mark of another type is none.
-func trailOf(mark string) (trail source.Trail) {
-	if text, isTrail := strings.CutPrefix(mark, trailPrefix); isTrail {
-		if json.Unmarshal([]byte(text), &trail) != nil {
-			return source.Trail{}
-		}
-		return trail
-	}
-	value, _ := decodeValue(mark)
-	if number := wholePart(value); number != nil {
-		return source.TrailAt(number)
-	}
-	return trail
 }
 
 // wholePart rounds a number down. It gives nil for anything else.

@@ -47,7 +47,7 @@ func (r *reader) CheckQuery(ctx context.Context, ask source.Ask) (wrong, err err
 	}
 	for _, column := range empty.Columns[:len(empty.Columns)-len(r.compared)] {
 		if column.NeedsZone() {
-			return problem.Field("query", "the column %s %s", column.Name, userdb.ErrNoZone), nil
+			return problem.Field("query", "the column %s %w", column.Name, userdb.ErrNoZone), nil
 		}
 	}
 	if r.scanZone(ask) == nil || r.dayZone(ask) != nil {

@@ -2,12 +2,12 @@ package sql
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/duly-scheduler/duly/internal/core/source"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/userdb"
 )
@@ -26,18 +26,19 @@ func (r *reader) layoutOf(rows *userdb.Rows) (*layout, error) {
 	}
 	names := make([]string, len(rows.Columns))
 	for i, c := range rows.Columns {
-		if names[i] = c.Name; rows.Index(c.Name) != i {
-			return nil, fmt.Errorf("the query has two columns named %s; rename one with AS", c.Name)
+		names[i] = c.Name
+		if rows.Index(c.Name) != i {
+			return nil, i18n.Errorf("the query has two columns named %s; rename one with AS", c.Name)
 		}
 	}
 	names = names[:len(names)-len(r.compared)]
 	switch {
 	case l.key < 0:
-		return nil, fmt.Errorf("the query has no column %s for the key; select it, or set key to %s", r.query.Key, problem.Choices(names))
+		return nil, i18n.Errorf("the query has no column %s for the key; select it, or set key to %s", r.query.Key, problem.Choices(names))
 	case r.column != "" && l.changed < 0:
-		return nil, fmt.Errorf("the query has no column %s for changes; select it, or set changes.column to %s", r.column, problem.Choices(names))
+		return nil, i18n.Errorf("the query has no column %s for changes; select it, or set changes.column to %s", r.column, problem.Choices(names))
 	case !l.columns[l.key].Sorts():
-		return nil, fmt.Errorf("the key %s is of a type that cannot be paged by; choose a column of integers, text, uuids or times", r.query.Key)
+		return nil, i18n.Errorf("the key %s is of a type that cannot be paged by; choose a column of integers, text, uuids or times", r.query.Key)
 	}
 	return l, nil
 }
@@ -63,7 +64,8 @@ func (l *layout) item(row []any) (source.Item, error) {
 			continue
 		}
 		if err != nil {
-			value, item.Err = nil, fmt.Errorf("the column %s %w", c.Name, err)
+			value = nil
+			item.Err = i18n.Errorf("the column %s %w", c.Name, err)
 			if errors.Is(err, userdb.ErrNoZone) {
 				return source.Item{}, item.Err
 			}
@@ -85,15 +87,16 @@ func (l *layout) item(row []any) (source.Item, error) {
 		}
 	}
 	if key := item.Key; key == "" || len(key) > source.MaxKeyBytes || !utf8.ValidString(key) || strings.Contains(key, "\x00") {
-		item.Key, item.Err = "", fmt.Errorf("the key %s is %s; it must be valid text of 1 to %d bytes", keyColumn.Name, problem.Quote(key), source.MaxKeyBytes)
+		item.Key = ""
+		item.Err = i18n.Errorf("the key %s is %s; it must be valid text of 1 to %d bytes", keyColumn.Name, problem.Quote(key), source.MaxKeyBytes)
 	}
 	return item, nil
 }
 
 func nullKey(column string) error {
-	return fmt.Errorf("a row's key %s is NULL; choose a column that never is, or add %[1]s IS NOT NULL to the query", column)
+	return i18n.Errorf("a row's key %s is NULL; choose a column that never is, or add %[1]s IS NOT NULL to the query", column)
 }
 
 func (r *reader) repeatedKey(key string) error {
-	return fmt.Errorf("the key %s is repeated: more than one row has %s; choose a unique column, or look for a join that multiplies rows", r.query.Key, problem.Quote(key))
+	return i18n.Errorf("the key %s is repeated: more than one row has %s; choose a unique column, or look for a join that multiplies rows", r.query.Key, problem.Quote(key))
 }

@@ -34,7 +34,8 @@ func (r *reader) Page(ctx context.Context, ask source.Ask, cursor string) (sourc
 	}
 	// The next page begins at the extra row, not after the last: keys that differ only in case may be equal to the database.
 	extra := rows.Row(r.query.PageSize)
-	if at.key = l.columns[l.key].Exact(extra[l.key]); at.incremental() {
+	at.key = l.columns[l.key].Exact(extra[l.key])
+	if at.incremental() {
 		at.changed = l.columns[l.changed].Exact(extra[l.changed])
 	}
 	if at.encode() == cursor {
@@ -46,7 +47,8 @@ func (r *reader) Page(ctx context.Context, ask source.Ask, cursor string) (sourc
 // start is the position at which a pass begins.
 func (r *reader) start(ctx context.Context, ask source.Ask) (at position, err error) {
 	if r.column != "" {
-		if at, err = r.startChanges(ctx, ask); err != nil {
+		at, err = r.startChanges(ctx, ask)
+		if err != nil {
 			return at, err
 		}
 	}
@@ -68,9 +70,11 @@ func (r *reader) pageQuery(ask source.Ask, at position) *userdb.Query {
 	q := r.remaining(ask, "*", at)
 	if ask.Shards > 1 && !r.shardsItself {
 		// A plain = would have PostgreSQL expect few rows, and sort the table for each page. A NULL key passes in every shard.
-		q.Add(" AND CASE WHEN ", r.db.Dialect.Hash(r.keySQL), " % ", strconv.Itoa(ask.Shards), " <> ", strconv.Itoa(ask.Shard), " THEN FALSE ELSE TRUE END")
+		shardOfRow := r.db.Dialect.Hash(r.keySQL) + " % " + strconv.Itoa(ask.Shards)
+		q.Add(" AND CASE WHEN ", shardOfRow, " <> ", strconv.Itoa(ask.Shard), " THEN FALSE ELSE TRUE END")
 	}
-	if q.Add(" ORDER BY "); at.incremental() {
+	q.Add(" ORDER BY ")
+	if at.incremental() {
 		q.Add(r.columnSQL, ", ")
 	}
 	return q.Add(r.keySQL, " LIMIT ", strconv.Itoa(r.query.PageSize+1))
@@ -90,7 +94,8 @@ func (r *reader) remaining(ask source.Ask, columns string, at position) *userdb.
 	case at.key == nil:
 		q.Add(" AND ", r.columnSQL, " >= ").Bind(at.changed)
 	case r.db.Dialect == userdb.MySQL: // which uses no index to compare rows
-		q.Add(" AND (", r.columnSQL, " > ").Bind(at.changed).Add(" OR ", r.columnSQL, " = ").Bind(at.changed).Add(" AND ", r.keySQL, " >= ").Bind(at.key).Add(")")
+		q.Add(" AND (", r.columnSQL, " > ").Bind(at.changed)
+		q.Add(" OR ", r.columnSQL, " = ").Bind(at.changed).Add(" AND ", r.keySQL, " >= ").Bind(at.key).Add(")")
 	default:
 		q.Add(" AND (", r.columnSQL, ", ", r.keySQL, ") >= (").Bind(at.changed).Add(", ").Bind(at.key).Add(")")
 	}
@@ -111,7 +116,8 @@ func (r *reader) items(l *layout, rows *userdb.Rows, at position) ([]source.Item
 		if item.Key != "" && (seen[item.Key] || i > 0 && item.Key == items[i-1].Key) {
 			return nil, r.repeatedKey(item.Key)
 		}
-		if items[i] = item; seen != nil {
+		items[i] = item
+		if seen != nil {
 			seen[item.Key] = true
 		}
 	}

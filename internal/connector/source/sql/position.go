@@ -1,7 +1,6 @@
 package sql
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/userdb"
 )
 
@@ -35,8 +35,8 @@ func decodePosition(cursor string) (position, error) {
 	key, keyErr := decodeValue(parts.Get("key"))
 	changed, changedErr := decodeValue(parts.Get("changed"))
 	until, untilErr := decodeValue(parts.Get("until"))
-	if cmp.Or(err, keyErr, changedErr, untilErr) != nil || key == nil {
-		return position{}, errors.New("the saved position is not that of an SQL source; start the scan afresh")
+	if errors.Join(err, keyErr, changedErr, untilErr) != nil || key == nil {
+		return position{}, i18n.Errorf("the saved position is not that of an SQL source; start the scan afresh")
 	}
 	return position{key, changed, until, parts.Get("mark")}, nil
 }

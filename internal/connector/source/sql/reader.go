@@ -3,13 +3,13 @@ package sql
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/duly-scheduler/duly/internal/core/source"
 	"github.com/duly-scheduler/duly/internal/lib/expr"
 	"github.com/duly-scheduler/duly/internal/lib/field"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/userdb"
 )
@@ -45,12 +45,15 @@ func (o opened) Reader(query source.Query) (source.Reader, error) {
 	query.PageSize = cmp.Or(query.PageSize, 500)
 	r := &reader{db: o.db, query: query, keySQL: alias + "." + o.db.Dialect.Quote(query.Key)}
 	if query.Changes != nil {
-		if r.column, r.columnSQL = query.Changes.Column, alias+"."+o.db.Dialect.Quote(query.Changes.Column); r.column == "" {
+		r.column = query.Changes.Column
+		r.columnSQL = alias + "." + o.db.Dialect.Quote(r.column)
+		if r.column == "" {
 			faults.Fail("changes.column", "is required; name the query's column with the time, or the rising number, of a row's last change")
 		}
 	}
 	statement, err := o.db.Dialect.ParseSelect(query.SQL)
-	if faults.Check("query", err); err != nil {
+	if err != nil {
+		faults.Check("query", err)
 		return nil, faults.Err()
 	}
 	for _, name := range statement.Names() {
@@ -91,7 +94,7 @@ func valuesOf(ask source.Ask) userdb.Values {
 	return func(name string) (any, error) {
 		value, found := expr.Lookup(map[string]any(ask.Vars), name)
 		if !found {
-			return nil, fmt.Errorf("the query binds :%s, which has no value; give it one in vars", name)
+			return nil, i18n.Errorf("the query binds :%s, which has no value; give it one in vars", name)
 		}
 		return value, nil
 	}
@@ -100,13 +103,16 @@ func valuesOf(ask source.Ask) userdb.Values {
 // read runs a query of Duly's. If that fails for want of a column, it says so better than the database would.
 func (r *reader) read(ctx context.Context, ask source.Ask, q *userdb.Query) (*userdb.Rows, error) {
 	rows, err := r.db.Read(ctx, q, r.query.Timeout)
-	if err != nil && strings.Contains(err.Error(), alias) {
-		if empty, shapeErr := r.empty(ctx, ask); shapeErr == nil {
-			_, shapeErr = r.layoutOf(empty)
-			err = cmp.Or(shapeErr, err)
+	// English only: this looks into the database's own message.
+	if err == nil || !strings.Contains(err.Error(), alias) {
+		return rows, err
+	}
+	if empty, emptyErr := r.empty(ctx, ask); emptyErr == nil {
+		if _, layoutErr := r.layoutOf(empty); layoutErr != nil {
+			return nil, layoutErr
 		}
 	}
-	return rows, err
+	return nil, err
 }
 
 // empty gives the query's columns without its rows.

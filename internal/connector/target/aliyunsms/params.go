@@ -51,7 +51,11 @@ func newParams(sources map[string]string, length int) (params, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(sources)) {
 		template, err := target.NewTemplate("params."+name, sources[name])
-		p.templates[name], errs = template, append(errs, cmp.Or(err, checkFields("params."+name, sources[name])))
+		if err == nil {
+			err = checkFields("params."+name, sources[name])
+		}
+		errs = append(errs, err)
+		p.templates[name] = template
 		for _, match := range payloadField.FindAllStringSubmatch(sources[name], -1) {
 			p.fields[name] = append(p.fields[name], match[1])
 		}

@@ -2,7 +2,6 @@ package aliyunsms
 
 import (
 	"context"
-	"errors"
 	"net/url"
 	"strconv"
 	"time"
@@ -48,7 +47,7 @@ type queryReply struct {
 func (s *sender) Receipt(ctx context.Context, d target.Delivery) target.Outcome {
 	_, phone, failure := read(ctx, d)
 	if failure != nil {
-		return unknown("the receipt could not be asked for: " + failure.Detail.TODO())
+		return unknown("the receipt could not be asked for: %s", failure.Detail)
 	}
 	outcome := unknown("the service has no record of the message, which does not prove that it was not sent")
 	days := daysSince(d.SentAt, time.Now())
@@ -58,13 +57,13 @@ func (s *sender) Receipt(ctx context.Context, d target.Delivery) target.Outcome 
 		}
 		records, err := s.query(ctx, phone, days[0], page)
 		if err != nil {
-			return unknown("the receipt could not be read: " + err.Error())
+			return unknown("the receipt could not be read: %s", err)
 		}
 		for _, r := range records {
 			switch {
 			case r.OutID != d.ID:
 			case r.SendStatus == waiting || r.SendStatus == delivered:
-				return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.TODO("the service has the message on record")}
+				return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.Say("the service has the message on record")}
 			case r.SendStatus == failed: // another attempt may still have got through
 				outcome = *channel.Refuse("the service took the message, and could not deliver it (%s); check the number", r.ErrCode)
 			}
@@ -94,15 +93,15 @@ func (s *sender) query(ctx context.Context, phone, day string, page int) ([]reco
 		"PhoneNumber": {phone}, "SendDate": {day}, "PageSize": {strconv.Itoa(pageSize)}, "CurrentPage": {strconv.Itoa(page)},
 	})
 	if failure != nil {
-		return nil, errors.New(failure.Detail.TODO())
+		return nil, failure.Detail.Err()
 	}
 	answer := channel.Decode[queryReply](reply)
 	if outcome := codes.Outcome(reply, answer.Code, answer.Message); outcome.Kind != wire.OutcomeAccepted {
-		return nil, errors.New(outcome.Detail.TODO())
+		return nil, outcome.Detail.Err()
 	}
 	return answer.Details.Records, nil
 }
 
-func unknown(detail string) target.Outcome {
-	return target.Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.TODO(detail)}
+func unknown(detail i18n.Phrase, args ...any) target.Outcome {
+	return target.Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.Say(detail, args...)}
 }

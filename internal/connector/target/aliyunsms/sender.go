@@ -72,13 +72,17 @@ func (s *sender) Send(ctx context.Context, d target.Delivery) target.Outcome {
 }
 
 func read(ctx context.Context, d target.Delivery) (m channel.Message, phone string, failure *target.Outcome) {
-	if m, failure = channel.Read(ctx, d); failure == nil {
-		phone, failure = number(m)
+	m, failure = channel.Read(ctx, d)
+	if failure != nil {
+		return m, "", failure
 	}
+	phone, failure = number(m)
 	return m, phone, failure
 }
 
 func (s *sender) call(ctx context.Context, action string, query url.Values) (outbound.Reply, *target.Outcome) {
-	header := s.key.sign(call{host: s.endpoint.Host(), action: action, version: apiVersion, nonce: rand.Text(), at: time.Now(), query: query})
+	header := s.key.sign(call{
+		host: s.endpoint.Host(), action: action, version: apiVersion, nonce: rand.Text(), at: time.Now(), query: query,
+	})
 	return channel.Call(ctx, s.endpoint, outbound.Request{Query: query, Header: header.With("Accept", "application/json")})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/channel"
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
@@ -57,10 +58,10 @@ func (s *Settings) Open(known *secret.Scrubber) (target.Sender, error) {
 	endpoint, urlErr := outbound.NewService(s.BaseURL, "https://dysmsapi.aliyuncs.com", s.Network, known)
 	params, paramsErr := newParams(s.Params, s.MaxParamLength)
 	if err := problem.Join(
-		required("access_key_id", s.AccessKeyID, "the id of a RAM user's AccessKey"),
-		required("access_key_secret", string(s.AccessKeySecret), "that AccessKey's secret"),
-		required("sign_name", s.SignName, "an approved signature name"),
-		required("template_code", s.TemplateCode, "an approved template's code, such as SMS_123456789"),
+		required("access_key_id", s.AccessKeyID, "is required; give the id of a RAM user's AccessKey"),
+		required("access_key_secret", string(s.AccessKeySecret), "is required; give that AccessKey's secret"),
+		required("sign_name", s.SignName, "is required; give an approved signature name"),
+		required("template_code", s.TemplateCode, "is required; give an approved template's code, such as SMS_123456789"),
 		paramsErr, urlErr,
 	); err != nil {
 		return nil, err
@@ -71,9 +72,9 @@ func (s *Settings) Open(known *secret.Scrubber) (target.Sender, error) {
 	}, nil
 }
 
-func required(field, value, remedy string) error {
+func required(field, value string, fault i18n.Phrase) error {
 	if strings.TrimSpace(value) == "" {
-		return problem.Field(field, "is required; give %s", remedy)
+		return problem.Field(field, fault)
 	}
 	return nil
 }

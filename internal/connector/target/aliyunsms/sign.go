@@ -35,13 +35,18 @@ func (k accessKey) sign(c call) outbound.Header {
 		{"x-acs-signature-nonce", c.nonce},
 		{"x-acs-version", c.version},
 	} {
-		header, block, names = header.With(h.name, h.value), block+h.name+":"+h.value+"\n", names+";"+h.name
+		header = header.With(h.name, h.value)
+		block += h.name + ":" + h.value + "\n"
+		names += ";" + h.name
 	}
 	query := strings.ReplaceAll(c.query.Encode(), "+", "%20")
 	canonical := strings.Join([]string{http.MethodPost, "/", query, block, names, hash("")}, "\n")
 	mac := hmac.New(sha256.New, []byte(k.secret))
 	mac.Write([]byte(algorithm + "\n" + hash(canonical)))
-	return header.With("Authorization", fmt.Sprintf("%s Credential=%s,SignedHeaders=%s,Signature=%x", algorithm, k.id, names, mac.Sum(nil)))
+	signature := mac.Sum(nil)
+	// English only: this is the vendor's protocol.
+	authorization := fmt.Sprintf("%s Credential=%s,SignedHeaders=%s,Signature=%x", algorithm, k.id, names, signature)
+	return header.With("Authorization", authorization)
 }
 
 func hash(text string) string {

@@ -109,7 +109,8 @@ func Until(t *testing.T, sender target.Sender, kind wire.Outcome, detail string)
 		if got.Kind == kind && strings.Contains(got.Detail.String(), detail) {
 			return before
 		}
-		if before[got.Kind]++; ctx.Err() != nil {
+		before[got.Kind]++
+		if ctx.Err() != nil {
 			t.Fatalf("gave up waiting for %s (…%s…); the last was %+v", kind, detail, got)
 		}
 	}

@@ -98,7 +98,8 @@ func CheckFaults(t *testing.T, newRig func(*testing.T) Rig) {
 		Send(t, r.Sender, Delivery(), wire.OutcomeAccepted, "")
 		r.Proxy.Down()
 		// One send may cross the cut, before the sender has seen it.
-		if before := Until(t, r.Sender, wire.OutcomeFailed, "refused"); before[wire.OutcomeUnknown] > 1 || before[wire.OutcomeAccepted] > 0 {
+		before := Until(t, r.Sender, wire.OutcomeFailed, "refused")
+		if before[wire.OutcomeUnknown] > 1 || before[wire.OutcomeAccepted] > 0 {
 			t.Errorf("while the broker was down: %v", before)
 		}
 		r.Proxy.Up()

@@ -24,7 +24,8 @@ type capture struct {
 func (c *capture) Write(data []byte) (int, error) {
 	keep := maxResultBytes + c.margin
 	fits := min(len(data), keep-len(c.head))
-	c.head, c.tail = append(c.head, data[:fits]...), append(c.tail, data[fits:]...)
+	c.head = append(c.head, data[:fits]...)
+	c.tail = append(c.tail, data[fits:]...)
 	if len(c.tail) > 2*keep {
 		c.tail = append(c.tail[:0], c.tail[len(c.tail)-keep:]...)
 	}
@@ -38,7 +39,8 @@ func (c *capture) scrubbed() (start, end string, gap bool) {
 		all := c.secrets.Scrub(string(c.head) + string(c.tail))
 		return all, all, false
 	}
-	start, end = c.secrets.Scrub(string(c.head)), c.secrets.Scrub(string(c.tail))
+	start = c.secrets.Scrub(string(c.head))
+	end = c.secrets.Scrub(string(c.tail))
 	return first(start, len(start)-c.margin), last(end, len(end)-c.margin), true
 }
 
@@ -48,6 +50,7 @@ func (c *capture) text(size int) string {
 	if !gap && len(start) <= size {
 		return start
 	}
+	// English only: this marker is stored within the program's own output, which has no language.
 	return fmt.Sprintf("%s\n--- the middle of %d bytes is left out ---\n%s", first(start, size/2), c.total, last(end, size/2))
 }
 
@@ -64,6 +67,7 @@ func transcript(stdout, stderr *capture) string {
 	if out == "" || errs == "" {
 		return out + errs
 	}
+	// English only: this marker is stored within the program's own output, which has no language.
 	return strings.TrimSuffix(out, "\n") + "\n--- standard error ---\n" + errs
 }
 

@@ -1,7 +1,6 @@
 package command
 
 import (
-	"fmt"
 	"maps"
 	"os"
 	"os/exec"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // environment holds a program's variables by name.
@@ -76,5 +76,5 @@ func (e environment) find(program string) (string, error) {
 			return path, nil
 		}
 	}
-	return "", fmt.Errorf("there is no program %q in PATH; give its full path, with each argument as a further entry of argv", program)
+	return "", i18n.Errorf("there is no program %q in PATH; give its full path, with each argument as a further entry of argv", program)
 }

@@ -23,6 +23,7 @@ func start(cmd *exec.Cmd) (release func(stopped bool), err error) {
 			_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // there may be none
 		}
 	}
+	// English only: this is a shell script.
 	watcher := exec.Command("/bin/sh", "-c", `trap "" HUP INT TERM; read -r line; kill -s KILL 0`)
 	watcher.Env = []string{} // nil would give it the server's
 	watcher.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: cmd.Process.Pid}

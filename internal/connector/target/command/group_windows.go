@@ -40,7 +40,8 @@ func limit(job windows.Handle, flags uint32) {
 	var pinner runtime.Pinner // its address is passed as a number
 	pinner.Pin(limits)
 	defer pinner.Unpin()
-	_, _ = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(limits)), uint32(unsafe.Sizeof(*limits)))
+	address := uintptr(unsafe.Pointer(limits))
+	_, _ = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, address, uint32(unsafe.Sizeof(*limits)))
 }
 
 // terminate ends the program at once, since Windows has no signal that asks it to stop.

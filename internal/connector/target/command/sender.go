@@ -3,7 +3,7 @@ package command
 import (
 	"bytes"
 	"context"
-	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"strings"
@@ -36,46 +36,62 @@ func (*sender) WorksLocally() {}
 func (*sender) Close() {}
 
 func (s *sender) Send(ctx context.Context, d target.Delivery) target.Outcome {
-	stdout, stderr := &capture{secrets: s.secrets, margin: s.margin}, &capture{secrets: s.secrets, margin: s.margin}
+	stdout := &capture{secrets: s.secrets, margin: s.margin}
+	stderr := &capture{secrets: s.secrets, margin: s.margin}
 	state, stopped, err := s.run(ctx, d, stdout, stderr)
 	if err != nil {
-		return target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO("not started: " + err.Error())}
+		return target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.Say("not started: %s", err)}
 	}
-	outcome := target.Outcome{Detail: i18n.TODO(state.String()), Output: transcript(stdout, stderr)}
+	outcome := target.Outcome{Detail: howItEnded(state), Output: transcript(stdout, stderr)}
 	switch {
 	case stopped:
-		outcome.Kind, outcome.Detail = wire.OutcomeUnknown, i18n.TODO("stopped before it had finished")
+		outcome.Kind = wire.OutcomeUnknown
+		outcome.Detail = i18n.Say("stopped before it had finished")
 	case state == nil:
-		outcome.Kind, outcome.Detail = wire.OutcomeUnknown, i18n.TODO("its exit status was lost")
+		outcome.Kind = wire.OutcomeUnknown
+		outcome.Detail = i18n.Say("its exit status was lost")
 	case !state.Success():
-		outcome.Kind, outcome.TaskOnly = wire.OutcomeFailed, true
-		if reason := strings.TrimSpace(stderr.end(reasonBytes)); reason != "" {
-			outcome.Detail = i18n.TODO(outcome.Detail.TODO() + ": " + reason)
-		}
+		outcome.Kind = wire.OutcomeFailed
+		outcome.TaskOnly = true
+		reason := strings.TrimSpace(stderr.end(reasonBytes))
+		outcome.Detail = i18n.Join("%s: %s", outcome.Detail, i18n.Verbatim(reason))
 	case stdout.total > maxResultBytes:
-		outcome.Kind, outcome.Detail = wire.OutcomeAccepted, i18n.TODO(outcome.Detail.TODO()+" (standard output was too long to be a result)")
+		outcome.Kind = wire.OutcomeAccepted
+		outcome.Detail = i18n.Say("%s (standard output was too long to be a result)", outcome.Detail)
 	default:
-		outcome.Kind, outcome.Result = wire.OutcomeAccepted, stdout.head
+		outcome.Kind = wire.OutcomeAccepted
+		outcome.Result = stdout.head
 	}
 	return outcome
+}
+
+// howItEnded leaves signals, and the large codes that Windows writes in hexadecimal, in the system's words.
+func howItEnded(state *os.ProcessState) i18n.Text {
+	if code := state.ExitCode(); code >= 0 && code <= math.MaxUint16 {
+		return i18n.Say("exit status %d", code)
+	}
+	return i18n.Verbatim(state.String())
 }
 
 // run waits for the program to end, and stops it if ctx ends first. An error means that it did not start.
 func (s *sender) run(ctx context.Context, d target.Delivery, stdout, stderr *capture) (state *os.ProcessState, stopped bool, err error) {
 	if err := hideServer(); err != nil {
-		return nil, false, fmt.Errorf("hide the server's environment: %w", err)
+		return nil, false, i18n.Errorf("hide the server's environment: %w", err)
 	}
 	// Left to the start, a missing folder would be reported as a missing program.
 	if _, err := os.Stat(s.dir); s.dir != "" && err != nil {
-		return nil, false, fmt.Errorf("dir: %w", err)
+		return nil, false, i18n.Errorf("%s: %w", "dir", err)
 	}
 	program, err := s.env.find(s.argv[0])
 	if err != nil {
 		return nil, false, err
 	}
 	cmd := exec.CommandContext(ctx, program, s.argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = s.dir, s.env.with(d), grace
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(d.Body()), stdout, stderr
+	cmd.Dir = s.dir
+	cmd.Env = s.env.with(d)
+	cmd.WaitDelay = grace
+	cmd.Stdin = bytes.NewReader(d.Body())
+	cmd.Stdout, cmd.Stderr = stdout, stderr
 	cmd.Cancel = func() error {
 		stopped = true
 		return terminate(cmd.Process)

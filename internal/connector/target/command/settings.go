@@ -2,19 +2,19 @@
 package command
 
 import (
-	"errors"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 	"github.com/duly-scheduler/duly/wire"
 )
 
 // ErrOff is why a node without the flag neither saves nor runs such a target.
-var ErrOff = errors.New("commands are off on this server; start it with --allow-commands, which lets whoever may define a target run any program as its user")
+var ErrOff = i18n.Errorf("commands are off on this server; start it with --allow-commands, which lets whoever may define a target run any program as its user")
 
 // Settings are those of a target of the type command.
 type Settings struct {

@@ -21,7 +21,8 @@ func parseAddress(text string) (_ *mail.Address, ok bool) {
 	local := address.Address[:strings.LastIndexByte(address.Address, '@')+1]
 	host, err := idna.Lookup.ToASCII(domain(address))
 	address.Address = local + host
-	if err != nil || len(address.Address) > maxAddressBytes || strings.ContainsFunc(local, func(r rune) bool { return r > unicode.MaxASCII }) {
+	isASCII := !strings.ContainsFunc(local, func(r rune) bool { return r > unicode.MaxASCII })
+	if err != nil || len(address.Address) > maxAddressBytes || !isASCII {
 		return nil, false
 	}
 	return address, true

@@ -12,6 +12,7 @@ import (
 	gomail "github.com/wneessen/go-mail"
 
 	"github.com/duly-scheduler/duly/internal/core/channel"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 var subjectLimit = channel.Limit{Max: 200, Size: channel.Characters}
@@ -65,14 +66,14 @@ func plainText(m channel.Message) string {
 
 // subject is one short line, in which nothing looks like an encoded word.
 func subject(m channel.Message) string {
-	words := strings.FieldsFunc(cmp.Or(strings.TrimSpace(m.Title), m.Body), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	isGap := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+	words := strings.FieldsFunc(cmp.Or(strings.TrimSpace(m.Title), m.Body), isGap)
 	return subjectLimit.Cut(strings.ReplaceAll(strings.Join(words, " "), "=?", "= ?"))
 }
 
 func pageOf(m channel.Message) page {
-	p := page{Language: "en", Button: "Open", Title: m.Title, Lines: strings.Split(m.Body, "\n"), Link: m.Link}
-	if strings.HasPrefix(m.Language, "zh") {
-		p.Language, p.Button = "zh", "查看详情"
+	language, _ := i18n.Parse(m.Language) // any other gets English
+	return page{
+		Language: string(language), Button: language.Say("email|Open"), Title: m.Title, Lines: strings.Split(m.Body, "\n"), Link: m.Link,
 	}
-	return p
 }

@@ -1,16 +1,16 @@
 package email
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/wneessen/go-mail/smtp"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // errToken says that the server did not take an access token.
-var errToken = errors.New("could not log in with the access token")
+var errToken = i18n.Errorf("could not log in with the access token")
 
 // logIn uses the token if there is one, and else any password.
 func (s server) logIn(client *smtp.Client, token string) error {
@@ -22,10 +22,10 @@ func (s server) logIn(client *smtp.Client, token string) error {
 	var auth smtp.Auth
 	switch mechanisms := strings.Fields(strings.ToUpper(offer)); {
 	case token != "" && !slices.Contains(mechanisms, "XOAUTH2"):
-		return errors.New("the server does not offer XOAUTH2; check host, port and tls, or give password in place of oauth")
+		return i18n.Errorf("the server does not offer XOAUTH2; check host, port and tls, or give password in place of oauth")
 	case token != "":
 		if err := client.Auth(smtp.XOAuth2Auth(s.username, token)); err != nil {
-			return fmt.Errorf("%w (%s): %w", errToken, s.tokenRemedy, err)
+			return i18n.Errorf("%w (%s): %w", errToken, s.tokenRemedy, err)
 		}
 		return nil
 	case slices.Contains(mechanisms, "PLAIN"):
@@ -33,12 +33,12 @@ func (s server) logIn(client *smtp.Client, token string) error {
 	case slices.Contains(mechanisms, "LOGIN"):
 		auth = smtp.LoginAuth(s.username, s.password, s.host, inClear)
 	case slices.Contains(mechanisms, "XOAUTH2"):
-		return errors.New("the server takes tokens, and no passwords; give oauth in place of password")
+		return i18n.Errorf("the server takes tokens, and no passwords; give oauth in place of password")
 	default:
-		return errors.New("the server offers neither PLAIN nor LOGIN; check port and tls, or remove username and password")
+		return i18n.Errorf("the server offers neither PLAIN nor LOGIN; check port and tls, or remove username and password")
 	}
 	if err := client.Auth(auth); err != nil {
-		return fmt.Errorf("could not log in (check username and password): %w", err)
+		return i18n.Errorf("could not log in (check username and password): %w", err)
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"regexp"
 	"time"
@@ -17,7 +16,6 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
-	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -34,16 +32,25 @@ type grant struct {
 	renewals Renewals
 }
 
-func (o *OAuth) open(mailbox string, renewals Renewals, known *secret.Scrubber) (g *grant, err error) {
-	g = &grant{OAuth: o, mailbox: mailbox, renewals: renewals}
-	if err = o.check(); err == nil && o.ServiceAccount != "" {
+// open names fields from within the setting "oauth".
+func (o *OAuth) open(mailbox string, renewals Renewals, known *secret.Scrubber) (*grant, error) {
+	if err := o.check(); err != nil {
+		return nil, err
+	}
+	g := &grant{OAuth: o, mailbox: mailbox, renewals: renewals}
+	var err error
+	if o.ServiceAccount != "" {
 		g.account, err = o.account()
 		known.Add(g.account.Key)
+		if err != nil {
+			return nil, err
+		}
 	}
-	if err == nil {
-		g.client, err = o.Client(known)
+	g.client, err = o.Client(known)
+	if err != nil {
+		return nil, err
 	}
-	return g, problem.Under("oauth", err)
+	return g, nil
 }
 
 // within ties each request to a context, which not every flow of package oauth2 does.
@@ -63,7 +70,7 @@ func (g *grant) fetch(ctx context.Context) (channel.Token, target.Outcome) {
 	token, err := g.ask(context.WithValue(ctx, oauth2.HTTPClient, &client), &used)
 	if err != nil {
 		outcome := g.failure(err)
-		outcome.Detail = i18n.TODO(assertion.ReplaceAllString(used.Scrub(outcome.Detail.TODO()), wire.Masked))
+		outcome.Detail = outcome.Detail.Map(func(words string) string { return assertion.ReplaceAllString(used.Scrub(words), wire.Masked) })
 		return channel.Token{}, outcome
 	}
 	lifetime := unstatedLifetime
@@ -92,10 +99,11 @@ func (g *grant) ask(ctx context.Context, used *secret.Scrubber) (*oauth2.Token, 
 // refresh keeps the refresh token that comes back. Each of Microsoft's lasts 90 days, so the one in the settings would not do for long.
 // It revokes none when it gives the next, so nodes need not take turns.
 func (g *grant) refresh(ctx context.Context, used *secret.Scrubber) (*oauth2.Token, error) {
-	service, given := g.tokenURL()+" "+g.ClientID, string(g.RefreshToken)
+	service := g.tokenURL() + " " + g.ClientID
+	given := string(g.RefreshToken)
 	current, err := g.renewals.Latest(ctx, service, given)
 	if err != nil {
-		return nil, fmt.Errorf("the newest refresh token could not be read: %w", err)
+		return nil, i18n.Errorf("the newest refresh token could not be read: %w", err)
 	}
 	used.Add(current)
 	config := oauth2.Config{
@@ -106,7 +114,7 @@ func (g *grant) refresh(ctx context.Context, used *secret.Scrubber) (*oauth2.Tok
 		return token, err
 	}
 	if err := g.renewals.Keep(ctx, service, given, token.RefreshToken); err != nil {
-		return nil, fmt.Errorf("the new refresh token could not be stored: %w", err)
+		return nil, i18n.Errorf("the new refresh token could not be stored: %w", err)
 	}
 	return token, nil
 }
@@ -127,34 +135,40 @@ func (g *grant) failure(err error) target.Outcome {
 	}
 	reply := outbound.Reply{Status: refusal.Response.StatusCode, Header: refusal.Response.Header, Body: refusal.Body, Whole: true}
 	said := channel.Decode[tokenError](reply)
-	if said.Code == "" || said.Code == "temporarily_unavailable" || said.Code == "server_error" || reply.Status >= http.StatusTooManyRequests {
-		reply.Body = []byte(cmp.Or(said.Description, said.Code, "no word of OAuth's; check oauth.token_url and oauth.proxy")) // the body could hold a token
-		return channel.ByStatus(reply)
+	isPassing := said.Code == "temporarily_unavailable" || said.Code == "server_error" || reply.Status >= http.StatusTooManyRequests
+	if said.Code != "" && !isPassing {
+		detail := i18n.Say("%s (%s: %s)", g.remedy(said.Code), said.Code, said.Description)
+		return target.Outcome{Kind: wire.OutcomeRefused, Detail: detail}
 	}
-	return channel.BadSetup(i18n.Phrase(fmt.Sprintf("%s (%s: %s)", g.remedy(said.Code), said.Code, said.Description)))
+	reply.Body = []byte(cmp.Or(said.Description, said.Code)) // the whole body could hold a token
+	outcome := channel.ByStatus(reply)
+	if len(reply.Body) == 0 {
+		outcome.Detail = i18n.Say("%s: no word of OAuth's; check oauth.token_url and oauth.proxy", outcome.Detail)
+	}
+	return outcome
 }
 
-func (g *grant) remedy(code string) string {
+func (g *grant) remedy(code string) i18n.Text {
 	switch {
 	case g.ServiceAccount != "" && code == "invalid_grant":
-		return "Google does not take the key, or does not know the mailbox; check oauth.service_account, username and this node's clock"
+		return i18n.Say("Google does not take the key, or does not know the mailbox; check oauth.service_account, username and this node's clock")
 	case g.ServiceAccount != "":
-		return "the service account may not act for the mailbox; in Google's admin console, give it domain-wide delegation with the scope " + g.scope()
+		return i18n.Say("the service account may not act for the mailbox; in Google's admin console, give it domain-wide delegation with the scope %s", g.scope())
 	case code == "invalid_client":
-		return "the app's secret is wrong or has expired; make a new one, and put its value in oauth.client_secret"
+		return i18n.Say("the app's secret is wrong or has expired; make a new one, and put its value in oauth.client_secret")
 	case g.RefreshToken != "" && (code == "invalid_grant" || code == "interaction_required"):
-		return "the refresh token has expired or was revoked; sign in again, and put the new one in oauth.refresh_token"
+		return i18n.Say("the refresh token has expired or was revoked; sign in again, and put the new one in oauth.refresh_token")
 	}
-	return "the provider refused the app; check oauth.client_id, its tenant and scope, and that an admin has consented"
+	return i18n.Say("the provider refused the app; check oauth.client_id, its tenant and scope, and that an admin has consented")
 }
 
-// notTaken is the remedy for a mail server's refusal of a fresh token.
-func (g *grant) notTaken() string {
+// tokenRemedy is what to do when a mail server refuses a fresh token.
+func (g *grant) tokenRemedy() i18n.Text {
 	switch {
 	case g.Provider == Google:
-		return "check that username is the mailbox that the token is for, and that the scope " + g.scope() + " was granted"
+		return i18n.Say("check that username is the mailbox that the token is for, and that the scope %s was granted", g.scope())
 	case g.RefreshToken != "":
-		return "check that username is the mailbox that the token is for, that SMTP.Send was granted, and that the mailbox has Authenticated SMTP on"
+		return i18n.Say("check that username is the mailbox that the token is for, that SMTP.Send was granted, and that the mailbox has Authenticated SMTP on")
 	}
-	return "grant the app SMTP.SendAsApp, register its service principal in Exchange with access to the mailbox, and turn Authenticated SMTP on for that"
+	return i18n.Say("grant the app SMTP.SendAsApp, register its service principal in Exchange with access to the mailbox, and turn Authenticated SMTP on for that")
 }

@@ -98,13 +98,18 @@ func (o *OAuth) checkEndpoint() error {
 		return problem.Field("tenant", "is required; copy the directory's id from the app's registration")
 	}
 	address, err := url.Parse(o.tokenURL())
-	if err != nil || address.Hostname() == "" || address.User != nil || (address.Scheme != "https" && (address.Scheme != "http" || !loopback(address.Hostname()))) {
+	if err != nil || address.Hostname() == "" || address.User != nil || !isPrivate(address) {
 		return problem.Field("token_url", "must be an https URL without a password, since credentials are sent to it")
 	}
 	if o.TLS != nil && address.Scheme == "http" {
 		return problem.Field("tls", "is given, but token_url asks for no TLS; begin that with https://")
 	}
 	return outbound.CheckAddress("token_url", net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), "443")))
+}
+
+// isPrivate reports whether nobody on the network can read a request to the address.
+func isPrivate(address *url.URL) bool {
+	return address.Scheme == "https" || (address.Scheme == "http" && loopback(address.Hostname()))
 }
 
 // account reads service_account. Its error never quotes it.

@@ -3,9 +3,9 @@ package email
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/textproto"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -41,7 +41,7 @@ var (
 
 // failure sorts a dialogue that ended in err.
 func (s *sender) failure(ctx context.Context, reached stage, err error) target.Outcome {
-	outcome := target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(err.Error())}
+	outcome := target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.Of(err)}
 	reply, answered := errors.AsType[*textproto.Error](err)
 	switch {
 	case answered && reply.Code >= 400 && reply.Code < 600:
@@ -49,10 +49,11 @@ func (s *sender) failure(ctx context.Context, reached stage, err error) target.O
 	case errors.Is(err, outbound.ErrForbidden):
 		outcome.Kind = wire.OutcomeRefused
 	case reached == handingOver:
-		outcome.Kind, outcome.Detail = wire.OutcomeUnknown, i18n.TODO("no answer "+outcome.Detail.TODO())
+		outcome.Kind = wire.OutcomeUnknown
+		outcome.Detail = i18n.Say("email|no answer %s", outcome.Detail)
 	}
 	if ctx.Err() != nil {
-		outcome.Detail = i18n.TODO("timed out: " + outcome.Detail.TODO())
+		outcome.Detail = i18n.Say("timed out: %s", outcome.Detail)
 	}
 	return outcome
 }
@@ -64,15 +65,18 @@ func (s *sender) turnedDown(reached stage, reply *textproto.Error, err error) ta
 	if s.hasSent.Load() && vagueLogin.MatchString(text) {
 		outcome, found = tooFast, true // the password has been right
 	}
+	said := strconv.Itoa(reply.Code) + " " + text
 	if found {
-		outcome.Detail = i18n.TODO(outcome.Detail.TODO() + fmt.Sprintf(" (%d %s)", reply.Code, text))
+		outcome.Detail = i18n.Say("%s (%s)", outcome.Detail, said)
 		return outcome
 	}
-	outcome = target.Outcome{Kind: wire.OutcomeRefused, Detail: i18n.TODO(strings.Replace(err.Error(), reply.Error(), fmt.Sprint(reply.Code, " ", text), 1))}
+	detail := i18n.Of(err).Map(func(words string) string { return strings.Replace(words, reply.Error(), said, 1) })
+	outcome = target.Outcome{Kind: wire.OutcomeRefused, Detail: detail}
 	if reply.Code/100 == 4 {
 		outcome.Kind = wire.OutcomeFailed
 	}
-	ofSession := reached == opening || reply.Code == codeClosing || reply.Code == codeLogInFirst || (reached != addressing && ofSystem.MatchString(text))
+	ofServer := reached != addressing && ofSystem.MatchString(text)
+	ofSession := reached == opening || reply.Code == codeClosing || reply.Code == codeLogInFirst || ofServer
 	outcome.TaskOnly, outcome.Unlisted = !ofSession, !ofSession
 	return outcome
 }

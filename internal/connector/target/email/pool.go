@@ -22,7 +22,8 @@ func (p *pool) take() *session {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for c, expiry := range p.idle {
-		if delete(p.idle, c); expiry.Stop() {
+		delete(p.idle, c)
+		if expiry.Stop() {
 			return c
 		}
 	}

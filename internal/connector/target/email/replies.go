@@ -24,14 +24,16 @@ func anyOf(patterns ...string) *regexp.Regexp {
 }
 
 // recipientLimit is a failure of one message, which is tried again after a wait that such a limit needs to pass.
-func recipientLimit(wait time.Duration, detail string) target.Outcome {
-	return target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(detail), RetryAfter: wait, TaskOnly: true}
+func recipientLimit(wait time.Duration, detail i18n.Phrase) target.Outcome {
+	return target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.Say(detail), RetryAfter: wait, TaskOnly: true}
 }
 
 var (
 	// quoted are the parts of a reply that are not the server's own words.
 	quoted = regexp.MustCompile(`[\w.%+'=-]+@[\w.-]+|https?://[!-~]+`)
 	// vagueLogin is how QQ answers a wrong password and too many logins alike.
+	//
+	// English only: this is matched in a server's reply.
 	vagueLogin = anyOf(`password is incorrect.*login frequency limited`)
 
 	tooFast = channel.Throttled(2*time.Minute, "the provider's limit on this sender is reached, so mail waits; lower rate")
@@ -39,6 +41,8 @@ var (
 
 // rules are tried in order on a reply's text, which begins with its enhanced status code if it has one.
 // The narrow ones come first: a limit on the sender holds up all mail, so no reply about one message may pass for it.
+//
+// English only: the patterns are matched in servers' replies.
 var rules = []rule{
 	{words: anyOf(`^5\.7\.30\b`, `basic authentication is (disabled|not supported)`),
 		outcome: channel.BadSetup("the server takes no passwords any more; give oauth in place of password")},

@@ -60,8 +60,9 @@ func (s *sender) Send(ctx context.Context, d target.Delivery) target.Outcome {
 	return s.tokens.Use(ctx, func(token string) (target.Outcome, bool) {
 		outcome, stale := s.post(ctx, token, path(to), letter)
 		// A server may quote what it was sent.
+		// English only: this is the protocol's own text.
 		sent := base64.StdEncoding.EncodeToString([]byte("user=" + s.server.username + "\x01auth=Bearer " + token + "\x01\x01"))
-		outcome.Detail = i18n.TODO(strings.ReplaceAll(outcome.Detail.TODO(), sent, wire.Masked))
+		outcome.Detail = outcome.Detail.Map(func(words string) string { return strings.ReplaceAll(words, sent, wire.Masked) })
 		return outcome, stale
 	})
 }
@@ -80,7 +81,7 @@ func (s *sender) post(ctx context.Context, token, to string, letter []byte) (_ t
 	}
 	s.pool.put(c)
 	s.hasSent.Store(true)
-	return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.TODO("250 " + reply)}, false
+	return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.Verbatim("250 " + reply)}, false
 }
 
 // begin gives a session in which the sender has been named. That step also tests an idle session:

@@ -3,14 +3,13 @@ package email
 import (
 	"context"
 	"crypto/tls"
-	"errors"
-	"fmt"
 	"io"
 	"net"
 	"time"
 
 	"github.com/wneessen/go-mail/smtp"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 )
 
@@ -25,7 +24,7 @@ type server struct {
 	hello              string
 	username, password string
 	// tokenRemedy is what to do if the server takes no access token.
-	tokenRemedy string
+	tokenRemedy i18n.Text
 }
 
 // session is a connection that is ready for one message at a time.
@@ -45,11 +44,12 @@ func (c boundedConn) Read(p []byte) (int, error) { return c.allowance.Read(p) }
 func (s server) connect(ctx context.Context, token string) (*session, error) {
 	socket, err := outbound.Dialer().DialContext(ctx, "tcp", s.address)
 	if err != nil {
-		return nil, fmt.Errorf("could not connect: %w", err)
+		return nil, i18n.Errorf("could not connect: %w", err)
 	}
 	c := &session{socket: boundedConn{socket, io.LimitReader(socket, maxReplyBytes)}}
 	defer c.watch(ctx)()
-	if c.client, err = s.greet(c.socket); err == nil {
+	c.client, err = s.greet(c.socket)
+	if err == nil {
 		err = s.logIn(c.client, token)
 	}
 	if err != nil {
@@ -65,7 +65,7 @@ func (s server) greet(stream net.Conn) (*smtp.Client, error) {
 	}
 	client, err := smtp.NewClient(stream, s.host)
 	if err != nil {
-		return nil, fmt.Errorf("no greeting (check that host, port, tls and ca suit the server): %w", err)
+		return nil, i18n.Errorf("no greeting (check that host, port, tls and ca suit the server): %w", err)
 	}
 	// A message that is sent with SMTPUTF8 bounces at any later server which lacks it.
 	client.SkipSMTPUTF8(true)
@@ -76,10 +76,10 @@ func (s server) greet(stream net.Conn) (*smtp.Client, error) {
 		return client, nil
 	}
 	if offered, _ := client.Extension("STARTTLS"); !offered {
-		return nil, errors.New("the server does not offer STARTTLS, so nothing was sent; check port and tls")
+		return nil, i18n.Errorf("the server does not offer STARTTLS, so nothing was sent; check port and tls")
 	}
 	if err := client.StartTLS(s.tls); err != nil {
-		return nil, fmt.Errorf("STARTTLS failed (check host and ca): %w", err)
+		return nil, i18n.Errorf("STARTTLS failed (check host and ca): %w", err)
 	}
 	return client, nil
 }
@@ -93,7 +93,7 @@ func (c *session) watch(ctx context.Context) (stop func() bool) {
 func (c *session) begin(ctx context.Context, from string) error {
 	defer c.watch(ctx)()
 	if err := c.client.Mail(from); err != nil {
-		return fmt.Errorf("the sender was not taken (check from and username): %w", err)
+		return i18n.Errorf("the sender was not taken (check from and username): %w", err)
 	}
 	return nil
 }
@@ -102,7 +102,7 @@ func (c *session) begin(ctx context.Context, from string) error {
 func (c *session) finish(ctx context.Context, to string, letter []byte) (reply string, reached stage, err error) {
 	defer c.watch(ctx)()
 	if err := c.client.Rcpt(to); err != nil {
-		return "", addressing, fmt.Errorf("the recipient was not taken: %w", err)
+		return "", addressing, i18n.Errorf("the recipient was not taken: %w", err)
 	}
 	data, err := c.client.Data()
 	if err == nil {
@@ -112,10 +112,10 @@ func (c *session) finish(ctx context.Context, to string, letter []byte) (reply s
 		err = c.client.Text.W.Flush()
 	}
 	if err != nil {
-		return "", writing, fmt.Errorf("the message was not sent: %w", err)
+		return "", writing, i18n.Errorf("the message was not sent: %w", err)
 	}
 	if err := data.Close(); err != nil { // writes the final dot
-		return "", handingOver, fmt.Errorf("at the end of the message: %w", err)
+		return "", handingOver, i18n.Errorf("at the end of the message: %w", err)
 	}
 	c.sent++
 	return data.(*smtp.DataCloser).ServerResponse(), handingOver, nil

@@ -108,9 +108,11 @@ func (s *Settings) Open(known *secret.Scrubber) (target.Sender, error) {
 	made.server.username = cmp.Or(s.Username, from.Address)
 	grant, err := s.OAuth.open(made.server.username, s.renewals, known)
 	if err != nil {
-		return nil, err
+		return nil, problem.Under("oauth", err)
 	}
-	made.grant, made.tokens, made.server.tokenRemedy = grant, channel.NewTokens(grant.fetch), grant.notTaken()
+	made.grant = grant
+	made.tokens = channel.NewTokens(grant.fetch)
+	made.server.tokenRemedy = grant.tokenRemedy()
 	return made, nil
 }
 

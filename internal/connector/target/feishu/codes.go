@@ -62,7 +62,7 @@ var codes = channel.Codes[int]{
 	99992364: badRecipient,
 	99992381: badRecipient,
 	230020:   tooFast,
-	230049:   {Kind: wire.OutcomeUnknown, Detail: i18n.TODO("Feishu is still sending the message")},
+	230049:   {Kind: wire.OutcomeUnknown, Detail: i18n.Say("Feishu is still sending the message")},
 	230006:   channel.BadSetup("the app has no bot; turn that feature on, and publish a new version"),
 	230027:   noPermission,
 	230035:   channel.BadMessage("the app may not write to this recipient or group; ask the group's owner or the company's admin"),
@@ -99,11 +99,13 @@ func (a answer) outcome(reply outbound.Reply) target.Outcome {
 	outcome := codes.Outcome(reply, a.Code, a.Message)
 	switch {
 	case a.stale():
-		outcome = channel.Busy(i18n.Phrase("Feishu does not take the access token that it has just given: " + a.Message))
+		detail := i18n.Say("Feishu does not take the access token that it has just given: %s", a.Message)
+		outcome = target.Outcome{Kind: wire.OutcomeFailed, Detail: detail}
 	case a.Code != nil && *a.Code == codeMalformed && strings.Contains(strings.ToLower(a.Message), "too many request"):
 		outcome = tooFast
 	}
-	if seconds, err := strconv.ParseUint(reply.Header.Get("X-Ogw-Ratelimit-Reset"), 10, 32); err == nil && outcome.Kind == wire.OutcomeThrottled {
+	seconds, err := strconv.ParseUint(reply.Header.Get("X-Ogw-Ratelimit-Reset"), 10, 32)
+	if err == nil && outcome.Kind == wire.OutcomeThrottled {
 		outcome.RetryAfter = time.Duration(seconds) * time.Second
 	}
 	return outcome

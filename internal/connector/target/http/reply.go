@@ -22,14 +22,14 @@ func (s *sender) outcomeOf(reply outbound.Reply) target.Outcome {
 	if text := reply.Text(); reply.Whole && len(text) <= outbound.MaxReplyBytes {
 		outcome.Result = text
 	} else {
-		outcome.Detail = i18n.TODO(outcome.Detail.TODO() + " (the reply was too long or cut off, and is not kept)")
+		outcome.Detail = i18n.Say("%s (the reply was too long or cut off, and is not kept)", outcome.Detail)
 	}
 	return outcome
 }
 
 // byStatus sorts a reply that is no 2xx.
 func byStatus(reply outbound.Reply) target.Outcome {
-	outcome := target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(reply.String()), Answered: !reply.Unavailable()}
+	outcome := target.Outcome{Kind: wire.OutcomeFailed, Detail: reply.Summary(), Answered: !reply.Unavailable()}
 	switch reply.Status {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		wait, given := reply.RetryAfter(time.Now())
@@ -52,40 +52,42 @@ func (s *sender) judge(reply outbound.Reply) target.Outcome {
 	case "accepted", "delivered":
 		return accepted(reply)
 	case "skipped":
-		return target.Outcome{Kind: wire.OutcomeSkipped, Detail: i18n.TODO(reply.String() + ": the receiver said that it was not needed")}
+		return target.Outcome{Kind: wire.OutcomeSkipped, Detail: i18n.Say("%s: the receiver said that it was not needed", reply.Summary())}
 	case "failed":
-		return reportedFailure(reply, butReportsFailure)
+		return failedAfterProcessing(reportsFailure(reply))
 	case "refused":
-		return target.Outcome{Kind: wire.OutcomeRefused, Detail: i18n.TODO(but(reply, butReportsFailure))}
+		return target.Outcome{Kind: wire.OutcomeRefused, Detail: reportsFailure(reply)}
 	}
 	if s.success == nil {
 		if reply.ReportsFailure() {
-			return reportedFailure(reply, butReportsFailure)
+			return failedAfterProcessing(reportsFailure(reply))
 		}
 		return accepted(reply)
 	}
 	holds, err := s.success.holds(reply)
 	if err != nil {
-		detail := but(reply, ", but success cannot be evaluated ("+err.Error()+"): ")
-		return target.Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.TODO(detail), TaskOnly: true, LikelyFailed: true}
+		detail := withMessage(i18n.Say("%s, but success cannot be evaluated (%s)", reply.Summary(), err), reply)
+		return target.Outcome{Kind: wire.OutcomeUnknown, Detail: detail, TaskOnly: true, LikelyFailed: true}
 	}
 	if !holds {
-		return reportedFailure(reply, ", but success does not hold: ")
+		return failedAfterProcessing(withMessage(i18n.Say("%s, but success does not hold", reply.Summary()), reply))
 	}
 	return accepted(reply)
 }
 
 func accepted(reply outbound.Reply) target.Outcome {
-	return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.TODO(reply.String()), Unfinished: reply.Status == http.StatusAccepted}
+	return target.Outcome{Kind: wire.OutcomeAccepted, Detail: reply.Summary(), Unfinished: reply.Status == http.StatusAccepted}
 }
 
-func reportedFailure(reply outbound.Reply, cause string) target.Outcome {
-	return target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(but(reply, cause)), TaskOnly: true, Processed: true}
+func failedAfterProcessing(detail i18n.Text) target.Outcome {
+	return target.Outcome{Kind: wire.OutcomeFailed, Detail: detail, TaskOnly: true, Processed: true}
 }
 
-const butReportsFailure = ", but the receiver reports a failure: "
+func reportsFailure(reply outbound.Reply) i18n.Text {
+	return withMessage(i18n.Say("%s, but the receiver reports a failure", reply.Summary()), reply)
+}
 
-// but says why a 2xx is no success, between its status and the receiver's own words.
-func but(reply outbound.Reply, cause string) string {
-	return strings.TrimSuffix(reply.String()+cause+reply.Message(), ": ")
+// withMessage adds the receiver's own words, if it gave any, to the reason why a 2xx is no success.
+func withMessage(reason i18n.Text, reply outbound.Reply) i18n.Text {
+	return i18n.Join("%s: %s", reason, i18n.Verbatim(strings.TrimSuffix(reply.Message(), ": ")))
 }

@@ -1,13 +1,14 @@
 package http
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/lib/expr"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/schema"
@@ -58,7 +59,7 @@ func (s SuccessSpec) compile() (*success, error) {
 func (s *success) check() error {
 	for _, value := range s.condition.ComparedWith("status") {
 		if status, _ := value.(int); status/100 != 2 {
-			return fmt.Errorf("compares status with %#v, which can never match; it judges only a 2xx, so give a number from 200 to 299", value)
+			return i18n.Errorf("compares status with %s, which can never match; it judges only a 2xx, so give a number from 200 to 299", fmt.Sprintf("%#v", value))
 		}
 	}
 	if s.condition.Uses("headers", "reply") {
@@ -69,7 +70,7 @@ func (s *success) check() error {
 			return nil
 		}
 	}
-	return errors.New("can never be true of a 2xx, so no task would be delivered; give a condition such as reply.code == 0")
+	return i18n.Errorf("can never be true of a 2xx, so no task would be delivered; give a condition such as reply.code == 0")
 }
 
 func (s *success) holds(reply outbound.Reply) (bool, error) {
@@ -78,10 +79,10 @@ func (s *success) holds(reply outbound.Reply) (bool, error) {
 		return s.condition.Holds(vars)
 	}
 	if !reply.Whole {
-		return false, fmt.Errorf("the reply was cut off, or is longer than %d MiB", maxJudgedBytes>>20)
+		return false, i18n.Errorf("the reply was cut off, or is longer than %d MiB", maxJudgedBytes>>20)
 	}
 	text := reply.Text()
-	isJSON := json.Valid(text)
+	isJSON := jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	if isJSON {
 		vars["reply"] = expr.FromJSON(text)
 	} else if len(text) > 0 {
@@ -89,7 +90,7 @@ func (s *success) holds(reply outbound.Reply) (bool, error) {
 	}
 	holds, err := s.condition.Holds(vars)
 	if err != nil && !isJSON {
-		return false, errors.New("the reply is not JSON")
+		return false, i18n.Errorf("the reply is not JSON")
 	}
 	return holds, err
 }

@@ -2,8 +2,6 @@ package kafka
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -59,7 +57,8 @@ func (l *lane) gather(r record) (requests [][]record) {
 		} else {
 			together = append(together, r)
 		}
-		if size += len(r.content.Key) + len(r.content.Value); size >= fullRequestBytes {
+		size += len(r.content.Key) + len(r.content.Value)
+		if size >= fullRequestBytes {
 			break
 		}
 		select {
@@ -82,7 +81,7 @@ func (r record) outcome(response *kmsg.ProduceResponse) target.Outcome {
 			}
 		}
 	}
-	return r.Interrupted(errors.New("the broker's reply left the partition out"))
+	return r.Interrupted(i18n.Errorf("the broker's reply left the partition out"))
 }
 
 var (
@@ -99,11 +98,11 @@ func outcomeOf(answer kmsg.ProduceResponseTopicPartition) target.Outcome {
 	err := kerr.ErrorForCode(answer.ErrorCode)
 	switch {
 	case err == nil:
-		return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.TODO(fmt.Sprintf("written to partition %d", answer.Partition))}
+		return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.Say("written to partition %d", answer.Partition)}
 	case slices.Contains(refusals, err):
 		return target.Refused(err)
 	case slices.Contains(rejections, err) && answer.BaseOffset <= 0: // a leader deposed after it wrote gives the offset
-		return target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(err.Error())}
+		return target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.Of(err)}
 	}
-	return target.Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.TODO(err.Error())}
+	return target.Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.Of(err)}
 }

@@ -44,7 +44,8 @@ type request struct {
 
 func newRequest(topic string, records []record) request {
 	produce := kmsg.NewPtrProduceRequest()
-	produce.Acks, produce.TimeoutMillis = allReplicas, int32(replicationLimit.Milliseconds())
+	produce.Acks = allReplicas
+	produce.TimeoutMillis = int32(replicationLimit.Milliseconds())
 	return request{produce, topic, records}
 }
 

@@ -2,8 +2,6 @@ package kafka
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
@@ -14,6 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -68,14 +67,14 @@ func (s *sender) Send(ctx context.Context, d target.Delivery) target.Outcome {
 
 func (s *sender) produce(ctx context.Context, leader int32, r record) target.Outcome {
 	if leader < 0 {
-		return target.NotSent(fmt.Errorf("partition %d has no leader", r.partition))
+		return target.NotSent(i18n.Errorf("partition %d has no leader", r.partition))
 	}
 	r.Handoff = target.NewHandoff()
 	select {
 	case s.lane(leader).queue <- r:
 		return r.Wait(ctx)
 	case <-ctx.Done():
-		return target.NotSent(errors.New("timed out behind earlier records"))
+		return target.NotSent(i18n.Errorf("timed out behind earlier records"))
 	}
 }
 
@@ -115,19 +114,19 @@ func (s *sender) readLayout(ctx context.Context) (*layout, error) {
 		return nil, err
 	}
 	if len(response.Topics) != 1 {
-		return nil, fmt.Errorf("the broker did not describe the topic %s", s.topic)
+		return nil, i18n.Errorf("the broker did not describe the topic %s", s.topic)
 	}
 	topic := response.Topics[0]
 	if err := kerr.ErrorForCode(topic.ErrorCode); err != nil {
-		return nil, fmt.Errorf("the topic %s: %w", s.topic, err)
+		return nil, i18n.Errorf("the topic %s: %w", s.topic, err)
 	}
 	if len(topic.Partitions) == 0 {
-		return nil, fmt.Errorf("the topic %s has no partitions yet", s.topic)
+		return nil, i18n.Errorf("the topic %s has no partitions yet", s.topic)
 	}
 	l := &layout{topicID: topic.TopicID, leaders: make([]int32, len(topic.Partitions)), readAt: time.Now()}
 	for _, p := range topic.Partitions {
 		if p.Partition < 0 || int(p.Partition) >= len(l.leaders) {
-			return nil, fmt.Errorf("the broker described only a part of the topic %s", s.topic)
+			return nil, i18n.Errorf("the broker described only a part of the topic %s", s.topic)
 		}
 		l.leaders[p.Partition] = p.Leader
 	}

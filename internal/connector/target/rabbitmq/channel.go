@@ -1,9 +1,6 @@
 package rabbitmq
 
 import (
-	"errors"
-	"fmt"
-
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
@@ -46,7 +43,7 @@ func (c *channel) publish(connection *amqp.Connection, m message) target.Outcome
 		return target.NotSent(err)
 	}
 	if !m.Begin() {
-		return target.NotSent(errors.New("withdrawn"))
+		return target.NotSent(i18n.Errorf("broker|withdrawn"))
 	}
 	const mandatory, immediate = true, false
 	confirmation, err := c.amqp.PublishWithDeferredConfirm(m.exchange, m.routingKey, mandatory, immediate, m.content)
@@ -63,7 +60,7 @@ func (c *channel) publish(connection *amqp.Connection, m message) target.Outcome
 	}
 	switch {
 	case acked:
-		return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.TODO("confirmed")}
+		return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.Say("broker|confirmed")}
 	case !c.amqp.IsClosed():
 		return failed("the broker did not take the message (nack); a queue may be full")
 	}
@@ -73,12 +70,12 @@ func (c *channel) publish(connection *amqp.Connection, m message) target.Outcome
 	case cause.Server && (cause.Code == amqp.NotFound || cause.Code == amqp.AccessRefused):
 		return failed("%s", cause.Reason)
 	case cause.Server && (cause.Code == amqp.PreconditionFailed || cause.Code == amqp.ContentTooLarge):
-		return target.Refused(errors.New(cause.Reason))
+		return target.Refused(i18n.Verbatim(cause.Reason).Err())
 	default:
 		return m.Interrupted(cause)
 	}
 }
 
-func failed(format string, args ...any) target.Outcome {
-	return target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(fmt.Sprintf(format, args...))}
+func failed(detail i18n.Phrase, args ...any) target.Outcome {
+	return target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.Say(detail, args...)}
 }

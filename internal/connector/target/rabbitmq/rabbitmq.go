@@ -3,13 +3,13 @@ package rabbitmq
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
@@ -76,7 +76,7 @@ func (s *sender) Send(ctx context.Context, d target.Delivery) target.Outcome {
 		return target.Refused(err)
 	}
 	if len(key) > maxNameBytes {
-		return target.Refused(fmt.Errorf("routing_key has %d bytes for this task, and may have %d at most", len(key), maxNameBytes))
+		return target.Refused(i18n.Errorf("routing_key has %d bytes for this task, and may have %d at most", len(key), maxNameBytes))
 	}
 	session, err := s.link.Get(ctx)
 	if err != nil {

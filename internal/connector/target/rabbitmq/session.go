@@ -3,8 +3,6 @@ package rabbitmq
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -12,6 +10,7 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 )
 
@@ -90,12 +89,12 @@ func (s *session) Usable() bool { return !s.connection.IsClosed() }
 func (s *session) borrow(ctx context.Context) (*channel, error) {
 	// What is written during an alarm waits unread, with an outcome that nobody can know.
 	if blocking := s.blocking.Load(); blocking != nil && blocking.Active {
-		return nil, fmt.Errorf("the broker blocks publishers: %s", blocking.Reason)
+		return nil, i18n.Errorf("the broker blocks publishers: %s", blocking.Reason)
 	}
 	select {
 	case c := <-s.idle:
 		return c, nil
 	case <-ctx.Done():
-		return nil, errors.New("timed out behind messages that the broker has not confirmed")
+		return nil, i18n.Errorf("timed out behind messages that the broker has not confirmed")
 	}
 }

@@ -16,6 +16,8 @@ const markerPrefix = "duly:delivered:"
 
 // addOnce takes the stream and the marker as keys, and then the marker's life and XADD's arguments.
 // A script is not rolled back, so it sets an empty marker first: if SET is not allowed, it stops with nothing added.
+//
+// English only: this is a Lua script.
 const addOnce = `
 local entry = redis.call('GET', KEYS[2])
 if entry and entry ~= '' then return entry end
@@ -40,11 +42,16 @@ func (s *sender) Close() {
 func (s *sender) Send(ctx context.Context, d target.Delivery) target.Outcome {
 	stream, streamErr := s.stream.Render(d)
 	key, keyErr := s.key.Render(d)
-	if err := errors.Join(streamErr, keyErr); err != nil {
-		return target.Refused(err)
+	switch {
+	case streamErr != nil && keyErr != nil:
+		return target.Refused(i18n.Errorf("%w\n%w", streamErr, keyErr))
+	case streamErr != nil:
+		return target.Refused(streamErr)
+	case keyErr != nil:
+		return target.Refused(keyErr)
 	}
 	if stream == "" {
-		return target.Refused(errors.New("stream is empty for this task"))
+		return target.Refused(i18n.Errorf("stream is empty for this task"))
 	}
 	handoff := target.NewHandoff()
 	args := append(s.arguments(key, d), "payload", payload{handoff, d.Body()})
@@ -79,18 +86,18 @@ type payload struct {
 
 func (p payload) MarshalBinary() ([]byte, error) {
 	if !p.handoff.Begin() {
-		return nil, errors.New("withdrawn")
+		return nil, i18n.Errorf("broker|withdrawn")
 	}
 	return p.bytes, nil
 }
 
 func outcomeOf(entry string, err error, handoff *target.Handoff) target.Outcome {
 	if err == nil {
-		return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.TODO("entry " + entry)}
+		return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.Say("redis|entry %s", entry)}
 	}
 	// Each error that Redis can answer with is about the server or its setup, and none about the task.
 	if _, answered := errors.AsType[redis.Error](err); answered {
-		return target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(err.Error())}
+		return target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.Of(err)}
 	}
 	return handoff.Interrupted(err)
 }

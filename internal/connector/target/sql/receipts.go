@@ -12,6 +12,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/lib/field"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/userdb"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -51,7 +52,7 @@ func readReceipts(r *field.Reader, spec *ReceiptsSpec) *receipts {
 	return &receipts{table: table, create: spec.Create, keep: cmp.Or(r.Duration("receipts.keep", spec.Keep, time.Hour), defaultKeep)}
 }
 
-var errNoTable = errors.New("there is no table for receipts; make it, or set receipts.create")
+var errNoTable = i18n.Errorf("there is no table for receipts; make it, or set receipts.create")
 
 // once commits what run does together with a receipt, unless there is one.
 func (r *receipts) once(ctx context.Context, db *userdb.DB, delivery target.Delivery, run func(userdb.Tx) error) error {
@@ -66,8 +67,9 @@ func (r *receipts) once(ctx context.Context, db *userdb.DB, delivery target.Deli
 	if errors.Is(err, errNoTable) && r.create {
 		// This fails if another send has just made the table, which is as good.
 		createErr := db.Write(ctx, func(tx userdb.Tx) error { return r.makeTable(ctx, db, tx) })
-		if err = db.Write(ctx, both); errors.Is(err, errNoTable) && createErr != nil {
-			return fmt.Errorf("the table %s cannot be made: %w", r.table, createErr)
+		err = db.Write(ctx, both)
+		if errors.Is(err, errNoTable) && createErr != nil {
+			return i18n.Errorf("the table %s cannot be made: %w", r.table, createErr)
 		}
 	}
 	if err == nil {
@@ -84,18 +86,19 @@ func (r *receipts) insert(ctx context.Context, db *userdb.DB, tx userdb.Tx, deli
 	}
 	switch inserted, err := tx.Exec(ctx, q); {
 	case err == nil && inserted == 0, db.Dialect == userdb.MySQL && userdb.FaultOf(err) == userdb.Duplicate:
-		return stop{wire.OutcomeAccepted, "committed earlier, as its receipt shows"}
+		return stop{wire.OutcomeAccepted, i18n.Say("committed earlier, as its receipt shows")}
 	case userdb.FaultOf(err) == userdb.NoTable:
 		return errNoTable
 	case err != nil:
-		return fmt.Errorf("the receipt: %w", err)
+		return i18n.Errorf("the receipt: %w", err)
 	}
 	return nil
 }
 
 func (r *receipts) makeTable(ctx context.Context, db *userdb.DB, tx userdb.Tx) error {
 	const columns = "delivery_id VARCHAR(64) NOT NULL PRIMARY KEY, task_id TEXT NOT NULL, keep_until BIGINT NOT NULL"
-	create, bare := "CREATE TABLE "+r.table+" ("+columns, r.table[strings.IndexByte(r.table, '.')+1:]
+	create := "CREATE TABLE " + r.table + " (" + columns
+	bare := r.table[strings.IndexByte(r.table, '.')+1:]
 	statements := map[userdb.Dialect][]string{
 		userdb.Postgres: {create + ")", "CREATE INDEX ON " + r.table + " (keep_until)"},
 		userdb.MySQL:    {create + ", INDEX (keep_until)) ENGINE = InnoDB CHARACTER SET utf8mb4"},
@@ -112,7 +115,8 @@ func (r *receipts) makeTable(ctx context.Context, db *userdb.DB, tx userdb.Tx) e
 // prune deletes a few expired receipts after a delivery, so that the table is trimmed whenever it grows.
 // The delivery stands whatever happens here, and a later one tries again.
 func (r *receipts) prune(ctx context.Context, db *userdb.DB) {
-	now, due := time.Now(), r.pruneAt.Load()
+	now := time.Now()
+	due := r.pruneAt.Load()
 	if now.Unix() < due || !r.pruneAt.CompareAndSwap(due, now.Add(pruneEvery).Unix()) {
 		return
 	}

@@ -3,7 +3,6 @@ package sql
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/core/source"
@@ -30,10 +29,12 @@ type step struct {
 // stop is an error that rolls back, and says what the attempt comes to.
 type stop struct {
 	kind   wire.Outcome
-	detail string
+	detail i18n.Text
 }
 
-func (s stop) Error() string { return s.detail }
+func (s stop) Text() i18n.Text { return s.detail }
+
+func (s stop) Error() string { return s.detail.String() }
 
 // Send implements target.Sender.
 func (s *sender) Send(ctx context.Context, delivery target.Delivery) target.Outcome {
@@ -41,18 +42,19 @@ func (s *sender) Send(ctx context.Context, delivery target.Delivery) target.Outc
 	stopped, isStop := errors.AsType[stop](err)
 	switch {
 	case err == nil:
-		return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.TODO("committed")}
+		return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.Say("sql|committed")}
 	case isStop:
-		return target.Outcome{Kind: stopped.kind, Detail: i18n.TODO(err.Error()), TaskOnly: true}
+		return target.Outcome{Kind: stopped.kind, Detail: i18n.Of(err), TaskOnly: true}
 	case errors.Is(err, userdb.ErrCommitLost):
-		return target.Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.TODO(err.Error())}
+		return target.Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.Of(err)}
 	case userdb.FaultOf(err) == userdb.ReadOnly:
 		// A failover is under way. Being throttled uses up no attempt, and tries one task at a time.
-		return target.Outcome{Kind: wire.OutcomeThrottled, Detail: i18n.TODO("not committed, since the server takes no writes: " + err.Error())}
+		detail := i18n.Say("not committed, since the server takes no writes: %s", err)
+		return target.Outcome{Kind: wire.OutcomeThrottled, Detail: detail}
 	}
 	fault := userdb.FaultOf(err)
 	return target.Outcome{
-		Kind: wire.OutcomeFailed, Detail: i18n.TODO("not committed: " + err.Error()),
+		Kind: wire.OutcomeFailed, Detail: i18n.Say("not committed: %s", err),
 		TaskOnly: fault.OfRows() || fault == userdb.Unlisted, Unlisted: fault == userdb.Unlisted,
 	}
 }
@@ -83,13 +85,14 @@ func (s *sender) bind(ctx context.Context, db *userdb.DB, delivery target.Delive
 	for i, step := range s.steps {
 		statement, err := step.statement.In(db.Dialect)
 		if err != nil {
-			return nil, fmt.Errorf("%s %w", step.name, err)
+			return nil, i18n.Errorf("%s %w", step.name, err)
 		}
-		if queries[i] = db.Query("").Embed(statement, values); queries[i].Err() != nil {
-			return nil, stop{wire.OutcomeRefused, fmt.Sprintf("%s: %s", step.name, queries[i].Err())}
+		queries[i] = db.Query("").Embed(statement, values)
+		if err := queries[i].Err(); err != nil {
+			return nil, stop{wire.OutcomeRefused, i18n.Say("%s: %s", step.name, err)}
 		}
 		if err := db.CheckNumbers(ctx, statement, values); err != nil {
-			return nil, fmt.Errorf("%s: %w", step.name, err)
+			return nil, i18n.Errorf("%s: %w", step.name, err)
 		}
 	}
 	return queries, nil
@@ -98,11 +101,11 @@ func (s *sender) bind(ctx context.Context, db *userdb.DB, delivery target.Delive
 func (s step) run(ctx context.Context, tx userdb.Tx, query *userdb.Query) error {
 	switch matched, err := tx.Exec(ctx, query); {
 	case err != nil:
-		return fmt.Errorf("%s: %w", s.name, query.WithHint(err))
+		return i18n.Errorf("%s: %w", s.name, query.WithHint(err))
 	case matched == 0 && s.noRows == skip:
-		return stop{wire.OutcomeSkipped, s.name + " matched no row"}
+		return stop{wire.OutcomeSkipped, i18n.Say("%s matched no row", s.name)}
 	case matched == 0 && s.noRows == fail:
-		return stop{wire.OutcomeFailed, s.name + " matched no row, so nothing was committed"}
+		return stop{wire.OutcomeFailed, i18n.Say("%s matched no row, so nothing was committed", s.name)}
 	}
 	return nil
 }

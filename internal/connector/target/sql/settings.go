@@ -2,13 +2,13 @@
 package sql
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/core/source"
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/lib/field"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 	"github.com/duly-scheduler/duly/internal/lib/userdb"
 )
@@ -78,7 +78,7 @@ func (s *Settings) Open(*secret.Scrubber) (target.Sender, error) {
 func (s StatementSpec) parse(d userdb.Dialect) (*userdb.Statement, error) {
 	statement, err := d.Parse(s.SQL)
 	if err == nil && s.NoRows != "" && !statement.Counts() {
-		return nil, errors.New("is a CALL, which counts no rows; remove no_rows, or check with a SELECT")
+		return nil, i18n.Errorf("is a CALL, which counts no rows; remove no_rows, or check with a SELECT")
 	}
 	return statement, err
 }

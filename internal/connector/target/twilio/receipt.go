@@ -2,7 +2,6 @@ package twilio
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/channel"
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 )
 
@@ -39,7 +39,7 @@ func (s *sender) Receipt(ctx context.Context, d target.Delivery) target.Outcome 
 	text, failure := compose(ctx, d)
 	switch {
 	case failure != nil:
-		return unknown("the receipt could not be asked for: " + failure.Detail.TODO())
+		return unknown("the receipt could not be asked for: %s", failure.Detail)
 	case d.SentAt.IsZero():
 		return unknown("the time of the send is not known, so it cannot be told from an earlier message")
 	}
@@ -51,7 +51,7 @@ func (s *sender) Receipt(ctx context.Context, d target.Delivery) target.Outcome 
 	for range maxPages {
 		listed, err := s.list(ctx, query)
 		if err != nil {
-			return unknown("the receipt could not be read: " + err.Error())
+			return unknown("the receipt could not be read: %s", err)
 		}
 		for _, r := range listed.Records {
 			created, err := time.Parse(time.RFC1123Z, r.Created)
@@ -60,7 +60,7 @@ func (s *sender) Receipt(ctx context.Context, d target.Delivery) target.Outcome 
 			case r.Status == "failed" || r.Status == "undelivered" || r.Status == "canceled": // another may still have got through
 				outcome = *channel.Refuse("Twilio took the message as %s, and marks it %s; look it up in the console", r.SID, r.Status)
 			default:
-				return accepted("Twilio has the message on record", r.SID)
+				return accepted(i18n.Say("Twilio has the message on record"), r.SID)
 			}
 		}
 		// Only its query is followed, so that the login goes nowhere else.
@@ -76,11 +76,11 @@ func (s *sender) Receipt(ctx context.Context, d target.Delivery) target.Outcome 
 func (s *sender) list(ctx context.Context, query url.Values) (page, error) {
 	reply, failure := s.call(ctx, outbound.Request{Method: http.MethodGet, Query: query})
 	if failure != nil {
-		return page{}, errors.New(failure.Detail.TODO())
+		return page{}, failure.Detail.Err()
 	}
 	listed := channel.Decode[page](reply)
 	if reply.Status != http.StatusOK || listed.Records == nil {
-		return page{}, errors.New(channel.ByStatus(reply).Detail.TODO())
+		return page{}, channel.ByStatus(reply).Detail.Err()
 	}
 	return listed, nil
 }

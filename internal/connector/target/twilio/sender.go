@@ -51,11 +51,11 @@ func (s *sender) Send(ctx context.Context, d target.Delivery) target.Outcome {
 	}
 	switch answer := channel.Decode[sendReply](reply); {
 	case reply.Status/100 == 2 && answer.SID != "":
-		return accepted("accepted", answer.SID)
+		return accepted(channel.Success().Detail, answer.SID)
 	case reply.Status/100 == 2:
 		return channel.ByStatus(reply)
 	case reply.Status/100 == 5: // the message may have been queued before the fault
-		return unknown(reply.String())
+		return target.Outcome{Kind: wire.OutcomeUnknown, Detail: reply.Summary()}
 	default:
 		return codes.Outcome(reply, answer.Code, answer.Message)
 	}
@@ -71,14 +71,15 @@ func (s *sender) parties(to string) url.Values {
 }
 
 func (s *sender) call(ctx context.Context, request outbound.Request) (outbound.Reply, *target.Outcome) {
-	request.Path, request.Header = s.path, outbound.Header{}.With("Authorization", s.authorization)
+	request.Path = s.path
+	request.Header = outbound.Header{}.With("Authorization", s.authorization)
 	return channel.Call(ctx, s.endpoint, request)
 }
 
-func accepted(detail, sid string) target.Outcome {
-	return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.TODO(detail), Result: channel.Encode(result{sid})}
+func accepted(detail i18n.Text, sid string) target.Outcome {
+	return target.Outcome{Kind: wire.OutcomeAccepted, Detail: detail, Result: channel.Encode(result{sid})}
 }
 
-func unknown(detail string) target.Outcome {
-	return target.Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.TODO(detail)}
+func unknown(detail i18n.Phrase, args ...any) target.Outcome {
+	return target.Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.Say(detail, args...)}
 }

@@ -4,13 +4,13 @@ package userdbtest
 import (
 	"crypto/rand"
 	"database/sql"
-	"encoding/json"
 	"maps"
 	"net/url"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-sql-driver/mysql"
 	_ "github.com/jackc/pgx/v5/stdlib" // the driver pgx
 	_ "modernc.org/sqlite"             // the driver sqlite
@@ -42,7 +42,8 @@ func SQLite(t testing.TB) *Database {
 	t.Helper()
 	folder := t.TempDir()
 	path := filepath.Join(folder, "shop.db")
-	db := &Database{open(t, "sqlite", path+"?_pragma=busy_timeout(10000)&_pragma=synchronous(OFF)&_txlock=immediate"), "sqlite", path, folder, t}
+	const options = "?_pragma=busy_timeout(10000)&_pragma=synchronous(OFF)&_txlock=immediate"
+	db := &Database{open(t, "sqlite", path+options), "sqlite", path, folder, t}
 	db.Run("PRAGMA journal_mode = WAL")
 	return db
 }
@@ -87,7 +88,7 @@ func (db *Database) Document(fields map[string]any) []byte {
 	all := map[string]any{"type": db.Type, "dsn": db.DSN, "zone": "UTC", "writable": true}
 	maps.Copy(all, fields)
 	maps.DeleteFunc(all, func(_ string, value any) bool { return value == nil })
-	document, err := json.Marshal(all)
+	document, err := json.Marshal(all, json.Deterministic(true))
 	if err != nil {
 		db.t.Fatal(err)
 	}
