@@ -51,7 +51,8 @@ func withRemedy(err error) error {
 		return i18n.Errorf("%w; use a name that the certificate has, in the URL or in tls.server_name", err)
 	}
 	if _, unknown := errors.AsType[x509.UnknownAuthorityError](err); unknown {
-		return i18n.Errorf("%w; give the authority's certificate in tls.ca, or for the whole server in the file that SSL_CERT_FILE names", err)
+		return i18n.Errorf("%w; give the authority's certificate in tls.ca, or for the whole server in the file that SSL_CERT_FILE names",
+			err)
 	}
 	return err
 }

@@ -61,7 +61,9 @@ func (h Header) With(name, value string) Header {
 }
 
 // NewEndpoint checks the settings "url", "headers", "proxy" and "tls". Its errors never quote them.
-func NewEndpoint(method string, address secret.URL, headers map[string]secret.Value, network Network, known *secret.Scrubber) (*Endpoint, error) {
+func NewEndpoint(
+	method string, address secret.URL, headers map[string]secret.Value, network Network, known *secret.Scrubber,
+) (*Endpoint, error) {
 	parsed, header, err := parseAddressing(address, headers, known)
 	t, networkErr := network.transport(known)
 	if err := problem.Join(err, networkErr); err != nil {
@@ -111,7 +113,8 @@ func parseURL(address secret.URL) (*url.URL, error) {
 		parsed.Host, err = inASCII(parsed.Host)
 	}
 	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Hostname() == "" {
-		return nil, problem.Field("url", "must be an http or https URL, such as https://example.com/hook, with special characters percent-encoded")
+		return nil, problem.Field("url",
+			"must be an http or https URL, such as https://example.com/hook, with special characters percent-encoded")
 	}
 	if _, err := strconv.ParseUint(parsed.Port(), 10, 16); err != nil && parsed.Port() != "" {
 		return nil, problem.Field("url", "has a port above 65535; check it")

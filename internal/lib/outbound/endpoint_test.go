@@ -94,10 +94,15 @@ func testFormsOfReply(t *testing.T, open opener) {
 		partial     bool
 		connections int
 	}{
-		"a length":        {answer: ok + "Content-Length: 2\r\n\r\n{}", status: 200, body: "{}", connections: 1},
-		"chunks":          {answer: ok + "Transfer-Encoding: chunked\r\n\r\n1\r\n{\r\n1\r\n}\r\n0\r\nA: b\r\n\r\n", status: 200, body: "{}", connections: 1},
-		"no content":      {answer: "HTTP/1.1 204 No Content\r\n\r\n", status: 204, connections: 1},
-		"interim replies": {answer: "HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Hints\r\n\r\n" + ok + "Content-Length: 0\r\n\r\n", status: 200, connections: 1},
+		"a length": {answer: ok + "Content-Length: 2\r\n\r\n{}", status: 200, body: "{}", connections: 1},
+		"chunks": {
+			answer: ok + "Transfer-Encoding: chunked\r\n\r\n1\r\n{\r\n1\r\n}\r\n0\r\nA: b\r\n\r\n", status: 200, body: "{}", connections: 1,
+		},
+		"no content": {answer: "HTTP/1.1 204 No Content\r\n\r\n", status: 204, connections: 1},
+		"interim replies": {
+			answer: "HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Hints\r\n\r\n" + ok + "Content-Length: 0\r\n\r\n", status: 200,
+			connections: 1,
+		},
 		"until the close": {answer: "HTTP/1.0 200 OK\r\n\r\n{}", hangUp: true, status: 200, body: "{}", connections: 2},
 		"asking to close": {answer: ok + "Connection: close\r\nContent-Length: 0\r\n\r\n", status: 200, connections: 2},
 		"more than said":  {answer: ok + "Content-Length: 0\r\n\r\nHTTP/1.1 500 Oops\r\n\r\n", status: 200, connections: 2},
@@ -116,7 +121,8 @@ func testFormsOfReply(t *testing.T, open opener) {
 				}
 			}
 			reply, err := e.Send(t.Context(), nil, []byte("{}"))
-			if errors.Is(err, ErrNoAnswer) != (c.status == 0) || reply.Status != c.status || string(reply.Body) != c.body || (err == nil && reply.Whole == c.partial) {
+			if errors.Is(err, ErrNoAnswer) != (c.status == 0) || reply.Status != c.status || string(reply.Body) != c.body ||
+				(err == nil && reply.Whole == c.partial) {
 				t.Errorf("%s: got %+v, %v", name, reply, err)
 			}
 		}
@@ -158,8 +164,10 @@ func TestARequestOnAConnectionThatDropsIsNotSentAgain(t *testing.T) {
 				if _, err := e.Do(t.Context(), Request{}); err != nil {
 					t.Fatal(err)
 				}
-				_, err := e.Do(t.Context(), Request{Method: method, Path: "/drop", Header: Header{}.With("Idempotency-Key", "1"), Body: []byte(body)})
-				if times := dropped.Swap(0); times != 1 || !errors.Is(err, ErrNoAnswer) || !strings.HasSuffix(err.Error(), "the connection was closed") {
+				_, err := e.Do(t.Context(),
+					Request{Method: method, Path: "/drop", Header: Header{}.With("Idempotency-Key", "1"), Body: []byte(body)})
+				if times := dropped.Swap(0); times != 1 || !errors.Is(err, ErrNoAnswer) ||
+					!strings.HasSuffix(err.Error(), "the connection was closed") {
 					t.Errorf("%s %q arrived %d times, and gave %v", method, body, times, err)
 				}
 			}
@@ -249,11 +257,13 @@ func TestHostsAreWrittenInASCII(t *testing.T) {
 func TestTheRequestHasItsAddressAndHeaders(t *testing.T) {
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		user, password, _ := r.BasicAuth()
-		_, _ = io.WriteString(w, strings.Join([]string{r.Host, r.URL.Path, r.URL.Query().Get("q"), user, password, r.Header.Get("A"), r.RemoteAddr}, "|"))
+		_, _ = io.WriteString(w,
+			strings.Join([]string{r.Host, r.URL.Path, r.URL.Query().Get("q"), user, password, r.Header.Get("A"), r.RemoteAddr}, "|"))
 	}))
 	defer server.Close()
 	address := strings.Replace(server.URL, "//", "//lin:p%40ss@", 1) + "/订 单?q=a b#part"
-	if _, err := endpointAt(t, address, nil, Network{}).Send(t.Context(), nil, nil); err == nil || errors.Is(err, ErrNoAnswer) || !strings.Contains(err.Error(), "tls.ca") {
+	if _, err := endpointAt(t, address, nil, Network{}).Send(t.Context(), nil, nil); err == nil || errors.Is(err, ErrNoAnswer) ||
+		!strings.Contains(err.Error(), "tls.ca") {
 		t.Errorf("with a certificate that nobody vouches for: %v", err)
 	}
 

@@ -39,7 +39,8 @@ func TestNewEndpointNamesTheFaultAndQuotesNoSecret(t *testing.T) {
 		{"http://127.0.0.1", "Idempotency-Key", "hunter2", "headers.Idempotency-Key"},
 		{"http://127.0.0.1", "webhook-id", "hunter2", "headers.webhook-id"},
 	} {
-		_, err := NewEndpoint(http.MethodPost, secret.URL(c.url), map[string]secret.Value{c.header: secret.Value(c.value)}, Network{}, new(secret.Scrubber))
+		_, err := NewEndpoint(http.MethodPost, secret.URL(c.url), map[string]secret.Value{c.header: secret.Value(c.value)}, Network{},
+			new(secret.Scrubber))
 		if err == nil || !strings.HasPrefix(err.Error(), c.field+": ") || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%+v: got %v", c, err)
 		}

@@ -54,7 +54,8 @@ func (p *proxy) forwards(to *url.URL) bool {
 func parseProxy(address, variable string, known *secret.Scrubber) (*proxy, error) {
 	parsed, err := url.Parse(address)
 	if err != nil || proxyPorts[parsed.Scheme] == "" || !isOnlyHost(parsed) {
-		return nil, i18n.Errorf("must be like http://user:password@host:3128, or begin with https:// or socks5://, with no path and with special characters percent-encoded")
+		return nil, i18n.Errorf("must be like http://user:password@host:3128, or begin with https:// or socks5://, " +
+			"with no path and with special characters percent-encoded")
 	}
 	port := cmp.Or(parsed.Port(), proxyPorts[parsed.Scheme])
 	if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 {

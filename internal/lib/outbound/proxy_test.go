@@ -58,7 +58,8 @@ func TestWhichProxyIsChosen(t *testing.T) {
 
 func TestABadProxyIsRefusedAndNotQuoted(t *testing.T) {
 	for _, address := range []string{
-		"ftp://lin:hunter2@proxy", "http://lin:hunter2/x@proxy", "http://lin:1#hunter2@proxy", "http://proxy/hunter2.pac", "http://lin:hunter2@proxy:0", "http://",
+		"ftp://lin:hunter2@proxy", "http://lin:hunter2/x@proxy", "http://lin:1#hunter2@proxy", "http://proxy/hunter2.pac",
+		"http://lin:hunter2@proxy:0", "http://",
 		"http://lin:hunter2@169.254.169.254", "http://0xa9fea9fe:3128",
 	} {
 		setEnvironment(t)
@@ -90,10 +91,12 @@ func TestAddressRuleBehindAProxy(t *testing.T) {
 		return nil, errors.New("no such host")
 	}
 	for host, want := range map[string]bool{
-		"169.254.169.254": true, "169.254.169.254.": true, "2852039166": true, "0xA9FEA9FE": true, "0251.0376.0251.0376": true, "169.254.43518": true,
-		"169.0xfea9fe": true, "::ffff:a9fe:a9fe": true, "fe80::1%eth0": true, "100.100.100.200": true,
-		"Metadata.Google.Internal.": true, "metadata": true, "instance-data.eu-west-1.compute.internal": true, "metadata.tencentyun.com": true,
-		"alias.example": true, "shop.example": false, "only-the-proxy-knows.example": false, "metadata.example": false,
+		"169.254.169.254": true, "169.254.169.254.": true, "2852039166": true, "0xA9FEA9FE": true, "0251.0376.0251.0376": true,
+		"169.254.43518": true,
+		"169.0xfea9fe":  true, "::ffff:a9fe:a9fe": true, "fe80::1%eth0": true, "100.100.100.200": true,
+		"Metadata.Google.Internal.": true, "metadata": true, "instance-data.eu-west-1.compute.internal": true,
+		"metadata.tencentyun.com": true,
+		"alias.example":           true, "shop.example": false, "only-the-proxy-knows.example": false, "metadata.example": false,
 		"127.1": false, "10.0.0.1": false, "169.254.169.254.example": false, "169.254.169.256": false,
 	} {
 		d := destinations{resolve: resolve}
@@ -111,7 +114,9 @@ func through(t *testing.T, address string, headers map[string]secret.Value, prox
 	server := httptest.NewServer(proxy)
 	t.Cleanup(server.Close)
 	e := endpointAt(t, address, headers, Network{Proxy: secret.URL(server.URL)})
-	e.carrier.(*standard).transport.destinations.resolve = func(context.Context, string, string) ([]netip.Addr, error) { return addresses, nil }
+	e.carrier.(*standard).transport.destinations.resolve = func(context.Context, string, string) ([]netip.Addr, error) {
+		return addresses, nil
+	}
 	return e
 }
 
@@ -119,7 +124,8 @@ func TestWhatAProxyIsAsked(t *testing.T) {
 	echo := func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, r.RequestURI, " ", r.Header.Get("Cache-Control"))
 	}
-	if reply, err := through(t, "http://shop.test/a?b", nil, echo).Send(t.Context(), nil, nil); string(reply.Body) != "http://shop.test/a?b no-cache" {
+	forwarded := through(t, "http://shop.test/a?b", nil, echo)
+	if reply, err := forwarded.Send(t.Context(), nil, nil); string(reply.Body) != "http://shop.test/a?b no-cache" {
 		t.Errorf("got %s, %v", reply.Body, err)
 	}
 	never := func(http.ResponseWriter, *http.Request) { t.Error("the proxy was asked") }
@@ -167,7 +173,9 @@ func TestAProxysOwnAnswerIsNotTheReceivers(t *testing.T) {
 }
 
 func TestASecureProxyIsNotTakenForTheReceiver(t *testing.T) {
-	receiver := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) }))
+	receiver := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusNoContent)
+	}))
 	defer receiver.Close()
 	proxy := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodConnect || len(r.TLS.PeerCertificates) > 0 || r.TLS.ServerName != "" {

@@ -35,7 +35,8 @@ type Request struct {
 func NewService(base secret.URL, fallback string, network Network, known *secret.Scrubber) (*Endpoint, error) {
 	address := cmp.Or(base, secret.URL(fallback))
 	if _, err := parseURL(address); err != nil {
-		return nil, problem.Field("base_url", "must be an http or https URL such as %s, and no link-local or cloud metadata address", fallback)
+		return nil, problem.Field("base_url", "must be an http or https URL such as %s, and no link-local or cloud metadata address",
+			fallback)
 	}
 	return NewEndpoint(http.MethodPost, address, nil, network, known)
 }

@@ -50,7 +50,8 @@ type Server struct {
 func (s Scheme) Server(address secret.URL, settings *TLS) (Server, error) {
 	parsed, err := url.Parse(string(address))
 	if err != nil || (parsed.Scheme != s.Name && parsed.Scheme != s.Name+"s") || parsed.Hostname() == "" {
-		return Server{}, problem.Field("url", "must be like %s://user:password@host:%s, or %[1]ss://… for TLS, with special characters percent-encoded", s.Name, s.Port)
+		return Server{}, problem.Field("url",
+			"must be like %s://user:password@host:%s, or %[1]ss://… for TLS, with special characters percent-encoded", s.Name, s.Port)
 	}
 	if parsed.RawQuery != "" || parsed.Fragment != "" {
 		return Server{}, problem.Field("url", "takes no options after ? or #; remove them, or percent-encode the character")

@@ -67,7 +67,8 @@ func (s *Site) Resolve(from *url.URL, link string) (*url.URL, error) {
 	if origin(to) != origin(s.url) {
 		// It is one argument, so that a secret which holds all of it is still masked.
 		elsewhere := to.Scheme + "://" + to.Host
-		return nil, i18n.Errorf("leads to %s, and credentials go only to %s; if the service has moved, change the source's url", elsewhere, s.Origin())
+		return nil, i18n.Errorf("leads to %s, and credentials go only to %s; if the service has moved, change the source's url",
+			elsewhere, s.Origin())
 	}
 	to.User, to.Fragment = nil, ""
 	return to, nil

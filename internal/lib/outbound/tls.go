@@ -38,7 +38,8 @@ func (t *TLS) Config() (*tls.Config, error) {
 	}
 	pair, err := tls.X509KeyPair([]byte(t.Cert), []byte(t.Key))
 	if err != nil {
-		return nil, problem.Field("tls.cert", "does not make a pair with tls.key; give a certificate and its unencrypted key, each as PEM text or ${secret.NAME}")
+		return nil, problem.Field("tls.cert",
+			"does not make a pair with tls.key; give a certificate and its unencrypted key, each as PEM text or ${secret.NAME}")
 	}
 	config.Certificates = []tls.Certificate{pair}
 	return config, nil

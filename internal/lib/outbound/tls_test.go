@@ -33,7 +33,8 @@ func newCertificate(t *testing.T) (cert string, key secret.Value) {
 		t.Fatal(err)
 	}
 	encoded, _ := x509.MarshalPKCS8PrivateKey(private)
-	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed})), secret.Value(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: encoded}))
+	certificatePEM := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed})
+	return string(certificatePEM), secret.Value(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: encoded}))
 }
 
 func TestARefusedClientCertificateMeansThatNothingWasSent(t *testing.T) {
@@ -70,10 +71,12 @@ func TestTLSSettingsWorkOrAreRefused(t *testing.T) {
 	defer server.Close()
 	network := trusting(server)
 	network.TLS.ServerName = "other.test"
-	if _, err := endpointAt(t, server.URL, nil, network).Send(t.Context(), nil, nil); err == nil || errors.Is(err, ErrNoAnswer) || !strings.Contains(err.Error(), "tls.server_name") {
+	if _, err := endpointAt(t, server.URL, nil, network).Send(t.Context(), nil, nil); err == nil || errors.Is(err, ErrNoAnswer) ||
+		!strings.Contains(err.Error(), "tls.server_name") {
 		t.Errorf("with another name: %v", err)
 	}
-	if _, err := NewEndpoint(http.MethodPost, "http://127.0.0.1", nil, network, new(secret.Scrubber)); err == nil || !strings.HasPrefix(err.Error(), "tls: ") {
+	if _, err := NewEndpoint(http.MethodPost, "http://127.0.0.1", nil, network, new(secret.Scrubber)); err == nil ||
+		!strings.HasPrefix(err.Error(), "tls: ") {
 		t.Errorf("without https: %v", err)
 	}
 }
@@ -86,7 +89,8 @@ func scriptedHTTP2(t *testing.T, answer func(f *http2.Framer, stream uint32) err
 	var others atomic.Int32
 	server := httptest.NewUnstartedServer(nil)
 	server.TLS = &tls.Config{NextProtos: []string{"h2"}}
-	server.Config.TLSNextProto = map[string]func(*http.Server, *tls.Conn, http.Handler){"h2": func(_ *http.Server, c *tls.Conn, _ http.Handler) {
+	type protocols = map[string]func(*http.Server, *tls.Conn, http.Handler)
+	server.Config.TLSNextProto = protocols{"h2": func(_ *http.Server, c *tls.Conn, _ http.Handler) {
 		_, _ = io.ReadFull(c, make([]byte, len(http2.ClientPreface)))
 		framer := http2.NewFramer(c, c)
 		_ = framer.WriteSettings()
@@ -94,7 +98,9 @@ func scriptedHTTP2(t *testing.T, answer func(f *http2.Framer, stream uint32) err
 			switch stream := frame.Header().StreamID; {
 			case frame.Header().Type != http2.FrameHeaders:
 			case !begun.Swap(true):
-				_ = framer.WriteHeaders(http2.HeadersFrameParam{StreamID: stream, BlockFragment: accepted.Bytes(), EndHeaders: true, EndStream: true})
+				_ = framer.WriteHeaders(http2.HeadersFrameParam{
+					StreamID: stream, BlockFragment: accepted.Bytes(), EndHeaders: true, EndStream: true,
+				})
 			default:
 				others.Add(1)
 				if answer(framer, stream) != nil {

@@ -111,7 +111,8 @@ func (t *transport) forwarder(to *url.URL) *proxy {
 func (t *transport) checkDestination(request *http.Request, via *proxy) error {
 	// A proxy sends such a request to the host in that header, and not to the URL's.
 	if via.forwards(request.URL) && request.Host != "" && !strings.EqualFold(request.Host, request.URL.Host) {
-		return i18n.Errorf("it cannot pass on a Host header that differs from an http:// URL's host; remove the header, use https, or set proxy: none")
+		return i18n.Errorf(
+			"it cannot pass on a Host header that differs from an http:// URL's host; remove the header, use https, or set proxy: none")
 	}
 	return t.destinations.check(request.Context(), request.URL.Hostname())
 }

@@ -59,7 +59,8 @@ func (db *DB) CheckNumbers(ctx context.Context, s *Statement, values Values) err
 		// MySQL may read a date that it has computed as a number such as 20270301.
 		isMoment := slices.Contains(times, c.parameter) || (c.parameter != "" && !c.moved)
 		if isMoment && (c.kind == number || c.integers) {
-			return i18n.Errorf("compares %s, which holds numbers, with :%s, which is a time or a date; %w", c.Name, c.parameter, ErrNumbersAsTime)
+			return i18n.Errorf("compares %s, which holds numbers, with :%s, which is a time or a date; %w",
+				c.Name, c.parameter, ErrNumbersAsTime)
 		}
 	}
 	db.sound.add(key)

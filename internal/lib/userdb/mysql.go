@@ -85,7 +85,8 @@ func (s *mysqlSession) set(ctx context.Context, timeout time.Duration, zone *tim
 	if s.mariaDB {
 		limit = fmt.Sprintf("max_statement_time = %f", timeout.Seconds())
 	}
-	settings := fmt.Sprintf("SET autocommit = 1, time_zone = '%s', %s, wait_timeout = %d, innodb_lock_wait_timeout = %d, lock_wait_timeout = %[4]d",
+	settings := fmt.Sprintf(
+		"SET autocommit = 1, time_zone = '%s', %s, wait_timeout = %d, innodb_lock_wait_timeout = %d, lock_wait_timeout = %[4]d",
 		time.Now().In(s.offset).Format("-07:00"), limit, 2*closeAfter/time.Second, max(timeout/2/time.Second, 1))
 	if settings == s.settings {
 		return nil

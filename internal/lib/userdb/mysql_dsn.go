@@ -21,7 +21,8 @@ func mysqlConfig(dsn secret.DSN, private *tls.Config) (*mysql.Config, error) {
 	case err == nil && config.Net == "unix":
 		return nil, errSocket
 	case err != nil || config.Net != "tcp": // the error's text may quote the password
-		return nil, problem.Field("dsn", "must be like mysql://user:password@host:3306/database, with the password percent-encoded, or user:password@tcp(host:3306)/database")
+		return nil, problem.Field("dsn", "must be like mysql://user:password@host:3306/database, with the password percent-encoded, "+
+			"or user:password@tcp(host:3306)/database")
 	case config.AllowAllFiles || config.MultiStatements:
 		return nil, problem.Field("dsn", "may not set allowAllFiles or multiStatements; remove them")
 	case len(config.Params) > 0: // the driver would run them as SQL

@@ -27,7 +27,8 @@ func postgresConfig(dsn secret.DSN, private *tls.Config, options Options) (*pgco
 		config, err = pgconn.ParseConfig(withoutDefaults(dsn))
 	}
 	if err != nil { // whose text may quote the password
-		return nil, problem.Field("dsn", "must be like postgres://user:password@host:5432/database, with the password percent-encoded, and may set only %s; give certificates under tls",
+		return nil, problem.Field("dsn", "must be like postgres://user:password@host:5432/database, with the password percent-encoded, "+
+			"and may set only %s; give certificates under tls",
 			problem.Choices(postgresKeys))
 	}
 	first := &pgconn.FallbackConfig{Host: config.Host, TLSConfig: config.TLSConfig}

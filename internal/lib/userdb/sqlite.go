@@ -140,7 +140,8 @@ func (s *sqliteSession) read(ctx context.Context, q *Query, _ time.Duration) (*R
 	}
 	// The driver would parse these columns itself, and take a time without a zone for UTC. A plus hides their declared type from it.
 	if hasTimes {
-		sql = fmt.Sprintf("WITH duly_text(%s) AS (%s) SELECT +%s FROM duly_text", strings.Join(names, ", "), sql, strings.Join(names, ", +"))
+		sql = fmt.Sprintf("WITH duly_text(%s) AS (%s) SELECT +%s FROM duly_text", strings.Join(names, ", "), sql,
+			strings.Join(names, ", +"))
 	}
 	return rows, s.query(ctx, sql, q.args, nil, func(row []driver.Value) {
 		for _, value := range row {

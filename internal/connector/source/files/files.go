@@ -32,7 +32,8 @@ func (s *Settings) Open(host source.Host) (source.Source, error) {
 	case s.Path == "":
 		f.Fail("path", "is required; name a folder within one given with --allow-files")
 	case !found:
-		f.Fail("path", "is not within a folder that the server may read; start the server with --allow-files and this folder, or one above it")
+		f.Fail("path",
+			"is not within a folder that the server may read; start the server with --allow-files and this folder, or one above it")
 	}
 	d := &folder{encoding: s.Encoding, open: func() (tree, error) {
 		root, err := openBelow(place)

@@ -131,7 +131,9 @@ func TestPatterns(t *testing.T) {
 func TestNothingOutsideIsRead(t *testing.T) {
 	top := folderWith(t, "allowed/kb/a", "allowed/kb/sub/b", "allowed/beside", "allowed-not/c")
 	allowed := filepath.Join(top, "allowed")
-	for link, to := range map[string]string{"kb/in": "a", "kb/out": "../beside", "kb/loop": ".", "kb/dangling": "none", "door": "../allowed-not"} {
+	for link, to := range map[string]string{
+		"kb/in": "a", "kb/out": "../beside", "kb/loop": ".", "kb/dangling": "none", "door": "../allowed-not",
+	} {
 		must(t, os.Symlink(to, filepath.Join(allowed, link)))
 	}
 	r := readerOf(t, Settings{Path: filepath.Join(allowed, "kb")}, source.Query{})

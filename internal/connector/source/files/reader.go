@@ -34,7 +34,10 @@ func (d *folder) Reader(query source.Query) (source.Reader, error) {
 	if c := query.Changes; c != nil && c.Column != "" && c.Column != "modified" {
 		f.Fail("changes.column", "is always modified for files; remove it")
 	}
-	r := &reader{folder: d, patterns: readPatterns(&f, query.Files), pageSize: query.PageSize, incremental: query.Changes != nil, lookback: query.Lookback}
+	r := &reader{
+		folder: d, patterns: readPatterns(&f, query.Files), pageSize: query.PageSize, incremental: query.Changes != nil,
+		lookback: query.Lookback,
+	}
 	if r.pageSize <= 0 {
 		r.pageSize = defaultPageSize
 	}

@@ -11,8 +11,9 @@ import (
 )
 
 var (
-	errBinary = i18n.Errorf("the file is binary, or UTF-16 without a byte order mark; leave it out of files, save it as UTF-8, or set the source's encoding")
-	errMixed  = i18n.Errorf("the file is valid UTF-8, and reads otherwise in the source's encoding; " +
+	errBinary = i18n.Errorf(
+		"the file is binary, or UTF-16 without a byte order mark; leave it out of files, save it as UTF-8, or set the source's encoding")
+	errMixed = i18n.Errorf("the file is valid UTF-8, and reads otherwise in the source's encoding; " +
 		"save it with a byte order mark, or leave the UTF-8 files to a source without an encoding")
 
 	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
@@ -28,7 +29,8 @@ func decode(data []byte, encoding string) (string, error) {
 		}
 	}
 	if invalid, ok := errors.AsType[*textfile.InvalidError](err); ok {
-		return "", i18n.Errorf("line %d is not valid in the file's encoding; save it as UTF-8, set the source's encoding, such as gb18030, "+
+		return "", i18n.Errorf("line %d is not valid in the file's encoding; "+
+			"save it as UTF-8, set the source's encoding, such as gb18030, "+
 			"or leave it out of files if it is binary", invalid.Line)
 	} else if err != nil {
 		return "", err

@@ -60,7 +60,8 @@ func (e example) wantMatches(p pass, want ...string) {
 		e.t.Fatal(err)
 	}
 	for _, item := range p.items {
-		if holds, err := when.Holds(extended(askSince("").Vars, expr.Vars{"item": item.Fields})); err != nil || holds != slices.Contains(want, item.Key) {
+		if holds, err := when.Holds(extended(askSince("").Vars, expr.Vars{"item": item.Fields})); err != nil ||
+			holds != slices.Contains(want, item.Key) {
 			e.t.Errorf("when is %v, %v for %s", holds, err, item.Key)
 		}
 	}
@@ -132,7 +133,10 @@ func TestGitHub(t *testing.T) {
 		{"number": 4, "state": "open", "updated_at": "2026-03-01T10:00:00Z", "assignee": nil},
 		{"number": 3, "state": "open", "updated_at": "2026-03-01T09:00:00Z", "pull_request": object{}},
 		{"number": 2, "state": "open", "updated_at": "2026-03-01T08:00:00Z", "pull_request": object{}},
-		{"number": 1, "state": "open", "updated_at": "2026-03-01T07:00:00Z", "assignee": object{"login": "ada"}, "milestone": object{"due_on": "2026-02-01T08:00:00Z"}},
+		{
+			"number": 1, "state": "open", "updated_at": "2026-03-01T07:00:00Z", "assignee": object{"login": "ada"},
+			"milestone": object{"due_on": "2026-02-01T08:00:00Z"},
+		},
 	}
 	calls := 0
 	e := loadExample(t, "github", func(w http.ResponseWriter, r *http.Request) {
@@ -157,7 +161,8 @@ func TestGitHub(t *testing.T) {
 				return issue["updated_at"].(string) <= r.FormValue("since")
 			}), r.FormValue("after"))
 			if r.Form.Set("after", fmt.Sprint(next)); next > 0 {
-				w.Header().Set("Link", fmt.Sprintf(`<http://%s/first>; rel="first", <http://%[1]s%s?%s>; rel="next"`, r.Host, r.URL.Path, r.Form.Encode()))
+				w.Header().Set("Link",
+					fmt.Sprintf(`<http://%s/first>; rel="first", <http://%[1]s%s?%s>; rel="next"`, r.Host, r.URL.Path, r.Form.Encode()))
 			}
 			write(w, page)
 		}
@@ -189,7 +194,8 @@ func TestConfluence(t *testing.T) {
 		case sort != "id" && sort != "-modified-date":
 			w.WriteHeader(http.StatusBadRequest)
 		default:
-			results, next := twoFrom(map[string][]object{"id": pages, "-modified-date": {pages[1], pages[2], pages[0]}}[sort], r.FormValue("cursor"))
+			results, next := twoFrom(map[string][]object{"id": pages, "-modified-date": {pages[1], pages[2], pages[0]}}[sort],
+				r.FormValue("cursor"))
 			links := object{"base": "http://" + r.Host + "/wiki"}
 			if r.Form.Set("cursor", fmt.Sprint(next)); next > 0 {
 				links["next"] = r.URL.Path + "?" + r.Form.Encode()

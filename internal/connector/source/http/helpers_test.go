@@ -76,7 +76,10 @@ func (f *fixture) reader(query source.Query) source.Reader {
 }
 
 func askSince(since string) source.Ask {
-	return source.Ask{Vars: expr.Vars{"now": start, "business_date": "2026-03-01", "today": expr.DateOf(start, time.UTC), "shard": 0, "shards": 1}, Shards: 1, Since: since}
+	return source.Ask{
+		Vars:   expr.Vars{"now": start, "business_date": "2026-03-01", "today": expr.DateOf(start, time.UTC), "shard": 0, "shards": 1},
+		Shards: 1, Since: since,
+	}
 }
 
 // pass is all the pages, as far as they went.

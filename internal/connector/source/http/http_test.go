@@ -60,7 +60,8 @@ func TestABadItemSpoilsOnlyItself(t *testing.T) {
 	query := queryOf(spec{Deleted: "item.gone", Hidden: "item.locked"})
 	query.Key = "a.id"
 	r := answering(t, "\ufeff"+`[{"a":{"id":123456789012345678901234567890}}, {"a":{"id":9007199254740993}}, {"a":{}}, 7,
-		{"a":{"id":"x"}}, {"a":{"id":"x"}}, {"a.id":"g","gone":true}, {"a.id":"h","gone":true,"locked":true}, {"a.id":"odd","gone":1}]`).reader(query)
+		{"a":{"id":"x"}}, {"a":{"id":"x"}}, {"a.id":"g","gone":true},
+		{"a.id":"h","gone":true,"locked":true}, {"a.id":"odd","gone":1}]`).reader(query)
 	readAll(t, r, askSince("")).want(t, "123456789012345678901234567890 9007199254740993 ! ! x x! g:deleted h:hidden odd!")
 }
 
@@ -152,7 +153,8 @@ func TestASecretInALinkIsSentButNotStored(t *testing.T) {
 			write(w, object{"list": []object{{"id": 1}}, "next": r.RequestURI + "&echo=" + url.QueryEscape(token)})
 		}
 	})
-	readAll(t, at(t, address+"?api_key=s3cr3t-key").reader(queryOf(spec{Items: "body.list", Next: "body.next"})), askSince("")).want(t, "1 2")
+	withKey := at(t, address+"?api_key=s3cr3t-key").reader(queryOf(spec{Items: "body.list", Next: "body.next"}))
+	readAll(t, withKey, askSince("")).want(t, "1 2")
 }
 
 func TestOnlyThrottlingIsWaitedOut(t *testing.T) {

@@ -31,7 +31,8 @@ func (r *reader) itemOf(object any) source.Item {
 	item.Version = version
 	lacksVersion := !found || (value != nil && !isScalar)
 	if item.Presence == source.Present && lacksVersion {
-		item.Err = i18n.Errorf("the item has no time or number in %s; check changes.column, and that the request asks for that field", r.column)
+		item.Err = i18n.Errorf("the item has no time or number in %s; check changes.column, and that the request asks for that field",
+			r.column)
 	}
 	return item
 }

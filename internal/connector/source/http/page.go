@@ -63,7 +63,8 @@ func (r *reader) objects(vars expr.Vars) ([]any, error) {
 	value, err := r.items.Value(vars)
 	objects, isList := value.([]any)
 	if err == nil && !isList {
-		err = i18n.Errorf("gave %s, not a list; name the reply's list, and add ?? [] if the service leaves out an empty one", describe(value))
+		err = i18n.Errorf("gave %s, not a list; name the reply's list, and add ?? [] if the service leaves out an empty one",
+			describe(value))
 	}
 	return objects, err
 }
@@ -110,7 +111,8 @@ func (r *reader) following(page *url.URL, vars expr.Vars) (*url.URL, error) {
 	}
 	link, isText := value.(string)
 	if !isText {
-		return nil, i18n.Errorf(`gave %s, not a path, a URL or nil; for a page's number or token, write withQuery(url, "NAME", VALUE)`, describe(value))
+		return nil, i18n.Errorf(`gave %s, not a path, a URL or nil; for a page's number or token, write withQuery(url, "NAME", VALUE)`,
+			describe(value))
 	}
 	// Services differ in whether a path includes their own prefix, as Confluence's two APIs do with /wiki.
 	path, _, _ := strings.Cut(link, "?")

@@ -88,5 +88,6 @@ func (r *reader) hear(ctx context.Context, ask source.Ask, keys []string) error 
 			return nil
 		}
 	}
-	return i18n.Errorf("items that are listed are refused too; check request.item, that the service still offers that path, and the credentials' rights")
+	return i18n.Errorf(
+		"items that are listed are refused too; check request.item, that the service still offers that path, and the credentials' rights")
 }

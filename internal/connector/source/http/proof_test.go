@@ -83,7 +83,8 @@ func TestOneStatusOnOneItemProvesNothing(t *testing.T) {
 			}
 		}))
 		r := f.reader(queryOf(spec{
-			Items: "body.list", Next: `body.more == true ? withQuery(url, "after", body.page) : nil`, Deleted: "item.gone", Item: "/items/{{ key }}", ItemObject: "body.data",
+			Items: "body.list", Next: `body.more == true ? withQuery(url, "after", body.page) : nil`, Deleted: "item.gone",
+			Item: "/items/{{ key }}", ItemObject: "body.data",
 		}))
 		ask := askSince("")
 		ask.Unlisted = c.unlisted

@@ -27,7 +27,8 @@ func kindWith(host source.Host) *source.Kind {
 
 func open(t *testing.T, db *testDB, fields map[string]any) source.Source {
 	t.Helper()
-	s, err := kindWith(source.Host{Folders: []string{db.Folder}, StoreID: "store-1"}).Open(&catalog.Definition{Document: db.Document(fields)})
+	kind := kindWith(source.Host{Folders: []string{db.Folder}, StoreID: "store-1"})
+	s, err := kind.Open(&catalog.Definition{Document: db.Document(fields)})
 	must(t, err)
 	t.Cleanup(s.Close)
 	return s
@@ -48,7 +49,10 @@ func newReader(t *testing.T, s source.Source, q source.Query) *reader {
 }
 
 func asking(since string, shard, shards int) source.Ask {
-	return source.Ask{Since: since, Shard: shard, Shards: shards, Vars: expr.Vars{"now": now, "business_date": "2027-03-01", "shard": shard, "shards": shards, "n": 7}}
+	return source.Ask{
+		Since: since, Shard: shard, Shards: shards,
+		Vars: expr.Vars{"now": now, "business_date": "2027-03-01", "shard": shard, "shards": shards, "n": 7},
+	}
 }
 
 var everything = asking("", 0, 1)

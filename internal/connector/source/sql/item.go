@@ -36,9 +36,11 @@ func (r *reader) layoutOf(rows *userdb.Rows) (*layout, error) {
 	case l.key < 0:
 		return nil, i18n.Errorf("the query has no column %s for the key; select it, or set key to %s", r.query.Key, problem.Choices(names))
 	case r.column != "" && l.changed < 0:
-		return nil, i18n.Errorf("the query has no column %s for changes; select it, or set changes.column to %s", r.column, problem.Choices(names))
+		return nil, i18n.Errorf("the query has no column %s for changes; select it, or set changes.column to %s",
+			r.column, problem.Choices(names))
 	case !l.columns[l.key].Sorts():
-		return nil, i18n.Errorf("the key %s is of a type that cannot be paged by; choose a column of integers, text, uuids or times", r.query.Key)
+		return nil, i18n.Errorf("the key %s is of a type that cannot be paged by; choose a column of integers, text, uuids or times",
+			r.query.Key)
 	}
 	return l, nil
 }
@@ -88,7 +90,8 @@ func (l *layout) item(row []any) (source.Item, error) {
 	}
 	if key := item.Key; key == "" || len(key) > source.MaxKeyBytes || !utf8.ValidString(key) || strings.Contains(key, "\x00") {
 		item.Key = ""
-		item.Err = i18n.Errorf("the key %s is %s; it must be valid text of 1 to %d bytes", keyColumn.Name, problem.Quote(key), source.MaxKeyBytes)
+		item.Err = i18n.Errorf("the key %s is %s; it must be valid text of 1 to %d bytes", keyColumn.Name, problem.Quote(key),
+			source.MaxKeyBytes)
 	}
 	return item, nil
 }
@@ -98,5 +101,6 @@ func nullKey(column string) error {
 }
 
 func (r *reader) repeatedKey(key string) error {
-	return i18n.Errorf("the key %s is repeated: more than one row has %s; choose a unique column, or look for a join that multiplies rows", r.query.Key, problem.Quote(key))
+	return i18n.Errorf("the key %s is repeated: more than one row has %s; choose a unique column, or look for a join that multiplies rows",
+		r.query.Key, problem.Quote(key))
 }

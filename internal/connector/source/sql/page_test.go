@@ -16,7 +16,8 @@ func TestPagesAndFind(t *testing.T) {
 		fill(db, 5)
 		s := open(t, db, nil)
 		for _, end := range []string{"", ";", " -- last", "; /* done */\n", " ORDER BY id DESC;", " ORDER BY id DESC LIMIT 9"} {
-			got, _ := keys(t, newReader(t, s, source.Query{SQL: "SELECT id, '09:00' AS x FROM t WHERE id <> 3 AND id < :n AND title <> :n" + end}), everything)
+			got, _ := keys(t, newReader(t, s,
+				source.Query{SQL: "SELECT id, '09:00' AS x FROM t WHERE id <> 3 AND id < :n AND title <> :n" + end}), everything)
 			equal(t, got, "1 2 4 5")
 		}
 		r := newReader(t, s, source.Query{SQL: "SELECT id FROM t WHERE id <> 3"})
@@ -34,8 +35,15 @@ func TestTypesOfKey(t *testing.T) {
 		times := "('2027-03-01 08:00:00.25'), ('2027-03-01 08:00:00.5'), ('2027-03-02 00:00:00')"
 		for i, c := range [][2]string{
 			{"VARCHAR(9)", "('a''?'), ('订单'), ('10')"},
-			{db.Pick("UUID", "UUID", "TEXT"), "('123e4567-e89b-12d3-a456-426614174000'), ('023e4567-e89b-12d3-a456-426614174001'), ('f23e4567-e89b-12d3-a456-426614174002')"},
-			{db.Pick("BYTEA", "BINARY(2)", "BLOB"), db.Pick(`('\x00ff'), ('\x1027'), ('\xff00')`, "(x'00ff'), (x'1027'), (x'ff00')", "(x'00ff'), (x'1027'), (x'ff00')")},
+			{
+				db.Pick("UUID", "UUID", "TEXT"),
+				"('123e4567-e89b-12d3-a456-426614174000'), ('023e4567-e89b-12d3-a456-426614174001'), " +
+					"('f23e4567-e89b-12d3-a456-426614174002')",
+			},
+			{
+				db.Pick("BYTEA", "BINARY(2)", "BLOB"),
+				db.Pick(`('\x00ff'), ('\x1027'), ('\xff00')`, "(x'00ff'), (x'1027'), (x'ff00')", "(x'00ff'), (x'1027'), (x'ff00')"),
+			},
 			{db.Pick("NUMERIC", "BIGINT UNSIGNED", "TEXT"), "('18446744073709551613'), ('18446744073709551614'), ('18446744073709551615')"},
 			{wallType(db), times},
 			{db.Pick("TIMESTAMPTZ", "TIMESTAMP(6)", "TEXT"), times},
@@ -103,7 +111,8 @@ func TestPagesUseAnIndex(t *testing.T) {
 	userdbtest.Each(t, func(t *testing.T, db *testDB) {
 		fill(db, 20_000)
 		r := newReader(t, open(t, db, nil), source.Query{
-			SQL: "SELECT id, title, at FROM t WHERE title <> 'done' ORDER BY title; -- all", PageSize: 100, Changes: &source.ChangesSpec{Column: "at"},
+			SQL: "SELECT id, title, at FROM t WHERE title <> 'done' ORDER BY title; -- all", PageSize: 100,
+			Changes: &source.ChangesSpec{Column: "at"},
 		})
 		for _, at := range []position{{key: 9000}, {key: 9000, changed: "2027-02-28 17:00:00", until: "2027-03-01 04:00:00"}} {
 			rows, err := r.db.Read(t.Context(), r.pageQuery(asking("", 0, 2), at).Explain(), 0)
@@ -123,7 +132,8 @@ func TestTimeout(t *testing.T) {
 	userdbtest.Each(t, func(t *testing.T, db *testDB) {
 		fill(db, 2000)
 		s := open(t, db, nil)
-		_, _, err := pass(t, newReader(t, s, source.Query{SQL: "SELECT SUM(a.id + b.id + c.id) AS id FROM t a, t b, t c", Timeout: 50 * time.Millisecond}), everything)
+		_, _, err := pass(t, newReader(t, s,
+			source.Query{SQL: "SELECT SUM(a.id + b.id + c.id) AS id FROM t a, t b, t c", Timeout: 50 * time.Millisecond}), everything)
 		says(t, err, "time-out of 50ms")
 		got, _ := keys(t, newReader(t, s, source.Query{SQL: "SELECT id FROM t WHERE id = 1"}), everything)
 		equal(t, got, "1")
@@ -147,7 +157,8 @@ func TestChanges(t *testing.T) {
 				}
 				db.Run(fmt.Sprintf("INSERT INTO c VALUES (%d, %s)", id, at))
 			}
-			r := newReader(t, s, source.Query{SQL: "SELECT * FROM c", Changes: &source.ChangesSpec{Column: "at"}, Lookback: 5 * time.Minute})
+			r := newReader(t, s,
+				source.Query{SQL: "SELECT * FROM c", Changes: &source.ChangesSpec{Column: "at"}, Lookback: 5 * time.Minute})
 			since := ""
 			expect := func(want string) {
 				t.Helper()
@@ -192,8 +203,10 @@ func TestChangesByNumber(t *testing.T) {
 
 func TestALoadIsNotReadAgainForEver(t *testing.T) {
 	userdbtest.Each(t, func(t *testing.T, db *testDB) {
-		db.Run("CREATE TABLE c (id INTEGER, at "+wallType(db)+")", "INSERT INTO c VALUES (1, '2027-02-27 09:00:07'), (2, '2027-02-27 09:00:07')")
-		r := newReader(t, open(t, db, nil), source.Query{SQL: "SELECT * FROM c", Changes: &source.ChangesSpec{Column: "at"}, Lookback: 5 * time.Minute})
+		db.Run("CREATE TABLE c (id INTEGER, at "+wallType(db)+")",
+			"INSERT INTO c VALUES (1, '2027-02-27 09:00:07'), (2, '2027-02-27 09:00:07')")
+		r := newReader(t, open(t, db, nil),
+			source.Query{SQL: "SELECT * FROM c", Changes: &source.ChangesSpec{Column: "at"}, Lookback: 5 * time.Minute})
 		since := ""
 		expect := func(minutes int, want string) {
 			t.Helper()

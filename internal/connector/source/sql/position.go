@@ -27,7 +27,9 @@ func (p position) incremental() bool { return p.until != nil }
 func (p position) withUndated() bool { return p.changed != nil && p.until == nil }
 
 func (p position) encode() string {
-	return url.Values{"key": {encodeValue(p.key)}, "changed": {encodeValue(p.changed)}, "until": {encodeValue(p.until)}, "mark": {p.mark}}.Encode()
+	return url.Values{
+		"key": {encodeValue(p.key)}, "changed": {encodeValue(p.changed)}, "until": {encodeValue(p.until)}, "mark": {p.mark},
+	}.Encode()
 }
 
 func decodePosition(cursor string) (position, error) {

@@ -48,7 +48,8 @@ func (o opened) Reader(query source.Query) (source.Reader, error) {
 		r.column = query.Changes.Column
 		r.columnSQL = alias + "." + o.db.Dialect.Quote(r.column)
 		if r.column == "" {
-			faults.Fail("changes.column", "is required; name the query's column with the time, or the rising number, of a row's last change")
+			faults.Fail("changes.column",
+				"is required; name the query's column with the time, or the rising number, of a row's last change")
 		}
 	}
 	statement, err := o.db.Dialect.ParseSelect(query.SQL)

@@ -82,7 +82,8 @@ func TestSQLiteIsConfined(t *testing.T) {
 
 func TestTheStoreIsNoSource(t *testing.T) {
 	db := userdbtest.Postgres(t)
-	db.Run("CREATE SCHEMA other", "CREATE TABLE other.installation (id TEXT)", "CREATE TABLE installation (id INT)", "INSERT INTO other.installation VALUES ('store-2')")
+	db.Run("CREATE SCHEMA other", "CREATE TABLE other.installation (id TEXT)", "CREATE TABLE installation (id INT)",
+		"INSERT INTO other.installation VALUES ('store-2')")
 	keys(t, newReader(t, open(t, db, nil), source.Query{SQL: "SELECT 1 AS id"}), everything)
 	db.Run("UPDATE other.installation SET id = 'store-1'")
 	_, _, err := pass(t, newReader(t, open(t, db, nil), source.Query{SQL: "SELECT 1 AS id"}), everything)

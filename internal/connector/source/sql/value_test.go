@@ -28,9 +28,11 @@ func TestValues(t *testing.T) {
 	long := value{"DECIMAL(30,10)", "12345678901234567890.0123456789", json.Number("12345678901234567890.0123456789")}
 	own := map[string][]value{
 		"postgres": {
-			yes, no, long, {"TIMESTAMP", "'2027-03-01 12:00:00'", now}, {"TIMESTAMPTZ", "'2027-03-01 04:00:00Z'", now}, {"TIMESTAMPTZ", "'infinity'", nil},
+			yes, no, long, {"TIMESTAMP", "'2027-03-01 12:00:00'", now}, {"TIMESTAMPTZ", "'2027-03-01 04:00:00Z'", now},
+			{"TIMESTAMPTZ", "'infinity'", nil},
 			{"JSONB", `'{"a": [1]}'`, map[string]any{"a": []any{1}}}, {"BYTEA", `'\x00ff'`, "00ff"}, {"NUMERIC", "'NaN'", nil},
-			{"INT[]", "'{{1,NULL},{2,3}}'", []any{[]any{1, nil}, []any{2, 3}}}, {"TEXT[]", `ARRAY['a "b"', 'NULL', '']`, []any{`a "b"`, "NULL", ""}},
+			{"INT[]", "'{{1,NULL},{2,3}}'", []any{[]any{1, nil}, []any{2, 3}}},
+			{"TEXT[]", `ARRAY['a "b"', 'NULL', '']`, []any{`a "b"`, "NULL", ""}},
 		},
 		"mysql": {
 			long, {"DATETIME", "'2027-03-01 12:00:00'", now}, {"TIMESTAMP NULL", fmt.Sprintf("FROM_UNIXTIME(%d)", now.Unix()), now},
@@ -39,7 +41,8 @@ func TestValues(t *testing.T) {
 			{"BOOLEAN", "TRUE", 1}, {"TINYINT(1)", "0", 0}, {"TINYINT(1)", "2", 2}, {"BIT(1)", "1", 1},
 		},
 		"sqlite": {
-			{"DATETIME", "'2027-03-01 12:00'", now}, {"DATETIME", "'2027-03-01T04:00:00.000Z'", now}, {"TIMESTAMP", "'2027-02-28 23:00:00 -0500 EST'", now},
+			{"DATETIME", "'2027-03-01 12:00'", now}, {"DATETIME", "'2027-03-01T04:00:00.000Z'", now},
+			{"TIMESTAMP", "'2027-02-28 23:00:00 -0500 EST'", now},
 			{"JSON", "'[1]'", []any{1}}, {"BLOB", "x'00ff'", "00ff"}, yes, no,
 			{"DATE", "'2027-03-01T00:00:00Z'", today}, {"DATE", "'2027-03-01 12:00:00'", now},
 		},
@@ -63,9 +66,11 @@ func TestValues(t *testing.T) {
 func TestABoundTimeIsInTheSourcesZone(t *testing.T) {
 	userdbtest.Each(t, func(t *testing.T, db *testDB) {
 		db.Run("CREATE TABLE t (id INTEGER, at "+wallType(db)+", day DATE)",
-			"INSERT INTO t VALUES (1, '2027-03-01 10:59:59', '2027-03-01'), (2, '2027-03-01 11:00:01', '2027-03-01'), (3, '2027-03-01 09:00:00', '2027-03-02')")
+			"INSERT INTO t VALUES (1, '2027-03-01 10:59:59', '2027-03-01'), (2, '2027-03-01 11:00:01', '2027-03-01'), "+
+				"(3, '2027-03-01 09:00:00', '2027-03-02')")
 		earlier := db.Pick(":now - interval '1h'", ":now - INTERVAL 1 HOUR", "datetime(:now, '-1 hour')")
-		r := newReader(t, open(t, db, shanghai), source.Query{SQL: "SELECT id FROM t WHERE day = :business_date AND at < :now AND at < " + earlier})
+		r := newReader(t, open(t, db, shanghai),
+			source.Query{SQL: "SELECT id FROM t WHERE day = :business_date AND at < :now AND at < " + earlier})
 		got, _ := keys(t, r, everything)
 		equal(t, got, "1")
 		equal(t, r.Traits(), source.Traits{Finds: true, Exact: true, Timed: true, Dated: true})

@@ -49,7 +49,8 @@ func code(name string) channeltest.Reply {
 func vendor(refusal string) channeltest.Channel {
 	return channeltest.Channel{
 		New: New, Secrets: []string{keySecret}, AddressKind: "phone", Address: "+8613800000000", Templated: true,
-		Settings: `{"base_url": "http://$HOST:$PORT", "access_key_id": "id", "access_key_secret": "` + keySecret + `", "sign_name": "提醒", "template_code": "SMS_1",
+		Settings: `{"base_url": "http://$HOST:$PORT", "access_key_id": "id", "access_key_secret": "` + keySecret +
+			`", "sign_name": "提醒", "template_code": "SMS_1",
 			"params": {"what": "{{ payload.about }}", "left": "{{ payload.time_left }}", "token": "{{ payload.link_token }}"}}`,
 		Fake: channeltest.HTTP{
 			Read: func(r *http.Request, _ []byte) channeltest.Received {
@@ -58,7 +59,8 @@ func vendor(refusal string) channeltest.Channel {
 				var values map[string]string
 				got.Check(json.Unmarshal([]byte(got.Text), &values) == nil && len(values) == 3, "TemplateParam is not three texts")
 				got.Check(channel.Characters(values["what"]) <= 35, "a variable is too long")
-				got.Check(r.Header.Get("X-Acs-Action") == "SendSms" && query.Get("SignName") == "提醒" && query.Get("TemplateCode") == "SMS_1", "a wrong call")
+				got.Check(r.Header.Get("X-Acs-Action") == "SendSms" && query.Get("SignName") == "提醒" &&
+					query.Get("TemplateCode") == "SMS_1", "a wrong call")
 				got.Check(signed(r), "a wrong signature")
 				return got
 			},
@@ -76,7 +78,8 @@ func TestTheCall(t *testing.T) {
 	c := vendor("isv.BUSINESS_LIMIT_CONTROL")
 	s, d := c.Start(t), channeltest.Delivery(c.Reminder())
 	outcome := s.Send(d, wire.OutcomeAccepted)
-	if got := s.Last(); got.Key != d.ID || got.Text != `{"left":"3 days","token":"AbC_123?a=1&b=2","what":"Contract ends"}` || string(outcome.Result) != `{"biz_id":"9^0"}` {
+	if got := s.Last(); got.Key != d.ID || got.Text != `{"left":"3 days","token":"AbC_123?a=1&b=2","what":"Contract ends"}` ||
+		string(outcome.Result) != `{"biz_id":"9^0"}` {
 		t.Errorf("received %+v, and kept %s", got, outcome.Result)
 	}
 	if s.Set(channeltest.Refuse); !s.Send(d, wire.OutcomeRefused).TaskOnly {
@@ -86,7 +89,9 @@ func TestTheCall(t *testing.T) {
 
 func TestAnUnexplainedServerErrorIsUnknown(t *testing.T) {
 	c := vendor("")
-	c.Fake.(channeltest.HTTP).Replies[channeltest.Fail] = channeltest.Reply{Status: http.StatusInternalServerError, Body: `{"Code": "InternalError"}`}
+	c.Fake.(channeltest.HTTP).Replies[channeltest.Fail] = channeltest.Reply{
+		Status: http.StatusInternalServerError, Body: `{"Code": "InternalError"}`,
+	}
 	s := c.Start(t)
 	s.Set(channeltest.Fail)
 	s.Send(channeltest.Delivery(c.Reminder()), wire.OutcomeUnknown)
@@ -96,12 +101,15 @@ func TestASignedLinksTokenIsSentInLettersAndDigits(t *testing.T) {
 	const token = "AQEEoMIeab-_cdefghijklmn"
 	spelt := plain.Alphanumeric(token)
 	c := vendor("")
-	c.Fake.(channeltest.HTTP).Replies[channeltest.Refuse] = channeltest.Reply{Body: `{"Code": "isv.TEMPLATE_PARAMS_ILLEGAL", "Message": "` + spelt + `"}`}
+	c.Fake.(channeltest.HTTP).Replies[channeltest.Refuse] = channeltest.Reply{
+		Body: `{"Code": "isv.TEMPLATE_PARAMS_ILLEGAL", "Message": "` + spelt + `"}`,
+	}
 	s, m := c.Start(t), c.Reminder()
 	m.Link = "https://d.example/r/" + token
 	s.Set(channeltest.Refuse)
 	outcome := s.Send(channeltest.Delivery(m), wire.OutcomeRefused)
-	if sent := s.Last().Text; spelt == token || !strings.Contains(sent, `"token":"`+spelt+`"`) || strings.Contains(outcome.Detail.String(), spelt) || !outcome.TaskOnly {
+	if sent := s.Last().Text; spelt == token || !strings.Contains(sent, `"token":"`+spelt+`"`) ||
+		strings.Contains(outcome.Detail.String(), spelt) || !outcome.TaskOnly {
 		t.Errorf("sent %s, and got %+v", sent, outcome)
 	}
 }
@@ -202,7 +210,10 @@ func TestReceipt(t *testing.T) {
 				_ = json.NewEncoder(w).Encode(reply)
 				return true
 			}}
-			settings := Settings{AccessKeyID: "id", AccessKeySecret: keySecret, SignName: "a", TemplateCode: "b", BaseURL: secret.URL("http://" + fake.Serve(t, nil))}
+			settings := Settings{
+				AccessKeyID: "id", AccessKeySecret: keySecret, SignName: "a", TemplateCode: "b",
+				BaseURL: secret.URL("http://" + fake.Serve(t, nil)),
+			}
 			sender, err := settings.Open(new(secret.Scrubber))
 			if err != nil {
 				t.Fatal(err)

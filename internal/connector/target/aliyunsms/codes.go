@@ -10,7 +10,8 @@ var (
 	badSignName  = channel.BadSetup("the signature name is barred, or not ready for use; see its state in the console, and check sign_name")
 	badAccount   = channel.BadSetup("the account is unknown, frozen or in trouble; check access_key_id, and ask Aliyun's support")
 	notTurnedOn  = channel.BadSetup("the account has not turned the SMS service on; do so in the console")
-	badVariables = channel.BadMessage("a value does not suit its variable's type; compare params with the types that the template was approved with")
+	badVariables = channel.BadMessage(
+		"a value does not suit its variable's type; compare params with the types that the template was approved with")
 )
 
 var codes = channel.Codes[string]{
@@ -37,29 +38,34 @@ var codes = channel.Codes[string]{
 	"isv.SMS_TEMPLATE_ILLEGAL":    channel.BadSetup("the template is not approved; check template_code"),
 	"isv.DENY_IP_RANGE":           channel.BadSetup("this node's address may not call the service; send from the mainland"),
 
-	"isv.SIGN_STATE_ILLEGAL":           badSignName,
-	"isv.SMS_SIGN_ILLEGAL":             badSignName,
-	"isv.SMS_SIGNATURE_SCENE_ILLEGAL":  channel.BadSetup("the signature name is not approved for this type of template; check sign_name and template_code"),
-	"isv.SMS_TEST_SIGN_TEMPLATE_LIMIT": channel.BadSetup("a test signature goes only with a test template; check sign_name and template_code"),
-	"isv.PRODUCT_UN_SUBSCRIPT":         notTurnedOn,
-	"isv.PRODUCT_UNSUBSCRIBE":          notTurnedOn,
-	"isv.ACCOUNT_ABNORMAL":             badAccount,
-	"isv.ACCOUNT_NOT_EXISTS":           badAccount,
-	"isv.SECURITY_FROZEN_ACCOUNT":      badAccount,
+	"isv.SIGN_STATE_ILLEGAL": badSignName,
+	"isv.SMS_SIGN_ILLEGAL":   badSignName,
+	"isv.SMS_SIGNATURE_SCENE_ILLEGAL": channel.BadSetup(
+		"the signature name is not approved for this type of template; check sign_name and template_code"),
+	"isv.SMS_TEST_SIGN_TEMPLATE_LIMIT": channel.BadSetup(
+		"a test signature goes only with a test template; check sign_name and template_code"),
+	"isv.PRODUCT_UN_SUBSCRIPT":    notTurnedOn,
+	"isv.PRODUCT_UNSUBSCRIBE":     notTurnedOn,
+	"isv.ACCOUNT_ABNORMAL":        badAccount,
+	"isv.ACCOUNT_NOT_EXISTS":      badAccount,
+	"isv.SECURITY_FROZEN_ACCOUNT": badAccount,
 
 	"isv.TEMPLATE_PARAMS_ILLEGAL":          badVariables,
 	"isv.SMS_TEST_TEMPLATE_PARAMS_ILLEGAL": badVariables,
-	"isv.DOMESTIC_NUMBER_NOT_SUPPORTED":    channel.BadMessage("the template is for numbers outside the mainland; use a target with a mainland template"),
-	"isv.SMS_TEST_NUMBER_LIMIT":            channel.BadMessage("a test template goes only to the numbers that are bound to it; bind this one in the console"),
-	"isv.INVALID_PARAMETERS":               channel.BadMessage("a parameter has the wrong form; check the contact's phone, and params"),
-	"isv.UNSUPPORTED_CONTENT":              channel.BadMessage("the text has a character that cannot be sent, such as an emoji; reword it"),
-	"isv.CUSTOMER_REFUSED":                 channel.BadMessage("the recipient has opted out; use another channel"),
+	"isv.DOMESTIC_NUMBER_NOT_SUPPORTED": channel.BadMessage(
+		"the template is for numbers outside the mainland; use a target with a mainland template"),
+	"isv.SMS_TEST_NUMBER_LIMIT": channel.BadMessage(
+		"a test template goes only to the numbers that are bound to it; bind this one in the console"),
+	"isv.INVALID_PARAMETERS":  channel.BadMessage("a parameter has the wrong form; check the contact's phone, and params"),
+	"isv.UNSUPPORTED_CONTENT": channel.BadMessage("the text has a character that cannot be sent, such as an emoji; reword it"),
+	"isv.CUSTOMER_REFUSED":    channel.BadMessage("the recipient has opted out; use another channel"),
 
 	"isv.MOBILE_NUMBER_ILLEGAL":       channel.BadMessage("the number is not valid; correct the contact's phone"),
 	"isv.TEMPLATE_MISSING_PARAMETERS": channel.BadMessage("a variable of the template has no value; check params"),
 	"isv.INVALID_JSON_PARAM":          channel.BadMessage("the variables were not understood; check params"),
 	"isv.PARAM_LENGTH_LIMIT":          channel.BadMessage("a variable is too long; lower max_param_length, or leave the link out"),
-	"isv.PARAM_NOT_SUPPORT_URL":       channel.BadMessage("a variable holds a URL; put its fixed part in the template, and pass payload.link_token"),
-	"isv.SMS_CONTENT_ILLEGAL":         channel.BadMessage("the text is not allowed; reword it"),
-	"isv.BLACK_KEY_CONTROL_LIMIT":     channel.BadMessage("the number or a word is blocked; use another channel"),
+	"isv.PARAM_NOT_SUPPORT_URL": channel.BadMessage(
+		"a variable holds a URL; put its fixed part in the template, and pass payload.link_token"),
+	"isv.SMS_CONTENT_ILLEGAL":     channel.BadMessage("the text is not allowed; reword it"),
+	"isv.BLACK_KEY_CONTROL_LIMIT": channel.BadMessage("the number or a word is blocked; use another channel"),
 }

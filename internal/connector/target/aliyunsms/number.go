@@ -34,9 +34,11 @@ func dialled(address string) (string, *target.Outcome) {
 	match := abroad.FindStringSubmatch(compact)
 	switch {
 	case match == nil:
-		return "", channel.Refuse("%s is not one phone number; give 11 digits for the mainland, or + and a country code", problem.Quote(address))
+		return "", channel.Refuse("%s is not one phone number; give 11 digits for the mainland, or + and a country code",
+			problem.Quote(address))
 	case mainland.MatchString(match[1]):
-		return "", channel.Refuse("%s could reach a stranger, since without its + it is a mainland number; use another channel for it", problem.Quote(address))
+		return "", channel.Refuse("%s could reach a stranger, since without its + it is a mainland number; use another channel for it",
+			problem.Quote(address))
 	}
 	return match[1], nil
 }

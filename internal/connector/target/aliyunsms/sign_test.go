@@ -16,7 +16,9 @@ func TestSignatureVectors(t *testing.T) {
 		},
 		"3208f61e57ed949a4c9e5b08f794317abeef9424c6200149be23a67cf2763ed3": {
 			host: "dysmsapi.aliyuncs.com", action: "SendSms", version: "2017-05-25",
-			query: url.Values{"PhoneNumbers": {"13800000000"}, "SignName": {"测试"}, "TemplateCode": {"SMS_1"}, "TemplateParam": {`{"t":"a b*~+"}`}},
+			query: url.Values{
+				"PhoneNumbers": {"13800000000"}, "SignName": {"测试"}, "TemplateCode": {"SMS_1"}, "TemplateParam": {`{"t":"a b*~+"}`},
+			},
 		},
 	} {
 		c.at, c.nonce = time.Date(2023, 10, 26, 18, 22, 32, 0, china), "3156853299f313e23d1673dc12e1703d"

@@ -38,7 +38,8 @@ func Delivery() target.Delivery {
 // Headers are those that a message must have for a delivery that Delivery made.
 func Headers(d target.Delivery) map[string]string {
 	return map[string]string{
-		"duly-delivery-id": d.ID, "duly-task-id": "order/订单 1", "duly-due-at": d.DueAt.String(), "duly-attempt": "2", "traceparent": d.Traceparent,
+		"duly-delivery-id": d.ID, "duly-task-id": "order/订单 1", "duly-due-at": d.DueAt.String(), "duly-attempt": "2",
+		"traceparent": d.Traceparent,
 	}
 }
 

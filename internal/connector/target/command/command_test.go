@@ -79,14 +79,18 @@ func TestEachEndingHasItsOutcome(t *testing.T) {
 		{`"argv": ["./sh", "-c", "echo 1"], "dir": "/bin"`, wire.OutcomeAccepted, "exit status 0", "1", "1\n", false},
 		{shell(`printf 'a\000b\377'`), wire.OutcomeAccepted, "exit status 0", "", "a\ufffdb\ufffd", false},
 		{shell(`echo 1; echo full >&2; exit 3`), wire.OutcomeFailed, "exit status 3: full", "", "1\n--- standard error ---\nfull\n", true},
-		{shell(`echo $K >&2; exit 1`) + `, "env": {"K": "${secret.KEY}"}`, wire.OutcomeFailed, "exit status 1: ********", "", "********\n", true},
+		{
+			shell(`echo $K >&2; exit 1`) + `, "env": {"K": "${secret.KEY}"}`, wire.OutcomeFailed, "exit status 1: ********", "",
+			"********\n", true,
+		},
 		{shell(`kill -s KILL $$`), wire.OutcomeFailed, "signal: killed", "", "", true},
 		{`"argv": ["cat"], "env": {"PATH": "/none"}`, wire.OutcomeFailed, `not started: there is no program "cat"`, "", "", false},
 		{`"argv": ["/dev/null"]`, wire.OutcomeFailed, "not started: ", "", "", false},
 		{`"argv": ["cat"], "dir": "/none"`, wire.OutcomeFailed, "not started: dir: ", "", "", false},
 	} {
 		got := connect(t, c.settings).Send(t.Context(), target.Delivery{Payload: []byte(payload)})
-		if got.Kind != c.kind || !strings.HasPrefix(got.Detail.String(), c.detail) || string(got.Result) != c.result || got.Output != c.output || got.TaskOnly != c.taskOnly {
+		if got.Kind != c.kind || !strings.HasPrefix(got.Detail.String(), c.detail) || string(got.Result) != c.result ||
+			got.Output != c.output || got.TaskOnly != c.taskOnly {
 			t.Errorf("%s: got %+v", c.settings, got)
 		}
 	}
@@ -101,7 +105,8 @@ func TestTheEnvironmentHasTheFactsAndNoSecretOfTheServer(t *testing.T) {
 		Run: &wire.RunFacts{Schedule: "日结", PlannedAt: wire.UnixMilli(1500), BusinessDate: "1969-12-31", Shard: 2, Shards: 4},
 	}).Output
 	for _, want := range []string{
-		"LANG=C", "MODE=a b", "DULY_TASK_ID=订 1", "DULY_DELIVERY_ID=d1", "DULY_ATTEMPT=2", "DULY_DUE_AT=1970-01-01T00:00:02.500Z", "DULY_SCHEDULE=日结",
+		"LANG=C", "MODE=a b", "DULY_TASK_ID=订 1", "DULY_DELIVERY_ID=d1", "DULY_ATTEMPT=2", "DULY_DUE_AT=1970-01-01T00:00:02.500Z",
+		"DULY_SCHEDULE=日结",
 		"DULY_PLANNED_AT=1970-01-01T00:00:01.500Z", "DULY_BUSINESS_DATE=1969-12-31", "DULY_SHARD=2", "DULY_SHARDS=4",
 	} {
 		if !slices.Contains(strings.Split(got, "\n"), want) || strings.Contains(got, "hunter22") {
@@ -114,7 +119,8 @@ func TestTheServersEnvironmentIsClosedInProc(t *testing.T) {
 	if runtime.GOOS != "linux" || os.Geteuid() == 0 {
 		t.Skip("needs Linux, and a user other than root")
 	}
-	if got := connect(t, shell(`test -e /proc/$PPID/environ && ! test -r /proc/$PPID/environ`)).Send(t.Context(), target.Delivery{}); got.Kind != wire.OutcomeAccepted {
+	probe := connect(t, shell(`test -e /proc/$PPID/environ && ! test -r /proc/$PPID/environ`))
+	if got := probe.Send(t.Context(), target.Delivery{}); got.Kind != wire.OutcomeAccepted {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -14,7 +14,8 @@ import (
 )
 
 // ErrOff is why a node without the flag neither saves nor runs such a target.
-var ErrOff = i18n.Errorf("commands are off on this server; start it with --allow-commands, which lets whoever may define a target run any program as its user")
+var ErrOff = i18n.Errorf(
+	"commands are off on this server; start it with --allow-commands, which lets whoever may define a target run any program as its user")
 
 // Settings are those of a target of the type command.
 type Settings struct {
@@ -32,7 +33,8 @@ func (*Settings) Idempotent() bool { return false }
 // Open implements target.Settings. It does not look for the program, which only some nodes may have.
 func (s *Settings) Open(known *secret.Scrubber) (target.Sender, error) {
 	if len(s.Argv) == 0 || s.Argv[0] == "" {
-		return nil, problem.Field("argv", `must list a program and its arguments, such as ["/opt/report", "--daily"]; for a line of shell, use ["sh", "-c", "LINE"]`)
+		return nil, problem.Field("argv",
+			`must list a program and its arguments, such as ["/opt/report", "--daily"]; for a line of shell, use ["sh", "-c", "LINE"]`)
 	}
 	longest := 0
 	for _, argument := range s.Argv {

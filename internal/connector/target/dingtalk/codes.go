@@ -9,7 +9,8 @@ import (
 )
 
 var (
-	tooFast    = channel.Throttled(10*time.Minute, "the robot is blocked for ten minutes for sending too fast; lower rate, and let nothing else use the robot")
+	tooFast = channel.Throttled(10*time.Minute,
+		"the robot is blocked for ten minutes for sending too fast; lower rate, and let nothing else use the robot")
 	badToken   = channel.BadSetup("DingTalk does not know the robot; copy its webhook into url again")
 	badRequest = channel.BadMessage("DingTalk could not read the request; check that nothing on the way changes it")
 	badContent = channel.BadMessage("DingTalk does not allow the text or a link in it; reword the message")
@@ -21,7 +22,8 @@ var codes = channel.Codes[int]{
 	410100: tooFast,
 	130101: tooFast,
 	90030:  channel.Throttled(time.Hour, "the organisation's quota of webhook calls is used up; raise it with DingTalk, or wait"),
-	310000: channel.BadSetup("the robot's security check failed; check secret, the server's clock, and the robot's keywords and allowed IP addresses"),
+	310000: channel.BadSetup(
+		"the robot's security check failed; check secret, the server's clock, and the robot's keywords and allowed IP addresses"),
 	400101: badToken,
 	300001: badToken,
 	300005: badToken,

@@ -42,9 +42,11 @@ func read(r *http.Request, body []byte) channeltest.Received {
 	query := r.URL.Query()
 	millis, _ := strconv.ParseInt(query.Get("timestamp"), 10, 64)
 	signedAt := time.UnixMilli(millis)
-	got.Check(err == nil && m.MsgType == "text" && strings.HasPrefix(r.Header.Get("Content-Type"), "application/json"), "not a text message")
+	got.Check(err == nil && m.MsgType == "text" && strings.HasPrefix(r.Header.Get("Content-Type"), "application/json"),
+		"not a text message")
 	got.Check(query.Get("access_token") == "t0ken-of-robot", "wrong token")
-	got.Check(time.Since(signedAt).Abs() < time.Hour && query.Get("sign") == signature("SECexample", signedAt).Get("sign"), "wrong signature")
+	got.Check(time.Since(signedAt).Abs() < time.Hour && query.Get("sign") == signature("SECexample", signedAt).Get("sign"),
+		"wrong signature")
 	got.Check(len(body) <= 20_000, "too long")
 	got.Check(!m.At.IsAtAll, "everybody is mentioned")
 	got.Check(got.To == "" || strings.Contains(got.Text, "@"+got.To), "the mention is not in the text")

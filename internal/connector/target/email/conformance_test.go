@@ -39,13 +39,16 @@ func read(l letter) channeltest.Received {
 	p := parse(l)
 	got := channeltest.Received{To: l.to, Text: p.subject + "\n" + p.text}
 	got.Check(p.Get("Bcc") == "" && !strings.ContainsAny(p.subject, "\r\n"), "the text made a header")
-	got.Check(!strings.Contains(p.html, "<script") && !strings.Contains(p.html, "<@") && strings.Count(p.html, "<a ") <= 1, "the text made markup")
+	got.Check(!strings.Contains(p.html, "<script") && !strings.Contains(p.html, "<@") && strings.Count(p.html, "<a ") <= 1,
+		"the text made markup")
 	return got
 }
 
 func TestConformance(t *testing.T) {
 	channeltest.Run(t, channeltest.Channel{
-		New: email.New(nil), Fake: scripted{}, Secrets: []string{password}, AddressKind: "email", Address: "ann@example.org", NoThrottle: true,
-		Settings: `{"host": "$HOST", "port": $PORT, "tls": "none", "from": "duly@example.com", "username": "` + username + `", "password": "` + password + `"}`,
+		New: email.New(nil), Fake: scripted{}, Secrets: []string{password}, AddressKind: "email", Address: "ann@example.org",
+		NoThrottle: true,
+		Settings: `{"host": "$HOST", "port": $PORT, "tls": "none", "from": "duly@example.com", "username": "` + username +
+			`", "password": "` + password + `"}`,
 	})
 }

@@ -59,7 +59,9 @@ func parse(l letter) parsed {
 		}
 		return strings.ReplaceAll(string(must(io.ReadAll(part))), "\r\n", "\n")
 	}
-	return parsed{message.Header, must(new(mime.WordDecoder).DecodeHeader(message.Header.Get("Subject"))), next("text/plain"), next("text/html")}
+	return parsed{
+		message.Header, must(new(mime.WordDecoder).DecodeHeader(message.Header.Get("Subject"))), next("text/plain"), next("text/html"),
+	}
 }
 
 func TestEachModeAndMechanismDelivers(t *testing.T) {
@@ -69,7 +71,8 @@ func TestEachModeAndMechanismDelivers(t *testing.T) {
 				o := &office{mechanism: mechanism}
 				send(t.Context(), t, open(t, o.open(t, mode)), note, wire.OutcomeAccepted)
 				letters, logins := o.received()
-				if l := letters[0]; len(letters) != 1 || logins != 1 || l.from != "duly@example.com" || l.to != note.To || l.secure != (mode != email.None) {
+				if l := letters[0]; len(letters) != 1 || logins != 1 || l.from != "duly@example.com" || l.to != note.To ||
+					l.secure != (mode != email.None) {
 					t.Errorf("%d logins, and %+v", logins, letters)
 				}
 			})
@@ -82,7 +85,8 @@ func TestTheLetter(t *testing.T) {
 	settings := o.open(t, email.StartTLS)
 	settings.ReplyTo = "help@example.com"
 	m := wire.Message{
-		Reminder: "r1", To: "li", Language: "zh", Addresses: map[string]string{"email": "李 <li@例子.example>"}, Link: "https://example.com/r/a?b=1&c=2",
+		Reminder: "r1", To: "li", Language: "zh", Addresses: map[string]string{"email": "李 <li@例子.example>"},
+		Link:  "https://example.com/r/a?b=1&c=2",
 		Title: "合同\r\nBcc: eve@example.org =?utf-8?q?x?=", Body: "<b>还剩</b> 3 天\n.\n" + strings.Repeat("长", 2000),
 	}
 	send(t.Context(), t, open(t, settings), m, wire.OutcomeAccepted)
@@ -103,7 +107,9 @@ func TestTheLetter(t *testing.T) {
 			t.Errorf("%s is %q, want %q", name, pair[0], pair[1])
 		}
 	}
-	for _, want := range []string{`lang="zh"`, "&lt;b&gt;还剩&lt;/b&gt; 3 天<br>.<br>", `href="https://example.com/r/a?b=1&amp;c=2"`, ">查看详情</a>"} {
+	for _, want := range []string{
+		`lang="zh"`, "&lt;b&gt;还剩&lt;/b&gt; 3 天<br>.<br>", `href="https://example.com/r/a?b=1&amp;c=2"`, ">查看详情</a>",
+	} {
 		if !strings.Contains(got.html, want) {
 			t.Errorf("the HTML lacks %s", want)
 		}
@@ -166,19 +172,28 @@ func TestASessionThatCannotBeTrustedSendsNothing(t *testing.T) {
 		detail string
 		logins int
 	}{
-		"no STARTTLS":         {email.None, func(s *email.Settings) { s.TLS = email.StartTLS }, wire.OutcomeFailed, "does not offer STARTTLS", 0},
-		"no TLS":              {email.None, func(s *email.Settings) { s.TLS = email.Implicit }, wire.OutcomeFailed, "check that host, port, tls", 0},
-		"stranger, implicit":  {email.Implicit, func(s *email.Settings) { s.CA = "" }, wire.OutcomeFailed, "certificate", 0},
-		"stranger, STARTTLS":  {email.StartTLS, func(s *email.Settings) { s.CA = "" }, wire.OutcomeFailed, "certificate", 0},
-		"no login before TLS": {email.StartTLS, func(s *email.Settings) { s.TLS, s.CA = email.None, "" }, wire.OutcomeFailed, "neither PLAIN nor LOGIN", 0},
-		"wrong password":      {email.StartTLS, func(s *email.Settings) { s.Password = "wrong" }, wire.OutcomeRefused, "check username and password", 1},
+		"no STARTTLS": {
+			email.None, func(s *email.Settings) { s.TLS = email.StartTLS }, wire.OutcomeFailed, "does not offer STARTTLS", 0,
+		},
+		"no TLS": {
+			email.None, func(s *email.Settings) { s.TLS = email.Implicit }, wire.OutcomeFailed, "check that host, port, tls", 0,
+		},
+		"stranger, implicit": {email.Implicit, func(s *email.Settings) { s.CA = "" }, wire.OutcomeFailed, "certificate", 0},
+		"stranger, STARTTLS": {email.StartTLS, func(s *email.Settings) { s.CA = "" }, wire.OutcomeFailed, "certificate", 0},
+		"no login before TLS": {
+			email.StartTLS, func(s *email.Settings) { s.TLS, s.CA = email.None, "" }, wire.OutcomeFailed, "neither PLAIN nor LOGIN", 0,
+		},
+		"wrong password": {
+			email.StartTLS, func(s *email.Settings) { s.Password = "wrong" }, wire.OutcomeRefused, "check username and password", 1,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			o := new(office)
 			settings := o.open(t, c.mode)
 			c.spoil(settings)
 			outcome := send(t.Context(), t, open(t, settings), note, c.want)
-			if letters, logins := o.received(); len(letters) > 0 || logins != c.logins || outcome.TaskOnly || !strings.Contains(outcome.Detail.String(), c.detail) {
+			if letters, logins := o.received(); len(letters) > 0 || logins != c.logins || outcome.TaskOnly ||
+				!strings.Contains(outcome.Detail.String(), c.detail) {
 				t.Errorf("%d letters, %d logins, and %+v", len(letters), logins, outcome)
 			}
 		})
@@ -210,7 +225,8 @@ func TestAServerThatHangsUpAfterAcceptingHasTheMessage(t *testing.T) {
 		must(io.WriteString(conn.Conn(), "250 queued as 7\r\n"))
 		return conn.Conn().Close()
 	}}
-	if outcome := send(t.Context(), t, open(t, o.open(t, email.None)), note, wire.OutcomeAccepted); outcome.Detail.String() != "250 queued as 7" {
+	outcome := send(t.Context(), t, open(t, o.open(t, email.None)), note, wire.OutcomeAccepted)
+	if outcome.Detail.String() != "250 queued as 7" {
 		t.Error(outcome.Detail)
 	}
 }

@@ -92,7 +92,8 @@ func (g *grant) ask(ctx context.Context, used *secret.Scrubber) (*oauth2.Token, 
 		return g.refresh(ctx, used)
 	}
 	return (&clientcredentials.Config{
-		ClientID: g.ClientID, ClientSecret: string(g.ClientSecret), Scopes: []string{g.scope()}, TokenURL: g.tokenURL(), AuthStyle: oauth2.AuthStyleInParams,
+		ClientID: g.ClientID, ClientSecret: string(g.ClientSecret), Scopes: []string{g.scope()}, TokenURL: g.tokenURL(),
+		AuthStyle: oauth2.AuthStyleInParams,
 	}).Token(ctx)
 }
 
@@ -107,7 +108,8 @@ func (g *grant) refresh(ctx context.Context, used *secret.Scrubber) (*oauth2.Tok
 	}
 	used.Add(current)
 	config := oauth2.Config{
-		ClientID: g.ClientID, ClientSecret: string(g.ClientSecret), Endpoint: oauth2.Endpoint{TokenURL: g.tokenURL(), AuthStyle: oauth2.AuthStyleInParams},
+		ClientID: g.ClientID, ClientSecret: string(g.ClientSecret),
+		Endpoint: oauth2.Endpoint{TokenURL: g.tokenURL(), AuthStyle: oauth2.AuthStyleInParams},
 	}
 	token, err := config.TokenSource(ctx, &oauth2.Token{RefreshToken: current}).Token()
 	if err != nil || token.RefreshToken == current {
@@ -151,9 +153,11 @@ func (g *grant) failure(err error) target.Outcome {
 func (g *grant) remedy(code string) i18n.Text {
 	switch {
 	case g.ServiceAccount != "" && code == "invalid_grant":
-		return i18n.Say("Google does not take the key, or does not know the mailbox; check oauth.service_account, username and this node's clock")
+		return i18n.Say(
+			"Google does not take the key, or does not know the mailbox; check oauth.service_account, username and this node's clock")
 	case g.ServiceAccount != "":
-		return i18n.Say("the service account may not act for the mailbox; in Google's admin console, give it domain-wide delegation with the scope %s", g.scope())
+		return i18n.Say("the service account may not act for the mailbox; "+
+			"in Google's admin console, give it domain-wide delegation with the scope %s", g.scope())
 	case code == "invalid_client":
 		return i18n.Say("the app's secret is wrong or has expired; make a new one, and put its value in oauth.client_secret")
 	case g.RefreshToken != "" && (code == "invalid_grant" || code == "interaction_required"):
@@ -168,7 +172,9 @@ func (g *grant) tokenRemedy() i18n.Text {
 	case g.Provider == Google:
 		return i18n.Say("check that username is the mailbox that the token is for, and that the scope %s was granted", g.scope())
 	case g.RefreshToken != "":
-		return i18n.Say("check that username is the mailbox that the token is for, that SMTP.Send was granted, and that the mailbox has Authenticated SMTP on")
+		return i18n.Say("check that username is the mailbox that the token is for, that SMTP.Send was granted, " +
+			"and that the mailbox has Authenticated SMTP on")
 	}
-	return i18n.Say("grant the app SMTP.SendAsApp, register its service principal in Exchange with access to the mailbox, and turn Authenticated SMTP on for that")
+	return i18n.Say("grant the app SMTP.SendAsApp, register its service principal in Exchange with access to the mailbox, " +
+		"and turn Authenticated SMTP on for that")
 }

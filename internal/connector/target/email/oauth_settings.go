@@ -121,5 +121,6 @@ func (o *OAuth) account() (account serviceAccount, err error) {
 			}
 		}
 	}
-	return account, problem.Field("service_account", "must be the whole of the JSON key that Google gave; give its text or ${secret.NAME}, not a file's name")
+	return account, problem.Field("service_account",
+		"must be the whole of the JSON key that Google gave; give its text or ${secret.NAME}, not a file's name")
 }

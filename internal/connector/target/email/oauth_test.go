@@ -120,7 +120,8 @@ func TestAnAppsTokenServesManySessionsAndIsReplacedOnceRefused(t *testing.T) {
 	for range 20 { // two sessions' worth
 		send(t.Context(), t, sender, note, wire.OutcomeAccepted)
 	}
-	const want = "[map[client_id:[app] client_secret:[app-secret] grant_type:[client_credentials] scope:[https://outlook.office365.com/.default]]]"
+	const want = "[map[client_id:[app] client_secret:[app-secret] grant_type:[client_credentials] " +
+		"scope:[https://outlook.office365.com/.default]]]"
 	if got := fmt.Sprint(p.asked()); got != want {
 		t.Errorf("it asked %s", got)
 	}
@@ -142,7 +143,8 @@ func TestARotatedRefreshTokenIsUsedNextAndOutlivesItsSender(t *testing.T) {
 
 func TestGooglesRefreshTokenStaysTheSame(t *testing.T) {
 	p := &provider{lifetime: -1}
-	sender := open(t, p.open(t, email.OAuth{Provider: email.Google, ClientID: "app", ClientSecret: "app-secret", RefreshToken: "refresh-0"}))
+	sender := open(t,
+		p.open(t, email.OAuth{Provider: email.Google, ClientID: "app", ClientSecret: "app-secret", RefreshToken: "refresh-0"}))
 	send(t.Context(), t, sender, note, wire.OutcomeAccepted)
 	send(t.Context(), t, sender, note, wire.OutcomeAccepted)
 	if form := p.asked()[1]; form.Get("refresh_token") != "refresh-0" || form.Get("client_secret") != "app-secret" {
@@ -200,12 +202,14 @@ func TestARefusedTokenCallGivesTheRemedyAndNoSecret(t *testing.T) {
 	} {
 		p := &provider{refuse: func(reply http.ResponseWriter, request *http.Request) {
 			reply.WriteHeader(c.status)
-			fmt.Fprintf(reply, `{"error": %q, "error_description": %q}`, c.code, request.FormValue("refresh_token")+request.FormValue("assertion"))
+			fmt.Fprintf(reply, `{"error": %q, "error_description": %q}`, c.code,
+				request.FormValue("refresh_token")+request.FormValue("assertion"))
 		}}
 		sender := open(t, p.open(t, c.oauth))
 		send(t.Context(), t, sender, note, c.want)
 		got := send(t.Context(), t, sender, note, c.want)
-		if !strings.Contains(got.Detail.String(), c.remedy) || strings.Contains(got.Detail.String(), "refresh-0") || strings.Contains(got.Detail.String(), "eyJ") || got.TaskOnly {
+		if !strings.Contains(got.Detail.String(), c.remedy) || strings.Contains(got.Detail.String(), "refresh-0") ||
+			strings.Contains(got.Detail.String(), "eyJ") || got.TaskOnly {
 			t.Errorf("%s: %+v", c.code, got)
 		}
 		if calls := len(p.asked()); (calls == 1) != (c.want == wire.OutcomeRefused) {
@@ -227,7 +231,8 @@ func TestAMailServerThatTakesNoTokenGivesTheRemedyAndNoSecret(t *testing.T) {
 	p := &provider{lifetime: 3600}
 	p.oldest.Store(9)
 	got := send(t.Context(), t, open(t, p.open(t, asApp)), note, wire.OutcomeRefused)
-	if !strings.Contains(got.Detail.String(), "SMTP.SendAsApp") || !strings.HasSuffix(got.Detail.String(), "not accepted: "+wire.Masked+" "+wire.Masked) || len(p.asked()) != 2 {
+	if !strings.Contains(got.Detail.String(), "SMTP.SendAsApp") ||
+		!strings.HasSuffix(got.Detail.String(), "not accepted: "+wire.Masked+" "+wire.Masked) || len(p.asked()) != 2 {
 		t.Errorf("after %d calls: %+v", len(p.asked()), got)
 	}
 }

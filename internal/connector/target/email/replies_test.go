@@ -62,7 +62,8 @@ func answeredAt(t *testing.T, step, reply string) target.Outcome {
 func TestASendersLimitDelaysMailAtEveryStage(t *testing.T) {
 	for _, reply := range []string{
 		// Gmail
-		"550-5.4.5 Daily user sending limit exceeded. For more information on Gmail\r\n550 5.4.5 sending limits go to https://support.google.com/a/answer/166852",
+		"550-5.4.5 Daily user sending limit exceeded. For more information on Gmail\r\n550 5.4.5 sending limits go to " +
+			"https://support.google.com/a/answer/166852",
 		"550-5.7.1 Daily SMTP relay\r\n550 5.7.1 limit exceeded for customer.",
 		"450 4.2.1 Peak SMTP relay limit exceeded for customer.",
 		"454 4.7.0 Too many login attempts, please try again later.",
@@ -75,9 +76,11 @@ func TestASendersLimitDelaysMailAtEveryStage(t *testing.T) {
 		// Amazon SES
 		"454 Throttling failure: Daily message quota exceeded", "454 Throttling failure: Maximum sending rate exceeded",
 		// Tencent
-		"550 Sender frequency limited", "550 Connection frequency limited", "550 Domain frequency limited. http://service.mail.qq.com/cgi-bin/help",
+		"550 Sender frequency limited", "550 Connection frequency limited",
+		"550 Domain frequency limited. http://service.mail.qq.com/cgi-bin/help",
 		// NetEase and Coremail
-		"550 RP:TRC 163 smtp5", "554 5.5.0 MI:STC", "451 MI:SFQ", "550 RP:QRC", "421 HL:IFC", "554 IP is rejected, smtp auth error limit exceed",
+		"550 RP:TRC 163 smtp5", "554 5.5.0 MI:STC", "451 MI:SFQ", "550 RP:QRC", "421 HL:IFC",
+		"554 IP is rejected, smtp auth error limit exceed",
 		"554 You have exceed daily message limit,for single send email",
 		// Aliyun
 		"554 Reject by behaviour spam ANTISPAM_BAT[01201311R196, c01a1]: too frequently sending", "550 sending quota exceeded",
@@ -99,7 +102,10 @@ func TestASendersLimitDelaysMailAtEveryStage(t *testing.T) {
 
 func TestOtherRepliesAreToldFromASendersLimit(t *testing.T) {
 	for _, c := range []struct{ step, reply, sort, remedy string }{
-		{"RCPT", "550 5.2.1 The user you are trying to contact is receiving mail at a rate that prevents additional messages", recipientLimit, "too much mail"},
+		{
+			"RCPT", "550 5.2.1 The user you are trying to contact is receiving mail at a rate that prevents additional messages",
+			recipientLimit, "too much mail",
+		},
 		{"RCPT", "550 5.2.121 Recipient's per hour message receive limit from specific sender exceeded", recipientLimit, "too much mail"},
 		{"RCPT", "550 Mailbox unavailable or access denied", recipientLimit, "too much mail"},
 		{"dot", "550 5.7.1 Too many messages for this recipient. Please retry later", recipientLimit, "too much mail"},
@@ -111,7 +117,10 @@ func TestOtherRepliesAreToldFromASendersLimit(t *testing.T) {
 
 		{"MAIL", "550 5.7.30 Basic authentication is not supported for Client Submission.", setUp, "give oauth"},
 		{"AUTH", "535 5.7.139 Authentication unsuccessful, basic authentication is disabled.", setUp, "give oauth"},
-		{"AUTH", "535 5.7.139 Authentication unsuccessful, SmtpClientAuthentication is disabled for the Tenant.", setUp, "Authenticated SMTP"},
+		{
+			"AUTH", "535 5.7.139 Authentication unsuccessful, SmtpClientAuthentication is disabled for the Tenant.", setUp,
+			"Authenticated SMTP",
+		},
 		{"AUTH", "534 5.7.9 Application-specific password required.", setUp, "app password"},
 		{"AUTH", vagueLogin, setUp, "authorisation code"},
 		{"dot", "554 5.2.0 STOREDRV.Submission.Exception:SendAsDeniedException.MapiExceptionSendAsDenied", setUp, "check from"},
@@ -135,7 +144,8 @@ func TestOtherRepliesAreToldFromASendersLimit(t *testing.T) {
 	}
 }
 
-const vagueLogin = "535 Login fail. Account is abnormal, service is not open, password is incorrect, login frequency limited, or system is busy."
+const vagueLogin = "535 Login fail. Account is abnormal, service is not open, password is incorrect, login frequency limited, " +
+	"or system is busy."
 
 func TestQQsVagueRefusalOfAPasswordThatHasWorkedIsALimit(t *testing.T) {
 	var limited atomic.Bool

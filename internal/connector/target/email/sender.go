@@ -46,7 +46,8 @@ func (s *sender) Send(ctx context.Context, d target.Delivery) target.Outcome {
 	}
 	to, ok := parseAddress(address)
 	if !ok {
-		return *channel.Refuse("%s is not one email address; give one such as ann@example.com, in ASCII before the @", problem.Quote(address))
+		return *channel.Refuse("%s is not one email address; give one such as ann@example.com, in ASCII before the @",
+			problem.Quote(address))
 	}
 	to.Name = cmp.Or(to.Name, m.DisplayName)
 	letter, err := s.author.write(d.ID, to, m)

@@ -50,8 +50,9 @@ func (o *office) open(t *testing.T, mode email.Mode) *email.Settings {
 		t.Fatal(err)
 	}
 	settings := &email.Settings{
-		Host: "127.0.0.1", Port: listener.Addr().(*net.TCPAddr).Port, TLS: mode, From: "提醒 <duly@example.com>", Username: username, Password: password,
-		CA: string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw})),
+		Host: "127.0.0.1", Port: listener.Addr().(*net.TCPAddr).Port, TLS: mode, From: "提醒 <duly@example.com>", Username: username,
+		Password: password,
+		CA:       string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw})),
 	}
 	server := smtp.NewServer(smtp.BackendFunc(func(c *smtp.Conn) (smtp.Session, error) {
 		v := &visit{office: o, letter: letter{conn: c}}

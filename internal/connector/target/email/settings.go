@@ -151,7 +151,8 @@ func (s *Settings) checkLogin() error {
 	case s.Username != "" && s.Password == "":
 		return problem.Field("password", "is required with username; or else give oauth")
 	case s.Username != "" && inClear:
-		return problem.Field("tls", "is none, so the password would cross the network in clear; use starttls or implicit, or remove username and password")
+		return problem.Field("tls",
+			"is none, so the password would cross the network in clear; use starttls or implicit, or remove username and password")
 	}
 	return nil
 }

@@ -83,6 +83,7 @@ func (s *appSender) call(ctx context.Context, request outbound.Request) (a answe
 }
 
 func (s *appSender) fetchToken(ctx context.Context) (channel.Token, target.Outcome) {
+	// English only: the content type is not for people.
 	reply, failure := channel.Call(ctx, s.endpoint, outbound.Request{
 		Path: "/open-apis/auth/v3/tenant_access_token/internal", ContentType: outbound.JSON, Body: channel.Encode(s.credentials),
 	})

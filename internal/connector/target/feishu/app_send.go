@@ -58,12 +58,14 @@ func appRequest(ctx context.Context, d target.Delivery) (request outbound.Reques
 	}
 	kind := idType(to)
 	if kind == "" {
-		return request, channel.Refuse("%s is not a feishu address; give an open id, a union id, a user id, a chat id or an email address", problem.Quote(to))
+		return request, channel.Refuse("%s is not a feishu address; give an open id, a union id, a user id, a chat id or an email address",
+			problem.Quote(to))
 	}
 	text, failure := m.Fit(appLimit)
 	if failure != nil {
 		return request, failure
 	}
+	// English only: the content type is not for people.
 	return outbound.Request{
 		Path: messagesPath, Query: url.Values{"receive_id_type": {kind}}, ContentType: outbound.JSON,
 		Body: channel.Encode(appMessage{To: to, Type: "post", Content: string(channel.Encode(newPost(text, m.Link, ""))), UUID: d.ID}),

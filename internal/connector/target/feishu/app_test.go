@@ -16,9 +16,12 @@ import (
 )
 
 var (
-	idTypes = map[string]string{"ou_7d8a6e6d": "open_id", "on_8ed6": "union_id", "oc_a055": "chat_id", "e33ggbyz": "user_id", "lin@example.com": "email"}
+	idTypes = map[string]string{
+		"ou_7d8a6e6d": "open_id", "on_8ed6": "union_id", "oc_a055": "chat_id", "e33ggbyz": "user_id", "lin@example.com": "email",
+	}
 	readers = map[string]string{
-		"/open-apis/im/v1/messages/om_1/read_users":      `{"code":0,"data":{"items":[{"timestamp":"1700000009000"},{"timestamp":"1700000005000"}]}}`,
+		"/open-apis/im/v1/messages/om_1/read_users": `{"code":0,"data":{"items":[{"timestamp":"1700000009000"},` +
+			`{"timestamp":"1700000005000"}]}}`,
 		"/open-apis/im/v1/messages/om_unread/read_users": `{"code":0,"data":{"items":[],"has_more":false}}`,
 		"/open-apis/im/v1/messages/om_old/read_users":    `{"code":230033,"msg":"too old for derived-1"}`,
 	}
@@ -101,7 +104,8 @@ func TestAStaleTokenIsRenewed(t *testing.T) {
 func TestAWrongSecretIsRefused(t *testing.T) {
 	c := app(new(service))
 	c.Settings = strings.Replace(c.Settings, "secret-of-app", "another", 1)
-	if got := c.Start(t).Send(channeltest.Delivery(c.Reminder()), wire.OutcomeRefused); got.TaskOnly || !strings.Contains(got.Detail.String(), "app_secret") {
+	if got := c.Start(t).Send(channeltest.Delivery(c.Reminder()), wire.OutcomeRefused); got.TaskOnly ||
+		!strings.Contains(got.Detail.String(), "app_secret") {
 		t.Errorf("got %+v", got)
 	}
 }

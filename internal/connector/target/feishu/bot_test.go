@@ -67,7 +67,8 @@ func TestTheLongestLinkFitsTwice(t *testing.T) {
 }
 
 func TestSignatureVector(t *testing.T) {
-	if timestamp, sign := signature("demo", time.Unix(1599360473, 0)); timestamp != "1599360473" || sign != "l1N0gAcBjdwBvGm1xMjOF0XSyaLRpR7tuO5dHfhAYc8=" {
+	if timestamp, sign := signature("demo", time.Unix(1599360473, 0)); timestamp != "1599360473" ||
+		sign != "l1N0gAcBjdwBvGm1xMjOF0XSyaLRpR7tuO5dHfhAYc8=" {
 		t.Errorf("got %s, %s", timestamp, sign)
 	}
 }

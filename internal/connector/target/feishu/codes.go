@@ -18,12 +18,15 @@ const codeMalformed = 9499
 var staleTokenCodes = []int{99991663, 99991664, 99991665, 99991671}
 
 var (
-	tooFast        = channel.Throttled(5*time.Second, "Feishu's rate limit was passed, or it is congested, as it may be on the hour and half hour")
+	tooFast = channel.Throttled(5*time.Second,
+		"Feishu's rate limit was passed, or it is congested, as it may be on the hour and half hour")
 	badCredentials = channel.BadSetup("app_id or app_secret is wrong; copy both from the app's credentials page")
 	noPermission   = channel.BadSetup("the app lacks a permission; grant it in the developer console, and publish a new version")
 	appDisabled    = channel.BadSetup("the app is disabled, or not installed for the company; enable it in the admin console")
-	badRequest     = channel.BadMessage("Feishu could not read the request; check the recipient's address, and that nothing on the way changes the request")
-	badRecipient   = channel.BadMessage("Feishu does not know the recipient; check their feishu address, and mind that an open id is good for one app only")
+	badRequest     = channel.BadMessage(
+		"Feishu could not read the request; check the recipient's address, and that nothing on the way changes the request")
+	badRecipient = channel.BadMessage(
+		"Feishu does not know the recipient; check their feishu address, and mind that an open id is good for one app only")
 )
 
 // codes serves both the bot and the app.

@@ -43,26 +43,28 @@ func open(t *testing.T, settings Settings, receiver http.HandlerFunc) (target.Se
 
 func TestTheReceiverGetsASignedRequest(t *testing.T) {
 	for _, keys := range []secret.Values{{newKey}, {newKey, oldKey}} {
-		sender, _ := open(t, Settings{Secret: keys, Headers: map[string]secret.Value{"x-team": "a"}}, func(_ http.ResponseWriter, r *http.Request) {
-			body, _ := io.ReadAll(r.Body)
-			if r.Method != http.MethodPost || string(body) != string(delivery.Payload) {
-				t.Errorf("got %s %s", r.Method, body)
-			}
-			for i, key := range []string{newKey, oldKey} {
-				verifier, _ := webhooks.NewWebhook(key)
-				if err := verifier.Verify(body, r.Header); (err == nil) != (i < len(keys)) {
-					t.Errorf("key %d of %d: %v", i+1, len(keys), err)
+		sender, _ := open(t, Settings{Secret: keys, Headers: map[string]secret.Value{"x-team": "a"}},
+			func(_ http.ResponseWriter, r *http.Request) {
+				body, _ := io.ReadAll(r.Body)
+				if r.Method != http.MethodPost || string(body) != string(delivery.Payload) {
+					t.Errorf("got %s %s", r.Method, body)
 				}
-			}
-			for name, want := range map[string]string{
-				"Webhook-Id": "d1", "Idempotency-Key": `"d1"`, "Duly-Task-Id": "%E8%AE%A2%20a%2Bb%2Fc", "Duly-Attempt": "2", "X-Team": "a",
-				"Duly-Due-At": "1970-01-01T00:00:01.500Z", "Traceparent": delivery.Traceparent, "Content-Type": "application/json",
-			} {
-				if got := r.Header.Get(name); got != want {
-					t.Errorf("%s is %q, want %q", name, got, want)
+				for i, key := range []string{newKey, oldKey} {
+					verifier, _ := webhooks.NewWebhook(key)
+					if err := verifier.Verify(body, r.Header); (err == nil) != (i < len(keys)) {
+						t.Errorf("key %d of %d: %v", i+1, len(keys), err)
+					}
 				}
-			}
-		})
+				for name, want := range map[string]string{
+					"Webhook-Id": "d1", "Idempotency-Key": `"d1"`, "Duly-Task-Id": "%E8%AE%A2%20a%2Bb%2Fc", "Duly-Attempt": "2",
+					"X-Team":      "a",
+					"Duly-Due-At": "1970-01-01T00:00:01.500Z", "Traceparent": delivery.Traceparent, "Content-Type": "application/json",
+				} {
+					if got := r.Header.Get(name); got != want {
+						t.Errorf("%s is %q, want %q", name, got, want)
+					}
+				}
+			})
 		if got := sender.Send(t.Context(), delivery); got.Kind != wire.OutcomeAccepted {
 			t.Errorf("got %+v", got)
 		}
@@ -72,11 +74,14 @@ func TestTheReceiverGetsASignedRequest(t *testing.T) {
 func TestOnlyARunHasARunsHeaders(t *testing.T) {
 	for run, want := range map[*wire.RunFacts]string{
 		nil: "   ",
-		{Schedule: "日+", PlannedAt: wire.UnixMilli(1500), BusinessDate: "1969-12-31", Shard: 2, Shards: 4}: "%E6%97%A5%2B 1970-01-01T00:00:01.500Z 1969-12-31 2/4",
+		{
+			Schedule: "日+", PlannedAt: wire.UnixMilli(1500), BusinessDate: "1969-12-31", Shard: 2, Shards: 4,
+		}: "%E6%97%A5%2B 1970-01-01T00:00:01.500Z 1969-12-31 2/4",
 	} {
 		sender, _ := open(t, Settings{}, func(_ http.ResponseWriter, r *http.Request) {
 			get := r.Header.Get
-			if got := get("Duly-Schedule") + " " + get("Duly-Planned-At") + " " + get("Duly-Business-Date") + " " + get("Duly-Shard"); got != want {
+			got := get("Duly-Schedule") + " " + get("Duly-Planned-At") + " " + get("Duly-Business-Date") + " " + get("Duly-Shard")
+			if got != want {
 				t.Errorf("got %q, want %q", got, want)
 			}
 		})
@@ -125,7 +130,8 @@ func TestEachAnswerHasItsOutcomeAfterOneRequest(t *testing.T) {
 
 func TestOnlyAReplyWithinTheBoundIsKept(t *testing.T) {
 	for size, kept := range map[int]int{outbound.MaxReplyBytes: outbound.MaxReplyBytes, outbound.MaxReplyBytes + 1: 0, 4 << 20: 0} {
-		sender, _ := open(t, Settings{}, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, strings.Repeat("1", size)) })
+		sender, _ := open(t, Settings{},
+			func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, strings.Repeat("1", size)) })
 		if got := sender.Send(t.Context(), delivery); got.Kind != wire.OutcomeAccepted || len(got.Result) != kept {
 			t.Errorf("%d bytes: %s, and %d kept", size, got.Kind, len(got.Result))
 		}

@@ -85,7 +85,9 @@ func TestAFailureIsReadInAnyForm(t *testing.T) {
 		"GBK":        {"Content-Type", "text/plain; charset=GBK", encoded(simplifiedchinese.GBK, body), message},
 		"Big5":       {"Content-Type", "text/plain; charset=big5", encoded(traditionalchinese.Big5, `{"msg": "不成功", "code": 500}`), "不成功"},
 		"long":       {"Content-Type", "application/json", `{"data": "` + padding + `", ` + body[1:], message},
-		"endless":    {"Content-Type", "application/json", body[:len(body)-1] + `, "trace": "` + strings.Repeat(padding, 10) + `"}`, message},
+		"endless": {
+			"Content-Type", "application/json", body[:len(body)-1] + `, "trace": "` + strings.Repeat(padding, 10) + `"}`, message,
+		},
 	} {
 		got := answered(t, "", http.StatusOK, http.Header{c.header: {c.value}}, c.body)
 		if got.Kind != wire.OutcomeFailed || !strings.Contains(got.Detail.String(), "a failure: "+c.said+" (code 500)") {
@@ -119,7 +121,10 @@ func TestSuccessReplacesTheJudgement(t *testing.T) {
 		said    string
 	}{
 		{"reply.code == 0", 200, `{"code": 0, "success": false}`, wire.OutcomeAccepted, ""},
-		{"reply.code == 0", 200, `{"code": 10001, "msg": "no stock", "ok": true}`, wire.OutcomeFailed, "does not hold: no stock (code 10001)"},
+		{
+			"reply.code == 0", 200, `{"code": 10001, "msg": "no stock", "ok": true}`, wire.OutcomeFailed,
+			"does not hold: no stock (code 10001)",
+		},
 		{"reply.code == 0", 200, `<html>Sign in</html>`, wire.OutcomeUnknown, "(the reply is not JSON): <html>"},
 		{"reply.code == 0", 204, ``, wire.OutcomeUnknown, "not JSON"},
 		{"reply.code == 0", 200, `{"code": 0, "a": "` + strings.Repeat("x", 100<<10) + `"}`, wire.OutcomeAccepted, "not kept"},

@@ -59,7 +59,8 @@ func (s SuccessSpec) compile() (*success, error) {
 func (s *success) check() error {
 	for _, value := range s.condition.ComparedWith("status") {
 		if status, _ := value.(int); status/100 != 2 {
-			return i18n.Errorf("compares status with %s, which can never match; it judges only a 2xx, so give a number from 200 to 299", fmt.Sprintf("%#v", value))
+			return i18n.Errorf("compares status with %s, which can never match; it judges only a 2xx, so give a number from 200 to 299",
+				fmt.Sprintf("%#v", value))
 		}
 	}
 	if s.condition.Uses("headers", "reply") {

@@ -53,7 +53,8 @@ func answer(cluster *kfake.Cluster, offset int64, code func(batch []byte) int16)
 			answers := kmsg.ProduceResponseTopic{Topic: asked.Topic, TopicID: asked.TopicID}
 			for _, p := range asked.Partitions {
 				handled = handled || code(p.Records) != 0
-				answers.Partitions = append(answers.Partitions, kmsg.ProduceResponseTopicPartition{Partition: p.Partition, ErrorCode: code(p.Records), BaseOffset: offset})
+				answers.Partitions = append(answers.Partitions,
+					kmsg.ProduceResponseTopicPartition{Partition: p.Partition, ErrorCode: code(p.Records), BaseOffset: offset})
 			}
 			response.Topics = append(response.Topics, answers)
 		}
@@ -83,7 +84,8 @@ func TestRecords(t *testing.T) {
 			reference, err := client.ProduceSync(ctx, &kgo.Record{Topic: topic, Key: []byte("shop-east")}).First()
 			bt.Must(t, err)
 			for i, r := range records {
-				if string(r.Key) != "shop-east" || string(r.Value) != bt.Payload || r.Partition != reference.Partition || r.Offset != int64(i) {
+				if string(r.Key) != "shop-east" || string(r.Value) != bt.Payload || r.Partition != reference.Partition ||
+					r.Offset != int64(i) {
 					t.Fatalf("record %d is %+v; another client uses partition %d", i, r, reference.Partition)
 				}
 			}
@@ -155,10 +157,12 @@ func TestErrors(t *testing.T) {
 		offset int64
 		want   wire.Outcome
 	}{
-		{kerr.MessageTooLarge, -1, wire.OutcomeRefused}, {kerr.RecordListTooLarge, -1, wire.OutcomeRefused}, {kerr.InvalidRecord, -1, wire.OutcomeRefused},
+		{kerr.MessageTooLarge, -1, wire.OutcomeRefused}, {kerr.RecordListTooLarge, -1, wire.OutcomeRefused},
+		{kerr.InvalidRecord, -1, wire.OutcomeRefused},
 		{kerr.NotEnoughReplicas, -1, wire.OutcomeFailed}, {kerr.TopicAuthorizationFailed, -1, wire.OutcomeFailed},
 		{kerr.NotLeaderForPartition, -1, wire.OutcomeFailed}, {kerr.NotLeaderForPartition, 41, wire.OutcomeUnknown},
-		{kerr.RequestTimedOut, -1, wire.OutcomeUnknown}, {kerr.NotEnoughReplicasAfterAppend, -1, wire.OutcomeUnknown}, {kerr.UnknownServerError, -1, wire.OutcomeUnknown},
+		{kerr.RequestTimedOut, -1, wire.OutcomeUnknown}, {kerr.NotEnoughReplicasAfterAppend, -1, wire.OutcomeUnknown},
+		{kerr.UnknownServerError, -1, wire.OutcomeUnknown},
 	} {
 		cluster := newCluster(t)
 		answer(cluster, c.offset, func([]byte) int16 { return c.err.Code })
@@ -199,7 +203,8 @@ func TestTLS(t *testing.T) {
 	bt.Must(t, err)
 	authorities := x509.NewCertPool()
 	authorities.AppendCertsFromPEM([]byte(bt.PEM(t, "ca.pem")))
-	cluster := newCluster(t, kfake.TLS(&tls.Config{Certificates: []tls.Certificate{pair}, ClientCAs: authorities, ClientAuth: tls.RequireAndVerifyClientCert}))
+	cluster := newCluster(t,
+		kfake.TLS(&tls.Config{Certificates: []tls.Certificate{pair}, ClientCAs: authorities, ClientAuth: tls.RequireAndVerifyClientCert}))
 	bt.CheckTLS(t, func(tls *outbound.TLS) target.Settings {
 		return &Settings{Brokers: cluster.ListenAddrs(), Topic: topic, TLS: tls}
 	})

@@ -142,7 +142,9 @@ func TestTLS(t *testing.T) {
 }
 
 func TestATemplateThatFailsRefusesItsTask(t *testing.T) {
-	for key, detail := range map[string]string{strings.Repeat("{{ id }}", 30): "255 at most", "{{ payload.none.deeper }}": "routing_key cannot be made"} {
+	for key, detail := range map[string]string{
+		strings.Repeat("{{ id }}", 30): "255 at most", "{{ payload.none.deeper }}": "routing_key cannot be made",
+	} {
 		bt.Send(t, bt.Open(t, &Settings{URL: "amqp://127.0.0.1:1", RoutingKey: key}), bt.Delivery(), wire.OutcomeRefused, detail)
 	}
 }

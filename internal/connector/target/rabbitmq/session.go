@@ -37,7 +37,8 @@ func connect(ctx context.Context, server outbound.Server, background *target.Bac
 	defer context.AfterFunc(ctx, hangUp)()
 	connection, err := amqp.Open(socket, amqp.Config{
 		SASL: []amqp.Authentication{login(server)}, Vhost: cmp.Or(strings.TrimPrefix(server.URL.Path, "/"), "/"),
-		Heartbeat: heartbeat, ChannelMax: maxChannels, Locale: "en_US", Properties: amqp.Table{"product": "Duly", "connection_name": "duly"},
+		Heartbeat: heartbeat, ChannelMax: maxChannels, Locale: "en_US",
+		Properties: amqp.Table{"product": "Duly", "connection_name": "duly"},
 	})
 	if err != nil {
 		hangUp()

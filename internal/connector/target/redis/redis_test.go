@@ -138,14 +138,17 @@ func TestTLS(t *testing.T) {
 }
 
 func TestATemplateThatFailsRefusesItsTask(t *testing.T) {
-	for stream, detail := range map[string]string{"{{ payload.none }}": "stream is empty", "{{ payload.none.deeper }}": "stream cannot be made"} {
+	for stream, detail := range map[string]string{
+		"{{ payload.none }}": "stream is empty", "{{ payload.none.deeper }}": "stream cannot be made",
+	} {
 		bt.Send(t, bt.Open(t, &Settings{URL: "redis://127.0.0.1:1", Stream: stream}), bt.Delivery(), wire.OutcomeRefused, detail)
 	}
 }
 
 func TestBadSettings(t *testing.T) {
 	for _, address := range []secret.URL{
-		"", "http://:hunter2@h", "redis://:hunter2@h/x", "redis://hunter2@h", "redis://:hunter2@h:70000", "redis://:hunter2@h?max_retries=3", "redis://:hunter2%@h",
+		"", "http://:hunter2@h", "redis://:hunter2@h/x", "redis://hunter2@h", "redis://:hunter2@h:70000",
+		"redis://:hunter2@h?max_retries=3", "redis://:hunter2%@h",
 	} {
 		bt.Rejects(t, &Settings{URL: address, Stream: "s"}, "url")
 	}

@@ -16,8 +16,6 @@ const markerPrefix = "duly:delivered:"
 
 // addOnce takes the stream and the marker as keys, and then the marker's life and XADD's arguments.
 // A script is not rolled back, so it sets an empty marker first: if SET is not allowed, it stops with nothing added.
-//
-// English only: this is a Lua script.
 const addOnce = `
 local entry = redis.call('GET', KEYS[2])
 if entry and entry ~= '' then return entry end
@@ -57,6 +55,7 @@ func (s *sender) Send(ctx context.Context, d target.Delivery) target.Outcome {
 	args := append(s.arguments(key, d), "payload", payload{handoff, d.Body()})
 	// The client heeds a context's deadline, but not its cancellation.
 	s.background.Go(func(context.Context) {
+		// English only: addOnce is a Lua script.
 		entry, err := s.client.Eval(ctx, addOnce, []string{stream, markerPrefix + d.ID}, args...).Text()
 		handoff.Finish(outcomeOf(entry, err, handoff))
 	})

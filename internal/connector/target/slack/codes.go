@@ -28,10 +28,11 @@ var codes = channel.Codes[string]{
 	"posting_to_general_channel_denied": forbidden,
 	"channel_not_found":                 channel.BadSetup("the webhook's channel is gone; make a webhook for another"),
 	"channel_is_archived":               channel.BadSetup("the webhook's channel is archived; restore it, or make a webhook for another"),
-	"user_not_found":                    channel.BadMessage("Slack does not know the user; check the contact's slack address, and that the webhook's own user is still there"),
-	"invalid_payload":                   badRequest,
-	"no_text":                           badRequest,
-	"too_many_attachments":              badRequest,
+	"user_not_found": channel.BadMessage(
+		"Slack does not know the user; check the contact's slack address, and that the webhook's own user is still there"),
+	"invalid_payload":      badRequest,
+	"no_text":              badRequest,
+	"too_many_attachments": badRequest,
 }
 
 // word is the whole of any reply that is Slack's own.

@@ -39,7 +39,8 @@ func ownMariaDB(t *testing.T) (address string, root *stdsql.DB) {
 	brokertest.Must(t, free.Close())
 	host, port, _ := net.SplitHostPort(address)
 	socket := filepath.Join(dir, "socket")
-	server := exec.Command("mariadbd", append(options, "--bind-address="+host, "--port="+port, "--socket="+socket, "--skip-name-resolve")...)
+	server := exec.Command("mariadbd",
+		append(options, "--bind-address="+host, "--port="+port, "--socket="+socket, "--skip-name-resolve")...)
 	brokertest.Must(t, server.Start())
 	t.Cleanup(func() {
 		_ = server.Process.Kill() // it may have ended already
@@ -71,7 +72,8 @@ func TestADemotedMySQLServerIsLeft(t *testing.T) {
 	proxy := brokertest.NewProxy(t)
 	proxy.Forward(oldAddress)
 	dsn.Host = proxy.Address
-	c := shop(t, promoted, map[string]any{"dsn": dsn.String()}, `"statements": [{"sql": "UPDATE orders SET status = 'closed' WHERE id = :id"}]`)
+	c := shop(t, promoted, map[string]any{"dsn": dsn.String()},
+		`"statements": [{"sql": "UPDATE orders SET status = 'closed' WHERE id = :id"}]`)
 	expect(t, c.Send(t.Context(), delivery("a", first)), wire.OutcomeAccepted, "")
 
 	_, err = old.Exec("SET GLOBAL read_only = ON")
@@ -90,7 +92,8 @@ func TestAConnectionThatHasBecomeReadOnlyIsDropped(t *testing.T) {
 			return // it has no server to demote
 		}
 		db.Run(db.Pick(
-			"CREATE PROCEDURE demote(id INT) LANGUAGE plpgsql AS 'BEGIN IF id = 1 THEN SET default_transaction_read_only = on; END IF; END'",
+			"CREATE PROCEDURE demote(id INT) LANGUAGE plpgsql AS 'BEGIN IF id = 1 THEN SET default_transaction_read_only = on; "+
+				"END IF; END'",
 			"CREATE PROCEDURE demote(id INT) IF id = 1 THEN SET SESSION TRANSACTION READ ONLY; END IF", ""))
 		c := shop(t, db, nil, `"statements": [{"sql": "UPDATE orders SET status = 'closed' WHERE id = :id"}, {"sql": "CALL demote(:id)"}]`)
 		expect(t, c.Send(t.Context(), delivery("a", first)), wire.OutcomeAccepted, "")

@@ -38,11 +38,13 @@ func TestATextThatAMySQLColumnCannotCompareIsOneTasksFault(t *testing.T) {
 
 func TestAnUnlistedErrorIsOneTasksAndAMissingColumnIsTheTargets(t *testing.T) {
 	userdbtest.Each(t, func(t *testing.T, db *testDB) {
-		if got := shop(t, db, nil, `"statements": [{"sql": "UPDATE orders SET nothing = :id"}]`).Send(t.Context(), delivery("a", first)); got.TaskOnly {
+		if got := shop(t, db, nil, `"statements": [{"sql": "UPDATE orders SET nothing = :id"}]`).Send(t.Context(),
+			delivery("a", first)); got.TaskOnly {
 			t.Errorf("got %+v", got)
 		}
 		db.Run("DROP TABLE orders", "DROP TABLE stock")
-		db.Run(db.Pick("CREATE PROCEDURE fail() LANGUAGE plpgsql AS 'BEGIN RAISE SQLSTATE ''U0001''; END'", "CREATE PROCEDURE fail() SIGNAL SQLSTATE 'U0001'", "SELECT 1"))
+		db.Run(db.Pick("CREATE PROCEDURE fail() LANGUAGE plpgsql AS 'BEGIN RAISE SQLSTATE ''U0001''; END'",
+			"CREATE PROCEDURE fail() SIGNAL SQLSTATE 'U0001'", "SELECT 1"))
 		statement := db.Pick("CALL fail()", "CALL fail()", "UPDATE orders SET status = json(status)")
 		got := shop(t, db, nil, `"statements": [{"sql": "`+statement+`"}]`).Send(t.Context(), delivery("a", first))
 		if expectOwnFailure(t, got); !got.Unlisted {

@@ -55,7 +55,9 @@ func shop(t *testing.T, db *testDB, sourceFields map[string]any, fields string) 
 	opened, err := sources.Open(&catalog.Definition{Document: db.Document(sourceFields)})
 	brokertest.Must(t, err)
 	t.Cleanup(opened.Close)
-	c, err := kindWith(oneDatabase{opened.Source.(source.SQL).Database()}).Connect(&target.Target{Definition: &catalog.Definition{Document: document(fields)}})
+	c, err := kindWith(oneDatabase{opened.Source.(source.SQL).Database()}).Connect(&target.Target{
+		Definition: &catalog.Definition{Document: document(fields)},
+	})
 	brokertest.Must(t, err)
 	t.Cleanup(c.Close)
 	return c
@@ -120,20 +122,25 @@ func TestBinding(t *testing.T) {
 		c := shop(t, db, map[string]any{"zone": "Asia/Shanghai"}, `"statements": [
 			{"sql": "SELECT 1 FROM orders WHERE id = :order.id", "no_rows": "skip"},
 			{"sql": "INSERT INTO log VALUES (:task_id, :big, :exact, :at, :none, :order);"}]`)
-		db.Run("CREATE TABLE log (task TEXT, big BIGINT, exact " + db.Pick("NUMERIC", "DECIMAL(30,10)", "TEXT") + ", at " + db.Pick("TIMESTAMP", "DATETIME", "DATETIME") + ", nought INT, whole TEXT)")
-		payload := `{"order": {"id": %d}, "big": 9007199254740993, "exact": 12345678901234567890.0123456789, "at": "2027-03-01T04:00:00Z", "none": null}`
+		db.Run("CREATE TABLE log (task TEXT, big BIGINT, exact " + db.Pick("NUMERIC", "DECIMAL(30,10)", "TEXT") + ", at " +
+			db.Pick("TIMESTAMP", "DATETIME", "DATETIME") + ", nought INT, whole TEXT)")
+		payload := `{"order": {"id": %d}, "big": 9007199254740993, "exact": 12345678901234567890.0123456789, ` +
+			`"at": "2027-03-01T04:00:00Z", "none": null}`
 		expect(t, c.Send(t.Context(), delivery("a", fmt.Sprintf(payload, 3))), wire.OutcomeSkipped, "")
 		expect(t, c.Send(t.Context(), delivery("b", fmt.Sprintf(payload, 1))), wire.OutcomeAccepted, "")
-		has(t, db, `SELECT COUNT(*) FROM log WHERE task = 'task-b' AND big = 9007199254740993 AND CONCAT(exact, '') = '12345678901234567890.0123456789'
+		has(t, db, `SELECT COUNT(*) FROM log WHERE task = 'task-b' AND big = 9007199254740993
+			AND CONCAT(exact, '') = '12345678901234567890.0123456789'
 			AND at = '2027-03-01 12:00:00' AND nought IS NULL AND whole = '{"id":1}'`, 1)
 	})
 }
 
 func TestWhatTheSourceLacks(t *testing.T) {
 	db := userdbtest.SQLite(t)
-	expect(t, shop(t, db, map[string]any{"writable": nil}, closeOrder).Send(t.Context(), delivery("a", first)), wire.OutcomeFailed, "writable: true")
+	expect(t, shop(t, db, map[string]any{"writable": nil}, closeOrder).Send(t.Context(), delivery("a", first)), wire.OutcomeFailed,
+		"writable: true")
 	userdbtest.Each(t, func(t *testing.T, db *testDB) {
-		expect(t, shop(t, db, nil, closeOrder+`, "receipts": {}`).Send(t.Context(), delivery("a", first)), wire.OutcomeFailed, "receipts.create")
+		expect(t, shop(t, db, nil, closeOrder+`, "receipts": {}`).Send(t.Context(), delivery("a", first)), wire.OutcomeFailed,
+			"receipts.create")
 	})
 }
 
@@ -220,7 +227,8 @@ func TestIDIsTheTasksOnlyWithoutAPayload(t *testing.T) {
 
 func TestGuard(t *testing.T) {
 	userdbtest.Each(t, func(t *testing.T, db *testDB) {
-		c := shop(t, db, nil, closeOrder+`, "guard": {"source": "shop", "query": "SELECT id, id FROM orders WHERE id = :data.order AND status <> :task_id; -- open"}`)
+		c := shop(t, db, nil, closeOrder+
+			`, "guard": {"source": "shop", "query": "SELECT id, id FROM orders WHERE id = :data.order AND status <> :task_id; -- open"}`)
 		ask := func(payload string) (bool, target.Outcome) {
 			return c.Ask(t.Context(), c.Guard(), wire.Task{ID: "a", Payload: []byte(payload)}, target.Delivery{})
 		}

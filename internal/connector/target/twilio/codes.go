@@ -8,7 +8,8 @@ import (
 
 var (
 	badSender  = channel.BadSetup("the account cannot send from this number; check from")
-	badService = channel.BadSetup("the messaging service is unknown, or has no sender; check messaging_service_sid, and its pool of senders")
+	badService = channel.BadSetup(
+		"the messaging service is unknown, or has no sender; check messaging_service_sid, and its pool of senders")
 )
 
 var codes = channel.Codes[int]{

@@ -34,7 +34,8 @@ func compose(ctx context.Context, d target.Delivery) (sms, *target.Outcome) {
 	}
 	to := separators.Replace(address)
 	if !e164.MatchString(to) {
-		return sms{}, channel.Refuse("%s is not one phone number with its country code; give one such as +14155550100", problem.Quote(address))
+		return sms{}, channel.Refuse("%s is not one phone number with its country code; give one such as +14155550100",
+			problem.Quote(address))
 	}
 	body, failure := m.Fit(limit)
 	return sms{to, body}, failure

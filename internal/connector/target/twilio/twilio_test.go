@@ -36,17 +36,22 @@ func vendor(settings, user, field, value string) channeltest.Channel {
 				form, _ := url.ParseQuery(string(body))
 				name, password, _ := r.BasicAuth()
 				got := channeltest.Received{To: form.Get("To"), Text: form.Get("Body")}
-				got.Check(r.Method == http.MethodPost && r.URL.Path == messages && r.Header.Get("Content-Type") == "application/x-www-form-urlencoded", "a wrong call")
+				got.Check(r.Method == http.MethodPost && r.URL.Path == messages &&
+					r.Header.Get("Content-Type") == "application/x-www-form-urlencoded", "a wrong call")
 				got.Check(name == user && password == token, "a wrong login")
 				got.Check(len(form) == 4 && form.Get(field) == value && form.Get("ValidityPeriod") == "3600", "wrong fields")
 				got.Check(len(utf16.Encode([]rune(got.Text))) <= 1600, "too long")
 				return got
 			},
 			Replies: map[channeltest.Answer]channeltest.Reply{
-				channeltest.Accept:   {Status: http.StatusCreated, Body: `{"sid": "SM1", "status": "queued", "error_code": null}`},
-				channeltest.Fail:     {Status: http.StatusBadRequest, Body: `{"code": 29999, "message": "not in the table", "status": 400}`},
-				channeltest.Throttle: {Status: http.StatusTooManyRequests, Body: `{"code": 20429, "message": "Too Many Requests", "status": 429}`},
-				channeltest.Refuse:   {Status: http.StatusBadRequest, Body: `{"code": 21610, "message": "unsubscribed", "status": 400}`},
+				channeltest.Accept: {Status: http.StatusCreated, Body: `{"sid": "SM1", "status": "queued", "error_code": null}`},
+				channeltest.Fail: {
+					Status: http.StatusBadRequest, Body: `{"code": 29999, "message": "not in the table", "status": 400}`,
+				},
+				channeltest.Throttle: {
+					Status: http.StatusTooManyRequests, Body: `{"code": 20429, "message": "Too Many Requests", "status": 429}`,
+				},
+				channeltest.Refuse: {Status: http.StatusBadRequest, Body: `{"code": 21610, "message": "unsubscribed", "status": 400}`},
 			},
 		},
 	}
@@ -114,7 +119,8 @@ func TestReceipt(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			fake := channeltest.HTTP{Aside: func(w http.ResponseWriter, r *http.Request) bool {
 				query := r.URL.Query()
-				if r.Method != http.MethodGet || r.URL.Path != messages || query.Get("To") != "+14155550100" || query.Get("From") != from || query.Get("DateSent>") != "2027-02-28" {
+				if r.Method != http.MethodGet || r.URL.Path != messages || query.Get("To") != "+14155550100" || query.Get("From") != from ||
+					query.Get("DateSent>") != "2027-02-28" {
 					t.Errorf("a wrong call: %s", r.URL)
 				}
 				number, _ := strconv.Atoi(query.Get("Page"))

@@ -91,6 +91,7 @@ func (s *appSender) Send(ctx context.Context, d target.Delivery) target.Outcome 
 		return *failure
 	}
 	return s.tokens.Use(ctx, func(token string) (target.Outcome, bool) {
+		// English only: the content type is not for people.
 		reply, failure := channel.Call(ctx, s.endpoint, outbound.Request{
 			Path: "/cgi-bin/message/send", Query: url.Values{"access_token": {token}}, ContentType: outbound.JSON, Body: body,
 		})
@@ -132,7 +133,8 @@ func markOf(deliveryID string) string {
 
 func (s *appSender) fetchToken(ctx context.Context) (channel.Token, target.Outcome) {
 	reply, failure := channel.Call(ctx, s.endpoint, outbound.Request{
-		Method: http.MethodGet, Path: "/cgi-bin/gettoken", Query: url.Values{"corpid": {s.app.CorpID}, "corpsecret": {string(s.app.Secret)}},
+		Method: http.MethodGet, Path: "/cgi-bin/gettoken",
+		Query: url.Values{"corpid": {s.app.CorpID}, "corpsecret": {string(s.app.Secret)}},
 	})
 	if failure != nil {
 		return channel.Token{}, *failure

@@ -16,7 +16,8 @@ const (
 var (
 	staleToken = channel.Busy("WeCom does not take the access token that it has just given")
 	badAgent   = channel.BadSetup("agent_id is not that of the app whose secret this is; copy both from the app's page")
-	badUser    = channel.BadMessage("WeCom does not know the recipient, or the app is not visible to them; check their wecom address and the app's range")
+	badUser    = channel.BadMessage(
+		"WeCom does not know the recipient, or the app is not visible to them; check their wecom address and the app's range")
 	badRequest = channel.BadMessage("WeCom could not read the request; check that nothing on the way changes it")
 )
 

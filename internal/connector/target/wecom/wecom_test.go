@@ -62,7 +62,8 @@ type issuer struct {
 
 func (i *issuer) aside(w http.ResponseWriter, r *http.Request) bool {
 	query := r.URL.Query()
-	if r.Method == http.MethodGet && r.URL.Path == "/cgi-bin/gettoken" && query.Get("corpid") == "ww1" && query.Get("corpsecret") == "secret-of-app" {
+	if r.Method == http.MethodGet && r.URL.Path == "/cgi-bin/gettoken" && query.Get("corpid") == "ww1" &&
+		query.Get("corpsecret") == "secret-of-app" {
 		fmt.Fprint(w, cmp.Or(i.reply, fmt.Sprintf(`{"errcode":0,"access_token":"derived-%d","expires_in":7200}`, i.fetches.Load()+1)))
 		i.fetches.Add(1)
 		return true
