@@ -68,7 +68,5 @@
 "is none, so the password would cross the network in clear; use starttls or implicit, or remove username and password": {code: email.password_in_clear, zh: "为 none，密码会以明文在网络上传输；请用 starttls 或 implicit，或删除 username 和 password"}
 "is given, but tls is none; use starttls or implicit, or remove ca": {code: email.ca_unused, zh: "已填写，但 tls 为 none；请用 starttls 或 implicit，或删除 ca"}
 
-"must be %s": {code: field.must_be, zh: "应为 %s"}
-
 "%w (%s): %w": "%w（%s）：%w"
 "%s (%s: %s)": "%s（%s：%s）"
