@@ -30,10 +30,10 @@ func showAccount(v *visit) error {
 // checkPassword words the API's rule in the visitor's language, since people who are not developers meet it.
 func (v *visit) checkPassword() error {
 	if n := utf8.RuneCountInString(v.form.Get("password")); n < auth.MinPassword || n > auth.MaxPassword {
-		return problem.Field("password", "%s", v.T("must be %d to %d characters", auth.MinPassword, auth.MaxPassword))
+		return problem.Field("password", "must be %d to %d characters", auth.MinPassword, auth.MaxPassword)
 	}
 	if v.form.Has("again") && v.form.Get("again") != v.form.Get("password") {
-		return problem.Field("again", "%s", v.T("is not the same as the new password"))
+		return problem.Field("again", "is not the same as the new password")
 	}
 	return nil
 }
@@ -45,7 +45,7 @@ func changePassword(v *visit) error {
 		session, err = v.console.Auth.ChangePassword(v.ctx, v.attempt(v.Who.Name, "current"), v.form.Get("password"))
 	}
 	if errors.Is(err, auth.ErrWrongPassword) {
-		err = problem.Field("current", "%s", v.T("is not your password"))
+		err = problem.Field("current", "is not your password")
 	}
 	if v.refused(v.wordWait(err)) {
 		return showAccount(v)

@@ -47,7 +47,7 @@ func (v *visit) defaultAlert() (wire.Definition, error) {
 }
 
 func (v *visit) alertRow(d wire.Definition, base alert.Telling) alertRow {
-	row := alertRow{Header: d.Header, Spec: fieldsOf[alert.Spec](d), Status: fieldsOf[struct{ Status wire.AlertStatus }](d).Status}
+	row := alertRow{Header: d.Header, Spec: fieldsOf[alert.Spec](d.Document), Status: statusIn[wire.AlertStatus](d)}
 	row.Condition = alert.Voice{Language: v.Language, Zone: v.Zone}.Condition(row.Spec)
 	row.Routes = alert.Telling{Via: cmp.Or(row.Via, base.Via), Fallback: cmp.Or(row.Fallback, base.Fallback)}.Routes()
 	row.Runbook = cmp.Or(row.Runbook, v.Link("runbooks/"+string(row.Metric)))
@@ -93,7 +93,7 @@ func saveDefaultRoute(v *visit) error {
 	if err != nil {
 		return err
 	}
-	spec := fieldsOf[alert.Spec](base)
+	spec := fieldsOf[alert.Spec](base.Document)
 	for name, value := range routeFields(&spec.Telling) {
 		*value = v.Value(name)
 	}
@@ -125,7 +125,7 @@ func showAlert(v *visit) error {
 		alertRow
 		Firings  []firingRow
 		Settings []setting
-	}{v.alertRow(d, fieldsOf[alert.Telling](base)), o.Firings, v.settingsOf(d)})
+	}{v.alertRow(d, fieldsOf[alert.Telling](base.Document)), o.Firings, v.settingsOf(d)})
 }
 
 func testAlert(v *visit) error {

@@ -1,11 +1,18 @@
 package console
 
 import (
-	"cmp"
-	"encoding/json"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+
+	"github.com/duly-scheduler/duly/internal/core/audit"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
+)
+
+const (
+	actionSignIn  = "sign in"
+	actionSignOut = "sign out"
 )
 
 type auditRow struct {
@@ -43,14 +50,17 @@ func (c *console) routeAudit() {
 
 func (v *visit) auditRow(e wire.AuditEntry) auditRow {
 	row := auditRow{AuditEntry: e, Deed: v.deed(e), Subject: e.Name}
-	row.Actor, row.Detail = v.Signer(e.Actor, e.As), v.auditDetail(e)
-	if e.Action == "fail to sign in" {
+	row.Actor = v.Signer(e.Actor, e.As)
+	row.Detail = v.auditDetail(e)
+	// English only: an action is one of the API's fixed values.
+	if e.Action == audit.FailedSignIn {
 		row.Actor = v.T("Someone")
 	}
 	var filter wire.Filter
 	switch kind := wire.Kind(e.Kind); {
 	case slices.Contains(wire.Kinds(), kind):
-		row.Place, row.Versions = v.Definition(kind, e.Name), v.Definition(kind, e.Name, "versions")
+		row.Place = v.Definition(kind, e.Name)
+		row.Versions = v.Definition(kind, e.Name, "versions")
 		if e.Action == "delete" {
 			row.Place = row.Versions
 		}
@@ -59,8 +69,10 @@ func (v *visit) auditRow(e wire.AuditEntry) auditRow {
 	case kind == "Task" && json.Unmarshal([]byte(e.Detail), &filter) == nil:
 		row.Detail = v.filterInWords(filter)
 		filter.State = nil // they have left those states
-		row.Subject, row.Place = v.T("tasks in bulk"), v.Tasks(filter)
-	case kind == "User" && (e.Action == "sign in" || e.Action == "sign out"):
+		row.Subject = v.T("tasks in bulk")
+		row.Place = v.Tasks(filter)
+	// English only: an action is one of the API's fixed values.
+	case kind == "User" && (e.Action == actionSignIn || e.Action == actionSignOut):
 		row.Subject = ""
 	case kind == "User" && v.May("administer"):
 		row.Place = v.Link("access")
@@ -72,18 +84,46 @@ func (v *visit) auditRow(e wire.AuditEntry) auditRow {
 	return row
 }
 
+// deeds have a place for the kind of thing that an action was done to.
+var deeds = map[string]i18n.Phrase{
+	"create":      "created %s",
+	"update":      "changed %s",
+	"delete":      "deleted %s",
+	"rollback":    "rolled back %s",
+	"pause":       "paused %s",
+	"resume":      "resumed %s",
+	"test":        "tested %s",
+	"acknowledge": "acknowledged %s",
+	"run":         "ran %s",
+	"backfill":    "backfilled %s",
+	"replay":      "replayed %s",
+	"cancel":      "cancelled %s",
+	"replan":      "planned anew the reminders of %s",
+	"revoke":      "revoked %s",
+	"release":     "settled the reminders of %s",
+}
+
+// wholeDeeds need no kind.
+//
+// English only: the keys are the API's fixed values.
+var wholeDeeds = map[string]i18n.Phrase{
+	"backup":           "backed up the store",
+	actionSignIn:       "signed in",
+	actionSignOut:      "signed out",
+	audit.FailedSignIn: "failed to sign in as",
+}
+
 // deed says what was done, and to what kind of thing.
 func (v *visit) deed(e wire.AuditEntry) string {
+	if phrase, known := wholeDeeds[e.Action]; known {
+		return v.T(phrase)
+	}
 	kind := v.noun(e.Kind)
 	if e.Kind == "Task" && e.Name == "" {
 		kind = ""
 	}
-	return cmp.Or(map[string]string{
-		"create": v.T("created %s", kind), "update": v.T("changed %s", kind), "delete": v.T("deleted %s", kind), "rollback": v.T("rolled back %s", kind),
-		"pause": v.T("paused %s", kind), "resume": v.T("resumed %s", kind), "test": v.T("tested %s", kind), "acknowledge": v.T("acknowledged %s", kind),
-		"run": v.T("ran %s", kind), "backfill": v.T("backfilled %s", kind), "replay": v.T("replayed %s", kind), "cancel": v.T("cancelled %s", kind),
-		"replan": v.T("planned anew the reminders of %s", kind), "revoke": v.T("revoked %s", kind), "backup": v.T("backed up the store"),
-		"release": v.T("settled the reminders of %s", kind),
-		"sign in": v.T("signed in"), "sign out": v.T("signed out"), "fail to sign in": v.T("failed to sign in as"),
-	}[e.Action], e.Action+" "+kind)
+	if phrase, known := deeds[e.Action]; known {
+		return v.T(phrase, kind)
+	}
+	return e.Action + " " + kind
 }

@@ -53,7 +53,7 @@ func listCalendars(v *visit) error {
 		rows.Items = []calendarRow{{Header: wire.Header{Kind: wire.KindCalendar, Name: calendar.China}}}
 	}
 	for _, d := range list.Items {
-		rows.Items = append(rows.Items, calendarRow{d.Header, fieldsOf[calendar.Spec](d)})
+		rows.Items = append(rows.Items, calendarRow{d.Header, fieldsOf[calendar.Spec](d.Document)})
 	}
 	return v.show("calendars", v.Kinds(wire.KindCalendar), rows)
 }
@@ -62,7 +62,7 @@ func showCalendar(v *visit) error {
 	today := v.Now.In(v.Zone)
 	year, err := strconv.Atoi(cmp.Or(v.query("year"), strconv.Itoa(today.Year())))
 	if err != nil || year < 1 || year > 9999 {
-		return problem.New(http.StatusBadRequest, "%s", v.T("Give a year such as 2027."))
+		return problem.New(http.StatusBadRequest, "Give a year such as 2027.")
 	}
 	p := calendarYear{Year: year, Before: year - 1, After: year + 1}
 	p.Header = wire.Header{Kind: wire.KindCalendar, Name: v.name()}
@@ -71,7 +71,7 @@ func showCalendar(v *visit) error {
 		if name == p.Name {
 			p.summary = summary{d.Header, v.settingsOf(d)}
 		}
-		return new(fieldsOf[calendar.Spec](d)), err
+		return new(fieldsOf[calendar.Spec](d.Document)), err
 	})
 	if err != nil {
 		return err

@@ -64,7 +64,7 @@ func (c *console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if isLostVisitor(r) {
 			protect(w.Header())
 			v := c.newVisit(w, r)
-			v.fail(problem.NotFound("%s", v.T("There is no page at this address.")))
+			v.fail(problem.NotFound("There is no page at this address."))
 			return
 		}
 	}

@@ -17,7 +17,7 @@ type contactRow struct {
 }
 
 func newContactRow(d wire.Definition) contactRow {
-	return contactRow{d.Header, fieldsOf[wire.Contact](d)}
+	return contactRow{d.Header, fieldsOf[wire.Contact](d.Document)}
 }
 
 // Called is what to call a recipient. A contact who cannot be read goes by their name.

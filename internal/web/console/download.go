@@ -66,7 +66,7 @@ func (v *visit) download(name string, content sheet.Content) error {
 	// A download that has begun cannot say why it fails, so a workbook is first tried for size.
 	if format == sheet.XLSX {
 		if _, err := content.Write(io.Discard, format, v.Zone); errors.Is(err, sheet.ErrTooLarge) {
-			return problem.New(http.StatusUnprocessableEntity, "%s", v.T("This is too much for Excel. Go back, and download CSV or JSON Lines, or narrow the filter. (%s)", err))
+			return problem.New(http.StatusUnprocessableEntity, "This is too much for Excel. Go back, and download CSV or JSON Lines, or narrow the filter. (%s)", err)
 		} else if err != nil {
 			return err
 		}

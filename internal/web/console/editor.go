@@ -12,35 +12,38 @@ import (
 	"github.com/duly-scheduler/duly/client"
 	"github.com/duly-scheduler/duly/internal/lib/manifest"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
+	"github.com/duly-scheduler/duly/internal/web/editor"
 	"github.com/duly-scheduler/duly/wire"
 )
 
 func (c *console) routeEditor() {
 	for _, kind := range wire.Kinds() {
 		one := "/" + kind.Collection() + "/{name}/"
-		for pattern, serve := range map[string]func(*editing) error{
-			"GET /new/" + kind.Collection(): (*editing).begin, "POST /new/" + kind.Collection(): (*editing).act,
-			"GET " + one + "edit": (*editing).open, "POST " + one + "edit": (*editing).act,
-		} {
-			c.handle(pattern, func(v *visit) error {
-				e, err := v.edit(kind)
-				if err != nil {
-					return err
-				}
-				return serve(e)
-			})
-		}
+		c.handleEditing("GET /new/"+kind.Collection(), kind, (*editing).begin)
+		c.handleEditing("POST /new/"+kind.Collection(), kind, (*editing).act)
+		c.handleEditing("GET "+one+"edit", kind, (*editing).open)
+		c.handleEditing("POST "+one+"edit", kind, (*editing).act)
 		c.handle("GET "+one+"versions", func(v *visit) error { return showVersions(v, kind) })
 		c.handle("POST "+one+"rollback", func(v *visit) error { return rollBack(v, kind) })
 		c.handle("POST "+one+"delete", func(v *visit) error { return deleteDefinition(v, kind) })
 	}
 }
 
+func (c *console) handleEditing(pattern string, kind wire.Kind, serve func(*editing) error) {
+	c.handle(pattern, func(v *visit) error {
+		e, err := v.edit(kind)
+		if err != nil {
+			return err
+		}
+		return serve(e)
+	})
+}
+
 // editing is a visit to the editor. All that has been typed is in the form, with the version that it began from.
 type editing struct {
 	*visit
 	kind   wire.Kind
-	schema *shape
+	schema *editor.Shape
 	// manifest is the YAML, once that has been read.
 	manifest *manifest.Set
 }
@@ -56,9 +59,10 @@ func (v *visit) edit(kind wire.Kind) (*editing, error) {
 		return nil, v.notAllowed()
 	}
 	schema, err := v.api.Schema(v.ctx, kind)
-	if err == nil {
-		e.schema, err = readShape(schema)
+	if err != nil {
+		return nil, err
 	}
+	e.schema, err = editor.ReadShape(schema)
 	return e, err
 }
 
@@ -66,16 +70,19 @@ func (e *editing) isNew() bool  { return e.name() == "" }
 func (e *editing) asYAML() bool { return e.form.Has(yamlInput) }
 
 // shape is that of the form, or nil until a type is chosen.
-func (e *editing) shape() *shape { return e.shapeOf(e.form.Get("type")) }
+func (e *editing) shape() *editor.Shape { return e.shapeOf(e.form.Get("type")) }
 
-func (e *editing) shapeOf(typeName string) *shape {
-	s := e.schema.ofType(typeName)
-	if e.kind == wire.KindParameter && slices.Contains([]string{"text", "string"}, typeName) {
-		s.Properties["values"].Others = &shape{Type: jsonText("string")} // or 42 would be read as a number
+func (e *editing) shapeOf(typeName string) *editor.Shape {
+	s := e.schema.OfType(typeName)
+	if s == nil {
+		return nil
+	}
+	if e.kind == wire.KindParameter && (typeName == "text" || typeName == "string") {
+		s.ReadAsText("values")
 	}
 	// The switch pauses what exists. In a form, paused would be out of date as soon as someone used that.
-	if s != nil && s.Properties["paused"] != nil && !e.isNew() {
-		s.Properties["paused"].ReadOnly = true
+	if !e.isNew() {
+		s.Omit("paused")
 	}
 	return s
 }
@@ -92,15 +99,7 @@ func (e *editing) begin() error {
 		if e.kind == wire.KindContact {
 			e.suggest("language", e.newContactsLanguage())
 		}
-		for _, name := range s.Required {
-			if inner := s.Properties[name]; inner.layout() == asRows {
-				addRow(e.form, name)
-			} else if inner.layout() == asPairs {
-				for _, key := range inner.Required {
-					e.form.Set(addRow(e.form, name)+pairKey, key)
-				}
-			}
-		}
+		editor.AddRequiredRows(e.form, s)
 	}
 	return e.showEditor(false)
 }
@@ -115,10 +114,12 @@ func (e *editing) open() error {
 	}
 	wantsYAML := e.asYAML()
 	e.form = url.Values{"version": {strconv.FormatInt(current.Version, 10)}}
-	if wantsYAML || e.toForm(current.Document) != nil {
-		err = e.toYAML(current.Document, "paused", "pause")
+	if !wantsYAML {
+		if err := e.toForm(current.Document); err == nil {
+			return e.showEditor(false)
+		}
 	}
-	if err != nil {
+	if err := e.toYAML(current.Document, "paused", "pause"); err != nil {
 		return err
 	}
 	return e.showEditor(false)
@@ -127,36 +128,56 @@ func (e *editing) open() error {
 // act does what the button that was pressed says.
 func (e *editing) act() error {
 	action, subject, _ := strings.Cut(e.Value("do"), " ")
-	if action == "preview" && e.partial() {
-		return e.showPart("editor-preview", e.preview(true))
-	}
-	var document json.RawMessage
-	var err error
 	switch action {
 	case "preview":
+		if e.partial() {
+			return e.showPart("editor-preview", e.preview(true))
+		}
 	case "add":
-		addRow(e.form, subject)
+		editor.AddRow(e.form, subject)
 	case "remove":
-		e.form = withoutRow(e.form, subject)
+		e.form = editor.WithoutRow(e.form, subject)
 	case "form", yamlInput:
-		if document, err = e.document(); err == nil && action == "form" {
-			err = e.toForm(document)
-		} else if err == nil {
-			err = e.toYAML(document)
+		if err := e.switchTo(action); err != nil {
+			return e.showRefusal(err)
 		}
 	default:
-		var saved wire.Definition
-		version, _ := strconv.ParseInt(cmp.Or(subject, e.Value("version")), 10, 64) // none matches nothing
-		if saved, err = e.save(version); err == nil && saved.Version == version {
-			return e.done(nil, e.Definition(e.kind, saved.Name), e.T("Nothing had changed, so there is no new version."))
-		} else if err == nil {
-			return e.done(nil, e.Definition(e.kind, saved.Name), e.T("Saved."))
-		}
-	}
-	if err != nil && !e.refused(e.inLines(err)) {
-		return err
+		return e.saveAndLeave(cmp.Or(subject, e.Value("version")))
 	}
 	return e.showEditor(action == "preview")
+}
+
+// switchTo carries what has been typed over to the form, or to YAML.
+func (e *editing) switchTo(view string) error {
+	document, err := e.document()
+	if err != nil {
+		return err
+	}
+	if view == yamlInput {
+		return e.toYAML(document)
+	}
+	return e.toForm(document)
+}
+
+// showRefusal shows the editor again, with what is wrong. An error that is no refusal is returned.
+func (e *editing) showRefusal(err error) error {
+	if !e.refused(e.inLines(err)) {
+		return err
+	}
+	return e.showEditor(false)
+}
+
+func (e *editing) saveAndLeave(replaced string) error {
+	version, _ := strconv.ParseInt(replaced, 10, 64) // what is no number is 0, which replaces nothing
+	saved, err := e.save(version)
+	if err != nil {
+		return e.showRefusal(err)
+	}
+	notice := e.T("Saved.")
+	if saved.Version == version {
+		notice = e.T("Nothing had changed, so there is no new version.")
+	}
+	return e.done(nil, e.Definition(e.kind, saved.Name), notice)
 }
 
 // save replaces that version and no other. Version 0 stands for a name that is free.
@@ -165,12 +186,13 @@ func (e *editing) save(version int64) (saved wire.Definition, err error) {
 	if err != nil {
 		return saved, err
 	}
-	name := cmp.Or(e.name(), fieldsOf[wire.Header](wire.Definition{Document: document}).Name)
+	name := cmp.Or(e.name(), fieldsOf[wire.Header](document).Name)
 	if name == "" {
-		return saved, problem.Field("name", "%s", e.T("is needed, as text"))
+		return saved, problem.Field("name", "is needed, as text")
 	}
 	if e.isNew() && e.kind == wire.KindContact {
-		if document, err = e.withLanguage(document); err != nil {
+		document, err = e.withLanguage(document)
+		if err != nil {
 			return saved, err
 		}
 	}
@@ -179,7 +201,7 @@ func (e *editing) save(version int64) (saved wire.Definition, err error) {
 	}
 	saved, err = e.api.SaveDefinition(e.ctx, e.kind, name, document, client.IfAbsent())
 	if e.isNew() && statusOf(err) == http.StatusPreconditionFailed {
-		err = problem.FieldStatus(http.StatusConflict, "name", "%s", e.T("is taken; choose another"))
+		err = problem.FieldStatus(http.StatusConflict, "name", "is taken; choose another")
 	}
 	return saved, err
 }
@@ -195,44 +217,40 @@ func (e *editing) document() (json.RawMessage, error) {
 	}
 	e.form.Set("kind", string(e.kind))
 	e.form.Set("name", cmp.Or(e.name(), e.Value("name")))
-	g := gathering{v: e.visit}
-	document := g.value(s, string(e.kind), "")
-	return document, problem.Join(g.errs...)
+	return editor.Read(e.kind, s, e.form)
 }
 
 func (e *editing) unknownType() error {
-	var names []string
-	for _, one := range e.schema.OneOf {
-		names = append(names, one.Title)
-	}
-	return problem.Field("type", "%s", e.T("must be one of %s", strings.Join(names, ", ")))
+	return problem.Field("type", "must be one of %s", strings.Join(e.schema.TypeNames(), ", "))
 }
 
 func (e *editing) toYAML(document json.RawMessage, without ...string) error {
 	text, err := manifest.YAML(document, slices.Concat(serversFields, without)...)
-	if err == nil {
-		e.form = url.Values{"version": e.form["version"], yamlInput: {string(text)}}
+	if err != nil {
+		return err
 	}
-	return err
+	e.form = url.Values{"version": e.form["version"], yamlInput: {string(text)}}
+	return nil
 }
 
 func (e *editing) toForm(document json.RawMessage) error {
-	head := fieldsOf[struct{ Kind, Name, Type string }](wire.Definition{Document: document})
+	head := fieldsOf[documentHead](document)
 	s := e.shapeOf(head.Type)
 	switch {
 	case head.Kind != "" && head.Kind != string(e.kind):
-		return problem.Field("kind", "%s", e.T("must stay %s", e.kind))
+		return problem.Field("kind", "must stay %s", e.kind)
 	case head.Name != "" && !e.isNew() && head.Name != e.name():
-		return problem.Field("name", "%s", e.T("must stay %s", e.name()))
+		return problem.Field("name", "must stay %s", e.name())
 	case s == nil:
 		return e.unknownType()
 	}
-	form := url.Values{"version": e.form["version"]}
-	err := e.spread(form, s, "", document)
-	if err == nil {
-		e.form = form
+	form, err := editor.Fill(s, document)
+	if err != nil {
+		return err
 	}
-	return err
+	form["version"] = e.form["version"]
+	e.form = form
+	return nil
 }
 
 func deleteDefinition(v *visit, kind wire.Kind) error {

@@ -4,8 +4,9 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/duly-scheduler/duly/internal/lib/calendar"
+	"github.com/duly-scheduler/duly/internal/web/editor"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -16,7 +17,7 @@ type editorPage struct {
 	Type  string
 	Types []typeChoice
 	// Form is nil for YAML.
-	Form     *formPart
+	Form     *editor.Part
 	Preview  *editorPreview
 	Conflict *editConflict
 }
@@ -32,38 +33,72 @@ type editConflict struct {
 	Changes *difference
 }
 
-func (e *editing) showEditor(previewAsked bool) (err error) {
+func (e *editing) showEditor(previewAsked bool) error {
 	p := editorPage{Header: wire.Header{Kind: e.kind, Name: e.name()}, Title: e.name(), Place: e.Definition(e.kind, e.name(), "edit")}
 	if e.isNew() {
-		p.Title, p.Place = e.T("New %s", e.either(strings.ToLower(string(e.kind)), e.Word(e.kind))), e.Link("new/"+e.kind.Collection())
+		p.Title = e.T("New %s", e.noun(string(e.kind)))
+		p.Place = e.Link("new/" + e.kind.Collection())
 	} else if e.r.Method == http.MethodPost {
-		if p.Conflict, err = e.conflict(); err != nil {
+		conflict, err := e.conflict()
+		if err != nil {
 			return err
 		}
+		p.Conflict = conflict
 	}
-	switch s := e.shape(); {
-	case e.asYAML():
-	case s == nil:
-		for _, one := range e.schema.OneOf {
-			at := len(p.Types)
-			if one.Title == usualType {
-				at = 0
-			}
-			p.Types = slices.Insert(p.Types, at, typeChoice{one.Title, e.typeLabel(one.Title), e.noteHelp(fieldWords().Types[one.Title])})
+	if !e.asYAML() {
+		s := e.shape()
+		if s == nil {
+			p.Types = e.typeChoices()
+			return e.show("editor-types", p.Title, p)
 		}
-		return e.show("editor-types", p.Title, p)
-	default:
-		d := drawing{v: e.visit, fixed: []string{"kind"}, names: map[wire.Kind][]string{}}
-		if !e.isNew() {
-			d.fixed = append(d.fixed, "name")
+		if e.hasTypes() {
+			p.Type, _ = editor.DescribeType(e.Language, s.Title)
 		}
-		if s != e.schema {
-			p.Type, d.fixed = e.typeLabel(s.Title), append(d.fixed, "type")
-		}
-		p.Form = new(d.part(s, string(e.kind), "", fieldNote{}))
+		p.Form = new(e.drawing().Draw(e.kind, s))
 	}
 	p.Preview = e.preview(previewAsked)
 	return e.show("editor", p.Title, p)
+}
+
+func (e *editing) hasTypes() bool { return len(e.schema.TypeNames()) > 0 }
+
+func (e *editing) typeChoices() (choices []typeChoice) {
+	for _, name := range e.schema.TypeNames() {
+		label, help := editor.DescribeType(e.Language, name)
+		choice := typeChoice{name, label, help}
+		if name == usualType {
+			choices = slices.Insert(choices, 0, choice)
+		} else {
+			choices = append(choices, choice)
+		}
+	}
+	return choices
+}
+
+func (e *editing) drawing() *editor.Drawing {
+	fixed := []string{"kind"}
+	if !e.isNew() {
+		fixed = append(fixed, "name")
+	}
+	if e.hasTypes() {
+		fixed = append(fixed, "type")
+	}
+	return &editor.Drawing{
+		Language: e.Language,
+		Form:     e.form,
+		Faults:   e.faults(),
+		IsAdmin:  e.May("administer"),
+		Fixed:    fixed,
+		Zones:    commonZones,
+		Names:    e.namesWithBuiltIn,
+	}
+}
+
+func (e *editing) namesWithBuiltIn(kind wire.Kind) []string {
+	if kind == wire.KindCalendar {
+		return append(e.names(kind), calendar.China)
+	}
+	return e.names(kind)
 }
 
 func (e *editing) conflict() (*editConflict, error) {

@@ -22,29 +22,41 @@ type editorPreview struct {
 
 // preview is nil for a kind that has none.
 func (e *editing) preview(asked bool) *editorPreview {
-	draw := previewers[e.kind]
-	if draw == nil {
+	if previewers[e.kind] == nil {
 		return nil
 	}
 	p := &editorPreview{Live: e.kind != wire.KindScan}
-	if blank := e.isNew() && e.r.Method == http.MethodGet; !asked && (blank || !p.Live) {
+	isBlank := e.isNew() && e.r.Method == http.MethodGet
+	if !asked && (isBlank || !p.Live) {
 		return p
 	}
-	document, err := e.document()
-	var fields map[string]json.RawMessage
-	if err == nil && json.Unmarshal(document, &fields) == nil {
-		for _, name := range append([]string{"kind"}, serversFields...) {
-			delete(fields, name)
-		}
-		if !e.isNew() {
-			fields["name"] = jsonText(e.name())
-		}
-		if document, err = wire.Marshal(fields); err == nil {
-			p.Content, err = draw(e.visit, document)
-		}
-	}
+	content, err := e.drawPreview()
 	if err != nil {
-		p.Content, p.Fault = "", err.Error()
+		p.Fault = e.errorInWords(err)
+		return p
 	}
+	p.Content = content
 	return p
+}
+
+func (e *editing) drawPreview() (template.HTML, error) {
+	document, err := e.document()
+	if err != nil {
+		return "", err
+	}
+	fields := fieldsOf[map[string]json.RawMessage](document)
+	if fields == nil {
+		return "", nil
+	}
+	for _, name := range append([]string{"kind"}, serversFields...) {
+		delete(fields, name)
+	}
+	if !e.isNew() {
+		fields["name"], _ = wire.Marshal(e.name()) // any text can be written
+	}
+	document, err = wire.Marshal(fields)
+	if err != nil {
+		return "", err
+	}
+	return previewers[e.kind](e.visit, document)
 }

@@ -13,19 +13,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/duly-scheduler/duly/internal/app/server"
 	"github.com/duly-scheduler/duly/internal/lib/manifest"
-	"github.com/duly-scheduler/duly/internal/web/console"
 	"github.com/duly-scheduler/duly/wire"
 )
-
-func TestEveryFieldIsTranslated(t *testing.T) {
-	schemas := map[string]json.RawMessage{}
-	for _, kind := range wire.Kinds() {
-		schemas[string(kind)] = must(server.Schema(kind))
-	}
-	console.CheckFieldWords(t, schemas)
-}
 
 // holds wants a definition at a version, with exactly these fields.
 func (s *site) holds(kind wire.Kind, name string, version int64, fields string) {

@@ -2,12 +2,13 @@ package console
 
 import (
 	"encoding/json"
-	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/duly-scheduler/duly/internal/lib/manifest"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/web/admission"
+	"github.com/duly-scheduler/duly/internal/web/editor"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -25,45 +26,56 @@ func definitionYAML(document json.RawMessage) (string, error) {
 	return string(text), err
 }
 
-func (e *editing) readYAML() (document json.RawMessage, err error) {
+func (e *editing) readYAML() (json.RawMessage, error) {
 	if e.Value(yamlInput) == "" {
-		return nil, problem.Field(yamlInput, "%s", e.T("must hold one definition"))
+		return nil, problem.Field(yamlInput, "must hold one definition")
 	}
 	if size := int64(len(e.Value(yamlInput))); size > admission.SmallBytes {
 		if err := e.share.Take(e.ctx, min(size*yamlGrowth, wire.MaxBatchBytes)); err != nil {
 			return nil, err
 		}
 	}
-	if e.manifest, err = manifest.Read("", strings.NewReader(plainLines.Replace(e.form.Get(yamlInput)))); err != nil {
-		return nil, e.onLine(err.Error())
-	} else if len(e.manifest.Documents()) > 1 {
-		e.manifest = nil
-		return nil, problem.Field(yamlInput, "%s", e.T("must hold one definition"))
+	set, err := manifest.Read("", strings.NewReader(editor.PlainLines(e.form.Get(yamlInput))))
+	if err != nil {
+		return nil, e.onLine(err)
 	}
-	return e.manifest.Documents()[0], nil
+	if len(set.Documents()) > 1 {
+		return nil, problem.Field(yamlInput, "must hold one definition")
+	}
+	e.manifest = set
+	return set.Documents()[0], nil
 }
 
 // inLines gives each fault of a document the line of the YAML that it was read from.
 func (e *editing) inLines(err error) error {
-	p, ok := errors.AsType[*wire.Problem](err)
-	if !ok || e.manifest == nil || len(p.Errors) == 0 {
+	p, isProblem := problem.As(err)
+	if !isProblem || e.manifest == nil || len(p.Faults) == 0 {
 		return err
 	}
 	var errs []error
-	for _, fault := range p.Errors {
-		one := problem.Under("documents[0]", problem.Field(fault.Field, "%s", fault.Message))
-		errs = append(errs, e.onLine(e.manifest.Locate(one).Error()))
+	for _, fault := range p.Faults {
+		one := problem.Under("documents[0]", problem.Field(fault.Field, "%s", fault.Text))
+		errs = append(errs, e.onLine(e.manifest.Locate(one)))
 	}
-	located, _ := errors.AsType[*wire.Problem](problem.Join(errs...)) // each is about a field
-	located.Status, located.MoreErrors = p.Status, p.MoreErrors
+	located, _ := problem.As(problem.Join(errs...)) // each is about a field
+	located.Status = p.Status
+	located.More = p.More
 	return located
 }
 
-// onLine rewords a manifest's ":LINE: message".
-func (e *editing) onLine(located string) error {
-	line, message, _ := strings.Cut(strings.TrimPrefix(located, ":"), " ")
-	if line != "" {
-		message = e.T("line %s: %s", strings.TrimSuffix(line, ":"), message)
+// filePlace is the "FILE:LINE: " that a manifest's error begins with, in every language. The editor's file has no name.
+var filePlace = regexp.MustCompile(`^:(\d*)[:：]? ?`)
+
+// onLine makes a manifest's error a fault of the YAML input, which names the line.
+func (e *editing) onLine(err error) error {
+	words := e.errorInWords(err)
+	place := filePlace.FindStringSubmatch(words)
+	if place == nil {
+		return problem.Field(yamlInput, "%s", words)
 	}
-	return problem.Field(yamlInput, "%s", message)
+	line, message := place[1], strings.TrimPrefix(words, place[0])
+	if line == "" {
+		return problem.Field(yamlInput, "%s", message)
+	}
+	return problem.Field(yamlInput, "line %s: %s", line, message)
 }

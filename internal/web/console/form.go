@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/duly-scheduler/duly/internal/lib/timeparse"
+	"github.com/duly-scheduler/duly/internal/web/editor"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -12,7 +13,7 @@ import (
 func (v *visit) Value(name string) string { return strings.TrimSpace(v.form.Get(name)) }
 
 // text is a field of many lines. A browser sends each line's end as CRLF.
-func (v *visit) text(name string) string { return plainLines.Replace(v.Value(name)) }
+func (v *visit) text(name string) string { return editor.PlainLines(v.Value(name)) }
 
 // version is the one that the form was opened on. What is no number is 0, which matches none.
 func (v *visit) version() int64 {

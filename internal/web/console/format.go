@@ -1,11 +1,13 @@
 package console
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
@@ -70,15 +72,6 @@ func number(n any) string {
 	return digits
 }
 
-// pretty indents JSON.
-func pretty(value json.RawMessage) string {
-	var indented bytes.Buffer
-	if json.Indent(&indented, value, "", "  ") != nil {
-		return string(value)
-	}
-	return indented.String()
-}
-
 // tone is the colour of a state or an outcome: good, bad, warn, busy or calm.
 func tone(value any) string {
 	for name, values := range tones {
@@ -96,8 +89,26 @@ var tones = map[string]string{
 	"busy": " running scheduled open ",
 }
 
-// fieldsOf reads from a definition the fields that a page shows.
-func fieldsOf[T any](d wire.Definition) (fields T) {
-	_ = json.Unmarshal(d.Document, &fields) // a field of another shape is only left out
+// asFarAsItGoes lets a page read a document that is still being typed. Decoding goes on past a field of the wrong type.
+var asFarAsItGoes = json.JoinOptions(
+	jsonv1.ReportErrorsWithLegacySemantics(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// fieldsOf reads from a document the fields that a page shows.
+func fieldsOf[T any](document []byte) (fields T) {
+	_ = json.Unmarshal(document, &fields, asFarAsItGoes) // a field of another shape is only left out
 	return fields
+}
+
+// statusIn reads the status that the API adds to a definition.
+func statusIn[T any](d wire.Definition) T {
+	return fieldsOf[struct {
+		Status T `json:"status"`
+	}](d.Document).Status
+}
+
+// documentHead has the fields that say what a document is.
+type documentHead struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+	Type string `json:"type"`
 }

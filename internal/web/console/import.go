@@ -182,7 +182,7 @@ func (v *visit) importOptions() (importer.Options, error) {
 		if name, header, paired := strings.Cut(strings.TrimSpace(line), "="); paired {
 			o.Headers[strings.TrimSpace(name)] = strings.TrimSpace(header)
 		} else if name != "" {
-			return o, problem.Field("columns", "%s", v.T("Write one NAME=HEADER on each line, such as to=Email."))
+			return o, problem.Field("columns", "Write one NAME=HEADER on each line, such as to=Email.")
 		}
 	}
 	if v.Value("skip_past") == "true" {
@@ -234,7 +234,7 @@ func (v *visit) storeWithProgress(p *importPage, file importer.Import) error {
 	report(0)
 	end := importProgress{importPage: p}
 	if end.Done, err = file.Store(report); err != nil {
-		end.Failure = err.Error()
+		end.Failure = v.errorInWords(err)
 	}
 	sendPart("import-end", end)
 	send(after)

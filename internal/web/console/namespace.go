@@ -68,7 +68,7 @@ func (v *visit) newContactsLanguage() string {
 // withLanguage gives a new contact's document newContactsLanguage, unless it names one.
 func (v *visit) withLanguage(document json.RawMessage) (json.RawMessage, error) {
 	language := v.newContactsLanguage()
-	_, named := fieldsOf[map[string]json.RawMessage](wire.Definition{Document: document})["language"]
+	_, named := fieldsOf[map[string]json.RawMessage](document)["language"]
 	if language == "" || named {
 		return document, nil
 	}

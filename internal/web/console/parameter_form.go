@@ -9,6 +9,7 @@ import (
 
 	"github.com/duly-scheduler/duly/client"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
+	"github.com/duly-scheduler/duly/internal/web/editor"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -50,7 +51,7 @@ func (p *parameterCard) take(v *visit) (changes []string) {
 	}
 	keys, values, were := v.form["key"], v.form["value"], v.form["was"]
 	for i, key := range keys[:min(len(keys), len(values), len(were))] {
-		typed, at := plainLines.Replace(values[i]), slices.IndexFunc(p.Rows, func(row valueRow) bool { return row.Key == key })
+		typed, at := editor.PlainLines(values[i]), slices.IndexFunc(p.Rows, func(row valueRow) bool { return row.Key == key })
 		switch {
 		case slices.Contains(v.form["remove"], key):
 			if at >= 0 {
@@ -65,7 +66,7 @@ func (p *parameterCard) take(v *visit) (changes []string) {
 			set(p.addRow(key, ""), typed)
 		}
 	}
-	p.New.Key, p.New.Value = v.Value("new_key"), plainLines.Replace(v.form.Get("new_value"))
+	p.New.Key, p.New.Value = v.Value("new_key"), editor.PlainLines(v.form.Get("new_value"))
 	switch {
 	case p.Values[p.New.Key] != nil:
 		p.New.KeyFault = v.T("That key is there already. Change its value above.")

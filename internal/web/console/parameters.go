@@ -66,7 +66,7 @@ func (c *console) routeParameters() {
 }
 
 func (v *visit) parameterCard(d wire.Definition) parameterCard {
-	p := parameterCard{Header: d.Header, parameterSpec: fieldsOf[parameterSpec](d), Basis: d.Version, Next: cmp.Or(v.Value("next"), v.Here())}
+	p := parameterCard{Header: d.Header, parameterSpec: fieldsOf[parameterSpec](d.Document), Basis: d.Version, Next: cmp.Or(v.Value("next"), v.Here())}
 	p.Rule, p.New = v.valueRule(p.parameterSpec), valueRow{ID: d.Name + "_new", Type: p.Type}
 	if p.Type == "duration" {
 		p.Units = v.T("Write 90s for seconds, 10m for minutes, 2h for hours, 1d for days.")

@@ -17,7 +17,7 @@ type policyRow struct {
 }
 
 func newPolicyRow(d wire.Definition) policyRow {
-	row := policyRow{d.Header, fieldsOf[reminder.Spec](d)}
+	row := policyRow{d.Header, fieldsOf[reminder.Spec](d.Document)}
 	row.Via = cmp.Or(row.Via, inbox.Name)
 	return row
 }

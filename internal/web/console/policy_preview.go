@@ -23,7 +23,7 @@ type previewedStep struct {
 }
 
 func previewPolicy(v *visit, document json.RawMessage) (template.HTML, error) {
-	sample := v.sampleReminder(fieldsOf[wire.Header](wire.Definition{Document: document}).Name)
+	sample := v.sampleReminder(fieldsOf[wire.Header](document).Name)
 	tried, err := v.api.TryPolicy(v.ctx, wire.PolicyTrial{Document: document, Zone: v.Zone.String(), Title: sample.Title, URL: sample.URL, Data: sample.Data})
 	if err != nil {
 		return "", err

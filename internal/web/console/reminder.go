@@ -70,7 +70,7 @@ func finishReminder(v *visit) error {
 		"reopen": {v.api.ReopenReminder, v.T("Reopened. Steps that were sent are not sent again.")},
 	}[v.name()]
 	if !known {
-		return problem.NotFound("%s", v.T("A reminder has no such action."))
+		return problem.NotFound("A reminder has no such action.")
 	}
 	_, err := action.do(v.ctx, v.query("id"))
 	return v.done(v.orMissing(err), v.Link("reminder", "id", v.query("id")), action.notice)

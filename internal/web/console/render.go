@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/duly-scheduler/duly/internal/lib/i18n"
+	"github.com/duly-scheduler/duly/internal/web/editor"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -38,7 +39,7 @@ func newRenderer() *renderer {
 		"field":      func(name, label string) field { return r.v.Field(name, label) },
 		"command":    func(words string) string { return r.v.Command(words) },
 		"millis":     func(ms int64) string { return r.v.Millis(ms) },
-		"number":     number, "percent": i18n.Percent, "pretty": pretty, "tone": tone, "asset": assetPlace, "join": strings.Join,
+		"number":     number, "percent": i18n.Percent, "pretty": editor.Indent, "tone": tone, "asset": assetPlace, "join": strings.Join,
 		"icon": func(name string) string { return icons[name] },
 		"list": func(items ...any) []any { return items },
 		"kind": func(kind wire.Kind) wire.Kind { return kind },

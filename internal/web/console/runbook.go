@@ -17,7 +17,7 @@ var linkToRunbook = regexp.MustCompile(`\]\((\w+)\.md\)`)
 
 func showRunbook(v *visit) error {
 	if !slices.Contains(wire.Metrics(), wire.Metric(v.name())) {
-		return problem.NotFound("%s", v.T("There is no such runbook."))
+		return problem.NotFound("There is no such runbook.")
 	}
 	file := v.name() + ".md"
 	if v.Chinese() {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/duly-scheduler/duly/internal/web/editor"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -38,9 +39,9 @@ func (p preferences) viewFindings(findings []wire.Finding) (views []findingView)
 
 // membersOf lists an object's members by name. A text loses its quotes, and a number none of its digits.
 func (p preferences) membersOf(object json.RawMessage) (members []option) {
-	values := fieldsOf[map[string]json.RawMessage](wire.Definition{Document: object})
+	values := fieldsOf[map[string]json.RawMessage](object)
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		text := pretty(values[name])
+		text := editor.Indent(values[name])
 		if strings.HasPrefix(text, `"`) {
 			text = plainText(values[name])
 		}
@@ -75,7 +76,7 @@ func listFindings(v *visit) (err error) {
 		v.refusal = refusal
 	} else if found, err := v.api.Findings(v.ctx, list.Scan.Name, query, wire.Page{Limit: runsShown, Cursor: v.query("cursor")}); err == nil {
 		list.Items, list.Next, list.Key = v.viewFindings(found.Items), found.Next, query.Key
-	} else if faultsOf(err) == nil || !v.refused(err) {
+	} else if v.faultsOf(err) == nil || !v.refused(err) {
 		return err
 	}
 	return v.show("findings", v.T("Findings"), list)

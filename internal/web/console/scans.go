@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/duly-scheduler/duly/client"
+	"github.com/duly-scheduler/duly/internal/feature/scan"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -27,17 +28,13 @@ func (c *console) routeScans() {
 
 // scanView is a scan as its pages show it.
 type scanView struct {
-	Readers string `json:"readers"`
 	wire.Header
-	Source, When string
-	Preview      bool
-	Enrich       struct{ Model string }
-	Action       struct {
-		Target   string
-		Reminder *struct{ Policy string }
-		Digest   *struct{ Via string }
-	}
+	scan.Spec
 	Status wire.ScanStatus
+}
+
+func newScanView(d wire.Definition) scanView {
+	return scanView{d.Header, fieldsOf[scan.Spec](d.Document), statusIn[wire.ScanStatus](d)}
 }
 
 // fate is how many of a run's tasks came to one end, or are open.
@@ -69,7 +66,7 @@ func (s scanView) Fates(run wire.ScanRun) (fates []fate) {
 
 func (v *visit) scan() (scanView, error) {
 	d, err := v.api.Definition(v.ctx, wire.KindScan, v.name())
-	return fieldsOf[scanView](d), err
+	return newScanView(d), err
 }
 
 type scanList struct {
@@ -85,7 +82,7 @@ func listScans(v *visit) error {
 	}
 	list := scanList{Kind: wire.KindScan, Next: found.Next}
 	for _, d := range found.Items {
-		list.Items = append(list.Items, fieldsOf[scanView](d))
+		list.Items = append(list.Items, newScanView(d))
 	}
 	return v.show("scans", v.Kinds(wire.KindScan), list)
 }
@@ -138,20 +135,20 @@ func runScan(v *visit) error {
 func promoteScan(v *visit) error {
 	seen, err := strconv.ParseInt(v.Value("version"), 10, 64)
 	if err != nil || seen < 1 {
-		return problem.New(http.StatusBadRequest, "%s", v.T("The form names no version. Open the scan's page again."))
+		return problem.New(http.StatusBadRequest, "The form names no version. Open the scan's page again.")
 	}
 	d, err := v.api.Definition(v.ctx, wire.KindScan, v.name())
 	if err != nil {
 		return err
 	}
-	fields := fieldsOf[map[string]json.RawMessage](d)
+	fields := fieldsOf[map[string]json.RawMessage](d.Document)
 	delete(fields, "preview")
 	document, err := wire.Marshal(fields)
 	if err != nil {
 		return err
 	}
 	if _, err = v.api.SaveDefinition(v.ctx, d.Kind, d.Name, document, client.IfMatch(seen)); statusOf(err) == http.StatusPreconditionFailed {
-		err = problem.Conflict("%s", v.T("Someone else has changed this since you opened it, so nothing was saved."))
+		err = problem.Conflict("Someone else has changed this since you opened it, so nothing was saved.")
 	}
 	return v.done(err, v.Definition(d.Kind, d.Name), v.T("It is live. Its next run acts for real."))
 }

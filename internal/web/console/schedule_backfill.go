@@ -31,7 +31,7 @@ func countBackfill(v *visit) error {
 	p.Window.DryRun = true
 	if count, err := v.api.Backfill(v.ctx, v.name(), p.Window); err == nil {
 		p.Count = &count
-	} else if faultsOf(err) == nil || !v.refused(err) {
+	} else if v.faultsOf(err) == nil || !v.refused(err) {
 		return err
 	}
 	return showBackfill(v, p)
@@ -39,7 +39,7 @@ func countBackfill(v *visit) error {
 
 func backfill(v *visit) error {
 	result, err := v.api.Backfill(v.ctx, v.name(), v.backfillWindow())
-	if faultsOf(err) != nil && v.refused(err) {
+	if v.faultsOf(err) != nil && v.refused(err) {
 		return showBackfill(v, backfillPage{})
 	}
 	return v.done(err, v.Definition(wire.KindSchedule, v.name()), v.N(result.Created, "%s run is queued.", "%s runs are queued."))
@@ -53,7 +53,7 @@ func showBackfill(v *visit, p backfillPage) error {
 	if err != nil {
 		return err
 	}
-	p.Schedule = fieldsOf[scheduleView](d)
+	p.Schedule = newScheduleView(d)
 	v.suggest("from", v.Now.In(v.Zone).AddDate(0, 0, -1).Format(time.DateOnly)+" 00:00")
 	v.suggest("to", v.Now.In(v.Zone).Format("2006-01-02 15:04"))
 	return v.show("backfill", v.T("Backfill"), p)

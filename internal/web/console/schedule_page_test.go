@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/feature/schedule"
 	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -16,7 +17,8 @@ func TestIntervalsAreSaidExactly(t *testing.T) {
 	for every, want := range map[wire.Duration]string{
 		"1h": "Every hour 每 1 小时", "PT48H": "Every 2 days 每 2 天", "1d1s": "Every 86,401 seconds 每 86,401 秒", "1500ms": "Every 1500 ms 每 1500 毫秒", "0s": " ", "soon": " ",
 	} {
-		if got := (cadence{Every: every}).Words(i18n.English) + " " + (cadence{Every: every}).Words(i18n.Chinese); got != want {
+		spec := schedule.Spec{Every: every}
+		if got := cadenceOf(spec, i18n.English) + " " + cadenceOf(spec, i18n.Chinese); got != want {
 			t.Errorf("%s is %q, want %q", every, got, want)
 		}
 	}

@@ -5,26 +5,19 @@ import (
 	"html/template"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/feature/schedule"
 	"github.com/duly-scheduler/duly/internal/lib/cron"
 	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/timeparse"
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// cadence is the fields of a schedule that can be said in words.
-type cadence struct {
-	Cron           string
-	Dialect        cron.Dialect
-	Every          wire.Duration
-	Zone, Calendar string
-}
-
-// Words says it in a language, or gives "" if it cannot be read.
-func (c cadence) Words(language i18n.Language) string {
-	if expression, err := cron.Parse(c.Cron, c.Dialect); err == nil {
+// cadenceOf says how often a schedule runs, or gives "" if that cannot be read.
+func cadenceOf(spec schedule.Spec, language i18n.Language) string {
+	if expression, err := cron.Parse(spec.Cron, cron.Dialect(spec.Dialect)); err == nil {
 		return expression.Describe(string(language))
 	}
-	every, err := timeparse.Duration(c.Every)
+	every, err := timeparse.Duration(spec.Every)
 	if err != nil || every <= 0 {
 		return ""
 	}
@@ -45,13 +38,19 @@ func (c cadence) Words(language i18n.Language) string {
 	return p.T("Every %s", p.T("%d ms", every.Milliseconds()))
 }
 
-// readings are those of an expression that needs a dialect, and has none.
-func (c cadence) readings(language i18n.Language) []option {
-	spring, quartz := cadence{Cron: c.Cron, Dialect: cron.Spring}.Words(language), cadence{Cron: c.Cron, Dialect: cron.Quartz}.Words(language)
-	if c.Dialect != "" || c.Words(language) != "" || spring == "" || quartz == "" {
+// readingsOf says what each dialect makes of an expression that needs a dialect and has none. It is nil for any other.
+func readingsOf(spec schedule.Spec, language i18n.Language) (readings []option) {
+	if spec.Dialect != "" || cadenceOf(spec, language) != "" {
 		return nil
 	}
-	return []option{{string(cron.Spring), spring}, {string(cron.Quartz), quartz}}
+	for _, dialect := range []cron.Dialect{cron.Spring, cron.Quartz} {
+		words := cadenceOf(schedule.Spec{Cron: spec.Cron, Dialect: string(dialect)}, language)
+		if words == "" {
+			return nil
+		}
+		readings = append(readings, option{string(dialect), words})
+	}
+	return readings
 }
 
 // forecast is a schedule's next times.
@@ -67,15 +66,20 @@ type comingTime struct {
 	Wall, Offset string
 }
 
-func (v *visit) forecast(document json.RawMessage) (f forecast, err error) {
-	if f.ScheduleTrialResult, err = v.api.TrySchedule(v.ctx, wire.ScheduleTrial{Document: document}); err != nil {
-		return f, err
+func (v *visit) forecast(document json.RawMessage) (forecast, error) {
+	tried, err := v.api.TrySchedule(v.ctx, wire.ScheduleTrial{Document: document})
+	if err != nil {
+		return forecast{}, err
 	}
+	f := forecast{ScheduleTrialResult: tried}
 	there := v.preferences
-	if fieldsOf[cadence](wire.Definition{Document: document}).Zone == "" { // a bare interval is the same in every zone
+	if fieldsOf[schedule.Spec](document).Zone == "" { // a bare interval is the same in every zone
 		f.Zone = v.Zone.String()
-	} else if there.Zone, err = timeparse.Zone(f.Zone); err != nil {
-		return f, err
+	} else {
+		there.Zone, err = timeparse.Zone(f.Zone)
+		if err != nil {
+			return f, err
+		}
 	}
 	for _, at := range f.Times {
 		f.Coming = append(f.Coming, comingTime{at, at.In(there.Zone).Weekday(), there.Wall(at), there.Offset(at)})
@@ -92,14 +96,22 @@ type schedulePreview struct {
 }
 
 func previewSchedule(v *visit, document json.RawMessage) (template.HTML, error) {
-	c := fieldsOf[cadence](wire.Definition{Document: document})
-	p := schedulePreview{English: c.Words(i18n.English), Chinese: c.Words(i18n.Chinese), Calendar: c.Calendar, Readings: c.readings(v.Language)}
-	var err error
-	if p.Readings == nil {
-		p.Forecast, err = v.forecast(document)
+	spec := fieldsOf[schedule.Spec](document)
+	p := schedulePreview{
+		English:  cadenceOf(spec, i18n.English),
+		Chinese:  cadenceOf(spec, i18n.Chinese),
+		Calendar: spec.Calendar,
+		Readings: readingsOf(spec, v.Language),
 	}
-	if err = withinDocument(err); err != nil {
-		if p.Faults = faultsOf(err); p.Faults == nil || p.English == "" {
+	if p.Readings != nil {
+		return v.render("schedule-preview", p)
+	}
+	var err error
+	p.Forecast, err = v.forecast(document)
+	if err != nil {
+		err = withinDocument(err)
+		p.Faults = v.faultsOf(err)
+		if p.Faults == nil || p.English == "" {
 			return "", err
 		}
 	}

@@ -3,6 +3,8 @@ package console
 import (
 	"slices"
 
+	"github.com/duly-scheduler/duly/internal/feature/schedule"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -24,19 +26,20 @@ func (c *console) routeSchedules() {
 // scheduleView is a schedule as its pages show it.
 type scheduleView struct {
 	wire.Header
-	cadence
-	Target, Scan, Overlap string
-	Jitter, Deadline      wire.Duration
-	StartsAt              wire.Instant `json:"starts_at"`
-	EndsAt                wire.Instant `json:"ends_at"`
-	Misfire               struct{ Policy string }
-	Shards                int
-	Nodes                 wire.Strings
-	Paused                bool
-	Status                wire.ScheduleStatus
-
-	Runs wire.List[wire.ScheduleRun] `json:"-"`
+	schedule.Spec
+	Status wire.ScheduleStatus
+	Runs   wire.List[wire.ScheduleRun]
 }
+
+func newScheduleView(d wire.Definition) scheduleView {
+	return scheduleView{Header: d.Header, Spec: fieldsOf[schedule.Spec](d.Document), Status: statusIn[wire.ScheduleStatus](d)}
+}
+
+// Words says how often it runs.
+func (s scheduleView) Words(language i18n.Language) string { return cadenceOf(s.Spec, language) }
+
+// Sharded reports whether each run has several tasks.
+func (s scheduleView) Sharded() bool { return s.Shards != nil && *s.Shards > 1 }
 
 // Strip is its recent runs, oldest first.
 func (s scheduleView) Strip() []wire.ScheduleRun {
@@ -70,7 +73,7 @@ func listSchedules(v *visit) error {
 		list.Troubled[w.Name] = list.Troubled[w.Name] || w.Kind == wire.KindSchedule
 	}
 	for _, d := range found.Items {
-		s := fieldsOf[scheduleView](d)
+		s := newScheduleView(d)
 		if s.Status.LastRun != nil {
 			if s.Runs, err = v.api.ScheduleRuns(v.ctx, d.Name, wire.ScheduleRunQuery{}, wire.Page{Limit: stripRuns}); err != nil {
 				return err
@@ -92,7 +95,7 @@ func showSchedule(v *visit) error {
 	if err != nil {
 		return err
 	}
-	p := schedulePage{scheduleView: fieldsOf[scheduleView](d)}
+	p := schedulePage{scheduleView: newScheduleView(d)}
 	if p.Runs, err = v.api.ScheduleRuns(v.ctx, d.Name, wire.ScheduleRunQuery{}, wire.Page{Limit: runsShown, Cursor: v.query("cursor")}); err != nil {
 		return err
 	}
@@ -111,8 +114,8 @@ func showSchedule(v *visit) error {
 		}
 	}
 	// One whose times cannot be read is still shown, so that it can be mended.
-	if p.Forecast, err = v.forecast(d.Document); faultsOf(err) != nil {
-		p.Troubles = append(p.Troubles, withinDocument(err).Error())
+	if p.Forecast, err = v.forecast(d.Document); v.faultsOf(err) != nil {
+		p.Troubles = append(p.Troubles, v.errorInWords(withinDocument(err)))
 	} else if err != nil {
 		return err
 	}
@@ -127,7 +130,7 @@ func runSchedule(v *visit) error {
 		return showBackfill(v, backfillPage{})
 	}
 	run, err := v.api.RunSchedule(v.ctx, v.name(), request)
-	if request.BusinessDate != "" && faultsOf(err) != nil && v.refused(err) {
+	if request.BusinessDate != "" && v.faultsOf(err) != nil && v.refused(err) {
 		return showBackfill(v, backfillPage{})
 	}
 	return v.done(err, v.Definition(wire.KindSchedule, v.name()), v.T("The run of %s is on its way.", v.When(run.PlannedAt)))

@@ -63,7 +63,7 @@ func (v *visit) showSignIn() error {
 func signIn(v *visit) error {
 	session, err := v.console.Auth.SignIn(v.ctx, v.attempt(v.Value("name"), "password"))
 	if errors.Is(err, auth.ErrWrongPassword) {
-		err = problem.New(http.StatusUnprocessableEntity, "%s", v.T("The name or the password is wrong."))
+		err = problem.New(http.StatusUnprocessableEntity, "The name or the password is wrong.")
 	}
 	if v.refused(v.wordWait(err)) {
 		return v.showSignIn()
@@ -83,9 +83,9 @@ func (v *visit) attempt(name, field string) auth.Attempt {
 func (v *visit) wordWait(err error) error {
 	if throttled, ok := errors.AsType[auth.Throttled](err); ok {
 		minutes := (throttled.Wait + time.Minute - 1).Truncate(time.Minute)
-		return problem.New(http.StatusTooManyRequests, "%s", v.T("There have been too many wrong passwords. Try again in %s.", v.Language.Span(minutes)))
+		return problem.New(http.StatusTooManyRequests, "There have been too many wrong passwords. Try again in %s.", v.Language.Span(minutes))
 	} else if errors.Is(err, auth.ErrBusy) {
-		return problem.New(http.StatusTooManyRequests, "%s", v.T("The server is busy checking passwords. Try again shortly."))
+		return problem.New(http.StatusTooManyRequests, "The server is busy checking passwords. Try again shortly.")
 	}
 	return err
 }

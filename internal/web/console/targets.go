@@ -3,22 +3,18 @@ package console
 import (
 	"slices"
 
+	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/wire"
 )
 
 // taskOnlyTypes take no test message. The API decides; this only spares people a button that it would refuse.
 var taskOnlyTypes = []string{"kafka", "rabbitmq", "redis", "command", "sql"}
 
-type targetSpec struct {
-	Type    string `json:"type"`
-	Paused  bool   `json:"paused"`
-	Preview any    `json:"preview"`
-}
-
 type listedTarget struct {
 	targetRow
-	targetSpec
 	Header wire.Header
+	Type   string
+	Spec   target.Spec
 }
 
 type targetPage struct {
@@ -72,7 +68,7 @@ func (o *overview) listed(d wire.Definition, total wire.LedgerPoint) listedTarge
 	if at := slices.IndexFunc(o.Targets, func(t wire.TargetStatus) bool { return t.Name == d.Name }); at >= 0 {
 		row.TargetStatus = o.Targets[at]
 	}
-	return listedTarget{row, fieldsOf[targetSpec](d), d.Header}
+	return listedTarget{row, d.Header, fieldsOf[documentHead](d.Document).Type, fieldsOf[target.Spec](d.Document)}
 }
 
 func (v *visit) showTarget(trial *wire.TestResult) error {

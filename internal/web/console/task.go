@@ -35,7 +35,7 @@ func showTask(v *visit) error {
 // orMissing turns the client's refusal of an empty id into a problem.
 func (v *visit) orMissing(err error) error {
 	if v.query("id") == "" {
-		return problem.NotFound("%s", v.T("The address has no id in it."))
+		return problem.NotFound("The address has no id in it.")
 	}
 	return err
 }
@@ -111,7 +111,7 @@ func actOnTask(v *visit) error {
 		"retry": {v.api.RetryTask, v.T("It is being tried again.")}, "resend": {v.api.ResendTask, v.T("It is being sent once more.")},
 	}[v.name()]
 	if !known {
-		return problem.NotFound("%s", v.T("A task has no such action."))
+		return problem.NotFound("A task has no such action.")
 	}
 	_, err := action.do(v.ctx, v.query("id"))
 	if v.form.Has("next") {

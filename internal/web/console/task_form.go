@@ -10,6 +10,7 @@ import (
 
 	"github.com/duly-scheduler/duly/client"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
+	"github.com/duly-scheduler/duly/internal/web/editor"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -61,14 +62,14 @@ func (v *visit) readTask() (e wire.TaskEdit, err error) {
 	if payload := v.text("payload"); payload != "" {
 		e.Payload = json.RawMessage(payload)
 		if fault := json.Unmarshal(e.Payload, new(json.RawMessage)); fault != nil {
-			err = problem.Field("payload", "%s", v.T("is not JSON: %s", fault))
+			err = problem.Field("payload", "is not JSON: %s", fault)
 		}
 	}
 	for line := range strings.Lines(v.text("labels")) {
 		if key, value, paired := strings.Cut(strings.TrimSpace(line), ":"); paired {
 			e.Labels[strings.TrimSpace(key)] = strings.TrimSpace(value)
 		} else if key != "" {
-			err = problem.Join(err, problem.Field("labels", "%s", v.T("%s has no colon; write key:value", problem.Quote(key))))
+			err = problem.Join(err, problem.Field("labels", "%s has no colon; write key:value", problem.Quote(key)))
 		}
 	}
 	return e, err
@@ -84,7 +85,7 @@ func (v *visit) taskFields(t wire.Task) map[string]string {
 		t.Payload = nil
 	}
 	return map[string]string{
-		"target": t.Target, "at": v.Wall(t.DueAt), "payload": plainLines.Replace(string(t.Payload)), "labels": strings.TrimSpace(labels.String()),
+		"target": t.Target, "at": v.Wall(t.DueAt), "payload": editor.PlainLines(string(t.Payload)), "labels": strings.TrimSpace(labels.String()),
 		"priority": string(t.Priority), "expires_after": string(t.ExpiresAfter), "version": strconv.FormatInt(t.Version, 10),
 	}
 }
@@ -106,7 +107,7 @@ func showTaskEdit(v *visit) error {
 
 // refuseStepEdit leads to the reminder, which is what a step follows.
 func (v *visit) refuseStepEdit(step *wire.StepFacts) error {
-	refusal := problem.Conflict("%s", v.T("A step follows its reminder, and cannot be edited. Change or snooze the reminder instead."))
+	refusal := problem.Conflict("A step follows its reminder, and cannot be edited. Change or snooze the reminder instead.")
 	return v.done(refusal, v.Link("reminder", "id", step.Reminder), "")
 }
 
@@ -133,7 +134,7 @@ func editTask(v *visit) error {
 	}
 	for _, name := range []string{"payload", "expires_after"} {
 		if v.Value(name) == "" && v.Value("was_"+name) != "" {
-			err = problem.Join(err, problem.Field(name, "%s", v.T("cannot be taken away by an edit; give another value")))
+			err = problem.Join(err, problem.Field(name, "cannot be taken away by an edit; give another value"))
 		}
 	}
 	if err == nil {

@@ -26,8 +26,7 @@ func (u upload) Kept() string { return base64.RawURLEncoding.EncodeToString(u.co
 
 // readUpload reads a multipart form. Its file is the one that was chosen, or else the one that was kept.
 func (v *visit) readUpload() (u upload, err error) {
-	tooLarge := problem.FieldStatus(http.StatusRequestEntityTooLarge, "file", "%s",
-		v.T("The file is over %d MiB. Split it, or import it from the command line.", maxUploadBytes>>20))
+	tooLarge := problem.FieldStatus(http.StatusRequestEntityTooLarge, "file", "The file is over %d MiB. Split it, or import it from the command line.", maxUploadBytes>>20)
 	if v.r.ContentLength > maxUploadFormBytes {
 		return u, tooLarge
 	}
@@ -38,7 +37,7 @@ func (v *visit) readUpload() (u upload, err error) {
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return u, tooLarge
 	} else if err != nil {
-		return u, problem.New(http.StatusBadRequest, "%s", v.T("The upload was cut short. Choose the file again."))
+		return u, problem.New(http.StatusBadRequest, "The upload was cut short. Choose the file again.")
 	}
 	v.form = v.r.MultipartForm.Value
 	if file, header, none := v.r.FormFile("file"); none == nil {
@@ -53,7 +52,7 @@ func (v *visit) readUpload() (u upload, err error) {
 	case len(u.content) > maxUploadBytes:
 		return upload{}, tooLarge
 	case err != nil || u.Name == "":
-		return upload{}, problem.Field("file", "%s", v.T("Choose a file."))
+		return upload{}, problem.Field("file", "Choose a file.")
 	}
 	return u, nil
 }

@@ -55,7 +55,7 @@ func rollBack(v *visit, kind wire.Kind) error {
 	seen, _ := strconv.ParseInt(v.Value("seen"), 10, 64)
 	_, err := v.api.Rollback(v.ctx, kind, v.name(), wire.Rollback{Version: cmp.Or(version, -1)}, client.IfMatch(seen)) // 0 would mean the one before
 	if statusOf(err) == http.StatusPreconditionFailed {
-		err = problem.Conflict("%s", v.T("Someone else has changed this since you opened it, so nothing was saved."))
+		err = problem.Conflict("Someone else has changed this since you opened it, so nothing was saved.")
 	}
 	return v.done(err, v.Definition(kind, v.name(), "versions"), v.T("It is again as it was in version %d.", version))
 }

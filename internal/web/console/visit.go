@@ -13,6 +13,7 @@ import (
 
 	"github.com/duly-scheduler/duly/client"
 	"github.com/duly-scheduler/duly/internal/core/auth"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/plain"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
@@ -46,17 +47,18 @@ type visit struct {
 }
 
 func (c *console) newVisit(w http.ResponseWriter, r *http.Request) *visit {
-	v := &visit{console: c, w: w, r: r, ctx: r.Context(), Now: time.Now(), Namespace: wire.DefaultNamespace, form: r.URL.Query()}
+	v := &visit{console: c, w: w, r: r, Now: time.Now(), Namespace: wire.DefaultNamespace, form: r.URL.Query()}
 	v.preferences = v.readPreferences()
+	v.ctx = i18n.WithReader(r.Context(), v.Language)
 	return v
 }
 
 func (v *visit) checkRequest() error {
 	if address, _ := url.QueryUnescape(v.r.URL.RequestURI()); !utf8.ValidString(address) {
-		return problem.New(http.StatusBadRequest, "%s", v.T("This address is not UTF-8 text. Copy the link again."))
+		return problem.New(http.StatusBadRequest, "This address is not UTF-8 text. Copy the link again.")
 	}
 	if v.r.Method == http.MethodPost && v.console.origins.Check(v.r) != nil {
-		return problem.New(http.StatusForbidden, "%s", v.T("This form was sent from another site, so it was not taken."))
+		return problem.New(http.StatusForbidden, "This form was sent from another site, so it was not taken.")
 	}
 	return nil
 }
@@ -73,8 +75,7 @@ func (v *visit) readForm(limit int64) error {
 		return err
 	}
 	if err := v.r.ParseForm(); err != nil {
-		return problem.New(http.StatusRequestEntityTooLarge, "%s",
-			v.T("The form is over %d KiB or 10,000 fields, or was cut short. Go back, and send less.", limit>>10))
+		return problem.New(http.StatusRequestEntityTooLarge, "The form is over %d KiB or 10,000 fields, or was cut short. Go back, and send less.", limit>>10)
 	}
 	v.form = v.r.PostForm
 	return nil
@@ -93,10 +94,12 @@ func (v *visit) admitBody(limit int64) error {
 	return v.share.Take(v.ctx, size)
 }
 
-// identify finds who holds the session, and the namespace that they are looking at. That is in each link, so two tabs cannot mix two up.
+// identify finds who holds the session, and the namespace that they are looking at.
+// The namespace is in each link, so that two tabs can show two namespaces.
 func (v *visit) identify() (signedIn bool, err error) {
 	session := v.cookie(sessionCookie)
-	if v.Who, err = v.console.Auth.Identify(v.ctx, session); statusOf(err) == http.StatusUnauthorized {
+	v.Who, err = v.console.Auth.Identify(v.ctx, session)
+	if statusOf(err) == http.StatusUnauthorized {
 		return false, nil
 	}
 	v.Namespace = cmp.Or(v.query("namespace"), v.Who.Namespace, wire.DefaultNamespace)
@@ -120,7 +123,13 @@ func (v *visit) askToSignIn() error {
 	return v.redirect("sign-in")
 }
 
-var rights = map[string]wire.Right{"produce": wire.RightProduce, "edit": wire.RightEdit, "operate": wire.RightOperate, "administer": wire.RightAdminister, "own": wire.RightOwn}
+var rights = map[string]wire.Right{
+	"produce":    wire.RightProduce,
+	"edit":       wire.RightEdit,
+	"operate":    wire.RightOperate,
+	"administer": wire.RightAdminister,
+	"own":        wire.RightOwn,
+}
 
 // May tells a page whether to offer something. It decides nothing: the API does.
 func (v *visit) May(right string) bool {
@@ -134,7 +143,7 @@ func (v *visit) MayChange(kind wire.Kind) bool {
 }
 
 func (v *visit) notAllowed() error {
-	return problem.New(http.StatusForbidden, "%s", v.T("Your role may not change this. Ask an admin."))
+	return problem.New(http.StatusForbidden, "Your role may not change this. Ask an admin.")
 }
 
 func (v *visit) query(name string) string { return v.r.URL.Query().Get(name) }
@@ -152,18 +161,28 @@ func (v *visit) partial() bool { return v.r.Header.Get("HX-Request") != "" }
 
 // refused keeps what the API found wrong with the form, and reports whether it did. The caller then shows the form again.
 func (v *visit) refused(err error) bool {
-	if p, ok := errors.AsType[*wire.Problem](err); ok {
+	if p := v.refusalOf(err); p != nil {
 		v.refusal = p
 	}
 	return v.refusal != nil
 }
 
+// refusalOf gives the problem in an error, in the visitor's language. It is nil for any other error.
+func (p preferences) refusalOf(err error) *wire.Problem {
+	refusal, isProblem := problem.As(err)
+	if !isProblem {
+		return nil
+	}
+	return refusal.In(p.Language)
+}
+
 // done goes on to a place after an action. That says what was done, or why it was not.
 func (v *visit) done(err error, place, notice string) error {
-	p, refused := errors.AsType[*wire.Problem](err)
-	if err != nil && (!refused || p.Status == http.StatusForbidden) {
-		return err
-	} else if refused {
+	if err != nil {
+		p := v.refusalOf(err)
+		if p == nil || p.Status == http.StatusForbidden {
+			return err
+		}
 		notice = badNews + v.T("That was not done: %s", v.Localized(p.Detail))
 	}
 	v.setCookie(noticeCookie, plain.Shorten(notice, maxNoticeBytes), time.Minute)
@@ -182,7 +201,7 @@ func (v *visit) redirect(place string) error {
 }
 
 func statusOf(err error) int {
-	if p, ok := errors.AsType[*wire.Problem](err); ok {
+	if p, ok := problem.As(err); ok {
 		return p.Status
 	}
 	return 0
@@ -190,11 +209,11 @@ func statusOf(err error) int {
 
 // fail shows a page that says what went wrong. What is not a problem of the visitor's is logged, and not shown.
 func (v *visit) fail(err error) {
-	p, ok := errors.AsType[*wire.Problem](err)
+	p := v.refusalOf(err)
 	switch {
 	case errors.Is(err, store.ErrUnavailable):
 		p = &wire.Problem{Status: http.StatusServiceUnavailable}
-	case !ok:
+	case p == nil:
 		log := v.console.Log
 		if id := v.query("id"); id != "" && strings.Contains(v.r.Pattern, " /task") {
 			log = log.With("namespace", v.Namespace, "task", id)
@@ -202,12 +221,24 @@ func (v *visit) fail(err error) {
 		log.Error("a page failed", "route", v.r.Pattern, "error", err)
 		p = &wire.Problem{Status: http.StatusInternalServerError}
 	}
-	title := cmp.Or(map[int]string{
-		http.StatusForbidden: v.T("You may not do that"), http.StatusNotFound: v.T("Not found"),
-		http.StatusServiceUnavailable: v.T("The store is not answering"), http.StatusInternalServerError: v.T("Duly failed; its log has the cause"),
-	}[p.Status], v.T("That did not work"))
+	title := v.failureTitle(p.Status)
 	v.refusal = p
 	if err := v.show("problem", title, wire.Problem{Title: title, Detail: v.Localized(p.Detail)}); err != nil {
 		http.Error(v.w, title, p.Status)
+	}
+}
+
+func (v *visit) failureTitle(status int) string {
+	switch status {
+	case http.StatusForbidden:
+		return v.T("You may not do that")
+	case http.StatusNotFound:
+		return v.T("Not found")
+	case http.StatusServiceUnavailable:
+		return v.T("The store is not answering")
+	case http.StatusInternalServerError:
+		return v.T("Duly failed; its log has the cause")
+	default:
+		return v.T("That did not work")
 	}
 }

@@ -34,6 +34,9 @@ func (p preferences) Kinds(kind wire.Kind) string {
 	return string(kind[:1]) + kind.Collection()[1:]
 }
 
+// errorInWords gives an error in the visitor's language. One from the API is in that already.
+func (p preferences) errorInWords(err error) string { return p.Language.Words(i18n.Of(err)) }
+
 // Localized shows the API's times in a text in the visitor's zone.
 func (p preferences) Localized(text string) string {
 	return plain.RewriteInstants(text, func(at time.Time) string { return p.When(wire.Time{Time: at}) })

@@ -3,149 +3,197 @@ package editor
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/duly-scheduler/duly/internal/lib/calendar"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// formPart is an input, or a group of parts, as the template "form-part" draws it.
-type formPart struct {
-	field
+// A box grows with its text, between these numbers of lines.
+const minBoxRows, maxBoxRows = 3, 16
+
+// Part is an input, or a group of parts, as a template draws it.
+type Part struct {
+	Input
 	Layout string
 	// Parts are a group's first fields, or a list's rows. More are the fields that fold away.
-	Parts, More []formPart
+	Parts, More []Part
 	// Key is the first input of a map's row.
-	Key *field
-	// Exact is the hidden input beside this one.
-	Exact option
+	Key *Input
+	// Exact is the hidden input beside this one. It has a value only if this one cannot hold its own exactly.
+	Exact Input
 	// Switch is the checkbox that keeps a group though it is empty.
-	Switch *field
-	// Hidden is for what the visitor's role may not change.
+	Switch *Input
+	// Hidden is for what the person's role may not change.
 	Wide, Filled, Hidden bool
 }
 
-// Input is for the template "field".
-func (p formPart) Input() field { return p.field }
-
 // NextRow is the name that a row added to this list would have.
-func (p formPart) NextRow() string { return rowName(p.Name, len(p.Parts)) }
+func (p Part) NextRow() string { return rowName(p.Name, len(p.Parts)) }
 
-// drawing lays out the form that a visit holds.
-type drawing struct {
-	v *visit
-	// fixed are the fields that are only carried along.
-	fixed []string
+// Drawing lays out a form for one person.
+type Drawing struct {
+	Language i18n.Language
+	Form     url.Values
+	// Faults are in the person's language already.
+	Faults  []wire.FieldError
+	IsAdmin bool
+	// Fixed are the fields that have no input, since they cannot be changed.
+	Fixed []string
+	// Zones and Names give what to suggest for a time zone, and for a definition of a kind. Names is asked once for each kind.
+	Zones []string
+	Names func(wire.Kind) []string
+
 	names map[wire.Kind][]string
 }
 
-func (d *drawing) part(s *shape, scope, name string, note fieldNote) formPart {
+// Draw lays out the whole form.
+func (d *Drawing) Draw(kind wire.Kind, s *Shape) Part {
+	d.names = map[wire.Kind][]string{}
+	return d.part(s, string(kind), "", "", note{})
+}
+
+func (d *Drawing) newInput(name, label string) Input { return NewInput(name, label, d.Form, d.Faults) }
+
+func (d *Drawing) part(s *Shape, scope, name, label string, n note) Part {
 	if s.layout() == asInput {
-		return d.input(s, name, note)
+		return d.input(s, name, label, n)
 	}
-	v := d.v
-	p := formPart{Layout: s.layout(), field: field{Name: name, Label: v.noteLabel(note), Help: v.noteHelp(note), Value: v.form.Get(name)}}
-	for _, fault := range v.faults() {
-		if fault.Field == name {
-			p.Fault = strings.TrimPrefix(p.Fault+"; "+v.Localized(fault.Message), "; ")
+	p := Part{Layout: s.layout()}
+	p.Input = Input{Name: name, Label: label, Help: n.help(d.Language), Value: d.Form.Get(name), Fault: d.ownFault(name)}
+	switch p.Layout {
+	case asGroup:
+		d.addFields(&p, s, scope)
+		isRow := strings.HasSuffix(name, "]")
+		if n.As == "switch" || (p.Value == present && !isRow) {
+			label := d.Language.Say("Use it, even with nothing filled in below")
+			p.Switch = &Input{Name: name, Label: label, Value: p.Value, Type: "checkbox"}
 		}
-	}
-	if p.Layout == asGroup {
-		d.group(&p, s, scope)
-		if note.As == "switch" || p.Value == present && !strings.HasSuffix(name, "]") {
-			p.Switch = new(v.Field(name, v.T("Use it, even with nothing filled in below")).As("checkbox"))
-			p.Switch.Fault = ""
+	case asRows:
+		for i, row := range rowsIn(d.Form, name) {
+			p.Parts = append(p.Parts, d.part(s.Items, scope, row, strconv.Itoa(i+1), note{}))
 		}
-	}
-	for i, row := range rowsIn(v.form, name) {
-		switch p.Layout {
-		case asRows:
-			p.Parts = append(p.Parts, d.part(s.Items, scope, row, fieldNote{En: fmt.Sprint(i + 1)}))
-		case asPairs:
+	case asPairs:
+		for _, row := range rowsIn(d.Form, name) {
 			p.Parts = append(p.Parts, d.pair(s.Others, name, row))
 		}
 	}
-	p.Filled = p.Value != "" || p.Fault != "" || slices.ContainsFunc(p.Parts, func(inner formPart) bool { return inner.Filled })
+	p.Filled = p.Value != "" || p.Fault != "" || slices.ContainsFunc(p.Parts, func(inner Part) bool { return inner.Filled })
 	return p
 }
 
-// group folds away only what is empty, so that all that a definition says is in sight.
-func (d *drawing) group(p *formPart, s *shape, scope string) {
+// ownFault leaves out the faults beneath a group or a list, which their own inputs show.
+func (d *Drawing) ownFault(name string) string {
+	var own []string
+	for _, fault := range d.Faults {
+		if fault.Field == name {
+			own = append(own, fault.Message)
+		}
+	}
+	return strings.Join(own, "; ")
+}
+
+// addFields folds away only what is empty, so that all that a definition says is in sight.
+func (d *Drawing) addFields(group *Part, s *Shape, scope string) {
 	first, rest := s.fields(scope)
 	for _, key := range slices.Concat(first, rest) {
-		name, note := fieldName(p.Name, key), noteOn(scope, key, s.Properties[key])
-		if slices.Contains(d.fixed, name) {
+		name := fieldName(group.Name, key)
+		if slices.Contains(d.Fixed, name) {
 			continue
 		}
-		inner := d.part(s.Properties[key], key, name, note)
+		n := noteOn(scope, key, s.Properties[key])
+		inner := d.part(s.Properties[key], key, name, n.label(d.Language), n)
 		inner.Needed = name == "name" || slices.Contains(s.Required, key)
-		inner.Hidden = note.Admin && !d.v.May("administer") && inner.Fault == ""
+		inner.Hidden = n.Admin && !d.IsAdmin && inner.Fault == ""
 		if inner.Filled || slices.Contains(first, key) {
-			p.Parts = append(p.Parts, inner)
+			group.Parts = append(group.Parts, inner)
 		} else if !inner.Hidden {
-			p.More = append(p.More, inner)
+			group.More = append(group.More, inner)
 		}
 	}
 }
 
-func (d *drawing) pair(s *shape, list, row string) formPart {
-	key := d.v.Field(row+pairKey, d.v.T("Name"))
-	value := d.input(s, row+pairValue, fieldNote{En: d.v.T("Value"), As: "line"})
+func (d *Drawing) pair(s *Shape, list, row string) Part {
+	key := d.newInput(row+pairKey, d.Language.Say("Name"))
+	value := d.input(s, row+pairValue, d.Language.Say("Value"), note{As: "line"})
 	if key.Value != "" {
-		value.Fault = d.v.Field(fieldName(list, key.Value), "").Fault
+		value.Fault = d.newInput(fieldName(list, key.Value), "").Fault
 	}
-	return formPart{field: field{Name: row}, Key: &key, Parts: []formPart{value}, Filled: true}
+	return Part{Input: Input{Name: row}, Key: &key, Parts: []Part{value}, Filled: true}
 }
 
-func (d *drawing) input(s *shape, name string, note fieldNote) formPart {
-	v := d.v
-	f := v.Field(name, v.noteLabel(note)).Hint(v.noteHelp(note))
-	f.Value = plainLines.Replace(f.Value)
-	lines := min(strings.Count(f.Value, "\n")+2, 16)
-	switch kind := wire.Kind(note.As); {
+func (d *Drawing) input(s *Shape, name, label string, n note) Part {
+	in := d.newInput(name, label)
+	in.Help = n.help(d.Language)
+	in.Value = PlainLines(in.Value)
+	d.chooseType(&in, s, n)
+
+	example := n.Like
+	if n.As == "duration" && in.Type == "text" {
+		example = cmp.Or(example, "30s, 5m, 2h, 1d")
+	}
+	if example != "" {
+		in.Example = d.Language.Say("such as %s", example)
+	}
+	if strings.Contains(in.Value, wire.Masked) {
+		in.addHelp(d.Language.Say("The stars stand for a saved secret. Leave them to keep it."))
+	}
+	exact := name + exactValue
+	return Part{
+		Input:  in,
+		Layout: asInput,
+		Exact:  Input{Name: exact, Value: d.Form.Get(exact)},
+		Wide:   in.Type == "textarea" || n.As == "line",
+		Filled: in.Value != "" || in.Fault != "" || d.Form.Has(exact),
+	}
+}
+
+// chooseType makes an input a checkbox, a select, a box, or a line with suggestions.
+func (d *Drawing) chooseType(in *Input, s *Shape, n note) {
+	rows := min(max(strings.Count(in.Value, "\n")+2, minBoxRows), maxBoxRows)
+	switch {
 	case s.isCheckbox():
-		f = f.As("checkbox")
+		in.Type = "checkbox"
 	case s.is("boolean"):
-		f = f.Choose(v.T("Default"), []option{{"true", v.T("Yes")}, {"false", v.T("No")}})
+		in.SetChoices(d.Language.Say("Default"), []Option{{"true", d.Language.Say("Yes")}, {"false", d.Language.Say("No")}})
 	case s.Enum != nil:
-		var options []option
-		for _, value := range s.Enum {
-			if text := fmt.Sprint(value); s.Aliases[text] == "" {
-				options = append(options, option{text, v.either(text, fieldWords().Choices[text])})
-			}
+		var options []Option
+		for _, choice := range s.choices() {
+			options = append(options, Option{choice, d.Language.Say(choicePhrase(choice))})
 		}
-		f = f.Choose("—", options)
+		in.SetChoices("—", options)
 	case s.Items != nil:
-		f = f.Code(max(lines, 3)).Hint(strings.TrimSpace(f.Help + " " + v.T("One on each line.")))
-	case note.As == "prose":
-		f = f.Lines(max(lines, 3))
-	case note.As == "code", strings.Contains(f.Value, "\n"):
-		f = f.Code(max(lines, 3))
-	case note.As == "duration":
-		note.Like = cmp.Or(note.Like, "30s, 5m, 2h, 1d")
-	case note.As == "zone":
-		f = f.Suggest(commonZones)
-	case kind.Collection() != "":
-		f = f.Suggest(d.namesOf(kind))
-	}
-	if note.Like != "" {
-		f.Example = v.T("such as %s", note.Like)
-	}
-	if strings.Contains(f.Value, wire.Masked) {
-		f.Help = strings.TrimSpace(f.Help + " " + v.T("The stars stand for a saved secret. Leave them to keep it."))
-	}
-	return formPart{
-		field: f, Layout: asInput, Exact: option{Value: v.form.Get(name + exactValue), Label: name + exactValue},
-		Wide: f.Type == "textarea" || note.As == "line", Filled: f.Value != "" || f.Fault != "" || v.form.Has(name+exactValue),
+		in.SetBox(rows)
+		in.Monospace = true
+		in.addHelp(d.Language.Say("One on each line."))
+	case n.As == "prose":
+		in.SetBox(rows)
+	case n.As == "code", strings.Contains(in.Value, "\n"):
+		in.SetBox(rows)
+		in.Monospace = true
+	case n.As == "zone":
+		in.SetSuggestions(d.Zones)
+	case wire.Kind(n.As).Collection() != "":
+		in.SetSuggestions(d.namesOf(wire.Kind(n.As)))
 	}
 }
 
-func (d *drawing) namesOf(kind wire.Kind) []string {
-	if _, known := d.names[kind]; !known {
-		if d.names[kind] = d.v.names(kind); kind == wire.KindCalendar {
-			d.names[kind] = append(d.names[kind], calendar.China)
+// choices lists the values of an enum, without its aliases.
+func (s *Shape) choices() (choices []string) {
+	for _, value := range s.Enum {
+		if text := fmt.Sprint(value); s.Aliases[text] == "" {
+			choices = append(choices, text)
 		}
+	}
+	return choices
+}
+
+func (d *Drawing) namesOf(kind wire.Kind) []string {
+	if _, known := d.names[kind]; !known {
+		d.names[kind] = d.Names(kind)
 	}
 	return d.names[kind]
 }

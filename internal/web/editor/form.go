@@ -2,8 +2,6 @@ package editor
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"net/url"
@@ -11,7 +9,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/duly-scheduler/duly/internal/lib/problem"
+	"github.com/duly-scheduler/duly/wire"
 )
 
 // A form names each input as the API names its field, such as steps[0].at. A group, a list or a row that is there
@@ -21,7 +23,7 @@ const (
 	pairKey   = ".key"
 	pairValue = ".value"
 	maxRows   = 300
-	// exactValue ends the name of a hidden input with the value that another cannot hold exactly. It stands until that is edited.
+	// exactValue ends the name of a hidden input. That keeps a value which the visible input cannot hold exactly, until it is edited.
 	exactValue = "~exact"
 )
 
@@ -36,144 +38,224 @@ func rowsIn(form url.Values, list string) (rows []string) {
 	return rows
 }
 
-func addRow(form url.Values, list string) string {
+// AddRow adds an empty row to a list or a map, and returns its name.
+func AddRow(form url.Values, list string) string {
 	row := rowName(list, len(rowsIn(form, list)))
 	form.Set(row, present)
 	return row
 }
 
-// withoutRow moves up the rows that follow it.
-func withoutRow(form url.Values, row string) url.Values {
-	open := strings.LastIndexByte(row, '[')
-	removed, err := strconv.Atoi(strings.TrimSuffix(row[open+1:], "]"))
-	if open < 0 || err != nil {
+// AddRequiredRows gives a new form the rows that its definition cannot do without.
+func AddRequiredRows(form url.Values, s *Shape) {
+	for _, name := range s.Required {
+		inner := s.Properties[name]
+		switch inner.layout() {
+		case asRows:
+			AddRow(form, name)
+		case asPairs:
+			for _, key := range inner.Required {
+				row := AddRow(form, name)
+				form.Set(row+pairKey, key)
+			}
+		}
+	}
+}
+
+// WithoutRow removes a row, and moves up those that follow it.
+func WithoutRow(form url.Values, row string) url.Values {
+	bracket := strings.LastIndexByte(row, '[')
+	if bracket < 0 {
+		return form
+	}
+	list := row[:bracket]
+	removed, err := strconv.Atoi(strings.TrimSuffix(row[bracket+1:], "]"))
+	if err != nil {
 		return form
 	}
 	kept := url.Values{}
 	for name, values := range form {
-		inList, isRow := strings.CutPrefix(name, row[:open+1])
+		inList, isRow := strings.CutPrefix(name, list+"[")
 		digits, rest, _ := strings.Cut(inList, "]")
-		if i, _ := strconv.Atoi(digits); !isRow || i < removed {
+		index, _ := strconv.Atoi(digits)
+		switch {
+		case !isRow || index < removed:
 			kept[name] = values
-		} else if i > removed {
-			kept[rowName(row[:open], i-1)+rest] = values
+		case index > removed:
+			kept[rowName(list, index-1)+rest] = values
 		}
 	}
 	return kept
 }
 
-// spread writes a value into a form. It fails if the form would lose any of it.
-func (v *visit) spread(form url.Values, s *shape, name string, value json.RawMessage) error {
-	if string(value) == "null" && !s.takesAnything() {
+// Fill writes a document into a new form. It fails if the form would lose any of it.
+func Fill(s *Shape, document []byte) (url.Values, error) {
+	form := url.Values{}
+	if err := fill(form, s, "", document); err != nil {
+		return nil, err
+	}
+	return form, nil
+}
+
+func fill(form url.Values, s *Shape, name string, value jsontext.Value) error {
+	if value.Kind() == 'n' && !s.takesAnything() {
 		return nil
 	}
-	misfit := problem.Field(name, "%s", v.T("does not fit in the form; correct it, or go on in YAML"))
-	var members map[string]json.RawMessage
-	var items []json.RawMessage
 	switch s.layout() {
 	case asInput:
-		if !s.takes(value) && (s.isCheckbox() || value[0] == '{' || value[0] == '[') {
-			return misfit
+		fitsAsText := !s.isCheckbox() && value.Kind() != '{' && value.Kind() != '['
+		if !s.takes(value) && !fitsAsText {
+			return errMisfit(name)
 		}
-		spreadInput(form, s, name, value)
+		fillInput(form, s, name, value)
 		return nil
 	case asRows:
-		if json.Unmarshal(value, &items) != nil || len(items) > maxRows {
-			return misfit
-		}
+		return fillRows(form, s, name, value)
 	default:
-		if json.Unmarshal(value, &members) != nil || len(members) > maxRows {
-			return misfit
-		}
+		return fillMembers(form, s, name, value)
 	}
-	if len(items)+len(members) == 0 && name != "" {
+}
+
+func errMisfit(name string) error {
+	return problem.Field(name, "does not fit in the form; correct it, or go on in YAML")
+}
+
+func fillRows(form url.Values, s *Shape, name string, value jsontext.Value) error {
+	var items []jsontext.Value
+	if json.Unmarshal(value, &items, lenient) != nil || len(items) > maxRows {
+		return errMisfit(name)
+	}
+	if len(items) == 0 {
 		form.Set(name, present)
 	}
 	var errs []error
 	for _, item := range items {
-		errs = append(errs, v.spread(form, s.Items, addRow(form, name), item))
+		row := AddRow(form, name)
+		errs = append(errs, fill(form, s.Items, row, item))
 	}
+	return problem.Join(errs...)
+}
+
+// fillMembers writes an object, as a group or as the rows of a map.
+func fillMembers(form url.Values, s *Shape, name string, value jsontext.Value) error {
+	var members map[string]jsontext.Value
+	if json.Unmarshal(value, &members, lenient) != nil || len(members) > maxRows {
+		return errMisfit(name)
+	}
+	if len(members) == 0 && name != "" {
+		form.Set(name, present)
+	}
+	var errs []error
 	for _, key := range slices.Sorted(maps.Keys(members)) {
-		switch inner := s.Properties[key]; {
-		case s.layout() == asPairs && key == plainLines.Replace(key) && !strings.Contains(key, "\n"):
-			row := addRow(form, name)
+		inner := s.Properties[key]
+		isOneLine := key == PlainLines(key) && !strings.Contains(key, "\n")
+		switch {
+		case s.layout() == asPairs && isOneLine:
+			row := AddRow(form, name)
 			form.Set(row+pairKey, key)
-			spreadInput(form, s.Others, row+pairValue, members[key])
+			fillInput(form, s.Others, row+pairValue, members[key])
 		case inner == nil:
-			errs = append(errs, problem.Field(fieldName(name, key), "%s", v.T("is not a field of the form; correct or remove it")))
+			errs = append(errs, problem.Field(fieldName(name, key), "is not a field of the form; correct or remove it"))
 		case !inner.ReadOnly:
-			errs = append(errs, v.spread(form, inner, fieldName(name, key), members[key]))
+			errs = append(errs, fill(form, inner, fieldName(name, key), members[key]))
 		}
 	}
 	return problem.Join(errs...)
 }
 
-func spreadInput(form url.Values, s *shape, name string, value json.RawMessage) {
+func fillInput(form url.Values, s *Shape, name string, value jsontext.Value) {
 	text := s.textOf(value)
 	form.Set(name, text)
-	if read, err := s.valueOf(text); s.takes(value) && (err != nil || !bytes.Equal(read, value)) {
+	read, err := s.valueOf(text)
+	readsBack := err == nil && bytes.Equal(read, value)
+	if s.takes(value) && !readsBack {
 		form.Set(name+exactValue, string(value))
 	}
 }
 
-// gathering reads a form back into a document.
-type gathering struct {
-	v    *visit
+// Read turns a form back into a document.
+func Read(kind wire.Kind, s *Shape, form url.Values) ([]byte, error) {
+	r := reader{form: form}
+	document := r.value(s, string(kind), "")
+	return document, problem.Join(r.errs...)
+}
+
+// reader goes on after a fault, so that all of them can be shown at once.
+type reader struct {
+	form url.Values
 	errs []error
 }
 
-// value is nil for what is left empty.
-func (g *gathering) value(s *shape, scope, name string) json.RawMessage {
-	var parts [][]byte
-	brackets := "{}"
-	member := func(key string, value json.RawMessage) {
-		parts = append(parts, slices.Concat(jsonText(key), []byte(":"), value))
-	}
+// value returns nil for what is left empty.
+func (r *reader) value(s *Shape, scope, name string) jsontext.Value {
 	switch s.layout() {
-	case asInput:
-		return g.input(s, name, name)
 	case asGroup:
-		for _, key := range slices.Concat(s.fields(scope)) {
-			if value := g.value(s.Properties[key], key, fieldName(name, key)); value != nil {
-				member(key, value)
-			}
-		}
-	case asRows:
-		brackets = "[]"
-		for _, row := range rowsIn(g.v.form, name) {
-			parts = append(parts, g.value(s.Items, scope, row))
-		}
+		return r.enclose(name, "{", r.group(s, scope, name), "}")
 	case asPairs:
-		seen := map[string]bool{}
-		for _, row := range rowsIn(g.v.form, name) {
-			key := g.v.form.Get(row + pairKey)
-			value := g.input(s.Others, row+pairValue, fieldName(name, key))
-			switch {
-			case key == "" && value == nil:
-				continue
-			case key == "":
-				g.errs = append(g.errs, problem.Field(name, "%s", g.v.T("has a value without a name; name it, or remove it")))
-			case seen[key]:
-				g.errs = append(g.errs, problem.Field(fieldName(name, key), "%s", g.v.T("is given twice; keep one")))
-			}
-			seen[key] = true
-			member(key, json.RawMessage(cmp.Or(string(value), `""`)))
+		return r.enclose(name, "{", r.pairs(s, name), "}")
+	case asRows:
+		var items [][]byte
+		for _, row := range rowsIn(r.form, name) {
+			items = append(items, r.value(s.Items, scope, row))
 		}
+		return r.enclose(name, "[", items, "]")
+	default:
+		return r.input(s, name, name)
 	}
-	if parts == nil && !g.v.form.Has(name) {
-		return nil
-	}
-	return slices.Concat([]byte(brackets[:1]), bytes.Join(parts, []byte(",")), []byte(brackets[1:]))
 }
 
-func (g *gathering) input(s *shape, name, field string) json.RawMessage {
-	text := plainLines.Replace(g.v.form.Get(name))
-	if exact := json.RawMessage(g.v.Value(name + exactValue)); json.Valid(exact) && s.textOf(exact) == text {
+// enclose makes an object or a list of its parts. One without parts is nil, unless the form marks it as present.
+func (r *reader) enclose(name, opening string, parts [][]byte, closing string) jsontext.Value {
+	if parts == nil && !r.form.Has(name) {
+		return nil
+	}
+	return slices.Concat([]byte(opening), bytes.Join(parts, []byte(",")), []byte(closing))
+}
+
+func member(key string, value jsontext.Value) []byte {
+	return slices.Concat(jsonText(key), []byte(":"), value)
+}
+
+func (r *reader) group(s *Shape, scope, name string) (members [][]byte) {
+	for _, key := range slices.Concat(s.fields(scope)) {
+		if value := r.value(s.Properties[key], key, fieldName(name, key)); value != nil {
+			members = append(members, member(key, value))
+		}
+	}
+	return members
+}
+
+func (r *reader) pairs(s *Shape, name string) (members [][]byte) {
+	seen := map[string]bool{}
+	for _, row := range rowsIn(r.form, name) {
+		key := r.form.Get(row + pairKey)
+		value := r.input(s.Others, row+pairValue, fieldName(name, key))
+		switch {
+		case key == "" && value == nil:
+			continue
+		case key == "":
+			r.errs = append(r.errs, problem.Field(name, "has a value without a name; name it, or remove it"))
+		case seen[key]:
+			r.errs = append(r.errs, problem.Field(fieldName(name, key), "is given twice; keep one"))
+		}
+		seen[key] = true
+		if value == nil {
+			value = jsonText("")
+		}
+		members = append(members, member(key, value))
+	}
+	return members
+}
+
+// input reads the input of a name, and reports its faults under a field. The two differ in a map's row.
+func (r *reader) input(s *Shape, name, field string) jsontext.Value {
+	text := PlainLines(r.form.Get(name))
+	exact := jsontext.Value(strings.TrimSpace(r.form.Get(name + exactValue)))
+	if exact.IsValid(lenient) && s.textOf(exact) == text {
 		return exact
 	}
 	value, err := s.valueOf(text)
 	if err != nil {
-		g.errs = append(g.errs, problem.Field(field, "%s", g.v.T("is not JSON: %s", err)))
+		r.errs = append(r.errs, problem.Field(field, "is not JSON: %s", err))
 	}
 	return value
 }

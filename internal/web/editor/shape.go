@@ -1,50 +1,61 @@
+// Package editor makes a form from the JSON Schema of a kind of definition. Fill writes a document into the form's values,
+// a Drawing lays them out, and Read turns them back into a document. The console has the pages and the templates.
 package editor
 
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"maps"
 	"path"
 	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
-// shape is as much of a JSON Schema as a form is drawn from.
-type shape struct {
-	Ref                string            `json:"$ref"`
-	Defs               map[string]*shape `json:"$defs"`
-	Type               json.RawMessage
-	Title, Description string
-	Enum               []any
-	Aliases            map[string]string `json:"x-aliases"` // values of Enum that are saved as others
-	ReadOnly           bool
-	Required           []string
-	Properties         map[string]*shape
-	Items              *shape
-	Others             *shape `json:"additionalProperties"`
-	OneOf, AnyOf       []*shape
-	// never is the schema false.
+// Shape is as much of a JSON Schema as a form is drawn from.
+type Shape struct {
+	Ref         string            `json:"$ref"`
+	Defs        map[string]*Shape `json:"$defs"`
+	Type        jsontext.Value    `json:"type"`
+	Title       string            `json:"title"`
+	Description string            `json:"description"`
+	Enum        []any             `json:"enum"`
+	// Aliases are the values of Enum that are saved as others.
+	Aliases    map[string]string `json:"x-aliases"`
+	ReadOnly   bool              `json:"readOnly"`
+	Required   []string          `json:"required"`
+	Properties map[string]*Shape `json:"properties"`
+	Items      *Shape            `json:"items"`
+	Others     *Shape            `json:"additionalProperties"`
+	OneOf      []*Shape          `json:"oneOf"`
+	AnyOf      []*Shape          `json:"anyOf"`
+	// never is set for the schema false, which no value meets.
 	never bool
 }
 
-func (s *shape) UnmarshalJSON(data []byte) error {
-	type fields shape
-	if data[0] != '{' {
-		s.never = data[0] == 'f'
+// UnmarshalJSON also takes the schemas true and false.
+func (s *Shape) UnmarshalJSON(data []byte) error {
+	if kind := jsontext.Value(data).Kind(); kind != '{' {
+		s.never = kind == 'f'
 		return nil
 	}
+	type fields Shape
 	return json.Unmarshal(data, (*fields)(s))
 }
 
-func readShape(schema []byte) (*shape, error) {
-	root := new(shape)
-	err := json.Unmarshal(schema, root)
+// ReadShape reads the schema of a kind.
+func ReadShape(schema []byte) (*Shape, error) {
+	root := new(Shape)
+	if err := json.Unmarshal(schema, root); err != nil {
+		return nil, err
+	}
 	root.resolve(root.Defs)
-	return root, err
+	return root, nil
 }
 
-// resolve puts in place of each reference what it refers to.
-func (s *shape) resolve(defs map[string]*shape) {
+// resolve replaces each reference by what it refers to.
+func (s *Shape) resolve(defs map[string]*Shape) {
 	if s == nil {
 		return
 	}
@@ -53,31 +64,75 @@ func (s *shape) resolve(defs map[string]*shape) {
 		*s = *def
 		s.Description = description
 	}
-	for _, inner := range slices.Concat(slices.Collect(maps.Values(s.Properties)), s.OneOf, s.AnyOf, []*shape{s.Items, s.Others}) {
+	properties := slices.Collect(maps.Values(s.Properties))
+	for _, inner := range slices.Concat(properties, s.OneOf, s.AnyOf, []*Shape{s.Items, s.Others}) {
 		inner.resolve(defs)
 	}
 }
 
-// ofType is the shape of one type of a kind that has types, or nil. Any other kind has only its own.
-func (s *shape) ofType(name string) *shape {
+// OfType returns the shape of one of a kind's types, or nil if it has no such type. A kind without types has only its own shape.
+func (s *Shape) OfType(name string) *Shape {
 	if s.OneOf == nil {
 		return s
 	}
-	if i := slices.IndexFunc(s.OneOf, func(one *shape) bool { return one.Title == name }); i >= 0 {
-		return s.OneOf[i]
+	for _, one := range s.OneOf {
+		if one.Title == name {
+			return one
+		}
 	}
 	return nil
 }
 
-func (s *shape) is(jsonType string) bool { return bytes.Contains(s.Type, []byte(`"`+jsonType+`"`)) }
+// TypeNames lists a kind's types.
+func (s *Shape) TypeNames() []string {
+	var names []string
+	for _, one := range s.OneOf {
+		names = append(names, one.Title)
+	}
+	return names
+}
 
-func (s *shape) takesAnything() bool { return s.Type == nil && s.OneOf == nil && s.AnyOf == nil }
+// Omit leaves a field out of the form, if there is such a field.
+func (s *Shape) Omit(field string) {
+	if inner := s.Properties[field]; inner != nil {
+		inner.ReadOnly = true
+	}
+}
 
-// takes reports whether a value is of one of its types.
-func (s *shape) takes(value json.RawMessage) bool {
-	jsonType := cmp.Or(map[byte]string{'{': "object", '[': "array", '"': "string", 't': "boolean", 'f': "boolean", 'n': "null"}[value[0]], "number")
-	return s.takesAnything() || s.is(jsonType) || (jsonType == "number" && s.is("integer")) ||
-		slices.ContainsFunc(slices.Concat(s.OneOf, s.AnyOf), func(one *shape) bool { return one.takes(value) })
+// ReadAsText makes the values of a map be read as text, even those that look like numbers.
+func (s *Shape) ReadAsText(field string) {
+	s.Properties[field].Others = &Shape{Type: jsonText("string")}
+}
+
+func (s *Shape) is(jsonType string) bool { return bytes.Contains(s.Type, []byte(`"`+jsonType+`"`)) }
+
+func (s *Shape) takesAnything() bool { return s.Type == nil && s.OneOf == nil && s.AnyOf == nil }
+
+// takes reports whether a value is of one of the shape's types.
+func (s *Shape) takes(value jsontext.Value) bool {
+	jsonType := typeOf(value)
+	if s.takesAnything() || s.is(jsonType) || (jsonType == "number" && s.is("integer")) {
+		return true
+	}
+	return slices.ContainsFunc(slices.Concat(s.OneOf, s.AnyOf), func(one *Shape) bool { return one.takes(value) })
+}
+
+// typeOf names a value's type as a schema does.
+func typeOf(value jsontext.Value) string {
+	switch value.Kind() {
+	case '{':
+		return "object"
+	case '[':
+		return "array"
+	case '"':
+		return "string"
+	case 't', 'f':
+		return "boolean"
+	case 'n':
+		return "null"
+	default:
+		return "number"
+	}
 }
 
 // The ways in which a form lays a shape out.
@@ -88,7 +143,7 @@ const (
 	asInput = "input" // anything else, as text
 )
 
-func (s *shape) layout() string {
+func (s *Shape) layout() string {
 	switch {
 	case s.is("object") && s.Others != nil && !s.Others.never:
 		return asPairs
@@ -100,26 +155,30 @@ func (s *shape) layout() string {
 	return asInput
 }
 
-func (s *shape) isCheckbox() bool { return s.is("boolean") && !s.is("null") }
+func (s *Shape) isCheckbox() bool { return s.is("boolean") && !s.is("null") }
 
 // fields names what may be written in an object: first what most people need, in order, and then the rest.
-func (s *shape) fields(scope string) (first, rest []string) {
-	usual := fieldWords().First[scope]
+// The scope is the kind, or the name of the field that holds the object.
+func (s *Shape) fields(scope string) (first, rest []string) {
+	usual := loadGuide().First[scope]
 	required := slices.DeleteFunc(slices.Clone(s.Required), func(name string) bool { return slices.Contains(usual, name) })
-	writable := func(name string) bool {
+	isUnplaced := func(name string) bool {
 		return s.Properties[name] != nil && !s.Properties[name].ReadOnly && !slices.Contains(first, name)
 	}
 	for _, name := range slices.Concat([]string{"kind", "name"}, required, usual) {
-		if writable(name) {
+		if isUnplaced(name) {
 			first = append(first, name)
 		}
 	}
-	for _, inputs := range []bool{true, false} {
-		for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
-			if writable(name) && (s.Properties[name].layout() == asInput) == inputs {
-				rest = append(rest, name)
-			}
+	var inputs, groups []string
+	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
+		switch {
+		case !isUnplaced(name):
+		case s.Properties[name].layout() == asInput:
+			inputs = append(inputs, name)
+		default:
+			groups = append(groups, name)
 		}
 	}
-	return first, rest
+	return first, append(inputs, groups...)
 }

@@ -2,35 +2,63 @@ package editor
 
 import (
 	"bytes"
-	"encoding/json"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// plainLines undoes, or foresees, what a browser does to the text of an input.
+// shortJSON is the most bytes of JSON that an input shows on one line.
+const shortJSON = 40
+
+// lenient takes all that a person may have typed. The API says what is wrong with it.
+var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
 var plainLines = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "\ufffd")
 
-func jsonText(text string) json.RawMessage {
+// PlainLines gives text the same form before and after it has been through a browser, which changes line endings and NUL.
+func PlainLines(text string) string { return plainLines.Replace(text) }
+
+// Indent lays JSON out over lines. Anything else is returned as it is.
+func Indent(value []byte) string {
+	indented := jsontext.Value(bytes.Clone(value))
+	if err := indented.Indent(jsontext.WithIndent("  ")); err != nil {
+		return string(value)
+	}
+	return string(indented)
+}
+
+// Compact reads JSON that a person has typed. Its errors are worded as version 1 words them, without the library's name.
+func Compact(text string) (jsontext.Value, error) {
+	var compact bytes.Buffer
+	err := jsonv1.Compact(&compact, []byte(text))
+	return compact.Bytes(), err
+}
+
+func jsonText(text string) jsontext.Value {
 	quoted, _ := wire.Marshal(text) // any text can be written
 	return quoted
 }
 
-func jsonList(items []json.RawMessage) json.RawMessage {
+func jsonList(items []jsontext.Value) jsontext.Value {
 	list, _ := wire.Marshal(items) // each is valid
 	return list
 }
 
-// textOf is how an input shows a value. A list has an item on each line, if it can be read back so.
-func (s *shape) textOf(value json.RawMessage) string {
+// textOf returns what an input shows for a value. A string loses its quotes, and a list has an item on each line,
+// if they can be read back so. Anything else is shown as JSON.
+func (s *Shape) textOf(value jsontext.Value) string {
 	var text string
-	var items []json.RawMessage
+	var items []jsontext.Value
 	switch {
-	case value[0] == '"' && json.Unmarshal(value, &text) == nil:
-		if read, _ := s.valueOf(text); !s.takesAnything() || bytes.HasPrefix(read, []byte(`"`)) && !json.Valid([]byte(text)) {
-			return plainLines.Replace(text)
+	case value.Kind() == '"' && json.Unmarshal(value, &text, lenient) == nil:
+		if !s.takesAnything() || s.readsAsText(text) {
+			return PlainLines(text)
 		}
-	case s.Items != nil && json.Unmarshal(value, &items) == nil:
+	case s.Items != nil && json.Unmarshal(value, &items, lenient) == nil:
 		lines := make([]string, len(items))
 		for i, item := range items {
 			lines[i] = s.Items.textOf(item)
@@ -41,36 +69,49 @@ func (s *shape) textOf(value json.RawMessage) string {
 		}
 	}
 	if len(value) > shortJSON {
-		return pretty(value)
+		return Indent(value)
 	}
 	return string(value)
 }
 
-const shortJSON = 40
+// readsAsText reports whether text without quotes would be read back as a string.
+func (s *Shape) readsAsText(text string) bool {
+	read, _ := s.valueOf(text)
+	return read.Kind() == '"' && !jsontext.Value(text).IsValid(lenient)
+}
 
 // valueOf reads an input: nothing if it is empty, JSON where the shape takes that, and else text.
-// Its error is for text that sets out to be an object or a list, and is not.
-func (s *shape) valueOf(text string) (json.RawMessage, error) {
+// Its error is for text that begins as an object or a list, and is not one.
+func (s *Shape) valueOf(text string) (jsontext.Value, error) {
 	trimmed := strings.TrimSpace(text)
 	if text == "" || (trimmed == "" && !s.is("string")) {
 		return nil, nil
 	}
-	var compact bytes.Buffer
-	err := json.Compact(&compact, []byte(text))
-	switch value := compact.Bytes(); {
-	case err == nil && s.takes(value) && (value[0] != '"' || s.takesAnything()):
+	value, err := Compact(text)
+	switch {
+	case err == nil && s.takes(value) && (value.Kind() != '"' || s.takesAnything()):
 		return value, nil
 	case s.Items != nil:
-		var items []json.RawMessage
-		for line := range strings.SplitSeq(text, "\n") {
-			if strings.TrimSpace(line) != "" {
-				item, _ := s.Items.valueOf(line)
-				items = append(items, item)
-			}
-		}
-		return jsonList(items), nil
-	case err != nil && strings.IndexAny(trimmed, "{[") == 0 && !strings.HasPrefix(trimmed, "{{") && s.takes([]byte(trimmed)):
+		return s.Items.listOf(text), nil
+	case err != nil && beginsAsJSON(trimmed) && s.takes(jsontext.Value(trimmed)):
 		return jsonText(text), err
 	}
 	return jsonText(text), nil
+}
+
+// listOf reads an item from each line that is not blank.
+func (s *Shape) listOf(text string) jsontext.Value {
+	var items []jsontext.Value
+	for line := range strings.SplitSeq(text, "\n") {
+		if strings.TrimSpace(line) != "" {
+			item, _ := s.valueOf(line) // an item that is not JSON is taken as text
+			items = append(items, item)
+		}
+	}
+	return jsonList(items)
+}
+
+// beginsAsJSON reports whether text begins as an object or a list, and not as a template.
+func beginsAsJSON(text string) bool {
+	return strings.IndexAny(text, "{[") == 0 && !strings.HasPrefix(text, "{{")
 }

@@ -1,58 +1,102 @@
 package editor
 
 import (
-	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
+	"github.com/duly-scheduler/duly/wire"
 )
 
-// CheckFieldWords is for a test that can reach the server's schemas, given by kind.
-func CheckFieldWords(t *testing.T, schemas map[string]json.RawMessage) {
-	guide, used := fieldWords(), map[string]bool{}
-	check := func(what string, note fieldNote) {
-		if used[note.Help] = true; note.En == "" || note.Zh == "" {
-			t.Errorf("fields.yaml has no label for %s", what)
-		} else if note.Help != "" && guide.Help[note.Help] == "" {
-			t.Errorf("fields.yaml lacks the help for %s: %q", what, note.Help)
-		}
+// wordCheck walks the forms, and notes what they use of the guide and of the catalog.
+type wordCheck struct {
+	t           *testing.T
+	entries     map[i18n.Phrase]i18n.Entry
+	usedPhrases map[i18n.Phrase]bool
+	usedFields  map[string]bool
+	usedTypes   map[string]bool
+}
+
+// CheckWords holds fields.yaml and the catalog's editor_fields.yaml to the shapes of all kinds.
+// It is exported for a test that can import the server.
+func CheckWords(t *testing.T, shapes map[wire.Kind]*Shape) {
+	files, err := i18n.Catalog()
+	if err != nil {
+		t.Fatal(err)
 	}
-	var walk func(s *shape, scope string)
-	walk = func(s *shape, scope string) {
-		if s.layout() == asRows {
-			s = s.Items
-		}
-		for _, value := range s.Enum {
-			if text := value.(string); text != strings.ToUpper(text) && s.Aliases[text] == "" && guide.Choices[text] == "" {
-				t.Errorf("fields.yaml lacks the choice %q of %s", text, scope)
-			}
-		}
-		if s.layout() != asGroup {
-			return
-		}
-		for _, key := range slices.Concat(s.fields(scope)) {
-			if inner := s.Properties[key]; key != "kind" && (key != "type" || len(inner.Enum) != 1) {
-				used[key], used[scope+"."+key] = true, true
-				check(scope+"."+key, noteOn(scope, key, inner))
-				walk(inner, key)
-			}
-		}
-	}
-	for kind, schema := range schemas {
-		root, err := readShape(schema)
-		if err != nil {
-			t.Fatal(err)
-		}
-		walk(root, kind)
+	c := wordCheck{t, files["editor_fields.yaml"], map[i18n.Phrase]bool{}, map[string]bool{}, map[string]bool{}}
+	for kind, root := range shapes {
+		c.walk(root, string(kind))
 		for _, one := range root.OneOf {
-			check("the type "+one.Title, guide.Types[one.Title])
-			walk(one, kind)
+			c.usedTypes[one.Title] = true
+			if loadGuide().Types[one.Title].Label == "" {
+				t.Errorf("fields.yaml has no label for the type %s", one.Title)
+			}
+			c.checkNote(one.Title, noteOnType(one.Title))
+			c.walk(one, string(kind))
 		}
 	}
-	for _, key := range slices.AppendSeq(slices.Collect(maps.Keys(guide.Fields)), maps.Keys(guide.Help)) {
+	checkUsed(t, "fields.yaml", loadGuide().Fields, c.usedFields)
+	checkUsed(t, "fields.yaml", loadGuide().Types, c.usedTypes)
+	checkUsed(t, "editor_fields.yaml", c.entries, c.usedPhrases)
+}
+
+func checkUsed[K ~string, V any](t *testing.T, file string, listed map[K]V, used map[K]bool) {
+	for key := range listed {
 		if !used[key] {
-			t.Errorf("fields.yaml has no use for %q", key)
+			t.Errorf("%s has no use for %q", file, key)
+		}
+	}
+}
+
+func (c wordCheck) walk(s *Shape, scope string) {
+	if s.layout() == asRows {
+		s = s.Items
+	}
+	for _, choice := range s.choices() {
+		if choice != strings.ToUpper(choice) { // such as GET, which is the same in Chinese
+			c.checkPhrase(scope, choicePhrase(choice))
+		}
+	}
+	if s.layout() != asGroup {
+		return
+	}
+	for _, key := range slices.Concat(s.fields(scope)) {
+		inner := s.Properties[key]
+		if key == "kind" || (key == "type" && len(inner.Enum) == 1) { // these have no input
+			continue
+		}
+		path := scope + "." + key
+		c.usedFields[key] = true
+		c.usedFields[path] = true
+		if notes := loadGuide().Fields; notes[path].Label == "" && notes[key].Label == "" {
+			c.t.Errorf("fields.yaml has no label for %s", path)
+		}
+		c.checkNote(path, noteOn(scope, key, inner))
+		c.walk(inner, key)
+	}
+}
+
+func (c wordCheck) checkNote(place string, n note) {
+	c.checkPhrase(place, n.labelPhrase())
+	if n.Help != "" {
+		c.checkPhrase(place, n.helpPhrase())
+	}
+}
+
+func (c wordCheck) checkPhrase(place string, phrase i18n.Phrase) {
+	c.usedPhrases[phrase] = true
+	if c.entries[phrase].Chinese == "" {
+		c.t.Errorf("editor_fields.yaml lacks %q, for %s", phrase, place)
+	}
+}
+
+func TestAPerCentSignInHelpIsShownAsItIs(t *testing.T) {
+	const help = "100% of them, or %s."
+	for _, language := range []i18n.Language{i18n.English, i18n.Chinese} {
+		if got := (note{Help: help}).help(language); got != help {
+			t.Errorf("the help in %s is %q", language, got)
 		}
 	}
 }
