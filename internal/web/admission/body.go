@@ -26,6 +26,8 @@ func NewByteRoom() *Room {
 }
 
 // ErrTooLarge says that a body is over the limit that ReadBody was given.
+//
+// English only: the caller replaces it with a refusal that names the limit.
 var ErrTooLarge = errors.New("the body is too large")
 
 var (
@@ -41,9 +43,11 @@ func (s *Share) ReadBody(r *http.Request, limit int64) ([]byte, error) {
 		return nil, ErrTooLarge
 	}
 	const growth = 4
-	most, room := r.ContentLength, min(r.ContentLength, SmallBytes)
+	most := r.ContentLength
+	room := min(r.ContentLength, SmallBytes)
 	if r.ContentLength < 0 {
-		most, room = limit+1, SmallBytes/growth/growth
+		most = limit + 1
+		room = SmallBytes / growth / growth
 	}
 	body := make([]byte, 0, room)
 	for int64(len(body)) < most {

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 )
 
@@ -88,7 +89,7 @@ var (
 	errHolderFull    = full("this token or user has its whole share of the node in use; nothing was done, so send fewer requests at once")
 )
 
-func full(detail string) error { return problem.New(http.StatusTooManyRequests, "%s", detail) }
+func full(detail i18n.Phrase) error { return problem.New(http.StatusTooManyRequests, detail) }
 
 // try takes the amount, or returns a refusal and a channel that is closed when it is worth trying again.
 func (s *Share) try(amount int64) (freed <-chan struct{}, refusal error) {

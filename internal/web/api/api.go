@@ -87,7 +87,7 @@ func New(config Config) http.Handler {
 		}
 	})
 	a.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
-		write(w, http.StatusOK, "text/plain; charset=utf-8", []byte("ok"))
+		writeWord(w, "ok")
 	})
 	a.mux.HandleFunc("GET /readyz", a.ready)
 	for path, handler := range a.Pages {
@@ -109,7 +109,7 @@ func (a *api) ready(w http.ResponseWriter, r *http.Request) {
 		a.fail(w, r, err)
 		return
 	}
-	write(w, http.StatusOK, "text/plain; charset=utf-8", []byte("ready"))
+	writeWord(w, "ready")
 }
 
 func (a *api) noRoute(w http.ResponseWriter, r *http.Request) {

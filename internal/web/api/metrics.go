@@ -20,7 +20,8 @@ func (a *api) routeMetrics() {
 // scraped is the namespace that a scrape may see, or empty for all. The token alone decides it, unless the header
 // names one: not every scraper can send a header.
 func (a *api) scraped(r *http.Request) (string, error) {
-	token, named := bearerToken(r), r.Header.Get(wire.NamespaceHeader)
+	token := bearerToken(r)
+	named := r.Header.Get(wire.NamespaceHeader)
 	identity, err := a.Auth.Authorize(r.Context(), token, namespaceOf(r), wire.RightRead)
 	if named != "" || identity.Namespace == "" || identity.May(wire.RightOwn, wire.DefaultNamespace) == nil {
 		return named, err

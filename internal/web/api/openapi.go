@@ -12,6 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/duly-scheduler/duly/internal/core/auth"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -60,6 +61,7 @@ func enum[S ~string](values ...S) *huma.Schema {
 	return schema
 }
 
+// English only: the OpenAPI document is for programmers.
 func newOpenAPI() *huma.OpenAPI {
 	registry := huma.NewMapRegistry(schemaPrefix, huma.DefaultSchemaNamer)
 	for from, to := range map[reflect.Type]any{
@@ -73,7 +75,11 @@ func newOpenAPI() *huma.OpenAPI {
 	return &huma.OpenAPI{
 		OpenAPI: "3.1.0",
 		Info: &huma.Info{
-			Title: "Duly", Version: "1", Description: "Delivers what comes due, and accounts for all of it.",
+			Title:   "Duly",
+			Version: "1",
+			Description: "Delivers what comes due, and accounts for all of it. " +
+				"The words of problems, reasons, details and errors follow the request's Accept-Language: " +
+				"Chinese for zh, and otherwise English. Their codes are the same in every language, so have programs go by those.",
 			License: &huma.License{Name: "Apache-2.0", Identifier: "Apache-2.0"},
 		},
 		Components: &huma.Components{
@@ -85,13 +91,16 @@ func newOpenAPI() *huma.OpenAPI {
 }
 
 // describe adds a route to the document, from the same types that serve it.
+//
+// English only: the OpenAPI document is for programmers.
 func (a *api) describe(op operation, query, body, reply reflect.Type) {
+	roles := i18n.English.Words(auth.RolesWith(op.Right))
 	described := &huma.Operation{
 		Method: op.Method, Path: op.Path, OperationID: op.ID, Summary: op.Summary,
-		Description: "Roles: " + auth.RolesWith(op.Right).TODO() + ". " + op.describeScope(), Tags: []string{strings.Split(op.Path, "/")[2]},
+		Description: "Roles: " + roles + ". " + op.describeScope(), Tags: []string{strings.Split(op.Path, "/")[2]},
 		Parameters: parameters(op, query),
 		Responses: map[string]*huma.Response{"default": {
-			Description: "A problem. 429 and 503 come with Retry-After.",
+			Description: "A problem, worded as Accept-Language asks. 429 and 503 come with Retry-After.",
 			Content:     map[string]*huma.MediaType{"application/problem+json": {Schema: a.schemaOf(op, reflect.TypeFor[wire.Problem]())}},
 		}},
 	}
@@ -133,14 +142,18 @@ func (a *api) schemaOf(op operation, t reflect.Type) *huma.Schema {
 	return a.openAPI.Components.Schemas.Schema(t, true, "")
 }
 
+// English only: the OpenAPI document is for programmers.
 func parameters(op operation, query reflect.Type) []*huma.Param {
 	text := &huma.Schema{Type: huma.TypeString}
-	params := []*huma.Param{{Name: wire.NamespaceHeader, In: "header", Schema: text, Description: "The default is " + wire.DefaultNamespace + "."}}
+	header := func(name, description string) *huma.Param {
+		return &huma.Param{Name: name, In: "header", Schema: text, Description: description}
+	}
+	params := []*huma.Param{header(wire.NamespaceHeader, "The default is "+wire.DefaultNamespace+".")}
 	if name := pathVariable(op.Path); name != "" {
 		params = append(params, &huma.Param{Name: name, In: "path", Required: true, Schema: text})
 	}
 	if op.Conditional {
-		params = append(params, &huma.Param{Name: "If-Match", In: "header", Schema: text, Description: "The version that it must still have; 412 if not."})
+		params = append(params, header("If-Match", "The version that it must still have; 412 if not."))
 	}
 	fields := queryFields(query)
 	for _, name := range slices.Sorted(maps.Keys(fields)) {

@@ -20,7 +20,9 @@ func letRepliesGrow(document *huma.OpenAPI) {
 		seen[s] = true
 		visit(s)
 		values, _ := s.AdditionalProperties.(*huma.Schema)
-		for _, part := range slices.Concat(slices.Collect(maps.Values(s.Properties)), s.OneOf, s.AnyOf, []*huma.Schema{s.Items, values, registry.SchemaFromRef(s.Ref)}) {
+		properties := slices.Collect(maps.Values(s.Properties))
+		others := []*huma.Schema{s.Items, values, registry.SchemaFromRef(s.Ref)}
+		for _, part := range slices.Concat(properties, s.OneOf, s.AnyOf, others) {
 			walk(part, visit)
 		}
 	}

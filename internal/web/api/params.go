@@ -39,7 +39,8 @@ func decodeQuery(raw string, fields map[string]reflect.StructField, into any) er
 		if !known && len(fields) == 0 {
 			return problem.New(http.StatusBadRequest, "%s is not a known parameter; this call takes none", problem.Quote(name))
 		} else if !known {
-			return problem.New(http.StatusBadRequest, "%s is not a known parameter; use %s", problem.Quote(name), problem.Choices(slices.Sorted(maps.Keys(fields))))
+			choices := problem.Choices(slices.Sorted(maps.Keys(fields)))
+			return problem.New(http.StatusBadRequest, "%s is not a known parameter; use %s", problem.Quote(name), choices)
 		}
 		if err := setParameter(reflect.ValueOf(into).Elem().FieldByIndex(field.Index), name, values); err != nil {
 			return err

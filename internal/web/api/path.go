@@ -15,7 +15,8 @@ func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	sent := cmp.Or(r.URL.RawPath, r.URL.EscapedPath())
 	if sent != path.Clean(sent) {
 		// The mux would redirect, and so turn a call with an empty id into one on another task.
-		a.fail(w, r, problem.NotFound(`the path has an empty part, "." or ".."; remove any doubled or last slash, and percent-encode an id`))
+		a.fail(w, r, problem.NotFound(
+			`the path has an empty part, "." or ".."; remove any doubled or last slash, and percent-encode an id`))
 		return
 	}
 	routed := *r

@@ -56,11 +56,18 @@ func write(w http.ResponseWriter, status int, contentType string, body []byte) {
 	_, _ = io.WriteString(w, "\n")
 }
 
+// writeWord answers a probe.
+func writeWord(w http.ResponseWriter, word string) {
+	// English only: this is a media type.
+	write(w, http.StatusOK, "text/plain; charset=utf-8", []byte(word))
+}
+
 // fail answers with a problem document. What is not a problem of the caller's is logged, and not shown.
 func (a *api) fail(w http.ResponseWriter, r *http.Request, err error) {
 	if errors.Is(err, store.ErrUnavailable) {
 		a.logFor(r).Debug("a request found the store away", "error", err)
-		err = problem.New(http.StatusServiceUnavailable, "the store is not answering, so a change may or may not have been made; send the request again shortly")
+		err = problem.New(http.StatusServiceUnavailable,
+			"the store is not answering, so a change may or may not have been made; send the request again shortly")
 	}
 	p, ok := problem.As(err)
 	if !ok {
@@ -82,7 +89,8 @@ func readerOf(r *http.Request) i18n.Language { return i18n.Accepted(r.Header.Get
 
 // logFor names a request in the log, with the task or other thing that its path names.
 func (a *api) logFor(r *http.Request) *slog.Logger {
-	log, variable := a.Log.With("route", r.Pattern, "namespace", namespaceOf(r)), pathVariable(r.Pattern)
+	log := a.Log.With("route", r.Pattern, "namespace", namespaceOf(r))
+	variable := pathVariable(r.Pattern)
 	if variable == "" {
 		return log
 	}

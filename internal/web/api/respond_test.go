@@ -24,7 +24,8 @@ func TestAFailedRequestIsLoggedWithWhatItNames(t *testing.T) {
 		request := httptest.NewRequest(http.MethodPost, c.path, nil)
 		request.Header.Set(wire.NamespaceHeader, "team")
 		a.ServeHTTP(httptest.NewRecorder(), request)
-		if want := `msg="a request failed" route="` + c.pattern + `" namespace=team` + c.want + " error=broken\n"; !strings.HasSuffix(log.String(), want) {
+		want := `msg="a request failed" route="` + c.pattern + `" namespace=team` + c.want + " error=broken\n"
+		if !strings.HasSuffix(log.String(), want) {
 			t.Errorf("logged %q, want %q", log.String(), want)
 		}
 	}

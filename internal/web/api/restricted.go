@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"slices"
 
@@ -17,10 +18,6 @@ import (
 
 func (c *call) may(right wire.Right) bool { return c.identity.May(right, c.Namespace) == nil }
 
-func errRestricted(what, name string) error {
-	return problem.New(http.StatusForbidden, "the %s %s comes from a scan that has readers; this needs the role %s", what, problem.Quote(name), auth.RolesWith(wire.RightOperate))
-}
-
 // checkReaders refuses a scan's findings to a caller who may not see them.
 func (a *api) checkReaders(c *call) error {
 	if c.may(wire.RightOperate) {
@@ -28,7 +25,8 @@ func (a *api) checkReaders(c *call) error {
 	}
 	restricted, err := a.Scans.IsRestricted(c.ctx, c.Namespace, c.name)
 	if restricted {
-		return problem.New(http.StatusForbidden, "the scan %s has readers, so its findings need the role %s", problem.Quote(c.name), auth.RolesWith(wire.RightOperate))
+		return problem.New(http.StatusForbidden, "the scan %s has readers, so its findings need the role %s",
+			problem.Quote(c.name), auth.RolesWith(wire.RightOperate))
 	}
 	return err
 }
@@ -39,23 +37,53 @@ func (a *api) refuseRestricted(c *call, op *operation, body any) error {
 	if op.ID == wire.OpCreateTask.ID || op.ID == wire.OpCreateTasks.ID || c.may(wire.RightOperate) {
 		return nil
 	}
-	what, find, ids := "task", a.Scans.RestrictedTasks, []string(nil)
 	switch body := body.(type) {
 	case *wire.NewTask, *wire.TaskEdit:
-		ids = []string{c.name}
+		return a.refuseRestrictedTasks(c, []string{c.name})
 	case *wire.TaskBatch:
-		ids = idsOf(body.Tasks, func(t wire.NewTask) string { return t.ID })
+		return a.refuseRestrictedTasks(c, idsOf(body.Tasks, func(t wire.NewTask) string { return t.ID }))
 	case *wire.NewReminder:
-		what, find, ids = "reminder", a.Scans.RestrictedReminders, []string{c.name}
+		return a.refuseRestrictedReminders(c, []string{c.name})
 	case *wire.ReminderBatch:
-		what, find, ids = "reminder", a.Scans.RestrictedReminders, idsOf(body.Reminders, func(r wire.NewReminder) string { return r.ID })
+		return a.refuseRestrictedReminders(c, idsOf(body.Reminders, func(r wire.NewReminder) string { return r.ID }))
 	}
+	return nil
+}
+
+func (a *api) refuseRestrictedTasks(c *call, ids []string) error {
+	id, err := firstRestricted(c, a.Scans.RestrictedTasks, ids)
+	if id == "" {
+		return err
+	}
+	return problem.New(http.StatusForbidden, "the task %s comes from a scan that has readers; this needs the role %s",
+		problem.Quote(id), auth.RolesWith(wire.RightOperate))
+}
+
+func (a *api) refuseRestrictedReminders(c *call, ids []string) error {
+	id, err := firstRestricted(c, a.Scans.RestrictedReminders, ids)
+	if id == "" {
+		return err
+	}
+	return problem.New(http.StatusForbidden, "the reminder %s comes from a scan that has readers; this needs the role %s",
+		problem.Quote(id), auth.RolesWith(wire.RightOperate))
+}
+
+// restrictedFinder says which of some tasks, or of some reminders, come from a scan that has readers.
+type restrictedFinder func(ctx context.Context, namespace string, ids []string) (map[string]bool, error)
+
+// firstRestricted returns "" if none is restricted. It leaves malformed ids for the route to refuse.
+func firstRestricted(c *call, find restrictedFinder, ids []string) (string, error) {
 	ids = slices.DeleteFunc(ids, func(id string) bool { return task.CheckID(id) != nil })
 	restricted, err := find(c.ctx, c.Namespace, ids)
-	if at := slices.IndexFunc(ids, func(id string) bool { return restricted[id] }); at >= 0 {
-		return errRestricted(what, ids[at])
+	if err != nil {
+		return "", err
 	}
-	return err
+	for _, id := range ids {
+		if restricted[id] {
+			return id, nil
+		}
+	}
+	return "", nil
 }
 
 func idsOf[T any](items []T, id func(T) string) []string {
@@ -103,36 +131,53 @@ func (a *api) withhold(c *call, query, body, reply any) error {
 func (a *api) withholdTasks(c *call, tasks []wire.Task) error {
 	restricted, err := a.Scans.RestrictedTasks(c.ctx, c.Namespace, idsOf(tasks, func(t wire.Task) string { return t.ID }))
 	for i := range tasks {
-		t := &tasks[i]
-		if !scan.IsRestrictedOrGone(restricted, t.ID) {
-			continue
-		}
-		t.Restricted, t.Payload, t.Result, t.Labels, t.Reason = true, nil, nil, nil, ""
-		for i := range t.Attempts {
-			t.Attempts[i].Detail, t.Attempts[i].Output = "", ""
-		}
-		for i := range t.Changes {
-			t.Changes[i].Detail = ""
+		if scan.IsRestrictedOrGone(restricted, tasks[i].ID) {
+			blankTask(&tasks[i])
 		}
 	}
 	return err
 }
 
+// blankTask takes out each code with its words, since a code says much of what they do.
+func blankTask(t *wire.Task) {
+	t.Restricted = true
+	t.Payload = nil
+	t.Result = nil
+	t.Labels = nil
+	t.Reason = ""
+	t.ReasonCode = ""
+	for i := range t.Attempts {
+		t.Attempts[i].Detail = ""
+		t.Attempts[i].DetailCode = ""
+		t.Attempts[i].Output = ""
+	}
+	for i := range t.Changes {
+		t.Changes[i].Detail = ""
+		t.Changes[i].DetailCode = ""
+	}
+}
+
 func (a *api) withholdReminders(c *call, reminders []wire.Reminder) error {
 	restricted, err := a.Scans.RestrictedReminders(c.ctx, c.Namespace, idsOf(reminders, func(r wire.Reminder) string { return r.ID }))
 	for i := range reminders {
-		r := &reminders[i]
-		if !restricted[r.ID] {
-			continue
-		}
-		r.Restricted, r.Title, r.URL, r.Data = true, r.ID, "", nil
-		for _, steps := range [][]wire.ReminderStep{r.Steps, r.EarlierSteps} {
-			for i := range steps {
-				steps[i].Reason = ""
-			}
+		if restricted[reminders[i].ID] {
+			blankReminder(&reminders[i])
 		}
 	}
 	return err
+}
+
+func blankReminder(r *wire.Reminder) {
+	r.Restricted = true
+	r.Title = r.ID
+	r.URL = ""
+	r.Data = nil
+	for _, steps := range [][]wire.ReminderStep{r.Steps, r.EarlierSteps} {
+		for i := range steps {
+			steps[i].Reason = ""
+			steps[i].ReasonCode = ""
+		}
+	}
 }
 
 // showMessages gives links and restricted text to an application that shows a person their own inbox. It is a producer, and does not peek.
@@ -145,7 +190,11 @@ func (a *api) showMessages(c *call, query wire.InboxQuery, messages []wire.Inbox
 	restricted, err := a.Scans.RestrictedTasks(c.ctx, c.Namespace, idsOf(messages, func(m wire.InboxMessage) string { return m.Task }))
 	for i := range messages {
 		if m := &messages[i]; scan.IsRestrictedOrGone(restricted, m.Task) {
-			m.Restricted, m.Title, m.Body, m.Link, m.URL = true, cmp.Or(m.Reminder, m.Task), "", "", ""
+			m.Restricted = true
+			m.Title = cmp.Or(m.Reminder, m.Task)
+			m.Body = ""
+			m.Link = ""
+			m.URL = ""
 		}
 	}
 	return err

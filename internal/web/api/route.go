@@ -62,7 +62,8 @@ func (c *call) created(created bool) {
 func route[Q, B, R any](a *api, declared wire.Operation[Q, B, R], handle func(*call, Q, B) (R, error)) {
 	op := withDefaults(wire.OperationSpec(declared), reflect.TypeFor[R]())
 	a.describe(op, reflect.TypeFor[Q](), reflect.TypeFor[B](), reflect.TypeFor[R]())
-	variable, parameters := pathVariable(op.Path), queryFields(reflect.TypeFor[Q]())
+	variable := pathVariable(op.Path)
+	parameters := queryFields(reflect.TypeFor[Q]())
 
 	serve := func(w http.ResponseWriter, r *http.Request) error {
 		defer a.rooms.leave()
@@ -144,7 +145,8 @@ func (a *api) newCall(r *http.Request, op operation, variable string) (*call, er
 		holder: admission.Holder{Namespace: identity.Namespace, Name: identity.Signature()},
 		ctx:    i18n.WithReader(r.Context(), readerOf(r)), identity: identity, request: r, status: op.Statuses[0],
 	}
-	if c.name, err = pathValue(r, variable); err != nil {
+	c.name, err = pathValue(r, variable)
+	if err != nil {
 		return nil, err
 	}
 	if err := op.checkPath(c); err != nil {
@@ -178,5 +180,7 @@ func actorOf(r *http.Request, identity auth.Identity, right wire.Right) audit.Ac
 	if right == wire.RightOwn {
 		namespace = wire.DefaultNamespace
 	}
-	return audit.Actor{Namespace: namespace, Name: identity.Name, As: identity.As, Limited: identity.Role != wire.Admin, Scope: identity.Scope}
+	return audit.Actor{
+		Namespace: namespace, Name: identity.Name, As: identity.As, Limited: identity.Role != wire.Admin, Scope: identity.Scope,
+	}
 }

@@ -26,6 +26,7 @@ func (op *operation) checkPath(c *call) error {
 	return catalog.Missing(catalog.Key{Kind: op.PathKind, Name: c.name})
 }
 
+// English only: the OpenAPI document is for programmers.
 func (op *operation) describeScope() string {
 	if op.Scoped {
 		return "A scoped token may call it, within its scope."
@@ -40,7 +41,9 @@ func statusWithin(within *scope.Scope, status wire.Status) wire.Status {
 	}
 	status.Targets = slices.DeleteFunc(status.Targets, func(t wire.TargetStatus) bool { return !within.Has(wire.KindTarget, t.Name) })
 	status.Warnings = slices.DeleteFunc(status.Warnings, func(w wire.Warning) bool { return !within.Has(w.Kind, w.Name) })
-	status.Alerts = slices.DeleteFunc(status.Alerts, func(f wire.Firing) bool { return !within.Has(wire.Kind(f.Subject.Kind), f.Subject.Name) })
+	status.Alerts = slices.DeleteFunc(status.Alerts, func(f wire.Firing) bool {
+		return !within.Has(wire.Kind(f.Subject.Kind), f.Subject.Name)
+	})
 	for i := range status.Alerts {
 		status.Alerts[i].ToldVia, status.Alerts[i].Untold = "", "" // they name the alert's routes
 	}

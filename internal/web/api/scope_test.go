@@ -14,7 +14,8 @@ func TestAScopedStatusHasOnlyItsOwnAlerts(t *testing.T) {
 	}
 	got := statusWithin(&scope.Scope{Targets: map[string]int64{"a": 1}, Policies: map[string]int64{"p": 2}}, wire.Status{
 		Alerts: []wire.Firing{
-			firing("Target", "a", "chat"), firing("Target", "p", "chat"), firing("Policy", "p", "chat"), firing("Scan", "a", "chat"), firing("Store", "", "chat"),
+			firing("Target", "a", "chat"), firing("Target", "p", "chat"), firing("Policy", "p", "chat"),
+			firing("Scan", "a", "chat"), firing("Store", "", "chat"),
 		},
 		Warnings: []wire.Warning{{Kind: wire.KindSchedule, Name: "a"}, {Kind: wire.KindTarget, Name: "a"}},
 	})

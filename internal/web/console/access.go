@@ -53,7 +53,9 @@ func listUsers(v *visit) error {
 }
 
 func addUser(v *visit) (err error) {
-	request := wire.NewUser{Name: v.Value("name"), Role: wire.Role(v.Value("role")), Password: v.form.Get("password"), SSO: v.Value("sso") == "true"}
+	request := wire.NewUser{
+		Name: v.Value("name"), Role: wire.Role(v.Value("role")), Password: v.form.Get("password"), SSO: v.Value("sso") == "true",
+	}
 	if !request.SSO {
 		err = v.checkPassword()
 	}
@@ -77,9 +79,11 @@ func showUser(v *visit) error {
 }
 
 func editUser(v *visit) (err error) {
-	edit, notice := wire.UserEdit{Role: wire.Role(v.Value("role")), Password: v.form.Get("password")}, v.T("Saved.")
+	edit := wire.UserEdit{Role: wire.Role(v.Value("role")), Password: v.form.Get("password")}
+	notice := v.T("Saved.")
 	if v.form.Has("password") {
-		err, notice = v.checkPassword(), v.T("The password is set, and the user is signed out everywhere.")
+		err = v.checkPassword()
+		notice = v.T("The password is set, and the user is signed out everywhere.")
 	}
 	var user wire.User
 	if err == nil {
@@ -118,7 +122,8 @@ func (v *visit) showTokens(made *wire.Token) error {
 // makeToken answers with the page itself, since a redirect would have to carry the token.
 func makeToken(v *visit) error {
 	token, err := v.api.CreateToken(v.ctx, wire.NewToken{
-		Name: v.Value("name"), Role: wire.Role(v.Value("role")), Targets: namesIn(v.Value("targets")), Policies: namesIn(v.Value("policies")),
+		Name: v.Value("name"), Role: wire.Role(v.Value("role")), Targets: namesIn(v.Value("targets")),
+		Policies: namesIn(v.Value("policies")),
 	})
 	if v.refused(err) {
 		return v.showTokens(nil)

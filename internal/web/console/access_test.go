@@ -11,6 +11,7 @@ func TestATokenIsGivenAScope(t *testing.T) {
 	for _, targets := range []string{"nothing", " , "} {
 		v.post(form, "name", "till", "role", "producer", "targets", targets).is(422, `name="targets" aria-invalid`)
 	}
-	v.post(form, "name", "till", "role", "producer", "targets", "订单， inbox").is(200, "tasks of 订单", "tasks of inbox").lacks("the whole namespace")
+	v.post(form, "name", "till", "role", "producer", "targets", "订单， inbox").is(200, "tasks of 订单", "tasks of inbox").
+		lacks("the whole namespace")
 	v.post(form, "name", "wide", "role", "producer", "targets", " ").is(200, "the whole namespace")
 }

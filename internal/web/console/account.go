@@ -27,7 +27,7 @@ func showAccount(v *visit) error {
 	return v.show("welcome", v.T("Make your own user"), len(users.Items) > 0)
 }
 
-// checkPassword words the API's rule in the visitor's language, since people who are not developers meet it.
+// checkPassword checks a new password, and its repetition if the form has one.
 func (v *visit) checkPassword() error {
 	if n := utf8.RuneCountInString(v.form.Get("password")); n < auth.MinPassword || n > auth.MaxPassword {
 		return problem.Field("password", "must be %d to %d characters", auth.MinPassword, auth.MaxPassword)

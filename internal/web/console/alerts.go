@@ -63,7 +63,7 @@ func listAlerts(v *visit) error {
 	if err != nil {
 		return err
 	}
-	p := alertList{Default: v.alertRow(base, alert.Telling{}), Languages: []option{{"en", "English"}, {"zh", "简体中文"}}}
+	p := alertList{Default: v.alertRow(base, alert.Telling{}), Languages: languageChoices}
 	p.Next = list.Next
 	for _, d := range list.Items {
 		if row := v.alertRow(d, p.Default.Telling); row.Metric != "" {
@@ -114,9 +114,15 @@ func saveDefaultRoute(v *visit) error {
 
 func showAlert(v *visit) error {
 	d, err := v.api.Definition(v.ctx, wire.KindAlert, v.name())
-	base, baseErr := v.defaultAlert()
-	o, statusErr := v.newOverview()
-	if err := cmp.Or(err, baseErr, statusErr); err != nil {
+	if err != nil {
+		return err
+	}
+	base, err := v.defaultAlert()
+	if err != nil {
+		return err
+	}
+	o, err := v.newOverview()
+	if err != nil {
 		return err
 	}
 	o.Alerts = slices.DeleteFunc(o.Alerts, func(f wire.Firing) bool { return f.Name != d.Name })
@@ -135,7 +141,8 @@ func testAlert(v *visit) error {
 	for _, result := range results.Items {
 		answer := result.Via + " " + v.Word(result.Outcome)
 		if result.Outcome != wire.OutcomeAccepted {
-			mood, answer = badNews, answer+" ("+plain.Shorten(v.Localized(result.Detail), maxNoticeBytes/3)+")"
+			mood = badNews
+			answer += " (" + plain.Shorten(v.Localized(result.Detail), maxNoticeBytes/3) + ")"
 		}
 		answers = append(answers, answer)
 	}

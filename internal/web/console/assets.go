@@ -45,13 +45,17 @@ var assets = sync.OnceValue(func() map[string]asset {
 func assetPlace(name string) string { return assets()[name].place }
 
 // types spares asking the host, whose table may lack them.
+//
+// English only: these are media types.
 var types = map[string]string{".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".svg": "image/svg+xml"}
 
 func (c *console) routeAssets() {
 	for name := range bundles {
 		c.mux.HandleFunc("GET /assets/"+name, func(w http.ResponseWriter, r *http.Request) {
 			a := assets()[name]
-			if w.Header().Set("Content-Type", types[path.Ext(name)]); r.URL.RequestURI() == "/"+a.place {
+			w.Header().Set("Content-Type", types[path.Ext(name)])
+			if r.URL.RequestURI() == "/"+a.place {
+				// English only: this is a header.
 				w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
 			}
 			_, _ = w.Write(a.content) // a visitor who has gone cannot be told

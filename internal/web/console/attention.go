@@ -24,12 +24,16 @@ func (v *visit) missedWindow() wire.Filter {
 	v.suggest("from", string(wire.At(v.stepsAway(v.Now, wire.StepDay, -30))))
 	f := v.filter()
 	f.Import = "" // the ledger, which gives the counts, knows no imports
-	f.Label, f.From, f.To = nil, cmp.Or(f.From, wire.At(time.Unix(0, 0))), cmp.Or(f.To, wire.At(v.stepsAway(v.Now, wire.StepMinute, 1)))
+	f.Label = nil
+	f.From = cmp.Or(f.From, wire.At(time.Unix(0, 0)))
+	f.To = cmp.Or(f.To, wire.At(v.stepsAway(v.Now, wire.StepMinute, 1)))
 	return f
 }
 
 func (v *visit) ledgerOf(f wire.Filter) (wire.Ledger, error) {
-	return v.api.Ledger(v.ctx, wire.LedgerQuery{From: f.From, To: f.To, Zone: f.Zone, Target: f.Target, Schedule: f.Schedule, Policy: f.Policy, Scan: f.Scan})
+	return v.api.Ledger(v.ctx, wire.LedgerQuery{
+		From: f.From, To: f.To, Zone: f.Zone, Target: f.Target, Schedule: f.Schedule, Policy: f.Policy, Scan: f.Scan,
+	})
 }
 
 type attention struct {
@@ -45,11 +49,13 @@ func showAttention(v *visit) (err error) {
 	if picked.State == nil {
 		picked.State = missedStates
 	}
-	if page.taskList, err = v.findTasks(picked); err != nil {
+	page.taskList, err = v.findTasks(picked)
+	if err != nil {
 		return err
 	}
 	if v.refusal == nil {
-		if page.Ledger, err = v.ledgerOf(f); err != nil && !v.refused(err) {
+		page.Ledger, err = v.ledgerOf(f)
+		if err != nil && !v.refused(err) {
 			return err
 		}
 	}
@@ -72,12 +78,17 @@ type replay struct {
 
 func confirmReplay(v *visit) error {
 	f := v.missedWindow()
-	counted, countErr := v.api.Replay(v.ctx, wire.Bulk{Filter: f, DryRun: true})
-	ledger, err := v.ledgerOf(f)
-	if err := cmp.Or(countErr, err); err != nil {
+	counted, err := v.api.Replay(v.ctx, wire.Bulk{Filter: f, DryRun: true})
+	if err != nil {
 		return err
 	}
-	return v.show("replay", v.T("Replay"), replay{Filter: f, From: ledger.From, To: ledger.To, Total: int64(counted.Matched), Place: v.Link("replay", filterQuery(f)...)})
+	ledger, err := v.ledgerOf(f)
+	if err != nil {
+		return err
+	}
+	return v.show("replay", v.T("Replay"), replay{
+		Filter: f, From: ledger.From, To: ledger.To, Total: int64(counted.Matched), Place: v.Link("replay", filterQuery(f)...),
+	})
 }
 
 // startReplay lets the replay outlast the request. Its progress is then read from the ledger, so any node can show it.
@@ -92,7 +103,8 @@ func startReplay(v *visit) error {
 	ended := make(chan error, 1)
 	go func() {
 		_, err := v.api.Replay(context.WithoutCancel(v.ctx), wire.Bulk{Filter: f})
-		if ended <- err; err != nil && statusOf(err)/100 != 4 {
+		ended <- err
+		if err != nil && !isClientError(err) {
 			v.console.Log.Error("a replay was cut short; it goes on from there if it is made again", "namespace", v.Namespace, "error", err)
 		}
 	}()
@@ -105,7 +117,8 @@ func startReplay(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.redirect(v.Link("replay/progress", append(filterQuery(f), "total", total, "missed", before.Missed(), "overdue", before.Overdue, "made", made)...))
+	query := append(filterQuery(f), "total", total, "missed", before.Missed(), "overdue", before.Overdue, "made", made)
+	return v.redirect(v.Link("replay/progress", query...))
 }
 
 func showReplay(v *visit) error {
@@ -120,7 +133,9 @@ func showReplay(v *visit) error {
 	}
 	reopened := min(max(0, count("missed")-now.Missed()), r.Total)
 	r.Waiting = min(max(0, now.Overdue-count("overdue")), reopened)
-	r.Through, r.Missed, r.Place = reopened-r.Waiting, r.Total-reopened, v.Link("attention", filterQuery(r.Filter)...)
+	r.Through = reopened - r.Waiting
+	r.Missed = r.Total - reopened
+	r.Place = v.Link("attention", filterQuery(r.Filter)...)
 	r.Done = r.Through >= r.Total || (r.Waiting == 0 && v.query("made") != "")
 	return v.show("replay-progress", v.T("Replay"), r)
 }

@@ -39,7 +39,8 @@ func (c *console) routeAudit() {
 		}
 		log.Kinds = append(log.Kinds, option{"SignInLink", v.T("Sign-in link")})
 		log.ActorKinds = []option{
-			{string(wire.ActorUser), v.Word("User")}, {string(wire.ActorToken), v.Word("Token")}, {string(wire.ActorLink), v.T("Sign-in link")},
+			{string(wire.ActorUser), v.Word("User")}, {string(wire.ActorToken), v.Word("Token")},
+			{string(wire.ActorLink), v.T("Sign-in link")},
 		}
 		for _, entry := range list.Items {
 			log.Items = append(log.Items, v.auditRow(entry))

@@ -87,11 +87,13 @@ func (p *calendarYear) add(day time.Time, working, today bool) {
 	if day.Day() == 1 {
 		p.Months = append(p.Months, calendarMonth{Month: day.Month()})
 	}
-	month, column := &p.Months[len(p.Months)-1], (int(day.Weekday())+6)%7
+	month := &p.Months[len(p.Months)-1]
+	column := (int(day.Weekday()) + 6) % 7 // Monday is first
 	if day.Day() == 1 || column == 0 {
 		month.Weeks = append(month.Weeks, [7]calendarDay{})
 	}
 	shown := calendarDay{Number: day.Day(), Today: today}
+	// English only: the marks are classes, which the template words as fixed values.
 	switch weekend := column >= 5; {
 	case working && weekend:
 		shown.Mark = "weekend worked"
@@ -100,7 +102,8 @@ func (p *calendarYear) add(day time.Time, working, today bool) {
 	case !working:
 		shown.Mark = "day off"
 	}
-	if month.Weeks[len(month.Weeks)-1][column] = shown; working {
+	month.Weeks[len(month.Weeks)-1][column] = shown
+	if working {
 		p.Worked++
 	}
 }

@@ -56,9 +56,11 @@ func (v *visit) newChart(title string, series wire.LedgerSeries, show func(int64
 	}
 	top := roundUp(most)
 	c := chart{Title: title, Top: show(top), Half: show(top / 2)}
-	pitch, tickEvery := share(100)/share(len(points)), (len(points)+5)/6
+	pitch := share(100) / share(len(points))
+	tickEvery := (len(points) + 5) / 6
 	for i, p := range points {
-		x, y := pitch*share(i), share(100)
+		x := pitch * share(i)
+		y := share(100)
 		for _, l := range layers {
 			if value := l.value(p.Ledger); value > 0 {
 				height := max(leastHeight, share(100*float64(value)/float64(top)))

@@ -74,7 +74,9 @@ func (c *console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // isLostVisitor reports that a browser asks for a page which is neither the console's nor one of the API's few.
 func isLostVisitor(r *http.Request) bool {
 	section, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
-	return r.Method == http.MethodGet && strings.Contains(r.Header.Get("Accept"), "text/html") && !slices.Contains(apiSections, section) && !strings.HasPrefix(section, "openapi")
+	wantsPage := r.Method == http.MethodGet && strings.Contains(r.Header.Get("Accept"), "text/html")
+	isForAPI := slices.Contains(apiSections, section) || strings.HasPrefix(section, "openapi")
+	return wantsPage && !isForAPI
 }
 
 var apiSections = []string{"r", "healthz", "readyz", "metrics", "debug"}

@@ -75,9 +75,12 @@ func showContact(v *visit) error {
 	if err != nil {
 		return err
 	}
-	reminders, remindersErr := v.remindersOf(d, wire.ReminderQuery{From: v.lately()})
+	reminders, err := v.remindersOf(d, wire.ReminderQuery{From: v.lately()})
+	if err != nil {
+		return err
+	}
 	messages, err := v.api.Inbox(v.ctx, d.Name, wire.InboxQuery{Peek: true}, wire.Page{Limit: shownMessages, Cursor: v.query("cursor")})
-	if err := cmp.Or(remindersErr, err); err != nil {
+	if err != nil {
 		return err
 	}
 	return v.show("contact", d.Name, contactPage{newContactRow(d), reminders, messages})

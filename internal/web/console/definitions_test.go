@@ -33,21 +33,25 @@ func TestATargetIsShownWithoutItsSecretsAndTested(t *testing.T) {
 	viewer.get("/sources").is(http.StatusOK, "No sources yet")
 	viewer.get("/models").is(http.StatusOK, "No models yet")
 	url := refusingReceiver(t)
-	s.apply(fmt.Sprintf(`{"kind": "Target", "name": "orders", "type": "http", "url": "%s/?token=hush-hush", "headers": {"X-Key": "hush-hush"}, "paused": true,
+	s.apply(fmt.Sprintf(`{"kind": "Target", "name": "orders", "type": "http", "url": "%s/?token=hush-hush",
+		"headers": {"X-Key": "hush-hush"}, "paused": true,
 		"then": [{"target": "inbox", "payload": {"title": "<script>\""}}]}`, url),
 		fmt.Sprintf(`{"kind": "Source", "name": "crm", "type": "http", "url": "%s/crm", "headers": {"X-Key": "hush-hush"}}`, url),
 		fmt.Sprintf(`{"kind": "Model", "name": "judge", "url": "%s/v1", "model": "<script>", "api_key": "hush-hush"}`, url))
 	must(s.api.CreateTask(t.Context(), wire.NewTask{Target: "orders", After: "0s"}))
 
 	operator.get("/targets").is(http.StatusOK, `action="targets/orders/resume"`, `action="targets/inbox/pause"`, `target=orders`)
-	operator.get("/targets/orders").is(http.StatusOK, "1 waiting", "headers.X-Key", "secret, and not shown", "then[0].target", `href="targets/inbox"`, "Send a test").lacks("hush-hush").escapes()
+	operator.get("/targets/orders").is(http.StatusOK, "1 waiting", "headers.X-Key", "secret, and not shown",
+		"then[0].target", `href="targets/inbox"`, "Send a test").lacks("hush-hush").escapes()
 	operator.get("/targets/inbox").is(http.StatusOK, "See its tasks").lacks("1 waiting")
 	operator.post("/targets/orders").is(http.StatusOK, "Test message: refused", "<script>no such order").escapes()
 	operator.post("/targets/inbox", "to", "lin").is(http.StatusOK, "Test message: accepted", `value="lin"`)
 	operator.get("/targets/none").is(http.StatusNotFound)
 	viewer.get("/targets/orders").is(http.StatusOK, "paused").lacks("Send a test", `role="switch"`)
 	viewer.post("/targets/orders").is(http.StatusForbidden)
-	for place, text := range map[string]string{"/sources": url + "/crm", "/sources/crm": "secret, and not shown", "/models": "<script>", "/models/judge": "api_key"} {
+	for place, text := range map[string]string{
+		"/sources": url + "/crm", "/sources/crm": "secret, and not shown", "/models": "<script>", "/models/judge": "api_key",
+	} {
 		viewer.get(place).is(http.StatusOK, text).lacks("hush-hush").escapes()
 	}
 }
@@ -56,23 +60,30 @@ func TestAnAdminRoutesTheAlerts(t *testing.T) {
 	s := start(t)
 	admin, operator := s.as(wire.Admin), s.as(wire.Operator)
 	s.apply(fmt.Sprintf(`{"kind": "Target", "name": "chat", "type": "http", "url": %q}`, refusingReceiver(t)),
-		`{"kind": "Alert", "name": "own", "metric": "backlog", "threshold": 5, "target": "chat", "except": ["<script>"], "runbook": "https://wiki.example.com/a"}`)
-	operator.get("/alerts").is(http.StatusOK, "Nobody is being told.", "under 95% of what was expected in the last 5 minutes, for 1 minute.",
+		`{"kind": "Alert", "name": "own", "metric": "backlog", "threshold": 5, "target": "chat", "except": ["<script>"],
+			"runbook": "https://wiki.example.com/a"}`)
+	operator.get("/alerts").is(http.StatusOK, "Nobody is being told.",
+		"under 95% of what was expected in the last 5 minutes, for 1 minute.",
 		"Target chat has over 5 tasks due and not ended, apart from a passing flood that its rate will reach in time (except <script>).",
 		`href="runbooks/missed"`, `href="https://wiki.example.com/a"`, `href="checklist"`).
 		lacks(`name="via"`, "Send a test", "%!").escapes()
 	operator.post("/alerts", "via", "chat").is(http.StatusForbidden)
-	admin.post("/alerts", "version", "0", "via", "nowhere", "owner", "Lin").is(http.StatusUnprocessableEntity, `name="via" required aria-invalid="true"`, `value="nowhere"`, `value="Lin"`)
+	admin.post("/alerts", "version", "0", "via", "nowhere", "owner", "Lin").
+		is(http.StatusUnprocessableEntity, `name="via" required aria-invalid="true"`, `value="nowhere"`, `value="Lin"`)
 	admin.post("/alerts", "version", "0", "via", "chat").is(http.StatusOK, "Send a test").lacks("Nobody is being told.")
 
 	s.apply(`{"kind": "Alert", "name": "default", "via": "chat", "repeat": "2h"}`)
 	route := []string{"via", "chat", "fallback", "inbox", "to", "lin", "owner", `<script>"`}
-	admin.post("/alerts", append(route, "version", "0")...).is(http.StatusPreconditionFailed, `name="version" value="2"`, `value="lin"`).escapes()
+	admin.post("/alerts", append(route, "version", "0")...).is(http.StatusPreconditionFailed, `name="version" value="2"`, `value="lin"`).
+		escapes()
 	admin.post("/alerts", append(route, "version", "2")...).is(http.StatusOK).escapes()
 	s.stores(wire.KindAlert, "default", `"repeat":"2h"`, `"fallback":"inbox"`)
 
-	operator.post("/alerts/missed/test").is(http.StatusOK, "notice bad", "chat refused", "no such order", "inbox accepted", "has missed a task in the last 1 day").escapes()
-	if back := operator.post("/alerts/missed/acknowledge", "next", "alerts/missed").is(http.StatusOK, "That was not done"); back.place != "/alerts/missed" {
+	operator.post("/alerts/missed/test").
+		is(http.StatusOK, "notice bad", "chat refused", "no such order", "inbox accepted", "has missed a task in the last 1 day").escapes()
+	back := operator.post("/alerts/missed/acknowledge", "next", "alerts/missed").
+		is(http.StatusOK, "That was not done")
+	if back.place != "/alerts/missed" {
 		t.Errorf("ended at %s", back.place)
 	}
 	operator.get("/alerts/default").is(http.StatusOK, "It watches nothing").lacks(`role="switch"`).escapes()
@@ -84,7 +95,8 @@ func TestACalendarShowsItsYear(t *testing.T) {
 	viewer := s.as(wire.Viewer)
 	s.apply(`{"kind": "Calendar", "name": "shop", "extends": "cn-workdays", "holidays": ["2025-03-03"]}`)
 	viewer.get("/calendars").is(http.StatusOK, `href="calendars/cn-workdays"`, "built in", `href="calendars/shop"`)
-	viewer.get("/calendars/cn-workdays?year=2025").is(http.StatusOK, "248 working days", `title="weekend worked">26<`).lacks("/versions", "does not know")
+	viewer.get("/calendars/cn-workdays?year=2025").is(http.StatusOK, "248 working days", `title="weekend worked">26<`).
+		lacks("/versions", "does not know")
 	viewer.get("/calendars/shop?year=2025").is(http.StatusOK, "247 working days", "calendars/shop/versions")
 	viewer.get("/calendars/shop?year=2400").is(http.StatusOK, "does not know the holidays of 2400")
 	viewer.get("/calendars/shop?year=soon").is(http.StatusBadRequest, "Give a year")
@@ -99,8 +111,10 @@ func TestTheAuditLogIsInWords(t *testing.T) {
 	must(s.api.CreateTask(t.Context(), wire.NewTask{Target: "inbox", After: "1h", Payload: []byte(`{"to": "lin", "title": "Hello"}`)}))
 	must(s.api.CancelTasks(t.Context(), wire.Bulk{Filter: wire.Filter{Target: "inbox"}}))
 	viewer := s.as(wire.Viewer)
-	viewer.get("/audit").is(http.StatusOK, `changed parameter <a href="parameters/note">`, `href="parameters/note/versions">version 2`, "paused target", "created token", "Role: viewer",
-		`default: "a, b from c to d" → "<script>"; new is "y"; old is removed (it was "x")`, `<a href="tasks?target=inbox">tasks in bulk`).lacks(`href="access`).escapes()
+	viewer.get("/audit").is(http.StatusOK, `changed parameter <a href="parameters/note">`,
+		`href="parameters/note/versions">version 2`, "paused target", "created token", "Role: viewer",
+		`default: "a, b from c to d" → "<script>"; new is "y"; old is removed (it was "x")`, `<a href="tasks?target=inbox">tasks in bulk`).
+		lacks(`href="access`).escapes()
 	viewer.get("/audit?kind=Target").is(http.StatusOK, "paused target").lacks("changed parameter")
 	viewer.get("/audit?name=note").is(http.StatusOK, "changed parameter").lacks("paused target")
 	viewer.get("/audit?kind=Target&name=note").is(http.StatusOK, "No entry matches")

@@ -81,8 +81,10 @@ func pairLines(lines []udiff.Line) (rows []sideBySide) {
 	return rows
 }
 
+// markChange marks what two lines do not share at their beginnings and their ends.
 func markChange(a, b []rune) (before, after *markedLine) {
-	head, tail, shorter := 0, 0, min(len(a), len(b))
+	var head, tail int
+	shorter := min(len(a), len(b))
 	for head < shorter && a[head] == b[head] {
 		head++
 	}

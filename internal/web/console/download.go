@@ -15,6 +15,7 @@ import (
 // downloadBytes is about what a download holds in memory: one page of its list.
 const downloadBytes = 8 << 20
 
+// English only: these are media types.
 var mediaTypes = map[sheet.Format]string{
 	sheet.CSV:       "text/csv; charset=utf-8",
 	sheet.XLSX:      "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
@@ -32,9 +33,9 @@ func (c *console) routeDownloads() {
 		return v.download(v.name()+"-runs", export.ScanRuns(v.ctx, v.api, v.name()))
 	})
 	c.handle("GET /scans/{name}/findings/export", func(v *visit) error {
-		query, refusal := v.findingQuery()
-		if refusal != nil {
-			return refusal
+		query, err := v.findingQuery()
+		if err != nil {
+			return err
 		}
 		return v.download(v.name()+"-findings", export.Findings(v.ctx, v.api, v.name(), query))
 	})
@@ -66,7 +67,8 @@ func (v *visit) download(name string, content sheet.Content) error {
 	// A download that has begun cannot say why it fails, so a workbook is first tried for size.
 	if format == sheet.XLSX {
 		if _, err := content.Write(io.Discard, format, v.Zone); errors.Is(err, sheet.ErrTooLarge) {
-			return problem.New(http.StatusUnprocessableEntity, "This is too much for Excel. Go back, and download CSV or JSON Lines, or narrow the filter. (%s)", err)
+			return problem.New(http.StatusUnprocessableEntity,
+				"This is too much for Excel. Go back, and download CSV or JSON Lines, or narrow the filter. (%s)", err)
 		} else if err != nil {
 			return err
 		}

@@ -88,7 +88,8 @@ func (f *editorForm) fill(fields ...string) *editorForm {
 
 func (f *editorForm) request(button string) *http.Request {
 	f.values.Set("do", button)
-	request := must(http.NewRequest(http.MethodPost, f.by.url+f.place, strings.NewReader(strings.ReplaceAll(f.values.Encode(), "%0A", "%0D%0A"))))
+	request := must(http.NewRequest(http.MethodPost, f.by.url+f.place,
+		strings.NewReader(strings.ReplaceAll(f.values.Encode(), "%0A", "%0D%0A"))))
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	return request
 }

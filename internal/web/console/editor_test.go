@@ -40,13 +40,18 @@ const signingKey = "whsec_c2lnbmluZy1rZXktb2YtdGhlLXRlc3QtMDEyMzQ1Njc4OQ=="
 
 // awkward are definitions whose values an input cannot hold as they are.
 var awkward = []string{
-	`{"kind":"Target","name":"hook","type":"http","url":"https://u:hidden-1@example.com/?token=hidden-2","idempotent":false,"preview":true,"retry":{},
+	`{"kind":"Target","name":"hook","type":"http","url":"https://u:hidden-1@example.com/?token=hidden-2",
+		"idempotent":false,"preview":true,"retry":{},
 		"secret":["` + signingKey + `","` + signingKey + `"],"headers":{"X-A.b":"hidden-3","X-Empty":""},
-		"then":[{"target":"inbox","payload":null},{"target":"inbox","payload":"007"},{"target":"inbox","payload":"7"},{"target":"inbox","payload":""},
-			{"target":"inbox","payload":"[{{ id }}]"},{"target":"inbox","payload":{"z":12345678901234567890.10,"a":"</textarea><script>\u2028é","m":[]}}]}`,
+		"then":[{"target":"inbox","payload":null},{"target":"inbox","payload":"007"},
+			{"target":"inbox","payload":"7"},{"target":"inbox","payload":""},
+			{"target":"inbox","payload":"[{{ id }}]"},
+			{"target":"inbox","payload":{"z":12345678901234567890.10,"a":"</textarea><script>\u2028é","m":[]}}]}`,
 	`{"kind":"Target","name":"queue","type":"kafka","brokers":["127.0.0.1:1"],"topic":"007","tls":{},"paused":true}`,
-	`{"kind":"Policy","name":"催办","title":" \"><script>x</script> ","body":"\n a\r\nb\rc\n\n","tracking":false,"steps":[{"before":"1d","at":"09:00","title":"true"},{"overdue":"1h","escalate":true}]}`,
-	`{"kind":"Parameter","name":"codes","type":"text","values":{"default":"007","a":"7","b":"true","c":"","d":"\"q\"","e":"x\r\ny"," k ":"[1"}}`,
+	`{"kind":"Policy","name":"催办","title":" \"><script>x</script> ","body":"\n a\r\nb\rc\n\n","tracking":false,
+		"steps":[{"before":"1d","at":"09:00","title":"true"},{"overdue":"1h","escalate":true}]}`,
+	`{"kind":"Parameter","name":"codes","type":"text",
+		"values":{"default":"007","a":"7","b":"true","c":"","d":"\"q\"","e":"x\r\ny"," k ":"[1"}}`,
 	`{"kind":"Parameter","name":"share","type":"number","min":0,"values":{"default":1.50,"big":1e3}}`,
 	`{"kind":"Calendar","name":"days","holidays":["2030-05-01","2030-06-01..2030-06-03"],"years":[2030]}`,
 }
@@ -56,7 +61,8 @@ func TestSavingWithoutAnEditChangesNothing(t *testing.T) {
 	s.apply(awkward...)
 	receiver := httptest.NewServer(http.NotFoundHandler())
 	defer receiver.Close()
-	demo := strings.NewReplacer("RECEIVER", receiver.URL, "SIGNING_KEY", signingKey).Replace(string(must(os.ReadFile("../../app/demo/definitions.yaml"))))
+	demo := strings.NewReplacer("RECEIVER", receiver.URL, "SIGNING_KEY", signingKey).
+		Replace(string(must(os.ReadFile("../../app/demo/definitions.yaml"))))
 	must(s.api.Apply(t.Context(), wire.Apply{Documents: must(manifest.Read("demo", strings.NewReader(demo))).Documents()}))
 	admin := s.as(wire.Admin)
 	for _, kind := range wire.Kinds() {
@@ -118,7 +124,8 @@ func TestAnEditorWritesAPolicy(t *testing.T) {
 		fill("yaml", good+"---\n"+good).press("save", 422, "must hold one definition").
 		fill("yaml", "steps: [\n\tx: : y").press("form", 422, "line 2: not valid YAML").
 		fill("yaml", good).press("form", 200).save()
-	const saved = `{"body":"Dear {{ to }},\n\n  pay.\n","tracking":false,"steps":[{"before":"3d","at":"09:00"},{"overdue":"1d","escalate":true}]}`
+	const saved = `{"body":"Dear {{ to }},\n\n  pay.\n","tracking":false,
+		"steps":[{"before":"3d","at":"09:00"},{"overdue":"1d","escalate":true}]}`
 	s.holds(wire.KindPolicy, "007", 1, saved)
 
 	again := editor.editor("/new/policies").fill("steps[0].before", "1h").press("save", 422).marks("name")
@@ -143,12 +150,16 @@ func TestAnAdminMakesATargetAndEditsBesideItsSecrets(t *testing.T) {
 	admin.get("/new/targets").is(200, "new/targets?type=kafka")
 	admin.editor("/new/targets?type=http").fill("name", "hook", "url", "https://example.com/", "secret", signingKey, "retry.attempts", "3").
 		press("add headers", 200).press("add headers", 200).press("add then", 200).
-		fill("headers[0].key", "A", "headers[0].value", "1", "headers[1].key", "A", "then[0].target", "inbox", "then[0].payload", `{"a": }`).
+		fill("headers[0].key", "A", "headers[0].value", "1", "headers[1].key", "A",
+			"then[0].target", "inbox", "then[0].payload", `{"a": }`).
 		press("yaml", 422, "is given twice", "is not JSON").marks("headers[0].value headers[1].value then[0].payload").
 		press("remove headers[1]", 200).fill("then[0].payload", `{"a": 1}`).save()
 	admin.editor("/targets/hook/edit").fill("retry.attempts", "", "timeout", "5s").save()
-	s.holds(wire.KindTarget, "hook", 2, `{"type":"http","url":"https://example.com/","secret":"********","headers":{"A":"********"},"timeout":"5s","then":[{"target":"inbox","payload":{"a":1}}]}`)
-	s.apply(`{"kind":"Target","name":"hook","type":"http","url":"https://example.com/","secret":"` + signingKey + `","headers":{"A":"1"},"timeout":"5s","then":[{"target":"inbox","payload":{"a":1}}]}`)
+	s.holds(wire.KindTarget, "hook", 2,
+		`{"type":"http","url":"https://example.com/","secret":"********","headers":{"A":"********"},
+		"timeout":"5s","then":[{"target":"inbox","payload":{"a":1}}]}`)
+	s.apply(`{"kind":"Target","name":"hook","type":"http","url":"https://example.com/","secret":"` + signingKey + `","headers":{"A":"1"},
+		"timeout":"5s","then":[{"target":"inbox","payload":{"a":1}}]}`)
 	if d := must(s.api.Definition(t.Context(), wire.KindTarget, "hook")); d.Version != 2 {
 		t.Error("the edit changed a secret")
 	}
@@ -166,7 +177,8 @@ func TestAConcurrentEditIsShownAndNeverOverwrittenUnasked(t *testing.T) {
 	s.apply(`{"kind":"Contact","name":"lin","zone":"UTC"}`)
 	form := s.as(wire.Editor).editor("/contacts/lin/edit").fill("language", "zh")
 	s.apply(`{"kind":"Contact","name":"lin","zone":"Asia/Dubai"}`)
-	form = form.press("save", 412, "Someone else has changed", "<mark>Asia/Dubai</mark>").press("yaml", 200, "<mark>Asia/Dubai</mark>").press("save", 412)
+	form = form.press("save", 412, "Someone else has changed", "<mark>Asia/Dubai</mark>").
+		press("yaml", 200, "<mark>Asia/Dubai</mark>").press("save", 412)
 	s.apply(`{"kind":"Contact","name":"lin","zone":"Asia/Tokyo"}`)
 	form = form.press("save 2", 412, "<mark>Asia/Tokyo</mark>")
 	s.holds(wire.KindContact, "lin", 3, `{"zone":"Asia/Tokyo"}`)
@@ -183,7 +195,8 @@ func TestAConcurrentEditIsShownAndNeverOverwrittenUnasked(t *testing.T) {
 func TestVersionsAreComparedRestoredAndDeleted(t *testing.T) {
 	s := start(t)
 	for _, title := range []string{"one", "<script>two", "three"} {
-		s.apply(`{"kind":"Calendar","name":"days"}`, `{"kind":"Policy","name":"p","calendar":"days","title":"`+title+`","steps":[{"before":"1d"}]}`)
+		s.apply(`{"kind":"Calendar","name":"days"}`,
+			`{"kind":"Policy","name":"p","calendar":"days","title":"`+title+`","steps":[{"before":"1d"}]}`)
 	}
 	s.as(wire.Viewer).get("/policies/p/versions?from=1&to=3").is(200, "<mark>on</mark>e", "<mark>thre</mark>e").lacks("Go back to this")
 	editor := s.as(wire.Editor)
@@ -213,14 +226,16 @@ func TestThePreviewShowsWhatIsTypedAndSavesNothing(t *testing.T) {
 	}))
 	defer source.Close()
 	const policy = `"guard":{"url":"https://example.com/","headers":{"A":"********"}},"steps":[{"before":"1d"}]}`
-	s.apply(`{"kind":"Policy","name":"p",`+strings.Replace(policy, wire.Masked, "hidden", 1), `{"kind":"Source","name":"erp","type":"http","url":"`+source.URL+`"}`,
+	s.apply(`{"kind":"Policy","name":"p",`+strings.Replace(policy, wire.Masked, "hidden", 1),
+		`{"kind":"Source","name":"erp","type":"http","url":"`+source.URL+`"}`,
 		`{"kind":"Scan","name":"late","source":"erp","key":"id","request":{"path":"/","items":"body"},"action":{"target":"inbox"}}`)
 	editor := s.as(wire.Editor)
 	form := editor.editor("/policies/p/edit").fill("title", "Mind {{ 40 + 2 }}")
 	typing := form.request("preview")
 	typing.Header.Set("HX-Request", "true")
 	editor.send(typing).is(200, "Mind 42").lacks("<form")
-	form.press("yaml", 200, "Mind 42").press("form", 200).fill("steps[0].before", "soon").press("preview", 200, "nothing to show yet", "steps[0].before: ")
+	form.press("yaml", 200, "Mind 42").press("form", 200).fill("steps[0].before", "soon").
+		press("preview", 200, "nothing to show yet", "steps[0].before: ")
 	s.holds(wire.KindPolicy, "p", 1, "{"+policy)
 
 	scan := s.as(wire.Admin).editor("/scans/late/edit").press("yaml", 200)

@@ -73,7 +73,8 @@ func (e *editing) onLine(err error) error {
 	if place == nil {
 		return problem.Field(yamlInput, "%s", words)
 	}
-	line, message := place[1], strings.TrimPrefix(words, place[0])
+	line := place[1]
+	message := strings.TrimPrefix(words, place[0])
 	if line == "" {
 		return problem.Field(yamlInput, "%s", message)
 	}

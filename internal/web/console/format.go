@@ -74,19 +74,18 @@ func number(n any) string {
 
 // tone is the colour of a state or an outcome: good, bad, warn, busy or calm.
 func tone(value any) string {
-	for name, values := range tones {
-		if strings.Contains(values, " "+fmt.Sprint(value)+" ") {
-			return name
-		}
+	switch fmt.Sprint(value) {
+	case "delivered", "accepted", "ready", "up", "done", "complete", "created":
+		return "good"
+	case "dead", "expired", "refused", "failed", "failing", "down", "stuck", "firing", "none":
+		return "bad"
+	case "unconfirmed", "unknown", "throttled", "paused", "partial", "overdue":
+		return "warn"
+	case "running", "scheduled", "open":
+		return "busy"
+	default:
+		return "calm"
 	}
-	return "calm"
-}
-
-var tones = map[string]string{
-	"good": " delivered accepted ready up done complete created ",
-	"bad":  " dead expired refused failed failing down stuck firing none ",
-	"warn": " unconfirmed unknown throttled paused partial overdue ",
-	"busy": " running scheduled open ",
 }
 
 // asFarAsItGoes lets a page read a document that is still being typed. Decoding goes on past a field of the wrong type.
@@ -97,6 +96,14 @@ var asFarAsItGoes = json.JoinOptions(
 func fieldsOf[T any](document []byte) (fields T) {
 	_ = json.Unmarshal(document, &fields, asFarAsItGoes) // a field of another shape is only left out
 	return fields
+}
+
+// plainText is a JSON value as a person would type it.
+func plainText(value []byte) (text string) {
+	if json.Unmarshal(value, &text, jsontext.AllowInvalidUTF8(true)) != nil {
+		return string(value)
+	}
+	return text
 }
 
 // statusIn reads the status that the API adds to a definition.

@@ -30,7 +30,10 @@ type site struct {
 func start(t *testing.T, adjust ...func(*server.Config)) *site {
 	t.Helper()
 	t.Parallel()
-	config := server.Config{DB: storetest.SQLite(t), Listen: "127.0.0.1:0", AdminToken: adminToken, Log: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))}
+	config := server.Config{
+		DB: storetest.SQLite(t), Listen: "127.0.0.1:0", AdminToken: adminToken,
+		Log: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
+	}
 	for _, change := range adjust {
 		change(&config)
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"net/http"
 	"regexp"
@@ -106,11 +105,14 @@ func (importPage) MaxMiB() int { return maxUploadBytes >> 20 }
 
 func (v *visit) showImport(p *importPage) error {
 	p.UsualZone = v.suggestedZone()
-	if p.Names = v.names(p.Default); len(p.Names) == 1 {
+	p.Names = v.names(p.Default)
+	if len(p.Names) == 1 {
 		v.suggest("default", p.Names[0])
 	}
 	p.Imports = v.importNames(wire.ImportKind(p.List))
-	p.DateOrders = []option{{string(sheet.DayFirst), "31/03/2027"}, {string(sheet.MonthFirst), "03/31/2027"}, {string(sheet.YearFirst), "27/03/31"}}
+	p.DateOrders = []option{
+		{string(sheet.DayFirst), "31/03/2027"}, {string(sheet.MonthFirst), "03/31/2027"}, {string(sheet.YearFirst), "27/03/31"},
+	}
 	return v.show("import", v.T("Import"), p)
 }
 
@@ -142,7 +144,8 @@ func (v *visit) importNames(kind wire.ImportKind) (names []string) {
 }
 
 func (v *visit) checkUpload(p *importPage) (file importer.Import, err error) {
-	if p.Upload, err = v.readUpload(); err != nil {
+	p.Upload, err = v.readUpload()
+	if err != nil {
 		return nil, err
 	}
 	options, err := v.importOptions()
@@ -150,7 +153,8 @@ func (v *visit) checkUpload(p *importPage) (file importer.Import, err error) {
 		return nil, err
 	}
 	options.FileName = p.Upload.Name
-	if file, err = p.open(v.ctx, v.api, bytes.NewReader(p.Upload.content), options); err != nil {
+	file, err = p.open(v.ctx, v.api, bytes.NewReader(p.Upload.content), options)
+	if err != nil {
 		return nil, err
 	}
 	summary, err := file.Check(func(bad *sheet.BadRow) {
@@ -172,11 +176,14 @@ func (v *visit) checkUpload(p *importPage) (file importer.Import, err error) {
 func (v *visit) importOptions() (importer.Options, error) {
 	v.takeEncodingChoice()
 	o := importer.Options{Default: v.Value("default"), Update: v.Value("update") == "true", Options: sheet.Options{
-		Sheet: v.Value("sheet"), Encoding: v.Value("encoding"), DateOrder: sheet.DateOrder(v.Value("date_order")), Headers: map[string]string{},
+		Sheet: v.Value("sheet"), Encoding: v.Value("encoding"), DateOrder: sheet.DateOrder(v.Value("date_order")),
+		Headers:  map[string]string{},
 		Midnight: sheet.Midnight(v.Value("midnight")),
 	}}
-	o.Name, o.Overwrite = v.Value("name"), v.Value("overwrite") == "true"
-	o.CancelGone, o.MakeContacts = v.Value("cancel_gone") == "true", v.Value("make_contacts") == "true"
+	o.Name = v.Value("name")
+	o.Overwrite = v.Value("overwrite") == "true"
+	o.CancelGone = v.Value("cancel_gone") == "true"
+	o.MakeContacts = v.Value("make_contacts") == "true"
 	o.ContactsLanguage = v.newContactsLanguage()
 	for line := range strings.Lines(v.text("columns")) {
 		if name, header, paired := strings.Cut(strings.TrimSpace(line), "="); paired {
@@ -190,7 +197,8 @@ func (v *visit) importOptions() (importer.Options, error) {
 	}
 	o.ZoneIsSuggested = v.Value("zone") == ""
 	var err error
-	if o.Zone, err = timeparse.Zone(cmp.Or(v.Value("zone"), v.suggestedZone())); err != nil {
+	o.Zone, err = timeparse.Zone(cmp.Or(v.Value("zone"), v.suggestedZone()))
+	if err != nil {
 		return o, problem.Field("zone", "%s", err)
 	}
 	return o, nil
@@ -209,11 +217,14 @@ const progressMark = `<div class="import-progress">`
 // storeWithProgress sends the page in parts, of which the styles show the newest. So it needs no script, and no node keeps anything.
 func (v *visit) storeWithProgress(p *importPage, file importer.Import) error {
 	content, err := v.render("importing", p)
-	page, frameErr := v.render("frame", v.frame(v.T("Import"), content))
-	if err := errors.Join(err, frameErr); err != nil {
+	if err != nil {
 		return err
 	}
-	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	page, err := v.render("frame", v.frame(v.T("Import"), content))
+	if err != nil {
+		return err
+	}
+	v.setHTMLType()
 	v.w.Header().Set("X-Accel-Buffering", "no")
 	send := func(html string) { // the import ends with the request, if the visitor has gone
 		_, _ = io.WriteString(v.w, html)
@@ -227,13 +238,15 @@ func (v *visit) storeWithProgress(p *importPage, file importer.Import) error {
 		send(string(part))
 	}
 	before, after, _ := strings.Cut(string(page), progressMark)
+	// English only: the mark is HTML.
 	send(before + progressMark)
 	report := func(stored int) {
 		sendPart("import-step", importProgress{importPage: p, Done: importer.Done{Stored: stored}})
 	}
 	report(0)
 	end := importProgress{importPage: p}
-	if end.Done, err = file.Store(report); err != nil {
+	end.Done, err = file.Store(report)
+	if err != nil {
 		end.Failure = v.errorInWords(err)
 	}
 	sendPart("import-end", end)

@@ -3,8 +3,8 @@ package console
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
+	"hash"
 	"iter"
 	"slices"
 	"strings"
@@ -14,7 +14,8 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// findDifferences lists what a checked file changes, and sums up all that the visitor is to confirm, whether the page has room for it or not.
+// findDifferences lists what a checked file changes, and sums up all that the visitor is to confirm,
+// whether the page has room for it or not.
 func (p *importPage) findDifferences(file importer.Import, options importer.Options) (err error) {
 	p.zone = file.Zone()
 	sum := sha256.New()
@@ -22,14 +23,15 @@ func (p *importPage) findDifferences(file importer.Import, options importer.Opti
 	// Whether to cancel is chosen beside the list, and the time that counts as past moves on by itself.
 	options.CancelGone, options.SkipBefore = false, time.Time{}
 	_, _ = fmt.Fprint(sum, options) // a hash takes everything
-	encoder := json.NewEncoder(sum)
-	if err := encoder.Encode(p.Summary); err != nil {
+	if err := addToSum(sum, p.Summary); err != nil {
 		return err
 	}
-	if p.Changes, err = firstOf(file.Changes(), encoder); err != nil {
+	p.Changes, err = firstOf(file.Changes(), sum)
+	if err != nil {
 		return err
 	}
-	if p.Gone, err = firstOf(file.Gone(), encoder); err != nil {
+	p.Gone, err = firstOf(file.Gone(), sum)
+	if err != nil {
 		return err
 	}
 	slices.SortStableFunc(p.Changes, func(a, b importer.Change) int { return urgency(b) - urgency(a) })
@@ -52,13 +54,19 @@ func (importPage) OwnColumn(field string) string {
 	return header
 }
 
-// firstOf encodes all of the items, and returns those that a page shows.
-func firstOf[T any](items iter.Seq2[T, error], encoder *json.Encoder) (shown []T, err error) {
+func addToSum(sum hash.Hash, value any) error {
+	encoded, err := wire.Marshal(value)
+	sum.Write(encoded)
+	return err
+}
+
+// firstOf adds all of the items to a sum, and returns those that a page shows.
+func firstOf[T any](items iter.Seq2[T, error], sum hash.Hash) (shown []T, err error) {
 	for item, err := range items {
 		if err != nil {
 			return nil, err
 		}
-		if err := encoder.Encode(item); err != nil {
+		if err := addToSum(sum, item); err != nil {
 			return nil, err
 		}
 		if len(shown) < shownBadRows {

@@ -41,7 +41,8 @@ func (p page) confirmation(fields ...string) []string {
 func TestAFileIsCheckedAndThenImported(t *testing.T) {
 	s := start(t)
 	s.apply(`{"kind": "Policy", "name": "renewal", "steps": [{"before": "7d"}]}`, `{"kind": "Contact", "name": "lin"}`)
-	const place, file = "/reminders/import", "Name,Due date,Owner,<script>\nLease,2099-03-31,lin,x\nOld,2020-01-01,wu@example.com,\nRent,2099-03-31,<script>,\n"
+	const place = "/reminders/import"
+	const file = "Name,Due date,Owner,<script>\nLease,2099-03-31,lin,x\nOld,2020-01-01,wu@example.com,\nRent,2099-03-31,<script>,\n"
 	stored := func(want int) {
 		t.Helper()
 		if got := must(s.api.Reminders(t.Context(), wire.ReminderQuery{}, wire.Page{})).Items; len(got) != want {
@@ -74,7 +75,8 @@ func TestAnImportWarnsOfWhoCannotBeReached(t *testing.T) {
 		`{"kind": "Policy", "name": "renewal", "via": "mail", "steps": [{"before": "7d"}]}`)
 	const place, file = "/reminders/import", "id,due,to\na,2099-01-01,13800138000\n"
 	producer := s.as(wire.Producer)
-	producer.upload(place, file, "default", "renewal").is(200, "1 row will not reach everyone.", `Line 2: "13800138000" has no email address`)
+	producer.upload(place, file, "default", "renewal").
+		is(200, "1 row will not reach everyone.", `Line 2: "13800138000" has no email address`)
 	producer.with("duly_language", "zh").upload(place, file, "default", "renewal").is(200, "1 行有人将收不到提醒", `"13800138000" 缺少可用的`)
 }
 
@@ -84,8 +86,9 @@ func TestAnImportSkipsThePastAndWarnsOfARoundedNumber(t *testing.T) {
 	const place, file = "/reminders/import", "id,due,to,合同号码\nold,2020-01-01,13800138000,\nnew,2099-01-01,13800138000,1.23E+17\n"
 	producer, fields := s.as(wire.Producer), []string{"default", "renewal", "skip_past", "true"}
 	producer.with("duly_language", "zh").upload(place, file, fields...).is(200, "1 行已过到期时间", `<code>合同号码</code> "1.23E+17" 已被转成数字`)
-	checked := s.as(wire.Producer).upload(place, file, fields...).is(200, "1 row is in the past, and is left out.", "1 row will keep a number that may have lost digits.", "Import 1 row",
-		"There is no title column")
+	checked := s.as(wire.Producer).upload(place, file, fields...).
+		is(200, "1 row is in the past, and is left out.", "1 row will keep a number that may have lost digits.", "Import 1 row",
+			"There is no title column")
 	s.as(wire.Producer).upload(place, "", checked.confirmation(fields...)...).is(200, "1 row was imported.")
 	if got := must(s.api.Reminders(t.Context(), wire.ReminderQuery{}, wire.Page{})).Items; len(got) != 1 || got[0].ID != "new" {
 		t.Errorf("stored %+v", got)
@@ -107,8 +110,10 @@ func TestAFileIsRefusedInChinese(t *testing.T) {
 
 func TestAnUploadIsHeldToItsLimit(t *testing.T) {
 	producer := start(t).as(wire.Producer)
-	producer.upload("/tasks/import", strings.Repeat("x", 10<<20+1), "default", "orders").is(413, "The file is over 10 MiB", `value="orders"`)
+	producer.upload("/tasks/import", strings.Repeat("x", 10<<20+1), "default", "orders").
+		is(413, "The file is over 10 MiB", `value="orders"`)
 	producer.upload("/tasks/import", "").is(422, "Choose a file.")
 	// This is more than any other form may be.
-	producer.upload("/tasks/import", "id,after\n"+strings.Repeat(strings.Repeat(" ", 1<<19)+"\n", 5)+"a,1h\n", "default", "none").is(200, `there is no target "none"`)
+	producer.upload("/tasks/import", "id,after\n"+strings.Repeat(strings.Repeat(" ", 1<<19)+"\n", 5)+"a,1h\n", "default", "none").
+		is(200, `there is no target "none"`)
 }

@@ -41,27 +41,32 @@ type mark struct {
 
 // newLadder leaves out a now that is zero.
 func (v *visit) newLadder(due, now wire.Time, steps []wire.ReminderStep) ladder {
-	l, instants, undrawn := ladder{HasNow: !now.IsZero()}, []int64{due.UnixMilli()}, map[string]bool{}
+	l := ladder{HasNow: !now.IsZero()}
+	instants := []int64{due.UnixMilli()}
 	if l.HasNow {
 		instants = append(instants, now.UnixMilli())
 	}
+	undrawn := map[string]bool{}
 	for _, step := range steps {
-		at := slices.IndexFunc(l.Lanes, func(l lane) bool { return l.Name == step.To })
-		if at < 0 && len(l.Lanes) == shownLanes {
+		lane := l.laneOf(step.To)
+		if lane == nil {
 			undrawn[step.To] = true
 			continue
-		} else if at < 0 {
-			at, l.Lanes = len(l.Lanes), append(l.Lanes, lane{Name: step.To})
 		}
-		l.Lanes[at].Marks, instants = append(l.Lanes[at].Marks, v.newMark(step)), append(instants, step.At.UnixMilli())
+		lane.Marks = append(lane.Marks, v.newMark(step))
+		instants = append(instants, step.At.UnixMilli())
 	}
+	l.Undrawn = len(undrawn)
+
 	x := spread(instants)
-	l.Due, l.Now, l.Undrawn = x[due.UnixMilli()], x[now.UnixMilli()], len(undrawn)
+	l.Due = x[due.UnixMilli()]
+	l.Now = x[now.UnixMilli()]
 	for _, lane := range l.Lanes {
 		var first share
 		for i := range lane.Marks {
 			m := &lane.Marks[i]
-			if m.X = x[m.At.UnixMilli()]; !m.Fallback {
+			m.X = x[m.At.UnixMilli()]
+			if !m.Fallback {
 				first = m.X
 				l.addTick(m.X, v.FromDue(inOneUnit(m.At.Sub(due.Time))))
 			}
@@ -71,8 +76,21 @@ func (v *visit) newLadder(due, now wire.Time, steps []wire.ReminderStep) ladder 
 	return l
 }
 
+// laneOf finds or adds a person's lane. It is nil if there is no room for another.
+func (l *ladder) laneOf(name string) *lane {
+	if i := slices.IndexFunc(l.Lanes, func(l lane) bool { return l.Name == name }); i >= 0 {
+		return &l.Lanes[i]
+	}
+	if len(l.Lanes) == shownLanes {
+		return nil
+	}
+	l.Lanes = append(l.Lanes, lane{Name: name})
+	return &l.Lanes[len(l.Lanes)-1]
+}
+
 func (v *visit) newMark(step wire.ReminderStep) mark {
-	m := mark{ReminderStep: step, Sign: strconv.Itoa(step.Step), Label: v.StepTitle(step) + " · " + v.When(step.At) + " · " + step.Via + " · " + v.Word(step.State)}
+	label := v.StepTitle(step) + " · " + v.When(step.At) + " · " + step.Via + " · " + v.Word(step.State)
+	m := mark{ReminderStep: step, Sign: strconv.Itoa(step.Step), Label: label}
 	if step.Step == 0 {
 		m.Sign = "z"
 	}
@@ -130,7 +148,8 @@ func inOneUnit(d time.Duration) time.Duration {
 	return d
 }
 
-// spread places instants from 0 to 100, in order. A gap grows only with the logarithm of its length, since one ladder has weeks and seconds.
+// spread places instants from 0 to 100, in order. A gap grows only with the logarithm of its length,
+// since one ladder has weeks and seconds.
 func spread(instants []int64) map[int64]share {
 	slices.Sort(instants)
 	instants = slices.Compact(instants)

@@ -9,7 +9,8 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// A place is a path and query without the leading slash. Each page's <base> leads to the root, so the console works under any proxy's prefix.
+// A place is a path and query without the leading slash. Each page's <base> leads to the root,
+// so the console works under any proxy's prefix.
 
 // Root is the way from this page to the console's root.
 func (v *visit) Root() string {
@@ -52,7 +53,10 @@ func (v *visit) Tasks(f wire.Filter, states ...string) string {
 }
 
 func filterQuery(f wire.Filter) []any {
-	query := []any{"state", strings.Join(f.State, ","), "target", f.Target, "schedule", f.Schedule, "policy", f.Policy, "scan", f.Scan, "import", f.Import, "from", f.From, "to", f.To}
+	query := []any{
+		"state", strings.Join(f.State, ","), "target", f.Target, "schedule", f.Schedule, "policy", f.Policy,
+		"scan", f.Scan, "import", f.Import, "from", f.From, "to", f.To,
+	}
 	for _, label := range f.Label {
 		query = append(query, "label", label)
 	}
@@ -63,7 +67,8 @@ func filterQuery(f wire.Filter) []any {
 func (v *visit) With(name, value string) string {
 	query := v.r.URL.Query()
 	query.Del("cursor")
-	if query.Set(name, value); value == "" {
+	query.Set(name, value)
+	if value == "" {
 		query.Del(name)
 	}
 	return cmp.Or(strings.TrimSuffix(strings.TrimPrefix(v.r.URL.EscapedPath(), "/")+"?"+query.Encode(), "?"), "./")

@@ -14,7 +14,8 @@ func TestTheNamespacesLanguageAndZone(t *testing.T) {
 	admin.get("/contacts/lin").is(http.StatusOK, "<dd>English</dd>")
 	admin.post("/access/namespace", "default_language", "zh", "default_zone", "Mars/Base").is(http.StatusOK, "is not a time zone")
 	s.as(wire.Operator).post("/access/namespace", "default_language", "zh").is(http.StatusForbidden)
-	admin.post("/access/namespace", "default_language", "zh", "default_zone", "asia/shanghai").is(http.StatusOK, "Saved.", `value="Asia/Shanghai"`)
+	admin.post("/access/namespace", "default_language", "zh", "default_zone", "asia/shanghai").
+		is(http.StatusOK, "Saved.", `value="Asia/Shanghai"`)
 	if got := must(s.api.Namespace(t.Context())); got.Language != "zh" || got.Zone != "Asia/Shanghai" {
 		t.Fatalf("%+v", got)
 	}

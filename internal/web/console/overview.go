@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/feature/alert"
-	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -103,7 +102,8 @@ func (c *console) routeOverview() {
 // newOverview has the status, and the period that was asked for.
 func (v *visit) newOverview() (o overview, err error) {
 	o.Periods = v.periods()
-	if o.Status, err = v.api.Status(v.ctx); err != nil {
+	o.Status, err = v.api.Status(v.ctx)
+	if err != nil {
 		return o, err
 	}
 	v.Now = o.Now.Time
@@ -119,8 +119,14 @@ func showOverview(v *visit) error {
 	}
 	o.addFirings(v)
 	next, err := v.api.NextRuns(v.ctx, wire.NextRunQuery{})
+	if err != nil {
+		return err
+	}
 	o.NextRuns = next.Items
-	if err := problem.Join(err, o.addPast(v, ""), o.addComing(v)); err != nil {
+	if err := o.addPast(v, ""); err != nil {
+		return err
+	}
+	if err := o.addComing(v); err != nil {
 		return err
 	}
 	o.IsNew = len(o.Targets) <= 1 && o.Total.Due+o.Coming[1].Total.Due == 0 // every namespace has its inbox
@@ -152,15 +158,20 @@ func (o *overview) addFirings(v *visit) {
 // window is the period so far, for one target or for all.
 func (o *overview) window(v *visit, target string) wire.LedgerQuery {
 	return wire.LedgerQuery{
-		From: wire.At(v.stepsAway(v.Now, o.Period.step, 1-o.Period.steps)), To: wire.At(v.Now.Add(time.Millisecond)), Zone: v.Zone.String(), Target: target,
+		From: wire.At(v.stepsAway(v.Now, o.Period.step, 1-o.Period.steps)), To: wire.At(v.Now.Add(time.Millisecond)),
+		Zone: v.Zone.String(), Target: target,
 	}
 }
 
 func (o *overview) addPast(v *visit, target string) error {
 	window := o.window(v, target)
-	all, allErr := v.api.LedgerSeries(v.ctx, window, wire.SeriesOptions{Step: o.Period.step}, wire.Page{})
-	byTarget, err := v.api.LedgerSeries(v.ctx, window, wire.SeriesOptions{Step: wire.StepDay, GroupBy: "target"}, wire.Page{Limit: wire.MaxPageSize})
-	if err := cmp.Or(allErr, err); err != nil {
+	all, err := v.api.LedgerSeries(v.ctx, window, wire.SeriesOptions{Step: o.Period.step}, wire.Page{})
+	if err != nil {
+		return err
+	}
+	perTarget := wire.SeriesOptions{Step: wire.StepDay, GroupBy: "target"}
+	byTarget, err := v.api.LedgerSeries(v.ctx, window, perTarget, wire.Page{Limit: wire.MaxPageSize})
+	if err != nil {
 		return err
 	}
 	o.Total = all.Groups[0].Total
@@ -211,7 +222,10 @@ func (t targetRow) concern(v *visit) int {
 func (o *overview) addComing(v *visit) error {
 	for _, p := range []period{{"", v.T("The next 24 hours"), wire.StepHour, 24}, {"", v.T("The next 14 days"), wire.StepDay, 14}} {
 		// From the next whole minute, so that only the ledger's counts are read.
-		window := wire.LedgerQuery{From: wire.At(v.stepsAway(v.Now, wire.StepMinute, 1)), To: wire.At(v.stepsAway(v.Now, p.step, p.steps+1)), Zone: v.Zone.String()}
+		window := wire.LedgerQuery{
+			From: wire.At(v.stepsAway(v.Now, wire.StepMinute, 1)), To: wire.At(v.stepsAway(v.Now, p.step, p.steps+1)),
+			Zone: v.Zone.String(),
+		}
 		series, err := v.api.LedgerSeries(v.ctx, window, wire.SeriesOptions{Step: p.step}, wire.Page{})
 		if err != nil {
 			return err

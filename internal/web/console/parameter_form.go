@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/duly-scheduler/duly/client"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/web/editor"
@@ -46,16 +48,21 @@ func saveValues(v *visit) error {
 // take lays what the visitor changed over what is saved now, and words each change.
 func (p *parameterCard) take(v *visit) (changes []string) {
 	set := func(row *valueRow, typed string) {
-		row.Value, p.Values[row.Key] = typed, p.encode(typed)
+		row.Value = typed
+		p.Values[row.Key] = p.encode(typed)
 		changes = append(changes, v.T("%s is %s", row.Key, v.valueInWords(p.Type, strings.TrimSpace(typed))))
 	}
-	keys, values, were := v.form["key"], v.form["value"], v.form["was"]
+	keys := v.form["key"]
+	values := v.form["value"]
+	were := v.form["was"]
 	for i, key := range keys[:min(len(keys), len(values), len(were))] {
-		typed, at := editor.PlainLines(values[i]), slices.IndexFunc(p.Rows, func(row valueRow) bool { return row.Key == key })
+		typed := editor.PlainLines(values[i])
+		at := slices.IndexFunc(p.Rows, func(row valueRow) bool { return row.Key == key })
 		switch {
 		case slices.Contains(v.form["remove"], key):
 			if at >= 0 {
-				p.Rows[at].Removed, p.Rows[at].Value = true, typed
+				p.Rows[at].Removed = true
+				p.Rows[at].Value = typed
 				delete(p.Values, key)
 				changes = append(changes, v.T("%s is removed", key))
 			}
@@ -66,7 +73,8 @@ func (p *parameterCard) take(v *visit) (changes []string) {
 			set(p.addRow(key, ""), typed)
 		}
 	}
-	p.New.Key, p.New.Value = v.Value("new_key"), editor.PlainLines(v.form.Get("new_value"))
+	p.New.Key = v.Value("new_key")
+	p.New.Value = editor.PlainLines(v.form.Get("new_value"))
 	switch {
 	case p.Values[p.New.Key] != nil:
 		p.New.KeyFault = v.T("That key is there already. Change its value above.")
@@ -81,7 +89,9 @@ func (p *parameterCard) take(v *visit) (changes []string) {
 // encode makes JSON of what was typed. What does not suit the type goes as text, for the API to refuse.
 func (p *parameterCard) encode(typed string) json.RawMessage {
 	if p.Type != "text" {
-		if typed = strings.TrimSpace(typed); p.Type != "duration" && json.Valid([]byte(typed)) && !strings.ContainsAny(typed, `"[{n`) {
+		typed = strings.TrimSpace(typed)
+		isNumberOrBoolean := jsontext.Value(typed).IsValid() && !strings.ContainsAny(typed, `"[{n`)
+		if p.Type != "duration" && isNumberOrBoolean {
 			return json.RawMessage(typed)
 		}
 	}

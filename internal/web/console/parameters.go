@@ -66,8 +66,11 @@ func (c *console) routeParameters() {
 }
 
 func (v *visit) parameterCard(d wire.Definition) parameterCard {
-	p := parameterCard{Header: d.Header, parameterSpec: fieldsOf[parameterSpec](d.Document), Basis: d.Version, Next: cmp.Or(v.Value("next"), v.Here())}
-	p.Rule, p.New = v.valueRule(p.parameterSpec), valueRow{ID: d.Name + "_new", Type: p.Type}
+	p := parameterCard{
+		Header: d.Header, parameterSpec: fieldsOf[parameterSpec](d.Document), Basis: d.Version, Next: cmp.Or(v.Value("next"), v.Here()),
+	}
+	p.Rule = v.valueRule(p.parameterSpec)
+	p.New = valueRow{ID: d.Name + "_new", Type: p.Type}
 	if p.Type == "duration" {
 		p.Units = v.T("Write 90s for seconds, 10m for minutes, 2h for hours, 1d for days.")
 	}
@@ -81,14 +84,6 @@ func (v *visit) parameterCard(d wire.Definition) parameterCard {
 func (p *parameterCard) addRow(key, saved string) *valueRow {
 	p.Rows = append(p.Rows, valueRow{ID: p.Name + "_" + strconv.Itoa(len(p.Rows)), Type: p.Type, Key: key, Value: saved, Was: saved})
 	return &p.Rows[len(p.Rows)-1]
-}
-
-// plainText is a JSON value as a person would type it.
-func plainText(value json.RawMessage) (text string) {
-	if json.Unmarshal(value, &text) != nil {
-		return string(value)
-	}
-	return text
 }
 
 func (v *visit) valueInWords(valueType, value string) string {
@@ -113,7 +108,8 @@ func (v *visit) exactSpan(written string) string {
 
 func (v *visit) valueRule(p parameterSpec) string {
 	what := map[string]string{"duration": v.T("a length of time"), "integer": v.T("a whole number"), "number": v.T("a number")}[p.Type]
-	least, most := v.valueInWords(p.Type, plainText(p.Min)), v.valueInWords(p.Type, plainText(p.Max))
+	least := v.valueInWords(p.Type, plainText(p.Min))
+	most := v.valueInWords(p.Type, plainText(p.Max))
 	switch {
 	case what == "":
 		return ""

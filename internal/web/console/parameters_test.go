@@ -28,7 +28,8 @@ func TestAnEditorChangesATimeout(t *testing.T) {
 		`{"kind": "Parameter", "name": "most", "type": "integer", "values": {"default": 9007199254740993}}`,
 		`{"kind": "Parameter", "name": "open", "type": "boolean", "values": {"default": true}}`,
 		`{"kind": "Parameter", "name": "note", "type": "text", "values": {"default": "a\r\nb"}}`)
-	list := editor.get("/parameters").is(http.StatusOK, `<script>"x"`, "from 1 minute to 1 day", "now 5 minutes", "now 90500ms").lacks("new/parameters")
+	list := editor.get("/parameters").is(http.StatusOK, `<script>"x"`, "from 1 minute to 1 day", "now 5 minutes", "now 90500ms").
+		lacks("new/parameters")
 	if strings.Contains(list.body, `<script>"`) || strings.Contains(list.body, "<b>") {
 		t.Error("markup got into the page")
 	}
@@ -37,22 +38,32 @@ func TestAnEditorChangesATimeout(t *testing.T) {
 			"key", "default", "was", "30m", "value", "30m", "key", "flash", "was", was, "value", value}, more...)...)
 	}
 	for _, bad := range []string{"30s", "25h", "10", "soon", ""} {
-		flash("1", "5m", bad).is(http.StatusUnprocessableEntity, `aria-describedby="timeout_2_fault" value="`+bad+`"`, `id="timeout_2_fault">Must be a length of time from 1 minute to 1 day. Write 90s`)
+		flash("1", "5m", bad).is(http.StatusUnprocessableEntity, `aria-describedby="timeout_2_fault" value="`+bad+`"`,
+			`id="timeout_2_fault">Must be a length of time from 1 minute to 1 day. Write 90s`)
 	}
-	flash("1", "5m", "9m", "new_key", "flash", "new_value", "7m").is(http.StatusUnprocessableEntity, "there already", `value="9m"`, `value="7m"`)
+	flash("1", "5m", "9m", "new_key", "flash", "new_value", "7m").
+		is(http.StatusUnprocessableEntity, "there already", `value="9m"`, `value="7m"`)
 	flash("1", "5m", "5m", "new_value", "7m").is(http.StatusUnprocessableEntity, "Give the key")
 	flash("1", "5m", "5m", "new_key", "vip", "new_value", "2d").is(http.StatusUnprocessableEntity, `id="timeout_new_fault"`, `value="vip"`)
-	if saved := flash("1", "5m", " 10m", "max", "9d").is(http.StatusOK, "in force now: flash is 10 minutes", "Last changed by editor"); saved.place != "/parameters" {
+	saved := flash("1", "5m", " 10m", "max", "9d").
+		is(http.StatusOK, "in force now: flash is 10 minutes", "Last changed by editor")
+	if saved.place != "/parameters" {
 		t.Errorf("ended at %s", saved.place)
 	}
 
-	editor.post("/parameters/timeout", "version", "1", "key", "default", "was", "30m", "value", "40m", "key", "flash", "was", "5m", "value", "5m").
-		is(http.StatusPreconditionFailed, "Someone else has changed this", `value="40m"`, "now 10 minutes", `name="version" value="2"`).lacks(`value="5m"`)
+	editor.post("/parameters/timeout", "version", "1", "key", "default", "was", "30m", "value", "40m",
+		"key", "flash", "was", "5m", "value", "5m").
+		is(http.StatusPreconditionFailed, "Someone else has changed this", `value="40m"`, "now 10 minutes", `name="version" value="2"`).
+		lacks(`value="5m"`)
 	s.stores(wire.KindParameter, "timeout", `"flash":"10m"`, `"default":"30m"`, `"max":"24h"`, `"version":2`)
-	flash("2", "10m", "10m", "remove", "flash", "new_key", "vip", "new_value", "1h").is(http.StatusOK, "flash is removed; vip is 1 hour").lacks(`value="flash"`)
+	flash("2", "10m", "10m", "remove", "flash", "new_key", "vip", "new_value", "1h").
+		is(http.StatusOK, "flash is removed; vip is 1 hour").lacks(`value="flash"`)
 
-	editor.post("/parameters/most", "version", "1", "new_key", "a", "new_value", "1.5").is(http.StatusUnprocessableEntity, `_fault">Must be a whole number.`)
-	for name, want := range map[string][2]string{"most": {"7", `{"a":7,"default":9007199254740993}`}, "open": {"false", `"a":false`}, "note": {"7", `{"a":"7","default":"a\r\nb"}`}} {
+	editor.post("/parameters/most", "version", "1", "new_key", "a", "new_value", "1.5").
+		is(http.StatusUnprocessableEntity, `_fault">Must be a whole number.`)
+	for name, want := range map[string][2]string{
+		"most": {"7", `{"a":7,"default":9007199254740993}`}, "open": {"false", `"a":false`}, "note": {"7", `{"a":"7","default":"a\r\nb"}`},
+	} {
 		editor.post("/parameters/"+name, "version", "1", "new_key", "a", "new_value", want[0]).is(http.StatusOK)
 		s.stores(wire.KindParameter, name, want[1])
 	}

@@ -104,7 +104,8 @@ func showPolicy(v *visit) error {
 	if err != nil {
 		return err
 	}
-	page.Funnel, page.Tasks = v.drawFunnel(funnel, page.Steps), wire.Filter{Policy: d.Name, From: wire.At(funnel.From.Time), To: wire.At(funnel.To.Time)}
+	page.Funnel = v.drawFunnel(funnel, page.Steps)
+	page.Tasks = wire.Filter{Policy: d.Name, From: wire.At(funnel.From.Time), To: wire.At(funnel.To.Time)}
 	return v.show("policy", d.Name, page)
 }
 
@@ -149,5 +150,6 @@ func replanPolicy(v *visit) error {
 	if err == nil && result.Failed+result.Resent > 0 {
 		return v.show("replan", v.name(), replanPage{result, v.name(), true})
 	}
-	return v.done(err, v.Definition(wire.KindPolicy, v.name()), v.N(result.Replanned, "%s reminder was planned anew.", "%s reminders were planned anew."))
+	notice := v.N(result.Replanned, "%s reminder was planned anew.", "%s reminders were planned anew.")
+	return v.done(err, v.Definition(wire.KindPolicy, v.name()), notice)
 }

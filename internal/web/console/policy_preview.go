@@ -24,14 +24,19 @@ type previewedStep struct {
 
 func previewPolicy(v *visit, document json.RawMessage) (template.HTML, error) {
 	sample := v.sampleReminder(fieldsOf[wire.Header](document).Name)
-	tried, err := v.api.TryPolicy(v.ctx, wire.PolicyTrial{Document: document, Zone: v.Zone.String(), Title: sample.Title, URL: sample.URL, Data: sample.Data})
+	tried, err := v.api.TryPolicy(v.ctx, wire.PolicyTrial{
+		Document: document, Zone: v.Zone.String(), Title: sample.Title, URL: sample.URL, Data: sample.Data,
+	})
 	if err != nil {
 		return "", err
 	}
-	preview := policyPreview{Sample: sample.ID, Title: sample.Title, DueAt: tried.DueAt, Ladder: v.newLadder(tried.DueAt, wire.Time{}, tried.Steps)}
+	preview := policyPreview{
+		Sample: sample.ID, Title: sample.Title, DueAt: tried.DueAt, Ladder: v.newLadder(tried.DueAt, wire.Time{}, tried.Steps),
+	}
 	messages := map[int][]wire.TrialMessage{}
 	for _, m := range tried.Messages {
-		m.Body = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(m.Body), m.Link)) // as a channel does, which adds the link its own way
+		// A channel also takes the link off the end, and adds it in its own way.
+		m.Body = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(m.Body), m.Link))
 		messages[m.Step] = append(messages[m.Step], m)
 	}
 	for _, step := range tried.Steps {
@@ -47,7 +52,8 @@ func previewPolicy(v *visit, document json.RawMessage) (template.HTML, error) {
 // sampleReminder is one of the policy's own if it has any, so that its templates meet real data.
 func (v *visit) sampleReminder(policy string) wire.Reminder {
 	if policy != "" {
-		if list, _ := v.api.Reminders(v.ctx, wire.ReminderQuery{Policy: policy, From: v.lately()}, wire.Page{Limit: 1}); len(list.Items) > 0 {
+		list, _ := v.api.Reminders(v.ctx, wire.ReminderQuery{Policy: policy, From: v.lately()}, wire.Page{Limit: 1})
+		if len(list.Items) > 0 {
 			return list.Items[0]
 		}
 	}

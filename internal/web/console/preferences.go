@@ -41,7 +41,8 @@ func (v *visit) readPreferences() (p preferences) {
 		}
 	}
 	zone, _ := timeparse.Zone(v.cookie(zoneCookie))
-	p.Zone, p.ZoneChosen = cmp.Or(zone, time.UTC), zone != nil
+	p.Zone = cmp.Or(zone, time.UTC)
+	p.ZoneChosen = zone != nil
 	if theme := v.cookie(themeCookie); theme == "light" || theme == "dark" {
 		p.Theme = theme
 	}
@@ -60,7 +61,8 @@ func (c *console) routePreferences() {
 	c.handleOpen("POST /preferences", func(v *visit) error {
 		if v.form.Has("zone") {
 			if _, err := timeparse.Zone(v.Value("zone")); err != nil {
-				return v.done(nil, local(v.Value("next")), badNews+v.T("There is no such time zone. Give a name such as Asia/Shanghai or UTC."))
+				why := v.T("There is no such time zone. Give a name such as Asia/Shanghai or UTC.")
+				return v.done(nil, local(v.Value("next")), badNews+why)
 			}
 		}
 		for field, cookie := range map[string]string{"language": languageCookie, "zone": zoneCookie, "theme": themeCookie} {

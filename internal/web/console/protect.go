@@ -37,7 +37,8 @@ const (
 	themeCookie    = "duly_theme"
 )
 
-// setCookie removes the cookie if the value is empty. Lax lets a link in an alert arrive signed in; no GET changes anything but who is signed in.
+// setCookie removes the cookie if the value is empty. Lax lets a link in an alert arrive signed in;
+// no GET changes anything but who is signed in.
 func (v *visit) setCookie(name, value string, life time.Duration) {
 	cookie := &http.Cookie{
 		Name: name, Value: url.QueryEscape(value), Path: "/", MaxAge: int(life.Seconds()),

@@ -66,11 +66,16 @@ func listReminders(v *visit) (err error) {
 	if v.Value("contact")+v.Value("state")+v.Value("import") == "" {
 		v.suggest("from", string(v.lately()))
 	}
-	query := wire.ReminderQuery{Policy: v.Value("policy"), Contact: v.Value("contact"), State: wire.ReminderState(v.Value("state")), From: v.instant("from"), Zone: v.Zone.String()}
+	query := wire.ReminderQuery{
+		Policy: v.Value("policy"), Contact: v.Value("contact"), State: wire.ReminderState(v.Value("state")),
+		From: v.instant("from"), Zone: v.Zone.String(),
+	}
 	query.Import = v.Value("import")
-	page := reminderList{Policies: v.names(wire.KindPolicy), States: []wire.ReminderState{wire.ReminderOpen, wire.ReminderDone, wire.ReminderCancelled}}
+	page := reminderList{
+		Policies: v.names(wire.KindPolicy), States: []wire.ReminderState{wire.ReminderOpen, wire.ReminderDone, wire.ReminderCancelled},
+	}
 	page.List, err = v.findReminders(query, wire.Page{Limit: remindersPerPage, Cursor: v.query("cursor")})
-	if err != nil && (statusOf(err)/100 != 4 || !v.refused(err) || v.refusal.Errors == nil) {
+	if err != nil && (!isClientError(err) || !v.refused(err) || v.refusal.Errors == nil) {
 		return err
 	}
 	return v.show("reminders", v.T("Reminders"), page)

@@ -22,7 +22,9 @@ func TestSupportFindsWhyAReminderDidNotArrive(t *testing.T) {
 	status.Store(http.StatusBadRequest)
 	s.apply(`{"kind": "Contact", "name": "omar"}`, `{"kind": "Contact", "name": "ada"}`,
 		`{"kind": "Policy", "name": "coupon", "via": "orders", "steps": [{"before": "3d"}, {"overdue": "1d"}]}`)
-	must(s.api.SetReminders(t.Context(), []wire.NewReminder{dueIn(time.Hour, "coupon-88", "omar"), dueIn(100*time.Hour, "coupon-89", "ada")}))
+	must(s.api.SetReminders(t.Context(), []wire.NewReminder{
+		dueIn(time.Hour, "coupon-88", "omar"), dueIn(100*time.Hour, "coupon-89", "ada"),
+	}))
 	viewer, support := s.as(wire.Viewer), s.as(wire.Producer)
 
 	place := support.until("/reminders?contact=omar", "1 did not arrive").lacks("coupon-89").linkTo(`reminder\?id=`)
@@ -33,13 +35,16 @@ func TestSupportFindsWhyAReminderDidNotArrive(t *testing.T) {
 
 	status.Store(http.StatusOK)
 	missed := must(s.api.Reminder(t.Context(), "coupon-88")).Steps[0].Task
-	if after := support.post("/task/retry?id="+missed, "next", place[1:]).is(http.StatusOK, "It is being tried again."); after.place != place {
+	after := support.post("/task/retry?id="+missed, "next", place[1:]).
+		is(http.StatusOK, "It is being tried again.")
+	if after.place != place {
 		t.Errorf("a retry led to %s, want %s", after.place, place)
 	}
 	support.until(place, "Not known to have been read").lacks("did not reach", ">Retry<")
 
 	support.get("/reminders?policy=nope").is(http.StatusUnprocessableEntity, `value="nope"`, "there is no policy")
-	support.post("/reminder/snooze?id=coupon-89", "until", "900d", "contact", "ada").is(http.StatusUnprocessableEntity, `value="900d"`, `aria-invalid`, "in the coming year")
+	support.post("/reminder/snooze?id=coupon-89", "until", "900d", "contact", "ada").
+		is(http.StatusUnprocessableEntity, `value="900d"`, `aria-invalid`, "in the coming year")
 	support.post("/reminder/snooze?id=coupon-89", "until", "2h").is(http.StatusOK, "Snoozed.", "After a snooze")
 	support.post("/reminder/done?id=coupon-88").is(http.StatusOK, "Marked as done.").lacks("Cancel the reminder")
 	support.post("/reminder/cancel?id=coupon-88").is(http.StatusOK, "That was not done", "marked done")
@@ -56,7 +61,8 @@ func TestAnEditedPolicyIsCountedAndThenApplied(t *testing.T) {
 	const policy = `{"kind": "Policy", "name": "coupon", "steps": [{"before": "3d"}, {"overdue": %q, "every": "1d", "times": 2}]}`
 	s.apply(`{"kind": "Contact", "name": "omar"}`, fmt.Sprintf(policy, "1d"))
 	must(s.api.SetReminders(t.Context(), []wire.NewReminder{dueIn(time.Hour, "a", "omar"), dueIn(time.Hour, "b", "omar")}))
-	viewer.until("/policies/coupon?period=24h", "<strong>2</strong> <small>100%").is(http.StatusOK, "3 days before", "1 day after, every 1 day, 2 in all").lacks("Plan them anew")
+	viewer.until("/policies/coupon?period=24h", "<strong>2</strong> <small>100%").
+		is(http.StatusOK, "3 days before", "1 day after, every 1 day, 2 in all").lacks("Plan them anew")
 
 	viewer.get("/contacts/omar").is(http.StatusOK, "About a", "About b", "Unread")
 	if unread := must(s.api.Inbox(t.Context(), "omar", wire.InboxQuery{Unread: true}, wire.Page{})).Items; len(unread) != 2 {
@@ -85,7 +91,9 @@ func TestAPolicyIsPreviewedAsItIsTyped(t *testing.T) {
 	r := dueIn(100*time.Hour, "coupon-88", "omar")
 	r.Data = json.RawMessage(`{"shop": "Corner"}`)
 	must(s.api.SetReminder(t.Context(), r))
-	if p := typing(draft).is(http.StatusOK, "About coupon-88", "</script> Corner 5 hours", "</script> Corner 5 小时").lacks("the template failed"); strings.Contains(p.body, "<script>x") {
+	p := typing(draft).is(http.StatusOK, "About coupon-88", "</script> Corner 5 hours", "</script> Corner 5 小时").
+		lacks("the template failed")
+	if strings.Contains(p.body, "<script>x") {
 		t.Error("the preview has a user's markup")
 	}
 	typing(`steps: [{before: soon}]`).is(http.StatusOK, "steps[0].before")
@@ -105,7 +113,8 @@ func TestMarkupInRemindersStaysText(t *testing.T) {
 	list := admin.get("/reminders")
 	place := list.linkTo(`reminder\?id=`)
 	for _, place := range []string{
-		"/reminders", list.linkTo(`reminders\?contact=`), place, strings.Replace(place, "?", "/snooze?", 1), "/policies/coupon", "/contacts", "/contacts/omar",
+		"/reminders", list.linkTo(`reminders\?contact=`), place, strings.Replace(place, "?", "/snooze?", 1),
+		"/policies/coupon", "/contacts", "/contacts/omar",
 	} {
 		if p := admin.get(place).is(http.StatusOK, markup); strings.Contains(p.body, "<script>x") {
 			t.Errorf("%s has a user's markup", place)
@@ -123,7 +132,8 @@ func TestAStepIsChangedOnlyThroughItsReminder(t *testing.T) {
 	support.get("/task/edit?id="+step).is(http.StatusOK, "cannot be edited", "About a")
 	support.post("/task/edit?id="+step, "at", "1h").is(http.StatusOK, "cannot be edited", "About a").lacks("Saved.")
 
-	support.post("/reminder/snooze?id=a", "until", "7d").is(http.StatusOK, "which is past the due time", "The last step before it is due is still sent")
+	support.post("/reminder/snooze?id=a", "until", "7d").
+		is(http.StatusOK, "which is past the due time", "The last step before it is due is still sent")
 	support.post("/reminder/done?id=a").is(http.StatusOK, ">Reopen<")
 	viewer.get("/reminder?id=a").lacks(">Reopen<")
 	viewer.post("/reminder/reopen?id=a").is(http.StatusForbidden)

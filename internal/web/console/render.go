@@ -104,9 +104,14 @@ func (v *visit) showPart(name string, data any) error { return v.write(http.Stat
 func (v *visit) write(status int, name string, data any) error {
 	page, err := v.render(name, data)
 	if err == nil {
-		v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		v.setHTMLType()
 		v.w.WriteHeader(status)
 		_, _ = v.w.Write([]byte(page)) // a visitor who has gone cannot be told
 	}
 	return err
+}
+
+func (v *visit) setHTMLType() {
+	// English only: this is a media type.
+	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
 }

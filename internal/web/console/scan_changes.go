@@ -37,14 +37,16 @@ func readChanges(diff string) (changes []fieldChange) {
 		switch hunk := hunkHead.FindStringSubmatch(line); {
 		case line == "":
 		case oldLeft+newLeft > 0 && strings.ContainsAny(line[:1], "-+ "):
-			if add(line[:1], line[1:]); line[0] != '+' {
+			add(line[:1], line[1:])
+			if line[0] != '+' {
 				oldLeft--
 			}
 			if line[0] != '-' {
 				newLeft--
 			}
 		case strings.HasPrefix(line, "--- ") && i+1 < len(lines) && lines[i+1] == "+++ "+line[4:]:
-			changes, i = append(changes, fieldChange{Name: line[4:]}), i+1
+			changes = append(changes, fieldChange{Name: line[4:]})
+			i++
 		case hunk != nil && changes != nil:
 			oldLeft, _ = strconv.Atoi(cmp.Or(hunk[1], "1"))
 			newLeft, _ = strconv.Atoi(cmp.Or(hunk[2], "1"))
@@ -78,16 +80,8 @@ func markCores(lines []changedLine) {
 		if !is(i, "-") || !is(i+1, "+") || is(i-1, "-") || is(i+2, "+") {
 			continue
 		}
-		old, current := []rune(lines[i].Head), []rune(lines[i+1].Head)
-		head, tail, shorter := 0, 0, min(len(old), len(current))
-		for head < shorter && old[head] == current[head] {
-			head++
-		}
-		for head+tail < shorter && old[len(old)-1-tail] == current[len(current)-1-tail] {
-			tail++
-		}
-		for j, text := range [][]rune{old, current} {
-			lines[i+j] = changedLine{lines[i+j].Sign, string(text[:head]), string(text[head : len(text)-tail]), string(text[len(text)-tail:])}
-		}
+		old, current := markChange([]rune(lines[i].Head), []rune(lines[i+1].Head))
+		lines[i] = changedLine{"-", old.Before, old.Marked, old.After}
+		lines[i+1] = changedLine{"+", current.Before, current.Marked, current.After}
 	}
 }

@@ -9,11 +9,11 @@ type scanDeletionPage struct {
 }
 
 func deleteScan(v *visit) error {
-	editor, confirmed := v.Definition(wire.KindScan, v.name(), "edit"), v.Value("confirmed") == "true"
-	if !confirmed {
+	editPage := v.Definition(wire.KindScan, v.name(), "edit")
+	if v.Value("confirmed") != "true" {
 		waiting, err := v.api.ScanLeftovers(v.ctx, v.name())
 		if err != nil {
-			return v.done(err, editor, "")
+			return v.done(err, editPage, "")
 		}
 		if waiting != (wire.ScanLeftovers{}) {
 			return v.show("scan-deletion", v.T("Delete %s?", v.name()), scanDeletionPage{v.name(), waiting})
@@ -21,7 +21,7 @@ func deleteScan(v *visit) error {
 	}
 	cancelled, err := v.api.DeleteScan(v.ctx, v.name())
 	if err != nil {
-		return v.done(err, editor, "")
+		return v.done(err, editPage, "")
 	}
 	notice := v.T("%s is deleted. Its versions are kept.", v.name())
 	if cancelled != (wire.ScanLeftovers{}) {

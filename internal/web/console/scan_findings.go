@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/web/editor"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -59,27 +60,41 @@ type findingList struct {
 	Key string
 }
 
-func (v *visit) findingQuery() (query wire.FindingQuery, refusal *wire.Problem) {
+func (v *visit) findingQuery() (wire.FindingQuery, error) {
 	run, err := strconv.ParseInt(strings.TrimPrefix(v.Value("run"), "#"), 10, 64)
 	if v.Value("run") != "" && (err != nil || run < 1) {
-		return query, &wire.Problem{Errors: []wire.FieldError{{Field: "run", Message: v.T("must be a run's number, such as 12")}}}
+		return wire.FindingQuery{}, problem.Field("run", "must be a run's number, such as 12")
 	}
 	return wire.FindingQuery{Run: run, Key: v.form.Get("key"), Decision: wire.Decision(v.Value("decision"))}, nil
 }
 
-func listFindings(v *visit) (err error) {
-	list := findingList{Decisions: wire.Decisions()}
-	if list.Scan, err = v.scan(); err != nil {
+func listFindings(v *visit) error {
+	scan, err := v.scan()
+	if err != nil {
 		return err
 	}
-	if query, refusal := v.findingQuery(); refusal != nil {
-		v.refusal = refusal
-	} else if found, err := v.api.Findings(v.ctx, list.Scan.Name, query, wire.Page{Limit: runsShown, Cursor: v.query("cursor")}); err == nil {
-		list.Items, list.Next, list.Key = v.viewFindings(found.Items), found.Next, query.Key
-	} else if v.faultsOf(err) == nil || !v.refused(err) {
+	list := findingList{Scan: scan, Decisions: wire.Decisions()}
+	err = list.find(v)
+	if err != nil && !v.refusedFields(err) {
 		return err
 	}
 	return v.show("findings", v.T("Findings"), list)
+}
+
+// find lists the findings that the form's filter picks.
+func (list *findingList) find(v *visit) error {
+	query, err := v.findingQuery()
+	if err != nil {
+		return err
+	}
+	found, err := v.api.Findings(v.ctx, list.Scan.Name, query, wire.Page{Limit: runsShown, Cursor: v.query("cursor")})
+	if err != nil {
+		return err
+	}
+	list.Items = v.viewFindings(found.Items)
+	list.Next = found.Next
+	list.Key = query.Key
+	return nil
 }
 
 type explanationPage struct {
@@ -91,12 +106,14 @@ type explanationPage struct {
 
 func explainItem(v *visit) (err error) {
 	var p explanationPage
-	if p.Scan, err = v.scan(); err != nil {
+	p.Scan, err = v.scan()
+	if err != nil {
 		return err
 	}
 	if key := v.form.Get("key"); key != "" {
 		if answer, err := v.api.ExplainOn(v.ctx, p.Scan.Name, key, v.Value("business_date")); err == nil {
-			p.Answer, p.Values = &answer, v.membersOf(answer.Values)
+			p.Answer = &answer
+			p.Values = v.membersOf(answer.Values)
 		} else if !v.refused(err) {
 			return err
 		}

@@ -98,13 +98,16 @@ type scanPage struct {
 
 func showScan(v *visit) (err error) {
 	var p scanPage
-	if p.scanView, err = v.scan(); err != nil {
+	p.scanView, err = v.scan()
+	if err != nil {
 		return err
 	}
-	if p.Runs, err = v.api.ScanRuns(v.ctx, p.Name, wire.Page{Limit: scanRunsShown, Cursor: v.query("cursor")}); err != nil {
+	p.Runs, err = v.api.ScanRuns(v.ctx, p.Name, wire.Page{Limit: scanRunsShown, Cursor: v.query("cursor")})
+	if err != nil {
 		return err
 	}
-	if p.Withheld = p.Readers != "" && !v.May("operate"); p.Withheld {
+	p.Withheld = p.Readers != "" && !v.May("operate")
+	if p.Withheld {
 		return v.show("scan", p.Name, p)
 	}
 	sample, acted := wire.Page{Limit: findingsSampled}, wire.DecisionCreated
@@ -147,7 +150,8 @@ func promoteScan(v *visit) error {
 	if err != nil {
 		return err
 	}
-	if _, err = v.api.SaveDefinition(v.ctx, d.Kind, d.Name, document, client.IfMatch(seen)); statusOf(err) == http.StatusPreconditionFailed {
+	_, err = v.api.SaveDefinition(v.ctx, d.Kind, d.Name, document, client.IfMatch(seen))
+	if statusOf(err) == http.StatusPreconditionFailed {
 		err = problem.Conflict("Someone else has changed this since you opened it, so nothing was saved.")
 	}
 	return v.done(err, v.Definition(d.Kind, d.Name), v.T("It is live. Its next run acts for real."))

@@ -19,21 +19,26 @@ func TestAScanIsReadInPreviewAndGoesLive(t *testing.T) {
 	var days atomic.Int64
 	outside := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/pages" {
-			fmt.Fprintf(w, `{"choices": [{"finish_reason": "stop", "message": {"content": %q}}]}`, fmt.Sprintf(`{"advice": %q}`, "advised"+markup))
+			fmt.Fprintf(w, `{"choices": [{"finish_reason": "stop", "message": {"content": %q}}]}`,
+				fmt.Sprintf(`{"advice": %q}`, "advised"+markup))
 			return
 		}
 		fmt.Fprintf(w, `[{"id": %[1]q, "due": "2020-01-01T00:00:00Z", "url": "javascript:x", %[1]q: 9007199254740993, "text": %[2]q},
-			{"id": "bad", "due": %[1]q, "url": ""}, {"id": "later", "due": "2099-01-01T00:00:00Z", "url": ""}]`, markup, fmt.Sprintf("%s\nwithin %d days\n", markup, days.Load()))
+			{"id": "bad", "due": %[1]q, "url": ""}, {"id": "later", "due": "2099-01-01T00:00:00Z", "url": ""}]`,
+			markup, fmt.Sprintf("%s\nwithin %d days\n", markup, days.Load()))
 	}))
 	t.Cleanup(outside.Close)
 	admin, operator, viewer := s.as(wire.Admin), s.as(wire.Operator), s.as(wire.Viewer)
 	viewer.get("/scans").is(200, "No scans yet", "duly schema scan")
 	scan := func(more string) string {
-		return `{"kind": "Scan", "name": "watch", "source": "wiki", "request": {"path": "/pages", "items": "body"}, "key": "id", "preview": true, ` + more + `
+		return `{"kind": "Scan", "name": "watch", "source": "wiki",
+			"request": {"path": "/pages", "items": "body"}, "key": "id", "preview": true, ` + more + `
 			"when": "change != 'unchanged' && date(item.due) < now", "repeat": {"per": "change"}, "link": "item.url",
-			"enrich": {"model": "m", "prompt": "{{ diff }}", "fields": {"advice": "text"}}, "action": {"target": "hook", "payload": {"n": 9007199254740993, "b": "<&>"}}}`
+			"enrich": {"model": "m", "prompt": "{{ diff }}", "fields": {"advice": "text"}},
+			"action": {"target": "hook", "payload": {"n": 9007199254740993, "b": "<&>"}}}`
 	}
-	s.apply(`{"kind": "Source", "name": "wiki", "type": "http", "url": "`+outside.URL+`", "zone": "UTC"}`, `{"kind": "Model", "name": "m", "url": "`+outside.URL+`", "model": "m"}`,
+	s.apply(`{"kind": "Source", "name": "wiki", "type": "http", "url": "`+outside.URL+`", "zone": "UTC"}`,
+		`{"kind": "Model", "name": "m", "url": "`+outside.URL+`", "model": "m"}`,
 		`{"kind": "Target", "name": "hook", "type": "http", "url": "`+outside.URL+`", "paused": true}`, scan(""))
 	viewer.get("/scans/watch").is(200, "It has not run yet").lacks("Run now", "Go live")
 	viewer.post("/scans/watch/run").is(403)
@@ -45,13 +50,17 @@ func TestAScanIsReadInPreviewAndGoesLive(t *testing.T) {
 	}
 
 	for place, texts := range map[string][]string{
-		"/scans":       {"In preview", "complete", "decision=failed&run=2"},
-		"/scans/watch": {"What it would have done", "Failed in the last run", "1 previewed", "within <mark>14</mark> days", "within <mark>30</mark> days"},
+		"/scans": {"In preview", "complete", "decision=failed&run=2"},
+		"/scans/watch": {
+			"What it would have done", "Failed in the last run", "1 previewed", "within <mark>14</mark> days",
+			"within <mark>30</mark> days",
+		},
 		"/scans/watch/findings?run=2&decision=previewed": {"A model's judgement", "advised" + markup, "9007199254740993", "javascript:x"},
 		"/scans/watch/findings?decision=failed":          {">bad<", markup},
 		"/scans/watch/findings?key=later":                {"No finding matches", "explain?key=later"},
 		"/scans/watch/explain?key=later": {
-			"It has not been acted on. The scan is in preview, and sends nothing. It does not match, since this is false", "What is false in the rule", "<dt>date(item.due)</dt>", "Its values now",
+			"It has not been acted on. The scan is in preview, and sends nothing. It does not match, since this is false",
+			"What is false in the rule", "<dt>date(item.due)</dt>", "Its values now",
 		},
 		"/scans/watch/explain?key=" + url.QueryEscape(markup): {"It has not been acted on. The scan is in preview", "Its last finding"},
 	} {

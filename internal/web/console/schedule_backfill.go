@@ -16,7 +16,8 @@ type backfillPage struct {
 
 // Backfill is the place that counts the backfill of a range which was passed over.
 func (v *visit) Backfill(schedule string, span wire.ScheduleRun) string {
-	return v.Link("schedules/"+url.PathEscape(schedule)+"/backfill", "from", span.PlannedAt, "to", wire.At(span.Through.Add(time.Millisecond)))
+	end := wire.At(span.Through.Add(time.Millisecond))
+	return v.Link("schedules/"+url.PathEscape(schedule)+"/backfill", "from", span.PlannedAt, "to", end)
 }
 
 func (v *visit) backfillWindow() wire.Backfill {
@@ -31,7 +32,7 @@ func countBackfill(v *visit) error {
 	p.Window.DryRun = true
 	if count, err := v.api.Backfill(v.ctx, v.name(), p.Window); err == nil {
 		p.Count = &count
-	} else if v.faultsOf(err) == nil || !v.refused(err) {
+	} else if !v.refusedFields(err) {
 		return err
 	}
 	return showBackfill(v, p)
@@ -39,7 +40,7 @@ func countBackfill(v *visit) error {
 
 func backfill(v *visit) error {
 	result, err := v.api.Backfill(v.ctx, v.name(), v.backfillWindow())
-	if v.faultsOf(err) != nil && v.refused(err) {
+	if v.refusedFields(err) {
 		return showBackfill(v, backfillPage{})
 	}
 	return v.done(err, v.Definition(wire.KindSchedule, v.name()), v.N(result.Created, "%s run is queued.", "%s runs are queued."))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/feature/schedule"
 	"github.com/duly-scheduler/duly/internal/lib/i18n"
+	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -75,7 +76,8 @@ func listSchedules(v *visit) error {
 	for _, d := range found.Items {
 		s := newScheduleView(d)
 		if s.Status.LastRun != nil {
-			if s.Runs, err = v.api.ScheduleRuns(v.ctx, d.Name, wire.ScheduleRunQuery{}, wire.Page{Limit: stripRuns}); err != nil {
+			s.Runs, err = v.api.ScheduleRuns(v.ctx, d.Name, wire.ScheduleRunQuery{}, wire.Page{Limit: stripRuns})
+			if err != nil {
 				return err
 			}
 		}
@@ -96,7 +98,8 @@ func showSchedule(v *visit) error {
 		return err
 	}
 	p := schedulePage{scheduleView: newScheduleView(d)}
-	if p.Runs, err = v.api.ScheduleRuns(v.ctx, d.Name, wire.ScheduleRunQuery{}, wire.Page{Limit: runsShown, Cursor: v.query("cursor")}); err != nil {
+	p.Runs, err = v.api.ScheduleRuns(v.ctx, d.Name, wire.ScheduleRunQuery{}, wire.Page{Limit: runsShown, Cursor: v.query("cursor")})
+	if err != nil {
 		return err
 	}
 	status, err := v.api.Status(v.ctx)
@@ -114,7 +117,8 @@ func showSchedule(v *visit) error {
 		}
 	}
 	// One whose times cannot be read is still shown, so that it can be mended.
-	if p.Forecast, err = v.forecast(d.Document); v.faultsOf(err) != nil {
+	p.Forecast, err = v.forecast(d.Document)
+	if v.faultsOf(err) != nil {
 		p.Troubles = append(p.Troubles, v.errorInWords(withinDocument(err)))
 	} else if err != nil {
 		return err
@@ -126,11 +130,11 @@ func showSchedule(v *visit) error {
 func runSchedule(v *visit) error {
 	request := wire.ScheduleRunRequest{BusinessDate: v.Value("business_date"), PlannedAt: wire.Instant(v.Value("planned_at"))}
 	if v.form.Has("business_date") && request.BusinessDate == "" { // to the API, that would mean now
-		v.refusal = &wire.Problem{Errors: []wire.FieldError{{Field: "business_date", Message: v.T("is required")}}}
+		v.refusal = v.refusalOf(problem.Field("business_date", "is required"))
 		return showBackfill(v, backfillPage{})
 	}
 	run, err := v.api.RunSchedule(v.ctx, v.name(), request)
-	if request.BusinessDate != "" && v.faultsOf(err) != nil && v.refused(err) {
+	if request.BusinessDate != "" && v.refusedFields(err) {
 		return showBackfill(v, backfillPage{})
 	}
 	return v.done(err, v.Definition(wire.KindSchedule, v.name()), v.T("The run of %s is on its way.", v.When(run.PlannedAt)))

@@ -16,7 +16,8 @@ func TestAnOperatorRunsAndBackfillsASchedule(t *testing.T) {
 		`{"kind": "Schedule", "name": "often", "every": "90m", "target": "reports", "paused": true}`)
 	viewer.get("/schedules").is(200, "09:00", "Asia/Shanghai", "Every 90 minutes", "-01-01 01:00:00", "paused").lacks(`role="switch"`)
 	operator.get("/schedules").is(200, `action="schedules/yearly/pause"`, `action="schedules/often/resume"`)
-	viewer.get("/schedules/yearly").is(200, "-01-01 09:00:00 <small>UTC+8", "Its target reports is paused", "It has not run yet").lacks("Run now", "backfill")
+	viewer.get("/schedules/yearly").is(200, "-01-01 09:00:00 <small>UTC+8", "Its target reports is paused", "It has not run yet").
+		lacks("Run now", "backfill")
 	viewer.get("/schedules/none").is(404)
 
 	runs := func() int {
@@ -55,9 +56,13 @@ func TestTheEditorSaysAScheduleInWordsWithItsTimes(t *testing.T) {
 	s.apply(`{"kind": "Calendar", "name": "office", "holidays": ["2090-01-03"]}`)
 	admin := s.as(wire.Admin)
 	admin.preview("schedules", `{cron: "0 9 * * *", zone: Asia/Tokyo, calendar: office, starts_at: "2090-01-01 00:00"}`).
-		is(200, "At 09:00 every day", "每天 09:00", "working days of office", ">Mon<", "2090-01-02 09:00:00 <small>UTC+9", "2090-01-04").lacks("2090-01-03")
-	admin.preview("schedules", `{cron: "0 9 * * *", zone: UTC, calendar: office, starts_at: "2091-01-01 00:00"}`).is(200, "lacks the holidays of 2091")
-	admin.preview("schedules", `{cron: "0 0 9 ? * 2", zone: UTC}`).is(200, "read this expression differently", "Tuesday", "Monday").lacks("Next runs")
-	admin.preview("schedules", `{cron: "0 0 9 ? * 2", dialect: quartz}`).is(200, "Monday", "is required with cron").lacks("differently", "document.")
+		is(200, "At 09:00 every day", "每天 09:00", "working days of office", ">Mon<", "2090-01-02 09:00:00 <small>UTC+9", "2090-01-04").
+		lacks("2090-01-03")
+	admin.preview("schedules", `{cron: "0 9 * * *", zone: UTC, calendar: office, starts_at: "2091-01-01 00:00"}`).
+		is(200, "lacks the holidays of 2091")
+	admin.preview("schedules", `{cron: "0 0 9 ? * 2", zone: UTC}`).is(200, "read this expression differently", "Tuesday", "Monday").
+		lacks("Next runs")
+	admin.preview("schedules", `{cron: "0 0 9 ? * 2", dialect: quartz}`).is(200, "Monday", "is required with cron").
+		lacks("differently", "document.")
 	admin.preview("schedules", `{cron: "0 25 * * *", zone: UTC}`).is(200, "cron: ").lacks("Next runs", "document.")
 }

@@ -53,7 +53,9 @@ func showSignIn(v *visit) error {
 }
 
 func (v *visit) showSignIn() error {
-	page := signInPage{SSO: v.console.SSO != nil, Demo: v.console.Auth.DemoCode != "", Command: cmp.Or(v.console.Program, "duly") + " user link"}
+	// English only: this is a command.
+	command := cmp.Or(v.console.Program, "duly") + " user link"
+	page := signInPage{SSO: v.console.SSO != nil, Demo: v.console.Auth.DemoCode != "", Command: command}
 	if page.Demo {
 		page.Command += " --url " + v.console.PublicURL
 	}
@@ -83,7 +85,8 @@ func (v *visit) attempt(name, field string) auth.Attempt {
 func (v *visit) wordWait(err error) error {
 	if throttled, ok := errors.AsType[auth.Throttled](err); ok {
 		minutes := (throttled.Wait + time.Minute - 1).Truncate(time.Minute)
-		return problem.New(http.StatusTooManyRequests, "There have been too many wrong passwords. Try again in %s.", v.Language.Span(minutes))
+		return problem.New(http.StatusTooManyRequests, "There have been too many wrong passwords. Try again in %s.",
+			v.Language.Span(minutes))
 	} else if errors.Is(err, auth.ErrBusy) {
 		return problem.New(http.StatusTooManyRequests, "The server is busy checking passwords. Try again shortly.")
 	}
@@ -116,7 +119,8 @@ func useLink(v *visit) error {
 	} else if err != nil {
 		return err
 	}
-	if v.keep(session); v.console.Auth.DemoCode != "" {
+	v.keep(session)
+	if v.console.Auth.DemoCode != "" {
 		return v.redirect("")
 	}
 	return v.redirect("account")
@@ -137,7 +141,8 @@ func (v *visit) address() netip.Addr {
 	for _, hop := range slices.Backward(strings.Split(strings.Join(v.r.Header.Values("X-Forwarded-For"), ","), ",")) {
 		before, err := netip.ParseAddr(strings.TrimSpace(hop))
 		if withPort, notSo := netip.ParseAddrPort(strings.TrimSpace(hop)); notSo == nil {
-			before, err = withPort.Addr(), nil
+			before = withPort.Addr()
+			err = nil
 		}
 		if err != nil || !slices.ContainsFunc(v.console.Proxies, func(proxy netip.Prefix) bool { return proxy.Contains(address) }) {
 			break

@@ -56,17 +56,23 @@ func (v *visit) ssoFailed(next string, err error) error {
 	case errors.Is(err, auth.ErrNotBegun):
 		return v.turnAway(next, v.T("That sign-in took too long, or began at another address. Try again."))
 	case errors.Is(err, auth.ErrUnverified):
-		return v.turnAway(next, v.T("The provider gave no verified email address for you. Verify yours there, or ask an admin to have it send email_verified."))
+		return v.turnAway(next, v.T("The provider gave no verified email address for you. "+
+			"Verify yours there, or ask an admin to have it send email_verified."))
 	case errors.Is(err, auth.ErrPersonalAccount):
-		return v.turnAway(next, v.T("That is a personal account, whose provider cannot vouch for your address. Use your organisation's account, or ask an admin for a password."))
+		return v.turnAway(next, v.T("That is a personal account, whose provider cannot vouch for your address. "+
+			"Use your organisation's account, or ask an admin for a password."))
 	case errors.Is(err, auth.ErrEntraClaims):
-		return v.turnAway(next, v.T("Entra vouched for no address of yours. An admin must add the optional claims email, xms_edov and upn to the ID token, in Duly's app registration."))
+		return v.turnAway(next, v.T("Entra vouched for no address of yours. "+
+			"An admin must add the optional claims email, xms_edov and upn to the ID token, in Duly's app registration."))
 	case errors.Is(err, auth.ErrEntraGuest):
-		return v.turnAway(next, v.T("Entra did not vouch for your address as a guest. An admin must add the optional claims email and xms_edov to the ID token, or give you a password."))
+		return v.turnAway(next, v.T("Entra did not vouch for your address as a guest. "+
+			"An admin must add the optional claims email and xms_edov to the ID token, or give you a password."))
 	case errors.Is(err, auth.ErrEntraTenant):
-		return v.turnAway(next, v.T("Entra did not vouch for your address across tenants. An admin must add the optional claims email and xms_edov, or put the tenant's id in --oidc-issuer."))
+		return v.turnAway(next, v.T("Entra did not vouch for your address across tenants. "+
+			"An admin must add the optional claims email and xms_edov, or put the tenant's id in --oidc-issuer."))
 	case errors.Is(err, auth.ErrOtherAccount):
-		return v.turnAway(next, v.T("The user with your address belongs to another account at the provider. An admin must delete that user, and add you again."))
+		return v.turnAway(next, v.T("The user with your address belongs to another account at the provider. "+
+			"An admin must delete that user, and add you again."))
 	case errors.Is(err, auth.ErrProvider):
 		v.console.Log.Warn("someone could not sign in", "error", err)
 		return v.turnAway(next, v.T("Single sign-on failed. The server's log has the cause."))

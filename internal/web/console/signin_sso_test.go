@@ -80,7 +80,8 @@ func TestAnAnswerMustBeToThisBrowsersOwnQuestion(t *testing.T) {
 	s.as(wire.Admin).post("/access", "name", "jane.doe@example.com", "role", "viewer", "sso", "true").is(200, "can now sign in")
 
 	for changed, want := range map[string]string{
-		"nothing": "jane.doe@example.com · viewer", "state": "began at another address", "nonce": "Single sign-on failed.", "code_challenge": "Single sign-on failed.",
+		"nothing": "jane.doe@example.com · viewer", "state": "began at another address",
+		"nonce": "Single sign-on failed.", "code_challenge": "Single sign-on failed.",
 	} {
 		v := s.stranger()
 		v.http.CheckRedirect = func(r *http.Request, _ []*http.Request) error {
@@ -93,7 +94,8 @@ func TestAnAnswerMustBeToThisBrowsersOwnQuestion(t *testing.T) {
 		v.get("/sign-in/sso").is(200, want)
 	}
 	s.stranger().get(auth.CallbackPath+"?code=x&state=").is(200, "began at another address")
-	s.stranger().get(auth.CallbackPath+"?error="+url.QueryEscape("call this number")).is(200, "did not sign you in").lacks("call this number")
+	s.stranger().get(auth.CallbackPath+"?error="+url.QueryEscape("call this number")).
+		is(200, "did not sign you in").lacks("call this number")
 }
 
 func TestBadSettingsForSigningInAreNamed(t *testing.T) {

@@ -75,7 +75,8 @@ func TestSigningInKeepsThePlaceAskedFor(t *testing.T) {
 	v := (&site{t, proxy.URL + "/duly", s.api}).stranger()
 	form := v.get("/attention?state=dead").is(200).linkTo(`sign-in\?`)
 	for _, name := range []string{"lin", `<b>"nobody`} {
-		refused := v.post(form, "name", name, "password", "not the password").is(422, "The name or the password is wrong.", name).lacks("not the password")
+		refused := v.post(form, "name", name, "password", "not the password").
+			is(422, "The name or the password is wrong.", name).lacks("not the password")
 		if form = refused.linkTo(`sign-in\?`); strings.Contains(refused.body, "<b>") {
 			t.Error("the name became markup")
 		}
@@ -143,7 +144,8 @@ func TestAnAdminManagesUsers(t *testing.T) {
 	v.post("/access", "name", "o'neil <b>", "role", "editor", "password", password).
 		is(422, `name="name" required aria-invalid`, "o'neil <b>", `value="editor" selected`).lacks(password)
 	v.post("/access", "name", "o'neil", "role", "editor", "password", "short").is(422, `name="password" required aria-invalid`)
-	user := v.post("/access", "name", "O'Neil", "role", "editor", "password", password).is(200, "o'neil can now sign in.").linkTo("access/users/")
+	user := v.post("/access", "name", "O'Neil", "role", "editor", "password", password).
+		is(200, "o'neil can now sign in.").linkTo("access/users/")
 	v.get(user).is(200, `value="editor" selected`, "added by admin")
 
 	theirs := s.signedIn("o'neil")

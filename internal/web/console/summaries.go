@@ -73,7 +73,7 @@ func (v *visit) settingsOf(d wire.Definition) (settings []setting) {
 		}
 		kind := value.Kind()
 		if (kind != '{' && kind != '[') || strings.HasSuffix(shape, ".payload") {
-			s := setting{Path: path, Value: plainText([]byte(value))}
+			s := setting{Path: path, Value: plainText(value)}
 			s.Secret = strings.TrimRight(s.Value, "0123456789") == wire.Masked
 			if referent, named := referents[shape]; named {
 				s.Place = v.Definition(referent, s.Value)
@@ -92,7 +92,8 @@ func (v *visit) settingsOf(d wire.Definition) (settings []setting) {
 			path, shape := path, shape
 			if kind == '{' {
 				name, _ := parts.ReadToken()
-				path, shape = strings.TrimPrefix(path+"."+name.String(), "."), strings.TrimPrefix(shape+"."+name.String(), ".")
+				path = strings.TrimPrefix(path+"."+name.String(), ".")
+				shape = strings.TrimPrefix(shape+"."+name.String(), ".")
 			} else if parts.PeekKind() == '{' {
 				path += fmt.Sprintf("[%d]", i)
 			}

@@ -64,7 +64,8 @@ func listTargets(v *visit) error {
 }
 
 func (o *overview) listed(d wire.Definition, total wire.LedgerPoint) listedTarget {
-	row := targetRow{wire.TargetStatus{Name: d.Name, State: wire.TargetReady}, total, wire.Filter{Target: d.Name, State: openStates, To: total.Tasks.To}}
+	waiting := wire.Filter{Target: d.Name, State: openStates, To: total.Tasks.To}
+	row := targetRow{wire.TargetStatus{Name: d.Name, State: wire.TargetReady}, total, waiting}
 	if at := slices.IndexFunc(o.Targets, func(t wire.TargetStatus) bool { return t.Name == d.Name }); at >= 0 {
 		row.TargetStatus = o.Targets[at]
 	}
@@ -77,11 +78,13 @@ func (v *visit) showTarget(trial *wire.TestResult) error {
 		return err
 	}
 	p := targetPage{Settings: v.settingsOf(d), Trial: trial}
-	if p.overview, err = v.newOverview(); err != nil {
+	p.overview, err = v.newOverview()
+	if err != nil {
 		return err
 	}
 	p.Targets = slices.DeleteFunc(p.Targets, func(t wire.TargetStatus) bool { return t.Name != d.Name })
-	p.Alerts = slices.DeleteFunc(p.Alerts, func(f wire.Firing) bool { return f.Subject != wire.AlertSubject{Kind: string(d.Kind), Name: d.Name} })
+	subject := wire.AlertSubject{Kind: string(d.Kind), Name: d.Name}
+	p.Alerts = slices.DeleteFunc(p.Alerts, func(f wire.Firing) bool { return f.Subject != subject })
 	p.Warnings = slices.DeleteFunc(p.Warnings, func(w wire.Warning) bool { return w.Kind != d.Kind || w.Name != d.Name })
 	p.addFirings(v)
 	if err := p.addPast(v, d.Name); err != nil {

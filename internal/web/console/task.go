@@ -61,7 +61,8 @@ func (v *visit) story(t wire.Task) []event {
 		story = append(story, event{At: c.At, Tone: "calm", Title: v.changeTitle(c), Detail: c.Detail})
 	}
 	if due := (event{At: t.DueAt, Tone: "busy", Title: v.T("Came due")}); t.State.Open() && t.DueAt.After(v.Now) {
-		due.Title, due.Future = v.T("Comes due"), true
+		due.Title = v.T("Comes due")
+		due.Future = true
 		story = append(story, due)
 	} else if t.DueAt.After(t.CreatedAt.Time) && (t.State.Open() || !t.DueAt.After(t.FinishedAt.Time)) {
 		story = append(story, due)
@@ -74,7 +75,10 @@ func (v *visit) story(t wire.Task) []event {
 				wire.GuardFailed: v.T("The guard gave no answer, so nothing was sent."),
 			}[a.Guard] + " " + facts
 		}
-		story = append(story, event{At: a.StartedAt, Tone: tone(a.Outcome), Title: v.T("Attempt %d: %s", i+1, v.Word(a.Outcome)), Facts: facts, Detail: a.Detail, Output: a.Output})
+		story = append(story, event{
+			At: a.StartedAt, Tone: tone(a.Outcome), Title: v.T("Attempt %d: %s", i+1, v.Word(a.Outcome)),
+			Facts: facts, Detail: a.Detail, Output: a.Output,
+		})
 	}
 	if !t.NextAttemptAt.IsZero() {
 		story = append(story, event{At: t.NextAttemptAt, Tone: "busy", Title: v.T("Next attempt"), Future: true})
@@ -107,8 +111,11 @@ func actOnTask(v *visit) error {
 		do     func(context.Context, string, ...client.Condition) (wire.Task, error)
 		notice string
 	}{
-		"cancel": {v.api.CancelTaskForGood, v.T("Cancelled.")}, "run": {v.api.RunTask, v.T("It is due now.")}, "resolve": {resolve, v.T("Resolved.")},
-		"retry": {v.api.RetryTask, v.T("It is being tried again.")}, "resend": {v.api.ResendTask, v.T("It is being sent once more.")},
+		"cancel":  {v.api.CancelTaskForGood, v.T("Cancelled.")},
+		"run":     {v.api.RunTask, v.T("It is due now.")},
+		"resolve": {resolve, v.T("Resolved.")},
+		"retry":   {v.api.RetryTask, v.T("It is being tried again.")},
+		"resend":  {v.api.ResendTask, v.T("It is being sent once more.")},
 	}[v.name()]
 	if !known {
 		return problem.NotFound("A task has no such action.")

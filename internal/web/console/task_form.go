@@ -46,7 +46,8 @@ func createTask(v *visit) error {
 	var task wire.Task
 	if err == nil {
 		task, err = v.api.CreateTask(v.ctx, wire.NewTask{
-			ID: v.Value("id"), Target: e.Target, At: e.At, After: e.After, Zone: e.Zone, Payload: e.Payload, Labels: e.Labels, Priority: e.Priority, ExpiresAfter: e.ExpiresAfter,
+			ID: v.Value("id"), Target: e.Target, At: e.At, After: e.After, Zone: e.Zone, Payload: e.Payload,
+			Labels: e.Labels, Priority: e.Priority, ExpiresAfter: e.ExpiresAfter,
 		})
 	}
 	if v.refused(err) {
@@ -57,11 +58,14 @@ func createTask(v *visit) error {
 
 // readTask takes a delay or a time in the one field.
 func (v *visit) readTask() (e wire.TaskEdit, err error) {
-	e = wire.TaskEdit{Target: v.Value("target"), Priority: wire.Priority(v.Value("priority")), ExpiresAfter: wire.Duration(v.Value("expires_after")), Labels: map[string]string{}}
+	e = wire.TaskEdit{
+		Target: v.Value("target"), Priority: wire.Priority(v.Value("priority")),
+		ExpiresAfter: wire.Duration(v.Value("expires_after")), Labels: map[string]string{},
+	}
 	e.After, e.At, e.Zone = v.delayOrTime("at")
 	if payload := v.text("payload"); payload != "" {
 		e.Payload = json.RawMessage(payload)
-		if fault := json.Unmarshal(e.Payload, new(json.RawMessage)); fault != nil {
+		if _, fault := editor.Compact(payload); fault != nil {
 			err = problem.Field("payload", "is not JSON: %s", fault)
 		}
 	}
@@ -85,7 +89,8 @@ func (v *visit) taskFields(t wire.Task) map[string]string {
 		t.Payload = nil
 	}
 	return map[string]string{
-		"target": t.Target, "at": v.Wall(t.DueAt), "payload": editor.PlainLines(string(t.Payload)), "labels": strings.TrimSpace(labels.String()),
+		"target": t.Target, "at": v.Wall(t.DueAt), "payload": editor.PlainLines(string(t.Payload)),
+		"labels":   strings.TrimSpace(labels.String()),
 		"priority": string(t.Priority), "expires_after": string(t.ExpiresAfter), "version": strconv.FormatInt(t.Version, 10),
 	}
 }
@@ -124,14 +129,7 @@ func editTask(v *visit) error {
 	for name, value := range v.taskFields(task) {
 		v.suggest("was_"+name, value)
 	}
-	for name, leave := range map[string]func(){
-		"at": func() { e.At, e.After, e.Zone = "", "", "" }, "payload": func() { e.Payload = nil }, "labels": func() { e.Labels = nil },
-		"target": func() { e.Target = "" }, "priority": func() { e.Priority = "" }, "expires_after": func() { e.ExpiresAfter = "" },
-	} {
-		if v.text(name) == v.text("was_"+name) {
-			leave()
-		}
-	}
+	v.dropUnchanged(&e)
 	for _, name := range []string{"payload", "expires_after"} {
 		if v.Value(name) == "" && v.Value("was_"+name) != "" {
 			err = problem.Join(err, problem.Field(name, "cannot be taken away by an edit; give another value"))
@@ -147,4 +145,29 @@ func editTask(v *visit) error {
 		return v.showTaskForm(v.T("Edit the task"), task)
 	}
 	return v.done(err, v.Link("task", "id", task.ID), v.T("Saved."))
+}
+
+// dropUnchanged takes out of an edit the fields that still have their first values.
+func (v *visit) dropUnchanged(e *wire.TaskEdit) {
+	isUnchanged := func(name string) bool { return v.text(name) == v.text("was_"+name) }
+	if isUnchanged("at") {
+		e.At = ""
+		e.After = ""
+		e.Zone = ""
+	}
+	if isUnchanged("payload") {
+		e.Payload = nil
+	}
+	if isUnchanged("labels") {
+		e.Labels = nil
+	}
+	if isUnchanged("target") {
+		e.Target = ""
+	}
+	if isUnchanged("priority") {
+		e.Priority = ""
+	}
+	if isUnchanged("expires_after") {
+		e.ExpiresAfter = ""
+	}
 }

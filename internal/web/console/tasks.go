@@ -22,15 +22,21 @@ func (c *console) routeTasks() {
 
 // filter reads a filter from the form. Its times are then shown in the visitor's zone.
 func (v *visit) filter() wire.Filter {
-	f := wire.Filter{Target: v.Value("target"), Schedule: v.Value("schedule"), Policy: v.Value("policy"), Scan: v.Value("scan"), Import: v.Value("import")}
-	if f.From, f.To = v.instant("from"), v.instant("to"); f.From != "" || f.To != "" {
+	f := wire.Filter{
+		Target: v.Value("target"), Schedule: v.Value("schedule"), Policy: v.Value("policy"),
+		Scan: v.Value("scan"), Import: v.Value("import"),
+	}
+	f.From = v.instant("from")
+	f.To = v.instant("to")
+	if f.From != "" || f.To != "" {
 		f.Zone = v.Zone.String()
 	}
 	if states := v.Value("state"); states != "" {
 		f.State = strings.Split(states, ",")
 	}
 	for _, label := range v.form["label"] {
-		if label = strings.TrimSpace(label); label != "" {
+		label = strings.TrimSpace(label)
+		if label != "" {
 			f.Label = append(f.Label, label)
 		}
 	}
@@ -58,8 +64,10 @@ type taskList struct {
 }
 
 func (v *visit) findTasks(f wire.Filter) (list taskList, err error) {
-	list.Filter, list.Narrowed = f, f.Schedule+f.Policy+f.Scan+f.Import != "" || f.Label != nil
-	if list.List, err = v.api.Tasks(v.ctx, f, v.page()); statusOf(err)/100 == 4 && v.refused(err) && v.refusal.Errors != nil {
+	list.Filter = f
+	list.Narrowed = f.Schedule+f.Policy+f.Scan+f.Import != "" || f.Label != nil
+	list.List, err = v.api.Tasks(v.ctx, f, v.page())
+	if isClientError(err) && v.refused(err) && v.refusal.Errors != nil {
 		return list, nil
 	}
 	return list, err
@@ -69,14 +77,16 @@ func listTasks(v *visit) error {
 	var earlier string
 	if f := v.filter(); !v.form.Has("from") && f.To == "" && f.Label == nil && f.State == nil && f.Import == "" {
 		earlier = v.With("from", "1970-01-01T00:00:00Z")
-		v.form.Set("from", string(wire.At(v.Now.Add(-time.Hour).Truncate(time.Minute)))) // or the list would begin with the oldest that is kept
+		// Without this, the list would begin with the oldest task that is kept.
+		v.form.Set("from", string(wire.At(v.Now.Add(-time.Hour).Truncate(time.Minute))))
 	}
 	list, err := v.findTasks(v.filter())
 	if err != nil {
 		return err
 	}
 	list.Earlier = earlier
-	list.States = append([]option{{strings.Join(openStates, ","), v.T("Open")}, {strings.Join(missedStates, ","), v.T("Missed")}}, v.options(wire.States())...)
+	list.States = []option{{strings.Join(openStates, ","), v.T("Open")}, {strings.Join(missedStates, ","), v.T("Missed")}}
+	list.States = append(list.States, v.options(wire.States())...)
 	return v.show("tasks", v.T("Tasks"), list)
 }
 
@@ -119,7 +129,8 @@ func search(v *visit) error {
 			break
 		}
 	}
-	if labelled, err := v.api.Tasks(v.ctx, wire.Filter{Label: []string{found.Text}}, wire.Page{Limit: 1}); places == nil && len(labelled.Items) > 0 {
+	labelled, err := v.api.Tasks(v.ctx, wire.Filter{Label: []string{found.Text}}, wire.Page{Limit: 1})
+	if places == nil && len(labelled.Items) > 0 {
 		exists(err, v.Link("tasks", "label", found.Text))
 	}
 	switch {

@@ -73,11 +73,15 @@ func TestATaskIsMadeEditedAndCancelled(t *testing.T) {
 	v.get("/search?q=nothing").is(200, "Nothing has that id")
 
 	must(s.api.EditTask(t.Context(), id, wire.TaskEdit{At: "2090-03-01T01:00:00.250Z"}))
-	edit := []string{"version", "1", "target", "orders", "at", "2090-03-01 09:00:00", "payload", "{\"n\":\r\n 1.0}", "labels", "shop:a", "priority", "high"}
+	edit := []string{
+		"version", "1", "target", "orders", "at", "2090-03-01 09:00:00", "payload", "{\"n\":\r\n 1.0}",
+		"labels", "shop:a", "priority", "high",
+	}
 	v.post("/task/edit"+place, edit...).is(412, "Someone else has changed this", `value="high" selected`)
 	edit[1] = "2"
 	v.post("/task/edit"+place, edit...).is(200, "Edited by producer")
-	if task := must(s.api.Task(t.Context(), id)); task.DueAt.String() != "2090-03-01T01:00:00.250Z" || string(task.Payload) != "{\"n\":\n 1.0}" || task.Priority != wire.High {
+	task := must(s.api.Task(t.Context(), id))
+	if task.DueAt.String() != "2090-03-01T01:00:00.250Z" || string(task.Payload) != "{\"n\":\n 1.0}" || task.Priority != wire.High {
 		t.Errorf("the task is %+v", task)
 	}
 	s.as(wire.Viewer).get("/task" + place).lacks("Run now")
@@ -94,7 +98,9 @@ func TestFromAnAlertToTheReplay(t *testing.T) {
 	v.get("/").is(200, "Nothing is being missed", "nobody would be told")
 	answer.Store(http.StatusGone)
 	for i := range 3 {
-		must(s.api.CreateTask(t.Context(), wire.NewTask{ID: fmt.Sprint("o", i), Target: "orders", After: "0s", Payload: json.RawMessage(`{}`)}))
+		must(s.api.CreateTask(t.Context(), wire.NewTask{
+			ID: fmt.Sprint("o", i), Target: "orders", After: "0s", Payload: json.RawMessage(`{}`),
+		}))
 	}
 	overview := v.until("/", "Target orders: 3 missed").is(200, "1 alert is firing", "nobody has been told")
 	v.get("/task?id=o1").is(200, "It did not arrive", "The guard said to go ahead.", "Attempt 1: refused", "HTTP 410")
@@ -132,7 +138,8 @@ func TestPreferencesAndNamespacesBehindAProxy(t *testing.T) {
 	v := (&site{t, proxy.URL + "/duly", s.api}).stranger().with("duly_session", adminToken)
 
 	chosen := v.post("/preferences", "language", "zh", "zone", "Asia/Kolkata", "theme", "dark", "next", "?namespace=shop")
-	if chosen.is(200, `lang="zh-Hans" data-theme="dark"`, "UTC+5:30", "tasks?namespace=shop", "duly --namespace shop task add").place != "/duly/?namespace=shop" {
+	chosen.is(200, `lang="zh-Hans" data-theme="dark"`, "UTC+5:30", "tasks?namespace=shop", "duly --namespace shop task add")
+	if chosen.place != "/duly/?namespace=shop" {
 		t.Errorf("it led to %s", chosen.place)
 	}
 	v.get("/runbooks/backlog").is(200, `<base href="../">`, "任务积压", `href="runbooks/delivery_ratio"`)

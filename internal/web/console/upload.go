@@ -26,7 +26,8 @@ func (u upload) Kept() string { return base64.RawURLEncoding.EncodeToString(u.co
 
 // readUpload reads a multipart form. Its file is the one that was chosen, or else the one that was kept.
 func (v *visit) readUpload() (u upload, err error) {
-	tooLarge := problem.FieldStatus(http.StatusRequestEntityTooLarge, "file", "The file is over %d MiB. Split it, or import it from the command line.", maxUploadBytes>>20)
+	tooLarge := problem.FieldStatus(http.StatusRequestEntityTooLarge, "file",
+		"The file is over %d MiB. Split it, or import it from the command line.", maxUploadBytes>>20)
 	if v.r.ContentLength > maxUploadFormBytes {
 		return u, tooLarge
 	}

@@ -20,10 +20,12 @@ type versionsPage struct {
 
 func showVersions(v *visit, kind wire.Kind) (err error) {
 	var p versionsPage
-	if p.Versions, err = v.api.Versions(v.ctx, kind, v.name(), v.page()); err != nil {
+	p.Versions, err = v.api.Versions(v.ctx, kind, v.name(), v.page())
+	if err != nil {
 		return err
 	}
-	if p.Header, p.Deleted, err = v.lastVersion(kind); err != nil {
+	p.Header, p.Deleted, err = v.lastVersion(kind)
+	if err != nil {
 		return err
 	}
 	asked := func(name string) int64 {
@@ -31,7 +33,8 @@ func showVersions(v *visit, kind wire.Kind) (err error) {
 		return version
 	}
 	to := cmp.Or(asked("to"), p.Version)
-	if p.Changes, err = v.compareVersions(kind, cmp.Or(asked("from"), max(to-1, 1)), to); err != nil {
+	p.Changes, err = v.compareVersions(kind, cmp.Or(asked("from"), max(to-1, 1)), to)
+	if err != nil {
 		return err
 	}
 	return v.show("versions", v.name()+" · "+v.T("Versions"), p)
@@ -53,7 +56,8 @@ func (v *visit) lastVersion(kind wire.Kind) (last wire.Header, deleted bool, err
 func rollBack(v *visit, kind wire.Kind) error {
 	version, _ := strconv.ParseInt(v.Value("version"), 10, 64)
 	seen, _ := strconv.ParseInt(v.Value("seen"), 10, 64)
-	_, err := v.api.Rollback(v.ctx, kind, v.name(), wire.Rollback{Version: cmp.Or(version, -1)}, client.IfMatch(seen)) // 0 would mean the one before
+	rollback := wire.Rollback{Version: cmp.Or(version, -1)} // 0 would mean the one before
+	_, err := v.api.Rollback(v.ctx, kind, v.name(), rollback, client.IfMatch(seen))
 	if statusOf(err) == http.StatusPreconditionFailed {
 		err = problem.Conflict("Someone else has changed this since you opened it, so nothing was saved.")
 	}

@@ -75,7 +75,8 @@ func (v *visit) readForm(limit int64) error {
 		return err
 	}
 	if err := v.r.ParseForm(); err != nil {
-		return problem.New(http.StatusRequestEntityTooLarge, "The form is over %d KiB or 10,000 fields, or was cut short. Go back, and send less.", limit>>10)
+		return problem.New(http.StatusRequestEntityTooLarge,
+			"The form is over %d KiB or 10,000 fields, or was cut short. Go back, and send less.", limit>>10)
 	}
 	v.form = v.r.PostForm
 	return nil
@@ -118,7 +119,8 @@ func (v *visit) askToSignIn() error {
 		return v.redirect("sign-in?next=" + url.QueryEscape(here))
 	}
 	if v.r.Method == http.MethodPost {
-		return v.done(nil, "sign-in", badNews+v.T("Your session had ended, so nothing was saved. Sign in, then go back twice to what you typed."))
+		why := v.T("Your session had ended, so nothing was saved. Sign in, then go back twice to what you typed.")
+		return v.done(nil, "sign-in", badNews+why)
 	}
 	return v.redirect("sign-in")
 }
@@ -167,6 +169,9 @@ func (v *visit) refused(err error) bool {
 	return v.refusal != nil
 }
 
+// refusedFields is refused for a refusal that names fields. It leaves any other alone.
+func (v *visit) refusedFields(err error) bool { return v.faultsOf(err) != nil && v.refused(err) }
+
 // refusalOf gives the problem in an error, in the visitor's language. It is nil for any other error.
 func (p preferences) refusalOf(err error) *wire.Problem {
 	refusal, isProblem := problem.As(err)
@@ -206,6 +211,8 @@ func statusOf(err error) int {
 	}
 	return 0
 }
+
+func isClientError(err error) bool { return statusOf(err)/100 == 4 }
 
 // fail shows a page that says what went wrong. What is not a problem of the visitor's is logged, and not shown.
 func (v *visit) fail(err error) {

@@ -10,10 +10,14 @@ import (
 )
 
 var (
-	tasksEnded = describe("duly_tasks_ended_total", "Tasks that ended through this node. One that is retried ends again.", "namespace", "target", "state")
-	runsEnded  = describe("duly_runs_ended_total", "Shards of schedules' runs that ended through this node, with those passed over.", "namespace", "target", "state")
-	resent     = describe("duly_resent_total", "Sends of tasks that the receiver may have had already.", "namespace", "target")
-	lateness   = describe("duly_lateness_seconds", "How long after their due times accepted sends began, less the wait for the rate.", "namespace", "target")
+	tasksEnded = describe("duly_tasks_ended_total",
+		"Tasks that ended through this node. One that is retried ends again.", "namespace", "target", "state")
+	runsEnded = describe("duly_runs_ended_total",
+		"Shards of schedules' runs that ended through this node, with those passed over.", "namespace", "target", "state")
+	resent = describe("duly_resent_total",
+		"Sends of tasks that the receiver may have had already.", "namespace", "target")
+	lateness = describe("duly_lateness_seconds",
+		"How long after their due times accepted sends began, less the wait for the rate.", "namespace", "target")
 )
 
 func describe(name, help string, labels ...string) *prometheus.Desc {
@@ -106,9 +110,11 @@ func collectActivity(out chan<- prometheus.Metric, of account, a *task.Activity)
 		}
 	}
 	out <- prometheus.MustNewConstMetric(resent, prometheus.CounterValue, float64(a.Repeats), of.namespace, of.target)
-	sends, buckets := uint64(0), map[float64]uint64{}
+	var sends uint64
+	buckets := map[float64]uint64{}
 	for i, count := range a.Lateness {
-		if sends += uint64(count); i < len(task.LatenessBounds) {
+		sends += uint64(count)
+		if i < len(task.LatenessBounds) {
 			buckets[seconds(task.LatenessBounds[i])] = sends
 		}
 	}

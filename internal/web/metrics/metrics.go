@@ -22,7 +22,7 @@ import (
 // readWithin is half of Prometheus's usual timeout, so that a store that hangs does not cost the scrape.
 const readWithin = 5 * time.Second
 
-var storeUp = prometheus.NewDesc("duly_store_up", "Whether this node could read the cluster's gauges from its store, for this scrape.", nil, nil)
+var storeUp = describe("duly_store_up", "Whether this node could read the cluster's gauges from its store, for this scrape.")
 
 // Config is what the metrics are taken from.
 type Config struct {
@@ -59,8 +59,8 @@ func New(config Config) *Exporter {
 
 func buildInfo(node, version string) prometheus.Collector {
 	labels := prometheus.Labels{"node": printable(node), "version": printable(version)}
-	return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "duly_build_info", Help: "This node's name and version.", ConstLabels: labels},
-		func() float64 { return 1 })
+	options := prometheus.GaugeOpts{Name: "duly_build_info", Help: "This node's name and version.", ConstLabels: labels}
+	return prometheus.NewGaugeFunc(options, func() float64 { return 1 })
 }
 
 // Serve answers with a namespace's series, or with those of all if it is empty, and those that belong to none.

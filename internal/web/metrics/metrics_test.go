@@ -50,7 +50,8 @@ func (w *world) shows(lines ...string) string {
 	w.T.Helper()
 	reply := httptest.NewRecorder()
 	w.exporter.Serve(reply, httptest.NewRequest(http.MethodGet, "/metrics", nil), "default")
-	text := strings.NewReplacer("duly_", "", `{namespace="default"}`, "", `namespace="default",`, "", `,namespace="default"`, "", `"`, "").Replace(reply.Body.String())
+	text := strings.NewReplacer("duly_", "", `{namespace="default"}`, "", `namespace="default",`, "", `,namespace="default"`, "", `"`, "").
+		Replace(reply.Body.String())
 	for _, line := range lines {
 		if series, _, _ := strings.Cut(line, " "); !strings.Contains(text, "\n"+line+"\n") {
 			_, got, _ := strings.Cut(text, "\n"+series+" ")
@@ -80,7 +81,8 @@ func TestCountersKeepWhatGaugesTakeBack(t *testing.T) {
 		w.clock.Step(time.Minute)
 		w.end("a0", wire.Delivered, wire.OutcomeAccepted)
 		w.kill("a1")
-		w.shows("tasks_ended_total{state=delivered,target=t} 1", "tasks_ended_total{state=dead,target=t} 1", "runs_ended_total{state=dead,target=t} 0",
+		w.shows("tasks_ended_total{state=delivered,target=t} 1", "tasks_ended_total{state=dead,target=t} 1",
+			"runs_ended_total{state=dead,target=t} 0",
 			"lateness_seconds_bucket{target=t,le=30} 0", "lateness_seconds_bucket{target=t,le=60} 1", "lateness_seconds_sum{target=t} 60",
 			"recent_expected_tasks{target=t} 4", "recent_delivered_tasks{target=t} 1", "missed_tasks{state=dead,target=t} 1",
 			"backlog_tasks{target=t} 2", "backlog_oldest_age_seconds{target=t} 60", "target_state{state=ready,target=t} 1")
@@ -120,8 +122,11 @@ func TestOnlyWhatIsCommittedCounts(t *testing.T) {
 func TestRunsThatWerePassedOverCountWithOrWithoutTasks(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
 		schedules := schedule.NewService(w.DB, w.Tasks)
-		_, _, err := catalog.New(w.DB, map[wire.Kind]catalog.Kind{wire.KindTarget: task.TargetKind{Kind: w.Kind}, wire.KindSchedule: schedule.Kind{}}).Save(t.Context(), w.Caller.Actor,
-			catalog.Key{Kind: wire.KindSchedule, Name: "s"}, []byte(`{"target": "t", "cron": "* * * * *", "zone": "UTC", "misfire": {"threshold": "1s", "policy": "skip"}}`), 0)
+		_, _, err := catalog.New(w.DB, map[wire.Kind]catalog.Kind{
+			wire.KindTarget: task.TargetKind{Kind: w.Kind}, wire.KindSchedule: schedule.Kind{},
+		}).Save(t.Context(), w.Caller.Actor,
+			catalog.Key{Kind: wire.KindSchedule, Name: "s"},
+			[]byte(`{"target": "t", "cron": "* * * * *", "zone": "UTC", "misfire": {"threshold": "1s", "policy": "skip"}}`), 0)
 		w.Must(err)
 		w.clock.Step(30 * time.Second)
 		passed := 0
@@ -129,7 +134,8 @@ func TestRunsThatWerePassedOverCountWithOrWithoutTasks(t *testing.T) {
 			w.clock.Step(time.Duration(minutes) * time.Minute)
 			w.Must(schedules.Tick(t.Context()))
 			passed += minutes
-			w.shows(fmt.Sprint("runs_ended_total{state=expired,target=t} ", passed), fmt.Sprint("tasks_ended_total{state=expired,target=t} ", passed),
+			w.shows(fmt.Sprint("runs_ended_total{state=expired,target=t} ", passed),
+				fmt.Sprint("tasks_ended_total{state=expired,target=t} ", passed),
 				fmt.Sprint("passed_over_runs ", passed), fmt.Sprint("missed_tasks{state=expired,target=t} ", passed))
 		}
 	})
@@ -163,7 +169,9 @@ func TestLabelsAreBounded(t *testing.T) {
 func TestAlertsAreCounted(t *testing.T) {
 	eachWorld(t, func(_ *testing.T, w *world) {
 		told := wire.UnixMilli(w.DB.Now())
-		w.firings = []wire.Firing{{Name: "a", ToldAt: told}, {Name: "a", ToldAt: told, Untold: "refused"}, {Name: "b"}, {Name: "b", AcknowledgedAt: told}}
+		w.firings = []wire.Firing{
+			{Name: "a", ToldAt: told}, {Name: "a", ToldAt: told, Untold: "refused"}, {Name: "b"}, {Name: "b", AcknowledgedAt: told},
+		}
 		w.shows("alerts_firing{alert=a} 2", "alerts_firing{alert=b} 2", "alerts_untold 2")
 	})
 }
@@ -173,7 +181,8 @@ func TestAFailedReadLeavesTheCounters(t *testing.T) {
 		w.AddMany("t", "a", 1)
 		w.kill("a0")
 		w.fault = store.ErrUnavailable
-		if text := w.shows("store_up 0", "tasks_ended_total{state=dead,target=t} 1", "store_errors_total{class=read} 1"); strings.Contains(text, "backlog_tasks") {
+		text := w.shows("store_up 0", "tasks_ended_total{state=dead,target=t} 1", "store_errors_total{class=read} 1")
+		if strings.Contains(text, "backlog_tasks") {
 			t.Error("gauges of a failed read are shown")
 		}
 	})

@@ -39,27 +39,47 @@ type reading struct {
 }
 
 func readCluster(ctx context.Context, c Config, namespace string) (*reading, error) {
-	r, namespaces := &reading{gauges: gauges{}, shown: map[account]bool{}}, []string{namespace}
+	r := &reading{gauges: gauges{}, shown: map[account]bool{}}
 	err := c.DB.Read(ctx, func(tx *store.Tx) error {
 		targets, err := c.Targets.Current(tx)
-		if err == nil && namespace == "" {
-			namespaces, err = store.Column[string](tx, `SELECT name FROM namespaces`)
-		}
 		if err != nil {
 			return err
 		}
+		namespaces := []string{namespace}
+		if namespace == "" {
+			namespaces, err = store.Column[string](tx, `SELECT name FROM namespaces`)
+			if err != nil {
+				return err
+			}
+		}
 		for _, name := range namespaces {
-			scans, err := c.Scans(tx, name)
-			r.addScans(name, scans, tx.Now())
-			firings, alertsErr := c.Alerts(tx, name)
-			r.addAlerts(name, firings)
-			if err = cmp.Or(err, alertsErr, r.readTargets(tx, targets.In(name)), r.readRuns(tx, name), ctx.Err()); err != nil {
+			if err := r.readNamespace(tx, c, name, targets.In(name)); err != nil {
+				return err
+			}
+			if err := ctx.Err(); err != nil {
 				return err
 			}
 		}
 		return r.readNodes(tx)
 	})
 	return r, err
+}
+
+func (r *reading) readNamespace(tx *store.Tx, c Config, namespace string, targets map[string]*target.Target) error {
+	scans, err := c.Scans(tx, namespace)
+	if err != nil {
+		return err
+	}
+	r.addScans(namespace, scans, tx.Now())
+	firings, err := c.Alerts(tx, namespace)
+	if err != nil {
+		return err
+	}
+	r.addAlerts(namespace, firings)
+	if err := r.readTargets(tx, targets); err != nil {
+		return err
+	}
+	return r.readRuns(tx, namespace)
 }
 
 func ago(tx *store.Tx, window time.Duration) int64 { return tx.Now() - window.Milliseconds() }
@@ -71,7 +91,8 @@ func (r *reading) readTargets(tx *store.Tx, byName map[string]*target.Target) er
 		r.shown[account{t.Namespace, t.Name}] = false
 	}
 	targets = slices.DeleteFunc(targets, func(t *target.Target) bool { return t.Deleted })
-	ids, states := make([]int64, len(targets)), make([]wire.TargetState, len(targets))
+	ids := make([]int64, len(targets))
+	states := make([]wire.TargetState, len(targets))
 	for i, t := range targets {
 		ids[i] = t.ID
 		dispatch.State(tx, t, &states[i])
@@ -82,12 +103,16 @@ func (r *reading) readTargets(tx *store.Tx, byName map[string]*target.Target) er
 	recent, _ := ledger.MissesSince(tx, ids, ago(tx, recentWindow))
 	standing, _ := ledger.MissesSince(tx, ids, ago(tx, missesWindow))
 	for rank, t := range targets {
-		namespace, name, backlog := t.Namespace, label(rank, t.Name), backlogs[t.ID]
+		namespace := t.Namespace
+		name := label(rank, t.Name)
+		backlog := backlogs[t.ID]
 		r.shown[account{namespace, name}] = true
-		delivered, missed := deliveries[t.ID].Tasks, standing[t.ID]
+		delivered := deliveries[t.ID].Tasks
+		missed := standing[t.ID]
 		queue, _ := dispatch.ReadRateQueue(tx, t, states[rank], backlog.Tasks)
 		expiring, _ := queue.Expiring(tx)
-		overdue, age := max(0, backlog.Tasks-queue.Tasks), int64(0)
+		overdue := max(0, backlog.Tasks-queue.Tasks)
+		var age int64
 		if backlog.Tasks > 0 {
 			age = tx.Now() - backlog.OldestDueAt
 		}
@@ -116,7 +141,9 @@ func (r *reading) readRuns(tx *store.Tx, namespace string) error {
 	lapses, err := schedule.Lapses(tx, namespace, ago(tx, missesWindow))
 	var overdue, passedOver, stalled int64
 	for _, l := range lapses {
-		if overdue, passedOver = overdue+l.Overdue, passedOver+l.PassedOver; len(l.Troubles) > 0 {
+		overdue += l.Overdue
+		passedOver += l.PassedOver
+		if len(l.Troubles) > 0 {
 			stalled++
 		}
 	}
@@ -129,7 +156,8 @@ func (r *reading) readRuns(tx *store.Tx, namespace string) error {
 func (r *reading) addScans(namespace string, scans []scan.Freshness, now int64) {
 	slices.SortFunc(scans, func(a, b scan.Freshness) int { return cmp.Compare(a.ID, b.ID) })
 	for rank, s := range scans {
-		name, coverage := label(rank, s.Name), wire.CoverageNone
+		name := label(rank, s.Name)
+		coverage := wire.CoverageNone
 		if s.LastRun != nil {
 			coverage = s.LastRun.Coverage
 		}
@@ -140,9 +168,11 @@ func (r *reading) addScans(namespace string, scans []scan.Freshness, now int64) 
 }
 
 func (r *reading) addAlerts(namespace string, firings []wire.Firing) {
-	subjects, untold := map[string]int64{}, int64(0)
+	subjects := map[string]int64{}
+	var untold int64
 	for _, f := range firings {
-		if subjects[f.Name]++; f.Untold != "" || (f.ToldAt.IsZero() && f.AcknowledgedAt.IsZero()) {
+		subjects[f.Name]++
+		if f.Untold != "" || (f.ToldAt.IsZero() && f.AcknowledgedAt.IsZero()) {
 			untold++
 		}
 	}

@@ -20,7 +20,8 @@ type timings struct {
 func newTimings() *timings {
 	t := &timings{
 		seconds: prometheus.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "duly_store_transaction_seconds", Help: "How long this node's transactions took, with the wait for a connection and the commit.",
+			Name:    "duly_store_transaction_seconds",
+			Help:    "How long this node's transactions took, with the wait for a connection and the commit.",
 			Buckets: []float64{.0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 10},
 		}, []string{"class"}),
 		failures: prometheus.NewCounterVec(prometheus.CounterOpts{

@@ -41,11 +41,11 @@
 "What was changed while you were editing": "在您编辑期间发生的修改"
 "What you typed is kept below. Saving it undoes these changes, unless you make them there too.": "您填写的内容保留在下方。保存会撤销上面这些修改，除非您在下方也照样改好。"
 "Your role may not change this. Ask an admin.": "您的角色无权修改，请联系管理员。"
-"does not fit in the form; correct it, or go on in YAML": "无法用表单表示；请改正，或继续用 YAML 编辑"
-"has a value without a name; name it, or remove it": "有一个值没有名称；请填写名称或删除该行"
+"does not fit in the form; correct it, or go on in YAML": {code: editor.misfit, zh: "无法用表单表示；请改正，或继续用 YAML 编辑"}
+"has a value without a name; name it, or remove it": {code: editor.unnamed_value, zh: "有一个值没有名称；请填写名称或删除该行"}
 "in use": "当前"
 "is needed, as text": "必须填写，且须为文本"
-"is not a field of the form; correct or remove it": "不是表单中的字段；请改正或删除"
+"is not a field of the form; correct or remove it": {code: editor.unknown_field, zh: "不是表单中的字段；请改正或删除"}
 "is taken; choose another": "已被占用；请换一个"
 "line %s: %s": "第 %s 行：%s"
 "must be one of %s": "必须是以下之一：%s"

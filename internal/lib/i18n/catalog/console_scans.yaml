@@ -60,7 +60,6 @@
 "What was done": "做了什么"
 "Why not this item?": "为什么没有处理它？"
 "changes only": "增量"
-"it was %s": "条目%s"
 "must be a run's number, such as 12": "应为运行编号，例如 12"
 "went on from an earlier run": "接续之前的运行"
 "value|deduplicated": "已去重"

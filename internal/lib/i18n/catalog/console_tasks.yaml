@@ -99,7 +99,7 @@
 "Your own, such as an order number. Without one, Duly makes one.": "您自己的 ID，例如订单号。留空则自动生成。"
 "cannot be taken away by an edit; give another value": "不能通过编辑清空，请填写其他值"
 "delivered, or no longer needed": "已送达或不再需要"
-"is not JSON: %s": "不是有效的 JSON：%s"
+"is not JSON: %s": {code: editor.not_json, zh: "不是有效的 JSON：%s"}
 "may have arrived": "可能已送达"
 "not yet reached, or missed again": "尚未处理，或再次漏发"
 "refused, or out of attempts": "被拒收或重试用尽"
