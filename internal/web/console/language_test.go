@@ -38,7 +38,7 @@ func TestAReasonsTimesAreInTheVisitorsZone(t *testing.T) {
 	must(s.api.CreateTask(t.Context(), wire.NewTask{ID: "a", Target: "orders", At: wire.At(due), ExpiresAfter: "1m"}))
 	expiry := due.Add(time.Minute).In(must(time.LoadLocation("Asia/Kolkata"))).Format(time.DateTime) + " UTC+5:30"
 
-	s.inIndia("en").until("/task?id=a", "not delivered by "+expiry+", when it expired")
+	s.inIndia("en").until("/task?id=a", "when it expired").is(http.StatusOK, "not delivered by "+expiry+", when it expired")
 	s.inIndia("zh").get("/task?id=a").is(http.StatusOK, "到 "+expiry+" 过期时仍未送达").lacks("not delivered")
 }
 

@@ -21,7 +21,7 @@ func TestTheNamespacesLanguageAndZone(t *testing.T) {
 	}
 	admin.get("/contacts/lin").is(http.StatusOK, "<dd>简体中文</dd>")
 	admin.get("/new/schedules").is(http.StatusOK, `value="Asia/Shanghai"`)
-	admin.get("/audit").is(http.StatusOK, "Fields: language, zone")
+	admin.get("/audit").is(http.StatusOK, "changed language, zone")
 	admin.post("/access/namespace", "default_language", "", "default_zone", "").is(http.StatusOK, "Saved.")
 	admin.get("/contacts/lin").is(http.StatusOK, "<dd>English</dd>")
 }
