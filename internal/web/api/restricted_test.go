@@ -38,7 +38,8 @@ func TestWhatAScanWithReadersFoundIsForOperators(t *testing.T) {
 	n.call("PUT /v1/targets/hook", `{"type": "http", "url": "`+outside.URL+`/hook"}`).is(http.StatusCreated)
 	n.call("PUT /v1/scans/watch", `{"source": "wiki", "request": {"path": "/pages", "items": "body"}, "key": "id",
 		"readers": "[item.owner]",
-		"action": {"target": "hook", "id": "page-{{ item.id }}", "payload": {"to": "lin", "text": "{{ item.text }}"}}}`).is(http.StatusCreated)
+		"action": {"target": "hook", "id": "page-{{ item.id }}",
+		"payload": {"to": "lin", "text": "{{ item.text }}"}}}`).is(http.StatusCreated)
 	must(n.admin.RunScan(t.Context(), "watch", wire.ScanRunRequest{}))
 
 	whole := n.waitUntilDead("page-1")
