@@ -114,9 +114,9 @@ func (w *work) snooze(r *reminder, people []recipient, until int64) error {
 // noteSnooze owes each of these people a message at its end, which the next plan makes.
 func (r *reminder) noteSnooze(people []recipient, until int64) {
 	for _, to := range people {
-		r.note(to.Name, func(c *conduct) { c.SnoozedUntil, c.SnoozePlan, c.Snoozes = until, r.plan+1, c.Snoozes+1 })
+		r.updatePerson(to.Name, func(c *personActivity) { c.SnoozedUntil, c.SnoozePlan, c.Snoozes = until, r.plan+1, c.Snoozes+1 })
 		past := r.Histories[to.Name]
-		past.note(wakeSlot, fateOwed)
+		past.set(snoozeEndSlot, slotOwed)
 		r.Histories[to.Name] = past
 	}
 }

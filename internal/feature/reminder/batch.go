@@ -35,9 +35,9 @@ func (s *Service) SetBatch(ctx context.Context, actor audit.Actor, batch wire.Re
 	err = s.write(ctx, store.Ordinary, actor, func(w *work) error {
 		effects, steps := map[wire.Effect]int{}, 0
 		for first := 0; first < len(requests); first += setChunk {
-			var chunk []*setting
+			var chunk []*upsert
 			for i, q := range requests[first:min(first+setChunk, len(requests))] {
-				chunk = append(chunk, &setting{request: q, place: inBatch(first + i)})
+				chunk = append(chunk, &upsert{request: q, field: inBatch(first + i)})
 			}
 			if err := w.set(chunk); err != nil {
 				return err

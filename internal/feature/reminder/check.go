@@ -17,7 +17,7 @@ import (
 
 // CheckBatch says what SetBatch would do with each reminder. It stores nothing.
 func (s *Service) CheckBatch(ctx context.Context, actor audit.Actor, batch wire.ReminderBatch) (wire.BatchCheck, error) {
-	return s.checkAs(ctx, actor, batch, func(i int) Wish { return Wish{NewReminder: batch.Reminders[i]} })
+	return s.checkEach(ctx, actor, batch, func(i int) Wish { return Wish{NewReminder: batch.Reminders[i]} })
 }
 
 // CheckWishes says what Grant would do with each. It stores nothing.
@@ -26,11 +26,11 @@ func (s *Service) CheckWishes(ctx context.Context, actor audit.Actor, wishes []*
 	for i, wish := range wishes {
 		batch.Reminders[i] = wish.NewReminder
 	}
-	return s.checkAs(ctx, actor, batch, func(i int) Wish { return *wishes[i] })
+	return s.checkEach(ctx, actor, batch, func(i int) Wish { return *wishes[i] })
 }
 
-// checkAs only reads, and so holds up no write, unless a stored reminder would be planned anew.
-func (s *Service) checkAs(ctx context.Context, actor audit.Actor, batch wire.ReminderBatch, wishOf func(i int) Wish) (wire.BatchCheck, error) {
+// checkEach only reads, and so holds up no write, unless a stored reminder would be planned anew.
+func (s *Service) checkEach(ctx context.Context, actor audit.Actor, batch wire.ReminderBatch, wishOf func(i int) Wish) (wire.BatchCheck, error) {
 	var check wire.BatchCheck
 	requests, refusals, err := s.checkRequests(batch)
 	if err != nil {
@@ -50,18 +50,18 @@ func (s *Service) checkAs(ctx context.Context, actor audit.Actor, batch wire.Rem
 		w := &work{Service: s, actor: actor, tx: tx, calendars: workdays.NewFinder(tx)}
 		check.Items = make([]wire.ItemCheck, 0, len(requests))
 		for first := 0; first < len(requests); first += setChunk {
-			var chunk []*setting
+			var chunk []*upsert
 			for i, q := range requests[first:min(first+setChunk, len(requests))] {
 				wish := wishOf(first + i)
 				wish.Err = refusals[first+i]
-				chunk = append(chunk, &setting{request: q, wish: &wish})
+				chunk = append(chunk, &upsert{request: q, wish: &wish})
 			}
-			sound := slices.DeleteFunc(slices.Clone(chunk), func(one *setting) bool { return one.wish.Err != nil })
+			sound := slices.DeleteFunc(slices.Clone(chunk), func(one *upsert) bool { return one.wish.Err != nil })
 			if err := w.prepare(sound, ""); err != nil {
 				return err
 			}
 			for _, one := range chunk {
-				item := one.foresee(tx.Now(), targets.In(actor.Namespace), inboxIsRead)
+				item := one.predict(tx.Now(), targets.In(actor.Namespace), inboxIsRead)
 				if item.Effect == wire.Updated && !one.keepsPlan() {
 					replanned = append(replanned, len(check.Items))
 				}
@@ -78,12 +78,12 @@ func (s *Service) checkAs(ctx context.Context, actor audit.Actor, batch wire.Rem
 		wishes[n] = new(wishOf(i))
 		items[wishes[n].ID] = &check.Items[i]
 	}
-	err = s.rehearse(ctx, actor, wishes, items)
+	err = s.tryWishes(ctx, actor, wishes, items)
 	return check, err
 }
 
-// foresee says what a prepared setting would do. What is late for a stored reminder, it leaves to rehearse.
-func (s *setting) foresee(now int64, targets map[string]*target.Target, inboxIsRead bool) wire.ItemCheck {
+// predict says what a prepared setting would do. What is late for a stored reminder, it leaves to rehearse.
+func (s *upsert) predict(now int64, targets map[string]*target.Target, inboxIsRead bool) wire.ItemCheck {
 	item := wire.ItemCheck{Effect: wire.Created}
 	switch r := s.row; {
 	case s.wish.Err != nil:
@@ -97,13 +97,13 @@ func (s *setting) foresee(now int64, targets map[string]*target.Target, inboxIsR
 			return item
 		}
 	}
-	for _, c := range s.planned.climbers {
-		for _, fitted := range fit(slices.Clone(c.rungs), s.dueAt, now, c.hours, history{}, 0) {
+	for _, c := range s.planned.recipients {
+		for _, fitted := range fit(slices.Clone(c.steps), s.dueAt, now, c.hours, history{}, 0) {
 			if s.row == nil {
 				noteLate(&item, c, fitted, now)
 			}
 			if fitted.end == "" && item.Unreachable == "" {
-				item.Unreachable = s.planned.whyUnreachable(c, fitted.step, targets, inboxIsRead)
+				item.Unreachable = s.planned.whyUnreachable(c, fitted.number, targets, inboxIsRead)
 			}
 		}
 	}
@@ -111,7 +111,7 @@ func (s *setting) foresee(now int64, targets map[string]*target.Target, inboxIsR
 }
 
 // whyUnreachable is empty if a person has an address for a step's channel, or for the fallback, and the message will be seen there.
-func (p *plan) whyUnreachable(c climber, step int, targets map[string]*target.Target, inboxIsRead bool) string {
+func (p *plan) whyUnreachable(c recipientPlan, step int, targets map[string]*target.Target, inboxIsRead bool) string {
 	if !inboxIsRead && p.reliesOnInbox(step) {
 		return fmt.Sprintf("the policy %s sends to the inbox, which nothing has ever read", problem.Quote(p.Name))
 	}

@@ -15,23 +15,25 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// variables are those that a policy's templates can use.
-var variables = []string{"id", "title", "url", "data", "link", "to", "display_name", "language", "zone", "due_at", "due", "time_left", "overdue", "step", "fallback", "escalated", "now"}
+// templateVariables are those that a policy's templates can use.
+var templateVariables = []string{"id", "title", "url", "data", "link", "to", "display_name", "language", "zone", "due_at", "due", "time_left", "overdue", "step", "fallback", "escalated", "now"}
 
 // Compose implements task.Draft.
 func (d *draft) Compose(sentAt, now int64) task.Composition {
-	t, rung := d.task, rungOf(d.task)
-	if state, reason := d.items[0].withdrawn(t.Terms); state != "" {
+	t, step := d.task, stepOf(d.task)
+	if state, reason := d.items[0].withdrawal(t.Terms); state != "" {
 		return task.Composition{End: state, Reason: i18n.TODO(reason)}
 	}
 	if !d.chooseContact() {
-		return task.Composition{End: wire.Dead, Reason: i18n.TODO("the contact " + problem.Quote(rung.To) + " has been deleted; bring it back with: duly rollback contact NAME")}
+		return task.Composition{End: wire.Dead, Reason: i18n.TODO("the contact " + problem.Quote(step.To) + " has been deleted; bring it back with: duly rollback contact NAME")}
 	}
 	// A backlog, a retry or a replay may have carried it into the quiet hours. It waits them out if it is still of use then.
-	h := d.planned.hoursOf(rung)
-	urgent := func(it item) bool { return it.reminder != nil && h.within(now, it.task.ExpiresAt, it.dueAt) == now }
+	h := d.planned.hoursOf(step)
+	urgent := func(it messageItem) bool {
+		return it.reminder != nil && h.nextAllowedInTime(now, it.task.ExpiresAt, it.dueAt) == now
+	}
 	if !t.Unknown && !slices.ContainsFunc(d.items, urgent) {
-		return task.Composition{NotBefore: h.later(now)}
+		return task.Composition{NotBefore: h.nextAllowed(now)}
 	}
 	message, note := d.message(h.local(sentAt))
 	payload, err := json.Marshal(&message, json.Deterministic(true))
@@ -46,7 +48,7 @@ func (d *draft) Compose(sentAt, now int64) task.Composition {
 
 // chooseContact prefers a person in place to the contact of their name, and reports whether there is either.
 func (d *draft) chooseContact() bool {
-	to, _, _ := d.items[0].recipient(rungOf(d.task).To)
+	to, _, _ := d.items[0].recipient(stepOf(d.task).To)
 	d.contact = cmp.Or(to.Contact, d.contact)
 	return d.contact != nil
 }
@@ -54,11 +56,11 @@ func (d *draft) chooseContact() bool {
 func (d *draft) language() i18n.Language { return d.locale.LanguageOr(d.contact.Language) }
 
 // envelope is all of a message but its words, for the step that carries it.
-func (d *draft) envelope(first item, facts i18n.Facts) wire.Message {
+func (d *draft) envelope(first messageItem, facts i18n.Facts) wire.Message {
 	language := d.language()
-	to, _, _ := first.recipient(rungOf(d.task).To)
+	to, _, _ := first.recipient(stepOf(d.task).To)
 	m := wire.Message{
-		Reminder: first.id, To: rungOf(d.task).To, Link: facts.Link, DueAt: wire.UnixMilli(first.dueAt), URL: first.URL, Data: first.Data,
+		Reminder: first.id, To: stepOf(d.task).To, Link: facts.Link, DueAt: wire.UnixMilli(first.dueAt), URL: first.URL, Data: first.Data,
 		About: first.Title, Due: language.Deadline(&facts), TimeLeft: language.TimeLeft(&facts),
 		Language: string(language), Addresses: d.contact.Addresses, DisplayName: d.contact.DisplayName,
 	}
@@ -69,7 +71,7 @@ func (d *draft) envelope(first item, facts i18n.Facts) wire.Message {
 }
 
 // wordDigest gives a message a line for each item. part is nil for a digest that is one message.
-func (d *draft) wordDigest(m *wire.Message, items []item, part *task.Part, now time.Time) {
+func (d *draft) wordDigest(m *wire.Message, items []messageItem, part *task.Part, now time.Time) {
 	lines := make([]i18n.Facts, len(items))
 	for i, it := range items {
 		lines[i] = d.facts(it, now, false)
@@ -95,14 +97,14 @@ func (d *draft) message(now time.Time) (m wire.Message, note string) {
 		return m, ""
 	}
 	m.Title, m.Body = d.language().Message(facts)
-	s := d.planned.step(rungOf(d.task).Step)
+	s := d.planned.step(stepOf(d.task).Step)
 	if s.title == nil && s.body == nil {
 		return m, ""
 	}
 	vars := expr.Vars{
 		"id": first.id, "title": first.Title, "url": first.URL, "data": expr.FromJSON(first.Data), "link": m.Link, "to": m.To,
 		"language": m.Language, "zone": now.Location().String(), "due_at": facts.Due, "due": m.Due, "time_left": m.TimeLeft,
-		"overdue": now.After(facts.Due), "step": rungOf(d.task).Step, "fallback": rungOf(d.task).Fallback, "escalated": facts.Escalated, "now": now,
+		"overdue": now.After(facts.Due), "step": stepOf(d.task).Step, "fallback": stepOf(d.task).Fallback, "escalated": facts.Escalated, "now": now,
 		"display_name": cmp.Or(m.DisplayName, m.To),
 	}
 	// A reminder in the wrong words is better than none.
@@ -122,32 +124,32 @@ func (d *draft) message(now time.Time) (m wire.Message, note string) {
 }
 
 // distinctItems has each reminder that still stands once, the soonest due first.
-func (d *draft) distinctItems() []item {
+func (d *draft) distinctItems() []messageItem {
 	if len(d.items) == 1 {
 		return d.items
 	}
-	items := slices.DeleteFunc(slices.Clone(d.items), func(it item) bool {
-		state, _ := it.withdrawn(it.task.Terms)
+	items := slices.DeleteFunc(slices.Clone(d.items), func(it messageItem) bool {
+		state, _ := it.withdrawal(it.task.Terms)
 		return state != ""
 	})
 	slices.SortFunc(items, soonestFirst)
-	return slices.CompactFunc(items, func(a, b item) bool { return a.seq == b.seq })
+	return slices.CompactFunc(items, func(a, b messageItem) bool { return a.seq == b.seq })
 }
 
-func (d *draft) facts(it item, now time.Time, wholeMessage bool) i18n.Facts {
-	rung := rungOf(it.task)
-	token := d.service.links.sign(it.reminder, ticket{rung: *rung, wholeMessage: wholeMessage, expiresAt: now.Add(linkLasts)})
+func (d *draft) facts(it messageItem, now time.Time, wholeMessage bool) i18n.Facts {
+	step := stepOf(it.task)
+	token := d.service.links.sign(it.reminder, linkClaims{step: *step, wholeMessage: wholeMessage, expiresAt: now.Add(linkLifetime)})
 	d.tokens = append(d.tokens, token)
 	f := i18n.Facts{
 		Title: it.Title, Due: time.UnixMilli(it.dueAt).In(now.Location()), DayIn: it.dayIn(), Now: now,
 		Link: d.service.links.base + token,
 	}
 	if wholeMessage {
-		f.Rung, f.Rungs = d.planned.rank(it.reminder, rung, now.Location())
+		f.Rung, f.Rungs = d.planned.rank(it.reminder, step, now.Location())
 	}
-	if _, f.Escalated, _ = it.recipient(rung.To); f.Escalated {
+	if _, f.Escalated, _ = it.recipient(step.To); f.Escalated {
 		for _, owner := range it.To {
-			f.Owners = append(f.Owners, d.owners.called(owner))
+			f.Owners = append(f.Owners, d.owners.displayName(owner))
 		}
 	}
 	return f

@@ -27,7 +27,7 @@ func (d *draft) Consult(ctx context.Context, ask task.AskGuard) (bool, target.Ou
 	}
 	proceed, outcome := true, target.Outcome{}
 	if err == nil && d.mayBeRestricted {
-		proceed, outcome, err = d.screen(ctx, func(it item) (bool, target.Outcome, error) {
+		proceed, outcome, err = d.filterItems(ctx, func(it messageItem) (bool, target.Outcome, error) {
 			proceed, outcome := d.checkReader(ctx, it)
 			return proceed, outcome, nil
 		})
@@ -55,8 +55,8 @@ func (d *draft) askGuard(ctx context.Context, ask task.AskGuard) (proceed bool, 
 	if err != nil {
 		return false, outcome, err
 	}
-	return d.screen(ctx, func(it item) (proceed bool, outcome target.Outcome, err error) {
-		payload, err := wire.Marshal(guardPayload{stepPayload{it.id, rungOf(it.task).To, wire.UnixMilli(it.dueAt)}, it.Title, it.URL, it.Data})
+	return d.filterItems(ctx, func(it messageItem) (proceed bool, outcome target.Outcome, err error) {
+		payload, err := wire.Marshal(guardPayload{stepPayload{it.id, stepOf(it.task).To, wire.UnixMilli(it.dueAt)}, it.Title, it.URL, it.Data})
 		if err == nil {
 			proceed, outcome = ask(guard, it.task, payload)
 		}
@@ -64,18 +64,18 @@ func (d *draft) askGuard(ctx context.Context, ask task.AskGuard) (proceed bool, 
 	})
 }
 
-func (d *draft) checkReader(ctx context.Context, it item) (proceed bool, outcome target.Outcome) {
-	why, err := d.service.barred(ctx, it)
+func (d *draft) checkReader(ctx context.Context, it messageItem) (proceed bool, outcome target.Outcome) {
+	why, err := d.service.whyBarred(ctx, it)
 	if err != nil {
 		return false, target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(target.Printable("its readers could not be checked again: " + err.Error()))}
 	}
 	return why == "", target.Outcome{Kind: wire.OutcomeSkipped, Detail: i18n.TODO(target.Printable(why))}
 }
 
-// screen judges each item. A member of a digest that is refused ends, one that is failed on tries again alone, and the rest go on.
-func (d *draft) screen(ctx context.Context, judge func(item) (bool, target.Outcome, error)) (proceed bool, outcome target.Outcome, err error) {
+// filterItems judges each item. A member of a digest that is refused ends, one that is failed on tries again alone, and the rest go on.
+func (d *draft) filterItems(ctx context.Context, judge func(messageItem) (bool, target.Outcome, error)) (proceed bool, outcome target.Outcome, err error) {
 	s := d.service
-	var items []item
+	var items []messageItem
 	if err := s.DB.Read(ctx, func(tx *store.Tx) (err error) {
 		items, err = itemsOf(tx, []*task.Record{d.task})
 		return err
@@ -85,7 +85,7 @@ func (d *draft) screen(ctx context.Context, judge func(item) (bool, target.Outco
 	var refused, failed []*task.Record
 	reasons := map[int64]string{}
 	for _, it := range items {
-		if state, _ := it.withdrawn(it.task.Terms); state != "" || it.task.End != "" {
+		if state, _ := it.withdrawal(it.task.Terms); state != "" || it.task.End != "" {
 			continue
 		}
 		switch proceed, outcome, err := judge(it); {
@@ -109,7 +109,7 @@ func (d *draft) screen(ctx context.Context, judge func(item) (bool, target.Outco
 			for _, t := range members {
 				w.journal.LeaveBatch(t, true)
 			}
-			return w.end(refused, func(t *task.Record) (wire.State, string) { return wire.Skipped, reasons[t.Seq] })
+			return w.endTasks(refused, func(t *task.Record) (wire.State, string) { return wire.Skipped, reasons[t.Seq] })
 		})
 	}
 	return true, outcome, err
@@ -123,14 +123,14 @@ func (d *draft) askWhetherRead(ctx context.Context) {
 	err := s.DB.Read(ctx, func(tx *store.Tx) error {
 		fallbacks, err := task.WithMembers(tx, []*task.Record{d.task})
 		if err == nil {
-			firsts, err = carriersOfFirsts(tx, fallbacks)
+			firsts, err = sendersOfFirstMessages(tx, fallbacks)
 		}
 		for i := 0; i < len(firsts) && err == nil; i++ {
 			results[firsts[i].Seq], err = task.ResultOf(tx, firsts[i].Seq)
 		}
 		return err
 	})
-	connection, connectErr := s.readers.get(d.firstVia.Definition, func() (*target.Connection, error) { return s.Targets.Connect(d.firstVia) })
+	connection, connectErr := s.receiptConnections.get(d.firstVia.Definition, func() (*target.Connection, error) { return s.Targets.Connect(d.firstVia) })
 	if err != nil || connectErr != nil {
 		return
 	}
@@ -148,8 +148,8 @@ func (d *draft) askWhetherRead(ctx context.Context) {
 	}
 }
 
-// carriersOfFirsts returns the tasks that sent these fallbacks' first messages.
-func carriersOfFirsts(tx *store.Tx, fallbacks []*task.Record) ([]*task.Record, error) {
+// sendersOfFirstMessages returns the tasks that sent these fallbacks' first messages.
+func sendersOfFirstMessages(tx *store.Tx, fallbacks []*task.Record) ([]*task.Record, error) {
 	ids := make([]string, len(fallbacks))
 	for i, t := range fallbacks {
 		ids[i] = partnerID(t, false)
@@ -167,7 +167,7 @@ func carriersOfFirsts(tx *store.Tx, fallbacks []*task.Record) ([]*task.Record, e
 
 // partnerID is that of the first message, or the fallback, of a task's step.
 func partnerID(t *task.Record, fallback bool) string {
-	rung := *rungOf(t)
-	rung.Fallback = fallback
-	return taskID(&rung)
+	step := *stepOf(t)
+	step.Fallback = fallback
+	return taskID(&step)
 }

@@ -74,8 +74,8 @@ func (c contacts) of(to recipient) *wire.Contact {
 	return c[to.Name]
 }
 
-// called is what messages call a recipient.
-func (c contacts) called(to recipient) string {
+// displayName is what messages call a recipient.
+func (c contacts) displayName(to recipient) string {
 	return people.Shown(wire.Recipient{Name: to.Name, Contact: c.of(to)})
 }
 

@@ -16,18 +16,18 @@ import (
 // maxDigestItems is how many reminders go in one message. The rest go in the next.
 const maxDigestItems = 200
 
-// groupOf tells people apart: two who are described in place under one name must not see each other's reminders.
-func groupOf(to recipient) string {
+// fingerprint tells people apart: two who are described in place under one name must not see each other's reminders.
+func fingerprint(to recipient) string {
 	text, _ := json.Marshal(to, json.Deterministic(true)) // cannot fail
 	sum := sha256.Sum256(text)
 	return base64.RawURLEncoding.EncodeToString(sum[:12])
 }
 
-func (p *policy) group(to recipient) string {
+func (p *policy) digestGroup(to recipient) string {
 	if p.window == 0 {
 		return ""
 	}
-	return groupOf(to)
+	return fingerprint(to)
 }
 
 // digest is one message in the making: the task that will be sent, and those that it will speak for.
@@ -36,8 +36,8 @@ type digest struct {
 	members, waiting []int64
 }
 
-// gather fixes the members of digests, and returns the claimed tasks that it has put back as such.
-func (w *work) gather(claimed []*task.Record) (putBack map[*task.Record]bool, err error) {
+// gatherDigests fixes the members of digests, and returns the claimed tasks that it has put back as such.
+func (w *work) gatherDigests(claimed []*task.Record) (putBack map[*task.Record]bool, err error) {
 	type key struct {
 		owner int64
 		group string
@@ -67,16 +67,16 @@ func (w *work) gather(claimed []*task.Record) (putBack map[*task.Record]bool, er
 			giveBack(t, t.OnHold())
 		}
 	}
-	if err := w.fill(digests); err != nil {
+	if err := w.fillDigests(digests); err != nil {
 		return nil, err
 	}
 	return putBack, w.journal.Settle(settlements)
 }
 
-// fill adds to each digest the tasks of its group that are still waiting, and tells its leader of all its members.
-func (w *work) fill(digests []*digest) (err error) {
+// fillDigests adds to each digest the tasks of its group that are still waiting, and tells its leader of all its members.
+func (w *work) fillDigests(digests []*digest) (err error) {
 	for _, d := range digests {
-		p, err := w.version(w.tx, d.leader.Owner, rungOf(d.leader).Version)
+		p, err := w.version(w.tx, d.leader.Owner, stepOf(d.leader).Version)
 		if err != nil {
 			return err
 		}
@@ -108,8 +108,8 @@ func (w *work) holdMembers(d *digest) error {
 	now := w.tx.Now()
 	for _, t := range waiting {
 		// A fallback's own time is the end of its wait, which must not be cut short.
-		rung := rungOf(t)
-		ready := rung.At <= now && (!rung.Fallback || t.DueAt <= now)
+		step := stepOf(t)
+		ready := step.At <= now && (!step.Fallback || t.DueAt <= now)
 		if ready && t.Batchable() && !t.Held() {
 			w.journal.SetBatch(t, task.Batch{Leader: d.leader.ID})
 			w.journal.Hold(t)

@@ -14,9 +14,9 @@ import (
 // growthMargin is the room that a part leaves in each line, for the time left to be worded differently when it is sent.
 const growthMargin = 8
 
-// divide splits the digests that are too long for their channel. The drafts are those of digests that this claim has fixed.
+// splitDigests splits the digests that are too long for their channel. The drafts are those of digests that this claim has fixed.
 // Each further part is a digest of its own: its first step is let go to carry the others, and they end as that does.
-func (w *work) divide(drafts []*draft) error {
+func (w *work) splitDigests(drafts []*draft) error {
 	if len(drafts) == 0 {
 		return nil
 	}
@@ -35,26 +35,26 @@ func (w *work) divide(drafts []*draft) error {
 		return err
 	}
 	for _, d := range drafts {
-		now := d.planned.hoursOf(rungOf(d.task)).local(w.tx.Now())
-		parts := d.parts(w.journal.Target(d.task.Target).Fits, now)
+		now := d.planned.hoursOf(stepOf(d.task)).local(w.tx.Now())
+		parts := d.splitIntoParts(w.journal.Target(d.task.Target).Fits, now)
 		if len(parts) < 2 {
 			continue
 		}
-		if err := w.handOut(d, parts, now); err != nil {
+		if err := w.assignParts(d, parts, now); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// parts fills one message after another with the draft's reminders. The first holds its own step.
-func (d *draft) parts(fits func(wire.Message) bool, now time.Time) (parts [][]item) {
+// splitIntoParts fills one message after another with the draft's reminders. The first holds its own step.
+func (d *draft) splitIntoParts(fits func(wire.Message) bool, now time.Time) (parts [][]messageItem) {
 	own := d.items[0]
-	if state, _ := own.withdrawn(own.task.Terms); state != "" || !d.chooseContact() {
+	if state, _ := own.withdrawal(own.task.Terms); state != "" || !d.chooseContact() {
 		return nil // it will not be sent, and its members then wait again
 	}
-	others := slices.DeleteFunc(slices.Clone(d.distinctItems()), func(it item) bool { return it.seq == own.seq })
-	rest := append([]item{own}, others...)
+	others := slices.DeleteFunc(slices.Clone(d.distinctItems()), func(it messageItem) bool { return it.seq == own.seq })
+	rest := append([]messageItem{own}, others...)
 	largest := &task.Part{Number: maxDigestItems, Of: maxDigestItems, Rows: maxDigestItems, Overdue: maxDigestItems, Before: maxDigestItems}
 	holds := func(count int) bool {
 		m := d.envelope(rest[0], d.facts(rest[0], now, true))
@@ -74,8 +74,8 @@ func (d *draft) parts(fits func(wire.Message) bool, now time.Time) (parts [][]it
 	return parts
 }
 
-// handOut gives each part its leader, and each member to the part that names its reminder.
-func (w *work) handOut(d *draft, parts [][]item, now time.Time) error {
+// assignParts gives each part its leader, and each member to the part that names its reminder.
+func (w *work) assignParts(d *draft, parts [][]messageItem, now time.Time) error {
 	whole := task.Part{Of: len(parts)}
 	partOf := map[int64]int{}
 	for i, items := range parts {
@@ -101,7 +101,7 @@ func (w *work) handOut(d *draft, parts [][]item, now time.Time) error {
 		if batches[it.task.Seq] != nil {
 			continue
 		}
-		leader := parts[partOf[rungOf(it.task).Reminder]][0].task
+		leader := parts[partOf[stepOf(it.task).Reminder]][0].task
 		batches[it.task.Seq] = &task.Batch{Leader: leader.ID}
 		batches[leader.Seq].Members = append(batches[leader.Seq].Members, it.task.Seq)
 	}
@@ -121,6 +121,6 @@ func (w *work) handOut(d *draft, parts [][]item, now time.Time) error {
 }
 
 // soonestFirst orders a digest. Ties go by id, since numbers are not given out in order.
-func soonestFirst(a, b item) int {
+func soonestFirst(a, b messageItem) int {
 	return cmp.Or(cmp.Compare(a.dueAt, b.dueAt), cmp.Compare(a.id, b.id))
 }

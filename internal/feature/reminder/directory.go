@@ -62,13 +62,13 @@ func (s *Service) Directory(tx *store.Tx, namespace string) (*people.Directory, 
 
 // findPeople returns the contacts that the settings name. A name that is no contact's exactly is read as another spelling of one,
 // or as an address. Requests whose names are all exact cost one query together.
-func (w *work) findPeople(settings []*setting) (contacts, error) {
-	known, err := findContacts(w.tx, w.actor.Namespace, definedNamesOf(settings))
+func (w *work) findPeople(upserts []*upsert) (contacts, error) {
+	known, err := findContacts(w.tx, w.actor.Namespace, definedNamesOf(upserts))
 	if err != nil {
 		return nil, err
 	}
-	var inexact []*setting
-	for _, s := range settings {
+	var inexact []*upsert
+	for _, s := range upserts {
 		if !known.hasAll(s.definedNames(nil)) || (s.row != nil && s.row.Handovers != nil) {
 			inexact = append(inexact, s)
 		}
@@ -83,11 +83,11 @@ func (w *work) findPeople(settings []*setting) (contacts, error) {
 	for _, s := range inexact {
 		s.resolve(directory)
 	}
-	return findContacts(w.tx, w.actor.Namespace, definedNamesOf(settings))
+	return findContacts(w.tx, w.actor.Namespace, definedNamesOf(upserts))
 }
 
-func definedNamesOf(settings []*setting) (names []string) {
-	for _, s := range settings {
+func definedNamesOf(upserts []*upsert) (names []string) {
+	for _, s := range upserts {
 		names = s.definedNames(names)
 	}
 	return names
@@ -95,7 +95,7 @@ func definedNamesOf(settings []*setting) (names []string) {
 
 // resolve keeps a handover while the request still has the deleted contact.
 // It leaves the caller's request as it is, since the transaction may be run again.
-func (s *setting) resolve(directory *people.Directory) {
+func (s *upsert) resolve(directory *people.Directory) {
 	to, _ := directory.Resolve(onWire(s.To))
 	escalateTo, _ := directory.Resolve(onWire(s.EscalateTo))
 	if s.row != nil {

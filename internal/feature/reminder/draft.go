@@ -29,7 +29,7 @@ type draft struct {
 	tokens []string
 
 	// items are the task's own and then those that it carries, once they have been read.
-	items []item
+	items []messageItem
 	// contact is the defined one of the recipient's name, if any, until Compose has chosen between that and one in place.
 	contact *wire.Contact
 	// owners are the contacts who must act, where the message may be an escalation.
@@ -37,8 +37,8 @@ type draft struct {
 	locale locale.Locale
 }
 
-// item is a step with its reminder, which is nil if that has been pruned.
-type item struct {
+// messageItem is a step with its reminder, which is nil if that has been pruned.
+type messageItem struct {
 	task *task.Record
 	*reminder
 }
@@ -50,13 +50,13 @@ func (s *Service) Draft(j *task.Journal, claimed []*task.Record) ([]task.Draft, 
 	for i, t := range claimed {
 		gathering[i] = t.Batchable()
 	}
-	putBack, err := w.gather(claimed)
+	putBack, err := w.gatherDigests(claimed)
 	if err != nil {
 		return nil, err
 	}
 	names := make([]string, len(claimed))
 	for i, t := range claimed {
-		names[i] = rungOf(t).To
+		names[i] = stepOf(t).To
 	}
 	known, err := findContacts(w.tx, claimed[0].Namespace, names) // they have one target
 	if err != nil {
@@ -76,19 +76,19 @@ func (s *Service) Draft(j *task.Journal, claimed []*task.Record) ([]task.Draft, 
 		if putBack[t] {
 			continue
 		}
-		d := &draft{service: s, task: t, contact: known[rungOf(t).To], locale: policies.Locale(t.Namespace), mayBeRestricted: restricted}
-		if d.planned, err = s.version(w.tx, t.Owner, rungOf(t).Version); err != nil {
+		d := &draft{service: s, task: t, contact: known[stepOf(t).To], locale: policies.Locale(t.Namespace), mayBeRestricted: restricted}
+		if d.planned, err = s.version(w.tx, t.Owner, stepOf(t).Version); err != nil {
 			return nil, err
 		}
 		if d.live, err = w.currentPolicy(t.Owner); err != nil {
 			return nil, err
 		}
-		if rungOf(t).Fallback && d.live.tracks() {
-			if first, err := j.TargetNamed(t.Namespace, d.planned.step(rungOf(t).Step).via); err == nil && first.Vendor != nil && first.Vendor.Reads {
+		if stepOf(t).Fallback && d.live.tracks() {
+			if first, err := j.TargetNamed(t.Namespace, d.planned.step(stepOf(t).Step).via); err == nil && first.Vendor != nil && first.Vendor.Reads {
 				d.firstVia = first
 			}
 		}
-		if fallback := d.planned.Fallback; fallback != nil && !rungOf(t).Fallback {
+		if fallback := d.planned.Fallback; fallback != nil && !stepOf(t).Fallback {
 			d.fallbackVia, _ = j.TargetNamed(t.Namespace, fallback.Via) // one that is gone takes nothing over
 		}
 		drafts[i] = d
@@ -96,7 +96,7 @@ func (s *Service) Draft(j *task.Journal, claimed []*task.Record) ([]task.Draft, 
 			digests = append(digests, d)
 		}
 	}
-	return drafts, w.divide(digests)
+	return drafts, w.splitDigests(digests)
 }
 
 // HasFallback implements task.Replaceable.
@@ -120,14 +120,14 @@ func (s *Service) Review(tx *store.Tx, given []task.Draft) error {
 	wanted := make(map[int64][]*draft, len(tasks))
 	for _, t := range tasks {
 		if d = cmp.Or(drafts[t.Seq], d); t == d.task || t.End == "" {
-			d.items = append(d.items, item{task: t})
-			wanted[rungOf(t).Reminder] = append(wanted[rungOf(t).Reminder], d)
+			d.items = append(d.items, messageItem{task: t})
+			wanted[stepOf(t).Reminder] = append(wanted[stepOf(t).Reminder], d)
 		}
 	}
 	queryReminders(tx, func(r *reminder) {
 		for _, d := range wanted[r.seq] {
 			for i := range d.items {
-				if rungOf(d.items[i].task).Reminder == r.seq {
+				if stepOf(d.items[i].task).Reminder == r.seq {
 					d.items[i].reminder = r
 				}
 			}
@@ -142,7 +142,7 @@ func (s *Service) Review(tx *store.Tx, given []task.Draft) error {
 // findOwners reads the contacts whom escalations name. It asks the store nothing unless there is such a step.
 func findOwners(tx *store.Tx, drafts []*draft) error {
 	drafts = slices.DeleteFunc(drafts, func(d *draft) bool {
-		return !slices.ContainsFunc(d.items, func(it item) bool { return d.planned.step(rungOf(it.task).Step).escalate })
+		return !slices.ContainsFunc(d.items, func(it messageItem) bool { return d.planned.step(stepOf(it.task).Step).escalate })
 	})
 	if len(drafts) == 0 {
 		return nil
@@ -172,15 +172,15 @@ func findOwners(tx *store.Tx, drafts []*draft) error {
 }
 
 // itemsOf returns these tasks, each followed by those that it carries.
-func itemsOf(tx *store.Tx, leaders []*task.Record) ([]item, error) {
+func itemsOf(tx *store.Tx, leaders []*task.Record) ([]messageItem, error) {
 	tasks, err := task.WithMembers(tx, leaders)
 	if err != nil {
 		return nil, err
 	}
 	reminders, err := remindersOf(tx, tasks, "")
-	items := make([]item, len(tasks))
+	items := make([]messageItem, len(tasks))
 	for i, t := range tasks {
-		items[i] = item{t, reminders[rungOf(t).Reminder]}
+		items[i] = messageItem{t, reminders[stepOf(t).Reminder]}
 	}
 	return items, err
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // keepsDueTime reports that a setting is about the same occasion as its stored reminder, even where the instant differs.
-func (s *setting) keepsDueTime() bool {
+func (s *upsert) keepsDueTime() bool {
 	r := s.row
 	if r.dueAt == s.dueAt || (s.wish != nil && s.wish.FormerDueAt == r.dueAt) {
 		return true
@@ -45,7 +45,7 @@ func (r *reminder) dayIn() *time.Location {
 
 // isOutdated reports that a task's message was about another due time than the reminder has now.
 func (r *reminder) isOutdated(tx *store.Tx, t *task.Record) (bool, error) {
-	if rungOf(t).Plan >= cmp.Or(r.DuePlan, r.firstPlan) {
+	if stepOf(t).Plan >= cmp.Or(r.DuePlan, r.firstPlan) {
 		return false, nil
 	}
 	// The due time may have been moved back since, and release 1.0.0 also began afresh when it reopened a reminder.

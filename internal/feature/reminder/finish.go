@@ -42,7 +42,7 @@ func (w *work) finish(r *reminder, state wire.ReminderState, credited *task.Reco
 	if err != nil {
 		return err
 	}
-	earlier, err := w.recollect(r, tasks[r.seq])
+	earlier, err := w.readPriorTasks(r, tasks[r.seq])
 	if err != nil {
 		return err
 	}
@@ -51,19 +51,19 @@ func (w *work) finish(r *reminder, state wire.ReminderState, credited *task.Reco
 		return err
 	}
 	if credited == nil && len(sent) > 0 {
-		credited = slices.MaxFunc(sent, func(a, b *task.Record) int { return cmp.Compare(rungOf(a).At, rungOf(b).At) })
+		credited = slices.MaxFunc(sent, func(a, b *task.Record) int { return cmp.Compare(stepOf(a).At, stepOf(b).At) })
 	}
 	r.state, r.Ending = state, &ending{At: w.tx.Now(), By: w.actor.Signature(), ByScan: w.byScan}
 	if state == wire.ReminderDone && credited != nil {
-		place := placeOf(credited.Owner, rungOf(credited))
+		place := placeOf(credited.Owner, stepOf(credited))
 		w.tallyAt(place, countDone, 1)
 		r.Ending.Credited = &place
 	}
 	if err := w.withdraw(earlier.tasks, map[int64]*reminder{r.seq: r}); err != nil {
 		return err
 	}
-	earlier.settle(r)
-	w.touch(r)
+	earlier.updateHistories(r)
+	w.saveChanged(r)
 	return nil
 }
 
@@ -107,7 +107,7 @@ func (w *work) undoEnding(r *reminder) {
 }
 
 // reopens reports that a setting which changes a finished reminder also opens it. What a person did holds against a scan.
-func (s *setting) reopens() bool {
+func (s *upsert) reopens() bool {
 	switch r := s.row; {
 	case r == nil || r.state == wire.ReminderOpen:
 		return false
@@ -120,7 +120,7 @@ func (s *setting) reopens() bool {
 }
 
 // undoesCancel reports that a wish opens a cancelled reminder even if nothing in it has changed. A scan undoes only what a scan did.
-func (s *setting) undoesCancel() bool {
+func (s *upsert) undoesCancel() bool {
 	if s.wish == nil || s.row.state != wire.ReminderCancelled {
 		return false
 	}

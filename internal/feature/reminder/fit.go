@@ -7,49 +7,49 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// fitting lays a person's ladder over what has happened to them so far. All of this file is pure.
-type fitting struct {
+// fitter lays a person's ladder over what has happened to them so far. All of this file is pure.
+type fitter struct {
 	due, now int64
-	hours    hours
+	hours    allowedHours
 	past     history
 }
 
 // fit says what becomes of a ladder that is planned now. It leaves out what is on record already, and spoils rungs. snoozedUntil is 0 for none.
-func fit(rungs []rung, due, now int64, h hours, past history, snoozedUntil int64) []rung {
-	f := fitting{due: due, now: now, hours: h, past: past}
-	wakeAt, snoozing := f.wakeAt(snoozedUntil)
-	toldAt := f.toldAt(rungs, snoozedUntil)
-	rungs = f.unspent(rungs)
-	firstAhead := slices.IndexFunc(rungs, func(r rung) bool { return r.at >= now })
+func fit(steps []plannedStep, due, now int64, h allowedHours, past history, snoozedUntil int64) []plannedStep {
+	f := fitter{due: due, now: now, hours: h, past: past}
+	wakeAt, snoozing := f.snoozeEnd(snoozedUntil)
+	toldAt := f.toldAt(steps, snoozedUntil)
+	steps = f.withoutUsed(steps)
+	firstAhead := slices.IndexFunc(steps, func(r plannedStep) bool { return r.at >= now })
 	if firstAhead < 0 {
-		firstAhead = len(rungs)
+		firstAhead = len(steps)
 	}
-	behind, ahead := rungs[:firstAhead], rungs[firstAhead:]
+	behind, ahead := steps[:firstAhead], steps[firstAhead:]
 	next := firstToSend(ahead)
 
-	late := lastIndex(behind, func(r rung) bool { return past.fate(r.slot) == fateOwed })
+	late := lastIndex(behind, func(r plannedStep) bool { return past.state(r.slot) == slotOwed })
 	leftBeforeDue := next != nil && next.at < due
 	if late < 0 && !snoozing && !leftBeforeDue {
-		late = lastIndex(behind, func(r rung) bool { return r.end == "" && r.at > toldAt })
+		late = lastIndex(behind, func(r plannedStep) bool { return r.end == "" && r.at > toldAt })
 	}
-	fitted := make([]rung, 0, len(rungs)+1)
+	fitted := make([]plannedStep, 0, len(steps)+1)
 	for i, r := range behind {
-		if i != late && past.fate(r.slot) != fatePassed {
-			fitted = append(fitted, f.passedOver(r))
+		if i != late && past.state(r.slot) != slotSkipped {
+			fitted = append(fitted, f.skipPast(r))
 		}
 	}
 	if late >= 0 {
-		fitted = append(fitted, f.caughtUp(behind[late], next))
+		fitted = append(fitted, f.catchUp(behind[late], next))
 	}
 	fitted = append(fitted, ahead...)
 	if snoozing {
-		return f.snoozed(fitted, wakeAt)
+		return f.applySnooze(fitted, wakeAt)
 	}
 	return fitted
 }
 
-func lastIndex(rungs []rung, wanted func(rung) bool) int {
-	for i, r := range slices.Backward(rungs) {
+func lastIndex(steps []plannedStep, wanted func(plannedStep) bool) int {
+	for i, r := range slices.Backward(steps) {
 		if wanted(r) {
 			return i
 		}
@@ -58,133 +58,133 @@ func lastIndex(rungs []rung, wanted func(rung) bool) int {
 }
 
 // firstToSend is nil if all are only put on record.
-func firstToSend(rungs []rung) *rung {
-	for i := range rungs {
-		if rungs[i].end == "" {
-			return &rungs[i]
+func firstToSend(steps []plannedStep) *plannedStep {
+	for i := range steps {
+		if steps[i].end == "" {
+			return &steps[i]
 		}
 	}
 	return nil
 }
 
-// wakeAt is when the message at the end of a snooze is sent, if it still is.
-func (f fitting) wakeAt(snoozedUntil int64) (at int64, snoozing bool) {
-	wake := f.past.fate(wakeSlot)
-	if snoozedUntil == 0 || wake == fateSpent || (wake != fateOwed && snoozedUntil <= f.now) {
+// snoozeEnd is when the message at the end of a snooze is sent, if it still is.
+func (f fitter) snoozeEnd(snoozedUntil int64) (at int64, snoozing bool) {
+	wake := f.past.state(snoozeEndSlot)
+	if snoozedUntil == 0 || wake == slotUsed || (wake != slotOwed && snoozedUntil <= f.now) {
 		return 0, false
 	}
 	end := max(snoozedUntil, f.now)
-	everyDay := hours{zone: f.hours.zone, quiet: f.hours.quiet}
-	return everyDay.within(end, end+lastFor, f.due), true
+	everyDay := allowedHours{zone: f.hours.zone, quiet: f.hours.quiet}
+	return everyDay.nextAllowedInTime(end, end+lastStepLifetime, f.due), true
 }
 
 // toldAt is how far up the ladder the person has been told, by where their messages stood then or stand now.
-func (f fitting) toldAt(rungs []rung, snoozedUntil int64) int64 {
+func (f fitter) toldAt(steps []plannedStep, snoozedUntil int64) int64 {
 	toldAt := f.past.ToldAt
-	if f.past.fate(wakeSlot) == fateSpent {
+	if f.past.state(snoozeEndSlot) == slotUsed {
 		toldAt = max(toldAt, snoozedUntil)
 	}
-	for _, r := range rungs {
-		if f.past.fate(r.slot) == fateSpent {
+	for _, r := range steps {
+		if f.past.state(r.slot) == slotUsed {
 			toldAt = max(toldAt, r.at)
 		}
 	}
 	return toldAt
 }
 
-// unspent takes out the rungs that are spent, so that they neither displace nor cut short any other.
-func (f fitting) unspent(rungs []rung) []rung {
+// withoutUsed takes out the rungs that are spent, so that they neither displace nor cut short any other.
+func (f fitter) withoutUsed(steps []plannedStep) []plannedStep {
 	var spentAt []int64
-	for _, r := range rungs {
-		if f.past.fate(r.slot) == fateSpent {
+	for _, r := range steps {
+		if f.past.state(r.slot) == slotUsed {
 			spentAt = append(spentAt, r.at)
 		}
 	}
 	if len(spentAt) == 0 {
-		return rungs
+		return steps
 	}
-	rungs = slices.DeleteFunc(rungs, func(r rung) bool {
-		its := f.past.fate(r.slot)
-		stoodFor := its == fatePassed && slices.Contains(spentAt, r.at)
-		return its == fateSpent || stoodFor
+	steps = slices.DeleteFunc(steps, func(r plannedStep) bool {
+		its := f.past.state(r.slot)
+		stoodFor := its == slotSkipped && slices.Contains(spentAt, r.at)
+		return its == slotUsed || stoodFor
 	})
-	link(rungs)
-	return rungs
+	setExpiries(steps)
+	return steps
 }
 
-// passedOver puts on record a rung whose time has passed.
-func (f fitting) passedOver(r rung) rung {
+// skipPast puts on record a rung whose time has passed.
+func (f fitter) skipPast(r plannedStep) plannedStep {
 	reason := "its time had passed when the reminder was planned anew"
-	if f.past.Fates == "" {
+	if f.past.Slots == "" {
 		reason = "its time had passed when the reminder was set"
 	}
 	r.end, r.reason = wire.Skipped, cmp.Or(r.reason, reason)
 	return r
 }
 
-// caughtUp sends now a rung whose time has passed: it was waiting, or the person would not be told in time without it. next may be nil.
-func (f fitting) caughtUp(r rung, next *rung) rung {
-	r.unlink()
+// catchUp sends now a rung whose time has passed: it was waiting, or the person would not be told in time without it. next may be nil.
+func (f fitter) catchUp(r plannedStep, next *plannedStep) plannedStep {
+	r.resetExpiry()
 	if next != nil {
-		r.endBy(next.at)
+		r.expireBy(next.at)
 	}
 	switch {
-	case r.until > f.now || (next != nil && next.at == f.now):
+	case r.expiresAt > f.now || (next != nil && next.at == f.now):
 	case r.overdue: // it was the last
-		r.until = f.now + lastFor
+		r.expiresAt = f.now + lastStepLifetime
 	case f.past.wasTold():
-		return f.passedOver(r)
+		return f.skipPast(r)
 	default:
-		return rung{step: r.step, slot: r.slot, at: f.now, until: f.now, end: wire.Expired, reason: "the reminder was set after its due time"}
+		return plannedStep{number: r.number, slot: r.slot, at: f.now, expiresAt: f.now, end: wire.Expired, reason: "the reminder was set after its due time"}
 	}
 	if next != nil && f.wouldMeet(r, *next) {
-		r.fallTogether()
+		r.skipForLaterStep()
 		return r
 	}
-	r.origin = r.at
-	r.at = f.hours.within(f.now, r.until, f.due)
+	r.originalAt = r.at
+	r.at = f.hours.nextAllowedInTime(f.now, r.expiresAt, f.due)
 	return r
 }
 
 // wouldMeet reports that a late rung cannot be sent ahead of the next one, which can stand for it.
-func (f fitting) wouldMeet(late, next rung) bool {
-	owed := f.past.fate(late.slot) == fateOwed
+func (f fitter) wouldMeet(late, next plannedStep) bool {
+	owed := f.past.state(late.slot) == slotOwed
 	sameSide := late.overdue == next.overdue
-	return next.at == f.now || (owed && sameSide && next.at <= f.hours.later(f.now))
+	return next.at == f.now || (owed && sameSide && next.at <= f.hours.nextAllowed(f.now))
 }
 
-// snoozed puts one message at the end of a snooze in place of those that lie within it.
+// applySnooze puts one message at the end of a snooze in place of those that lie within it.
 // A snooze that outlasts the due time spares the last one before that, or it would silence the reminder until it is too late.
-func (f fitting) snoozed(rungs []rung, wakeAt int64) []rung {
-	wake := rung{slot: wakeSlot, at: wakeAt, until: wakeAt + lastFor}
-	after := slices.IndexFunc(rungs, func(r rung) bool { return r.at > wakeAt })
+func (f fitter) applySnooze(steps []plannedStep, wakeAt int64) []plannedStep {
+	wake := plannedStep{slot: snoozeEndSlot, at: wakeAt, expiresAt: wakeAt + lastStepLifetime}
+	after := slices.IndexFunc(steps, func(r plannedStep) bool { return r.at > wakeAt })
 	if after >= 0 {
-		wake.until = rungs[after].at
+		wake.expiresAt = steps[after].at
 	} else {
-		after = len(rungs)
+		after = len(steps)
 	}
 	spared := -1
 	if wakeAt < f.due {
-		wake.until = min(wake.until, f.due)
+		wake.expiresAt = min(wake.expiresAt, f.due)
 	} else if f.now < f.due {
-		spared = f.lastWarning(rungs[:after], wakeAt)
+		spared = f.lastWarning(steps[:after], wakeAt)
 	}
-	for i := range rungs[:after] {
-		r := &rungs[i]
+	for i := range steps[:after] {
+		r := &steps[i]
 		if i == spared {
-			r.until = min(r.until, wakeAt)
+			r.expiresAt = min(r.expiresAt, wakeAt)
 		} else if r.end == "" {
 			r.end, r.reason = wire.Skipped, "snoozed until "+wire.UnixMilli(wakeAt).String()
 		}
 	}
-	return slices.Insert(rungs, after, wake)
+	return slices.Insert(steps, after, wake)
 }
 
 // lastWarning is the place of the last rung to be sent before the due time, or else of one at the due time, or -1.
-func (f fitting) lastWarning(rungs []rung, wakeAt int64) int {
-	last := lastIndex(rungs, func(r rung) bool { return r.end == "" && r.at < f.due })
+func (f fitter) lastWarning(steps []plannedStep, wakeAt int64) int {
+	last := lastIndex(steps, func(r plannedStep) bool { return r.end == "" && r.at < f.due })
 	if last >= 0 {
 		return last
 	}
-	return lastIndex(rungs, func(r rung) bool { return r.end == "" && !r.overdue && r.at < wakeAt })
+	return lastIndex(steps, func(r plannedStep) bool { return r.end == "" && !r.overdue && r.at < wakeAt })
 }

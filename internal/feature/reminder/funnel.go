@@ -35,28 +35,28 @@ type funnelPlace struct {
 	Line   int   `json:"line"`
 }
 
-func placeOf(policy int64, rung *Rung) funnelPlace {
-	return funnelPlace{Policy: policy, At: rung.At, Line: cmp.Or(rung.Line, rung.Step)}
+func placeOf(policy int64, step *taskStep) funnelPlace {
+	return funnelPlace{Policy: policy, At: step.At, Line: cmp.Or(step.Line, step.Step)}
 }
 
 // tallyKind is the number under which the ledger keeps one of a line's counts.
 func tallyKind(line int, count int64) int64 { return int64(line)*countsPerStep + count }
 
-func (w *work) tally(policy int64, rung *Rung, count, by int64) {
-	w.tallyAt(placeOf(policy, rung), count, by)
+func (w *work) tally(policy int64, step *taskStep, count, by int64) {
+	w.tallyAt(placeOf(policy, step), count, by)
 }
 
 func (w *work) tallyAt(place funnelPlace, count, by int64) {
 	w.journal.Tally(place.Policy, place.At, tallyKind(place.Line, count), by)
 }
 
-// expected is false for a task that was withdrawn, or not needed.
-func expected(end wire.State) bool { return end != wire.Cancelled && end != wire.Skipped }
+// countsAsDue is false for a task that was withdrawn, or not needed.
+func countsAsDue(end wire.State) bool { return end != wire.Cancelled && end != wire.Skipped }
 
 // cameDue is expected, but holds for a miss that has been dismissed too.
-func cameDue(t *task.Record) bool { return expected(t.End) || t.Excused() }
+func cameDue(t *task.Record) bool { return countsAsDue(t.End) || t.Excused() }
 
-func difference(now, before bool) int64 {
+func countChange(now, before bool) int64 {
 	switch {
 	case now == before:
 		return 0
@@ -66,17 +66,17 @@ func difference(now, before bool) int64 {
 	return -1
 }
 
-// count brings the funnel up to date. A step is delivered once, even if both its messages are.
-func (w *work) count(events []task.Event, partners map[string]*task.Record) {
+// countEvents brings the funnel up to date. A step is delivered once, even if both its messages are.
+func (w *work) countEvents(events []task.Event, partners map[string]*task.Record) {
 	for _, e := range events {
-		rung, delivered := rungOf(e.Record), difference(e.End == wire.Delivered, e.Was == wire.Delivered)
-		if rung.Fallback {
-			w.tally(e.Owner, rung, countFallbacks, delivered)
+		step, delivered := stepOf(e.Record), countChange(e.End == wire.Delivered, e.Was == wire.Delivered)
+		if step.Fallback {
+			w.tally(e.Owner, step, countFallbacks, delivered)
 		} else {
-			w.tally(e.Owner, rung, countDue, difference(cameDue(e.Record), expected(e.Was)))
+			w.tally(e.Owner, step, countDue, countChange(cameDue(e.Record), countsAsDue(e.Was)))
 		}
 		if partner := partners[e.ID]; partner == nil || partner.End != wire.Delivered {
-			w.tally(e.Owner, rung, countDelivered, delivered)
+			w.tally(e.Owner, step, countDelivered, delivered)
 		}
 	}
 }
@@ -92,7 +92,7 @@ func (s *Service) Funnel(ctx context.Context, namespace, name string, query wire
 		if err != nil {
 			return err
 		}
-		p, now := compile(d), tx.Now()
+		p, now := compilePolicy(d), tx.Now()
 		lines, err := s.linesOf(tx, p)
 		if err != nil {
 			return err
@@ -110,8 +110,8 @@ func (s *Service) Funnel(ctx context.Context, namespace, name string, query wire
 		// The ledger counts whole minutes, and the rest of the last one may not have come yet.
 		if minuteEnd := time.UnixMilli(to - 1).Truncate(time.Minute).Add(time.Minute).UnixMilli(); minuteEnd > now && from < to {
 			err = task.EachOpen(tx, namespace, p.ID, now+1, minuteEnd+p.window.Milliseconds(), func(terms *task.Terms) {
-				if rung := rungIn(terms); !rung.Fallback && now < rung.At && rung.At < minuteEnd {
-					tallies[tallyKind(placeOf(p.ID, rung).Line, countDue)]--
+				if step := stepIn(terms); !step.Fallback && now < step.At && step.At < minuteEnd {
+					tallies[tallyKind(placeOf(p.ID, step).Line, countDue)]--
 				}
 			})
 		}
@@ -122,7 +122,7 @@ func (s *Service) Funnel(ctx context.Context, namespace, name string, query wire
 }
 
 // funnelSteps lists the policy's steps, and then any others that have counts: those that an edit removed, and the ends of snoozes.
-func (p *policy) funnelSteps(l *lines, tallies map[int64]int64) (steps []wire.FunnelStep) {
+func (p *policy) funnelSteps(l *funnelLines, tallies map[int64]int64) (steps []wire.FunnelStep) {
 	counted := func(number int, name string, line int) wire.FunnelStep {
 		of := func(count int64) int64 { return tallies[tallyKind(line, count)] }
 		return wire.FunnelStep{

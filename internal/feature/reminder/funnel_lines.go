@@ -10,29 +10,29 @@ import (
 // maxLines keeps a line's counts within those that the ledger has for an owner.
 const maxLines = 3000
 
-// lines says on which line of the funnel each step of one version of a policy is counted. A step keeps its line when an edit moves it.
+// funnelLines says on which line of the funnel each step of one version of a policy is counted. A step keeps its line when an edit moves it.
 // The end of a snooze is step 0, and has line 0.
-type lines struct {
+type funnelLines struct {
 	ofStep []int
 	// timings has, for each line that any version so far has used, that of its last step.
 	timings []timing
 }
 
 // linesOf follows a policy's steps from its first version on.
-func (s *Service) linesOf(tx *store.Tx, p *policy) (*lines, error) {
-	if known, found := s.lines.Load(versionKey{tx.Era(), p.ID, p.Version}); found {
-		return known.(*lines), nil
+func (s *Service) linesOf(tx *store.Tx, p *policy) (*funnelLines, error) {
+	if known, found := s.linesByVersion.Load(versionKey{tx.Era(), p.ID, p.Version}); found {
+		return known.(*funnelLines), nil
 	}
 	// Release 1.0.0 counted each step under its place. A migration has marked the last version that it saved.
 	released, err := store.MarkName(fmt.Sprint("funnel by place ", p.ID)).Read(tx)
 	if err != nil {
 		return nil, err
 	}
-	l := &lines{ofStep: []int{0}, timings: []timing{{}}}
+	l := &funnelLines{ofStep: []int{0}, timings: []timing{{}}}
 	for version := int64(1); version <= p.Version; version++ {
 		key := versionKey{tx.Era(), p.ID, version}
-		if known, found := s.lines.Load(key); found {
-			l = known.(*lines)
+		if known, found := s.linesByVersion.Load(key); found {
+			l = known.(*funnelLines)
 			continue
 		}
 		edited, err := s.version(tx, p.ID, version)
@@ -44,7 +44,7 @@ func (s *Service) linesOf(tx *store.Tx, p *policy) (*lines, error) {
 		} else {
 			l = l.afterEdit(edited.stepTimings())
 		}
-		s.lines.Store(key, l)
+		s.linesByVersion.Store(key, l)
 	}
 	return l, nil
 }
@@ -57,21 +57,21 @@ func (p *policy) stepTimings() (timings []timing) {
 	return timings
 }
 
-func (l *lines) byPlace(steps []timing) *lines {
-	next := &lines{ofStep: []int{0}, timings: slices.Clone(l.timings)}
+func (l *funnelLines) byPlace(steps []timing) *funnelLines {
+	next := &funnelLines{ofStep: []int{0}, timings: slices.Clone(l.timings)}
 	for i, t := range steps {
 		next.ofStep = append(next.ofStep, i+1)
-		next.note(i+1, t)
+		next.setTiming(i+1, t)
 	}
 	return next
 }
 
-func (l *lines) afterEdit(steps []timing) *lines {
+func (l *funnelLines) afterEdit(steps []timing) *funnelLines {
 	var before []timing
 	for _, line := range l.ofStep[1:] {
 		before = append(before, l.timings[line])
 	}
-	next := &lines{ofStep: []int{0}, timings: slices.Clone(l.timings)}
+	next := &funnelLines{ofStep: []int{0}, timings: slices.Clone(l.timings)}
 	for i, origin := range matchEdit(before, steps).origins {
 		var line int
 		if origin == unmatched {
@@ -80,13 +80,13 @@ func (l *lines) afterEdit(steps []timing) *lines {
 			line = l.ofStep[origin+1]
 		}
 		next.ofStep = append(next.ofStep, line)
-		next.note(line, steps[i])
+		next.setTiming(line, steps[i])
 	}
 	return next
 }
 
 // freeLine gives a new step the line that it had before it was removed, or else one that has never been used.
-func (l *lines) freeLine(t timing, inUse []int) int {
+func (l *funnelLines) freeLine(t timing, inUse []int) int {
 	var free []int
 	for line := range l.timings {
 		if !slices.Contains(inUse, line) && !slices.Contains(l.ofStep, line) {
@@ -105,7 +105,7 @@ func (l *lines) freeLine(t timing, inUse []int) int {
 }
 
 // number is what the step on a line is called: its place in the policy, or a number after those if an edit has removed it.
-func (l *lines) number(line int) int {
+func (l *funnelLines) number(line int) int {
 	if place := slices.Index(l.ofStep, line); place >= 0 {
 		return place
 	}
@@ -118,7 +118,7 @@ func (l *lines) number(line int) int {
 	return number
 }
 
-func (l *lines) note(line int, t timing) {
+func (l *funnelLines) setTiming(line int, t timing) {
 	if line == len(l.timings) {
 		l.timings = append(l.timings, t)
 	}

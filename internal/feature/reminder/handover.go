@@ -53,8 +53,8 @@ func (l *leaver) namesOn(r *reminder) (names []string) {
 	return names
 }
 
-// notAlike matches what JSON, LIKE or an engine's lower case may treat in a way of their own.
-var notAlike = regexp.MustCompile(`[^a-z0-9@.-]+`)
+// unsafeForLike matches what JSON, LIKE or an engine's lower case may treat in a way of their own.
+var unsafeForLike = regexp.MustCompile(`[^a-z0-9@.-]+`)
 
 // likeAddress is a pattern for the lower-case content of each reminder that has an address, and of few others.
 func likeAddress(kind, address string) string {
@@ -62,7 +62,7 @@ func likeAddress(kind, address string) string {
 	if kind == "phone" { // it may have marks between any of its digits
 		core = strings.Join(strings.Split(core, ""), " ")
 	}
-	return `%"` + kind + `":"%` + notAlike.ReplaceAllString(core, "%") + "%"
+	return `%"` + kind + `":"%` + unsafeForLike.ReplaceAllString(core, "%") + "%"
 }
 
 // candidates are the numbers of the open reminders that may have the leaver. No index has addresses, so those are searched for.
@@ -185,8 +185,8 @@ func (w *work) countReleased(rows []*reminder, done *wire.ReleasedReminders) {
 			done.Cancelled++
 		}
 	}
-	for _, t := range w.made {
-		if t.End == "" && rungIn(&t.Terms).At <= w.tx.Now() {
+	for _, t := range w.newTasks {
+		if t.End == "" && stepIn(&t.Terms).At <= w.tx.Now() {
 			done.AtOnce++
 		}
 	}
@@ -294,9 +294,9 @@ func (c *content) successorsIn(next *content) (names []string) {
 
 // inheriting takes on the steps that were waiting for another person. What that person was told, this one has not heard.
 func (past history) inheriting(other history) history {
-	for slot := wakeSlot + 1; slot < len(other.Fates); slot++ {
-		if past.fate(slot) != fateSpent && other.fate(slot) == fateOwed {
-			past.note(slot, fateOwed)
+	for slot := snoozeEndSlot + 1; slot < len(other.Slots); slot++ {
+		if past.state(slot) != slotUsed && other.state(slot) == slotOwed {
+			past.set(slot, slotOwed)
 		}
 	}
 	return past

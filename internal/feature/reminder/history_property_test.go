@@ -165,10 +165,10 @@ func (l *shuffledLife) accountedFor() map[string]int {
 		tasks, err := task.Standing(tx, seqs)
 		l.Must(err)
 		for _, t := range tasks {
-			p, err := l.reminders.version(tx, t.Owner, rungOf(t).Version)
+			p, err := l.reminders.version(tx, t.Owner, stepOf(t).Version)
 			l.Must(err)
 			if t.End != wire.Cancelled {
-				counts[p.Steps[rungOf(t).Step-1].Title]++
+				counts[p.Steps[stepOf(t).Step-1].Title]++
 			}
 		}
 		return nil

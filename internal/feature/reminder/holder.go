@@ -21,8 +21,8 @@ var errNotTheirs = &wire.Problem{
 }
 
 // isStillTheirs reports whether the person who got a step's link is still on its reminder, and has not been deleted since.
-func (s *Service) isStillTheirs(tx *store.Tx, it item, t ticket) (bool, error) {
-	to, _, listed := it.recipient(rungOf(it.task).To)
+func (s *Service) isStillTheirs(tx *store.Tx, it messageItem, t linkClaims) (bool, error) {
+	to, _, listed := it.recipient(stepOf(it.task).To)
 	if !listed {
 		return false, nil
 	}
@@ -31,7 +31,7 @@ func (s *Service) isStillTheirs(tx *store.Tx, it item, t ticket) (bool, error) {
 		return false, err
 	}
 	// A token tells the hour in which it was made. Its task tells the instant, unless it has been sent again.
-	sentAt := t.expiresAt.Add(-linkLasts).UnixMilli()
+	sentAt := t.expiresAt.Add(-linkLifetime).UnixMilli()
 	if it.task.End != "" && it.task.FinishedAt < sentAt+time.Hour.Milliseconds() {
 		sentAt = it.task.FinishedAt
 	}
@@ -73,9 +73,9 @@ func (s *Service) contactsBehind(tx *store.Tx, r *reminder, to recipient) (names
 }
 
 // onlyReadable leaves out the lines of a page whose items, which are in the same order, their person may no longer be told of.
-func (s *Service) onlyReadable(ctx context.Context, lines []ViewItem, items []item) (readable []ViewItem, err error) {
+func (s *Service) onlyReadable(ctx context.Context, lines []ViewItem, items []messageItem) (readable []ViewItem, err error) {
 	for i, it := range items {
-		why, err := s.barred(ctx, it)
+		why, err := s.whyBarred(ctx, it)
 		if err != nil {
 			return nil, err
 		}

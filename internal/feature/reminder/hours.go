@@ -49,32 +49,32 @@ func parseQuietHours(text string) (q quietHours, err error) {
 	return q, nil
 }
 
-func (q quietHours) holds(c timeOfDay) bool {
+func (q quietHours) contains(c timeOfDay) bool {
 	if q.from <= q.to {
 		return q.from <= c && c < q.to
 	}
 	return c >= q.from || c < q.to
 }
 
-// hours are when one person may be written to. Instants are Unix milliseconds.
-type hours struct {
+// allowedHours are when one person may be written to. Instants are Unix milliseconds.
+type allowedHours struct {
 	zone  *time.Location
 	quiet quietHours
 	// days is nil if every day is a working day.
 	days *calendar.Calendar
 }
 
-func (h hours) local(at int64) time.Time { return time.UnixMilli(at).In(h.zone) }
+func (h allowedHours) local(at int64) time.Time { return time.UnixMilli(at).In(h.zone) }
 
-// later returns at if it is allowed, and else the end of the quiet hours, or the same time on the next working day.
-func (h hours) later(at int64) int64 {
+// nextAllowed returns at if it is allowed, and else the end of the quiet hours, or the same time on the next working day.
+func (h allowedHours) nextAllowed(at int64) int64 {
 	t := h.local(at)
 	for range searchLimit {
 		var next time.Time
 		switch clock := clockOf(t); {
-		case h.quiet.holds(clock) && clock < h.quiet.to:
+		case h.quiet.contains(clock) && clock < h.quiet.to:
 			next = h.quiet.to.on(t, 0)
-		case h.quiet.holds(clock):
+		case h.quiet.contains(clock):
 			next = h.quiet.to.on(t, 1)
 		case !h.days.Working(t):
 			next = clock.on(t, 1)
@@ -89,15 +89,15 @@ func (h hours) later(at int64) int64 {
 	return at
 }
 
-// earlier is later in the other direction: the last minute before the quiet hours, or the same time on the last working day.
-func (h hours) earlier(at int64) int64 {
+// previousAllowed is later in the other direction: the last minute before the quiet hours, or the same time on the last working day.
+func (h allowedHours) previousAllowed(at int64) int64 {
 	t := h.local(at)
 	for range searchLimit {
 		var next time.Time
 		switch clock := clockOf(t); {
-		case h.quiet.holds(clock) && clock >= h.quiet.from:
+		case h.quiet.contains(clock) && clock >= h.quiet.from:
 			next = h.quiet.from.on(t, 0).Add(-time.Minute)
-		case h.quiet.holds(clock):
+		case h.quiet.contains(clock):
 			next = h.quiet.from.on(t, -1).Add(-time.Minute)
 		case !h.days.Working(t):
 			next = clock.on(t, -1)
@@ -112,9 +112,9 @@ func (h hours) earlier(at int64) int64 {
 	return at
 }
 
-// within is later, unless that would reach until or cross the due time: then it is at, allowed or not.
-func (h hours) within(at, until, due int64) int64 {
-	if later := h.later(at); later < until && (at >= due || later < due) {
+// nextAllowedInTime is later, unless that would reach until or cross the due time: then it is at, allowed or not.
+func (h allowedHours) nextAllowedInTime(at, until, due int64) int64 {
+	if later := h.nextAllowed(at); later < until && (at >= due || later < due) {
 		return later
 	}
 	return at

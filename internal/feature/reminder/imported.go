@@ -38,7 +38,7 @@ func (s *Service) Find(tx *store.Tx, namespace string, ids []string, lock bool) 
 	var directory *people.Directory
 	found := make([]*Found, len(rows))
 	for i, r := range rows {
-		p, err := current(tx, policies, r.policy)
+		p, err := currentPolicyIn(tx, policies, r.policy)
 		if err != nil {
 			return nil, err
 		}

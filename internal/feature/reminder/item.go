@@ -32,16 +32,16 @@ type noReaders struct{}
 func (noReaders) AnyIn(*store.Tx, string) (bool, error)                   { return false, nil }
 func (noReaders) Barred(context.Context, Item, string) (i18n.Text, error) { return i18n.Text{}, nil }
 
-// barred says why a step's person may not be told of its reminder, or is empty.
-func (s *Service) barred(ctx context.Context, it item) (why string, err error) {
+// whyBarred says why a step's person may not be told of its reminder, or is empty.
+func (s *Service) whyBarred(ctx context.Context, it messageItem) (why string, err error) {
 	if it.Item == (Item{}) {
 		return "", nil
 	}
-	barred, err := s.Readers.Barred(ctx, it.Item, it.inboxOf(rungOf(it.task).To))
+	barred, err := s.Readers.Barred(ctx, it.Item, it.inboxOf(stepOf(it.task).To))
 	return barred.TODO(), err
 }
 
-func (s *setting) item() Item {
+func (s *upsert) item() Item {
 	if s.wish == nil {
 		return Item{}
 	}
@@ -49,7 +49,7 @@ func (s *setting) item() Item {
 }
 
 // noteItem ties a reminder that was there before to the item of a wish that has been granted.
-func (w *work) noteItem(s *setting) {
+func (w *work) noteItem(s *upsert) {
 	if item := s.item(); item != (Item{}) && s.wish.Err == nil && s.row != nil && s.row.Item != item {
 		w.tx.Exec(`UPDATE reminders SET scan = $2, item = $3 WHERE seq = $1`, s.row.seq, item.Scan, item.Key)
 	}
@@ -75,7 +75,7 @@ func InMessages(tx *store.Tx, steps []*task.Record) (map[string][]string, error)
 	ids := map[string][]string{}
 	for _, t := range tasks {
 		for _, step := range [...]string{t.ID, t.Terms.Leader} {
-			ids[step] = append(ids[step], rungOf(t).ID)
+			ids[step] = append(ids[step], stepOf(t).ID)
 		}
 	}
 	return ids, err

@@ -29,7 +29,7 @@ type guardPart struct {
 
 // Check is part of catalog.Kind.
 func (k PolicyKind) Check(namespace string, document, previous []byte) ([]byte, []catalog.Reference, error) {
-	p := compile(&catalog.Definition{Namespace: namespace, Document: document})
+	p := compilePolicy(&catalog.Definition{Namespace: namespace, Document: document})
 	if p.unusable != nil {
 		return nil, nil, p.unusable
 	}
@@ -59,7 +59,7 @@ func (PolicyKind) DependsOn() wire.Kind { return wire.KindSource }
 
 // Fits implements catalog.Dependant.
 func (PolicyKind) Fits(_ *store.Tx, d, referent *catalog.Definition) error {
-	return catalog.Suit(compile(d).Guard.References(), referent)
+	return catalog.Suit(compilePolicy(d).Guard.References(), referent)
 }
 
 // checkGuard keeps an editor, who may change a policy but see no secret, from having one sent to an address of their own.

@@ -18,15 +18,15 @@ import (
 )
 
 func compiled(members string) *policy {
-	return compile(&catalog.Definition{Document: []byte("{" + members + "}")})
+	return compilePolicy(&catalog.Definition{Document: []byte("{" + members + "}")})
 }
 
-func hoursIn(p *policy, name string) hours {
+func hoursIn(p *policy, name string) allowedHours {
 	zone, err := timeparse.Zone(name)
 	if err != nil {
 		panic(err)
 	}
-	return hours{zone, p.quiet, calendar.BuiltIn(p.Calendar)}
+	return allowedHours{zone, p.quiet, calendar.BuiltIn(p.Calendar)}
 }
 
 func TestLadders(t *testing.T) {
@@ -67,7 +67,7 @@ func TestLadders(t *testing.T) {
 		due, _ := timeparse.Instant(c.due, h.zone)
 		now, _ := timeparse.Instant(cmp.Or(c.now, "2020-01-01"), h.zone)
 		var got []string
-		for _, r := range fit(p.ladder(due.UnixMilli(), h, false), due.UnixMilli(), now.UnixMilli(), h, history{}, 0) {
+		for _, r := range fit(p.planSteps(due.UnixMilli(), h, false), due.UnixMilli(), now.UnixMilli(), h, history{}, 0) {
 			got = append(got, strings.TrimSpace(h.local(r.at).Format("01-02 15:04 ")+string(r.end)))
 		}
 		if strings.Join(got, ", ") != c.want {
@@ -117,14 +117,14 @@ func TestEveryLadderKeepsItsPromises(t *testing.T) {
 		}
 		const quarter = int64(15 * 60_000)
 		due := around.UnixMilli() + quarter*rapid.Int64Range(-400, 800).Draw(t, "due")
-		ladder := p.ladder(due, h, false)
-		var sends []rung
-		for _, r := range ladder {
-			s, local := p.steps[r.step], h.local(r.at)
+		planned := p.planSteps(due, h, false)
+		var sends []plannedStep
+		for _, r := range planned {
+			s, local := p.steps[r.number], h.local(r.at)
 			switch {
-			case h.quiet.holds(clockOf(local)) || !h.days.Working(local):
-				t.Fatalf("step %d is at %s, which is not allowed", r.step, local)
-			case s.overdue && r.at < due, !s.overdue && r.at > due, !s.overdue && s.offset != 0 && (r.at == due || r.until > due):
+			case h.quiet.contains(clockOf(local)) || !h.days.Working(local):
+				t.Fatalf("step %d is at %s, which is not allowed", r.number, local)
+			case s.overdue && r.at < due, !s.overdue && r.at > due, !s.overdue && s.offset != 0 && (r.at == due || r.expiresAt > due):
 				t.Fatalf("%+v is on the wrong side of %d", r, due)
 			case r.end == "":
 				sends = append(sends, r)
@@ -134,11 +134,11 @@ func TestEveryLadderKeepsItsPromises(t *testing.T) {
 
 		now := due + quarter*rapid.Int64Range(-800, 400).Draw(t, "now")
 		snoozedUntil := now + quarter*rapid.Int64Range(-100, 100).Draw(t, "snooze")
-		fitted := fit(slices.Clone(ladder), due, now, h, history{}, snoozedUntil)
-		if len(fitted) != len(ladder)+int(difference(snoozedUntil > now, false)) {
-			t.Fatalf("%d rungs became %d", len(ladder), len(fitted))
+		fitted := fit(slices.Clone(planned), due, now, h, history{}, snoozedUntil)
+		if len(fitted) != len(planned)+int(countChange(snoozedUntil > now, false)) {
+			t.Fatalf("%d rungs became %d", len(planned), len(fitted))
 		}
-		sends = slices.DeleteFunc(fitted, func(r rung) bool { return r.end != "" })
+		sends = slices.DeleteFunc(fitted, func(r plannedStep) bool { return r.end != "" })
 		checkNoOverlap(t, p, h, due, sends)
 		for i, r := range sends {
 			lastWarning := i == 0 && r.at <= due && due <= snoozedUntil
@@ -146,20 +146,20 @@ func TestEveryLadderKeepsItsPromises(t *testing.T) {
 				t.Fatalf("%+v lies before now, or within the snooze", r)
 			}
 		}
-		if now < due && ladder[0].at < due && (len(sends) == 0 || sends[0].at >= due) && (snoozedUntil < due || stepAhead(ladder, now, due)) {
+		if now < due && planned[0].at < due && (len(sends) == 0 || sends[0].at >= due) && (snoozedUntil < due || stepAhead(planned, now, due)) {
 			t.Fatalf("nothing is sent before the due time: %+v", sends)
 		}
 	})
 }
 
-func stepAhead(ladder []rung, now, due int64) bool {
-	return slices.ContainsFunc(ladder, func(r rung) bool { return now <= r.at && r.at < due })
+func stepAhead(planned []plannedStep, now, due int64) bool {
+	return slices.ContainsFunc(planned, func(r plannedStep) bool { return now <= r.at && r.at < due })
 }
 
 // checkNoOverlap checks that each message has time to be sent, and that no two are ever of use at once.
-func checkNoOverlap(t *rapid.T, p *policy, h hours, due int64, sends []rung) {
+func checkNoOverlap(t *rapid.T, p *policy, h allowedHours, due int64, sends []plannedStep) {
 	for i, r := range sends {
-		if sendAt, expiresAt := p.span(r, due, h); sendAt < r.at || expiresAt <= sendAt || expiresAt > r.until || (i > 0 && sends[i-1].until > r.at) {
+		if sendAt, expiresAt := p.sendWindow(r, due, h); sendAt < r.at || expiresAt <= sendAt || expiresAt > r.expiresAt || (i > 0 && sends[i-1].expiresAt > r.at) {
 			t.Fatalf("rung %d of %+v is sent from %d to %d", i, sends, sendAt, expiresAt)
 		}
 	}

@@ -17,7 +17,7 @@ type timing struct {
 	at      timeOfDay
 }
 
-func (s step) timing(repeat int) timing {
+func (s policyStep) timing(repeat int) timing {
 	t := timing{offset: s.offset + time.Duration(repeat)*s.every, overdue: s.overdue}
 	if s.at != nil {
 		t.hasAt, t.at = true, *s.at

@@ -13,7 +13,7 @@ import (
 // Moved implements task.Owner. It locks no reminder: what it lets stand by a hair is caught before it is sent.
 func (s *Service) Moved(j *task.Journal, events []task.Event) error {
 	w := s.newWork(j, audit.Actor{})
-	if err := w.follow(events); err != nil {
+	if err := w.handleEvents(events); err != nil {
 		return err
 	}
 	return w.flush()
@@ -24,7 +24,7 @@ func (w *work) partners(events []task.Event) (map[string]*task.Record, error) {
 	ids := map[string][]string{}
 	for _, e := range events {
 		// Unless a caller has stepped in, a first message ends before it has a fallback.
-		if fallback := rungOf(e.Record).Fallback; (fallback || e.Version > 1) && (e.End == wire.Delivered) != (e.Was == wire.Delivered) {
+		if fallback := stepOf(e.Record).Fallback; (fallback || e.Version > 1) && (e.End == wire.Delivered) != (e.Was == wire.Delivered) {
 			ids[e.Namespace] = append(ids[e.Namespace], partnerID(e.Record, !fallback))
 		}
 	}
@@ -35,14 +35,14 @@ func (w *work) partners(events []task.Event) (map[string]*task.Record, error) {
 			return nil, err
 		}
 		for _, t := range tasks {
-			partners[partnerID(t, !rungOf(t).Fallback)] = t
+			partners[partnerID(t, !stepOf(t).Fallback)] = t
 		}
 	}
 	return partners, nil
 }
 
-// excuse takes a miss off the alerts once the person has been reached by the step's other channel.
-func (w *work) excuse(events []task.Event, partners map[string]*task.Record) error {
+// excuseMisses takes a miss off the alerts once the person has been reached by the step's other channel.
+func (w *work) excuseMisses(events []task.Event, partners map[string]*task.Record) error {
 	var madeUpFor []*task.Record
 	for _, e := range events {
 		if partner := partners[e.ID]; partner != nil && e.End == wire.Delivered {
@@ -52,38 +52,38 @@ func (w *work) excuse(events []task.Event, partners map[string]*task.Record) err
 	return w.journal.Excuse(madeUpFor, i18n.TODO("; the step's other channel has made up for it"))
 }
 
-// follow keeps the funnel, excuses misses, passes a digest's fate on to its members, withdraws retries that are no longer wanted, and makes fallbacks.
-func (w *work) follow(events []task.Event) error {
+// handleEvents keeps the funnel, excuses misses, passes a digest's fate on to its members, withdraws retries that are no longer wanted, and makes fallbacks.
+func (w *work) handleEvents(events []task.Event) error {
 	partners, err := w.partners(events)
 	if err != nil {
 		return err
 	}
-	w.count(events, partners)
-	if err := w.excuse(events, partners); err != nil {
+	w.countEvents(events, partners)
+	if err := w.excuseMisses(events, partners); err != nil {
 		return err
 	}
 	members, err := w.journal.FollowLeaders(events)
 	if err != nil {
 		return err
 	}
-	w.moved = append(w.moved, members...)
+	w.events = append(w.events, members...)
 	var open, firsts []*task.Record
 	var reopened []int64
 	for _, e := range events {
 		if e.Reopened() {
 			reopened = append(reopened, e.Seq)
 		}
-		p, err := w.version(w.tx, e.Owner, rungOf(e.Record).Version)
+		p, err := w.version(w.tx, e.Owner, stepOf(e.Record).Version)
 		switch {
 		case err != nil:
 			return err
 		case e.End == "":
 			open = append(open, e.Record)
-		case p.Fallback != nil && !rungOf(e.Record).Fallback && expected(e.End) && e.End != wire.Previewed:
+		case p.Fallback != nil && !stepOf(e.Record).Fallback && countsAsDue(e.End) && e.End != wire.Previewed:
 			firsts = append(firsts, e.Record)
 		}
 	}
-	if err := w.prolong(reopened); err != nil {
+	if err := w.extendReplayed(reopened); err != nil {
 		return err
 	}
 	reminders, err := remindersOf(w.tx, slices.Concat(open, firsts), "")
@@ -91,34 +91,34 @@ func (w *work) follow(events []task.Event) error {
 		return err
 	}
 	for _, first := range firsts {
-		if err := w.addFallback(reminders[rungOf(first).Reminder], first); err != nil {
+		if err := w.addFallback(reminders[stepOf(first).Reminder], first); err != nil {
 			return err
 		}
 	}
 	return w.withdraw(open, reminders)
 }
 
-// prolong keeps what is replayed behind a slow channel from expiring a second time.
-func (w *work) prolong(reopened []int64) error {
+// extendReplayed keeps what is replayed behind a slow channel from expiring a second time.
+func (w *work) extendReplayed(reopened []int64) error {
 	steps, err := w.journal.LockWaiting(reopened)
 	if err != nil || len(steps) == 0 {
 		return err
 	}
 	for _, t := range steps {
-		w.journal.ExpireAt(t, t.RunAt+lastFor)
+		w.journal.ExpireAt(t, t.RunAt+lastStepLifetime)
 	}
 	return w.journal.Write()
 }
 
 // addFallback follows a first message that has ended. It has one id, so there is never a second.
 func (w *work) addFallback(r *reminder, first *task.Record) error {
-	rung, now := *rungOf(first), w.tx.Now()
-	rung.Fallback = true
-	terms := task.Terms{Data: dataFor(&rung), Group: first.Terms.Group}
-	if state, _ := r.withdrawn(&terms); state != "" || now >= rung.Until {
+	step, now := *stepOf(first), w.tx.Now()
+	step.Fallback = true
+	terms := task.Terms{Data: dataFor(&step), Group: first.Terms.Group}
+	if state, _ := r.withdrawal(&terms); state != "" || now >= step.Until {
 		return nil
 	}
-	p, err := w.version(w.tx, first.Owner, rung.Version)
+	p, err := w.version(w.tx, first.Owner, step.Version)
 	if err != nil {
 		return err
 	}
@@ -130,15 +130,15 @@ func (w *work) addFallback(r *reminder, first *task.Record) error {
 		at += p.unreadFor.Milliseconds()
 	}
 	// Quiet hours give way only to the last word before the due time, and to making up for a failure.
-	h := p.hoursOf(&rung)
-	if lastWord := rung.At <= r.dueAt && rung.Until >= r.dueAt; lastWord || first.End != wire.Delivered {
-		at = h.within(at, rung.Until, r.dueAt)
+	h := p.hoursOf(&step)
+	if lastWord := step.At <= r.dueAt && step.Until >= r.dueAt; lastWord || first.End != wire.Delivered {
+		at = h.nextAllowedInTime(at, step.Until, r.dueAt)
 	} else {
-		at = h.later(at)
+		at = h.nextAllowed(at)
 	}
-	if at >= rung.Until {
-		return w.add(r, p, terms, p.Fallback.Via, now, now+dueNowFor, task.Ending{End: wire.Skipped, Reason: i18n.TODO("the due time, or the next step, comes first")})
+	if at >= step.Until {
+		return w.addTask(r, p, terms, p.Fallback.Via, now, now+dueNowLifetime, task.Ending{End: wire.Skipped, Reason: i18n.TODO("the due time, or the next step, comes first")})
 	}
 	terms.Origin = w.journal.OriginAfter(first, time.Duration(at-now)*time.Millisecond)
-	return w.add(r, p, terms, p.Fallback.Via, at, rung.Until, task.Ending{})
+	return w.addTask(r, p, terms, p.Fallback.Via, at, step.Until, task.Ending{})
 }

@@ -16,24 +16,24 @@ import (
 const (
 	// maxSteps bounds one reminder's messages, over all its recipients.
 	maxSteps = 2000
-	// handOverBy is how long before the due time a fallback without unread_for takes the place of a message that is still waiting.
-	handOverBy = 30 * time.Minute
+	// fallbackLead is how long before the due time a fallback without unread_for takes the place of a message that is still waiting.
+	fallbackLead = 30 * time.Minute
 )
 
 // plan is a reminder's ladders under one version of its policy.
 type plan struct {
 	*policy
-	climbers []climber
-	messages int
+	recipients []recipientPlan
+	messages   int
 	// shape differs between plans that would send anything differently.
 	shape int64
 }
 
-// climber is one person's ladder.
-type climber struct {
+// recipientPlan is one person's ladder.
+type recipientPlan struct {
 	recipient
-	hours
-	rungs     []rung
+	hours     allowedHours
+	steps     []plannedStep
 	addresses map[string]string
 }
 
@@ -56,14 +56,14 @@ func (w *work) planFor(p *policy, dueAt int64, c *content, known contacts) (*pla
 		} else if err != nil {
 			return nil, problem.Field(fmt.Sprintf("to[%d]", i), "%s", err)
 		}
-		h := hours{zone, p.quiet, days}
-		rungs := p.ladder(dueAt, h, onlyEscalated)
-		if planned.messages += len(rungs); planned.messages > maxSteps {
+		h := allowedHours{zone, p.quiet, days}
+		steps := p.planSteps(dueAt, h, onlyEscalated)
+		if planned.messages += len(steps); planned.messages > maxSteps {
 			return nil, problem.Field("to", "would get more than %d messages in all; set a reminder for each group", maxSteps)
 		}
-		planned.climbers = append(planned.climbers, climber{to, h, rungs, known.of(to).Addresses})
-		_, _ = fmt.Fprintf(shape, " %q %s %s", to.Name, p.group(to), zone)
-		for _, r := range rungs {
+		planned.recipients = append(planned.recipients, recipientPlan{to, h, steps, known.of(to).Addresses})
+		_, _ = fmt.Fprintf(shape, " %q %s %s", to.Name, p.digestGroup(to), zone)
+		for _, r := range steps {
 			_, _ = fmt.Fprint(shape, " ", r.at)
 		}
 	}
@@ -84,43 +84,43 @@ func zoneFor(p *policy, c *content, to recipient, known contacts) (*time.Locatio
 }
 
 // hoursOf gives the hours for what is decided after planning, which keeps to quiet hours but waits for no working day.
-func (p *policy) hoursOf(r *Rung) hours {
+func (p *policy) hoursOf(r *taskStep) allowedHours {
 	zone, err := timeparse.Zone(r.Zone)
 	if err != nil {
 		zone = time.UTC
 	}
-	return hours{zone: zone, quiet: p.quiet}
+	return allowedHours{zone: zone, quiet: p.quiet}
 }
 
-// enact gathers the tasks of a reminder's newest plan, and notes them in its histories. A new reminder has none, and needs none.
-func (w *work) enact(r *reminder, p *plan) error {
+// makeTasks gathers the tasks of a reminder's newest plan, and notes them in its histories. A new reminder has none, and needs none.
+func (w *work) makeTasks(r *reminder, p *plan) error {
 	funnel, err := w.linesOf(w.tx, p.policy)
 	if err != nil {
 		return err
 	}
 	var number int64
-	for _, c := range p.climbers {
+	for _, c := range p.recipients {
 		past := r.Histories[c.Name]
-		fitted := fit(slices.Clone(c.rungs), r.dueAt, w.tx.Now(), c.hours, past, r.People[c.Name].SnoozedUntil)
-		for _, step := range fitted {
-			if item := w.rehearsed[r.id]; item != nil {
-				noteLate(item, c, step, w.tx.Now())
+		fitted := fit(slices.Clone(c.steps), r.dueAt, w.tx.Now(), c.hours, past, r.People[c.Name].SnoozedUntil)
+		for _, planned := range fitted {
+			if item := w.dryRunChecks[r.id]; item != nil {
+				noteLate(item, c, planned, w.tx.Now())
 			}
-			rung := &Rung{
-				Reminder: r.seq, ID: r.id, Plan: r.plan, Number: number, Step: step.step, Version: p.Version,
-				At: step.at, Until: step.until, To: c.Name, Zone: c.zone.String(),
+			step := &taskStep{
+				Reminder: r.seq, ID: r.id, Plan: r.plan, Number: number, Step: planned.number, Version: p.Version,
+				At: planned.at, Until: planned.expiresAt, To: c.Name, Zone: c.hours.zone.String(),
 			}
-			terms := task.Terms{Group: p.group(c.recipient), Origin: step.origin, Data: dataFor(rung)}
-			if p.steps[step.step].times > 1 {
-				rung.Repeat = step.slot - p.firstSlot(step.step) + 1
+			terms := task.Terms{Group: p.digestGroup(c.recipient), Origin: planned.originalAt, Data: dataFor(step)}
+			if p.steps[planned.number].times > 1 {
+				step.Repeat = planned.slot - p.firstSlot(planned.number) + 1
 			}
-			if line := funnel.ofStep[step.step]; line != step.step {
-				rung.Line = line
+			if line := funnel.ofStep[planned.number]; line != planned.number {
+				step.Line = line
 			}
 			number++
-			sendAt, expiresAt := p.span(step, r.dueAt, c.hours)
-			ending := task.Ending{End: step.end, Reason: i18n.TODO(step.reason)}
-			if err := w.add(r, p.policy, terms, p.steps[step.step].via, sendAt, expiresAt, ending); err != nil {
+			sendAt, expiresAt := p.sendWindow(planned, r.dueAt, c.hours)
+			ending := task.Ending{End: planned.end, Reason: i18n.TODO(planned.reason)}
+			if err := w.addTask(r, p.policy, terms, p.steps[planned.number].via, sendAt, expiresAt, ending); err != nil {
 				return err
 			}
 		}
@@ -132,17 +132,17 @@ func (w *work) enact(r *reminder, p *plan) error {
 	return nil
 }
 
-// span returns when a rung's first message is due, and when it expires. It waits for a digest's window, and gives up
+// sendWindow returns when a rung's first message is due, and when it expires. It waits for a digest's window, and gives up
 // early enough for a fallback to take its place before the due time; neither takes more than half of the time that there is.
-func (p *policy) span(r rung, due int64, h hours) (sendAt, expiresAt int64) {
-	if sendAt, expiresAt = r.at, r.until; r.end != "" {
+func (p *policy) sendWindow(r plannedStep, due int64, h allowedHours) (sendAt, expiresAt int64) {
+	if sendAt, expiresAt = r.at, r.expiresAt; r.end != "" {
 		return sendAt, expiresAt
 	}
-	if waited := r.at + min(p.window.Milliseconds(), (r.until-r.at)/2); waited > r.at && h.later(waited) == waited {
+	if waited := r.at + min(p.window.Milliseconds(), (r.expiresAt-r.at)/2); waited > r.at && h.nextAllowed(waited) == waited {
 		sendAt = waited
 	}
-	if p.Fallback != nil && r.at <= due && r.until >= due {
-		expiresAt -= min(cmp.Or(p.unreadFor, handOverBy).Milliseconds(), (r.until-sendAt)/2)
+	if p.Fallback != nil && r.at <= due && r.expiresAt >= due {
+		expiresAt -= min(cmp.Or(p.unreadFor, fallbackLead).Milliseconds(), (r.expiresAt-sendAt)/2)
 	}
 	return sendAt, expiresAt
 }

@@ -28,13 +28,13 @@ type policy struct {
 	Spec
 	// unusable is why this node cannot read it.
 	unusable          error
-	steps             []step
+	steps             []policyStep
 	quiet             quietHours
 	unreadFor, window time.Duration
 }
 
-// step is a StepSpec, read.
-type step struct {
+// policyStep is a StepSpec, read.
+type policyStep struct {
 	name, via string
 	// offset is from the due time: up to 0 for a step before it.
 	offset, every time.Duration
@@ -45,7 +45,7 @@ type step struct {
 	title, body   *expr.Template
 }
 
-func compile(d *catalog.Definition) *policy {
+func compilePolicy(d *catalog.Definition) *policy {
 	p := &policy{Definition: d}
 	if p.unusable = strictjson.Decode(d.Document, &p.Spec); p.unusable != nil {
 		return p
@@ -74,14 +74,14 @@ func compile(d *catalog.Definition) *policy {
 
 // readSteps puts the end of a snooze at 0, and the policy's own from 1.
 func (p *policy) readSteps(r *field.Reader) {
-	common := step{name: "after a snooze", via: cmp.Or(p.Via, inbox.Name), times: 1,
-		title: r.Template("title", p.Title, variables), body: r.Template("body", p.Body, variables)}
-	p.steps = []step{common}
+	common := policyStep{name: "after a snooze", via: cmp.Or(p.Via, inbox.Name), times: 1,
+		title: r.Template("title", p.Title, templateVariables), body: r.Template("body", p.Body, templateVariables)}
+	p.steps = []policyStep{common}
 	messages := 0
 	for i, spec := range p.Steps[:min(len(p.Steps), maxMessages+1)] {
 		prefix := fmt.Sprintf("steps[%d].", i)
 		s := readStep(r, prefix, spec, common)
-		if s.at != nil && p.quiet.holds(*s.at) {
+		if s.at != nil && p.quiet.contains(*s.at) {
 			r.Fail(prefix+"at", "lies in the quiet hours, %s; change one of the two", p.QuietHours)
 		}
 		if same := slices.IndexFunc(p.steps[1:], s.sameTime); same >= 0 && r.Err() == nil {
@@ -94,13 +94,13 @@ func (p *policy) readSteps(r *field.Reader) {
 	}
 }
 
-func readStep(r *field.Reader, prefix string, spec StepSpec, common step) step {
-	s := step{
+func readStep(r *field.Reader, prefix string, spec StepSpec, common policyStep) policyStep {
+	s := policyStep{
 		name: "before " + string(spec.Before), via: cmp.Or(spec.Via, common.via), overdue: spec.Overdue != "", escalate: spec.Escalate,
 		offset: r.Duration(prefix+"overdue", spec.Overdue, 0) - r.Duration(prefix+"before", spec.Before, 0),
 		every:  r.Duration(prefix+"every", spec.Every, time.Millisecond), times: max(1, r.Count(prefix+"times", spec.Times, maxMessages)),
-		title: cmp.Or(r.Template(prefix+"title", spec.Title, variables), common.title),
-		body:  cmp.Or(r.Template(prefix+"body", spec.Body, variables), common.body),
+		title: cmp.Or(r.Template(prefix+"title", spec.Title, templateVariables), common.title),
+		body:  cmp.Or(r.Template(prefix+"body", spec.Body, templateVariables), common.body),
 	}
 	if s.overdue {
 		s.name = "overdue " + string(spec.Overdue)
@@ -127,21 +127,21 @@ func readStep(r *field.Reader, prefix string, spec StepSpec, common step) step {
 	return s
 }
 
-func (s step) sameTime(other step) bool {
+func (s policyStep) sameTime(other policyStep) bool {
 	return s.offset == other.offset && s.overdue == other.overdue && (s.at == other.at || (s.at != nil && other.at != nil && *s.at == *other.at))
 }
 
 // step returns the one with a number, or that of a snooze if this node cannot tell.
-func (p *policy) step(number int) step {
+func (p *policy) step(number int) policyStep {
 	if number < len(p.steps) {
 		return p.steps[number]
 	}
-	return step{}
+	return policyStep{}
 }
 
 func (p *policy) tracks() bool { return p.Tracking == nil || *p.Tracking }
 
 // needsZone reports whether its times depend on the recipient's clock.
 func (p *policy) needsZone() bool {
-	return p.QuietHours != "" || p.Calendar != "" || slices.ContainsFunc(p.steps, func(s step) bool { return s.at != nil })
+	return p.QuietHours != "" || p.Calendar != "" || slices.ContainsFunc(p.steps, func(s policyStep) bool { return s.at != nil })
 }

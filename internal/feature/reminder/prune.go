@@ -11,8 +11,8 @@ import (
 
 const pruneChunk = 200
 
-// prunePlace is where Prune has got to in the index of reminders.
-type prunePlace struct {
+// pruneCursor is where Prune has got to in the index of reminders.
+type pruneCursor struct {
 	policy int64
 	state  string
 	task.Position
@@ -27,11 +27,11 @@ func (s *Service) Prune(ctx context.Context, retention time.Duration) (more bool
 	err = s.DB.Read(ctx, func(tx *store.Tx) error {
 		cutoff := tx.Now() - retention.Milliseconds()
 		for range pruneChunk {
-			if positionsOf(tx, &old, narrowing{}, at.policy, at.state, at.At, at.Seq, cutoff, pruneChunk); tx.Flush() != nil || len(old) > 0 {
+			if positionsOf(tx, &old, listFilter{}, at.policy, at.state, at.At, at.Seq, cutoff, pruneChunk); tx.Flush() != nil || len(old) > 0 {
 				break
 			}
 			from := *at
-			*at = prunePlace{Position: task.First}
+			*at = pruneCursor{Position: task.First}
 			found, err := tx.Get(`SELECT policy, state FROM reminders WHERE (policy, state, due_at) > ($1, $2, $3) ORDER BY policy, state, due_at LIMIT 1`,
 				store.Args{from.policy, from.state, int64(math.MaxInt64)}, &at.policy, &at.state)
 			if !found {

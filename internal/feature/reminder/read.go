@@ -50,11 +50,11 @@ func (s *Service) Read(ctx context.Context, actor audit.Actor, id string, given 
 		if err != nil {
 			return err
 		}
-		seen, err := sentAmong(w.tx, slices.DeleteFunc(tasks[r.seq], func(t *task.Record) bool { return rungOf(t).To != given.Contact }))
+		seen, err := sentAmong(w.tx, slices.DeleteFunc(tasks[r.seq], func(t *task.Record) bool { return stepOf(t).To != given.Contact }))
 		if err != nil {
 			return err
 		}
-		return w.read(map[int64]*reminder{r.seq: r}, seen, given.Clicked)
+		return w.recordReadings(map[int64]*reminder{r.seq: r}, seen, given.Clicked)
 	})
 }
 
@@ -93,11 +93,11 @@ func (w *work) readMessages(messages []*task.Record) error {
 	if err != nil {
 		return err
 	}
-	return w.read(reminders, slices.DeleteFunc(tasks, notSent), false)
+	return w.recordReadings(reminders, slices.DeleteFunc(tasks, notSent), false)
 }
 
-// read records readings of tasks whose reminders are locked, and withdraws the fallbacks that those make needless.
-func (w *work) read(reminders map[int64]*reminder, tasks []*task.Record, clicked bool) error {
+// recordReadings records readings of tasks whose reminders are locked, and withdraws the fallbacks that those make needless.
+func (w *work) recordReadings(reminders map[int64]*reminder, tasks []*task.Record, clicked bool) error {
 	var deliveries []string
 	changed := map[int64]*reminder{}
 	for _, t := range tasks {
@@ -105,7 +105,7 @@ func (w *work) read(reminders map[int64]*reminder, tasks []*task.Record, clicked
 		if err != nil {
 			return err
 		}
-		if r := reminders[rungOf(t).Reminder]; r != nil && p.tracks() {
+		if r := reminders[stepOf(t).Reminder]; r != nil && p.tracks() {
 			// A digest stays unread in the inbox until it is read as a whole.
 			if len(t.Terms.Members) == 0 || slices.ContainsFunc(tasks, func(member *task.Record) bool { return member.IsMemberOf(t) }) {
 				deliveries = append(deliveries, t.DeliveryID.String())
@@ -133,23 +133,23 @@ func (w *work) read(reminders map[int64]*reminder, tasks []*task.Record, clicked
 
 // noteReading reports whether it was news. One who reads an outdated message has not seen the reminder as it is now.
 func (w *work) noteReading(r *reminder, t *task.Record, clicked, outdated bool) bool {
-	rung, now := rungOf(t), w.tx.Now()
-	before := r.Readings[readingKey(rung)]
+	step, now := stepOf(t), w.tx.Now()
+	before := r.Readings[readingKey(step)]
 	after := before
 	if after.ReadAt == 0 {
 		after.ReadAt = now
-		w.tally(t.Owner, rung, countRead, 1)
+		w.tally(t.Owner, step, countRead, 1)
 	}
 	if after.ClickedAt == 0 && clicked {
 		after.ClickedAt = now
-		w.tally(t.Owner, rung, countClicked, 1)
+		w.tally(t.Owner, step, countClicked, 1)
 	}
 	if r.Readings == nil {
 		r.Readings = map[string]reading{}
 	}
-	r.Readings[readingKey(rung)] = after
+	r.Readings[readingKey(step)] = after
 	if after != before && !outdated {
-		r.note(rung.To, func(c *conduct) { c.SeenAt = now })
+		r.updatePerson(step.To, func(c *personActivity) { c.SeenAt = now })
 	}
 	return after != before
 }

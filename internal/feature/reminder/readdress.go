@@ -21,12 +21,12 @@ func (c *content) inboxOf(name string) string {
 
 // readdress follows each person whom a setting describes anew, or takes off in place. It notes where their messages went.
 // One who stays keeps the messages in their inbox, and the fallbacks that wait for them.
-func (w *work) readdress(s *setting) error {
+func (w *work) readdress(s *upsert) error {
 	r := s.row
 	var changed []recipient
 	for _, was := range r.everyone() {
 		to, _, _ := s.recipient(was.Name)
-		if (was.Contact != nil || to.Contact != nil) && groupOf(was) != groupOf(to) {
+		if (was.Contact != nil || to.Contact != nil) && fingerprint(was) != fingerprint(to) {
 			changed = append(changed, was)
 		}
 	}
@@ -45,7 +45,7 @@ func (w *work) readdress(s *setting) error {
 		if !stays {
 			continue
 		}
-		theirs := slices.DeleteFunc(slices.Clone(tasks[r.seq]), func(t *task.Record) bool { return rungOf(t).To != to.Name })
+		theirs := slices.DeleteFunc(slices.Clone(tasks[r.seq]), func(t *task.Record) bool { return stepOf(t).To != to.Name })
 		if err := w.moveMessages(r, to, theirs); err != nil {
 			return err
 		}
@@ -74,7 +74,7 @@ func (w *work) moveMessages(r *reminder, to recipient, tasks []*task.Record) err
 func (w *work) ungroupFallbacks(tasks []*task.Record) error {
 	var seqs []int64
 	for _, t := range tasks {
-		if t.End == "" && rungOf(t).Fallback && t.Terms.Group != "" {
+		if t.End == "" && stepOf(t).Fallback && t.Terms.Group != "" {
 			seqs = append(seqs, t.Seq)
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 )
 
-// recent keeps what was opened for each definition, for a while. It suits things whose connections close by themselves.
-type recent[T any] struct {
+// openCache keeps what was opened for each definition, for a while. It suits things whose connections close by themselves.
+type openCache[T any] struct {
 	mu   sync.Mutex
 	byID map[int64]opened[T]
 }
@@ -20,7 +20,7 @@ type opened[T any] struct {
 	at         time.Time
 }
 
-func (r *recent[T]) get(d *catalog.Definition, open func() (T, error)) (T, error) {
+func (r *openCache[T]) get(d *catalog.Definition, open func() (T, error)) (T, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if kept := r.byID[d.ID]; kept.definition.SameVersion(d) && time.Since(kept.at) < secret.RereadAfter {

@@ -33,7 +33,7 @@ func (s *Service) Replan(ctx context.Context, actor audit.Actor, name string, dr
 			if after == task.First && !dryRun {
 				audit.Record(w.tx, actor, audit.Entry{Action: "replan", Kind: string(wire.KindPolicy), Name: name, Version: p.Version})
 			}
-			if rows, err = loadReminders(w.tx, inOrder+` {for update}`, p.ID, string(wire.ReminderOpen), after.At, after.Seq, task.Last.At, replanChunk); err == nil {
+			if rows, err = loadReminders(w.tx, inDueOrder+` {for update}`, p.ID, string(wire.ReminderOpen), after.At, after.Seq, task.Last.At, replanChunk); err == nil {
 				done, err = w.applyPolicy(p, rows, dryRun)
 			}
 			return err

@@ -17,14 +17,14 @@ type replanning struct {
 	next *plan
 	// change, unless it is nil, changes the reminder itself, once its history has been read.
 	change func()
-	// afresh is for a new due time, under which nothing has happened yet.
-	afresh bool
+	// newDueTime is for a new due time, under which nothing has happened yet.
+	newDueTime bool
 	// successors, if any, take on the steps that were waiting for the leavers.
 	leavers, successors []string
 	// toDayEnd moves it from the start of its day, where release 1.0.0 put a scan's date.
 	toDayEnd bool
 
-	earlier *recollection
+	prior *priorTasks
 	// unheard are the messages that the new plan sends again, since they have told nobody.
 	unheard []*task.Record
 }
@@ -42,7 +42,7 @@ func (w *work) replan(replans []replanning) error {
 	for i, r := range replans {
 		bySeq[r.seq] = &replans[i]
 	}
-	err = w.end(all, func(t *task.Record) (wire.State, string) { return w.replaced(bySeq[rungOf(t).Reminder], t) })
+	err = w.endTasks(all, func(t *task.Record) (wire.State, string) { return w.replacement(bySeq[stepOf(t).Reminder], t) })
 	if err != nil {
 		return err
 	}
@@ -75,10 +75,10 @@ func (w *work) beginPlans(replans []replanning) (all []*task.Record, err error) 
 
 // beginPlan changes the reminder so far that it can tell which of its tasks still stand.
 func (w *work) beginPlan(r *replanning, tasks []*task.Record) (err error) {
-	if r.afresh {
+	if r.newDueTime {
 		r.People, r.Histories, r.DuePlan = nil, map[string]history{}, 0
 	} else {
-		r.earlier, err = w.recollect(r.reminder, tasks)
+		r.prior, err = w.readPriorTasks(r.reminder, tasks)
 		if err != nil {
 			return err
 		}
@@ -91,27 +91,27 @@ func (w *work) beginPlan(r *replanning, tasks []*task.Record) (err error) {
 		r.change()
 	}
 	r.plan++
-	if !r.afresh && r.policy != r.next.ID {
+	if !r.newDueTime && r.policy != r.next.ID {
 		r.DuePlan = cmp.Or(r.DuePlan, r.firstPlan)
 	}
-	if r.afresh || r.policy != r.next.ID {
+	if r.newDueTime || r.policy != r.next.ID {
 		r.firstPlan = r.plan
 		r.forgetReadingsBefore(r.plan - plansShown)
 	}
 	return nil
 }
 
-// replaced says why a task gives way to the new plan, or gives empty strings. One that has come due, or may have been sent, goes on.
-func (w *work) replaced(r *replanning, t *task.Record) (wire.State, string) {
-	old := rungOf(t)
-	climbing := slices.IndexFunc(r.next.climbers, func(c climber) bool { return c.Name == old.To })
-	if r.afresh || climbing < 0 || old.Fallback || old.At <= w.tx.Now() || t.Unknown {
-		return r.withdrawn(t.Terms)
+// replacement says why a task gives way to the new plan, or gives empty strings. One that has come due, or may have been sent, goes on.
+func (w *work) replacement(r *replanning, t *task.Record) (wire.State, string) {
+	old := stepOf(t)
+	climbing := slices.IndexFunc(r.next.recipients, func(c recipientPlan) bool { return c.Name == old.To })
+	if r.newDueTime || climbing < 0 || old.Fallback || old.At <= w.tx.Now() || t.Unknown {
+		return r.withdrawal(t.Terms)
 	}
-	slot, placed := r.earlier.slots[t.Seq]
-	origins := w.slotOrigins(r.earlier.followed, r.next.policy)
-	continued := slices.ContainsFunc(r.next.climbers[climbing].rungs, func(next rung) bool { return origins[next.slot] == slot })
-	if placed && (continued || slot == wakeSlot) {
+	slot, placed := r.prior.slots[t.Seq]
+	origins := w.slotOrigins(r.prior.policy, r.next.policy)
+	continued := slices.ContainsFunc(r.next.recipients[climbing].steps, func(next plannedStep) bool { return origins[next.slot] == slot })
+	if placed && (continued || slot == snoozeEndSlot) {
 		return wire.Cancelled, reasonReplanned
 	}
 	return wire.Cancelled, reasonStepRemoved
@@ -119,31 +119,31 @@ func (w *work) replaced(r *replanning, t *task.Record) (wire.State, string) {
 
 // completePlan follows the withdrawal of the old plan's tasks.
 func (w *work) completePlan(r *replanning) error {
-	if !r.afresh {
-		r.earlier.settle(r.reminder)
+	if !r.newDueTime {
+		r.prior.updateHistories(r.reminder)
 		for _, name := range r.successors {
 			for _, leaver := range r.leavers {
 				r.Histories[name] = r.Histories[name].inheriting(r.Histories[leaver])
 			}
 		}
 		w.oweUnheard(r)
-		origins := w.slotOrigins(r.earlier.followed, r.next.policy)
+		origins := w.slotOrigins(r.prior.policy, r.next.policy)
 		for name, past := range r.Histories {
 			r.Histories[name] = past.carriedOver(origins)
 		}
 		r.forgetUntold()
 	}
 	if r.toDayEnd {
-		for _, c := range r.next.climbers {
+		for _, c := range r.next.recipients {
 			r.Histories[c.Name] = r.Histories[c.Name].creditedByTime(c, r.plan, w.tx.Now())
 		}
 	}
 	r.policy, r.version, r.shape = r.next.ID, r.next.Version, r.next.shape
 	if r.state == wire.ReminderOpen {
-		if err := w.enact(r.reminder, r.next); err != nil {
+		if err := w.makeTasks(r.reminder, r.next); err != nil {
 			return err
 		}
 	}
-	w.touch(r.reminder)
+	w.saveChanged(r.reminder)
 	return nil
 }

@@ -15,7 +15,7 @@ func (*Service) Needless(tx *store.Tx, missed []*task.Record, picked func(*task.
 	if len(missed) == 0 {
 		return nil, nil
 	}
-	reasons, err := outdated(tx, missed, picked)
+	reasons, err := outdatedReasons(tx, missed, picked)
 	if err != nil {
 		return nil, err
 	}
@@ -26,12 +26,12 @@ func (*Service) Needless(tx *store.Tx, missed []*task.Record, picked func(*task.
 	}
 	ids, byPartner := make([]string, len(missed)), make(map[string]*task.Record, len(missed))
 	for i, t := range missed {
-		ids[i] = partnerID(t, !rungOf(t).Fallback)
+		ids[i] = partnerID(t, !stepOf(t).Fallback)
 		byPartner[ids[i]] = t
 	}
 	partners, err := task.Named(tx, missed[0].Namespace, ids)
 	for _, partner := range partners {
-		if t := byPartner[partner.ID]; standsIn(partner, t, picked(partner)) {
+		if t := byPartner[partner.ID]; makesUpFor(partner, t, picked(partner)) {
 			seqs = append(seqs, t.Seq)
 		}
 	}
@@ -40,7 +40,7 @@ func (*Service) Needless(tx *store.Tx, missed []*task.Record, picked func(*task.
 
 // ExcuseLeft implements task.Excuser. No replay will ever send an outdated step, so no alert may go on asking for one.
 func (*Service) ExcuseLeft(j *task.Journal, left []*task.Record, picked func(*task.Record) bool) error {
-	reasons, err := outdated(j.Tx(), left, picked)
+	reasons, err := outdatedReasons(j.Tx(), left, picked)
 	if err != nil {
 		return err
 	}
@@ -58,8 +58,8 @@ func (*Service) ExcuseLeft(j *task.Journal, left []*task.Record, picked func(*ta
 	return nil
 }
 
-// outdated says, by the task's number, why missed steps are no longer wanted by any channel.
-func outdated(tx *store.Tx, missed []*task.Record, picked func(*task.Record) bool) (map[int64]string, error) {
+// outdatedReasons says, by the task's number, why missed steps are no longer wanted by any channel.
+func outdatedReasons(tx *store.Tx, missed []*task.Record, picked func(*task.Record) bool) (map[int64]string, error) {
 	reminders, err := remindersOf(tx, missed, "")
 	if err != nil {
 		return nil, err
@@ -70,8 +70,8 @@ func outdated(tx *store.Tx, missed []*task.Record, picked func(*task.Record) boo
 	}
 	reasons := map[int64]string{}
 	for _, t := range missed {
-		seq := rungOf(t).Reminder
-		if state, reason := reminders[seq].withdrawn(t.Terms); state != "" {
+		seq := stepOf(t).Reminder
+		if state, reason := reminders[seq].withdrawal(t.Terms); state != "" {
 			reasons[t.Seq] = reason
 		} else if slices.ContainsFunc(tasks[seq], func(other *task.Record) bool { return overtakes(other, t, picked, tx.Now()) }) {
 			reasons[t.Seq] = "a later step takes its place"
@@ -83,7 +83,7 @@ func outdated(tx *store.Tx, missed []*task.Record, picked func(*task.Record) boo
 // overtakes reports whether a later step for the same person has gone out, is going, or goes with this replay.
 // A message is worded as it is sent, so the missed one would only say the same again.
 func overtakes(other, missed *task.Record, picked func(*task.Record) bool, now int64) bool {
-	later, earlier := rungOf(other), rungOf(missed)
+	later, earlier := stepOf(other), stepOf(missed)
 	switch {
 	case later.To != earlier.To || later.At <= earlier.At:
 		return false
@@ -96,8 +96,8 @@ func overtakes(other, missed *task.Record, picked func(*task.Record) bool, now i
 	return picked(other) && (other.End == wire.Expired || other.Target == missed.Target)
 }
 
-// standsIn reports whether a step's other message makes up for the missed one.
-func standsIn(other, missed *task.Record, picked bool) bool {
+// makesUpFor reports whether a step's other message makes up for the missed one.
+func makesUpFor(other, missed *task.Record, picked bool) bool {
 	switch {
 	case other.End == "":
 		return true
@@ -108,5 +108,5 @@ func standsIn(other, missed *task.Record, picked bool) bool {
 	case other.End != missed.End:
 		return other.End == wire.Expired // it was only late, where the dead one may fail again
 	}
-	return rungOf(missed).Fallback
+	return stepOf(missed).Fallback
 }

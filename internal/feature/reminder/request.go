@@ -118,7 +118,7 @@ func checkRecipients(r *field.Reader, list string, given []wire.Recipient, liste
 		same := slices.IndexFunc(known, func(other recipient) bool { return other.Name == to.Name })
 		if same < 0 {
 			checked = append(checked, to)
-		} else if groupOf(known[same]) != groupOf(to) {
+		} else if fingerprint(known[same]) != fingerprint(to) {
 			r.Fail(place, "is another person than the %s before; give each a name of their own, and the name that they share as display_name",
 				problem.Quote(to.Name))
 		}

@@ -57,8 +57,8 @@ type recipient struct {
 // activity is what recipients have done. Instants are Unix milliseconds.
 type activity struct {
 	// Readings are by readingKey.
-	Readings map[string]reading `json:"readings,omitempty"`
-	People   map[string]conduct `json:"people,omitempty"`
+	Readings map[string]reading        `json:"readings,omitempty"`
+	People   map[string]personActivity `json:"people,omitempty"`
 	// Histories are by name. A reminder gets them when it is first planned anew or finished.
 	Histories map[string]history `json:"histories,omitempty"`
 	Ending    *ending            `json:"ending,omitempty"`
@@ -75,7 +75,7 @@ type reading struct {
 	ClickedAt int64 `json:"clicked_at,omitzero"`
 }
 
-type conduct struct {
+type personActivity struct {
 	SeenAt       int64 `json:"seen_at,omitzero"`
 	SnoozedUntil int64 `json:"snoozed_until,omitzero"`
 	// SnoozePlan is the plan that their last snooze made. Their steps in earlier ones are withdrawn.
@@ -84,11 +84,11 @@ type conduct struct {
 }
 
 // readingKey is the same for a step's first message and its fallback.
-func readingKey(r *Rung) string { return fmt.Sprint(r.Plan, ":", r.Number) }
+func readingKey(r *taskStep) string { return fmt.Sprint(r.Plan, ":", r.Number) }
 
-func (a *activity) note(name string, change func(*conduct)) {
+func (a *activity) updatePerson(name string, change func(*personActivity)) {
 	if a.People == nil {
-		a.People = map[string]conduct{}
+		a.People = map[string]personActivity{}
 	}
 	c := a.People[name]
 	change(&c)
@@ -120,7 +120,7 @@ func (c *content) definedNames(names []string) []string {
 // planPrefix begins the ids of a plan's tasks. Plans sort in order.
 func planPrefix(seq, plan int64) string { return fmt.Sprintf("%s%d:%08x:", idPrefix, seq, plan) }
 
-func taskID(r *Rung) string {
+func taskID(r *taskStep) string {
 	id := planPrefix(r.Reminder, r.Plan) + strconv.FormatInt(r.Number, 10)
 	if r.Fallback {
 		return id + ":fallback"
@@ -128,23 +128,23 @@ func taskID(r *Rung) string {
 	return id
 }
 
-// withdrawn says why a task no longer stands, or gives empty strings.
-func (r *reminder) withdrawn(terms *task.Terms) (wire.State, string) {
-	rung := rungIn(terms)
+// withdrawal says why a task no longer stands, or gives empty strings.
+func (r *reminder) withdrawal(terms *task.Terms) (wire.State, string) {
+	step := stepIn(terms)
 	if r == nil {
 		return wire.Cancelled, "its reminder has been pruned"
 	}
-	to, _, listed := r.recipient(rung.To)
-	switch person := r.People[rung.To]; {
-	case rung.Plan < r.firstPlan:
+	to, _, listed := r.recipient(step.To)
+	switch person := r.People[step.To]; {
+	case step.Plan < r.firstPlan:
 		return wire.Cancelled, reasonReplanned
 	case r.state != wire.ReminderOpen:
 		return wire.Cancelled, fmt.Sprintf("the reminder was marked %s by %s", r.state, audit.Label(r.ended().By))
-	case !listed || (terms.Group != "" && !terms.Alone && terms.Group != groupOf(to)):
+	case !listed || (terms.Group != "" && !terms.Alone && terms.Group != fingerprint(to)):
 		return wire.Cancelled, "the reminder is no longer for this person"
-	case rung.Plan < person.SnoozePlan:
+	case step.Plan < person.SnoozePlan:
 		return wire.Cancelled, "snoozed until " + wire.UnixMilli(person.SnoozedUntil).String()
-	case rung.Fallback && (person.SeenAt >= rung.At || r.Readings[readingKey(rung)].ReadAt != 0):
+	case step.Fallback && (person.SeenAt >= step.At || r.Readings[readingKey(step)].ReadAt != 0):
 		return wire.Skipped, "the reminder had been read"
 	}
 	return "", ""
@@ -190,7 +190,7 @@ func remindersOf(tx *store.Tx, tasks []*task.Record, lock string) (map[int64]*re
 	}
 	seqs := make([]int64, len(tasks))
 	for i, t := range tasks {
-		seqs[i] = rungOf(t).Reminder
+		seqs[i] = stepOf(t).Reminder
 	}
 	rows, err := loadReminders(tx, `seq {in $1}`+lock, seqs)
 	bySeq := make(map[int64]*reminder, len(rows))
@@ -247,7 +247,7 @@ func tasksOf(tx *store.Tx, rows []*reminder, plansBefore int64) (map[int64][]*ta
 	records, err := task.Standing(tx, seqs)
 	byReminder := make(map[int64][]*task.Record, len(rows))
 	for _, t := range records {
-		byReminder[rungOf(t).Reminder] = append(byReminder[rungOf(t).Reminder], t)
+		byReminder[stepOf(t).Reminder] = append(byReminder[stepOf(t).Reminder], t)
 	}
 	return byReminder, err
 }

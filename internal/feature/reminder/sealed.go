@@ -21,10 +21,10 @@ type unsealed struct {
 
 // unseal finds the tokens in some texts, sealed or not. It reads the store only if they have something of that form.
 func (s *Service) unseal(ctx context.Context, namespace string, texts ...string) (map[string]unsealed, error) {
-	tickets, seqs := map[string]ticket{}, map[int64]bool{}
+	tickets, seqs := map[string]linkClaims{}, map[int64]bool{}
 	for _, text := range texts {
 		linktoken.Replace(text, func(sealed string, n linktoken.Numbers) string {
-			tickets[sealed], seqs[n[0]] = ticketOf(n), true
+			tickets[sealed], seqs[n[0]] = claimsOf(n), true
 			return sealed
 		})
 	}
@@ -50,7 +50,7 @@ func (s *Service) unseal(ctx context.Context, namespace string, texts ...string)
 			bySeq[r.seq] = r
 		}
 		for sealed, t := range tickets {
-			r := bySeq[t.rung.Reminder]
+			r := bySeq[t.step.Reminder]
 			if r == nil || r.namespace != namespace {
 				continue
 			}

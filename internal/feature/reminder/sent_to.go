@@ -66,7 +66,7 @@ func (r *reminder) noteSentTo(tx *store.Tx, tasks []*task.Record, changed []reci
 	sentTo := map[string]map[string]string{}
 	for _, t := range tasks {
 		key := sendingKey(t)
-		whose := slices.IndexFunc(changed, func(was recipient) bool { return was.Name == rungOf(t).To })
+		whose := slices.IndexFunc(changed, func(was recipient) bool { return was.Name == stepOf(t).To })
 		if noted, found := r.SentTo[key]; found {
 			sentTo[key] = noted
 		} else if whose >= 0 && wasSent(t) {
@@ -98,7 +98,7 @@ func (s *Service) otherAddresses(tx *store.Tx, r *reminder, tasks []*task.Record
 		if !wasSent(t) {
 			continue
 		}
-		to, _, _ := r.recipient(rungOf(t).To)
+		to, _, _ := r.recipient(stepOf(t).To)
 		present, err := book.at(tx, to, task.Last.At)
 		if err != nil {
 			return nil, err

@@ -35,20 +35,20 @@ type Service struct {
 	policies    *catalog.Cache[policy]
 	channels    *target.Directory
 	directories *directories
-	// earlier holds the versions of policies that reminders were planned by, under a versionKey.
-	earlier sync.Map
-	// lines holds the funnel's lines for each version, under a versionKey.
-	lines   sync.Map
-	links   links
-	guards  recent[*target.Guard]
-	readers recent[*target.Connection]
+	// versions holds the versions of policies that reminders were planned by, under a versionKey.
+	versions sync.Map
+	// linesByVersion holds the funnel's lines for each version, under a versionKey.
+	linesByVersion     sync.Map
+	links              linkSigner
+	guards             openCache[*target.Guard]
+	receiptConnections openCache[*target.Connection]
 	// prunedUpTo belongs to the loop that calls Prune.
-	prunedUpTo prunePlace
+	prunedUpTo pruneCursor
 }
 
 // NewService returns the service, and makes it the owner of the steps' tasks.
 func NewService(ctx context.Context, config Config) (*Service, error) {
-	s := &Service{Config: config, policies: catalog.NewCache(wire.KindPolicy, compile), channels: config.Targets.NewDirectory()}
+	s := &Service{Config: config, policies: catalog.NewCache(wire.KindPolicy, compilePolicy), channels: config.Targets.NewDirectory()}
 	s.directories, s.Readers = newDirectories(), noReaders{}
 	s.links.base = strings.TrimRight(config.PublicURL, "/") + LinkPath
 	config.Tasks.Own(wire.KindPolicy, s)
@@ -67,20 +67,20 @@ type versionKey struct {
 // version returns a policy as it was.
 func (s *Service) version(tx *store.Tx, id, version int64) (*policy, error) {
 	key := versionKey{tx.Era(), id, version}
-	if p, known := s.earlier.Load(key); known {
+	if p, known := s.versions.Load(key); known {
 		return p.(*policy), nil
 	}
 	d, err := catalog.Version(tx, id, version)
 	if err != nil {
 		return nil, err
 	}
-	p := compile(d)
-	s.earlier.Store(key, p)
+	p := compilePolicy(d)
+	s.versions.Store(key, p)
 	return p, nil
 }
 
-// current returns a policy as it is, even one that is newer than the transaction's snapshot of them.
-func current(tx *store.Tx, policies *catalog.Snapshot[policy], id int64) (*policy, error) {
+// currentPolicyIn returns a policy as it is, even one that is newer than the transaction's snapshot of them.
+func currentPolicyIn(tx *store.Tx, policies *catalog.Snapshot[policy], id int64) (*policy, error) {
 	if p := policies.ByID(id); p != nil {
 		return p, nil
 	}

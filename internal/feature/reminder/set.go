@@ -19,10 +19,10 @@ var remindersTable = store.NewTable("reminders", `policy int8, version int8, due
 	created_at int8, updated_at int8, namespace text, id text, state text, updated_by text, content text, activity text, scan int8, item text`,
 	`{on conflict (namespace, id) ignore} {returning seq, id}`)
 
-// setting is a request on its way into the store, and what became of it.
-type setting struct {
+// upsert is a request on its way into the store, and what became of it.
+type upsert struct {
 	*request
-	place   string // in a batch
+	field   string // in a batch
 	row     *reminder
 	planned *plan
 	effect  wire.Effect
@@ -51,8 +51,8 @@ func (s *Service) Set(ctx context.Context, actor audit.Actor, id string, given w
 		class = store.Solitary
 	}
 	err = s.write(ctx, class, actor, func(w *work) error {
-		one := &setting{request: q}
-		if err := w.set([]*setting{one}); err != nil {
+		one := &upsert{request: q}
+		if err := w.set([]*upsert{one}); err != nil {
 			return err
 		}
 		created = one.effect == wire.Created
@@ -71,35 +71,35 @@ func (s *Service) Set(ctx context.Context, actor audit.Actor, id string, given w
 }
 
 // set writes reminders whose ids differ. The unique key decides which are new: one that another transaction makes meanwhile goes round again.
-func (w *work) set(settings []*setting) error {
-	for len(settings) > 0 {
-		if err := w.prepare(settings, forUpdate); err != nil {
+func (w *work) set(upserts []*upsert) error {
+	for len(upserts) > 0 {
+		if err := w.prepare(upserts, forUpdate); err != nil {
 			return err
 		}
-		if err := problem.Join(w.update(settings), w.insert(settings)); err != nil {
+		if err := problem.Join(w.update(upserts), w.insert(upserts)); err != nil {
 			return err
 		}
-		settings = slices.DeleteFunc(slices.Clone(settings), func(s *setting) bool { return s.effect != "" })
+		upserts = slices.DeleteFunc(slices.Clone(upserts), func(s *upsert) bool { return s.effect != "" })
 	}
 	return w.flush()
 }
 
 // prepare reads the reminders that exist, and plans those that are new or changed. lock is empty, or forUpdate.
-func (w *work) prepare(settings []*setting, lock string) error {
-	byID, ids := make(map[string]*setting, len(settings)), make([]string, len(settings))
-	for i, s := range settings {
+func (w *work) prepare(upserts []*upsert, lock string) error {
+	byID, ids := make(map[string]*upsert, len(upserts)), make([]string, len(upserts))
+	for i, s := range upserts {
 		byID[s.id], ids[i] = s, s.id
 	}
 	rows, err := findReminders(w.tx, w.actor.Namespace, ids, lock)
 	for _, r := range rows {
 		byID[r.id].row = r
 	}
-	known, contactsErr := w.findPeople(settings)
+	known, contactsErr := w.findPeople(upserts)
 	policies, policiesErr := w.allPolicies()
 	if err := problem.Join(err, contactsErr, policiesErr); err != nil {
 		return err
 	}
-	for _, s := range settings {
+	for _, s := range upserts {
 		p, r := policies.In(w.actor.Namespace)[s.policy], s.row
 		zoneErr := s.takeZone(policies.Locale(w.actor.Namespace).ZoneName(), p)
 		switch {
@@ -123,7 +123,7 @@ func (w *work) prepare(settings []*setting, lock string) error {
 		if _, refused := errors.AsType[*wire.Problem](err); refused && s.wish != nil {
 			s.wish.Err, s.effect, err = err, wire.Unchanged, nil
 		} else if err != nil {
-			return problem.Under(s.place, err)
+			return problem.Under(s.field, err)
 		}
 	}
 	return nil
@@ -133,10 +133,10 @@ func unknownPolicy(name string) error {
 	return problem.Field("policy", "there is no policy %s; define it with duly apply, or see those that exist with: duly get policies", problem.Quote(name))
 }
 
-func (w *work) insert(settings []*setting) error {
+func (w *work) insert(upserts []*upsert) error {
 	var rows, people store.Args
-	now, offered := w.tx.Now(), map[string]*setting{}
-	for _, s := range settings {
+	now, offered := w.tx.Now(), map[string]*upsert{}
+	for _, s := range upserts {
 		if p := s.planned; s.row == nil && s.effect == "" {
 			offered[s.id] = s
 			rows = append(rows, p.ID, p.Version, s.dueAt, int64(1), int64(1), p.shape, now, now,
@@ -154,18 +154,18 @@ func (w *work) insert(settings []*setting) error {
 		return nil
 	})
 	w.tx.Insert(peopleTable, people)
-	for _, s := range settings {
+	for _, s := range upserts {
 		if s.effect == wire.Created && err == nil {
-			err = w.enact(s.row, s.planned)
+			err = w.makeTasks(s.row, s.planned)
 		}
 	}
 	return err
 }
 
 // update changes those that exist. With the same due time, what has happened so far stands.
-func (w *work) update(settings []*setting) error {
+func (w *work) update(upserts []*upsert) error {
 	var replans []replanning
-	for _, s := range settings {
+	for _, s := range upserts {
 		r := s.row
 		if r == nil || s.effect != "" {
 			continue
@@ -174,32 +174,32 @@ func (w *work) update(settings []*setting) error {
 		if err := w.readdress(s); err != nil {
 			return err
 		}
-		afresh, reopens := !s.keepsDueTime(), s.reopens()
+		newDueTime, reopens := !s.keepsDueTime(), s.reopens()
 		toDayEnd := s.wish != nil && s.wish.FormerDueAt == r.dueAt && r.dueAt != s.dueAt
 		s.onlyToDayEnd = toDayEnd && !reopens && r.policy == s.planned.ID && r.contentText == s.contentText
-		change := func() { w.take(s, afresh, reopens) }
+		change := func() { w.applyUpsert(s, newDueTime, reopens) }
 		// A finished one may have no histories yet, and those can be worked out only before it is changed.
 		if s.keepsPlan() {
 			change()
-			w.touch(r)
+			w.saveChanged(r)
 			continue
 		}
-		replans = append(replans, replanning{reminder: r, next: s.planned, change: change, afresh: afresh, toDayEnd: toDayEnd})
+		replans = append(replans, replanning{reminder: r, next: s.planned, change: change, newDueTime: newDueTime, toDayEnd: toDayEnd})
 	}
 	return w.replan(replans)
 }
 
 // keepsPlan reports whether a change to a stored reminder leaves its steps as they are.
-func (s *setting) keepsPlan() bool {
+func (s *upsert) keepsPlan() bool {
 	r := s.row
 	return r.state == wire.ReminderOpen && r.dueAt == s.dueAt && r.shape == s.planned.shape
 }
 
-// take gives a stored reminder what a setting says.
-func (w *work) take(s *setting, afresh, reopens bool) {
+// applyUpsert gives a stored reminder what a setting says.
+func (w *work) applyUpsert(s *upsert, newDueTime, reopens bool) {
 	r := s.row
 	switch {
-	case afresh:
+	case newDueTime:
 		r.state, r.Ending = wire.ReminderOpen, nil
 	case reopens:
 		w.undoEnding(r)

@@ -23,8 +23,8 @@ const (
 	listChunk = 25
 )
 
-// inOrder picks up to $6 of the reminders with the policy $1 and the state $2, beyond the position $3 and $4, that are due before $5.
-const inOrder = `policy = $1 AND state = $2 AND (due_at, seq) > ($3, $4) AND due_at < $5 ORDER BY due_at, seq LIMIT $6`
+// inDueOrder picks up to $6 of the reminders with the policy $1 and the state $2, beyond the position $3 and $4, that are due before $5.
+const inDueOrder = `policy = $1 AND state = $2 AND (due_at, seq) > ($3, $4) AND due_at < $5 ORDER BY due_at, seq LIMIT $6`
 
 // Get returns a reminder with its steps.
 func (s *Service) Get(ctx context.Context, namespace, id string) (wire.Reminder, error) {
@@ -42,7 +42,7 @@ func (s *Service) GetWithin(ctx context.Context, namespace string, within *scope
 		if err != nil {
 			return err
 		}
-		p, err := current(tx, policies, r.policy)
+		p, err := currentPolicyIn(tx, policies, r.policy)
 		if err != nil {
 			return err
 		}
@@ -101,7 +101,7 @@ func (s *Service) showWithSteps(tx *store.Tx, r *reminder, latest *policy) (wire
 	}
 	tasks := r.worthShowing(found[r.seq])
 	slices.SortFunc(tasks, func(a, b *task.Record) int {
-		return cmp.Or(cmp.Compare(timeOf(a), timeOf(b)), cmp.Compare(rungOf(a).Number, rungOf(b).Number), cmp.Compare(a.Seq, b.Seq))
+		return cmp.Or(cmp.Compare(timeOf(a), timeOf(b)), cmp.Compare(stepOf(a).Number, stepOf(b).Number), cmp.Compare(a.Seq, b.Seq))
 	})
 	described, err := s.Tasks.Describe(tx, tasks)
 	if err != nil {
@@ -114,23 +114,23 @@ func (s *Service) showWithSteps(tx *store.Tx, r *reminder, latest *policy) (wire
 	shown := r.reply(p.Name)
 	shown.Steps, shown.Snoozes = []wire.ReminderStep{}, r.runningSnoozes(tx.Now())
 	for i, t := range tasks {
-		rung, d := rungOf(t), described[i]
-		step := wire.ReminderStep{
-			Step: rung.Step, At: wire.UnixMilli(timeOf(t)), To: rung.To, Via: d.Target, Fallback: rung.Fallback, State: d.State, Task: t.ID,
-			Reason: withoutStepNumber(d.Reason), Inbox: r.inboxOf(rung.To), MadeUpFor: t.Excused() && expected(t.End), SentTo: sentTo[t.ID],
+		step, d := stepOf(t), described[i]
+		line := wire.ReminderStep{
+			Step: step.Step, At: wire.UnixMilli(timeOf(t)), To: step.To, Via: d.Target, Fallback: step.Fallback, State: d.State, Task: t.ID,
+			Reason: withoutStepNumber(d.Reason), Inbox: r.inboxOf(step.To), MadeUpFor: t.Excused() && countsAsDue(t.End), SentTo: sentTo[t.ID],
 		}
 		if t.Owner == r.policy {
-			step.Step = funnel.number(placeOf(t.Owner, rung).Line)
+			line.Step = funnel.number(placeOf(t.Owner, step).Line)
 		}
-		if seen := r.Readings[readingKey(rung)]; seen.ReadAt != 0 && !notSent(t) {
-			if step.ReadAt = wire.UnixMilli(seen.ReadAt); seen.ClickedAt != 0 {
-				step.ClickedAt = wire.UnixMilli(seen.ClickedAt)
+		if seen := r.Readings[readingKey(step)]; seen.ReadAt != 0 && !notSent(t) {
+			if line.ReadAt = wire.UnixMilli(seen.ReadAt); seen.ClickedAt != 0 {
+				line.ClickedAt = wire.UnixMilli(seen.ClickedAt)
 			}
 		}
-		if rung.Plan < r.firstPlan {
-			shown.EarlierSteps = append(shown.EarlierSteps, step)
+		if step.Plan < r.firstPlan {
+			shown.EarlierSteps = append(shown.EarlierSteps, line)
 		} else {
-			shown.Steps = append(shown.Steps, step)
+			shown.Steps = append(shown.Steps, line)
 		}
 	}
 	shown.InboxUnread, err = r.goesUnread(tx, p, tasks)
@@ -153,29 +153,29 @@ func (r *reminder) worthShowing(tasks []*task.Record) []*task.Record {
 		line, repeat int
 		fallback     bool
 	}
-	byTime := func(rung *Rung) place { return place{to: rung.To, at: rung.At, fallback: rung.Fallback} }
-	byStep := func(rung *Rung) place {
-		return place{to: rung.To, line: cmp.Or(rung.Line, rung.Step), repeat: rung.Repeat, fallback: rung.Fallback}
+	byTime := func(step *taskStep) place { return place{to: step.To, at: step.At, fallback: step.Fallback} }
+	byStep := func(step *taskStep) place {
+		return place{to: step.To, line: cmp.Or(step.Line, step.Step), repeat: step.Repeat, fallback: step.Fallback}
 	}
 	newest := map[place]int64{}
 	for _, t := range tasks {
-		rung := rungOf(t)
-		newest[byStep(rung)] = max(newest[byStep(rung)], rung.Plan)
+		step := stepOf(t)
+		newest[byStep(step)] = max(newest[byStep(step)], step.Plan)
 		if t.Reason.TODO() != reasonReplanned {
-			newest[byTime(rung)] = max(newest[byTime(rung)], rung.Plan)
+			newest[byTime(step)] = max(newest[byTime(step)], step.Plan)
 		}
 	}
 	return slices.DeleteFunc(tasks, func(t *task.Record) bool {
-		rung := rungOf(t)
-		replaced := rung.Plan < newest[byTime(rung)] || (t.End == wire.Skipped && !rung.Fallback && rung.Plan < newest[byStep(rung)])
-		return t.Reason.TODO() == reasonReplanned || (!cameDue(t) && (rung.Plan < r.firstPlan || (replaced && untouched(t))))
+		step := stepOf(t)
+		replaced := step.Plan < newest[byTime(step)] || (t.End == wire.Skipped && !step.Fallback && step.Plan < newest[byStep(step)])
+		return t.Reason.TODO() == reasonReplanned || (!cameDue(t) && (step.Plan < r.firstPlan || (replaced && untouched(t))))
 	})
 }
 
 // timeOf is a step's own time, before any wait for a digest, unless a caller has moved its task.
 func timeOf(t *task.Record) int64 {
-	if rung := rungOf(t); !rung.Fallback && t.Version == 1 {
-		return rung.At
+	if step := stepOf(t); !step.Fallback && t.Version == 1 {
+		return step.At
 	}
 	return t.DueAt
 }
@@ -204,7 +204,7 @@ func (s *Service) List(ctx context.Context, namespace string, within *scope.Scop
 		if query.Policy != "" && policies.In(namespace)[query.Policy] == nil {
 			return unknownPolicy(query.Policy)
 		}
-		only := narrowing{contact: query.Contact}
+		only := listFilter{contact: query.Contact}
 		if query.Import != "" {
 			if only.importNumber, err = task.ImportNumber(tx, namespace, within, wire.ImportOfReminders, query.Import); err != nil {
 				return err
@@ -241,14 +241,14 @@ func (s *Service) List(ctx context.Context, namespace string, within *scope.Scop
 	return list, err
 }
 
-// narrowing picks the reminders of one person, or of one import. The zero value picks all.
-type narrowing struct {
+// listFilter picks the reminders of one person, or of one import. The zero value picks all.
+type listFilter struct {
 	contact      string
 	importNumber int64
 }
 
 // positionsOf adds to *found, as QueryLater would, those of the reminders that inOrder picks with args.
-func positionsOf(tx *store.Tx, found *[]task.Position, only narrowing, args ...any) {
+func positionsOf(tx *store.Tx, found *[]task.Position, only listFilter, args ...any) {
 	among := `reminders o WHERE `
 	if only.contact != "" {
 		among, args = `reminder_people o WHERE contact = $7 AND `, append(args, only.contact)
@@ -257,7 +257,7 @@ func positionsOf(tx *store.Tx, found *[]task.Position, only narrowing, args ...a
 		args = append(args, only.importNumber)
 		among += fmt.Sprintf(`(SELECT %s FROM reminders r WHERE r.seq = o.seq) = $%d AND `, task.ImportOf(wire.ImportOfReminders, "r"), len(args))
 	}
-	tx.QueryLater(`SELECT due_at, seq FROM `+among+inOrder, args, func(row store.Row) error {
+	tx.QueryLater(`SELECT due_at, seq FROM `+among+inDueOrder, args, func(row store.Row) error {
 		var p task.Position
 		err := row.Scan(&p.At, &p.Seq)
 		*found = append(*found, p)

@@ -9,8 +9,8 @@ import (
 // A slot is one of the messages that a version of a policy has for a person: a step, or one repeat of it.
 // Slots are numbered in the policy's order, after wakeSlot.
 
-// wakeSlot is that of the message at the end of a snooze, in every policy.
-const wakeSlot = 0
+// snoozeEndSlot is that of the message at the end of a snooze, in every policy.
+const snoozeEndSlot = 0
 
 // firstSlot is that of a step's first message.
 func (p *policy) firstSlot(number int) (slot int) {
@@ -41,7 +41,7 @@ func (w *work) slotOrigins(from, to *policy) []int {
 	if from.ID != to.ID {
 		match = matchByOffset
 	}
-	origins := []int{wakeSlot}
+	origins := []int{snoozeEndSlot}
 	for _, origin := range match(from.slotTimings(), to.slotTimings()).origins {
 		if origin != unmatched {
 			origin++
@@ -65,21 +65,21 @@ func (w *work) slotsOf(r *reminder, followed *policy, tasks []*task.Record) (map
 	}
 	slots, taken := map[int64]int{}, map[place]bool{}
 	for _, t := range tasks {
-		rung := rungOf(t)
-		if rung.Fallback {
+		step := stepOf(t)
+		if step.Fallback {
 			continue
 		}
-		own, err := w.version(w.tx, t.Owner, rung.Version)
+		own, err := w.version(w.tx, t.Owner, step.Version)
 		if err != nil {
 			return nil, err
 		}
-		first := own.firstSlot(rung.Step)
+		first := own.firstSlot(step.Step)
 		slot := first + own.repeatOf(t, r.dueAt)
 		// Holidays can put several repeats off until all of them could have been the last.
-		for slot > first && taken[place{rung.To, rung.Plan, slot}] {
+		for slot > first && taken[place{step.To, step.Plan, slot}] {
 			slot--
 		}
-		taken[place{rung.To, rung.Plan, slot}] = true
+		taken[place{step.To, step.Plan, slot}] = true
 		slot = slices.Index(w.slotOrigins(own, followed), slot)
 		if slot != unmatched {
 			slots[t.Seq] = slot
@@ -91,17 +91,17 @@ func (w *work) slotsOf(r *reminder, followed *policy, tasks []*task.Record) (map
 // repeatOf says which of its step's messages a task is, from 0. Release 1.0.0 did not store that.
 // Quiet hours and holidays only ever put a repeat off, so it is then the last one that was asked for by the task's time.
 func (p *policy) repeatOf(t *task.Record, due int64) int {
-	rung := rungOf(t)
-	if rung.Repeat > 0 {
-		return rung.Repeat - 1
+	step := stepOf(t)
+	if step.Repeat > 0 {
+		return step.Repeat - 1
 	}
-	plannedAt := rung.At
+	plannedAt := step.At
 	if t.Terms.Origin != 0 {
 		plannedAt = t.Terms.Origin
 	}
-	s, anyHour := p.step(rung.Step), hours{zone: p.hoursOf(rung).zone}
+	s, anyHour := p.step(step.Step), allowedHours{zone: p.hoursOf(step).zone}
 	for repeat := s.times - 1; repeat > 0; repeat-- {
-		askedFor, _ := s.place(due, s.timing(repeat).offset, anyHour)
+		askedFor, _ := s.schedule(due, s.timing(repeat).offset, anyHour)
 		if askedFor <= plannedAt {
 			return repeat
 		}

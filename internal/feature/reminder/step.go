@@ -7,8 +7,8 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Rung is a task's place on a reminder's ladder.
-type Rung struct {
+// taskStep is a task's place on a reminder's ladder.
+type taskStep struct {
 	// Reminder is its number, and ID its id.
 	Reminder int64  `json:"r"`
 	ID       string `json:"id"`
@@ -32,29 +32,29 @@ type Rung struct {
 
 // stepData is what a step's task keeps.
 type stepData struct {
-	Rung *Rung `json:"rung"`
+	Step *taskStep `json:"rung"`
 }
 
-func dataFor(rung *Rung) *task.Data { return task.NewData(&stepData{rung}) }
+func dataFor(step *taskStep) *task.Data { return task.NewData(&stepData{step}) }
 
-// rungOf is nil for a task that is no step.
-func rungOf(t *task.Record) *Rung { return rungIn(t.Terms) }
+// stepOf is nil for a task that is no step.
+func stepOf(t *task.Record) *taskStep { return stepIn(t.Terms) }
 
-func rungIn(terms *task.Terms) *Rung { return task.DataOf[stepData](terms).Rung }
+func stepIn(terms *task.Terms) *taskStep { return task.DataOf[stepData](terms).Step }
 
 // Present implements task.Presenter.
 func (*Service) Present(t *task.Record, shown *wire.Task) {
-	rung := rungOf(t)
-	shown.Step = &wire.StepFacts{Reminder: rung.ID, To: rung.To}
+	step := stepOf(t)
+	shown.Step = &wire.StepFacts{Reminder: step.ID, To: step.To}
 }
 
 // CheckEdit implements task.Gatekeeper. A step's person, its words and its due time are the reminder's, whatever the task holds.
 func (*Service) CheckEdit(t *task.Record, _ []byte) error {
 	return problem.Conflict("the task %s is a step of the reminder %s, and cannot be edited; "+
-		"snooze the reminder, or change it with duly reminder set or PUT /v1/reminders/{id}", problem.Quote(t.ID), problem.Quote(rungOf(t).ID))
+		"snooze the reminder, or change it with duly reminder set or PUT /v1/reminders/{id}", problem.Quote(t.ID), problem.Quote(stepOf(t).ID))
 }
 
 // Remedy implements task.Adviser.
 func (*Service) Remedy(t *task.Record) i18n.Text {
-	return i18n.TODO("it is a step of the reminder " + problem.Quote(rungOf(t).ID) + ", which can be changed, snoozed or reopened")
+	return i18n.TODO("it is a step of the reminder " + problem.Quote(stepOf(t).ID) + ", which can be changed, snoozed or reopened")
 }

@@ -39,7 +39,7 @@ func (s *Service) Try(ctx context.Context, namespace string, trial wire.PolicyTr
 	if err != nil {
 		return result, err
 	}
-	h := hours{zone: zone, quiet: p.quiet}
+	h := allowedHours{zone: zone, quiet: p.quiet}
 	if err := s.DB.Read(ctx, func(tx *store.Tx) (err error) {
 		if h.days, err = workdays.NewFinder(tx).Find(namespace, p.Calendar); err != nil {
 			return problem.Join(tx.Flush(), problem.Field("document.calendar", "%s", err))
@@ -51,12 +51,12 @@ func (s *Service) Try(ctx context.Context, namespace string, trial wire.PolicyTr
 	sample := &reminder{namespace: namespace, id: q.id, dueAt: q.dueAt, content: q.content}
 	result = wire.PolicyTrialResult{DueAt: wire.UnixMilli(q.dueAt), Messages: []wire.TrialMessage{}}
 	worded := map[int]bool{}
-	for _, step := range p.ladder(q.dueAt, h, false) {
+	for _, step := range p.planSteps(q.dueAt, h, false) {
 		result.Steps = append(result.Steps, wire.ReminderStep{
-			Step: step.step, At: wire.UnixMilli(step.at), To: sampleName, Via: p.steps[step.step].via, State: cmp.Or(step.end, wire.Scheduled), Reason: step.reason,
+			Step: step.number, At: wire.UnixMilli(step.at), To: sampleName, Via: p.steps[step.number].via, State: cmp.Or(step.end, wire.Scheduled), Reason: step.reason,
 		})
-		if step.end == "" && !worded[step.step] {
-			worded[step.step], result.Messages = true, append(result.Messages, s.sampleMessages(p, sample, step, h.local(step.at))...)
+		if step.end == "" && !worded[step.number] {
+			worded[step.number], result.Messages = true, append(result.Messages, s.sampleMessages(p, sample, step, h.local(step.at))...)
 		}
 	}
 	return result, nil
@@ -70,7 +70,7 @@ func compileDocument(namespace string, document []byte) (*policy, error) {
 	if err := strictjson.Decode(document, &parts); err != nil || len(parts.Rest) == 0 || cmp.Or(parts.Kind, wire.KindPolicy) != wire.KindPolicy {
 		return nil, problem.Field("document", "must be a policy's definition, with its steps")
 	}
-	p := compile(&catalog.Definition{Namespace: namespace, Document: parts.Rest})
+	p := compilePolicy(&catalog.Definition{Namespace: namespace, Document: parts.Rest})
 	return p, problem.Under("document", p.unusable)
 }
 
@@ -83,13 +83,13 @@ func (p *policy) sampleDue(now time.Time) wire.Instant {
 	return wire.Instant(now.Add(2*day-earliest).Format(time.DateOnly) + " 18:00")
 }
 
-func (s *Service) sampleMessages(p *policy, sample *reminder, step rung, at time.Time) (messages []wire.TrialMessage) {
-	keyless := &Service{links: links{base: s.links.base}} // so that no trial has anything signed
-	t := &task.Record{Terms: &task.Terms{Data: dataFor(&Rung{Step: step.step, At: step.at, Until: step.until, To: sampleName})}}
+func (s *Service) sampleMessages(p *policy, sample *reminder, step plannedStep, at time.Time) (messages []wire.TrialMessage) {
+	keyless := &Service{links: linkSigner{base: s.links.base}} // so that no trial has anything signed
+	t := &task.Record{Terms: &task.Terms{Data: dataFor(&taskStep{Step: step.number, At: step.at, Until: step.expiresAt, To: sampleName})}}
 	for _, language := range []i18n.Language{i18n.English, i18n.Chinese} {
-		d := draft{service: keyless, task: t, planned: p, items: []item{{t, sample}}, contact: &wire.Contact{Language: string(language)}}
+		d := draft{service: keyless, task: t, planned: p, items: []messageItem{{t, sample}}, contact: &wire.Contact{Language: string(language)}}
 		m, note := d.message(at)
-		messages = append(messages, wire.TrialMessage{Step: step.step, Language: m.Language, Title: m.Title, Body: m.Body, Link: m.Link, Note: note})
+		messages = append(messages, wire.TrialMessage{Step: step.number, Language: m.Language, Title: m.Title, Body: m.Body, Link: m.Link, Note: note})
 	}
 	return messages
 }

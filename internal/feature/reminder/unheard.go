@@ -16,8 +16,8 @@ func (w *work) findUnheard(r *replanning) (unheard []*task.Record, err error) {
 	if r.state != wire.ReminderOpen {
 		return nil, nil
 	}
-	for _, c := range r.next.climbers {
-		last, err := w.lastWordInInbox(r, c.Name)
+	for _, c := range r.next.recipients {
+		last, err := w.latestInInbox(r, c.Name)
 		if err != nil {
 			return nil, err
 		}
@@ -35,30 +35,30 @@ func (w *work) findUnheard(r *replanning) (unheard []*task.Record, err error) {
 	return unheard, nil
 }
 
-// lastWordInInbox is a person's latest message in the inbox, or nil if they have read it or something else stands for it.
-func (w *work) lastWordInInbox(r *replanning, name string) (last *task.Record, err error) {
+// latestInInbox is a person's latest message in the inbox, or nil if they have read it or something else stands for it.
+func (w *work) latestInInbox(r *replanning, name string) (last *task.Record, err error) {
 	var others []*task.Record
-	for _, t := range r.earlier.tasks {
-		rung := rungOf(t)
-		if rung.To != name || !cameDue(t) {
+	for _, t := range r.prior.tasks {
+		step := stepOf(t)
+		if step.To != name || !cameDue(t) {
 			continue
 		}
-		own, err := w.version(w.tx, t.Owner, rung.Version)
+		own, err := w.version(w.tx, t.Owner, step.Version)
 		if err != nil {
 			return nil, err
 		}
-		if rung.Fallback || own.step(rung.Step).via != inbox.Name {
+		if step.Fallback || own.step(step.Step).via != inbox.Name {
 			others = append(others, t)
-		} else if t.End == wire.Delivered && (last == nil || rung.At > rungOf(last).At) {
+		} else if t.End == wire.Delivered && (last == nil || step.At > stepOf(last).At) {
 			last = t
 		}
 	}
-	if last == nil || r.People[name].SeenAt >= rungOf(last).At || r.Readings[readingKey(rungOf(last))].ReadAt != 0 {
+	if last == nil || r.People[name].SeenAt >= stepOf(last).At || r.Readings[readingKey(stepOf(last))].ReadAt != 0 {
 		return nil, nil
 	}
 	standsForIt := func(t *task.Record) bool {
-		at := rungOf(t).At
-		return at >= rungOf(last).At && (at <= w.tx.Now() || r.earlier.slots[t.Seq] == r.earlier.slots[last.Seq])
+		at := stepOf(t).At
+		return at >= stepOf(last).At && (at <= w.tx.Now() || r.prior.slots[t.Seq] == r.prior.slots[last.Seq])
 	}
 	if slices.ContainsFunc(others, standsForIt) {
 		return nil, nil
@@ -67,24 +67,24 @@ func (w *work) lastWordInInbox(r *replanning, name string) (last *task.Record, e
 }
 
 // hasAnotherChannel reports that the next plan has a message's step, not for the inbox, and that the step is still of use.
-func (w *work) hasAnotherChannel(r *replanning, c climber, t *task.Record) bool {
-	slot, placed := r.earlier.slots[t.Seq]
-	origins := w.slotOrigins(r.earlier.followed, r.next.policy)
-	return placed && slices.ContainsFunc(c.rungs, func(next rung) bool {
-		ofUse := next.overdue || w.tx.Now() < next.limit
-		return origins[next.slot] == slot && r.next.steps[next.step].via != inbox.Name && ofUse
+func (w *work) hasAnotherChannel(r *replanning, c recipientPlan, t *task.Record) bool {
+	slot, placed := r.prior.slots[t.Seq]
+	origins := w.slotOrigins(r.prior.policy, r.next.policy)
+	return placed && slices.ContainsFunc(c.steps, func(next plannedStep) bool {
+		ofUse := next.overdue || w.tx.Now() < next.latestExpiry
+		return origins[next.slot] == slot && r.next.steps[next.number].via != inbox.Name && ofUse
 	})
 }
 
 // oweUnheard takes the messages out of the funnel, where the next plan's will stand for them.
 func (w *work) oweUnheard(r *replanning) {
 	for _, t := range r.unheard {
-		rung := rungOf(t)
-		past := r.Histories[rung.To]
-		past.note(r.earlier.slots[t.Seq], fateOwed)
-		r.Histories[rung.To] = past
-		w.tally(t.Owner, rung, countDue, -1)
-		w.tally(t.Owner, rung, countDelivered, -1)
+		step := stepOf(t)
+		past := r.Histories[step.To]
+		past.set(r.prior.slots[t.Seq], slotOwed)
+		r.Histories[step.To] = past
+		w.tally(t.Owner, step, countDue, -1)
+		w.tally(t.Owner, step, countDelivered, -1)
 	}
 }
 
@@ -97,7 +97,7 @@ func (p *policy) reliesOnInbox(number int) bool {
 // goesUnread reports that a reminder has steps for the inbox under the policy that it follows, and that nothing reads any inbox.
 func (r *reminder) goesUnread(tx *store.Tx, p *policy, tasks []*task.Record) (bool, error) {
 	forInbox := func(t *task.Record) bool {
-		return t.Owner == p.ID && rungOf(t).Version == p.Version && p.reliesOnInbox(rungOf(t).Step)
+		return t.Owner == p.ID && stepOf(t).Version == p.Version && p.reliesOnInbox(stepOf(t).Step)
 	}
 	if r.state != wire.ReminderOpen || !slices.ContainsFunc(tasks, forInbox) {
 		return false, nil

@@ -25,39 +25,39 @@ var (
 	snoozeLengths = []time.Duration{10 * time.Minute, time.Hour, 4 * time.Hour, day}
 )
 
-// follow returns the step that a token was made for. lock is empty, or forUpdate.
-func (l links) follow(tx *store.Tx, token, lock string) (item, ticket, error) {
+// resolve returns the step that a token was made for. lock is empty, or forUpdate.
+func (l linkSigner) resolve(tx *store.Tx, token, lock string) (messageItem, linkClaims, error) {
 	numbers, ok := linktoken.Read(token)
-	t := ticketOf(numbers)
+	t := claimsOf(numbers)
 	if !ok {
-		return item{}, t, errBadLink
+		return messageItem{}, t, errBadLink
 	}
-	rows, err := loadReminders(tx, `seq = $1`+lock, t.rung.Reminder)
+	rows, err := loadReminders(tx, `seq = $1`+lock, t.step.Reminder)
 	if err != nil || len(rows) == 0 {
-		return item{}, t, cmp.Or(err, errOldLink)
+		return messageItem{}, t, cmp.Or(err, errOldLink)
 	}
 	if err := l.verify(tx, rows[0], t, token); err != nil {
-		return item{}, t, err
+		return messageItem{}, t, err
 	}
 	if tx.Now() >= t.expiresAt.UnixMilli() {
-		return item{}, t, errOldLink
+		return messageItem{}, t, errOldLink
 	}
-	tasks, err := task.Named(tx, rows[0].namespace, []string{taskID(&t.rung)})
+	tasks, err := task.Named(tx, rows[0].namespace, []string{taskID(&t.step)})
 	if err != nil || len(tasks) == 0 {
-		return item{}, t, cmp.Or(err, errOldLink)
+		return messageItem{}, t, cmp.Or(err, errOldLink)
 	}
-	return item{tasks[0], rows[0]}, t, nil
+	return messageItem{tasks[0], rows[0]}, t, nil
 }
 
 // View shows what a link leads to, and records nothing.
 func (s *Service) View(ctx context.Context, token string) (view View, err error) {
-	var shown []item
+	var shown []messageItem
 	err = s.DB.Read(ctx, func(tx *store.Tx) error {
-		own, t, err := s.links.follow(tx, token, "")
+		own, t, err := s.links.resolve(tx, token, "")
 		if err != nil {
 			return err
 		}
-		items := []item{own}
+		items := []messageItem{own}
 		if t.wholeMessage {
 			if items, err = itemsOf(tx, []*task.Record{own.task}); err != nil {
 				return err
@@ -67,13 +67,13 @@ func (s *Service) View(ctx context.Context, token string) (view View, err error)
 		if err != nil {
 			return err
 		}
-		name, p := rungOf(own.task).To, policies.ByID(own.task.Owner)
+		name, p := stepOf(own.task).To, policies.ByID(own.task.Owner)
 		known, err := findContacts(tx, own.namespace, []string{name})
 		to, _, _ := own.recipient(name)
 		language := policies.Locale(own.namespace).LanguageOr(cmp.Or(known.of(to), new(wire.Contact)).Language)
 		view = View{Language: string(language), Tracking: p.tracks()}
 		view.DisplayName = cmp.Or(known.of(to), new(wire.Contact)).DisplayName
-		now := p.hoursOf(rungOf(own.task)).local(tx.Now())
+		now := p.hoursOf(stepOf(own.task)).local(tx.Now())
 		for _, it := range items {
 			if it.reminder == nil || (it.task.Seq != own.task.Seq && notSent(it.task)) {
 				continue
@@ -87,7 +87,7 @@ func (s *Service) View(ctx context.Context, token string) (view View, err error)
 			if line.Outdated, err = it.isOutdated(tx, it.task); err != nil {
 				return err
 			}
-			line.Token = s.links.sign(it.reminder, ticket{rung: *rungOf(it.task), expiresAt: t.expiresAt})
+			line.Token = s.links.sign(it.reminder, linkClaims{step: *stepOf(it.task), expiresAt: t.expiresAt})
 			view.Items, shown = append(view.Items, line), append(shown, it)
 		}
 		return err
@@ -101,13 +101,13 @@ func (s *Service) View(ctx context.Context, token string) (view View, err error)
 	return view, nil
 }
 
-func (it item) view(language i18n.Language, now time.Time) ViewItem {
+func (it messageItem) view(language i18n.Language, now time.Time) ViewItem {
 	facts := &i18n.Facts{Due: time.UnixMilli(it.dueAt).In(now.Location()), DayIn: it.dayIn(), Now: now}
 	shown := ViewItem{
 		State: it.state, Title: it.Title, URL: it.URL,
 		Due: language.Deadline(facts), Overdue: now.After(facts.Due), TimeLeft: language.TimeLeft(facts),
 	}
-	if snooze, running := it.snoozeOf(rungOf(it.task).To, now.UnixMilli()); running {
+	if snooze, running := it.snoozeOf(stepOf(it.task).To, now.UnixMilli()); running {
 		shown.SnoozedUntil = language.When(snooze.Until.In(now.Location()))
 		if !snooze.LastStepAt.IsZero() {
 			shown.LastStepAt = language.When(snooze.LastStepAt.In(now.Location()))
@@ -134,16 +134,16 @@ func (s *Service) Act(ctx context.Context, token string, action Action) error {
 		return err
 	}
 	return s.write(ctx, store.Ordinary, audit.Actor{}, func(w *work) error {
-		own, t, err := s.links.follow(w.tx, token, forUpdate)
+		own, t, err := s.links.resolve(w.tx, token, forUpdate)
 		if err != nil {
 			return err
 		}
 		if action.Verb == VerbRead && t.wholeMessage && len(own.task.Terms.Members) > 0 {
 			return w.readMessages([]*task.Record{own.task})
 		}
-		to, _, listed := own.recipient(rungOf(own.task).To)
+		to, _, listed := own.recipient(stepOf(own.task).To)
 		// A digest's link may show others of its reminders, and no longer the first.
-		ownToken := s.links.sign(own.reminder, ticket{rung: t.rung, expiresAt: t.expiresAt})
+		ownToken := s.links.sign(own.reminder, linkClaims{step: t.step, expiresAt: t.expiresAt})
 		if !listed || !slices.ContainsFunc(view.Items, func(it ViewItem) bool { return it.Token == ownToken }) {
 			return errNotTheirs
 		}
@@ -155,7 +155,7 @@ func (s *Service) Act(ctx context.Context, token string, action Action) error {
 			return errOutdated
 		}
 		w.actor = audit.Actor{Namespace: own.namespace, Name: to.Name, As: wire.Acting{Kind: wire.ActorContact}}
-		if err := w.read(map[int64]*reminder{own.seq: own.reminder}, []*task.Record{own.task}, action.Verb == VerbOpen); err != nil {
+		if err := w.recordReadings(map[int64]*reminder{own.seq: own.reminder}, []*task.Record{own.task}, action.Verb == VerbOpen); err != nil {
 			return err
 		}
 		if err := w.flush(); err != nil {

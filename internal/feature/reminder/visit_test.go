@@ -66,7 +66,7 @@ func TestOnlyAWholeFreshLinkWorks(t *testing.T) {
 		}
 		w.set(forLin("a", "01 01:00"))
 		expectProblem(t, w.reminders.Act(t.Context(), tokens["aboss"], Action{Verb: VerbDone}), 410, "no longer")
-		w.clock.Step(linkLasts - time.Hour)
+		w.clock.Step(linkLifetime - time.Hour)
 		w.Must(w.reminders.Act(t.Context(), token, Action{Verb: VerbRead}))
 		w.clock.Step(time.Hour)
 		expectProblem(t, w.reminders.Act(t.Context(), token, Action{Verb: VerbDone}), 410, "expired")

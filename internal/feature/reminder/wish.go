@@ -38,7 +38,7 @@ type Wish struct {
 }
 
 // wasPruned is for a setting that has no stored reminder. Only one whose due time has passed is ever pruned.
-func (s *setting) wasPruned(now int64) bool {
+func (s *upsert) wasPruned(now int64) bool {
 	if s.wish == nil || !s.wish.Granted || s.dueAt >= now {
 		return false
 	}
@@ -46,7 +46,7 @@ func (s *setting) wasPruned(now int64) bool {
 }
 
 // isOvertaken reports that a wish says nothing new, and that its reminder has been moved or pruned since it was first said.
-func (s *setting) isOvertaken() bool {
+func (s *upsert) isOvertaken() bool {
 	return s.wish != nil && s.wish.Restated && (s.row == nil || s.row.dueAt != s.wish.FormerDueAt)
 }
 
@@ -65,7 +65,7 @@ func (s *Service) Grant(j *task.Journal, actor audit.Actor, wishes []*Wish) erro
 }
 
 func (w *work) grant(wishes []*Wish) error {
-	var settings []*setting
+	var upserts []*upsert
 	seen := map[string]bool{}
 	for _, wish := range wishes {
 		q, err := checkRequest(wish.NewReminder, w.tx.Now())
@@ -73,10 +73,10 @@ func (w *work) grant(wishes []*Wish) error {
 			err = problem.Field("id", "%s is also another item's; make it from the key", problem.Quote(wish.ID))
 		}
 		if seen[wish.ID], wish.Changed, wish.Err = true, false, err; err == nil {
-			settings = append(settings, &setting{request: q, wish: wish, by: w.actor.Name})
+			upserts = append(upserts, &upsert{request: q, wish: wish, by: w.actor.Name})
 		}
 	}
-	for chunk := range slices.Chunk(settings, setChunk) {
+	for chunk := range slices.Chunk(upserts, setChunk) {
 		if err := w.set(chunk); err != nil {
 			return err
 		}

@@ -26,14 +26,14 @@ type work struct {
 	snapshot  *catalog.Snapshot[policy]
 	// byScan says that the actor is a scan, and no person or caller.
 	byScan bool
-	// rehearsed has, by id, the checks of the reminders whose change is only being tried.
-	rehearsed map[string]*wire.ItemCheck
+	// dryRunChecks has, by id, the checks of the reminders whose change is only being tried.
+	dryRunChecks map[string]*wire.ItemCheck
 	// origins keeps what slotOrigins has worked out.
 	origins map[[2]*policy][]int
 
-	made []*task.Owned
-	// moved are the tasks whose change has yet to be followed.
-	moved []task.Event
+	newTasks []*task.Owned
+	// events are the tasks whose change has yet to be followed.
+	events []task.Event
 	// payload is the last one encoded, which a person's steps share.
 	payload     stepPayload
 	payloadJSON []byte
@@ -63,23 +63,23 @@ func (w *work) flush() error {
 	for {
 		// A plan's number is new, whereas a step may have had its fallback before.
 		makeAll := w.journal.MakeNew
-		if slices.ContainsFunc(w.made, func(o *task.Owned) bool { return rungIn(&o.Terms).Fallback }) {
+		if slices.ContainsFunc(w.newTasks, func(o *task.Owned) bool { return stepIn(&o.Terms).Fallback }) {
 			makeAll = w.journal.Make
 		}
-		if err := makeAll(w.made); err != nil {
+		if err := makeAll(w.newTasks); err != nil {
 			return err
 		}
-		for _, o := range w.made {
-			if o.Made && !rungIn(&o.Terms).Fallback && expected(o.End) {
-				w.tally(o.Owner.ID, rungIn(&o.Terms), countDue, 1)
+		for _, o := range w.newTasks {
+			if o.Made && !stepIn(&o.Terms).Fallback && countsAsDue(o.End) {
+				w.tally(o.Owner.ID, stepIn(&o.Terms), countDue, 1)
 			}
 		}
-		moved := w.moved
-		w.made, w.moved = nil, nil
+		moved := w.events
+		w.newTasks, w.events = nil, nil
 		if err := w.journal.Write(); err != nil || len(moved) == 0 {
 			return err
 		}
-		if err := w.follow(moved); err != nil {
+		if err := w.handleEvents(moved); err != nil {
 			return err
 		}
 	}
@@ -99,7 +99,7 @@ func (w *work) currentPolicy(id int64) (*policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	return current(w.tx, policies, id)
+	return currentPolicyIn(w.tx, policies, id)
 }
 
 // stepPayload is what a step's task holds. Its message is made as it is sent. A guard gets the rest too.
@@ -109,8 +109,8 @@ type stepPayload struct {
 	DueAt    wire.Time `json:"due_at"`
 }
 
-// add gathers a task.
-func (w *work) add(r *reminder, p *policy, terms task.Terms, via string, sendAt, expiresAt int64, ending task.Ending) error {
+// addTask gathers a task.
+func (w *work) addTask(r *reminder, p *policy, terms task.Terms, via string, sendAt, expiresAt int64, ending task.Ending) error {
 	t, err := w.journal.TargetNamed(r.namespace, via)
 	if err != nil {
 		return err
@@ -121,19 +121,19 @@ func (w *work) add(r *reminder, p *policy, terms task.Terms, via string, sendAt,
 	if ending.End != "" {
 		ending.FinishedAt = w.tx.Now()
 	}
-	if payload := (stepPayload{r.id, rungIn(&terms).To, wire.UnixMilli(r.dueAt)}); payload != w.payload {
+	if payload := (stepPayload{r.id, stepIn(&terms).To, wire.UnixMilli(r.dueAt)}); payload != w.payload {
 		w.payload = payload
 		w.payloadJSON, err = json.Marshal(payload)
 	}
-	w.made = append(w.made, &task.Owned{
-		ID: taskID(rungIn(&terms)), Owner: p.Definition, Target: t, DueAt: sendAt, ExpiresAfter: max(1, expiresAt-sendAt), Priority: p.Priority,
+	w.newTasks = append(w.newTasks, &task.Owned{
+		ID: taskID(stepIn(&terms)), Owner: p.Definition, Target: t, DueAt: sendAt, ExpiresAfter: max(1, expiresAt-sendAt), Priority: p.Priority,
 		Payload: w.payloadJSON, Terms: terms, By: "policy " + p.Name, Ending: ending,
 	})
 	return err
 }
 
-// end ends those of these tasks that are waiting, and that why gives a state for. The records show it too.
-func (w *work) end(tasks []*task.Record, why func(*task.Record) (wire.State, string)) error {
+// endTasks ends those of these tasks that are waiting, and that why gives a state for. The records show it too.
+func (w *work) endTasks(tasks []*task.Record, why func(*task.Record) (wire.State, string)) error {
 	var seqs []int64
 	given := map[int64]*task.Record{}
 	for _, t := range tasks {
@@ -152,18 +152,18 @@ func (w *work) end(tasks []*task.Record, why func(*task.Record) (wire.State, str
 		}
 		w.journal.End(t, state, i18n.TODO(reason))
 		given[t.Seq].Ending = t.Ending
-		w.moved = append(w.moved, task.Event{Record: t})
+		w.events = append(w.events, task.Event{Record: t})
 	}
 	return nil
 }
 
 // withdraw ends those of these tasks that their reminders no longer want.
 func (w *work) withdraw(tasks []*task.Record, reminders map[int64]*reminder) error {
-	return w.end(tasks, func(t *task.Record) (wire.State, string) { return reminders[rungOf(t).Reminder].withdrawn(t.Terms) })
+	return w.endTasks(tasks, func(t *task.Record) (wire.State, string) { return reminders[stepOf(t).Reminder].withdrawal(t.Terms) })
 }
 
-// touch saves a reminder that the actor has changed.
-func (w *work) touch(r *reminder) {
+// saveChanged saves a reminder that the actor has changed.
+func (w *work) saveChanged(r *reminder) {
 	r.updatedAt, r.updatedBy = w.tx.Now(), w.actor.Signature()
 	r.save(w.tx)
 	r.relistPeople(w.tx)

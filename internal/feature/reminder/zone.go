@@ -7,7 +7,7 @@ import (
 
 // takeZone gives a request without a zone its namespace's, which may be empty.
 // A reminder takes that once for each due time. So the same request changes nothing after the namespace's zone has changed.
-func (s *setting) takeZone(namespaceZone string, p *policy) error {
+func (s *upsert) takeZone(namespaceZone string, p *policy) error {
 	switch {
 	case s.zoneless && s.keepsZone(p):
 		return s.placeIn(s.row.Zone)
@@ -20,7 +20,7 @@ func (s *setting) takeZone(namespaceZone string, p *policy) error {
 	return nil
 }
 
-func (s *setting) keepsZone(p *policy) bool {
+func (s *upsert) keepsZone(p *policy) bool {
 	r := s.row
 	switch {
 	case r == nil, r.Zone != "" && !r.ZoneTaken:
