@@ -164,10 +164,3 @@ func sendersOfFirstMessages(tx *store.Tx, fallbacks []*task.Record) ([]*task.Rec
 	}
 	return task.Named(tx, fallbacks[0].Namespace, ids)
 }
-
-// partnerID is that of the first message, or the fallback, of a task's step.
-func partnerID(t *task.Record, fallback bool) string {
-	step := *stepOf(t)
-	step.Fallback = fallback
-	return taskID(&step)
-}

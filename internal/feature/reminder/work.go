@@ -132,39 +132,25 @@ func (w *work) addTask(r *reminder, p *policy, terms task.Terms, via string, sen
 	return err
 }
 
-// endTasks ends those of these tasks that are waiting, and that why gives a state for. The records show it too.
-func (w *work) endTasks(tasks []*task.Record, why func(*task.Record) (wire.State, string)) error {
-	var seqs []int64
-	given := map[int64]*task.Record{}
-	for _, t := range tasks {
-		if state, _ := why(t); state != "" && t.End == "" {
-			seqs, given[t.Seq] = append(seqs, t.Seq), t
-		}
-	}
-	waiting, err := w.journal.LockWaiting(seqs)
-	if err != nil {
-		return err
-	}
-	for _, t := range waiting {
-		state, reason := why(t)
-		if t.Unknown {
-			reason += "; the outcome of an earlier attempt is unknown, so it may have been delivered"
-		}
-		w.journal.End(t, state, i18n.TODO(reason))
-		given[t.Seq].Ending = t.Ending
-		w.events = append(w.events, task.Event{Record: t})
-	}
-	return nil
-}
-
-// withdraw ends those of these tasks that their reminders no longer want.
-func (w *work) withdraw(tasks []*task.Record, reminders map[int64]*reminder) error {
-	return w.endTasks(tasks, func(t *task.Record) (wire.State, string) { return reminders[stepOf(t).Reminder].withdrawal(t.Terms) })
-}
-
 // saveChanged saves a reminder that the actor has changed.
 func (w *work) saveChanged(r *reminder) {
 	r.updatedAt, r.updatedBy = w.tx.Now(), w.actor.Signature()
 	r.save(w.tx)
 	r.relistPeople(w.tx)
+}
+
+// change locks a reminder, changes it, and returns it as it then stands.
+func (s *Service) change(ctx context.Context, actor audit.Actor, id string, fn func(*work, *reminder) error) (shown wire.Reminder, err error) {
+	err = s.write(ctx, store.Ordinary, actor, func(w *work) error {
+		r, err := findWithin(w.tx, actor.Namespace, actor.Scope, id, forUpdate)
+		if err != nil {
+			return err
+		}
+		if err := fn(w, r); err != nil {
+			return err
+		}
+		shown, err = w.show(r)
+		return err
+	})
+	return shown, err
 }

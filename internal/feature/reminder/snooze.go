@@ -9,7 +9,6 @@ import (
 	"github.com/duly-scheduler/duly/internal/lib/field"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/timeparse"
-	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -19,22 +18,6 @@ const (
 	// maxSnoozes bounds the tasks that the holder of a link can cause.
 	maxSnoozes = 100
 )
-
-// change locks a reminder, changes it, and returns it as it then stands.
-func (s *Service) change(ctx context.Context, actor audit.Actor, id string, fn func(*work, *reminder) error) (shown wire.Reminder, err error) {
-	err = s.write(ctx, store.Ordinary, actor, func(w *work) error {
-		r, err := findWithin(w.tx, actor.Namespace, actor.Scope, id, forUpdate)
-		if err != nil {
-			return err
-		}
-		if err := fn(w, r); err != nil {
-			return err
-		}
-		shown, err = w.show(r)
-		return err
-	})
-	return shown, err
-}
 
 // Snooze keeps a reminder quiet for a while, and then sends it again.
 func (s *Service) Snooze(ctx context.Context, actor audit.Actor, id string, wanted wire.Snooze) (wire.Reminder, error) {

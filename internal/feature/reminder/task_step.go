@@ -1,6 +1,9 @@
 package reminder
 
 import (
+	"fmt"
+	"strconv"
+
 	"github.com/duly-scheduler/duly/internal/core/task"
 	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
@@ -57,4 +60,25 @@ func (*Service) CheckEdit(t *task.Record, _ []byte) error {
 // Remedy implements task.Adviser.
 func (*Service) Remedy(t *task.Record) i18n.Text {
 	return i18n.TODO("it is a step of the reminder " + problem.Quote(stepOf(t).ID) + ", which can be changed, snoozed or reopened")
+}
+
+// idPrefix begins the ids of the steps' tasks.
+const idPrefix = task.DerivedPrefix + "step:"
+
+// planPrefix begins the ids of a plan's tasks. Plans sort in order.
+func planPrefix(seq, plan int64) string { return fmt.Sprintf("%s%d:%08x:", idPrefix, seq, plan) }
+
+func taskID(r *taskStep) string {
+	id := planPrefix(r.Reminder, r.Plan) + strconv.FormatInt(r.Number, 10)
+	if r.Fallback {
+		return id + ":fallback"
+	}
+	return id
+}
+
+// partnerID is that of the first message, or the fallback, of a task's step.
+func partnerID(t *task.Record, fallback bool) string {
+	step := *stepOf(t)
+	step.Fallback = fallback
+	return taskID(&step)
 }
