@@ -29,14 +29,22 @@ type form struct {
 func readForm(w http.ResponseWriter, r *http.Request) (form, error) {
 	r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
 	err := r.ParseForm()
-	if _, large := errors.AsType[*http.MaxBytesError](err); large {
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return form{}, refusal(http.StatusRequestEntityTooLarge)
 	}
-	f := form{Action: reminder.Action{Verb: reminder.Verb(r.PostForm.Get("verb"))}, item: r.PostForm.Get("item"), quiet: r.PostForm.Has("quiet")}
-	if err == nil && f.Verb == reminder.VerbSnooze {
-		f.For, err = time.ParseDuration(r.PostForm.Get("for"))
+	if err != nil {
+		return form{}, refusal(http.StatusBadRequest)
 	}
-	if err != nil || !slices.Contains([]reminder.Verb{reminder.VerbRead, reminder.VerbOpen, reminder.VerbSnooze, reminder.VerbDone}, f.Verb) {
+	f := form{item: r.PostForm.Get("item"), quiet: r.PostForm.Has("quiet")}
+	f.Verb = reminder.Verb(r.PostForm.Get("verb"))
+	switch f.Verb {
+	case reminder.VerbRead, reminder.VerbOpen, reminder.VerbDone:
+	case reminder.VerbSnooze:
+		f.For, err = time.ParseDuration(r.PostForm.Get("for"))
+		if err != nil {
+			return form{}, refusal(http.StatusBadRequest)
+		}
+	default:
 		return form{}, refusal(http.StatusBadRequest)
 	}
 	return f, nil
@@ -68,22 +76,34 @@ func (h *handler) actOnItem(w http.ResponseWriter, r *http.Request, token string
 		return err
 	}
 	i := slices.IndexFunc(view.Items, func(item reminder.ViewItem) bool { return item.Token == f.item })
-	if i < 0 || f.Verb == reminder.VerbOpen && siteOf(view.Items[i].URL) == "" {
+	if i < 0 {
 		return refusal(http.StatusConflict)
 	}
+	if f.Verb == reminder.VerbOpen {
+		return h.open(w, r, view.Items[i], f.Action)
+	}
 	// The page was loaded before the due time changed. As it is now, it says why nothing was done.
-	if view.Items[i].Outdated && f.Verb != reminder.VerbOpen {
+	if view.Items[i].Outdated {
 		return renderView(w, r, http.StatusConflict, token, view)
 	}
-	err = h.reminders.Act(r.Context(), f.item, f.Action)
-	switch {
-	case f.Verb == reminder.VerbOpen && (err == nil || statusOf(err) == http.StatusConflict): // finished since, but still worth a look
-		http.Redirect(w, r, view.Items[i].URL, http.StatusSeeOther)
-	case err != nil:
+	if err := h.reminders.Act(r.Context(), f.item, f.Action); err != nil {
 		return err
-	default:
-		returnTo(w, token, "#item-"+strconv.Itoa(i))
 	}
+	returnTo(w, token, "#item-"+strconv.Itoa(i))
+	return nil
+}
+
+// open records a click, and redirects to the item's URL.
+func (h *handler) open(w http.ResponseWriter, r *http.Request, item reminder.ViewItem, action reminder.Action) error {
+	if siteOf(item.URL) == "" {
+		return refusal(http.StatusConflict)
+	}
+	// A conflict means that the reminder has been finished since. Its URL is still worth a look.
+	err := h.reminders.Act(r.Context(), item.Token, action)
+	if err != nil && statusOf(err) != http.StatusConflict {
+		return err
+	}
+	http.Redirect(w, r, item.URL, http.StatusSeeOther)
 	return nil
 }
 

@@ -8,10 +8,11 @@ import (
 	"strings"
 
 	"github.com/duly-scheduler/duly/internal/feature/reminder"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/plain"
 )
 
-// Reminders is what the page needs of the reminder service. Its errors are *wire.Problem, or store.ErrUnavailable.
+// Reminders is what the page needs of the reminder service. Its errors are problems, or store.ErrUnavailable.
 type Reminders interface {
 	// View changes nothing, and gives an item the same token each time.
 	View(ctx context.Context, token string) (reminder.View, error)
@@ -56,11 +57,20 @@ func (h *handler) show(w http.ResponseWriter, r *http.Request, token string) err
 }
 
 func renderView(w http.ResponseWriter, r *http.Request, status int, token string, view reminder.View) error {
-	return render(w, status, "reminders", struct {
-		reminder.View
-		Words *words
-		// Link is where forms post. By default they would keep the fragment, which a redirect hands on to the item's URL.
-		Link  string
-		Noted bool
-	}{view, wordsIn(view.Language), relativeLink(token), r.URL.Query().Has(notedQuery)})
+	language, _ := i18n.Parse(view.Language)
+	page := remindersPage{View: view, LanguageTag: "en", Link: relativeLink(token), Noted: r.URL.Query().Has(notedQuery)}
+	if language == i18n.Chinese {
+		page.LanguageTag = "zh-Hans"
+	}
+	return render(w, status, language, "reminders", page)
+}
+
+// remindersPage is the data of the template "reminders".
+type remindersPage struct {
+	reminder.View
+	LanguageTag string
+	// Link is where forms post. By default they would keep the fragment, which a redirect hands on to the item's URL.
+	Link string
+	// Noted says that the reader has just marked the page as read.
+	Noted bool
 }

@@ -33,10 +33,16 @@ func newFake() *fake {
 	const due = "Mon 15 Mar 2027, 09:00 (Asia/Shanghai, UTC+08:00)"
 	return &fake{view: reminder.View{Language: "en", Tracking: true, Items: []reminder.ViewItem{
 		{
-			Token: "first", State: wire.ReminderOpen, Title: markupTitle, URL: "https://shop.example/renew?a=1&b=2", Due: due, TimeLeft: "3 days",
-			Snoozes: []reminder.SnoozeChoice{{For: time.Hour, Name: "1 hour"}, {For: 4 * time.Hour, Name: "4 hours"}, {For: 24 * time.Hour, Name: "1 day"}},
+			Token: "first", State: wire.ReminderOpen, Title: markupTitle, URL: "https://shop.example/renew?a=1&b=2",
+			Due: due, TimeLeft: "3 days",
+			Snoozes: []reminder.SnoozeChoice{
+				{For: time.Hour, Name: "1 hour"}, {For: 4 * time.Hour, Name: "4 hours"}, {For: 24 * time.Hour, Name: "1 day"},
+			},
 		},
-		{Token: "second", State: wire.ReminderOpen, Title: strings.Repeat("Visa", 20), Due: due, Overdue: true, TimeLeft: "2 hours", SnoozedUntil: due},
+		{
+			Token: "second", State: wire.ReminderOpen, Title: strings.Repeat("Visa", 20),
+			Due: due, Overdue: true, TimeLeft: "2 hours", SnoozedUntil: due,
+		},
 	}}}
 }
 
@@ -92,14 +98,20 @@ func TestWhatThePageShows(t *testing.T) {
 	}{
 		"a digest": {
 			func(*reminder.View) {},
-			[]string{"Your reminders", "&lt;script&gt;alert(1)", "Due in 3 days", "Overdue by 2 hours", "Asia/Shanghai", "Snoozed until", "shop.example", "Got it", "<script>"},
+			[]string{
+				"Your reminders", "&lt;script&gt;alert(1)", "Due in 3 days", "Overdue by 2 hours",
+				"Asia/Shanghai", "Snoozed until", "shop.example", "Got it", "<script>",
+			},
 			[]string{markupTitle, "/renew"},
 		},
-		"Chinese":      {func(v *reminder.View) { v.Language = "zh" }, []string{`lang="zh-Hans"`, "还有 3 days到期", "知道了"}, []string{"Mark as done"}},
-		"no tracking":  {func(v *reminder.View) { v.Tracking = false }, []string{"Mark as done"}, []string{"Got it", "<script>"}},
-		"not http":     {func(v *reminder.View) { v.Items[0].URL = "ftp://shop.example" }, nil, []string{`value="open"`}},
-		"one done":     {func(v *reminder.View) { v.Items = []reminder.ViewItem{{State: wire.ReminderDone}} }, []string{">Reminder<", ">Done<"}, []string{"<form"}},
-		"one recalled": {func(v *reminder.View) { v.Items[0].State = wire.ReminderCancelled }, []string{"Cancelled", `"second"`}, []string{`"first"`}},
+		"Chinese": {func(v *reminder.View) { v.Language = "zh" },
+			[]string{`lang="zh-Hans"`, "还有 3 days到期", "知道了"}, []string{"Mark as done"}},
+		"no tracking": {func(v *reminder.View) { v.Tracking = false }, []string{"Mark as done"}, []string{"Got it", "<script>"}},
+		"not http":    {func(v *reminder.View) { v.Items[0].URL = "ftp://shop.example" }, nil, []string{`value="open"`}},
+		"one done": {func(v *reminder.View) { v.Items = []reminder.ViewItem{{State: wire.ReminderDone}} },
+			[]string{">Reminder<", ">Done<"}, []string{"<form"}},
+		"one recalled": {func(v *reminder.View) { v.Items[0].State = wire.ReminderCancelled },
+			[]string{"Cancelled", `"second"`}, []string{`"first"`}},
 	} {
 		f := newFake()
 		c.change(&f.view)
@@ -131,7 +143,8 @@ func TestActions(t *testing.T) {
 		{"verb=read&x=" + strings.Repeat("x", maxFormBytes), 413, "", ""},
 	} {
 		f := newFake()
-		if reply := f.call(http.MethodPost, "digest", c.form); reply.Code != c.status || f.acted() != c.acted || reply.Header().Get("Location") != c.location {
+		reply := f.call(http.MethodPost, "digest", c.form)
+		if reply.Code != c.status || f.acted() != c.acted || reply.Header().Get("Location") != c.location {
 			t.Errorf("%.50s: %d to %q, and did %q", c.form, reply.Code, reply.Header().Get("Location"), f.acted())
 		}
 	}
@@ -143,7 +156,8 @@ func TestAFinishedReminderCanBeOpenedButNotSnoozed(t *testing.T) {
 	if reply := f.call(http.MethodPost, "digest", "verb=open&item=first"); reply.Code != http.StatusSeeOther {
 		t.Errorf("open: %d", reply.Code)
 	}
-	if reply := f.call(http.MethodPost, "digest", "verb=snooze&item=first&for=1h"); reply.Code != http.StatusConflict || !strings.Contains(reply.Body.String(), `href="./digest"`) {
+	reply := f.call(http.MethodPost, "digest", "verb=snooze&item=first&for=1h")
+	if reply.Code != http.StatusConflict || !strings.Contains(reply.Body.String(), `href="./digest"`) {
 		t.Errorf("snooze: %d\n%s", reply.Code, reply.Body)
 	}
 }
@@ -156,10 +170,12 @@ func TestFailuresAreExplainedAndNameNoToken(t *testing.T) {
 		f := newFake()
 		f.viewErr = err
 		reply, want := f.call(http.MethodPost, "digest", "verb=done&item=first"), apologyFor(refusal(status))
-		if page := reply.Body.String(); reply.Code != status || !strings.Contains(page, want.English.Remedy) || !strings.Contains(page, want.Chinese.Remedy) || strings.Contains(page, "inside") {
+		if page := reply.Body.String(); reply.Code != status || !strings.Contains(page, want.English.Remedy) ||
+			!strings.Contains(page, want.Chinese.Remedy) || strings.Contains(page, "inside") {
 			t.Errorf("want %d, got %d\n%s", status, reply.Code, page)
 		}
-		if log := f.log.String(); strings.Contains(log, "inside") != (status >= 500) || strings.Contains(log, "digest") || strings.Contains(log, "first") {
+		log := f.log.String()
+		if strings.Contains(log, "inside") != (status >= 500) || strings.Contains(log, "digest") || strings.Contains(log, "first") {
 			t.Errorf("%d logged %q", status, log)
 		}
 	}
@@ -172,7 +188,8 @@ func TestEveryReplyKeepsTheLinkPrivate(t *testing.T) {
 		404: f.call(http.MethodGet, "digest/more", ""), 405: f.call(http.MethodPut, "digest", ""),
 	} {
 		for name, want := range map[string]string{
-			"Referrer-Policy": "no-referrer", "Cache-Control": "no-store", "X-Robots-Tag": "noindex", "Content-Security-Policy": "frame-ancestors 'none'",
+			"Referrer-Policy": "no-referrer", "Cache-Control": "no-store", "X-Robots-Tag": "noindex",
+			"Content-Security-Policy": "frame-ancestors 'none'",
 		} {
 			if got := reply.Header().Get(name); reply.Code != status || !strings.Contains(got, want) {
 				t.Errorf("want %d, got %d with %s: %s", status, reply.Code, name, got)
