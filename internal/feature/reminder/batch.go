@@ -19,10 +19,16 @@ const (
 	maxItemFaults = 10
 )
 
-var errBatchTooLong = problem.FieldStatus(http.StatusRequestEntityTooLarge, "reminders", "has more than %d reminders; split the batch", wire.MaxBatchReminders)
+var (
+	errBatchTooLong = problem.FieldStatus(http.StatusRequestEntityTooLarge, "reminders",
+		"has more than %d reminders; split the batch", wire.MaxBatchReminders)
+	errTooManySteps = problem.FieldStatus(http.StatusRequestEntityTooLarge, "reminders",
+		"come to more than %d steps; split the batch", maxBatchSteps)
+)
 
 // SetBatch sets all of the reminders, or none.
-func (s *Service) SetBatch(ctx context.Context, actor audit.Actor, batch wire.ReminderBatch) (result wire.ReminderBatchResult, err error) {
+func (s *Service) SetBatch(ctx context.Context, actor audit.Actor, batch wire.ReminderBatch) (wire.ReminderBatchResult, error) {
+	var result wire.ReminderBatchResult
 	requests, refusals, err := s.checkRequests(batch)
 	if err != nil {
 		return result, err
@@ -32,47 +38,58 @@ func (s *Service) SetBatch(ctx context.Context, actor audit.Actor, batch wire.Re
 			return result, problem.Under(inBatch(i), refusal)
 		}
 	}
-	err = s.write(ctx, store.Ordinary, actor, func(w *work) error {
-		effects, steps := map[wire.Effect]int{}, 0
-		for first := 0; first < len(requests); first += setChunk {
-			var chunk []*upsert
-			for i, q := range requests[first:min(first+setChunk, len(requests))] {
-				chunk = append(chunk, &upsert{request: q, field: inBatch(first + i)})
-			}
-			if err := w.set(chunk); err != nil {
-				return err
-			}
-			for _, one := range chunk {
-				if effects[one.effect]++; one.planned != nil {
-					steps += one.planned.messages
-				}
-			}
-			if steps > maxBatchSteps {
-				return problem.FieldStatus(http.StatusRequestEntityTooLarge, "reminders", "come to more than %d steps; split the batch", maxBatchSteps)
-			}
-		}
-		result = wire.ReminderBatchResult{Created: effects[wire.Created], Updated: effects[wire.Updated], Existing: effects[wire.Unchanged]}
-		return nil
+	err = s.write(ctx, store.Ordinary, actor, func(w *work) (err error) {
+		result, err = w.setBatch(requests)
+		return err
 	})
 	return result, err
 }
 
-// checkRequests gives each reminder of a batch a request or a refusal.
+func (w *work) setBatch(requests []*request) (wire.ReminderBatchResult, error) {
+	effects := map[wire.Effect]int{}
+	steps := 0
+	for first := 0; first < len(requests); first += setChunk {
+		end := min(first+setChunk, len(requests))
+		var chunk []*upsert
+		for i := first; i < end; i++ {
+			chunk = append(chunk, &upsert{request: requests[i], field: inBatch(i)})
+		}
+		if err := w.set(chunk); err != nil {
+			return wire.ReminderBatchResult{}, err
+		}
+		for _, u := range chunk {
+			effects[u.effect]++
+			if u.planned != nil {
+				steps += u.planned.messages
+			}
+		}
+		if steps > maxBatchSteps {
+			return wire.ReminderBatchResult{}, errTooManySteps
+		}
+	}
+	return wire.ReminderBatchResult{Created: effects[wire.Created], Updated: effects[wire.Updated], Existing: effects[wire.Unchanged]}, nil
+}
+
+// checkRequests returns a request or a refusal for each reminder of a batch, in the batch's order.
 func (s *Service) checkRequests(batch wire.ReminderBatch) (requests []*request, refusals []error, err error) {
-	n := len(batch.Reminders)
-	if n > wire.MaxBatchReminders {
+	count := len(batch.Reminders)
+	if count > wire.MaxBatchReminders {
 		return nil, nil, errBatchTooLong
-	} else if batch.Reminders == nil {
+	}
+	if batch.Reminders == nil {
 		return nil, nil, problem.Field("reminders", "is required; give a list of reminders")
 	}
-	requests, refusals = make([]*request, n), make([]error, n)
-	seen := make(map[string]bool, n)
+	requests = make([]*request, count)
+	refusals = make([]error, count)
+	seen := make(map[string]bool, count)
 	for i, given := range batch.Reminders {
-		if requests[i], refusals[i] = checkRequest(given, s.DB.Now()); refusals[i] == nil && seen[given.ID] {
-			refusals[i] = problem.Field("id", "%s is in the batch twice; keep one", problem.Quote(given.ID))
+		checked, refusal := checkRequest(given, s.DB.Now())
+		if refusal == nil && seen[given.ID] {
+			refusal = problem.Field("id", "%s is in the batch twice; keep one", problem.Quote(given.ID))
 		}
-		refusals[i] = problem.First(maxItemFaults, refusals[i])
 		seen[given.ID] = true
+		requests[i] = checked
+		refusals[i] = problem.First(maxItemFaults, refusal)
 	}
 	return requests, refusals, nil
 }

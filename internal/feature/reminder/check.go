@@ -2,7 +2,6 @@ package reminder
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
@@ -20,7 +19,7 @@ func (s *Service) CheckBatch(ctx context.Context, actor audit.Actor, batch wire.
 	return s.checkEach(ctx, actor, batch, func(i int) Wish { return Wish{NewReminder: batch.Reminders[i]} })
 }
 
-// CheckWishes says what Grant would do with each. It stores nothing.
+// CheckWishes says what Grant would do with each wish. It stores nothing.
 func (s *Service) CheckWishes(ctx context.Context, actor audit.Actor, wishes []*Wish) (wire.BatchCheck, error) {
 	batch := wire.ReminderBatch{Reminders: make([]wire.NewReminder, len(wishes))}
 	for i, wish := range wishes {
@@ -29,99 +28,141 @@ func (s *Service) CheckWishes(ctx context.Context, actor audit.Actor, wishes []*
 	return s.checkEach(ctx, actor, batch, func(i int) Wish { return *wishes[i] })
 }
 
-// checkEach only reads, and so holds up no write, unless a stored reminder would be planned anew.
-func (s *Service) checkEach(ctx context.Context, actor audit.Actor, batch wire.ReminderBatch, wishOf func(i int) Wish) (wire.BatchCheck, error) {
-	var check wire.BatchCheck
+// checkEach checks a batch, for which wishAt gives each reminder's wish.
+// It only reads, so that it delays no write, unless a stored reminder would be planned anew.
+func (s *Service) checkEach(
+	ctx context.Context, actor audit.Actor, batch wire.ReminderBatch, wishAt func(i int) Wish,
+) (wire.BatchCheck, error) {
 	requests, refusals, err := s.checkRequests(batch)
 	if err != nil {
-		return check, err
+		return wire.BatchCheck{}, err
 	}
-	var replanned []int
-	err = s.DB.Read(ctx, func(tx *store.Tx) error {
-		replanned = nil
-		targets, err := s.channels.Current(tx)
+	var c *batchChecker
+	err = s.DB.Read(ctx, func(tx *store.Tx) (err error) {
+		c, err = s.newBatchChecker(tx, actor, len(requests))
 		if err != nil {
 			return err
 		}
-		inboxIsRead, err := inbox.HasReader(tx, actor.Namespace)
-		if err != nil {
-			return err
-		}
-		w := &work{Service: s, actor: actor, tx: tx, calendars: workdays.NewFinder(tx)}
-		check.Items = make([]wire.ItemCheck, 0, len(requests))
 		for first := 0; first < len(requests); first += setChunk {
+			end := min(first+setChunk, len(requests))
 			var chunk []*upsert
-			for i, q := range requests[first:min(first+setChunk, len(requests))] {
-				wish := wishOf(first + i)
-				wish.Err = refusals[first+i]
-				chunk = append(chunk, &upsert{request: q, wish: &wish})
+			for i := first; i < end; i++ {
+				wish := wishAt(i)
+				wish.Err = refusals[i]
+				chunk = append(chunk, &upsert{request: requests[i], wish: &wish})
 			}
-			sound := slices.DeleteFunc(slices.Clone(chunk), func(one *upsert) bool { return one.wish.Err != nil })
-			if err := w.prepare(sound, ""); err != nil {
+			if err := c.check(chunk); err != nil {
 				return err
-			}
-			for _, one := range chunk {
-				item := one.predict(tx.Now(), targets.In(actor.Namespace), inboxIsRead)
-				if item.Effect == wire.Updated && !one.keepsPlan() {
-					replanned = append(replanned, len(check.Items))
-				}
-				check.Items = append(check.Items, item)
 			}
 		}
 		return nil
 	})
 	if err != nil {
-		return check, err
+		return wire.BatchCheck{}, err
 	}
-	wishes, items := make([]*Wish, len(replanned)), make(map[string]*wire.ItemCheck, len(replanned))
-	for n, i := range replanned {
-		wishes[n] = new(wishOf(i))
-		items[wishes[n].ID] = &check.Items[i]
+
+	wishes := make([]*Wish, 0, len(c.replanned))
+	checks := make(map[string]*wire.ItemCheck, len(c.replanned))
+	for _, i := range c.replanned {
+		wish := wishAt(i)
+		wishes = append(wishes, &wish)
+		checks[wish.ID] = &c.items[i]
 	}
-	err = s.tryWishes(ctx, actor, wishes, items)
-	return check, err
+	err = s.tryWishes(ctx, actor, wishes, checks)
+	return wire.BatchCheck{Items: c.items}, err
 }
 
-// predict says what a prepared setting would do. What is late for a stored reminder, it leaves to rehearse.
-func (s *upsert) predict(now int64, targets map[string]*target.Target, inboxIsRead bool) wire.ItemCheck {
-	item := wire.ItemCheck{Effect: wire.Created}
-	switch r := s.row; {
-	case s.wish.Err != nil:
-		return wire.ItemCheck{Errors: problem.FieldErrors(i18n.English /* TODO() */, s.wish.Err)}
-	case s.effect == wire.Unchanged:
+// batchChecker works out, in a read, what setting each reminder of a batch would do.
+type batchChecker struct {
+	work *work
+	// targets are those of the namespace, by name.
+	targets     map[string]*target.Target
+	inboxIsRead bool
+	reader      i18n.Language
+
+	items []wire.ItemCheck
+	// replanned has the indexes of the items whose stored reminders would be planned anew.
+	replanned []int
+}
+
+func (s *Service) newBatchChecker(tx *store.Tx, actor audit.Actor, size int) (*batchChecker, error) {
+	targets, err := s.channels.Current(tx)
+	if err != nil {
+		return nil, err
+	}
+	inboxIsRead, err := inbox.HasReader(tx, actor.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	return &batchChecker{
+		work:        &work{Service: s, actor: actor, tx: tx, calendars: workdays.NewFinder(tx)},
+		targets:     targets.In(actor.Namespace),
+		inboxIsRead: inboxIsRead,
+		reader:      i18n.Reader(tx.Context()),
+		items:       make([]wire.ItemCheck, 0, size),
+	}, nil
+}
+
+// check adds an item for each upsert.
+func (c *batchChecker) check(chunk []*upsert) error {
+	valid := slices.DeleteFunc(slices.Clone(chunk), func(u *upsert) bool { return u.wish.Err != nil })
+	if err := c.work.prepare(valid, noLock); err != nil {
+		return err
+	}
+	for _, u := range chunk {
+		item := c.predict(u)
+		if item.Effect == wire.Updated && !u.keepsPlan() {
+			c.replanned = append(c.replanned, len(c.items))
+		}
+		c.items = append(c.items, item)
+	}
+	return nil
+}
+
+// predict says what a prepared upsert would do. For a stored reminder, it leaves the late steps to tryWishes.
+func (c *batchChecker) predict(u *upsert) wire.ItemCheck {
+	if u.wish.Err != nil {
+		return wire.ItemCheck{Errors: problem.FieldErrors(c.reader, u.wish.Err)}
+	}
+	if u.effect == wire.Unchanged {
 		return wire.ItemCheck{Effect: wire.Unchanged}
-	case r != nil:
-		item.Effect, item.Stored = wire.Updated, &wire.StoredReminder{State: r.state, DueAt: wire.UnixMilli(r.dueAt), Title: r.Title}
-		item.Reopens = s.reopens()
+	}
+	item := wire.ItemCheck{Effect: wire.Created}
+	if r := u.row; r != nil {
+		item.Effect = wire.Updated
+		item.Stored = &wire.StoredReminder{State: r.state, DueAt: wire.UnixMilli(r.dueAt), Title: r.Title}
+		item.Reopens = u.reopens()
 		if r.state != wire.ReminderOpen && !item.Reopens {
 			return item
 		}
 	}
-	for _, c := range s.planned.recipients {
-		for _, fitted := range fit(slices.Clone(c.steps), s.dueAt, now, c.hours, history{}, 0) {
-			if s.row == nil {
-				noteLate(&item, c, fitted, now)
+	now := c.work.tx.Now()
+	for _, to := range u.planned.recipients {
+		for _, step := range fit(slices.Clone(to.steps), u.dueAt, now, to.hours, history{}, 0) {
+			if u.row == nil {
+				noteLate(&item, to, step, now)
 			}
-			if fitted.end == "" && item.Unreachable == "" {
-				item.Unreachable = s.planned.whyUnreachable(c, fitted.number, targets, inboxIsRead)
+			if step.isToBeSent() && item.Unreachable == "" {
+				item.Unreachable = c.whyUnreachable(u.planned.policy, to, step.number)
 			}
 		}
 	}
 	return item
 }
 
-// whyUnreachable is empty if a person has an address for a step's channel, or for the fallback, and the message will be seen there.
-func (p *plan) whyUnreachable(c recipientPlan, step int, targets map[string]*target.Target, inboxIsRead bool) string {
-	if !inboxIsRead && p.reliesOnInbox(step) {
-		return fmt.Sprintf("the policy %s sends to the inbox, which nothing has ever read", problem.Quote(p.Name))
+// whyUnreachable says why a step's message would not reach a person, by its own channel or by the fallback. It is empty if it would.
+func (c *batchChecker) whyUnreachable(p *policy, to recipientPlan, number int) string {
+	if !c.inboxIsRead && p.reliesOnInbox(number) {
+		return c.reader.Say("the policy %s sends to the inbox, which nothing has ever read", problem.Quote(p.Name))
 	}
 	reaches := func(via string) bool {
-		t := targets[via]
-		return t == nil || t.Vendor == nil || t.Vendor.Needs == nil || t.Vendor.Needs.IsAmong(c.addresses)
+		t := c.targets[via]
+		return t == nil || canAddress(t, to.addresses)
 	}
-	via := p.steps[step].via
+	via := p.steps[number].via
 	if reaches(via) || (p.Fallback != nil && reaches(p.Fallback.Via)) {
 		return ""
 	}
-	return fmt.Sprintf("%s has no %s address that the target %s can use", problem.Quote(c.Name), targets[via].Vendor.Needs.Kinds[0], problem.Quote(via))
+	kind := c.targets[via].Vendor.Needs.Kinds[0]
+	return c.reader.Say("%s has no %s address that the target %s can use", problem.Quote(to.Name), kind, problem.Quote(via))
 }

@@ -15,56 +15,74 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// templateVariables are those that a policy's templates can use.
-var templateVariables = []string{"id", "title", "url", "data", "link", "to", "display_name", "language", "zone", "due_at", "due", "time_left", "overdue", "step", "fallback", "escalated", "now"}
+// templateVariables are the names that a policy's templates can use.
+var templateVariables = []string{
+	"id", "title", "url", "data", "link", "to", "display_name", "language", "zone",
+	"due_at", "due", "time_left", "overdue", "step", "fallback", "escalated", "now",
+}
 
 // Compose implements task.Draft.
 func (d *draft) Compose(sentAt, now int64) task.Composition {
-	t, step := d.task, stepOf(d.task)
-	if state, reason := d.items[0].withdrawal(t.Terms); state != "" {
-		return task.Composition{End: state, Reason: i18n.TODO(reason)}
+	step := stepOf(d.task)
+	if state, reason := d.items[0].withdrawal(d.task.Terms); state != "" {
+		return task.Composition{End: state, Reason: reason}
 	}
-	if !d.chooseContact() {
-		return task.Composition{End: wire.Dead, Reason: i18n.TODO("the contact " + problem.Quote(step.To) + " has been deleted; bring it back with: duly rollback contact NAME")}
+	d.chooseContact()
+	if d.contact == nil {
+		reason := i18n.Say("the contact %s has been deleted; bring it back with: duly rollback contact NAME", problem.Quote(step.To))
+		return task.Composition{End: wire.Dead, Reason: reason}
 	}
-	// A backlog, a retry or a replay may have carried it into the quiet hours. It waits them out if it is still of use then.
-	h := d.planned.hoursOf(step)
-	urgent := func(it messageItem) bool {
-		return it.reminder != nil && h.nextAllowedInTime(now, it.task.ExpiresAt, it.dueAt) == now
+
+	// A backlog, a retry or a replay may have moved the send into the quiet hours. It waits for their end, if it is still of use then.
+	hours := d.planned.hoursOf(step)
+	goesNow := func(it messageItem) bool {
+		return it.reminder != nil && hours.nextAllowedInTime(now, it.task.ExpiresAt, it.dueAt) == now
 	}
-	if !t.Unknown && !slices.ContainsFunc(d.items, urgent) {
-		return task.Composition{NotBefore: h.nextAllowed(now)}
+	if !d.task.Unknown && !slices.ContainsFunc(d.items, goesNow) {
+		return task.Composition{NotBefore: hours.nextAllowed(now)}
 	}
-	message, note := d.message(h.local(sentAt))
+
+	message, note := d.message(hours.local(sentAt))
 	payload, err := json.Marshal(&message, json.Deterministic(true))
-	switch {
-	case err != nil:
-		return task.Composition{End: wire.Dead, Reason: i18n.TODO("the message cannot be written as JSON: " + err.Error())}
-	case d.live.Preview:
-		return task.Composition{End: wire.Previewed, Reason: i18n.TODO("held back by its policy's preview"), Payload: payload, Tokens: d.tokens}
+	if err != nil {
+		return task.Composition{End: wire.Dead, Reason: i18n.Say("the message cannot be written as JSON: %s", err)}
 	}
-	return task.Composition{Payload: payload, Note: i18n.TODO(note), Tokens: d.tokens}
+	if d.live.Preview {
+		reason := i18n.Say("held back by its policy's preview")
+		return task.Composition{End: wire.Previewed, Reason: reason, Payload: payload, Tokens: d.tokens}
+	}
+	return task.Composition{Payload: payload, Note: note, Tokens: d.tokens}
 }
 
-// chooseContact prefers a person in place to the contact of their name, and reports whether there is either.
-func (d *draft) chooseContact() bool {
+// chooseContact prefers a person who is described in the reminder to the defined contact of the same name.
+func (d *draft) chooseContact() {
 	to, _, _ := d.items[0].recipient(stepOf(d.task).To)
-	d.contact = cmp.Or(to.Contact, d.contact)
-	return d.contact != nil
+	if to.Contact != nil {
+		d.contact = to.Contact
+	}
 }
 
 func (d *draft) language() i18n.Language { return d.locale.LanguageOr(d.contact.Language) }
 
-// envelope is all of a message but its words, for the step that carries it.
+// envelope returns the message of the draft's own step, without its title and body.
 func (d *draft) envelope(first messageItem, facts i18n.Facts) wire.Message {
 	language := d.language()
-	to, _, _ := first.recipient(stepOf(d.task).To)
+	name := stepOf(d.task).To
 	m := wire.Message{
-		Reminder: first.id, To: stepOf(d.task).To, Link: facts.Link, DueAt: wire.UnixMilli(first.dueAt), URL: first.URL, Data: first.Data,
-		About: first.Title, Due: language.Deadline(&facts), TimeLeft: language.TimeLeft(&facts),
-		Language: string(language), Addresses: d.contact.Addresses, DisplayName: d.contact.DisplayName,
+		Reminder:    first.id,
+		To:          name,
+		Link:        facts.Link,
+		DueAt:       wire.UnixMilli(first.dueAt),
+		URL:         first.URL,
+		Data:        first.Data,
+		About:       first.Title,
+		Due:         language.Deadline(&facts),
+		TimeLeft:    language.TimeLeft(&facts),
+		Language:    string(language),
+		Addresses:   d.contact.Addresses,
+		DisplayName: d.contact.DisplayName,
 	}
-	if to.Contact != nil {
+	if to, _, _ := first.recipient(name); to.Contact != nil {
 		m.Inbox = to.id()
 	}
 	return m
@@ -87,67 +105,103 @@ func (d *draft) wordDigest(m *wire.Message, items []messageItem, part *task.Part
 	m.Title, m.Body = d.language().DigestPart(lines, m.Link, i18n.Part(*part))
 }
 
-// message words the items for a time in the recipient's zone. note says why the built-in wording stands in for a template.
-func (d *draft) message(now time.Time) (m wire.Message, note string) {
+// message words the draft's items as of now, which is in the recipient's zone.
+// If a template fails, the built-in wording is used, and note says why.
+func (d *draft) message(now time.Time) (m wire.Message, note i18n.Text) {
 	first := d.items[0]
 	facts := d.facts(first, now, true)
 	m = d.envelope(first, facts)
-	if items := d.distinctItems(); len(items) > 1 || d.task.Terms.Part != nil {
+	items := d.distinctItems()
+	if len(items) > 1 || d.task.Terms.Part != nil {
 		d.wordDigest(&m, items, d.task.Terms.Part, now)
-		return m, ""
+		return m, i18n.Text{}
 	}
 	m.Title, m.Body = d.language().Message(facts)
-	s := d.planned.step(stepOf(d.task).Step)
-	if s.title == nil && s.body == nil {
-		return m, ""
-	}
-	vars := expr.Vars{
-		"id": first.id, "title": first.Title, "url": first.URL, "data": expr.FromJSON(first.Data), "link": m.Link, "to": m.To,
-		"language": m.Language, "zone": now.Location().String(), "due_at": facts.Due, "due": m.Due, "time_left": m.TimeLeft,
-		"overdue": now.After(facts.Due), "step": stepOf(d.task).Step, "fallback": stepOf(d.task).Fallback, "escalated": facts.Escalated, "now": now,
-		"display_name": cmp.Or(m.DisplayName, m.To),
-	}
-	// A reminder in the wrong words is better than none.
-	render := func(name string, template *expr.Template, into *string) {
-		if template == nil {
-			return
-		}
-		if text, err := template.Prose(vars, now.Location()); err != nil {
-			note = "the built-in " + name + " was sent, since the template failed: " + err.Error()
-		} else if strings.TrimSpace(text) != "" {
-			*into = strings.ToValidUTF8(text, "")
-		}
-	}
-	render("title", s.title, &m.Title)
-	render("body", s.body, &m.Body)
+	note = d.applyTemplates(&m, &facts)
 	return m, note
 }
 
-// distinctItems has each reminder that still stands once, the soonest due first.
+// applyTemplates replaces the built-in title and body with those of the step's templates.
+// A template that fails is only noted, since a reminder in the wrong words is better than none.
+func (d *draft) applyTemplates(m *wire.Message, facts *i18n.Facts) (note i18n.Text) {
+	step := stepOf(d.task)
+	templates := d.planned.step(step.Step)
+	if templates.title == nil && templates.body == nil {
+		return i18n.Text{}
+	}
+	first := d.items[0]
+	zone := facts.Now.Location()
+	vars := expr.Vars{
+		"id":           first.id,
+		"title":        first.Title,
+		"url":          first.URL,
+		"data":         expr.FromJSON(first.Data),
+		"link":         m.Link,
+		"to":           m.To,
+		"display_name": cmp.Or(m.DisplayName, m.To),
+		"language":     m.Language,
+		"zone":         zone.String(),
+		"due_at":       facts.Due,
+		"due":          m.Due,
+		"time_left":    m.TimeLeft,
+		"overdue":      facts.Now.After(facts.Due),
+		"step":         step.Step,
+		"fallback":     step.Fallback,
+		"escalated":    facts.Escalated,
+		"now":          facts.Now,
+	}
+	if err := renderInto(&m.Title, templates.title, vars, zone); err != nil {
+		note = i18n.Say("the built-in title was sent, since the template failed: %s", err)
+	}
+	if err := renderInto(&m.Body, templates.body, vars, zone); err != nil {
+		note = i18n.Say("the built-in body was sent, since the template failed: %s", err)
+	}
+	return note
+}
+
+// renderInto leaves *text as it is if there is no template, or if the template fails or gives only white space.
+func renderInto(text *string, template *expr.Template, vars expr.Vars, zone *time.Location) error {
+	if template == nil {
+		return nil
+	}
+	rendered, err := template.Prose(vars, zone)
+	if err != nil {
+		return err
+	}
+	if strings.TrimSpace(rendered) != "" {
+		*text = strings.ToValidUTF8(rendered, "")
+	}
+	return nil
+}
+
+// distinctItems returns one item for each reminder that is still wanted, with the soonest due first.
 func (d *draft) distinctItems() []messageItem {
 	if len(d.items) == 1 {
 		return d.items
 	}
-	items := slices.DeleteFunc(slices.Clone(d.items), func(it messageItem) bool {
-		state, _ := it.withdrawal(it.task.Terms)
-		return state != ""
-	})
+	items := slices.DeleteFunc(slices.Clone(d.items), messageItem.isWithdrawn)
 	slices.SortFunc(items, soonestFirst)
 	return slices.CompactFunc(items, func(a, b messageItem) bool { return a.seq == b.seq })
 }
 
+// facts returns what a message says of an item. It signs a link, for that item or for the whole message, and keeps the token.
 func (d *draft) facts(it messageItem, now time.Time, wholeMessage bool) i18n.Facts {
 	step := stepOf(it.task)
 	token := d.service.links.sign(it.reminder, linkClaims{step: *step, wholeMessage: wholeMessage, expiresAt: now.Add(linkLifetime)})
 	d.tokens = append(d.tokens, token)
+	_, escalated, _ := it.recipient(step.To)
 	f := i18n.Facts{
-		Title: it.Title, Due: time.UnixMilli(it.dueAt).In(now.Location()), DayIn: it.dayIn(), Now: now,
-		Link: d.service.links.base + token,
+		Title:     it.Title,
+		Due:       time.UnixMilli(it.dueAt).In(now.Location()),
+		DayIn:     it.dayIn(),
+		Now:       now,
+		Link:      d.service.links.base + token,
+		Escalated: escalated,
 	}
 	if wholeMessage {
-		f.Rung, f.Rungs = d.planned.rank(it.reminder, step, now.Location())
+		f.Rank, f.IsLast = d.planned.rank(it.reminder, step, now.Location())
 	}
-	if _, f.Escalated, _ = it.recipient(step.To); f.Escalated {
+	if escalated {
 		for _, owner := range it.To {
 			f.Owners = append(f.Owners, d.owners.displayName(owner))
 		}

@@ -6,10 +6,10 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/duly-scheduler/duly/internal/lib/schema"
-
 	"github.com/duly-scheduler/duly/internal/core/catalog"
+	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/lib/people"
+	"github.com/duly-scheduler/duly/internal/lib/schema"
 	"github.com/duly-scheduler/duly/internal/lib/strictjson"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -47,7 +47,7 @@ func (ContactKind) Schema(registry schema.Registry, header map[string]*schema.Sc
 	return catalog.StructSchema[wire.Contact](registry, header)
 }
 
-// contacts are defined ones by name.
+// contacts holds defined contacts by name.
 type contacts map[string]*wire.Contact
 
 func findContacts(tx *store.Tx, namespace string, names []string) (contacts, error) {
@@ -56,17 +56,21 @@ func findContacts(tx *store.Tx, namespace string, names []string) (contacts, err
 	}
 	slices.Sort(names)
 	definitions, err := catalog.ByNames(tx, namespace, wire.KindContact, slices.Compact(names))
+	if err != nil {
+		return nil, err
+	}
 	found := make(contacts, len(definitions))
 	for _, d := range definitions {
-		found[d.Name] = new(wire.Contact)
-		if err := json.Unmarshal(d.Document, found[d.Name]); err != nil {
+		contact := new(wire.Contact)
+		if err := json.Unmarshal(d.Document, contact); err != nil {
 			return nil, err
 		}
+		found[d.Name] = contact
 	}
-	return found, err
+	return found, nil
 }
 
-// of returns a recipient's contact, or nil for a name that none has.
+// of returns a recipient's contact, or nil if the recipient is only a name and no contact has that name.
 func (c contacts) of(to recipient) *wire.Contact {
 	if to.Contact != nil {
 		return to.Contact
@@ -95,5 +99,13 @@ func FindContact(ctx context.Context, db *store.DB, namespace, name string) (con
 // ReadContact is FindContact within a transaction.
 func ReadContact(tx *store.Tx, namespace, name string) (*wire.Contact, error) {
 	found, err := findContacts(tx, namespace, []string{name})
-	return found[name], err
+	if err != nil {
+		return nil, err
+	}
+	return found[name], nil
+}
+
+// canAddress reports whether a target needs no address, or finds one that it can use among these.
+func canAddress(t *target.Target, addresses map[string]string) bool {
+	return t.Vendor == nil || t.Vendor.Needs == nil || t.Vendor.Needs.IsAmong(addresses)
 }

@@ -9,17 +9,19 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// handover is what a reminder remembers of a deleted contact, so that a row which still has them does not take it back.
+// handover is what a reminder remembers of a deleted contact, the leaver.
+// It keeps an imported row that still names them from putting them back on the reminder.
 type handover struct {
 	Leaver    string            `json:"leaver"`
 	Addresses map[string]string `json:"addresses,omitempty"`
-	// Beside are the addresses that the reminder's data had then. Once a name is no contact's, an import joins it with one of those.
+	// Beside holds the addresses that the reminder's data had at the time.
+	// An import pairs a name that is no contact's with one of those, and that person is still the leaver.
 	Beside []map[string]string `json:"beside,omitempty"`
-	// Heir has no name if nobody took their place.
+	// Heir has no name if nobody took the leaver's place.
 	Heir recipient `json:"heir,omitzero"`
 }
 
-// addressesIn finds those in the texts of an object, such as a row's other columns.
+// addressesIn finds people's addresses in the strings of a JSON object, such as an imported row's other columns.
 func addressesIn(data []byte) (found []map[string]string) {
 	var members map[string]any
 	_ = json.Unmarshal(data, &members) // other JSON has no columns
@@ -35,11 +37,12 @@ func addressesIn(data []byte) (found []map[string]string) {
 	return found
 }
 
-// isOf reports that a person is the leaver, who has not been defined again. The directory has the contacts of today.
+// isOf reports whether a person is the leaver, and the leaver has not been defined again. directory has today's contacts.
 func (h handover) isOf(person wire.Recipient, directory *people.Directory) bool {
 	if _, isBack := directory.Find(h.Leaver); isBack {
 		return false
 	}
+	// A person with both the address and the name of a present contact is that contact.
 	if owner, found := directory.Owner(person); found && people.Loosely(owner) == people.Loosely(person.Name) {
 		return false
 	}
@@ -47,8 +50,11 @@ func (h handover) isOf(person wire.Recipient, directory *people.Directory) bool 
 	if hasAddress(h.Addresses) {
 		return true
 	}
+	if people.Loosely(person.Name) != people.Loosely(h.Leaver) {
+		return false
+	}
 	onlyNamed := person.Contact == nil || len(person.Contact.Addresses) == 0
-	return people.Loosely(person.Name) == people.Loosely(h.Leaver) && (onlyNamed || slices.ContainsFunc(h.Beside, hasAddress))
+	return onlyNamed || slices.ContainsFunc(h.Beside, hasAddress)
 }
 
 // Departures tells what has become of the deleted contacts of one reminder. The zero value knows of none.
@@ -57,16 +63,16 @@ type Departures struct {
 	directory *people.Directory
 }
 
-// IsEmpty reports that there are none.
+// IsEmpty reports whether there are no departures.
 func (d Departures) IsEmpty() bool { return len(d.handovers) == 0 }
 
-func (d Departures) of(person wire.Recipient) (h handover, departed bool) {
+func (d Departures) of(person wire.Recipient) (_ handover, departed bool) {
 	for _, h := range d.handovers {
 		if h.isOf(person, d.directory) {
 			return h, true
 		}
 	}
-	return h, false
+	return handover{}, false
 }
 
 // Leaver returns the name of the deleted contact whom a person stands for.
@@ -75,23 +81,25 @@ func (d Departures) Leaver(person wire.Recipient) (name string, departed bool) {
 	return h.Leaver, departed
 }
 
-// Replace returns the lists with each deleted contact's heir in their place.
-func (d Departures) Replace(to, escalateTo []wire.Recipient) (_, _ []wire.Recipient) {
-	handedTo, handedEscalateTo := withHeirs(to, escalateTo, d.directory, func(person wire.Recipient) (recipient, bool) {
+// Replace returns the lists with each deleted contact's heir in their place. If nobody would be left, it returns them unchanged.
+func (d Departures) Replace(to, escalateTo []wire.Recipient) (newTo, newEscalateTo []wire.Recipient) {
+	newTo, newEscalateTo = withHeirs(to, escalateTo, d.directory, func(person wire.Recipient) (recipient, bool) {
 		h, departed := d.of(person)
 		return h.Heir, departed
 	})
-	if len(handedTo) == 0 {
+	if len(newTo) == 0 {
 		return to, escalateTo
 	}
-	return handedTo, handedEscalateTo
+	return newTo, newEscalateTo
 }
 
-// withHeirs replaces those whom heirOf knows. If nobody is left who must act, that falls to those who were escalated to.
-func withHeirs(to, escalateTo []wire.Recipient, directory *people.Directory, heirOf func(wire.Recipient) (recipient, bool),
-) (_, _ []wire.Recipient) {
+// heirFinder reports whether a person has left, and returns their heir. The heir has no name if there is none.
+type heirFinder func(wire.Recipient) (heir recipient, departed bool)
+
+// withHeirs replaces the people who have left. If nobody is left in to, the people in escalateTo take over.
+func withHeirs(to, escalateTo []wire.Recipient, directory *people.Directory, heirOf heirFinder) (newTo, newEscalateTo []wire.Recipient) {
 	everyone := slices.Concat(to, escalateTo)
-	// An heir who is on the reminder already, in place, stays as they are written there.
+	// An heir whom the reminder already describes in place stays as described there.
 	asListed := func(heir recipient) wire.Recipient {
 		for _, person := range everyone {
 			if owner, found := directory.Owner(person); found && heir == (recipient{Name: owner}) {
@@ -100,7 +108,7 @@ func withHeirs(to, escalateTo []wire.Recipient, directory *people.Directory, hei
 		}
 		return wire.Recipient(heir)
 	}
-	in := func(list []wire.Recipient) (replaced []wire.Recipient) {
+	replaceIn := func(list []wire.Recipient) (replaced []wire.Recipient) {
 		for _, person := range list {
 			heir, departed := heirOf(person)
 			if !departed {
@@ -111,9 +119,10 @@ func withHeirs(to, escalateTo []wire.Recipient, directory *people.Directory, hei
 		}
 		return replaced
 	}
-	to, escalateTo = in(to), in(escalateTo)
-	if len(to) == 0 {
-		return escalateTo, nil
+	newTo = replaceIn(to)
+	newEscalateTo = replaceIn(escalateTo)
+	if len(newTo) == 0 {
+		return newEscalateTo, nil
 	}
-	return to, escalateTo
+	return newTo, newEscalateTo
 }

@@ -10,19 +10,21 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/task"
 )
 
-// A digest is a task.Batch, led by the first of a person's steps to be claimed.
-// Claims on one target take turns, so no step is ever in two.
+// A digest is a task.Batch. Its leader is the first of a person's steps to be claimed.
+// Claims on one target take turns, so no step is ever in two digests.
 
 // maxDigestItems is how many reminders go in one message. The rest go in the next.
 const maxDigestItems = 200
 
-// fingerprint tells people apart: two who are described in place under one name must not see each other's reminders.
+// fingerprint tells people apart by name and addresses.
+// Two people who are described in place under one name must not see each other's reminders in a digest.
 func fingerprint(to recipient) string {
 	text, _ := json.Marshal(to, json.Deterministic(true)) // cannot fail
 	sum := sha256.Sum256(text)
 	return base64.RawURLEncoding.EncodeToString(sum[:12])
 }
 
+// digestGroup returns the group in which a person's steps are joined, or "" if the policy makes no digests.
 func (p *policy) digestGroup(to recipient) string {
 	if p.window == 0 {
 		return ""
@@ -30,37 +32,56 @@ func (p *policy) digestGroup(to recipient) string {
 	return fingerprint(to)
 }
 
-// digest is one message in the making: the task that will be sent, and those that it will speak for.
+// digest is a message for several steps, while it is being put together.
 type digest struct {
-	leader           *task.Record
-	members, waiting []int64
+	// leader is the task that is sent.
+	leader *task.Record
+	// members are the numbers of the other tasks that the message covers.
+	members []int64
+	// waiting are the numbers of tasks that have not been claimed, and may yet become members.
+	waiting []int64
 }
 
-// gatherDigests fixes the members of digests, and returns the claimed tasks that it has put back as such.
+// room is how many more members it can take.
+func (d *digest) room() int { return maxDigestItems - 1 - len(d.members) }
+
+// gatherDigests decides which claimed tasks lead digests, and which are members.
+// It returns the tasks that it has put back in the queue, which must not be sent.
 func (w *work) gatherDigests(claimed []*task.Record) (putBack map[*task.Record]bool, err error) {
-	type key struct {
+	var batchable []*task.Record
+	for _, t := range claimed {
+		if t.Batchable() {
+			batchable = append(batchable, t)
+		}
+	}
+	locked, err := task.TryLock(w.tx, seqsOf(batchable))
+	if err != nil {
+		return nil, err
+	}
+
+	type groupKey struct {
 		owner int64
 		group string
 	}
 	var digests []*digest
 	var settlements []task.Settlement
-	filling, putBack := map[key]*digest{}, map[*task.Record]bool{}
+	filling := map[groupKey]*digest{}
+	putBack = map[*task.Record]bool{}
 	giveBack := func(t *task.Record, entry task.Entry) {
-		putBack[t], settlements = true, append(settlements, task.Settlement{Record: t, Step: task.Step{Entry: entry}})
+		putBack[t] = true
+		settlements = append(settlements, task.Settlement{Record: t, Step: task.Step{Entry: entry}})
 	}
-	locked, err := task.TryLock(w.tx, seqsOf(slices.DeleteFunc(slices.Clone(claimed), func(t *task.Record) bool { return !t.Batchable() })))
-	if err != nil {
-		return nil, err
-	}
-	for _, t := range claimed {
-		k := key{t.Owner, t.Terms.Group}
-		switch d := filling[k]; {
-		case !t.Batchable():
-		case !slices.Contains(locked, t.Seq): // a change to it is waiting for this claim
+	for _, t := range batchable {
+		key := groupKey{t.Owner, t.Terms.Group}
+		d := filling[key]
+		switch {
+		case !slices.Contains(locked, t.Seq):
+			// Another transaction is about to change the task, and is waiting for this claim.
 			giveBack(t, t.Entry)
-		case d == nil || len(d.members) == maxDigestItems-1:
-			filling[k] = &digest{leader: t}
-			digests = append(digests, filling[k])
+		case d == nil || d.room() == 0:
+			d = &digest{leader: t}
+			filling[key] = d
+			digests = append(digests, d)
 		default:
 			d.members = append(d.members, t.Seq)
 			w.journal.SetBatch(t, task.Batch{Leader: d.leader.ID})
@@ -73,25 +94,24 @@ func (w *work) gatherDigests(claimed []*task.Record) (putBack map[*task.Record]b
 	return putBack, w.journal.Settle(settlements)
 }
 
-// fillDigests adds to each digest the tasks of its group that are still waiting, and tells its leader of all its members.
-func (w *work) fillDigests(digests []*digest) (err error) {
+// fillDigests adds to each digest the tasks of its group that are still waiting, and records its members on its leader.
+func (w *work) fillDigests(digests []*digest) error {
 	for _, d := range digests {
 		p, err := w.version(w.tx, d.leader.Owner, stepOf(d.leader).Version)
 		if err != nil {
 			return err
 		}
-		task.Grouped(w.tx, d.leader, w.tx.Now()+p.window.Milliseconds(), maxDigestItems-1-len(d.members), &d.waiting)
+		windowEnd := w.tx.Now() + p.window.Milliseconds()
+		task.Grouped(w.tx, d.leader, windowEnd, d.room(), &d.waiting)
 	}
 	if err := w.tx.Flush(); err != nil {
 		return err
 	}
 	for _, d := range digests {
-		if d.waiting, err = task.TryLock(w.tx, d.waiting); err != nil {
-			return err
-		}
 		if err := w.holdMembers(d); err != nil {
 			return err
 		}
+		// A leader that was a member of an earlier digest must forget that one, even if it now goes alone.
 		if len(d.members) > 0 || d.leader.Terms.Leader != "" {
 			w.journal.SetBatch(d.leader, task.Batch{Members: d.members})
 		}
@@ -99,15 +119,19 @@ func (w *work) fillDigests(digests []*digest) (err error) {
 	return nil
 }
 
-// holdMembers takes into a digest those of its waiting tasks whose time has come.
+// holdMembers makes members of those of a digest's waiting tasks whose time has come.
 func (w *work) holdMembers(d *digest) error {
-	waiting, err := w.journal.LockWaiting(d.waiting)
+	locked, err := task.TryLock(w.tx, d.waiting)
+	if err != nil {
+		return err
+	}
+	waiting, err := w.journal.LockWaiting(locked)
 	if err != nil || len(waiting) == 0 {
 		return err
 	}
 	now := w.tx.Now()
 	for _, t := range waiting {
-		// A fallback's own time is the end of its wait, which must not be cut short.
+		// A fallback is due when its wait for a reading ends, and that wait must not be cut short.
 		step := stepOf(t)
 		ready := step.At <= now && (!step.Fallback || t.DueAt <= now)
 		if ready && t.Batchable() && !t.Held() {
@@ -116,7 +140,7 @@ func (w *work) holdMembers(d *digest) error {
 			d.members = append(d.members, t.Seq)
 		}
 	}
-	return w.journal.Write() // the next digest must see them held
+	return w.journal.Write() // The next digest must see that they are held.
 }
 
 func seqsOf(tasks []*task.Record) []int64 {

@@ -11,11 +11,11 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// growthMargin is the room that a part leaves in each line, for the time left to be worded differently when it is sent.
+// growthMargin is the room that a part leaves in each line, since the time left may take more words when the part is sent.
 const growthMargin = 8
 
-// splitDigests splits the digests that are too long for their channel. The drafts are those of digests that this claim has fixed.
-// Each further part is a digest of its own: its first step is let go to carry the others, and they end as that does.
+// splitDigests splits those of this claim's new digests that are too long for their channel.
+// Each further part becomes a digest of its own. Its first step is released to lead it, and its members end as that step does.
 func (w *work) splitDigests(drafts []*draft) error {
 	if len(drafts) == 0 {
 		return nil
@@ -47,26 +47,33 @@ func (w *work) splitDigests(drafts []*draft) error {
 	return nil
 }
 
-// splitIntoParts fills one message after another with the draft's reminders. The first holds its own step.
+// splitIntoParts fills one message after another with the draft's reminders. The first part begins with the draft's own step.
 func (d *draft) splitIntoParts(fits func(wire.Message) bool, now time.Time) (parts [][]messageItem) {
+	// A draft that will not be sent needs no parts. Its members then wait again.
 	own := d.items[0]
-	if state, _ := own.withdrawal(own.task.Terms); state != "" || !d.chooseContact() {
-		return nil // it will not be sent, and its members then wait again
+	if own.isWithdrawn() {
+		return nil
 	}
+	d.chooseContact()
+	if d.contact == nil {
+		return nil
+	}
+
 	others := slices.DeleteFunc(slices.Clone(d.distinctItems()), func(it messageItem) bool { return it.seq == own.seq })
 	rest := append([]messageItem{own}, others...)
-	largest := &task.Part{Number: maxDigestItems, Of: maxDigestItems, Rows: maxDigestItems, Overdue: maxDigestItems, Before: maxDigestItems}
-	holds := func(count int) bool {
+	// The real numbers are not known yet, so the widest possible ones are measured.
+	widest := &task.Part{Number: maxDigestItems, Of: maxDigestItems, Rows: maxDigestItems, Overdue: maxDigestItems, Before: maxDigestItems}
+	hasRoomFor := func(count int) bool {
 		m := d.envelope(rest[0], d.facts(rest[0], now, true))
-		d.wordDigest(&m, rest[:count], largest, now)
+		d.wordDigest(&m, rest[:count], widest, now)
 		m.Body = strings.Repeat(".", count*growthMargin) + m.Body
 		return fits(m)
 	}
 	for len(rest) > 0 {
 		count := len(rest)
-		if !holds(count) {
-			// The dispatcher splits a line that is longer than a message.
-			count = max(1, sort.Search(count, func(count int) bool { return !holds(count + 1) }))
+		if !hasRoomFor(count) {
+			count = sort.Search(count, func(count int) bool { return !hasRoomFor(count + 1) })
+			count = max(count, 1) // The dispatcher splits a line that is longer than a whole message.
 		}
 		parts = append(parts, rest[:count])
 		rest = rest[count:]
@@ -74,37 +81,33 @@ func (d *draft) splitIntoParts(fits func(wire.Message) bool, now time.Time) (par
 	return parts
 }
 
-// assignParts gives each part its leader, and each member to the part that names its reminder.
+// assignParts makes the first step of each part its leader, and gives each other step to the part that has its reminder.
 func (w *work) assignParts(d *draft, parts [][]messageItem, now time.Time) error {
-	whole := task.Part{Of: len(parts)}
-	partOf := map[int64]int{}
-	for i, items := range parts {
+	batches := map[int64]*task.Batch{}   // by task number
+	leaderOf := map[int64]*task.Record{} // by reminder number
+	part := d.countParts(parts, now)
+	for _, items := range parts {
+		leader := items[0].task
+		part.Number++
+		batches[leader.Seq] = &task.Batch{Part: new(part)}
+		part.Before += len(items)
 		for _, it := range items {
-			partOf[it.seq] = i
-			whole.Rows++
-			facts := d.facts(it, now, false)
-			if facts.Overdue() {
-				whole.Overdue++
-			}
+			leaderOf[it.seq] = leader
 		}
-	}
-	batches := map[int64]*task.Batch{}
-	for i, items := range parts {
-		place := whole
-		place.Number = i + 1
-		whole.Before += len(items)
-		batches[items[0].task.Seq] = &task.Batch{Part: &place}
 	}
 	var others []int64
 	for _, it := range d.items[1:] {
-		others = append(others, it.task.Seq)
-		if batches[it.task.Seq] != nil {
+		seq := it.task.Seq
+		others = append(others, seq)
+		if _, leads := batches[seq]; leads {
 			continue
 		}
-		leader := parts[partOf[stepOf(it.task).Reminder]][0].task
-		batches[it.task.Seq] = &task.Batch{Leader: leader.ID}
-		batches[leader.Seq].Members = append(batches[leader.Seq].Members, it.task.Seq)
+		// A withdrawn step's reminder may be in no part. It then stays with the first.
+		leader := cmp.Or(leaderOf[stepOf(it.task).Reminder], d.task)
+		batches[seq] = &task.Batch{Leader: leader.ID}
+		batches[leader.Seq].Members = append(batches[leader.Seq].Members, seq)
 	}
+
 	w.journal.SetBatch(d.task, *batches[d.task.Seq])
 	held, err := w.journal.LockWaiting(others)
 	if err != nil {
@@ -120,7 +123,22 @@ func (w *work) assignParts(d *draft, parts [][]messageItem, now time.Time) error
 	return nil
 }
 
-// soonestFirst orders a digest. Ties go by id, since numbers are not given out in order.
+// countParts returns the totals that every part's title gives.
+func (d *draft) countParts(parts [][]messageItem, now time.Time) task.Part {
+	totals := task.Part{Of: len(parts)}
+	for _, items := range parts {
+		for _, it := range items {
+			totals.Rows++
+			facts := d.facts(it, now, false)
+			if facts.Overdue() {
+				totals.Overdue++
+			}
+		}
+	}
+	return totals
+}
+
+// soonestFirst orders a digest's lines. Ties go by id, since reminders' numbers are not given out in order.
 func soonestFirst(a, b messageItem) int {
 	return cmp.Or(cmp.Compare(a.dueAt, b.dueAt), cmp.Compare(a.id, b.id))
 }

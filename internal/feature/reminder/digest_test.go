@@ -131,7 +131,8 @@ func TestEachItemIsInOneDigestAcrossNodes(t *testing.T) {
 			ids = append(ids, s.reminders()...)
 		}
 		slices.Sort(ids)
-		if all := len(batch.Reminders); len(messages) != people+2 || len(ids) != all || len(slices.Compact(ids)) != all || w.Ledger().Delivered != int64(all) {
+		all := len(batch.Reminders)
+		if len(messages) != people+2 || len(ids) != all || len(slices.Compact(ids)) != all || w.Ledger().Delivered != int64(all) {
 			t.Fatal(len(messages), len(ids), w.Ledger())
 		}
 	})

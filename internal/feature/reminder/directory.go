@@ -11,7 +11,7 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// directories keeps the spellings of each namespace's contacts until the catalog changes.
+// directories caches the names and addresses of each namespace's contacts, until the catalog changes.
 type directories struct {
 	names *catalog.Cache[listedContact]
 
@@ -35,19 +35,20 @@ func newDirectories() *directories {
 	return &directories{names: catalog.NewCache(wire.KindContact, listContact)}
 }
 
-// Directory returns the names and addresses of a namespace's contacts. It must not be changed.
+// Directory returns the names and addresses of a namespace's contacts. The caller must not change it.
 func (s *Service) Directory(tx *store.Tx, namespace string) (*people.Directory, error) {
-	d := s.directories
-	snapshot, err := d.names.Current(tx)
+	cache := s.directories
+	snapshot, err := cache.names.Current(tx)
 	if err != nil {
 		return nil, err
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.madeFrom != snapshot {
-		d.madeFrom, d.byNamespace = snapshot, map[string]*people.Directory{}
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	if cache.madeFrom != snapshot {
+		cache.madeFrom = snapshot
+		cache.byNamespace = map[string]*people.Directory{}
 	}
-	if known := d.byNamespace[namespace]; known != nil {
+	if known := cache.byNamespace[namespace]; known != nil {
 		return known, nil
 	}
 	directory := new(people.Directory)
@@ -56,56 +57,57 @@ func (s *Service) Directory(tx *store.Tx, namespace string) (*people.Directory, 
 			directory.AddContact(name, contact.addresses)
 		}
 	}
-	d.byNamespace[namespace] = directory
+	cache.byNamespace[namespace] = directory
 	return directory, nil
 }
 
-// findPeople returns the contacts that the settings name. A name that is no contact's exactly is read as another spelling of one,
-// or as an address. Requests whose names are all exact cost one query together.
+// findPeople returns the contacts that the upserts name. A name that matches no contact exactly is read as another spelling of one,
+// or as an address. If all names are exact, this costs one query.
 func (w *work) findPeople(upserts []*upsert) (contacts, error) {
 	known, err := findContacts(w.tx, w.actor.Namespace, definedNamesOf(upserts))
 	if err != nil {
 		return nil, err
 	}
-	var inexact []*upsert
-	for _, s := range upserts {
-		if !known.hasAll(s.definedNames(nil)) || (s.row != nil && s.row.Handovers != nil) {
-			inexact = append(inexact, s)
+	var unresolved []*upsert
+	for _, u := range upserts {
+		hasHandovers := u.row != nil && u.row.Handovers != nil
+		if hasHandovers || !known.hasAll(u.definedNames(nil)) {
+			unresolved = append(unresolved, u)
 		}
 	}
-	if len(inexact) == 0 {
+	if len(unresolved) == 0 {
 		return known, nil
 	}
 	directory, err := w.Directory(w.tx, w.actor.Namespace)
 	if err != nil {
 		return nil, err
 	}
-	for _, s := range inexact {
-		s.resolve(directory)
+	for _, u := range unresolved {
+		u.resolve(directory)
 	}
 	return findContacts(w.tx, w.actor.Namespace, definedNamesOf(upserts))
 }
 
 func definedNamesOf(upserts []*upsert) (names []string) {
-	for _, s := range upserts {
-		names = s.definedNames(names)
+	for _, u := range upserts {
+		names = u.definedNames(names)
 	}
 	return names
 }
 
-// resolve keeps a handover while the request still has the deleted contact.
-// It leaves the caller's request as it is, since the transaction may be run again.
-func (s *upsert) resolve(directory *people.Directory) {
-	to, _ := directory.Resolve(onWire(s.To))
-	escalateTo, _ := directory.Resolve(onWire(s.EscalateTo))
-	if s.row != nil {
-		to, escalateTo = Departures{s.row.Handovers, directory}.Replace(to, escalateTo)
+// resolve gives the upsert's people their contacts' exact names, and replaces deleted contacts with their heirs.
+// It changes a copy of the caller's request, since the transaction may be run again.
+func (u *upsert) resolve(directory *people.Directory) {
+	to, _ := directory.Resolve(onWire(u.To))
+	escalateTo, _ := directory.Resolve(onWire(u.EscalateTo))
+	if u.row != nil {
+		to, escalateTo = Departures{u.row.Handovers, directory}.Replace(to, escalateTo)
 	}
-	resolved := *s.request
-	s.request = &resolved
-	s.refusal = resolved.setPeople(to, escalateTo)
-	if s.refusal == nil {
-		s.refusal = resolved.encode()
+	resolved := *u.request
+	u.request = &resolved
+	u.refusal = resolved.setPeople(to, escalateTo)
+	if u.refusal == nil {
+		u.refusal = resolved.encode()
 	}
 }
 

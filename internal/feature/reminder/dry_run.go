@@ -10,12 +10,12 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// tryWishes grants wishes and rolls that back, to note in each one's item what it would send.
-// What a new plan sends hangs on all that has happened under the old one, which only the change itself works out.
-func (s *Service) tryWishes(ctx context.Context, actor audit.Actor, wishes []*Wish, items map[string]*wire.ItemCheck) error {
+// tryWishes grants wishes and rolls that back, to note in each one's check what it would send. checks is keyed by reminder id.
+// What a new plan sends depends on all that happened under the old one, and only the real change works that out.
+func (s *Service) tryWishes(ctx context.Context, actor audit.Actor, wishes []*Wish, checks map[string]*wire.ItemCheck) error {
 	for chunk := range slices.Chunk(wishes, setChunk) {
 		err := s.write(ctx, store.Solitary, actor, func(w *work) error {
-			w.dryRunChecks = items
+			w.dryRunChecks = checks
 			if err := w.grant(chunk); err != nil {
 				return err
 			}
@@ -28,10 +28,13 @@ func (s *Service) tryWishes(ctx context.Context, actor audit.Actor, wishes []*Wi
 	return nil
 }
 
-// noteLate notes a step of a new plan that is sent without waiting, or that counts as missed.
-func noteLate(item *wire.ItemCheck, c recipientPlan, step plannedStep, now int64) {
-	item.Missed = item.Missed || step.end == wire.Expired
-	if step.end == "" && slices.ContainsFunc(c.steps, func(planned plannedStep) bool { return planned.slot == step.slot && planned.at <= now }) {
-		item.AtOnce = true
+// noteLate notes in a check whether a fitted step counts as missed, or is sent at once because its time has passed.
+func noteLate(check *wire.ItemCheck, to recipientPlan, step plannedStep, now int64) {
+	if step.end == wire.Expired {
+		check.Missed = true
+	}
+	hasPassed := func(planned plannedStep) bool { return planned.slot == step.slot && planned.at <= now }
+	if step.isToBeSent() && slices.ContainsFunc(to.steps, hasPassed) {
+		check.AtOnce = true
 	}
 }

@@ -11,17 +11,18 @@ import (
 	"github.com/duly-scheduler/duly/internal/store"
 )
 
-// keepsDueTime reports that a setting is about the same occasion as its stored reminder, even where the instant differs.
-func (s *upsert) keepsDueTime() bool {
-	r := s.row
-	if r.dueAt == s.dueAt || (s.wish != nil && s.wish.FormerDueAt == r.dueAt) {
+// keepsDueTime reports whether an upsert is about the same occasion as its stored reminder.
+// The instants may differ: the same date can end in another zone, or have been stored differently by release 1.0.0.
+func (u *upsert) keepsDueTime() bool {
+	r := u.row
+	if r.dueAt == u.dueAt || (u.wish != nil && u.wish.FormerDueAt == r.dueAt) {
 		return true
 	}
-	date := dayEndedBy(s.dueAt, s.Zone)
+	date := dayEndedBy(u.dueAt, u.Zone)
 	return date != "" && date == dayEndedBy(r.dueAt, r.Zone)
 }
 
-// dayEndedBy is the date whose last instant in a zone is at, and empty for any other instant.
+// dayEndedBy returns the date that ends at this instant in a zone, or "" if the instant is not the last of a day.
 func dayEndedBy(at int64, zoneName string) string {
 	zone, err := timeparse.Zone(zoneName)
 	if err != nil {
@@ -43,17 +44,18 @@ func (r *reminder) dayIn() *time.Location {
 	return zone
 }
 
-// isOutdated reports that a task's message was about another due time than the reminder has now.
+// isOutdated reports whether a task's message was about another due time than the reminder has now.
 func (r *reminder) isOutdated(tx *store.Tx, t *task.Record) (bool, error) {
 	if stepOf(t).Plan >= cmp.Or(r.DuePlan, r.firstPlan) {
 		return false, nil
 	}
-	// The due time may have been moved back since, and release 1.0.0 also began afresh when it reopened a reminder.
+	// An earlier plan may still have had this due time. It may have been moved back since,
+	// and release 1.0.0 treated a reopening as a new due time. The payload tells.
 	text, err := task.PayloadOf(tx, t.Seq)
 	if err != nil {
 		return false, err
 	}
 	var payload stepPayload
-	readable := json.Unmarshal(text, &payload) == nil // release 1.0.0 let callers edit it
+	readable := json.Unmarshal(text, &payload) == nil // Release 1.0.0 let callers edit it.
 	return !readable || payload.DueAt.UnixMilli() != r.dueAt, nil
 }

@@ -7,23 +7,28 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// ending is how a reminder was marked done or cancelled. It outlasts later changes that leave the reminder so.
+// ending records how a reminder was marked done or cancelled. It is kept through later changes that do not reopen the reminder.
 type ending struct {
 	At int64  `json:"at"`
 	By string `json:"by"`
-	// ByScan says that no person did it.
+	// ByScan says that a scan did it, and not a person.
 	ByScan bool `json:"by_scan,omitzero"`
-	// Credited is where the funnel has counted it as done, if anywhere.
+	// Credited is where the funnel has counted the reminder as done, if it has.
 	Credited *funnelPlace `json:"credited,omitempty"`
 }
 
-// ended is for a reminder that is not open. Under release 1.0.0, finishing one was always its last change.
+// ended returns the ending of a reminder that is not open.
+// Release 1.0.0 stored none, but there a reminder's last change was always the one that finished it.
 func (r *reminder) ended() *ending {
-	return cmp.Or(r.Ending, &ending{At: r.updatedAt, By: r.updatedBy})
+	if r.Ending != nil {
+		return r.Ending
+	}
+	return &ending{At: r.updatedAt, By: r.updatedBy}
 }
 
 // Finish marks a reminder done or cancelled, and stops every step that has not started.
@@ -31,47 +36,53 @@ func (s *Service) Finish(ctx context.Context, actor audit.Actor, id string, stat
 	return s.change(ctx, actor, id, func(w *work, r *reminder) error { return w.finish(r, state, nil) })
 }
 
-// finish credits done to a task, or else to the last one that was sent.
+// finish marks a locked reminder done or cancelled.
+// The funnel credits a done to the given task, or if that is nil, to the last one that was sent.
 func (w *work) finish(r *reminder, state wire.ReminderState, credited *task.Record) error {
 	if r.state == state {
 		return nil
-	} else if r.state != wire.ReminderOpen {
+	}
+	if r.state != wire.ReminderOpen {
 		return notOpen(r)
 	}
 	tasks, err := tasksOf(w.tx, []*reminder{r}, 0)
 	if err != nil {
 		return err
 	}
-	earlier, err := w.readPriorTasks(r, tasks[r.seq])
+	prior, err := w.readPriorTasks(r, tasks[r.seq])
 	if err != nil {
 		return err
 	}
-	sent, err := sentAmong(w.tx, earlier.tasks)
+	sent, err := sentAmong(w.tx, prior.tasks)
 	if err != nil {
 		return err
 	}
 	if credited == nil && len(sent) > 0 {
 		credited = slices.MaxFunc(sent, func(a, b *task.Record) int { return cmp.Compare(stepOf(a).At, stepOf(b).At) })
 	}
-	r.state, r.Ending = state, &ending{At: w.tx.Now(), By: w.actor.Signature(), ByScan: w.byScan}
+
+	r.state = state
+	r.Ending = &ending{At: w.tx.Now(), By: w.actor.Signature(), ByScan: w.byScan}
 	if state == wire.ReminderDone && credited != nil {
 		place := placeOf(credited.Owner, stepOf(credited))
 		w.tallyAt(place, countDone, 1)
 		r.Ending.Credited = &place
 	}
-	if err := w.withdraw(earlier.tasks, map[int64]*reminder{r.seq: r}); err != nil {
+	if err := w.withdraw(prior.tasks, map[int64]*reminder{r.seq: r}); err != nil {
 		return err
 	}
-	earlier.updateHistories(r)
+	prior.updateHistories(r)
 	w.saveChanged(r)
 	return nil
 }
 
 func notOpen(r *reminder) error {
-	return problem.Conflict("the reminder %s was marked %s by %s; reopen it first", problem.Quote(r.id), r.state, audit.Label(r.ended().By))
+	return problem.Conflict("the reminder %s was marked %s by %s; reopen it first",
+		problem.Quote(r.id), i18n.Value(r.state), audit.Label(r.ended().By))
 }
 
-// Reopen undoes a done or a cancel. The steps that were stopped are planned again, by the policy as it is now, and none that was sent.
+// Reopen undoes a done or a cancel. The steps that were stopped are planned again, by the policy as it is now.
+// A step that was sent is not sent again.
 func (s *Service) Reopen(ctx context.Context, actor audit.Actor, id string) (wire.Reminder, error) {
 	return s.change(ctx, actor, id, (*work).reopen)
 }
@@ -85,7 +96,8 @@ func (w *work) reopen(r *reminder) error {
 		return err
 	}
 	if p.Deleted {
-		return problem.Conflict("the policy %s has been deleted; bring it back with: duly rollback policy %s", problem.Quote(p.Name), p.Name)
+		return problem.Conflict("the policy %s has been deleted; bring it back with: duly rollback policy %s",
+			problem.Quote(p.Name), p.Name)
 	}
 	known, err := findContacts(w.tx, r.namespace, r.definedNames(nil))
 	if err != nil {
@@ -98,35 +110,37 @@ func (w *work) reopen(r *reminder) error {
 	return w.replan([]replanning{{reminder: r, next: next, change: func() { w.undoEnding(r) }}})
 }
 
-// undoEnding opens a reminder for the same due time, so it was not done after all.
+// undoEnding opens a reminder again for the same due time. It was not done after all, so the funnel's count is taken back.
 func (w *work) undoEnding(r *reminder) {
 	if place := r.ended().Credited; place != nil {
 		w.tallyAt(*place, countDone, -1)
 	}
-	r.state, r.Ending = wire.ReminderOpen, nil
+	r.state = wire.ReminderOpen
+	r.Ending = nil
 }
 
-// reopens reports that a setting which changes a finished reminder also opens it. What a person did holds against a scan.
-func (s *upsert) reopens() bool {
-	switch r := s.row; {
-	case r == nil || r.state == wire.ReminderOpen:
+// reopens reports whether an upsert that changes a finished reminder also opens it. A scan does not undo what a person did.
+func (u *upsert) reopens() bool {
+	switch {
+	case u.row == nil || u.row.state == wire.ReminderOpen:
 		return false
-	case !s.keepsDueTime():
+	case !u.keepsDueTime():
 		return true
-	case r.state == wire.ReminderDone:
+	case u.row.state == wire.ReminderDone:
 		return false
 	}
-	return s.wish == nil || !s.wish.FromScan || s.undoesCancel()
+	fromScan := u.wish != nil && u.wish.FromScan
+	return !fromScan || u.undoesCancel()
 }
 
-// undoesCancel reports that a wish opens a cancelled reminder even if nothing in it has changed. A scan undoes only what a scan did.
-func (s *upsert) undoesCancel() bool {
-	if s.wish == nil || s.row.state != wire.ReminderCancelled {
+// undoesCancel reports whether a wish opens a cancelled reminder even if nothing in it has changed. A scan undoes only a scan's cancel.
+func (u *upsert) undoesCancel() bool {
+	if u.wish == nil || u.row.state != wire.ReminderCancelled {
 		return false
 	}
-	if !s.wish.FromScan {
-		return s.wish.Reopen
+	if !u.wish.FromScan {
+		return u.wish.Reopen
 	}
-	ended := s.row.ended()
-	return ended.ByScan || ended.By == s.by
+	ended := u.row.ended()
+	return ended.ByScan || ended.By == u.by
 }

@@ -1,7 +1,6 @@
 package reminder
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/ledger"
 	"github.com/duly-scheduler/duly/internal/core/task"
 	"github.com/duly-scheduler/duly/internal/lib/field"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -28,7 +28,7 @@ const (
 
 const funnelWindow = 30 * day
 
-// funnelPlace is where a message is counted: under the time of its step, so that all that came of it falls in one window.
+// funnelPlace is where a message is counted. At is the time of its step, so that all of a step's counts fall in one window.
 type funnelPlace struct {
 	Policy int64 `json:"policy"`
 	At     int64 `json:"at"`
@@ -36,7 +36,7 @@ type funnelPlace struct {
 }
 
 func placeOf(policy int64, step *taskStep) funnelPlace {
-	return funnelPlace{Policy: policy, At: step.At, Line: cmp.Or(step.Line, step.Step)}
+	return funnelPlace{Policy: policy, At: step.At, Line: step.funnelLine()}
 }
 
 // tallyKind is the number under which the ledger keeps one of a line's counts.
@@ -50,12 +50,13 @@ func (w *work) tallyAt(place funnelPlace, count, by int64) {
 	w.journal.Tally(place.Policy, place.At, tallyKind(place.Line, count), by)
 }
 
-// countsAsDue is false for a task that was withdrawn, or not needed.
+// countsAsDue is false for the end of a task that was withdrawn or not needed.
 func countsAsDue(end wire.State) bool { return end != wire.Cancelled && end != wire.Skipped }
 
-// cameDue is expected, but holds for a miss that has been dismissed too.
+// cameDue is countsAsDue for a task. It is also true for a miss that has been dismissed.
 func cameDue(t *task.Record) bool { return countsAsDue(t.End) || t.Excused() }
 
+// countChange returns 1 if something counts now and did not before, -1 for the reverse, and otherwise 0.
 func countChange(now, before bool) int64 {
 	switch {
 	case now == before:
@@ -66,10 +67,11 @@ func countChange(now, before bool) int64 {
 	return -1
 }
 
-// countEvents brings the funnel up to date. A step is delivered once, even if both its messages are.
+// countEvents brings the funnel up to date. A step counts as delivered once, even if both its messages are delivered.
 func (w *work) countEvents(events []task.Event, partners map[string]*task.Record) {
 	for _, e := range events {
-		step, delivered := stepOf(e.Record), countChange(e.End == wire.Delivered, e.Was == wire.Delivered)
+		step := stepOf(e.Record)
+		delivered := countChange(e.End == wire.Delivered, e.Was == wire.Delivered)
 		if step.Fallback {
 			w.tally(e.Owner, step, countFallbacks, delivered)
 		} else {
@@ -82,52 +84,73 @@ func (w *work) countEvents(events []task.Event, partners map[string]*task.Record
 }
 
 // Funnel shows what came of a policy's steps. It reads the ledger, so its cost does not grow with the number of reminders.
-func (s *Service) Funnel(ctx context.Context, namespace, name string, query wire.FunnelQuery) (funnel wire.Funnel, err error) {
+func (s *Service) Funnel(ctx context.Context, namespace, name string, query wire.FunnelQuery) (wire.Funnel, error) {
 	from, to, err := field.Window(query.From, query.To, query.Zone, nil)
 	if err != nil {
-		return funnel, err
+		return wire.Funnel{}, err
 	}
+	var funnel wire.Funnel
 	err = s.DB.Read(ctx, func(tx *store.Tx) error {
 		d, err := catalog.FindLive(tx, namespace, catalog.Key{Kind: wire.KindPolicy, Name: name})
 		if err != nil {
 			return err
 		}
-		p, now := compilePolicy(d), tx.Now()
+		p := compilePolicy(d)
+		now := tx.Now()
 		lines, err := s.linesOf(tx, p)
 		if err != nil {
 			return err
 		}
-		if to = min(to, now+1); from == math.MinInt64 {
+		to = min(to, now+1)
+		if from == math.MinInt64 {
 			from = to - funnelWindow.Milliseconds()
 		}
-		funnel = wire.Funnel{From: wire.UnixMilli(min(from, to)), To: wire.UnixMilli(to), Steps: []wire.FunnelStep{}}
-		tallies := map[int64]int64{}
-		if from < to {
-			if _, tallies, err = ledger.OwnerTotals(tx, p.ID, from, to-1); err != nil {
-				return err
-			}
+		tallies, err := p.readTallies(tx, from, to, now)
+		if err != nil {
+			return err
 		}
-		// The ledger counts whole minutes, and the rest of the last one may not have come yet.
-		if minuteEnd := time.UnixMilli(to - 1).Truncate(time.Minute).Add(time.Minute).UnixMilli(); minuteEnd > now && from < to {
-			err = task.EachOpen(tx, namespace, p.ID, now+1, minuteEnd+p.window.Milliseconds(), func(terms *task.Terms) {
-				if step := stepIn(terms); !step.Fallback && now < step.At && step.At < minuteEnd {
-					tallies[tallyKind(placeOf(p.ID, step).Line, countDue)]--
-				}
-			})
-		}
-		funnel.Steps = p.funnelSteps(lines, tallies)
-		return err
+		steps := p.funnelSteps(lines, tallies, i18n.Reader(ctx))
+		funnel = wire.Funnel{From: wire.UnixMilli(min(from, to)), To: wire.UnixMilli(to), Steps: steps}
+		return nil
 	})
 	return funnel, err
 }
 
-// funnelSteps lists the policy's steps, and then any others that have counts: those that an edit removed, and the ends of snoozes.
-func (p *policy) funnelSteps(l *funnelLines, tallies map[int64]int64) (steps []wire.FunnelStep) {
-	counted := func(number int, name string, line int) wire.FunnelStep {
-		of := func(count int64) int64 { return tallies[tallyKind(line, count)] }
+// readTallies returns the counts, by tallyKind, of the steps whose time is from from up to, but not including, to.
+func (p *policy) readTallies(tx *store.Tx, from, to, now int64) (map[int64]int64, error) {
+	if from >= to {
+		return nil, nil
+	}
+	_, tallies, err := ledger.OwnerTotals(tx, p.ID, from, to-1)
+	if err != nil {
+		return nil, err
+	}
+	// The ledger counts whole minutes. Steps in the rest of the present minute have not come due, so they are taken off.
+	minuteEnd := time.UnixMilli(to - 1).Truncate(time.Minute).Add(time.Minute).UnixMilli()
+	if minuteEnd <= now {
+		return tallies, nil
+	}
+	err = task.EachOpen(tx, p.Namespace, p.ID, now+1, minuteEnd+p.window.Milliseconds(), func(terms *task.Terms) {
+		step := stepIn(terms)
+		if !step.Fallback && now < step.At && step.At < minuteEnd {
+			tallies[tallyKind(step.funnelLine(), countDue)]--
+		}
+	})
+	return tallies, err
+}
+
+// funnelSteps lists the policy's steps. Steps that an edit removed, and the ends of snoozes, follow if they have counts.
+func (p *policy) funnelSteps(lines *funnelLines, tallies map[int64]int64, reader i18n.Language) (steps []wire.FunnelStep) {
+	counted := func(number int, name i18n.Text, line int) wire.FunnelStep {
 		return wire.FunnelStep{
-			Step: number, Name: name, Due: of(countDue), Delivered: of(countDelivered),
-			Read: of(countRead), Clicked: of(countClicked), Done: of(countDone), Fallbacks: of(countFallbacks),
+			Step:      number,
+			Name:      reader.Words(name),
+			Due:       tallies[tallyKind(line, countDue)],
+			Delivered: tallies[tallyKind(line, countDelivered)],
+			Read:      tallies[tallyKind(line, countRead)],
+			Clicked:   tallies[tallyKind(line, countClicked)],
+			Done:      tallies[tallyKind(line, countDone)],
+			Fallbacks: tallies[tallyKind(line, countFallbacks)],
 		}
 	}
 	addIfCounted := func(s wire.FunnelStep) {
@@ -135,12 +158,12 @@ func (p *policy) funnelSteps(l *funnelLines, tallies map[int64]int64) (steps []w
 			steps = append(steps, s)
 		}
 	}
-	for number := 1; number < len(l.ofStep); number++ {
-		steps = append(steps, counted(number, p.step(number).name, l.ofStep[number]))
+	for number := 1; number < len(lines.ofStep); number++ {
+		steps = append(steps, counted(number, p.step(number).name, lines.ofStep[number]))
 	}
-	for line := range l.timings {
-		if !slices.Contains(l.ofStep, line) {
-			addIfCounted(counted(l.number(line), "no longer in the policy", line))
+	for line := range lines.timings {
+		if !slices.Contains(lines.ofStep, line) {
+			addIfCounted(counted(lines.number(line), i18n.Say("no longer in the policy"), line))
 		}
 	}
 	addIfCounted(counted(0, p.step(0).name, 0))

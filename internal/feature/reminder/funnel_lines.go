@@ -7,49 +7,51 @@ import (
 	"github.com/duly-scheduler/duly/internal/store"
 )
 
-// maxLines keeps a line's counts within those that the ledger has for an owner.
+// maxLines keeps the kinds of tally within the range that the ledger has for one owner.
 const maxLines = 3000
 
-// funnelLines says on which line of the funnel each step of one version of a policy is counted. A step keeps its line when an edit moves it.
-// The end of a snooze is step 0, and has line 0.
+// funnelLines says on which line of the funnel each step of one version of a policy is counted.
+// A step keeps its line when an edit moves it. The end of a snooze is step 0, and has line 0.
 type funnelLines struct {
+	// ofStep has the line of each step, by the step's number.
 	ofStep []int
-	// timings has, for each line that any version so far has used, that of its last step.
+	// timings has an entry for each line that any version so far has used: the timing of the last step that was on it.
 	timings []timing
 }
 
-// linesOf follows a policy's steps from its first version on.
+// linesOf works out a policy's lines, by following its steps through each edit since its first version.
 func (s *Service) linesOf(tx *store.Tx, p *policy) (*funnelLines, error) {
 	if known, found := s.linesByVersion.Load(versionKey{tx.Era(), p.ID, p.Version}); found {
 		return known.(*funnelLines), nil
 	}
-	// Release 1.0.0 counted each step under its place. A migration has marked the last version that it saved.
-	released, err := store.MarkName(fmt.Sprint("funnel by place ", p.ID)).Read(tx)
+	// Release 1.0.0 counted each step under its place in the list. A migration has marked the last version that it saved.
+	// English only: this is the name of a row.
+	lastByPlace, err := store.MarkName(fmt.Sprint("funnel by place ", p.ID)).Read(tx)
 	if err != nil {
 		return nil, err
 	}
-	l := &funnelLines{ofStep: []int{0}, timings: []timing{{}}}
+	lines := &funnelLines{ofStep: []int{0}, timings: []timing{{}}}
 	for version := int64(1); version <= p.Version; version++ {
 		key := versionKey{tx.Era(), p.ID, version}
 		if known, found := s.linesByVersion.Load(key); found {
-			l = known.(*funnelLines)
+			lines = known.(*funnelLines)
 			continue
 		}
 		edited, err := s.version(tx, p.ID, version)
 		if err != nil {
 			return nil, err
 		}
-		if version <= released.Value {
-			l = l.byPlace(edited.stepTimings())
+		if version <= lastByPlace.Value {
+			lines = lines.byPlace(edited.stepTimings())
 		} else {
-			l = l.afterEdit(edited.stepTimings())
+			lines = lines.afterEdit(edited.stepTimings())
 		}
-		s.linesByVersion.Store(key, l)
+		s.linesByVersion.Store(key, lines)
 	}
-	return l, nil
+	return lines, nil
 }
 
-// stepTimings has those of the policy's own steps.
+// stepTimings returns the timings of the policy's own steps, without the end of a snooze.
 func (p *policy) stepTimings() (timings []timing) {
 	for number := 1; number < len(p.steps); number++ {
 		timings = append(timings, p.steps[number].timing(0))
@@ -57,6 +59,7 @@ func (p *policy) stepTimings() (timings []timing) {
 	return timings
 }
 
+// byPlace returns the next version's lines as release 1.0.0 had them: a step's line is its number.
 func (l *funnelLines) byPlace(steps []timing) *funnelLines {
 	next := &funnelLines{ofStep: []int{0}, timings: slices.Clone(l.timings)}
 	for i, t := range steps {
@@ -66,6 +69,7 @@ func (l *funnelLines) byPlace(steps []timing) *funnelLines {
 	return next
 }
 
+// afterEdit returns the next version's lines. A step that continues an earlier one keeps that one's line.
 func (l *funnelLines) afterEdit(steps []timing) *funnelLines {
 	var before []timing
 	for _, line := range l.ofStep[1:] {
@@ -85,7 +89,8 @@ func (l *funnelLines) afterEdit(steps []timing) *funnelLines {
 	return next
 }
 
-// freeLine gives a new step the line that it had before it was removed, or else one that has never been used.
+// freeLine picks a line for a new step: that of a removed step with the same timing, or else one that has never been used.
+// When there are maxLines already, it takes any free one. inUse has the lines of the version before.
 func (l *funnelLines) freeLine(t timing, inUse []int) int {
 	var free []int
 	for line := range l.timings {
@@ -104,7 +109,7 @@ func (l *funnelLines) freeLine(t timing, inUse []int) int {
 	return len(l.timings)
 }
 
-// number is what the step on a line is called: its place in the policy, or a number after those if an edit has removed it.
+// number returns the number that the step on a line is shown with. Steps that an edit removed are numbered after the policy's own.
 func (l *funnelLines) number(line int) int {
 	if place := slices.Index(l.ofStep, line); place >= 0 {
 		return place

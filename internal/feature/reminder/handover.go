@@ -1,7 +1,6 @@
 package reminder
 
 import (
-	"fmt"
 	"net/http"
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
@@ -13,39 +12,42 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
+// refuseWhileReminded refuses to delete a contact who is on open reminders.
 func refuseWhileReminded(tx *store.Tx, contact *catalog.Definition) error {
 	l, err := newLeaver(tx, contact)
 	if err != nil {
 		return err
 	}
 	open := 0
-	err = l.eachOpen(tx, "", func(rows []*reminder) error {
+	err = l.eachOpen(tx, noLock, func(rows []*reminder) error {
 		open += len(rows)
 		return nil
 	})
 	if err != nil || open == 0 {
 		return err
 	}
-	return &wire.Problem{
-		Type: wire.ProblemHasReminders, Title: http.StatusText(http.StatusConflict), Status: http.StatusConflict,
-		Detail: fmt.Sprintf("the contact %s is on open reminders, %d in all; hand them to someone else with hand_to (--hand-to), "+
+	return &problem.Problem{
+		Type:   wire.ProblemHasReminders,
+		Status: http.StatusConflict,
+		Detail: i18n.Say("the contact %s is on open reminders, %d in all; hand them to someone else with hand_to (--hand-to), "+
 			"or cancel them with cancel_reminders (--cancel-reminders)", problem.Quote(l.name), open),
 	}
 }
 
-// Release takes a contact off their open reminders, in the transaction that is about to delete them.
-func (s *Service) Release(tx *store.Tx, actor audit.Actor, contact string, wanted wire.ContactDeletion) (done wire.ReleasedReminders, err error) {
+// Release takes a contact off their open reminders, in the transaction that is about to delete the contact.
+func (s *Service) Release(tx *store.Tx, actor audit.Actor, contact string, wanted wire.ContactDeletion) (wire.ReleasedReminders, error) {
+	var done wire.ReleasedReminders
 	if wanted == (wire.ContactDeletion{}) {
 		return done, nil
 	}
 	if wanted.HandTo != "" && wanted.CancelReminders {
 		return done, problem.Field("cancel_reminders", "cannot stand beside hand_to; give one of the two")
 	}
-	d, err := catalog.FindLive(tx, actor.Namespace, catalog.Key{Kind: wire.KindContact, Name: contact})
+	definition, err := catalog.FindLive(tx, actor.Namespace, catalog.Key{Kind: wire.KindContact, Name: contact})
 	if err != nil {
 		return done, err
 	}
-	l, err := newLeaver(tx, d)
+	l, err := newLeaver(tx, definition)
 	if err != nil {
 		return done, err
 	}
@@ -56,10 +58,11 @@ func (s *Service) Release(tx *store.Tx, actor audit.Actor, contact string, wante
 	w := s.newWork(j, actor)
 	var heir recipient
 	if wanted.HandTo != "" {
-		if heir, err = l.findHeir(wanted.HandTo); err != nil {
+		heir, err = l.findHeir(wanted.HandTo)
+		if err != nil {
 			return done, err
 		}
-		if err := saveHeir(tx, d, heir); err != nil {
+		if err := saveHeir(tx, definition, heir); err != nil {
 			return done, err
 		}
 	}
@@ -70,20 +73,24 @@ func (s *Service) Release(tx *store.Tx, actor audit.Actor, contact string, wante
 		w.countReleased(rows, &done)
 		return w.flush()
 	})
+	if err != nil {
+		return done, err
+	}
 	audit.Record(tx, actor, releaseEntry(contact, wanted, done))
-	return done, err
+	return done, nil
 }
 
 func releaseEntry(contact string, wanted wire.ContactDeletion, done wire.ReleasedReminders) audit.Entry {
 	entry := audit.Entry{Action: "release", Kind: string(wire.KindContact), Name: contact}
-	entry.Detail = i18n.TODO(fmt.Sprintf("reminders changed: %d; cancelled: %d", done.Changed, done.Cancelled))
 	if wanted.HandTo != "" {
-		entry.Detail = i18n.TODO(fmt.Sprintf("reminders handed to %s: %d", wanted.HandTo, done.Changed))
+		entry.Detail = i18n.Say("reminders handed to %s: %d", wanted.HandTo, done.Changed)
+	} else {
+		entry.Detail = i18n.Say("reminders changed: %d; cancelled: %d", done.Changed, done.Cancelled)
 	}
 	return entry
 }
 
-// countReleased comes before the new plans' tasks are flushed.
+// countReleased adds a chunk to the totals. It must be called before flush, which forgets the new tasks.
 func (w *work) countReleased(rows []*reminder, done *wire.ReleasedReminders) {
 	for _, r := range rows {
 		if r.state == wire.ReminderOpen {
@@ -99,20 +106,27 @@ func (w *work) countReleased(rows []*reminder, done *wire.ReleasedReminders) {
 	}
 }
 
-func (l *leaver) findHeir(written string) (heir recipient, err error) {
+// findHeir reads the person whom a caller has named in hand_to.
+func (l *leaver) findHeir(written string) (recipient, error) {
 	const field = "hand_to"
 	list, unknown, err := l.directory.Read(field, written)
-	switch {
-	case err != nil:
-		return heir, err
-	case len(list) != 1:
-		return heir, problem.Field(field, "must be one person")
-	case len(unknown) > 0:
-		return heir, problem.Field(field, "there is no contact %s; name another, or give an address", problem.Quote(unknown[0]))
-	case people.Name(list[0]) == l.name || l.is(recipient(list[0])):
-		return heir, problem.Field(field, "is the contact who is being deleted; name someone else")
+	if err != nil {
+		return recipient{}, err
 	}
-	return recipient{Name: people.Name(list[0]), Contact: list[0].Contact}, people.Check(field, list[0])
+	if len(list) != 1 {
+		return recipient{}, problem.Field(field, "must be one person")
+	}
+	if len(unknown) > 0 {
+		return recipient{}, problem.Field(field, "there is no contact %s; name another, or give an address", problem.Quote(unknown[0]))
+	}
+	heir := list[0]
+	if people.Name(heir) == l.name || l.is(recipient(heir)) {
+		return recipient{}, problem.Field(field, "is the contact who is being deleted; name someone else")
+	}
+	if err := people.Check(field, heir); err != nil {
+		return recipient{}, err
+	}
+	return recipient{Name: people.Name(heir), Contact: heir.Contact}, nil
 }
 
 // release gives the leaver's place to the heir. Without one, it cancels the reminders that nobody else is on.
@@ -148,7 +162,7 @@ func (w *work) release(rows []*reminder, l *leaver, heir recipient) error {
 	return w.replan(replans)
 }
 
-// planHandover keeps to the version of the policy that the reminder follows, so nothing changes for its other recipients.
+// planHandover plans a reminder without the leaver. It keeps the reminder's version of the policy, so nothing changes for the others.
 func (w *work) planHandover(r *reminder, l *leaver, heir recipient, known contacts) (replanning, error) {
 	changed := request{content: r.content}
 	to, escalateTo := withHeirs(onWire(r.To), onWire(r.EscalateTo), l.directory, func(person wire.Recipient) (recipient, bool) {
@@ -168,12 +182,19 @@ func (w *work) planHandover(r *reminder, l *leaver, heir recipient, known contac
 	if err != nil {
 		return replanning{}, err
 	}
-	return replanning{reminder: r, next: next, leavers: l.namesOn(r), successors: r.successorsIn(&changed.content), change: func() {
-		r.content, r.contentText, r.Handovers = changed.content, changed.contentText, l.handovers(r, heir)
-	}}, nil
+	return replanning{
+		reminder:   r,
+		next:       next,
+		leavers:    l.namesOn(r),
+		successors: r.successorsIn(&changed.content),
+		change: func() {
+			r.Handovers = l.handovers(r, heir)
+			r.setContent(&changed)
+		},
+	}, nil
 }
 
-// handovers are those of a reminder once the leaver has gone, who may have been an heir too.
+// handovers returns a reminder's handovers with the leaver's added. If the leaver was someone's heir, the new heir takes over that too.
 func (l *leaver) handovers(r *reminder, heir recipient) []handover {
 	all := []handover{{Leaver: l.name, Addresses: l.addresses, Beside: addressesIn(r.Data), Heir: heir}}
 	for _, earlier := range r.Handovers {
@@ -187,7 +208,7 @@ func (l *leaver) handovers(r *reminder, heir recipient) []handover {
 	return all
 }
 
-// successorsIn names those who get steps in the next content that they did not get in this one.
+// successorsIn names the people who get steps under the next content that they did not get under this one.
 func (c *content) successorsIn(next *content) (names []string) {
 	for _, to := range next.everyone() {
 		_, wasOnlyEscalated, wasListed := c.recipient(to.Name)

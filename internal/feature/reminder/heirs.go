@@ -1,8 +1,6 @@
 package reminder
 
 import (
-	"errors"
-
 	"github.com/go-json-experiment/json"
 
 	"github.com/duly-scheduler/duly/internal/core/catalog"
@@ -17,32 +15,38 @@ type Heirs struct {
 	byLeaver map[string]wire.Recipient
 }
 
-// saveHeir notes a handover. It holds for this version of the contact, so it lapses if they are defined again.
+// saveHeir records who took a contact's place. It applies to this version of the contact, so it lapses if they are defined again.
 func saveHeir(tx *store.Tx, leaver *catalog.Definition, heir recipient) error {
 	text, err := wire.Marshal(wire.Recipient(heir))
 	if err != nil {
 		return err
 	}
-	tx.Exec(`INSERT INTO heirs (contact, version, heir) VALUES ($1, $2, $3) {on conflict (contact) update} version = $2, heir = $3`,
+	tx.Exec(`
+		INSERT INTO heirs (contact, version, heir) VALUES ($1, $2, $3)
+		{on conflict (contact) update} version = $2, heir = $3`,
 		leaver.ID, leaver.Version, string(text))
 	return nil
 }
 
-// ReadHeirs returns those of a namespace.
+// ReadHeirs returns the heirs of a namespace's deleted contacts.
 func ReadHeirs(tx *store.Tx, namespace string) (Heirs, error) {
-	h := Heirs{byLeaver: map[string]wire.Recipient{}}
-	err := tx.Query(`
+	const query = `
 		SELECT d.name, v.document, h.heir FROM heirs h
 		JOIN definitions d ON d.id = h.contact AND d.version = h.version
 		JOIN definition_versions v ON v.definition = h.contact AND v.version = h.version
-		WHERE d.namespace = $1 AND d.deleted`, store.Args{namespace}, func(row store.Row) error {
+		WHERE d.namespace = $1 AND d.deleted`
+	h := Heirs{byLeaver: map[string]wire.Recipient{}}
+	err := tx.Query(query, store.Args{namespace}, func(row store.Row) error {
 		var name, document, heirText string
 		if err := row.Scan(&name, &document, &heirText); err != nil {
 			return err
 		}
 		var leaver wire.Contact
+		if err := json.Unmarshal([]byte(document), &leaver); err != nil {
+			return err
+		}
 		var heir wire.Recipient
-		if err := errors.Join(json.Unmarshal([]byte(document), &leaver), json.Unmarshal([]byte(heirText), &heir)); err != nil {
+		if err := json.Unmarshal([]byte(heirText), &heir); err != nil {
 			return err
 		}
 		h.leavers.AddContact(name, leaver.Addresses)
@@ -52,7 +56,7 @@ func ReadHeirs(tx *store.Tx, namespace string) (Heirs, error) {
 	return h, err
 }
 
-// StandIn returns who has a person's place now, which is that person unless they are a deleted contact. contacts are today's.
+// StandIn returns who has a person's place now. That is the same person, unless they are a deleted contact. contacts are today's.
 func (h *Heirs) StandIn(person wire.Recipient, contacts *people.Directory) wire.Recipient {
 	for range len(h.byLeaver) { // an heir may have left too
 		_, isCurrent := contacts.Identify(person)

@@ -47,7 +47,8 @@ const (
 )
 
 func (l *shuffledLife) savePolicy() {
-	steps := []string{fmt.Sprintf(`{"overdue": "1d", "at": "10:%02d", "every": "1d", "times": %d, "title": "overdue"}`, l.minutes, lifeRepeats)}
+	overdue := fmt.Sprintf(`{"overdue": "1d", "at": "10:%02d", "every": "1d", "times": %d, "title": "overdue"}`, l.minutes, lifeRepeats)
+	steps := []string{overdue}
 	for i, hours := range l.hours {
 		at := ""
 		if hours%24 == 0 {

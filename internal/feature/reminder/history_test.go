@@ -102,7 +102,7 @@ func TestAWaitingStepThatMovesIntoThePastGoesOutNow(t *testing.T) {
 		w.replan()
 		w.settle()
 		steps := w.expectSteps("a", "01 00:00 chat delivered", "08 12:00 chat cancelled", "10 12:00 chat scheduled")
-		if steps[1].Reason != reasonStepRemoved {
+		if steps[1].Reason != reasonStepRemoved.String() {
 			t.Error(steps[1].Reason)
 		}
 		w.steps(`{"before": "20d"}, {"before": "14d"}, {"before": "1d"}`)
@@ -192,7 +192,8 @@ func TestOnlyANewDueTimeOrReopenOpensADoneReminder(t *testing.T) {
 			_, err = w.reminders.SetBatch(t.Context(), w.Caller.Actor, batch)
 			w.Must(err)
 			shown := w.get("a")
-			if shown.State != wire.ReminderDone || shown.FinishedBy != "lin" || shown.Title != r.Title || shown.Policy != r.Policy || w.Ledger().Open != 0 {
+			if shown.State != wire.ReminderDone || shown.FinishedBy != "lin" ||
+				shown.Title != r.Title || shown.Policy != r.Policy || w.Ledger().Open != 0 {
 				t.Fatalf("%+v", shown)
 			}
 		}
@@ -238,7 +239,8 @@ func TestAPutReopensACancelledReminderAndRepeatsNothing(t *testing.T) {
 
 func TestALinkActsOnlyOnTheDueTimeOfItsMessage(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
-		w.policy(`"via": "chat", "fallback": {"via": "mail", "unread_for": "30m"}, "steps": [{"before": "2d", "via": "inbox"}, {"before": "1d"}]`)
+		w.policy(`"via": "chat", "fallback": {"via": "mail", "unread_for": "30m"}, ` +
+			`"steps": [{"before": "2d", "via": "inbox"}, {"before": "1d"}]`)
 		w.set(forLin("a", "04 12:00"))
 		w.runTo("03 12:10")
 		token := w.expectSent("02 12:30 mail lin", "03 12:00 chat lin")[1].token()
@@ -326,7 +328,8 @@ func TestASkippedStepThatIsPlannedAgainIsShownOnce(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
 		w.steps(`{"before": "1d", "at": "09:00"}, {"before": "0d", "at": "09:00"}`)
 		w.set(forLin("a", "05 08:00"))
-		if reason := w.expectSteps("a", "04 09:00 chat skipped", "04 09:00 chat scheduled")[0].Reason; reason != "it falls together with a later step" {
+		reason := w.expectSteps("a", "04 09:00 chat skipped", "04 09:00 chat scheduled")[0].Reason
+		if reason != "it falls together with a later step" {
 			t.Error(reason)
 		}
 		w.steps(`{"before": "3d", "at": "07:00"}, {"before": "1d", "at": "07:00"}, {"before": "0d", "at": "07:00"}`)

@@ -7,21 +7,25 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/people"
+	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// ProblemNotTheirs is the type of the refusal of a link whose person has been deleted, has been taken off the reminder, or may no longer read it.
+// ProblemNotTheirs is the type of problem for a link that its person may no longer use.
+// They have been deleted, have been taken off the reminder, or may no longer read it.
 const ProblemNotTheirs = "urn:duly:link-not-theirs"
 
-var errNotTheirs = &wire.Problem{
-	Type: ProblemNotTheirs, Title: http.StatusText(http.StatusGone), Status: http.StatusGone,
-	Detail: "the reminder is no longer for the person who got this link",
+var errNotTheirs = &problem.Problem{
+	Type:   ProblemNotTheirs,
+	Status: http.StatusGone,
+	Detail: i18n.Say("the reminder is no longer for the person who got this link"),
 }
 
 // isStillTheirs reports whether the person who got a step's link is still on its reminder, and has not been deleted since.
-func (s *Service) isStillTheirs(tx *store.Tx, it messageItem, t linkClaims) (bool, error) {
+func (s *Service) isStillTheirs(tx *store.Tx, it messageItem, claims linkClaims) (bool, error) {
 	to, _, listed := it.recipient(stepOf(it.task).To)
 	if !listed {
 		return false, nil
@@ -30,15 +34,18 @@ func (s *Service) isStillTheirs(tx *store.Tx, it messageItem, t linkClaims) (boo
 	if err != nil {
 		return false, err
 	}
-	// A token tells the hour in which it was made. Its task tells the instant, unless it has been sent again.
-	sentAt := t.expiresAt.Add(-linkLifetime).UnixMilli()
+	// A token tells only the hour in which it was made. Its task tells the instant, unless the task has been sent again since.
+	sentAt := claims.expiresAt.Add(-linkLifetime).UnixMilli()
 	if it.task.End != "" && it.task.FinishedAt < sentAt+time.Hour.Milliseconds() {
 		sentAt = it.task.FinishedAt
 	}
 	for _, name := range names {
 		deletion, err := audit.LastDeletion(tx, it.namespace, wire.KindContact, name)
-		if err != nil || (deletion != nil && deletion.At.UnixMilli() >= sentAt) {
+		if err != nil {
 			return false, err
+		}
+		if deletion != nil && deletion.At.UnixMilli() >= sentAt {
+			return false, nil
 		}
 	}
 	if to.Contact != nil {
@@ -48,7 +55,7 @@ func (s *Service) isStillTheirs(tx *store.Tx, it messageItem, t linkClaims) (boo
 	return contact != nil, err
 }
 
-// contactsBehind names the contacts whom a link under a recipient's name may have gone to. One in place is known by their address.
+// contactsBehind names the contacts who may have got a recipient's link. A person described in place is matched by address.
 func (s *Service) contactsBehind(tx *store.Tx, r *reminder, to recipient) (names []string, err error) {
 	if to.Contact == nil || slices.ContainsFunc(r.Handovers, func(h handover) bool { return h.Leaver == to.Name }) {
 		return []string{to.Name}, nil
@@ -72,14 +79,14 @@ func (s *Service) contactsBehind(tx *store.Tx, r *reminder, to recipient) (names
 	return names, nil
 }
 
-// onlyReadable leaves out the lines of a page whose items, which are in the same order, their person may no longer be told of.
+// onlyReadable leaves out the lines of a page that their person may no longer be told of. items has the item of each line.
 func (s *Service) onlyReadable(ctx context.Context, lines []ViewItem, items []messageItem) (readable []ViewItem, err error) {
 	for i, it := range items {
 		why, err := s.whyBarred(ctx, it)
 		if err != nil {
 			return nil, err
 		}
-		if why == "" && !it.Erased {
+		if why.IsZero() && !it.Erased {
 			readable = append(readable, lines[i])
 		}
 	}

@@ -27,7 +27,8 @@ func (w *world) expectNotTheirs(token string) {
 func (w *world) deleteLin(how wire.ContactDeletion) {
 	w.T.Helper()
 	w.clock.Step(time.Second)
-	w.Must(w.Catalog.DeleteAfter(w.T.Context(), w.Caller.Actor, catalog.Key{Kind: wire.KindContact, Name: "lin"}, 0, func(tx *store.Tx) error {
+	key := catalog.Key{Kind: wire.KindContact, Name: "lin"}
+	w.Must(w.Catalog.DeleteAfter(w.T.Context(), w.Caller.Actor, key, 0, func(tx *store.Tx) error {
 		_, err := w.reminders.Release(tx, w.Caller.Actor, "lin", how)
 		return err
 	}))
@@ -68,7 +69,8 @@ func TestTheLinkOfADeletedContactWhoWasWrittenInPlaceIsDead(t *testing.T) {
 		w.Must(w.try(wire.KindContact, "lin", `"zone": "UTC", "addresses": {"email": "lin@example.com"}`))
 		w.policy(`"via": "chat", "steps": [{"before": "4h"}]`)
 		r := forLin("a", "01 03:00")
-		r.To = []wire.Recipient{{Name: "Lin Wei", Contact: &wire.Contact{Zone: "UTC", Addresses: map[string]string{"email": "lin@example.com"}}}}
+		contact := &wire.Contact{Zone: "UTC", Addresses: map[string]string{"email": "lin@example.com"}}
+		r.To = []wire.Recipient{{Name: "Lin Wei", Contact: contact}}
 		w.set(r)
 		w.settle()
 		w.deleteLin(wire.ContactDeletion{CancelReminders: true})

@@ -1,11 +1,11 @@
 package reminder
 
 import (
-	"errors"
 	"strings"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/lib/calendar"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/timeparse"
 )
 
@@ -21,7 +21,7 @@ func parseTimeOfDay(text string) (timeOfDay, error) {
 			return clockOf(t), nil
 		}
 	}
-	return 0, errors.New(`must be a time of day from 00:00 to 23:59, such as "09:00"`)
+	return 0, i18n.Errorf(`must be a time of day from 00:00 to 23:59, such as "09:00"`)
 }
 
 func clockOf(t time.Time) timeOfDay {
@@ -29,24 +29,24 @@ func clockOf(t time.Time) timeOfDay {
 	return timeOfDay(time.Duration((hour*60+minute)*60+second)*time.Second + time.Duration(t.Nanosecond()))
 }
 
-// on returns the instant of this time of day, so many days after the date of t in its zone.
+// on returns the instant of this time of day, a number of days after the date of t, in the zone of t.
 func (c timeOfDay) on(t time.Time, days int) time.Time {
 	year, month, date := t.Date()
-	return timeparse.InZone(time.Date(year, month, date+days, 0, 0, 0, int(c), time.UTC), t.Location()).In(t.Location())
+	wall := time.Date(year, month, date+days, 0, 0, 0, int(c), time.UTC)
+	return timeparse.InZone(wall, t.Location()).In(t.Location())
 }
 
-// quietHours run from from up to, but not including, to. The zero value is none.
+// quietHours includes from, and excludes to. The zero value has no quiet hours.
 type quietHours struct{ from, to timeOfDay }
 
-func parseQuietHours(text string) (q quietHours, err error) {
-	from, to, _ := strings.Cut(text, "-")
-	var errs [2]error
-	q.from, errs[0] = parseTimeOfDay(from)
-	q.to, errs[1] = parseTimeOfDay(strings.Replace(to, "24:00", "00:00", 1))
-	if errors.Join(errs[:]...) != nil || q.from == q.to {
-		return quietHours{}, errors.New(`must be two different times of day, such as "22:00-08:00"`)
+func parseQuietHours(text string) (quietHours, error) {
+	fromText, toText, _ := strings.Cut(text, "-")
+	from, fromErr := parseTimeOfDay(fromText)
+	to, toErr := parseTimeOfDay(strings.Replace(toText, "24:00", "00:00", 1))
+	if fromErr != nil || toErr != nil || from == to {
+		return quietHours{}, i18n.Errorf(`must be two different times of day, such as "22:00-08:00"`)
 	}
-	return q, nil
+	return quietHours{from, to}, nil
 }
 
 func (q quietHours) contains(c timeOfDay) bool {
@@ -56,7 +56,7 @@ func (q quietHours) contains(c timeOfDay) bool {
 	return c >= q.from || c < q.to
 }
 
-// allowedHours are when one person may be written to. Instants are Unix milliseconds.
+// allowedHours says when one person may be written to. Instants are Unix milliseconds.
 type allowedHours struct {
 	zone  *time.Location
 	quiet quietHours
@@ -66,7 +66,7 @@ type allowedHours struct {
 
 func (h allowedHours) local(at int64) time.Time { return time.UnixMilli(at).In(h.zone) }
 
-// nextAllowed returns at if it is allowed, and else the end of the quiet hours, or the same time on the next working day.
+// nextAllowed returns at if it is allowed. Otherwise it moves on to the end of the quiet hours, or to the next working day.
 func (h allowedHours) nextAllowed(at int64) int64 {
 	t := h.local(at)
 	for range searchLimit {
@@ -89,7 +89,8 @@ func (h allowedHours) nextAllowed(at int64) int64 {
 	return at
 }
 
-// previousAllowed is later in the other direction: the last minute before the quiet hours, or the same time on the last working day.
+// previousAllowed returns at if it is allowed.
+// Otherwise it moves back to the last minute before the quiet hours, or to the previous working day.
 func (h allowedHours) previousAllowed(at int64) int64 {
 	t := h.local(at)
 	for range searchLimit {
@@ -112,10 +113,12 @@ func (h allowedHours) previousAllowed(at int64) int64 {
 	return at
 }
 
-// nextAllowedInTime is later, unless that would reach until or cross the due time: then it is at, allowed or not.
-func (h allowedHours) nextAllowedInTime(at, until, due int64) int64 {
-	if later := h.nextAllowed(at); later < until && (at >= due || later < due) {
-		return later
+// nextAllowedInTime is nextAllowed, unless waiting would let the message expire or cross the due time. Then it returns at.
+func (h allowedHours) nextAllowedInTime(at, expiresAt, due int64) int64 {
+	next := h.nextAllowed(at)
+	crossesDue := at < due && next >= due
+	if next >= expiresAt || crossesDue {
+		return at
 	}
-	return at
+	return next
 }

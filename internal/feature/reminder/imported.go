@@ -1,6 +1,8 @@
 package reminder
 
 import (
+	"slices"
+
 	"github.com/duly-scheduler/duly/internal/core/task"
 	"github.com/duly-scheduler/duly/internal/lib/people"
 	"github.com/duly-scheduler/duly/internal/lib/scope"
@@ -15,15 +17,15 @@ type Found struct {
 	Touched bool
 	// Moved says that it may have had another due time, or another policy.
 	Moved bool
-	// Snoozed says that one of its people has put it off.
+	// Snoozed says that one of its people has snoozed it.
 	Snoozed bool
 	// Departures are the contacts who were deleted while it was theirs.
 	Departures Departures
 }
 
-// Find reads those of these reminders that exist, and may lock them.
+// Find reads those of these reminders that exist. If lock is true, it locks them.
 func (s *Service) Find(tx *store.Tx, namespace string, ids []string, lock bool) ([]*Found, error) {
-	clause := ""
+	clause := noLock
 	if lock {
 		clause = forUpdate
 	}
@@ -36,42 +38,56 @@ func (s *Service) Find(tx *store.Tx, namespace string, ids []string, lock bool) 
 		return nil, err
 	}
 	var directory *people.Directory
+	if slices.ContainsFunc(rows, func(r *reminder) bool { return r.Handovers != nil }) {
+		directory, err = s.Directory(tx, namespace)
+		if err != nil {
+			return nil, err
+		}
+	}
 	found := make([]*Found, len(rows))
 	for i, r := range rows {
 		p, err := currentPolicyIn(tx, policies, r.policy)
 		if err != nil {
 			return nil, err
 		}
-		found[i] = &Found{Reminder: r.reply(p.Name), Touched: r.updatedAt != r.createdAt || r.plan > 1, Moved: r.firstPlan > 1}
-		for _, person := range r.People {
-			found[i].Snoozed = found[i].Snoozed || person.SnoozedUntil != 0
+		found[i] = &Found{
+			Reminder: r.reply(p.Name),
+			Touched:  r.updatedAt != r.createdAt || r.plan > 1,
+			Moved:    r.firstPlan > 1,
+			Snoozed:  r.wasSnoozed(),
 		}
-		if r.Handovers == nil {
-			continue
+		if r.Handovers != nil {
+			found[i].Departures = Departures{r.Handovers, directory}
 		}
-		if directory == nil {
-			directory, err = s.Directory(tx, namespace)
-			if err != nil {
-				return nil, err
-			}
-		}
-		found[i].Departures = Departures{r.Handovers, directory}
 	}
 	return found, nil
 }
 
-// importNameOf is empty for a reminder that remembers no import, or one outside the scope.
-func importNameOf(tx *store.Tx, r *reminder, within *scope.Scope) (string, error) {
-	var name, goesTo string
-	_, err := tx.Get(`SELECT name, goes_to FROM imports WHERE id = (SELECT `+task.ImportOf(wire.ImportOfReminders, "r")+` FROM reminders r WHERE r.seq = $1)`,
-		store.Args{r.seq}, &name, &goesTo)
-	if !task.ImportWithin(within, wire.ImportOfReminders, goesTo) {
-		return "", err
+func (a *activity) wasSnoozed() bool {
+	for _, person := range a.People {
+		if person.SnoozedUntil != 0 {
+			return true
+		}
 	}
-	return name, err
+	return false
 }
 
-// AsStored checks a request, and gives it in the form in which Find would.
+// importNameOf returns the name of the import that a reminder came from. It is empty if there is none within the scope.
+func importNameOf(tx *store.Tx, r *reminder, within *scope.Scope) (string, error) {
+	query := `
+		SELECT name, goes_to FROM imports
+		WHERE id = (SELECT ` + task.ImportOf(wire.ImportOfReminders, "r") + ` FROM reminders r WHERE r.seq = $1)`
+	var name, goesTo string
+	if _, err := tx.Get(query, store.Args{r.seq}, &name, &goesTo); err != nil {
+		return "", err
+	}
+	if !task.ImportWithin(within, wire.ImportOfReminders, goesTo) {
+		return "", nil
+	}
+	return name, nil
+}
+
+// AsStored checks a request, and returns it as Find would once it is stored.
 func (s *Service) AsStored(given wire.NewReminder) (wire.Reminder, error) {
 	q, err := checkRequest(given, s.DB.Now())
 	if err != nil {

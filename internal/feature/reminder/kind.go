@@ -62,7 +62,8 @@ func (PolicyKind) Fits(_ *store.Tx, d, referent *catalog.Definition) error {
 	return catalog.Suit(compilePolicy(d).Guard.References(), referent)
 }
 
-// checkGuard keeps an editor, who may change a policy but see no secret, from having one sent to an address of their own.
+// checkGuard checks a policy's guard. An editor may change a policy but see no secret,
+// so it must be impossible to have a secret sent to an address of their own.
 func (k PolicyKind) checkGuard(p *policy, previous []byte) error {
 	if p.Guard == nil {
 		return nil
@@ -72,17 +73,14 @@ func (k PolicyKind) checkGuard(p *policy, previous []byte) error {
 		return err
 	}
 	if text := string(given); strings.Count(text, "${secret.") != strings.Count(text, "${secret.GUARD") {
-		return problem.Field("guard", "may name only secrets whose names begin with GUARD, since editors can change a policy; rename the secret")
+		return problem.Field("guard", "may name only secrets whose names begin with GUARD, since editors can change a policy; "+
+			"rename the secret")
 	}
 	if p.Guard.Proxy != "" && !guardSecret.MatchString(string(p.Guard.Proxy)) {
-		return problem.Field("guard.proxy", "must be a secret such as ${secret.GUARD_PROXY}, since editors can change a policy and may not choose the server's way out; "+
-			"put the proxy's URL, or none, in that secret")
+		return problem.Field("guard.proxy", "must be a secret such as ${secret.GUARD_PROXY}, since editors can change a policy "+
+			"and may not choose the server's way out; put the proxy's URL, or none, in that secret")
 	}
-	var before Spec
-	if strictjson.Decode(previous, &before) != nil || before.Guard == nil || peerOf(before.Guard) != peerOf(p.Guard) {
-		before.Guard = nil
-	}
-	if err := secret.Unmask(&guardPart{p.Guard}, &guardPart{before.Guard}); err != nil {
+	if err := secret.Unmask(&guardPart{p.Guard}, &guardPart{guardWithSamePeer(previous, p.Guard)}); err != nil {
 		return err
 	}
 	if err := p.Guard.CheckUnused(); err != nil {
@@ -95,6 +93,19 @@ func (k PolicyKind) checkGuard(p *policy, previous []byte) error {
 	return guard.BindsOnly("reminder", "to", "due_at", "title", "url", "data", "task_id", "now")
 }
 
+// guardWithSamePeer returns the guard of a policy's previous document if that had the same peer, and otherwise nil.
+// Only then may masked secrets keep their saved values.
+func guardWithSamePeer(previous []byte, guard *target.GuardSpec) *target.GuardSpec {
+	var before Spec
+	if err := strictjson.Decode(previous, &before); err != nil {
+		return nil
+	}
+	if before.Guard == nil || peerOf(before.Guard) != peerOf(guard) {
+		return nil
+	}
+	return before.Guard
+}
+
 var guardSecret = regexp.MustCompile(`^\$\{secret\.GUARD\w*\}$`)
 
 // peer is all that decides who can read a guard's requests.
@@ -103,7 +114,8 @@ type peer struct{ origin, proxy, ca, serverName string }
 func peerOf(guard *target.GuardSpec) peer {
 	p := peer{origin: origin(guard.URL), proxy: string(guard.Proxy)}
 	if guard.TLS != nil {
-		p.ca, p.serverName = guard.TLS.CA, guard.TLS.ServerName
+		p.ca = guard.TLS.CA
+		p.serverName = guard.TLS.ServerName
 	}
 	return p
 }
@@ -131,10 +143,14 @@ func (PolicyKind) Applied(tx *store.Tx, before, after *catalog.Definition) error
 		return nil
 	}
 	open, _, err := ledger.OwnerTotals(tx, before.ID, math.MinInt64/2, math.MaxInt64/2)
-	if open > 0 {
-		return problem.Conflict("%s still has %d steps waiting; let them finish, or withdraw them with: duly task cancel --policy %s", before.Key, open, before.Name)
+	if err != nil {
+		return err
 	}
-	return err
+	if open > 0 {
+		return problem.Conflict("Policy %s still has %d steps waiting; let them finish, "+
+			"or withdraw them with: duly task cancel --policy %s", problem.Quote(before.Name), open, before.Name)
+	}
+	return nil
 }
 
 // Schema is part of catalog.Kind.

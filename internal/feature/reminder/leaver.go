@@ -15,13 +15,18 @@ import (
 type leaver struct {
 	namespace, name string
 	addresses       map[string]string
-	// directory has them among the other contacts.
+	// directory has the namespace's contacts, including the leaver.
 	directory *people.Directory
 }
 
-// newLeaver reads the contacts anew, since the cache must not see those of a transaction that may yet be rolled back.
+// newLeaver reads the contacts without the cache, which must not see the changes of a transaction that may yet be rolled back.
 func newLeaver(tx *store.Tx, contact *catalog.Definition) (*leaver, error) {
-	l := &leaver{contact.Namespace, contact.Name, listContact(contact).addresses, new(people.Directory)}
+	l := &leaver{
+		namespace: contact.Namespace,
+		name:      contact.Name,
+		addresses: listContact(contact).addresses,
+		directory: new(people.Directory),
+	}
 	l.directory.AddContact(l.name, l.addresses)
 	err := catalog.Each(tx, l.namespace, wire.KindContact, func(d *catalog.Definition) {
 		l.directory.AddContact(d.Name, listContact(d).addresses)
@@ -29,7 +34,7 @@ func newLeaver(tx *store.Tx, contact *catalog.Definition) (*leaver, error) {
 	return l, err
 }
 
-// is reports that a recipient is the leaver: by name, or in place with their address.
+// is reports whether a recipient is the leaver: either by name, or described in place with the leaver's address.
 func (l *leaver) is(to recipient) bool {
 	if to.Contact == nil {
 		return to.Name == l.name
@@ -48,10 +53,10 @@ func (l *leaver) namesOn(r *reminder) (names []string) {
 	return names
 }
 
-// unsafeForLike matches what JSON, LIKE or an engine's lower case may treat in a way of their own.
+// unsafeForLike matches the characters that JSON may escape, that LIKE may take for wildcards, or that engines lower-case differently.
 var unsafeForLike = regexp.MustCompile(`[^a-z0-9@.-]+`)
 
-// likeAddress is a pattern for the lower-case content of each reminder that has an address, and of few others.
+// likeAddress returns a LIKE pattern for reminders' content in lower case. It matches all that have the address, and few others.
 func likeAddress(kind, address string) string {
 	core := strings.ToLower(people.AddressCore(kind, address))
 	if kind == "phone" { // it may have marks between any of its digits
@@ -60,16 +65,18 @@ func likeAddress(kind, address string) string {
 	return `%"` + kind + `":"%` + unsafeForLike.ReplaceAllString(core, "%") + "%"
 }
 
-// candidates are the numbers of the open reminders that may have the leaver. No index has addresses, so those are searched for.
+// candidates returns the numbers of the open reminders that may have the leaver. No index has addresses, so those need a search.
 func (l *leaver) candidates(tx *store.Tx) ([]int64, error) {
 	seqs, err := store.Column[int64](tx, `
 		SELECT p.seq FROM reminder_people p JOIN reminders r ON r.seq = p.seq
-		WHERE p.contact = $1 AND p.state = $2 AND r.namespace = $3`, l.name, string(wire.ReminderOpen), l.namespace)
+		WHERE p.contact = $1 AND p.state = $2 AND r.namespace = $3`,
+		l.name, string(wire.ReminderOpen), l.namespace)
 	if err != nil {
 		return nil, err
 	}
 	for kind, address := range l.addresses {
-		inPlace, err := store.Column[int64](tx, `SELECT seq FROM reminders WHERE namespace = $1 AND state = $2 AND lower(content) LIKE $3`,
+		inPlace, err := store.Column[int64](tx, `
+			SELECT seq FROM reminders WHERE namespace = $1 AND state = $2 AND lower(content) LIKE $3`,
 			l.namespace, string(wire.ReminderOpen), likeAddress(kind, address))
 		if err != nil {
 			return nil, err
@@ -80,7 +87,7 @@ func (l *leaver) candidates(tx *store.Tx) ([]int64, error) {
 	return slices.Compact(seqs), nil
 }
 
-// eachOpen calls fn with the open reminders that have the leaver, some at a time. lock is empty, or forUpdate.
+// eachOpen calls fn with the open reminders that have the leaver, a chunk at a time. lock is noLock or forUpdate.
 func (l *leaver) eachOpen(tx *store.Tx, lock string, fn func([]*reminder) error) error {
 	seqs, err := l.candidates(tx)
 	if err != nil {

@@ -20,12 +20,14 @@ type timing struct {
 func (s policyStep) timing(repeat int) timing {
 	t := timing{offset: s.offset + time.Duration(repeat)*s.every, overdue: s.overdue}
 	if s.at != nil {
-		t.hasAt, t.at = true, *s.at
+		t.hasAt = true
+		t.at = *s.at
 	}
 	return t
 }
 
-// fromDue is roughly how many milliseconds after the due time it comes. That is exact for a before step of what is due on a day.
+// fromDue returns about how many milliseconds after the due time the message comes.
+// It is exact for a step before a due time that is the end of a day.
 func (t timing) fromDue() int64 {
 	after := t.offset
 	if t.hasAt {
@@ -44,7 +46,7 @@ type matching struct {
 	origins []int
 }
 
-// matchByOffset pairs the timings that have kept their offsets, and first those that have kept their times of day too.
+// matchByOffset pairs the timings that have the same offset. Those that also have the same time of day are paired first.
 func matchByOffset(before, after []timing) *matching {
 	m := &matching{before: before, after: after, origins: slices.Repeat([]int{unmatched}, len(after))}
 	m.pairAlike(func(t timing) timing { return t })
@@ -52,25 +54,26 @@ func matchByOffset(before, after []timing) *matching {
 	return m
 }
 
-// matchEdit takes what matchByOffset leaves over for steps that were moved, and pairs those in order of time.
+// matchEdit is matchByOffset for two versions of one policy. It takes the remaining steps to have been moved, and pairs them in order.
 func matchEdit(before, after []timing) *matching {
 	m := matchByOffset(before, after)
 	m.pairAlike(func(t timing) timing { return timing{overdue: t.overdue} })
-	// An overdue step says something else, so only a step next to the due time is taken to have crossed it.
+	// An overdue step has another meaning, so only a step next to the due time is taken to have been moved across it.
 	m.pairIfFree(nextToDue(before, false), nextToDue(after, true))
 	m.pairIfFree(nextToDue(before, true), nextToDue(after, false))
 	return m
 }
 
-// pairAlike pairs those that are still free, within each group that has one key.
+// pairAlike groups the timings that are still unpaired by a key, and pairs them within each group.
 func (m *matching) pairAlike(key func(timing) timing) {
-	olds, news := map[timing][]int{}, map[timing][]int{}
+	olds := map[timing][]int{}
 	for _, i := range inOrderOfTime(m.before) {
 		if !slices.Contains(m.origins, i) {
 			group := key(m.before[i])
 			olds[group] = append(olds[group], i)
 		}
 	}
+	news := map[timing][]int{}
 	for _, i := range inOrderOfTime(m.after) {
 		if m.origins[i] == unmatched {
 			group := key(m.after[i])
@@ -82,8 +85,10 @@ func (m *matching) pairAlike(key func(timing) timing) {
 	}
 }
 
+// pairInOrder pairs each of the shorter list with one of the longer. olds are indexes of before, and news of after.
 func (m *matching) pairInOrder(olds, news []int) {
-	oldTimes, newTimes := timesOf(m.before, olds), timesOf(m.after, news)
+	oldTimes := timesOf(m.before, olds)
+	newTimes := timesOf(m.after, news)
 	if len(olds) <= len(news) {
 		for i, partner := range nearestInOrder(oldTimes, newTimes) {
 			m.origins[news[partner]] = olds[i]
@@ -96,7 +101,10 @@ func (m *matching) pairInOrder(olds, news []int) {
 }
 
 func (m *matching) pairIfFree(old, edited int) {
-	if old != unmatched && edited != unmatched && m.origins[edited] == unmatched && !slices.Contains(m.origins, old) {
+	if old == unmatched || edited == unmatched {
+		return
+	}
+	if m.origins[edited] == unmatched && !slices.Contains(m.origins, old) {
 		m.origins[edited] = old
 	}
 }
@@ -113,6 +121,7 @@ func nextToDue(timings []timing, overdue bool) int {
 	return side[len(side)-1]
 }
 
+// inOrderOfTime returns the indexes of the timings, with the earliest first.
 func inOrderOfTime(timings []timing) []int {
 	places := make([]int, len(timings))
 	for i := range places {
@@ -130,7 +139,8 @@ func timesOf(timings []timing, places []int) []int64 {
 	return times
 }
 
-// nearestInOrder gives each of few a partner among many. Both are sorted. The pairs keep that order, and lie as close together as they can.
+// nearestInOrder returns, for each time in few, the index of its partner in many. Both lists are sorted.
+// The pairs keep that order, and the sum of their distances is as small as possible.
 func nearestInOrder(few, many []int64) (partners []int) {
 	// cost[i][j] is the least distance, in all, of the first i of few from partners among the first j of many.
 	cost := make([][]int64, len(few)+1)

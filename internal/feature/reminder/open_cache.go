@@ -8,7 +8,8 @@ import (
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 )
 
-// openCache keeps what was opened for each definition, for a while. It suits things whose connections close by themselves.
+// openCache keeps what was opened for each definition, until the definition changes or its secrets should be read again.
+// It closes nothing, so it suits only things whose connections close by themselves.
 type openCache[T any] struct {
 	mu   sync.Mutex
 	byID map[int64]opened[T]
@@ -20,18 +21,19 @@ type opened[T any] struct {
 	at         time.Time
 }
 
-func (r *openCache[T]) get(d *catalog.Definition, open func() (T, error)) (T, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if kept := r.byID[d.ID]; kept.definition.SameVersion(d) && time.Since(kept.at) < secret.RereadAfter {
+func (c *openCache[T]) get(d *catalog.Definition, open func() (T, error)) (T, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if kept := c.byID[d.ID]; kept.definition.SameVersion(d) && time.Since(kept.at) < secret.RereadAfter {
 		return kept.value, nil
 	}
 	value, err := open()
-	if err == nil {
-		if r.byID == nil {
-			r.byID = map[int64]opened[T]{}
-		}
-		r.byID[d.ID] = opened[T]{value, d, time.Now()}
+	if err != nil {
+		return value, err
 	}
-	return value, err
+	if c.byID == nil {
+		c.byID = map[int64]opened[T]{}
+	}
+	c.byID[d.ID] = opened[T]{value: value, definition: d, at: time.Now()}
+	return value, nil
 }

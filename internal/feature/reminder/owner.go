@@ -10,7 +10,8 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Moved implements task.Owner. It locks no reminder: what it lets stand by a hair is caught before it is sent.
+// Moved implements task.Owner. It locks no reminder, so it may miss a change that is made at the same moment.
+// That is safe, since each task is checked against its reminder again before it is sent.
 func (s *Service) Moved(j *task.Journal, events []task.Event) error {
 	w := s.newWork(j, audit.Actor{})
 	if err := w.handleEvents(events); err != nil {
@@ -19,29 +20,31 @@ func (s *Service) Moved(j *task.Journal, events []task.Event) error {
 	return w.flush()
 }
 
-// partners returns the other message of each step whose task has just been delivered, or is so no longer, by that task's id.
+// partners returns, by task id, the other message of each step whose task has just become delivered, or has stopped being so.
 func (w *work) partners(events []task.Event) (map[string]*task.Record, error) {
-	ids := map[string][]string{}
+	idsIn := map[string][]string{}
 	for _, e := range events {
-		// Unless a caller has stepped in, a first message ends before it has a fallback.
-		if fallback := stepOf(e.Record).Fallback; (fallback || e.Version > 1) && (e.End == wire.Delivered) != (e.Was == wire.Delivered) {
-			ids[e.Namespace] = append(ids[e.Namespace], partnerID(e.Record, !fallback))
+		// A first message ends before its fallback is made, unless a caller has changed it.
+		mayHavePartner := stepOf(e.Record).Fallback || e.Version > 1
+		deliveryChanged := (e.End == wire.Delivered) != (e.Was == wire.Delivered)
+		if mayHavePartner && deliveryChanged {
+			idsIn[e.Namespace] = append(idsIn[e.Namespace], partnerID(e.Record))
 		}
 	}
 	partners := map[string]*task.Record{}
-	for namespace, ids := range ids {
+	for namespace, ids := range idsIn {
 		tasks, err := task.Named(w.tx, namespace, ids)
 		if err != nil {
 			return nil, err
 		}
 		for _, t := range tasks {
-			partners[partnerID(t, !stepOf(t).Fallback)] = t
+			partners[partnerID(t)] = t
 		}
 	}
 	return partners, nil
 }
 
-// excuseMisses takes a miss off the alerts once the person has been reached by the step's other channel.
+// excuseMisses takes a miss off the alerts once the step's other channel has reached the person.
 func (w *work) excuseMisses(events []task.Event, partners map[string]*task.Record) error {
 	var madeUpFor []*task.Record
 	for _, e := range events {
@@ -49,10 +52,11 @@ func (w *work) excuseMisses(events []task.Event, partners map[string]*task.Recor
 			madeUpFor = append(madeUpFor, partner)
 		}
 	}
-	return w.journal.Excuse(madeUpFor, i18n.TODO("; the step's other channel has made up for it"))
+	return w.journal.Excuse(madeUpFor, i18n.Say("the step's other channel has made up for it"))
 }
 
-// handleEvents keeps the funnel, excuses misses, passes a digest's fate on to its members, withdraws retries that are no longer wanted, and makes fallbacks.
+// handleEvents does all that follows from changes to steps' tasks. It updates the funnel, excuses misses, ends a digest's members
+// as their leader ended, makes fallbacks, and withdraws retries that are no longer wanted.
 func (w *work) handleEvents(events []task.Event) error {
 	partners, err := w.partners(events)
 	if err != nil {
@@ -67,30 +71,33 @@ func (w *work) handleEvents(events []task.Event) error {
 		return err
 	}
 	w.events = append(w.events, members...)
-	var open, firsts []*task.Record
-	var reopened []int64
+
+	var open, mayNeedFallback []*task.Record
+	var replayed []int64
 	for _, e := range events {
 		if e.Reopened() {
-			reopened = append(reopened, e.Seq)
+			replayed = append(replayed, e.Seq)
 		}
-		p, err := w.version(w.tx, e.Owner, stepOf(e.Record).Version)
-		switch {
-		case err != nil:
+		step := stepOf(e.Record)
+		p, err := w.version(w.tx, e.Owner, step.Version)
+		if err != nil {
 			return err
-		case e.End == "":
+		}
+		hasFallback := p.Fallback != nil && !step.Fallback
+		if e.End == "" {
 			open = append(open, e.Record)
-		case p.Fallback != nil && !stepOf(e.Record).Fallback && countsAsDue(e.End) && e.End != wire.Previewed:
-			firsts = append(firsts, e.Record)
+		} else if hasFallback && countsAsDue(e.End) && e.End != wire.Previewed {
+			mayNeedFallback = append(mayNeedFallback, e.Record)
 		}
 	}
-	if err := w.extendReplayed(reopened); err != nil {
+	if err := w.extendReplayed(replayed); err != nil {
 		return err
 	}
-	reminders, err := remindersOf(w.tx, slices.Concat(open, firsts), "")
+	reminders, err := remindersOf(w.tx, slices.Concat(open, mayNeedFallback), noLock)
 	if err != nil {
 		return err
 	}
-	for _, first := range firsts {
+	for _, first := range mayNeedFallback {
 		if err := w.addFallback(reminders[stepOf(first).Reminder], first); err != nil {
 			return err
 		}
@@ -98,9 +105,9 @@ func (w *work) handleEvents(events []task.Event) error {
 	return w.withdraw(open, reminders)
 }
 
-// extendReplayed keeps what is replayed behind a slow channel from expiring a second time.
-func (w *work) extendReplayed(reopened []int64) error {
-	steps, err := w.journal.LockWaiting(reopened)
+// extendReplayed gives replayed steps more time, so that they do not expire again behind a slow channel.
+func (w *work) extendReplayed(replayed []int64) error {
+	steps, err := w.journal.LockWaiting(replayed)
 	if err != nil || len(steps) == 0 {
 		return err
 	}
@@ -110,9 +117,10 @@ func (w *work) extendReplayed(reopened []int64) error {
 	return w.journal.Write()
 }
 
-// addFallback follows a first message that has ended. It has one id, so there is never a second.
+// addFallback adds the fallback of a first message that has ended, if it needs one. Its id is fixed, so there is never a second.
 func (w *work) addFallback(r *reminder, first *task.Record) error {
-	step, now := *stepOf(first), w.tx.Now()
+	now := w.tx.Now()
+	step := *stepOf(first)
 	step.Fallback = true
 	terms := task.Terms{Data: dataFor(&step), Group: first.Terms.Group}
 	if state, _ := r.withdrawal(&terms); state != "" || now >= step.Until {
@@ -123,21 +131,29 @@ func (w *work) addFallback(r *reminder, first *task.Record) error {
 		return err
 	}
 	at := now
-	if first.End == wire.Delivered {
-		if live, err := w.currentPolicy(first.Owner); err != nil || p.unreadFor == 0 || !live.tracks() {
+	delivered := first.End == wire.Delivered
+	if delivered {
+		live, err := w.currentPolicy(first.Owner)
+		if err != nil {
 			return err
+		}
+		if p.unreadFor == 0 || !live.tracks() {
+			return nil
 		}
 		at += p.unreadFor.Milliseconds()
 	}
-	// Quiet hours give way only to the last word before the due time, and to making up for a failure.
-	h := p.hoursOf(&step)
-	if lastWord := step.At <= r.dueAt && step.Until >= r.dueAt; lastWord || first.End != wire.Delivered {
-		at = h.nextAllowedInTime(at, step.Until, r.dueAt)
+
+	// A fallback may break the quiet hours only after a failure, or if it is the last warning before the due time.
+	hours := p.hoursOf(&step)
+	isLastWarning := step.At <= r.dueAt && step.Until >= r.dueAt
+	if isLastWarning || !delivered {
+		at = hours.nextAllowedInTime(at, step.Until, r.dueAt)
 	} else {
-		at = h.nextAllowed(at)
+		at = hours.nextAllowed(at)
 	}
 	if at >= step.Until {
-		return w.addTask(r, p, terms, p.Fallback.Via, now, now+dueNowLifetime, task.Ending{End: wire.Skipped, Reason: i18n.TODO("the due time, or the next step, comes first")})
+		skipped := task.Ending{End: wire.Skipped, Reason: i18n.Say("the due time, or the next step, comes first")}
+		return w.addTask(r, p, terms, p.Fallback.Via, now, now+dueNowLifetime, skipped)
 	}
 	terms.Origin = w.journal.OriginAfter(first, time.Duration(at-now)*time.Millisecond)
 	return w.addTask(r, p, terms, p.Fallback.Via, at, step.Until, task.Ending{})

@@ -20,16 +20,17 @@ const (
 	fallbackLead = 30 * time.Minute
 )
 
-// plan is a reminder's ladders under one version of its policy.
+// plan holds all of a reminder's steps under one version of its policy.
 type plan struct {
 	*policy
 	recipients []recipientPlan
-	messages   int
-	// shape differs between plans that would send anything differently.
+	// messages counts the steps of all recipients.
+	messages int
+	// shape is a hash that differs between plans that would send anything differently. It is stored.
 	shape int64
 }
 
-// recipientPlan is one person's ladder.
+// recipientPlan holds one person's steps.
 type recipientPlan struct {
 	recipient
 	hours     allowedHours
@@ -37,112 +38,145 @@ type recipientPlan struct {
 	addresses map[string]string
 }
 
+// planFor plans a reminder's steps for each of its people, whatever the time is now. It writes nothing.
 func (w *work) planFor(p *policy, dueAt int64, c *content, known contacts) (*plan, error) {
 	if p.unusable != nil {
 		return nil, problem.Field("policy", "cannot be used by this node: %s", p.unusable)
 	}
 	days, err := w.calendars.Find(p.Namespace, p.Calendar)
 	if err != nil {
-		return nil, problem.Join(w.tx.Flush(), problem.Field("policy", "its calendar cannot be used: %s", err))
+		// A failure of the store is not the caller's fault.
+		if err := w.tx.Flush(); err != nil {
+			return nil, err
+		}
+		return nil, problem.Field("policy", "its calendar cannot be used: %s", err)
 	}
 	planned := &plan{policy: p}
-	shape := fnv.New64a()
-	_, _ = fmt.Fprint(shape, p.ID, p.Version)
 	for i, to := range c.everyone() {
-		onlyEscalated := i >= len(c.To)
 		zone, err := zoneFor(p, c, to, known)
-		if err != nil && onlyEscalated {
-			return nil, problem.Field(fmt.Sprintf("escalate_to[%d]", i-len(c.To)), "%s", err)
-		} else if err != nil {
-			return nil, problem.Field(fmt.Sprintf("to[%d]", i), "%s", err)
+		if err != nil {
+			return nil, problem.Field(c.fieldOf(i), "%s", err)
 		}
-		h := allowedHours{zone, p.quiet, days}
-		steps := p.planSteps(dueAt, h, onlyEscalated)
-		if planned.messages += len(steps); planned.messages > maxSteps {
+		hours := allowedHours{zone, p.quiet, days}
+		onlyEscalated := i >= len(c.To)
+		steps := p.planSteps(dueAt, hours, onlyEscalated)
+		planned.messages += len(steps)
+		if planned.messages > maxSteps {
 			return nil, problem.Field("to", "would get more than %d messages in all; set a reminder for each group", maxSteps)
 		}
-		planned.recipients = append(planned.recipients, recipientPlan{to, h, steps, known.of(to).Addresses})
-		_, _ = fmt.Fprintf(shape, " %q %s %s", to.Name, p.digestGroup(to), zone)
-		for _, r := range steps {
-			_, _ = fmt.Fprint(shape, " ", r.at)
-		}
+		planned.recipients = append(planned.recipients, recipientPlan{to, hours, steps, known.of(to).Addresses})
 	}
-	planned.shape = int64(shape.Sum64())
+	planned.shape = planned.hash()
 	return planned, nil
 }
 
+// hash works out the plan's shape. It is compared with stored ones, so what goes into it must not change.
+func (p *plan) hash() int64 {
+	hash := fnv.New64a()
+	_, _ = fmt.Fprint(hash, p.ID, p.Version)
+	for _, to := range p.recipients {
+		_, _ = fmt.Fprintf(hash, " %q %s %s", to.Name, p.digestGroup(to.recipient), to.hours.zone)
+		for _, step := range to.steps {
+			_, _ = fmt.Fprint(hash, " ", step.at)
+		}
+	}
+	return int64(hash.Sum64())
+}
+
+// zoneFor returns the zone in which a person's steps are planned: their own, or else the reminder's.
 func zoneFor(p *policy, c *content, to recipient, known contacts) (*time.Location, error) {
 	contact := known.of(to)
 	if contact == nil {
-		return nil, fmt.Errorf("there is no contact %s; define it, or describe the person here as an object", problem.Quote(to.Name))
+		return nil, i18n.Errorf("there is no contact %s; define it, or describe the person here as an object", problem.Quote(to.Name))
 	}
 	name := cmp.Or(contact.Zone, c.Zone)
 	if name == "" && p.needsZone() {
-		return nil, fmt.Errorf("%s has no zone, and the policy has times of day, quiet hours or a calendar; give the contact or the reminder a zone", problem.Quote(to.Name))
+		return nil, i18n.Errorf("%s has no zone, and the policy has times of day, quiet hours or a calendar; "+
+			"give the contact or the reminder a zone", problem.Quote(to.Name))
 	}
 	return timeparse.Zone(cmp.Or(name, "UTC"))
 }
 
-// hoursOf gives the hours for what is decided after planning, which keeps to quiet hours but waits for no working day.
-func (p *policy) hoursOf(r *taskStep) allowedHours {
-	zone, err := timeparse.Zone(r.Zone)
+// hoursOf returns the allowed hours for decisions after planning. Those keep to the quiet hours, but do not wait for a working day.
+func (p *policy) hoursOf(step *taskStep) allowedHours {
+	zone, err := timeparse.Zone(step.Zone)
 	if err != nil {
 		zone = time.UTC
 	}
 	return allowedHours{zone: zone, quiet: p.quiet}
 }
 
-// makeTasks gathers the tasks of a reminder's newest plan, and notes them in its histories. A new reminder has none, and needs none.
+// makeTasks adds the tasks of a reminder's newest plan, and records them in its histories. A new reminder needs no histories.
 func (w *work) makeTasks(r *reminder, p *plan) error {
-	funnel, err := w.linesOf(w.tx, p.policy)
+	lines, err := w.linesOf(w.tx, p.policy)
 	if err != nil {
 		return err
 	}
 	var number int64
-	for _, c := range p.recipients {
-		past := r.Histories[c.Name]
-		fitted := fit(slices.Clone(c.steps), r.dueAt, w.tx.Now(), c.hours, past, r.People[c.Name].SnoozedUntil)
+	for _, to := range p.recipients {
+		past := r.Histories[to.Name]
+		fitted := fit(slices.Clone(to.steps), r.dueAt, w.tx.Now(), to.hours, past, r.People[to.Name].SnoozedUntil)
 		for _, planned := range fitted {
-			if item := w.dryRunChecks[r.id]; item != nil {
-				noteLate(item, c, planned, w.tx.Now())
+			if check := w.dryRunChecks[r.id]; check != nil {
+				noteLate(check, to, planned, w.tx.Now())
 			}
-			step := &taskStep{
-				Reminder: r.seq, ID: r.id, Plan: r.plan, Number: number, Step: planned.number, Version: p.Version,
-				At: planned.at, Until: planned.expiresAt, To: c.Name, Zone: c.hours.zone.String(),
-			}
-			terms := task.Terms{Group: p.digestGroup(c.recipient), Origin: planned.originalAt, Data: dataFor(step)}
-			if p.steps[planned.number].times > 1 {
-				step.Repeat = planned.slot - p.firstSlot(planned.number) + 1
-			}
-			if line := funnel.ofStep[planned.number]; line != planned.number {
-				step.Line = line
-			}
+			step := p.taskStep(r, to, planned, lines)
+			step.Number = number
 			number++
-			sendAt, expiresAt := p.sendWindow(planned, r.dueAt, c.hours)
-			ending := task.Ending{End: planned.end, Reason: i18n.TODO(planned.reason)}
+			terms := task.Terms{Group: p.digestGroup(to.recipient), Origin: planned.originalAt, Data: dataFor(step)}
+			sendAt, expiresAt := p.sendWindow(planned, r.dueAt, to.hours)
+			ending := task.Ending{End: planned.end, Reason: planned.reason}
 			if err := w.addTask(r, p.policy, terms, p.steps[planned.number].via, sendAt, expiresAt, ending); err != nil {
 				return err
 			}
 		}
 		if r.Histories != nil {
 			past.notePlanned(fitted, r.dueAt)
-			r.Histories[c.Name] = past
+			r.Histories[to.Name] = past
 		}
 	}
 	return nil
 }
 
-// sendWindow returns when a rung's first message is due, and when it expires. It waits for a digest's window, and gives up
-// early enough for a fallback to take its place before the due time; neither takes more than half of the time that there is.
-func (p *policy) sendWindow(r plannedStep, due int64, h allowedHours) (sendAt, expiresAt int64) {
-	if sendAt, expiresAt = r.at, r.expiresAt; r.end != "" {
+// taskStep returns what a planned step's task keeps, without its Number.
+func (p *plan) taskStep(r *reminder, to recipientPlan, planned plannedStep, lines *funnelLines) *taskStep {
+	step := &taskStep{
+		Reminder: r.seq,
+		ID:       r.id,
+		Plan:     r.plan,
+		Step:     planned.number,
+		Version:  p.Version,
+		At:       planned.at,
+		Until:    planned.expiresAt,
+		To:       to.Name,
+		Zone:     to.hours.zone.String(),
+	}
+	if p.steps[planned.number].times > 1 {
+		step.Repeat = planned.slot - p.firstSlot(planned.number) + 1
+	}
+	if line := lines.ofStep[planned.number]; line != planned.number {
+		step.Line = line
+	}
+	return step
+}
+
+// sendWindow returns when a step's first message is due, and when it expires.
+// The message waits for a digest's window. It expires early enough for a fallback to replace it before the due time.
+// Each of those two takes at most half of the time that is left.
+func (p *policy) sendWindow(s plannedStep, due int64, hours allowedHours) (sendAt, expiresAt int64) {
+	sendAt = s.at
+	expiresAt = s.expiresAt
+	if !s.isToBeSent() {
 		return sendAt, expiresAt
 	}
-	if waited := r.at + min(p.window.Milliseconds(), (r.expiresAt-r.at)/2); waited > r.at && h.nextAllowed(waited) == waited {
-		sendAt = waited
+	afterWindow := s.at + min(p.window.Milliseconds(), (s.expiresAt-s.at)/2)
+	if afterWindow > s.at && hours.nextAllowed(afterWindow) == afterWindow {
+		sendAt = afterWindow
 	}
-	if p.Fallback != nil && r.at <= due && r.expiresAt >= due {
-		expiresAt -= min(cmp.Or(p.unreadFor, fallbackLead).Milliseconds(), (r.expiresAt-sendAt)/2)
+	isLastWarning := s.at <= due && s.expiresAt >= due
+	if p.Fallback != nil && isLastWarning {
+		lead := cmp.Or(p.unreadFor, fallbackLead)
+		expiresAt -= min(lead.Milliseconds(), (s.expiresAt-sendAt)/2)
 	}
 	return sendAt, expiresAt
 }

@@ -5,112 +5,150 @@ import (
 	"slices"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// How long a message is of use where nothing else ends it, in milliseconds.
+// How long a message is of use if no later step replaces it, in milliseconds.
 const (
-	// dueNowLifetime is that of a step at the due time itself.
+	// dueNowLifetime is for a step at the due time itself.
 	dueNowLifetime = int64(time.Hour / time.Millisecond)
-	// lastStepLifetime is that of the last one after the due time.
+	// lastStepLifetime is for the last step after the due time.
 	lastStepLifetime = int64(7 * day / time.Millisecond)
 )
 
-// plannedStep is one message on a person's ladder. All of this file is pure. Instants are Unix milliseconds.
+// plannedStep is one message for one person, before it becomes a task. Instants are Unix milliseconds. This file does no I/O.
 type plannedStep struct {
-	number, slot int
-	overdue      bool
-	// It is of use from at until until, which is limit if no other follows.
-	at, expiresAt, latestExpiry int64
-	// originalAt is the time of one that is caught up with, and else 0.
+	// number is that of the policy's step.
+	number  int
+	slot    int
+	overdue bool
+	// The message is of use from at until expiresAt.
+	at, expiresAt int64
+	// latestExpiry is when it expires if no other step follows.
+	latestExpiry int64
+	// originalAt is when a step that is sent late should have been sent. It is 0 for other steps.
 	originalAt int64
-	// end, unless it is empty, says that it is only put on record, for reason.
+	// end is empty for a step that is to be sent. Any other step is only recorded, in that state and with reason.
 	end    wire.State
-	reason string
+	reason i18n.Text
 }
 
-// planSteps plans a person's messages, in order, whatever the time is now. One who is only escalated to gets only the steps that escalate.
-func (p *policy) planSteps(due int64, h allowedHours, onlyEscalated bool) []plannedStep {
-	type timed struct {
-		plannedStep
-		nominal time.Duration
+func (s *plannedStep) isToBeSent() bool { return s.end == "" }
+
+func (s *plannedStep) skip(reason i18n.Text) {
+	s.end = wire.Skipped
+	s.reason = reason
+}
+
+// planSteps returns a person's messages in order of time, whatever the time is now.
+// A person who is only escalated to gets only the steps that escalate.
+func (p *policy) planSteps(due int64, hours allowedHours, onlyEscalated bool) []plannedStep {
+	type offsetStep struct {
+		step   plannedStep
+		offset time.Duration
 	}
-	all := make([]timed, 0, len(p.steps))
-	for number, s := range p.steps {
-		first := p.firstSlot(number)
-		for repeat := 0; number > 0 && repeat < s.times && (s.escalate || !onlyEscalated); repeat++ {
-			offset := s.offset + time.Duration(repeat)*s.every
-			at, limit := s.schedule(due, offset, h)
-			all = append(all, timed{plannedStep{number: number, slot: first + repeat, overdue: s.overdue, at: at, latestExpiry: limit}, offset})
+	all := make([]offsetStep, 0, len(p.steps))
+	for number := 1; number < len(p.steps); number++ {
+		s := p.steps[number]
+		if onlyEscalated && !s.escalate {
+			continue
+		}
+		firstSlot := p.firstSlot(number)
+		for repeat := range s.times {
+			offset := s.timing(repeat).offset
+			step := plannedStep{number: number, slot: firstSlot + repeat, overdue: s.overdue}
+			step.at, step.latestExpiry = s.schedule(due, offset, hours)
+			all = append(all, offsetStep{step, offset})
 		}
 	}
-	slices.SortStableFunc(all, func(a, b timed) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.nominal, b.nominal)) })
+	// Of steps that were moved to the same time, the one with the latest offset comes last, and so is the one that is sent.
+	slices.SortStableFunc(all, func(a, b offsetStep) int {
+		return cmp.Or(cmp.Compare(a.step.at, b.step.at), cmp.Compare(a.offset, b.offset))
+	})
 	steps := make([]plannedStep, len(all))
 	for i := range all {
-		steps[i] = all[i].plannedStep
+		steps[i] = all[i].step
 	}
 	setExpiries(steps)
 	return steps
 }
 
-// setExpiries ends each rung's use where the next begins, and sends only the last of those that fall together.
+// setExpiries makes each step expire when the next one begins. Of steps with the same time, it skips all but the last.
 func setExpiries(steps []plannedStep) {
 	var next *plannedStep
 	for i := len(steps) - 1; i >= 0; i-- {
-		r := &steps[i]
-		r.resetExpiry()
-		if next != nil && next.at == r.at {
-			r.skipForLaterStep()
+		s := &steps[i]
+		s.resetExpiry()
+		if next != nil && next.at == s.at {
+			s.skipForLaterStep()
 			continue
 		}
 		if next != nil {
-			r.expireBy(next.at)
+			s.expireBy(next.at)
 		}
-		next = r
+		next = s
 	}
 }
 
-func (r *plannedStep) resetExpiry() { r.expiresAt, r.end, r.reason = r.latestExpiry, "", "" }
+// resetExpiry undoes what setExpiries did to the step.
+func (s *plannedStep) resetExpiry() {
+	s.expiresAt = s.latestExpiry
+	s.end = ""
+	s.reason = i18n.Text{}
+}
 
-func (r *plannedStep) expireBy(nextAt int64) {
-	if r.overdue {
-		r.expiresAt = nextAt
+// expireBy makes a step expire when the next one begins. A step before the due time may expire sooner, at the due time.
+func (s *plannedStep) expireBy(nextAt int64) {
+	if s.overdue {
+		s.expiresAt = nextAt
 	} else {
-		r.expiresAt = min(r.latestExpiry, nextAt)
+		s.expiresAt = min(s.latestExpiry, nextAt)
 	}
 }
 
-// reasonFallsTogether gives no number, since an edit of the policy numbers its steps anew.
-const reasonFallsTogether = "it falls together with a later step"
+// reasonFallsTogether gives no step's number, since an edit of the policy renumbers its steps.
+var reasonFallsTogether = i18n.Say("it falls together with a later step")
 
-func (r *plannedStep) skipForLaterStep() { r.end, r.reason = wire.Skipped, reasonFallsTogether }
+func (s *plannedStep) skipForLaterStep() { s.skip(reasonFallsTogether) }
 
-// schedule returns when a step is sent, and when it stops being of use if no other follows.
-func (s policyStep) schedule(due int64, offset time.Duration, h allowedHours) (at, until int64) {
-	nominal := due + offset.Milliseconds()
-	// With a time of day, whole days are days of the calendar, which are not always 24 hours long.
-	onDay := func(shift int) int64 {
-		if offset%day == 0 {
-			return s.at.on(h.local(due), int(offset/day)+shift).UnixMilli()
-		}
-		return s.at.on(h.local(nominal), shift).UnixMilli()
+// schedule returns when a step is sent, and when it expires if no other step follows. offset is that of the step, or of a repeat.
+func (s policyStep) schedule(due int64, offset time.Duration, hours allowedHours) (at, expiresAt int64) {
+	at = due + offset.Milliseconds()
+	if s.at != nil {
+		at = s.atTimeOfDay(due, offset, hours)
 	}
 	if s.overdue {
-		for shift := 0; s.at != nil && (shift == 0 || at < due); shift++ {
-			at = onDay(shift)
-		}
-		at = h.nextAllowed(cmp.Or(at, nominal))
+		at = hours.nextAllowed(at)
 		return at, at + lastStepLifetime
 	}
-	if s.at != nil {
-		for shift := 0; shift == 0 || at >= due; shift-- {
-			at = onDay(shift)
-		}
-	} else if at = nominal; offset == 0 {
-		return h.previousAllowed(due), due + dueNowLifetime
+	if s.isAtDueTime() {
+		return hours.previousAllowed(due), due + dueNowLifetime
 	}
-	if later := h.nextAllowed(at); later < due {
+	if later := hours.nextAllowed(at); later < due {
 		return later, due
 	}
-	return h.previousAllowed(at), due
+	return hours.previousAllowed(at), due
+}
+
+// atTimeOfDay returns the instant of a step that has a time of day. It moves it by whole days to the step's side of the due time.
+func (s policyStep) atTimeOfDay(due int64, offset time.Duration, hours allowedHours) int64 {
+	base := hours.local(due + offset.Milliseconds())
+	days := 0
+	if offset%day == 0 {
+		// Whole days are days of the calendar, which are not always 24 hours long.
+		base = hours.local(due)
+		days = int(offset / day)
+	}
+	for {
+		at := s.at.on(base, days).UnixMilli()
+		switch {
+		case s.overdue && at < due:
+			days++
+		case !s.overdue && at >= due:
+			days--
+		default:
+			return at
+		}
+	}
 }

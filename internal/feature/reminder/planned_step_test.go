@@ -34,18 +34,28 @@ func TestLadders(t *testing.T) {
 	for name, c := range map[string]struct{ policy, zone, due, now, want string }{
 		"times of day": {`"steps": [{"before": "7d", "at": "09:00"}, {"before": "1d", "at": "09:00"}, {"before": "4h"}]`,
 			shanghai, "2027-03-20 18:00", "", "03-13 09:00, 03-19 09:00, 03-20 14:00"},
-		"days of the calendar across daylight saving": {`"steps": [{"before": "2d", "at": "09:00"}]`, newYork, "2027-03-15 00:30", "", "03-13 09:00"},
-		"a plain length across daylight saving":       {`"steps": [{"before": "2d"}]`, newYork, "2027-03-15 12:00", "", "03-13 11:00"},
-		"a time that the clocks skip":                 {`"steps": [{"before": "1d", "at": "02:30"}]`, newYork, "2027-03-15 12:00", "", "03-14 03:00"},
-		"quiet hours put it off":                      {quiet + `"steps": [{"before": "12h"}]`, shanghai, "2027-03-20 12:00", "", "03-20 08:00"},
-		"the 02:00 coupon":                            {quiet + `"steps": [{"before": "2h"}]`, shanghai, "2027-03-20 02:00", "", "03-19 21:59"},
-		"due as the quiet hours end":                  {quiet + `"steps": [{"before": "2h"}]`, shanghai, "2027-03-20 08:00", "", "03-19 21:59"},
-		"at the due time, in quiet hours":             {quiet + `"steps": [{"before": "0s"}]`, shanghai, "2027-03-20 02:00", "", "03-19 21:59"},
-		"on the day, which is too late":               {`"steps": [{"before": "0d", "at": "09:00"}]`, shanghai, "2027-03-20 02:00", "", "03-19 09:00"},
+		"days of the calendar across daylight saving": {`"steps": [{"before": "2d", "at": "09:00"}]`,
+			newYork, "2027-03-15 00:30", "", "03-13 09:00"},
+		"a plain length across daylight saving": {`"steps": [{"before": "2d"}]`,
+			newYork, "2027-03-15 12:00", "", "03-13 11:00"},
+		"a time that the clocks skip": {`"steps": [{"before": "1d", "at": "02:30"}]`,
+			newYork, "2027-03-15 12:00", "", "03-14 03:00"},
+		"quiet hours put it off": {quiet + `"steps": [{"before": "12h"}]`,
+			shanghai, "2027-03-20 12:00", "", "03-20 08:00"},
+		"the 02:00 coupon": {quiet + `"steps": [{"before": "2h"}]`,
+			shanghai, "2027-03-20 02:00", "", "03-19 21:59"},
+		"due as the quiet hours end": {quiet + `"steps": [{"before": "2h"}]`,
+			shanghai, "2027-03-20 08:00", "", "03-19 21:59"},
+		"at the due time, in quiet hours": {quiet + `"steps": [{"before": "0s"}]`,
+			shanghai, "2027-03-20 02:00", "", "03-19 21:59"},
+		"on the day, which is too late": {`"steps": [{"before": "0d", "at": "09:00"}]`,
+			shanghai, "2027-03-20 02:00", "", "03-19 09:00"},
 		"two that fall together": {`"steps": [{"before": "0d", "at": "09:00"}, {"before": "1d", "at": "09:00"}]`,
 			shanghai, "2027-03-20 02:00", "", "03-19 09:00 skipped, 03-19 09:00"},
-		"a holiday puts it off":       {`"calendar": "cn-workdays", "steps": [{"before": "7d", "at": "09:00"}]`, shanghai, "2025-10-10 18:00", "", "10-09 09:00"},
-		"a holiday brings it forward": {`"calendar": "cn-workdays", "steps": [{"before": "1d", "at": "09:00"}]`, shanghai, "2025-10-05 18:00", "", "09-30 09:00"},
+		"a holiday puts it off": {`"calendar": "cn-workdays", "steps": [{"before": "7d", "at": "09:00"}]`,
+			shanghai, "2025-10-10 18:00", "", "10-09 09:00"},
+		"a holiday brings it forward": {`"calendar": "cn-workdays", "steps": [{"before": "1d", "at": "09:00"}]`,
+			shanghai, "2025-10-05 18:00", "", "09-30 09:00"},
 		"repeats keep their time of day": {`"steps": [{"overdue": "1d", "at": "09:00", "every": "1d", "times": 3}]`,
 			newYork, "2027-03-12 18:00", "", "03-13 09:00, 03-14 09:00, 03-15 09:00"},
 		"overdue is never early": {`"steps": [{"overdue": "0s", "at": "09:00"}]`, shanghai, "2027-03-20 18:00", "", "03-21 09:00"},
@@ -53,9 +63,12 @@ func TestLadders(t *testing.T) {
 			shanghai, "2027-03-20 18:00", "2027-03-18 12:00", "03-13 18:00 skipped, 03-17 18:00 skipped, 03-19 18:00"},
 		"set after the last step": {`"steps": [{"before": "3d"}, {"before": "1d"}, {"overdue": "1d"}]`,
 			shanghai, "2027-03-20 18:00", "2027-03-20 12:00", "03-17 18:00 skipped, 03-20 12:00, 03-21 18:00"},
-		"set at night, with time to wait": {quiet + `"steps": [{"before": "1d"}]`, shanghai, "2027-03-20 18:00", "2027-03-20 01:00", "03-20 08:00"},
-		"set at night, with none":         {quiet + `"steps": [{"before": "1d"}]`, shanghai, "2027-03-20 02:00", "2027-03-20 01:00", "03-20 01:00"},
-		"set after the due time":          {`"steps": [{"before": "1d"}]`, shanghai, "2027-03-20 18:00", "2027-03-21 12:00", "03-21 12:00 expired"},
+		"set at night, with time to wait": {quiet + `"steps": [{"before": "1d"}]`,
+			shanghai, "2027-03-20 18:00", "2027-03-20 01:00", "03-20 08:00"},
+		"set at night, with none": {quiet + `"steps": [{"before": "1d"}]`,
+			shanghai, "2027-03-20 02:00", "2027-03-20 01:00", "03-20 01:00"},
+		"set after the due time": {`"steps": [{"before": "1d"}]`,
+			shanghai, "2027-03-20 18:00", "2027-03-21 12:00", "03-21 12:00 expired"},
 		"set long overdue": {`"steps": [{"before": "1d"}, {"overdue": "0s"}]`,
 			shanghai, "2027-03-01 18:00", "2027-03-21 12:00", "02-28 18:00 skipped, 03-21 12:00"},
 	} {
@@ -84,13 +97,15 @@ func drawPolicy(t *rapid.T) *policy {
 	for {
 		var steps []string
 		for range rapid.IntRange(1, 5).Draw(t, "steps") {
-			s := fmt.Sprintf(rapid.SampledFrom([]string{`"before": %q`, `"before": %q`, `"overdue": %q`, `"overdue": %q, "every": "1d", "times": 3`}).Draw(t, "kind"), length.Draw(t, "length"))
+			kinds := []string{`"before": %q`, `"before": %q`, `"overdue": %q`, `"overdue": %q, "every": "1d", "times": 3`}
+			s := fmt.Sprintf(rapid.SampledFrom(kinds).Draw(t, "kind"), length.Draw(t, "length"))
 			if rapid.Bool().Draw(t, "timed") {
 				s += fmt.Sprintf(`, "at": %q`, clock.Draw(t, "at"))
 			}
 			steps = append(steps, "{"+s+"}")
 		}
-		members := `"steps": [` + strings.Join(steps, ",") + `]` + rapid.SampledFrom([]string{"", `, "calendar": "cn-workdays"`}).Draw(t, "calendar") +
+		members := `"steps": [` + strings.Join(steps, ",") + `]` +
+			rapid.SampledFrom([]string{"", `, "calendar": "cn-workdays"`}).Draw(t, "calendar") +
 			rapid.SampledFrom([]string{"", `, "digest": {"window": "20m"}, "fallback": {"via": "x", "unread_for": "30m"}`}).Draw(t, "more")
 		if rapid.Bool().Draw(t, "quiet") {
 			members += fmt.Sprintf(`, "quiet_hours": "%s-%s"`, clock.Draw(t, "from"), clock.Draw(t, "to"))
@@ -107,7 +122,9 @@ func TestEveryLadderKeepsItsPromises(t *testing.T) {
 			_ = f.Value.Set(value)
 		}
 	}
-	zones := []string{"UTC", "Asia/Shanghai", "America/New_York", "Europe/London", "Australia/Lord_Howe", "America/Santiago", "Asia/Kathmandu"}
+	zones := []string{
+		"UTC", "Asia/Shanghai", "America/New_York", "Europe/London", "Australia/Lord_Howe", "America/Santiago", "Asia/Kathmandu",
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		p := drawPolicy(t)
 		h := hoursIn(p, rapid.SampledFrom(zones).Draw(t, "zone"))
@@ -136,7 +153,7 @@ func TestEveryLadderKeepsItsPromises(t *testing.T) {
 		snoozedUntil := now + quarter*rapid.Int64Range(-100, 100).Draw(t, "snooze")
 		fitted := fit(slices.Clone(planned), due, now, h, history{}, snoozedUntil)
 		if len(fitted) != len(planned)+int(countChange(snoozedUntil > now, false)) {
-			t.Fatalf("%d rungs became %d", len(planned), len(fitted))
+			t.Fatalf("%d steps became %d", len(planned), len(fitted))
 		}
 		sends = slices.DeleteFunc(fitted, func(r plannedStep) bool { return r.end != "" })
 		checkNoOverlap(t, p, h, due, sends)
@@ -146,7 +163,8 @@ func TestEveryLadderKeepsItsPromises(t *testing.T) {
 				t.Fatalf("%+v lies before now, or within the snooze", r)
 			}
 		}
-		if now < due && planned[0].at < due && (len(sends) == 0 || sends[0].at >= due) && (snoozedUntil < due || stepAhead(planned, now, due)) {
+		silentUntilDue := len(sends) == 0 || sends[0].at >= due
+		if now < due && planned[0].at < due && silentUntilDue && (snoozedUntil < due || stepAhead(planned, now, due)) {
 			t.Fatalf("nothing is sent before the due time: %+v", sends)
 		}
 	})
@@ -159,8 +177,9 @@ func stepAhead(planned []plannedStep, now, due int64) bool {
 // checkNoOverlap checks that each message has time to be sent, and that no two are ever of use at once.
 func checkNoOverlap(t *rapid.T, p *policy, h allowedHours, due int64, sends []plannedStep) {
 	for i, r := range sends {
-		if sendAt, expiresAt := p.sendWindow(r, due, h); sendAt < r.at || expiresAt <= sendAt || expiresAt > r.expiresAt || (i > 0 && sends[i-1].expiresAt > r.at) {
-			t.Fatalf("rung %d of %+v is sent from %d to %d", i, sends, sendAt, expiresAt)
+		sendAt, expiresAt := p.sendWindow(r, due, h)
+		if sendAt < r.at || expiresAt <= sendAt || expiresAt > r.expiresAt || (i > 0 && sends[i-1].expiresAt > r.at) {
+			t.Fatalf("step %d of %+v is sent from %d to %d", i, sends, sendAt, expiresAt)
 		}
 	}
 }
@@ -194,7 +213,8 @@ func TestAnEditorGainsNothingByAGuardsProxyOrTLS(t *testing.T) {
 	t.Setenv("DULY_SECRET_GUARD_PROXY", "http://127.0.0.1:3128")
 	t.Setenv("DULY_SECRET_PROXY", "http://127.0.0.1:3128")
 	check := func(token, members string, previous []byte) ([]byte, error) {
-		document := fmt.Appendf(nil, `{"steps": [{"before": "1d"}], "guard": {"url": "https://shop/a", "headers": {"Authorization": %q}%s}}`, token, members)
+		document := fmt.Appendf(nil, `{"steps": [{"before": "1d"}], `+
+			`"guard": {"url": "https://shop/a", "headers": {"Authorization": %q}%s}}`, token, members)
 		saved, _, err := PolicyKind{}.Check("default", document, previous)
 		return saved, err
 	}
@@ -230,7 +250,8 @@ func TestAGuardsSecretStaysWithItsHost(t *testing.T) {
 	if shown, _ := (PolicyKind{}).Show(saved); err != nil || strings.Contains(string(shown), "hunter22") {
 		t.Fatal(string(shown), err)
 	}
-	if kept, _, err := (PolicyKind{}).Check("default", document("http://shop/b", wire.Masked), saved); !strings.Contains(string(kept), "hunter22") {
+	kept, _, err := (PolicyKind{}).Check("default", document("http://shop/b", wire.Masked), saved)
+	if !strings.Contains(string(kept), "hunter22") {
 		t.Fatal(string(kept), err)
 	}
 	_, _, err = PolicyKind{}.Check("default", document("http://elsewhere/a", wire.Masked), saved)

@@ -10,17 +10,19 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// priorTasks is a locked reminder's tasks as they stood before a change.
+// priorTasks holds a locked reminder's tasks as they were before a change.
 type priorTasks struct {
+	// policy is the version that the reminder followed.
 	policy *policy
 	// tasks has the newest first.
 	tasks []*task.Record
-	// slots and open are by the task's number.
+	// slots and open are keyed by task number.
 	slots map[int64]int
 	open  map[int64]bool
 }
 
-// readPriorTasks begins a change that keeps the due time. It comes before anything in the reminder is changed, and gives it histories if it has none.
+// readPriorTasks begins a change that keeps the due time. It must be called before anything in the reminder is changed.
+// If the reminder has no histories yet, it gives it some.
 func (w *work) readPriorTasks(r *reminder, tasks []*task.Record) (*priorTasks, error) {
 	followed, err := w.version(w.tx, r.policy, r.version)
 	if err != nil {
@@ -33,49 +35,54 @@ func (w *work) readPriorTasks(r *reminder, tasks []*task.Record) (*priorTasks, e
 	if err != nil {
 		return nil, err
 	}
-	c := &priorTasks{policy: followed, tasks: tasks, slots: slots, open: map[int64]bool{}}
+	prior := &priorTasks{policy: followed, tasks: tasks, slots: slots, open: map[int64]bool{}}
 	for _, t := range tasks {
-		c.open[t.Seq] = t.End == ""
+		prior.open[t.Seq] = t.End == ""
 	}
 	if len(r.Histories) > 0 {
-		return c, nil
+		return prior, nil
 	}
-	return c, w.reconstructHistories(r, c)
+	return prior, w.reconstructHistories(r, prior)
 }
 
-// reconstructHistories gives histories to a reminder that has not changed since it was set, or since release 1.0.0. Its older tasks may have been pruned.
-func (w *work) reconstructHistories(r *reminder, c *priorTasks) error {
+// reconstructHistories is for a reminder that has not changed since it was set, or since release 1.0.0.
+// Its older tasks may have been pruned, so this works out its first plan again, and then corrects that by the tasks that are left.
+func (w *work) reconstructHistories(r *reminder, prior *priorTasks) error {
 	r.Histories = map[string]history{}
-	// A calendar that has been deleted since leaves every day a working day.
-	days, _ := w.calendars.Find(r.namespace, c.policy.Calendar)
+	// If the calendar has been deleted since, every day counts as a working day.
+	days, _ := w.calendars.Find(r.namespace, prior.policy.Calendar)
 	for i, to := range r.everyone() {
-		zone, err := w.plannedZone(r, to, c.tasks)
+		zone, err := w.plannedZone(r, to, prior.tasks)
 		if err != nil {
 			return err
 		}
-		h := allowedHours{zone, c.policy.quiet, days}
-		planned := c.policy.planSteps(r.dueAt, h, i >= len(r.To))
-		r.Histories[to.Name] = r.presumedHistory(to.Name, fit(planned, r.dueAt, r.createdAt, h, history{}, 0), w.tx.Now())
+		hours := allowedHours{zone, prior.policy.quiet, days}
+		onlyEscalated := i >= len(r.To)
+		steps := prior.policy.planSteps(r.dueAt, hours, onlyEscalated)
+		steps = fit(steps, r.dueAt, r.createdAt, hours, history{}, 0)
+		r.Histories[to.Name] = r.presumedHistory(to.Name, steps, w.tx.Now())
 	}
-	for _, t := range c.tasks {
-		slot, placed := c.slots[t.Seq]
-		if !placed {
+	for _, t := range prior.tasks {
+		slot, hasSlot := prior.slots[t.Seq]
+		if !hasSlot {
 			continue
 		}
-		name := stepOf(t).To
-		past := r.Histories[name]
-		planned := stepOf(t).Version == r.version && (r.state == wire.ReminderOpen || past.state(slot) == slotUnplanned)
-		if planned || cameDue(t) {
+		step := stepOf(t)
+		past := r.Histories[step.To]
+		stillPlanned := step.Version == r.version && (r.state == wire.ReminderOpen || past.state(slot) == slotUnplanned)
+		if stillPlanned || cameDue(t) {
 			past.set(slot, slotUsed)
 		}
-		r.Histories[name] = past
+		r.Histories[step.To] = past
 	}
 	return nil
 }
 
-// presumedHistory is a person's history if none of the tasks is left that were made of these rungs when the reminder was set.
-func (r *reminder) presumedHistory(name string, steps []plannedStep, now int64) (past history) {
-	finished, snoozedUntil := r.state != wire.ReminderOpen, r.People[name].SnoozedUntil
+// presumedHistory returns a person's history as the reminder alone tells it. steps are those that were planned when it was set.
+func (r *reminder) presumedHistory(name string, steps []plannedStep, now int64) history {
+	finished := r.state != wire.ReminderOpen
+	snoozedUntil := r.People[name].SnoozedUntil
+	var past history
 	past.set(snoozeEndSlot, slotUsed)
 	if finished && snoozedUntil > r.updatedAt {
 		past.set(snoozeEndSlot, slotOwed)
@@ -110,44 +117,50 @@ func (w *work) plannedZone(r *reminder, to recipient, tasks []*task.Record) (*ti
 	return timeparse.Zone(cmp.Or(contact.Zone, r.Zone, "UTC"))
 }
 
-// updateHistories brings the histories up to date with the tasks, once all that the change withdraws have ended.
-func (c *priorTasks) updateHistories(r *reminder) {
-	type place struct {
+// updateHistories records what became of the tasks. It must be called after the change has withdrawn those that it does not want.
+func (prior *priorTasks) updateHistories(r *reminder) {
+	type personSlot struct {
 		to   string
 		slot int
 	}
-	judged := map[place]bool{}
-	for _, t := range c.tasks {
+	seen := map[personSlot]bool{}
+	for _, t := range prior.tasks {
 		step := stepOf(t)
 		if step.Fallback {
 			continue
 		}
 		past := r.Histories[step.To]
-		gone := cameDue(t) || t.Unknown
-		if gone {
+		used := cameDue(t) || t.Unknown
+		if used {
 			past.ToldAt = max(past.ToldAt, min(step.At, t.DueAt))
 		}
-		slot, placed := c.slots[t.Seq]
-		// The history has followed an older version's task through each edit since, which tells more than its slot does.
-		older := step.Version != r.version || step.Plan < past.CreditedPlan
-		earlierSnooze := slot == snoozeEndSlot && step.Plan < r.People[step.To].SnoozePlan
-		placed = placed && !older && !earlierSnooze
-		switch {
-		case !placed:
-		case gone:
-			past.set(slot, slotUsed)
-		case judged[place{step.To, slot}]:
-		case t.End == wire.Skipped:
-			past.set(slot, slotSkipped)
-		case c.open[t.Seq] || untouched(t):
-			past.set(slot, slotOwed)
-		}
-		if placed {
-			judged[place{step.To, slot}] = true
+		if slot, found := prior.currentSlot(r, t); found {
+			// The newest task of a slot decides, unless an older one has used the slot.
+			key := personSlot{step.To, slot}
+			isNewest := !seen[key]
+			seen[key] = true
+			switch {
+			case used:
+				past.set(slot, slotUsed)
+			case isNewest && t.End == wire.Skipped:
+				past.set(slot, slotSkipped)
+			case isNewest && (prior.open[t.Seq] || untouched(t)):
+				past.set(slot, slotOwed)
+			}
 		}
 		r.Histories[step.To] = past
 	}
 }
 
-// untouched reports that no caller has changed a task, and that it was never tried. If it is cancelled, its reminder withdrew it.
+// currentSlot returns a task's slot, if the task still tells the state of that slot.
+func (prior *priorTasks) currentSlot(r *reminder, t *task.Record) (slot int, found bool) {
+	step := stepOf(t)
+	slot, found = prior.slots[t.Seq]
+	// The history has followed an older version's task through each edit since, so it knows better than the task's slot does.
+	older := step.Version != r.version || step.Plan < r.Histories[step.To].CreditedPlan
+	ofEarlierSnooze := slot == snoozeEndSlot && step.Plan < r.People[step.To].SnoozePlan
+	return slot, found && !older && !ofEarlierSnooze
+}
+
+// untouched reports whether a task was never changed by a caller, and never tried. If it is cancelled, its reminder withdrew it.
 func untouched(t *task.Record) bool { return t.Version == 1 && t.Attempts == 0 }

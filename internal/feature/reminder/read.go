@@ -15,8 +15,8 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// notSent is false for a message that its recipient may have. A quick one acts before the send has been settled.
-// Of a task that waits for the one that carries it, it assumes that that has been sent.
+// notSent reports whether a task's recipient cannot have its message. A quick reader acts before the send has been recorded,
+// so a task that is being sent may have arrived. So may a digest's member, since this does not look at its leader.
 func notSent(t *task.Record) bool {
 	if t.End == "" {
 		return !t.Sending && !t.Unknown && !t.Awaiting && t.Terms.Leader == ""
@@ -24,16 +24,17 @@ func notSent(t *task.Record) bool {
 	return t.End != wire.Delivered && t.End != wire.Unconfirmed
 }
 
-// sentAmong returns those of one reminder's tasks whose messages their recipients may have.
+// sentAmong returns those of one reminder's tasks whose messages may have arrived. A waiting member is judged by its leader.
 func sentAmong(tx *store.Tx, tasks []*task.Record) (sent []*task.Record, err error) {
 	for _, t := range tasks {
-		leaders := []*task.Record{t}
+		senders := []*task.Record{t}
 		if t.End == "" && t.Terms.Leader != "" {
-			if leaders, err = task.Named(tx, t.Namespace, []string{t.Terms.Leader}); err != nil {
+			senders, err = task.Named(tx, t.Namespace, []string{t.Terms.Leader})
+			if err != nil {
 				return nil, err
 			}
 		}
-		if !slices.ContainsFunc(leaders, notSent) {
+		if !slices.ContainsFunc(senders, notSent) {
 			sent = append(sent, t)
 		}
 	}
@@ -50,7 +51,8 @@ func (s *Service) Read(ctx context.Context, actor audit.Actor, id string, given 
 		if err != nil {
 			return err
 		}
-		seen, err := sentAmong(w.tx, slices.DeleteFunc(tasks[r.seq], func(t *task.Record) bool { return stepOf(t).To != given.Contact }))
+		theirs := slices.DeleteFunc(tasks[r.seq], func(t *task.Record) bool { return stepOf(t).To != given.Contact })
+		seen, err := sentAmong(w.tx, theirs)
 		if err != nil {
 			return err
 		}
@@ -58,7 +60,7 @@ func (s *Service) Read(ctx context.Context, actor audit.Actor, id string, given 
 	})
 }
 
-// ReadInbox marks a person's messages as read, and the steps that they carried.
+// ReadInbox marks messages in a person's inbox as read, and with them the steps that they carried.
 func (s *Service) ReadInbox(ctx context.Context, actor audit.Actor, contact string, given wire.InboxReading) error {
 	if len(given.IDs) > wire.MaxPageSize {
 		return problem.Field("ids", "may list %d messages at most; split the list", wire.MaxPageSize)
@@ -68,22 +70,26 @@ func (s *Service) ReadInbox(ctx context.Context, actor audit.Actor, contact stri
 		if err != nil {
 			return err
 		}
-		var ids, steps []string
+		var messageIDs, taskIDs []string
 		for _, m := range messages {
-			if ids = append(ids, m.ID); strings.HasPrefix(m.Task, idPrefix) {
-				steps = append(steps, m.Task)
+			messageIDs = append(messageIDs, m.ID)
+			if strings.HasPrefix(m.Task, idPrefix) {
+				taskIDs = append(taskIDs, m.Task)
 			}
 		}
-		tasks, err := task.Named(w.tx, actor.Namespace, steps)
-		if err == nil {
-			err = w.readMessages(tasks)
+		tasks, err := task.Named(w.tx, actor.Namespace, taskIDs)
+		if err != nil {
+			return err
 		}
-		inbox.MarkRead(w.tx, ids)
-		return err
+		if err := w.readMessages(tasks); err != nil {
+			return err
+		}
+		inbox.MarkRead(w.tx, messageIDs)
+		return nil
 	})
 }
 
-// readMessages is read for all the steps that these tasks' messages carried.
+// readMessages records a reading of each step that these tasks' messages carried, including the members of digests.
 func (w *work) readMessages(messages []*task.Record) error {
 	tasks, err := task.WithMembers(w.tx, messages)
 	if err != nil {
@@ -96,7 +102,8 @@ func (w *work) readMessages(messages []*task.Record) error {
 	return w.recordReadings(reminders, slices.DeleteFunc(tasks, notSent), false)
 }
 
-// recordReadings records readings of tasks whose reminders are locked, and withdraws the fallbacks that those make needless.
+// recordReadings records that these tasks' messages were read, and withdraws the fallbacks that are no longer needed.
+// Their reminders must be locked.
 func (w *work) recordReadings(reminders map[int64]*reminder, tasks []*task.Record, clicked bool) error {
 	var deliveries []string
 	changed := map[int64]*reminder{}
@@ -105,59 +112,70 @@ func (w *work) recordReadings(reminders map[int64]*reminder, tasks []*task.Recor
 		if err != nil {
 			return err
 		}
-		if r := reminders[stepOf(t).Reminder]; r != nil && p.tracks() {
-			// A digest stays unread in the inbox until it is read as a whole.
-			if len(t.Terms.Members) == 0 || slices.ContainsFunc(tasks, func(member *task.Record) bool { return member.IsMemberOf(t) }) {
-				deliveries = append(deliveries, t.DeliveryID.String())
-			}
-			outdated, err := r.isOutdated(w.tx, t)
-			if err != nil {
-				return err
-			}
-			if w.noteReading(r, t, clicked, outdated) {
-				changed[r.seq] = r
-			}
+		r := reminders[stepOf(t).Reminder]
+		if r == nil || !p.tracks() {
+			continue
+		}
+		// A digest stays unread in the inbox until it is read as a whole.
+		isMember := func(other *task.Record) bool { return other.IsMemberOf(t) }
+		if len(t.Terms.Members) == 0 || slices.ContainsFunc(tasks, isMember) {
+			deliveries = append(deliveries, t.DeliveryID.String())
+		}
+		outdated, err := r.isOutdated(w.tx, t)
+		if err != nil {
+			return err
+		}
+		isNew := w.noteReading(r, t, clicked, outdated)
+		if isNew {
+			changed[r.seq] = r
 		}
 	}
 	inbox.MarkRead(w.tx, deliveries)
+
 	rows := slices.Collect(maps.Values(changed))
-	theirs, err := tasksOf(w.tx, rows, 0)
+	tasksByReminder, err := tasksOf(w.tx, rows, 0)
 	if err != nil {
 		return err
 	}
+	var all []*task.Record
 	for _, r := range rows {
 		r.save(w.tx)
+		all = append(all, tasksByReminder[r.seq]...)
 	}
-	return w.withdraw(slices.Concat(slices.Collect(maps.Values(theirs))...), changed)
+	return w.withdraw(all, changed)
 }
 
-// noteReading reports whether it was news. One who reads an outdated message has not seen the reminder as it is now.
-func (w *work) noteReading(r *reminder, t *task.Record, clicked, outdated bool) bool {
-	step, now := stepOf(t), w.tx.Now()
-	before := r.Readings[readingKey(step)]
-	after := before
-	if after.ReadAt == 0 {
-		after.ReadAt = now
+// noteReading records a reading in the reminder and in the funnel, and reports whether anything was new.
+func (w *work) noteReading(r *reminder, t *task.Record, clicked, outdated bool) (isNew bool) {
+	step := stepOf(t)
+	now := w.tx.Now()
+	key := readingKey(step)
+	seen := r.Readings[key]
+	if seen.ReadAt == 0 {
+		seen.ReadAt = now
 		w.tally(t.Owner, step, countRead, 1)
+		isNew = true
 	}
-	if after.ClickedAt == 0 && clicked {
-		after.ClickedAt = now
+	if seen.ClickedAt == 0 && clicked {
+		seen.ClickedAt = now
 		w.tally(t.Owner, step, countClicked, 1)
+		isNew = true
 	}
 	if r.Readings == nil {
 		r.Readings = map[string]reading{}
 	}
-	r.Readings[readingKey(step)] = after
-	if after != before && !outdated {
-		r.updatePerson(step.To, func(c *personActivity) { c.SeenAt = now })
+	r.Readings[key] = seen
+	// A person who reads an outdated message has not seen the reminder as it is now.
+	if isNew && !outdated {
+		r.updatePerson(step.To, func(person *personActivity) { person.SeenAt = now })
 	}
-	return after != before
+	return isNew
 }
 
 func (a *activity) forgetReadingsBefore(plan int64) {
 	maps.DeleteFunc(a.Readings, func(key string, _ reading) bool {
-		var its int64
-		_, _ = fmt.Sscanf(key, "%d:", &its) // written by readingKey
-		return its < plan
+		var readPlan int64
+		_, _ = fmt.Sscanf(key, "%d:", &readPlan) // readingKey wrote it.
+		return readPlan < plan
 	})
 }

@@ -9,24 +9,25 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Within a reminder the name is the person. This file follows one whose addresses change.
+// Within a reminder, a person is known by their name. This file handles a person whose addresses change.
 
 func (to recipient) id() string { return people.ID(wire.Recipient(to)) }
 
-// inboxOf is empty for a name that the reminder no longer lists.
+// inboxOf returns the id of a recipient's inbox. It is empty for a name that the reminder no longer lists.
 func (c *content) inboxOf(name string) string {
 	to, _, _ := c.recipient(name)
 	return to.id()
 }
 
-// readdress follows each person whom a setting describes anew, or takes off in place. It notes where their messages went.
-// One who stays keeps the messages in their inbox, and the fallbacks that wait for them.
-func (w *work) readdress(s *upsert) error {
-	r := s.row
+// readdress handles the people described in place whom an upsert changes or removes. It records where their messages went.
+// A person who stays on the reminder keeps the messages in their inbox, and the fallbacks that wait for them.
+func (w *work) readdress(u *upsert) error {
+	r := u.row
 	var changed []recipient
 	for _, was := range r.everyone() {
-		to, _, _ := s.recipient(was.Name)
-		if (was.Contact != nil || to.Contact != nil) && fingerprint(was) != fingerprint(to) {
+		to, _, _ := u.recipient(was.Name)
+		inPlace := was.Contact != nil || to.Contact != nil
+		if inPlace && fingerprint(was) != fingerprint(to) {
 			changed = append(changed, was)
 		}
 	}
@@ -41,7 +42,7 @@ func (w *work) readdress(s *upsert) error {
 		return err
 	}
 	for _, was := range changed {
-		to, _, stays := s.recipient(was.Name)
+		to, _, stays := u.recipient(was.Name)
 		if !stays {
 			continue
 		}
@@ -56,7 +57,7 @@ func (w *work) readdress(s *upsert) error {
 	return nil
 }
 
-// moveMessages leaves a digest where it is, since that is also about other reminders.
+// moveMessages moves a person's delivered messages to their new inbox. A digest stays, since it is also about other reminders.
 func (w *work) moveMessages(r *reminder, to recipient, tasks []*task.Record) error {
 	var sent []string
 	for _, t := range tasks {
@@ -70,7 +71,7 @@ func (w *work) moveMessages(r *reminder, to recipient, tasks []*task.Record) err
 	return inbox.Move(w.tx, r.namespace, sent, r.inboxOf(to.Name), to.id())
 }
 
-// ungroupFallbacks lets each go alone. In a digest it would go with the reminders of whoever has the old addresses.
+// ungroupFallbacks makes waiting fallbacks go alone. In a digest, they would join the reminders of whoever has the old addresses.
 func (w *work) ungroupFallbacks(tasks []*task.Record) error {
 	var seqs []int64
 	for _, t := range tasks {

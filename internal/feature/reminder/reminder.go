@@ -8,19 +8,32 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// reminder is a row of reminders.
+// reminder is a row of the table reminders. Instants are Unix milliseconds.
 type reminder struct {
-	seq, policy, version, dueAt int64
-	plan, firstPlan, shape      int64
-	createdAt, updatedAt        int64
-	namespace, id, updatedBy    string
-	state                       wire.ReminderState
+	// seq is its number, and id the caller's name for it.
+	seq           int64
+	namespace, id string
+	// policy and version identify the version of the policy that it follows.
+	policy, version int64
+	dueAt           int64
+	state           wire.ReminderState
+	// plan is the number of its newest plan, from 1. firstPlan is that of the first plan with the present due time and policy.
+	plan, firstPlan int64
+	// shape is that of its plan.
+	shape                int64
+	createdAt, updatedAt int64
+	updatedBy            string
 	// Item is zero unless a scan has set it.
 	Item Item
 	content
 	// contentText is content as it is stored. Equal content has equal text.
 	contentText string
 	activity
+}
+
+func (r *reminder) setContent(q *request) {
+	r.content = q.content
+	r.contentText = q.contentText
 }
 
 // content is what a caller says beside the policy and the due time. Each recipient has a name.
@@ -37,26 +50,32 @@ type content struct {
 	Erased bool `json:"erased,omitzero"`
 }
 
-// recipient is a wire.Recipient in a form that is quick to read.
+// recipient is a wire.Recipient in a form that is quick to decode. Contact is nil unless the person is described in place.
 type recipient struct {
 	Name    string        `json:"name"`
 	Contact *wire.Contact `json:"contact,omitzero"`
 }
 
-// activity is what recipients have done. Instants are Unix milliseconds.
+// activity is what has happened to a reminder since it was set. Instants are Unix milliseconds.
 type activity struct {
-	// Readings are by readingKey.
-	Readings map[string]reading        `json:"readings,omitempty"`
-	People   map[string]personActivity `json:"people,omitempty"`
-	// Histories are by name. A reminder gets them when it is first planned anew or finished.
+	// Readings is keyed by readingKey.
+	Readings map[string]reading `json:"readings,omitempty"`
+	// People is keyed by name.
+	People map[string]personActivity `json:"people,omitempty"`
+	// Histories is keyed by name. A reminder gets them when it is first planned anew or finished.
 	Histories map[string]history `json:"histories,omitempty"`
 	Ending    *ending            `json:"ending,omitempty"`
-	// DuePlan is the first plan under the present due time, or 0 if that is firstPlan, as it is until the policy is exchanged.
+	// DuePlan is the first plan with the present due time. It is 0 while that is firstPlan, which is until the policy is replaced.
 	DuePlan int64 `json:"due_plan,omitzero"`
-	// Handovers outlast the due time, as the rows that still name a deleted contact do.
+	// Handovers are kept when the due time changes, since an imported row may still name the deleted contact.
 	Handovers []handover `json:"handovers,omitempty"`
-	// SentTo has, by sendingKey, the addresses that a message went to, once its person has others or is off the reminder.
+	// SentTo has the addresses that a message went to, by sendingKey. They are noted when its person gets others, or is removed.
 	SentTo map[string]map[string]string `json:"sent_to,omitempty"`
+}
+
+func (a *activity) isEmpty() bool {
+	entries := len(a.Readings) + len(a.People) + len(a.Histories) + len(a.Handovers) + len(a.SentTo)
+	return entries == 0 && a.Ending == nil
 }
 
 type reading struct {
@@ -73,30 +92,46 @@ type personActivity struct {
 }
 
 // readingKey is the same for a step's first message and its fallback.
-func readingKey(r *taskStep) string { return fmt.Sprint(r.Plan, ":", r.Number) }
+func readingKey(step *taskStep) string { return fmt.Sprint(step.Plan, ":", step.Number) }
+
+// hasSeen reports whether a step's person has read that step, or any of the reminder's messages since the step's time.
+func (a *activity) hasSeen(step *taskStep) bool {
+	return a.People[step.To].SeenAt >= step.At || a.Readings[readingKey(step)].ReadAt != 0
+}
 
 func (a *activity) updatePerson(name string, change func(*personActivity)) {
 	if a.People == nil {
 		a.People = map[string]personActivity{}
 	}
-	c := a.People[name]
-	change(&c)
-	a.People[name] = c
+	person := a.People[name]
+	change(&person)
+	a.People[name] = person
 }
 
 // everyone lists the recipients, and then those who are only escalated to.
 func (c *content) everyone() []recipient { return slices.Concat(c.To, c.EscalateTo) }
 
-func (c *content) recipient(name string) (found recipient, onlyEscalated, ok bool) {
-	for i, list := range [...][]recipient{c.To, c.EscalateTo} {
-		if at := slices.IndexFunc(list, func(r recipient) bool { return r.Name == name }); at >= 0 {
-			return list[at], i == 1, true
-		}
+// fieldOf names the field of the person with an index in everyone.
+func (c *content) fieldOf(index int) string {
+	if index < len(c.To) {
+		return fmt.Sprintf("to[%d]", index)
 	}
-	return found, false, false
+	return fmt.Sprintf("escalate_to[%d]", index-len(c.To))
 }
 
-// definedNames adds those of the recipients that are defined contacts.
+// recipient finds the person with a name.
+func (c *content) recipient(name string) (found recipient, onlyEscalated, listed bool) {
+	hasName := func(to recipient) bool { return to.Name == name }
+	if i := slices.IndexFunc(c.To, hasName); i >= 0 {
+		return c.To[i], false, true
+	}
+	if i := slices.IndexFunc(c.EscalateTo, hasName); i >= 0 {
+		return c.EscalateTo[i], true, true
+	}
+	return recipient{}, false, false
+}
+
+// definedNames appends to names those of the recipients who are not described in place, and so should be defined contacts.
 func (c *content) definedNames(names []string) []string {
 	for _, to := range c.everyone() {
 		if to.Contact == nil {

@@ -2,12 +2,11 @@ package reminder
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
 	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -15,17 +14,20 @@ import (
 
 const (
 	// replanChunk is small enough that a claim which waits for one chunk is not noticeably late.
-	replanChunk   = 50
+	replanChunk = 50
+	// failuresNamed is how many failures a result describes. The rest are only counted.
 	failuresNamed = 10
 )
 
-// Replan plans a policy's open reminders by the policy, its calendar and their contacts as they are now. It commits chunk by chunk,
-// and passes over what would not change, so a request that was cut short can be made again.
-func (s *Service) Replan(ctx context.Context, actor audit.Actor, name string, dryRun bool) (total wire.ReplanResult, err error) {
-	for after, more := task.First, true; more && err == nil; {
+// Replan plans a policy's open reminders by the policy, its calendar and their contacts as they are now.
+// It commits chunk by chunk, and skips what would not change, so a request that was cut short can be made again.
+func (s *Service) Replan(ctx context.Context, actor audit.Actor, name string, dryRun bool) (wire.ReplanResult, error) {
+	var total wire.ReplanResult
+	after := task.First
+	for {
 		var done wire.ReplanResult
 		var rows []*reminder
-		err = s.write(ctx, store.Ordinary, actor, func(w *work) error {
+		err := s.write(ctx, store.Ordinary, actor, func(w *work) error {
 			p, err := w.namedPolicy(name)
 			if err != nil {
 				return err
@@ -33,19 +35,35 @@ func (s *Service) Replan(ctx context.Context, actor audit.Actor, name string, dr
 			if after == task.First && !dryRun {
 				audit.Record(w.tx, actor, audit.Entry{Action: "replan", Kind: string(wire.KindPolicy), Name: name, Version: p.Version})
 			}
-			if rows, err = loadReminders(w.tx, inDueOrder+` {for update}`, p.ID, string(wire.ReminderOpen), after.At, after.Seq, task.Last.At, replanChunk); err == nil {
-				done, err = w.applyPolicy(p, rows, dryRun)
+			rows, err = loadReminders(w.tx, inDueOrder+` {for update}`,
+				p.ID, string(wire.ReminderOpen), after.At, after.Seq, task.Last.At, replanChunk)
+			if err != nil {
+				return err
 			}
+			done, err = w.applyPolicy(p, rows, dryRun)
 			return err
 		})
-		if more = len(rows) == replanChunk; more {
-			after = task.Position{At: rows[replanChunk-1].dueAt, Seq: rows[replanChunk-1].seq}
+		if err != nil {
+			return total, err
 		}
-		total.Replanned, total.Unchanged, total.Failed = total.Replanned+done.Replanned, total.Unchanged+done.Unchanged, total.Failed+done.Failed
-		total.Resent += done.Resent
-		total.Failures = append(total.Failures, done.Failures[:min(len(done.Failures), failuresNamed-len(total.Failures))]...)
+		addReplanResult(&total, done)
+		if len(rows) < replanChunk {
+			return total, nil
+		}
+		last := rows[len(rows)-1]
+		after = task.Position{At: last.dueAt, Seq: last.seq}
 	}
-	return total, err
+}
+
+func addReplanResult(total *wire.ReplanResult, done wire.ReplanResult) {
+	total.Replanned += done.Replanned
+	total.Unchanged += done.Unchanged
+	total.Failed += done.Failed
+	total.Resent += done.Resent
+	total.Failures = append(total.Failures, done.Failures...)
+	if len(total.Failures) > failuresNamed {
+		total.Failures = total.Failures[:failuresNamed]
+	}
 }
 
 func (w *work) namedPolicy(name string) (*policy, error) {
@@ -59,7 +77,9 @@ func (w *work) namedPolicy(name string) (*policy, error) {
 	return nil, catalog.Missing(catalog.Key{Kind: wire.KindPolicy, Name: name})
 }
 
-func (w *work) applyPolicy(p *policy, rows []*reminder, dryRun bool) (done wire.ReplanResult, err error) {
+// applyPolicy plans locked reminders by a policy. One that cannot be planned keeps its steps, and is counted as failed.
+func (w *work) applyPolicy(p *policy, rows []*reminder, dryRun bool) (wire.ReplanResult, error) {
+	var done wire.ReplanResult
 	var names []string
 	for _, r := range rows {
 		names = r.definedNames(names)
@@ -71,9 +91,10 @@ func (w *work) applyPolicy(p *policy, rows []*reminder, dryRun bool) (done wire.
 	var replans []replanning
 	for _, r := range rows {
 		next, err := w.planFor(p, r.dueAt, &r.content, known)
-		switch _, refused := errors.AsType[*wire.Problem](err); {
-		case refused:
-			done.Failed, done.Failures = done.Failed+1, append(done.Failures, fmt.Sprintf("%s: %s", problem.Quote(r.id), err))
+		switch {
+		case isRefusal(err):
+			done.Failed++
+			done.Failures = append(done.Failures, i18n.Reader(w.tx.Context()).Say("%s: %s", problem.Quote(r.id), err))
 		case err != nil:
 			return done, err
 		case next.shape == r.shape:
@@ -87,9 +108,12 @@ func (w *work) applyPolicy(p *policy, rows []*reminder, dryRun bool) (done wire.
 	} else {
 		err = w.replan(replans)
 	}
+	if err != nil {
+		return done, err
+	}
 	done.Replanned = len(replans)
 	for _, r := range replans {
 		done.Resent += len(r.unheard)
 	}
-	return done, err
+	return done, nil
 }

@@ -5,36 +5,38 @@ import (
 	"slices"
 
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// reasonStepRemoved is that of a waiting step that the new plan has no place for.
-const reasonStepRemoved = "its step was taken out of the plan"
+// reasonStepRemoved is for a waiting step that the new plan does not have.
+var reasonStepRemoved = i18n.Say("its step was taken out of the plan")
 
-// replanning is a locked reminder and its next plan, which replaces the waiting steps of the plan's own climbers.
+// replanning is a locked reminder and its next plan. That plan replaces the waiting steps of the people whom it covers.
 type replanning struct {
 	*reminder
 	next *plan
-	// change, unless it is nil, changes the reminder itself, once its history has been read.
+	// change, unless it is nil, changes the reminder itself. It is called once the reminder's history has been read.
 	change func()
-	// newDueTime is for a new due time, under which nothing has happened yet.
+	// newDueTime says that the due time changes, so nothing that has happened so far counts.
 	newDueTime bool
-	// successors, if any, take on the steps that were waiting for the leavers.
+	// successors, if there are any, take over the steps that were waiting for the leavers.
 	leavers, successors []string
-	// toDayEnd moves it from the start of its day, where release 1.0.0 put a scan's date.
+	// toDayEnd says that the due time moves from the start of its day, where release 1.0.0 put a scan's date, to the end.
 	toDayEnd bool
 
+	// prior is nil if newDueTime is true.
 	prior *priorTasks
-	// unheard are the messages that the new plan sends again, since they have told nobody.
+	// unheard are the messages that the new plan sends again, since nobody has seen them.
 	unheard []*task.Record
 }
 
-// replan replaces reminders' plans. One that is finished only takes its history over to the new plan's policy.
+// replan replaces reminders' plans. A finished reminder gets no tasks: it only carries its histories over to the new plan's policy.
 func (w *work) replan(replans []replanning) error {
 	if len(replans) == 0 {
 		return nil
 	}
-	all, err := w.beginPlans(replans)
+	tasks, err := w.beginPlans(replans)
 	if err != nil {
 		return err
 	}
@@ -42,7 +44,7 @@ func (w *work) replan(replans []replanning) error {
 	for i, r := range replans {
 		bySeq[r.seq] = &replans[i]
 	}
-	err = w.endTasks(all, func(t *task.Record) (wire.State, string) { return w.replacement(bySeq[stepOf(t).Reminder], t) })
+	err = w.endTasks(tasks, func(t *task.Record) (wire.State, i18n.Text) { return w.replacement(bySeq[stepOf(t).Reminder], t) })
 	if err != nil {
 		return err
 	}
@@ -54,7 +56,7 @@ func (w *work) replan(replans []replanning) error {
 	return nil
 }
 
-// beginPlans returns the reminders' tasks. It writes nothing but what their own changes do.
+// beginPlans calls beginPlan for each reminder, and returns all their tasks. It writes only what their change functions write.
 func (w *work) beginPlans(replans []replanning) (all []*task.Record, err error) {
 	rows := make([]*reminder, len(replans))
 	for i, r := range replans {
@@ -73,10 +75,12 @@ func (w *work) beginPlans(replans []replanning) (all []*task.Record, err error) 
 	return all, nil
 }
 
-// beginPlan changes the reminder so far that it can tell which of its tasks still stand.
+// beginPlan changes the reminder in memory, far enough that it can tell which of its tasks are still wanted.
 func (w *work) beginPlan(r *replanning, tasks []*task.Record) (err error) {
 	if r.newDueTime {
-		r.People, r.Histories, r.DuePlan = nil, map[string]history{}, 0
+		r.People = nil
+		r.Histories = map[string]history{}
+		r.DuePlan = 0
 	} else {
 		r.prior, err = w.readPriorTasks(r.reminder, tasks)
 		if err != nil {
@@ -91,54 +95,48 @@ func (w *work) beginPlan(r *replanning, tasks []*task.Record) (err error) {
 		r.change()
 	}
 	r.plan++
-	if !r.newDueTime && r.policy != r.next.ID {
+	newPolicy := r.policy != r.next.ID
+	if newPolicy && !r.newDueTime {
 		r.DuePlan = cmp.Or(r.DuePlan, r.firstPlan)
 	}
-	if r.newDueTime || r.policy != r.next.ID {
+	if newPolicy || r.newDueTime {
 		r.firstPlan = r.plan
 		r.forgetReadingsBefore(r.plan - plansShown)
 	}
 	return nil
 }
 
-// replacement says why a task gives way to the new plan, or gives empty strings. One that has come due, or may have been sent, goes on.
-func (w *work) replacement(r *replanning, t *task.Record) (wire.State, string) {
+// replacement returns how a task ends to make way for the new plan, and why. The state is empty for a task that goes on.
+func (w *work) replacement(r *replanning, t *task.Record) (wire.State, i18n.Text) {
 	old := stepOf(t)
-	climbing := slices.IndexFunc(r.next.recipients, func(c recipientPlan) bool { return c.Name == old.To })
-	if r.newDueTime || climbing < 0 || old.Fallback || old.At <= w.tx.Now() || t.Unknown {
+	person := slices.IndexFunc(r.next.recipients, func(to recipientPlan) bool { return to.Name == old.To })
+	// A step that has come due, or may have been sent, goes on for as long as the reminder still wants it.
+	underWay := old.Fallback || old.At <= w.tx.Now() || t.Unknown
+	if r.newDueTime || person < 0 || underWay {
 		return r.withdrawal(t.Terms)
 	}
-	slot, placed := r.prior.slots[t.Seq]
+	slot, hasSlot := r.prior.slots[t.Seq]
 	origins := w.slotOrigins(r.prior.policy, r.next.policy)
-	continued := slices.ContainsFunc(r.next.recipients[climbing].steps, func(next plannedStep) bool { return origins[next.slot] == slot })
-	if placed && (continued || slot == snoozeEndSlot) {
-		return wire.Cancelled, reasonReplanned
+	continued := slices.ContainsFunc(r.next.recipients[person].steps, func(next plannedStep) bool { return origins[next.slot] == slot })
+	if hasSlot && (continued || slot == snoozeEndSlot) {
+		return wire.Cancelled, codeReplanned.Text()
 	}
 	return wire.Cancelled, reasonStepRemoved
 }
 
-// completePlan follows the withdrawal of the old plan's tasks.
+// completePlan makes the new plan's tasks, and saves the reminder. The old plan's tasks must have been withdrawn.
 func (w *work) completePlan(r *replanning) error {
 	if !r.newDueTime {
-		r.prior.updateHistories(r.reminder)
-		for _, name := range r.successors {
-			for _, leaver := range r.leavers {
-				r.Histories[name] = r.Histories[name].inheriting(r.Histories[leaver])
-			}
-		}
-		w.oweUnheard(r)
-		origins := w.slotOrigins(r.prior.policy, r.next.policy)
-		for name, past := range r.Histories {
-			r.Histories[name] = past.carriedOver(origins)
-		}
-		r.forgetUntold()
+		w.carryOverHistories(r)
 	}
 	if r.toDayEnd {
-		for _, c := range r.next.recipients {
-			r.Histories[c.Name] = r.Histories[c.Name].creditedByTime(c, r.plan, w.tx.Now())
+		for _, to := range r.next.recipients {
+			r.Histories[to.Name] = r.Histories[to.Name].creditedByTime(to, r.plan, w.tx.Now())
 		}
 	}
-	r.policy, r.version, r.shape = r.next.ID, r.next.Version, r.next.shape
+	r.policy = r.next.ID
+	r.version = r.next.Version
+	r.shape = r.next.shape
 	if r.state == wire.ReminderOpen {
 		if err := w.makeTasks(r.reminder, r.next); err != nil {
 			return err
@@ -146,4 +144,20 @@ func (w *work) completePlan(r *replanning) error {
 	}
 	w.saveChanged(r.reminder)
 	return nil
+}
+
+// carryOverHistories brings the histories up to date, and then puts them in the slots of the next plan's policy.
+func (w *work) carryOverHistories(r *replanning) {
+	r.prior.updateHistories(r.reminder)
+	for _, name := range r.successors {
+		for _, leaver := range r.leavers {
+			r.Histories[name] = r.Histories[name].inheriting(r.Histories[leaver])
+		}
+	}
+	w.oweUnheard(r)
+	origins := w.slotOrigins(r.prior.policy, r.next.policy)
+	for name, past := range r.Histories {
+		r.Histories[name] = past.carriedOver(origins)
+	}
+	r.forgetUntold()
 }

@@ -64,7 +64,8 @@ func TestAReplaySendsAStepByOneChannel(t *testing.T) {
 				w.Define("mail", `"paused": false`)
 
 				for _, dryRun := range []bool{true, false} {
-					result, err := w.Tasks.Replay(t.Context(), w.Caller, wire.Bulk{Filter: wire.Filter{Policy: "p", Target: c.only}, DryRun: dryRun})
+					bulk := wire.Bulk{Filter: wire.Filter{Policy: "p", Target: c.only}, DryRun: dryRun}
+					result, err := w.Tasks.Replay(t.Context(), w.Caller, bulk)
 					if w.Must(err); result.Matched != len(c.sent) {
 						t.Errorf("with dry_run %t, it matches %d", dryRun, result.Matched)
 					}
@@ -92,7 +93,8 @@ func TestAMissThatWasMadeUpForStaysOnRecordAndOffTheAlerts(t *testing.T) {
 		w.Define("mail", `"paused": false`)
 		w.settle()
 		w.expectMisses(0)
-		if got := w.Expect(first.Task, wire.Dead); !strings.HasPrefix(got.Reason, "refused") || !strings.HasSuffix(got.Reason, "has made up for it") || w.Ledger().Dead != 1 {
+		got := w.Expect(first.Task, wire.Dead)
+		if !strings.HasPrefix(got.Reason, "refused") || !strings.HasSuffix(got.Reason, "has made up for it") || w.Ledger().Dead != 1 {
 			t.Errorf("the reason is %q, and the ledger %+v", got.Reason, w.Ledger())
 		}
 		if steps := w.get("a").Steps; !steps[0].MadeUpFor || steps[1].MadeUpFor {

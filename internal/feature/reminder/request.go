@@ -25,53 +25,41 @@ const (
 	maxURLBytes   = 2 << 10
 )
 
-// request is a caller's reminder, checked but with its policy and its contacts not yet looked up.
+// request is a caller's reminder. It has been checked, but its policy and its contacts have not been looked up.
 type request struct {
 	id, policy string
 	dueAt      int64
 	content
+	// contentText is content as it is stored.
 	contentText string
-	// zoneless says that the caller gave no zone. wall is their due time if that needs one; until it has one, dueAt is its reading in UTC.
+	// zoneless says that the caller gave no zone.
 	zoneless bool
-	wall     wire.Instant
+	// wall is the caller's due time if that needs a zone and has none. Until it gets one, dueAt is that time in UTC.
+	wall wire.Instant
 }
 
+// toOneLine is for titles. One from a database may have line breaks, which a subject line cannot.
+var toOneLine = strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ", "\t", " ")
+
 func checkRequest(given wire.NewReminder, now int64) (*request, error) {
+	q := &request{
+		id:       given.ID,
+		policy:   given.Policy,
+		zoneless: given.Zone == "",
+		content: content{
+			Zone:  given.Zone,
+			Title: strings.TrimSpace(toOneLine.Replace(given.Title)),
+			URL:   given.URL,
+			Data:  strictjson.WholeCharacters(given.Data), // It ends up in messages.
+		},
+	}
 	var r field.Reader
-	// A title from a database may have line breaks, which a subject cannot.
-	title := strings.TrimSpace(strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ", "\t", " ").Replace(given.Title))
-	data := strictjson.WholeCharacters(given.Data) // it ends up in messages
-	q := &request{id: given.ID, policy: given.Policy, content: content{Zone: given.Zone, Title: title, URL: given.URL, Data: data}}
 	r.Add(task.CheckID(given.ID))
 	if given.Policy == "" {
 		r.Fail("policy", "is required; name the policy whose steps it follows")
 	}
-	zone := r.Zone("zone", given.Zone)
-	q.zoneless = given.Zone == ""
-	if q.zoneless && timeparse.IsWall(given.DueAt) {
-		q.wall, zone = given.DueAt, time.UTC
-	}
-	switch due, err := timeparse.Due(given.DueAt, zone); {
-	case given.DueAt == "":
-		r.Fail("due_at", "is required; say when the thing is due")
-	case zone == nil && given.Zone != "":
-	case err != nil:
-		r.Check("due_at", err)
-	case due.UnixMilli() <= 0 || due.UnixMilli() > now+timeparse.MaxDuration.Milliseconds():
-		r.Fail("due_at", "is before 1970, or more than %d years ahead; check the year", wire.MaxYearsAhead)
-	default:
-		q.dueAt = due.UnixMilli()
-	}
-	if title == "" || !plain.IsLine(title, maxTitleBytes) {
-		r.Fail("title", "must say what is due, in 1 to %d bytes without control characters", maxTitleBytes)
-	}
-	if q.URL != "" && (!plain.IsLine(q.URL, maxURLBytes) || !channel.WebURL(q.URL)) {
-		r.Fail("url", "must be an http or https URL of %d bytes at most, with spaces percent-encoded", maxURLBytes)
-	}
-	if len(q.Data) > wire.MaxReminderDataBytes {
-		r.Add(problem.FieldStatus(http.StatusRequestEntityTooLarge, "data", "is over the limit of %d KiB; keep it elsewhere, and give a reference to it", wire.MaxReminderDataBytes>>10))
-	}
-	r.Add(strictjson.CheckDepth("data", q.Data))
+	q.readDueTime(&r, given.DueAt, now)
+	q.checkContent(&r)
 	r.Add(q.readPeople(given))
 	if err := r.Err(); err != nil {
 		return nil, err
@@ -79,10 +67,52 @@ func checkRequest(given wire.NewReminder, now int64) (*request, error) {
 	return q, q.encode()
 }
 
+func (q *request) readDueTime(r *field.Reader, given wire.Instant, now int64) {
+	zone := r.Zone("zone", q.Zone)
+	if given == "" {
+		r.Fail("due_at", "is required; say when the thing is due")
+		return
+	}
+	if zone == nil && !q.zoneless {
+		return // The zone has been refused, and the due time cannot be judged without it.
+	}
+	if q.zoneless && timeparse.IsWall(given) {
+		q.wall = given
+		zone = time.UTC
+	}
+	due, err := timeparse.Due(given, zone)
+	if err != nil {
+		r.Check("due_at", err)
+		return
+	}
+	q.dueAt = due.UnixMilli()
+	if q.dueAt <= 0 || q.dueAt > now+timeparse.MaxDuration.Milliseconds() {
+		r.Fail("due_at", "is before 1970, or more than %d years ahead; check the year", wire.MaxYearsAhead)
+	}
+}
+
+func (q *request) checkContent(r *field.Reader) {
+	if q.Title == "" || !plain.IsLine(q.Title, maxTitleBytes) {
+		r.Fail("title", "must say what is due, in 1 to %d bytes without control characters", maxTitleBytes)
+	}
+	if q.URL != "" && (!plain.IsLine(q.URL, maxURLBytes) || !channel.WebURL(q.URL)) {
+		r.Fail("url", "must be an http or https URL of %d bytes at most, with spaces percent-encoded", maxURLBytes)
+	}
+	if len(q.Data) > wire.MaxReminderDataBytes {
+		r.Add(problem.FieldStatus(http.StatusRequestEntityTooLarge, "data",
+			"is over the limit of %d KiB; keep it elsewhere, and give a reference to it", wire.MaxReminderDataBytes>>10))
+	}
+	r.Add(strictjson.CheckDepth("data", q.Data))
+}
+
+// encode brings contentText up to date with the content.
 func (q *request) encode() error {
 	text, err := json.Marshal(&q.content, json.Deterministic(true))
+	if err != nil {
+		return err
+	}
 	q.contentText = string(text)
-	return err
+	return nil
 }
 
 func (c *content) readPeople(given wire.NewReminder) error {
@@ -105,11 +135,11 @@ func (c *content) setPeople(to, escalateTo []wire.Recipient) error {
 	return r.Err()
 }
 
-// checkRecipients names each, and leaves out those who are listed already.
+// checkRecipients gives each person of a list a name. It leaves out repeats, and the people who are in listed already.
 func checkRecipients(r *field.Reader, list string, given []wire.Recipient, listed []recipient) (checked []recipient) {
 	for i, person := range given {
-		place := list + "[" + strconv.Itoa(i) + "]"
-		if err := people.Check(place, person); err != nil {
+		path := list + "[" + strconv.Itoa(i) + "]"
+		if err := people.Check(path, person); err != nil {
 			r.Add(err)
 			continue
 		}
@@ -119,8 +149,8 @@ func checkRecipients(r *field.Reader, list string, given []wire.Recipient, liste
 		if same < 0 {
 			checked = append(checked, to)
 		} else if fingerprint(known[same]) != fingerprint(to) {
-			r.Fail(place, "is another person than the %s before; give each a name of their own, and the name that they share as display_name",
-				problem.Quote(to.Name))
+			r.Fail(path, "is another person than the %s before; give each a name of their own, "+
+				"and the name that they share as display_name", problem.Quote(to.Name))
 		}
 	}
 	return checked

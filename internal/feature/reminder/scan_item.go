@@ -1,7 +1,6 @@
 package reminder
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -23,7 +22,7 @@ type Item struct {
 type Readers interface {
 	// AnyIn reports whether any of a namespace's items may be for some people only.
 	AnyIn(tx *store.Tx, namespace string) (bool, error)
-	// Barred says why the person with an ID may not be told of an item now, or is empty.
+	// Barred says why a person may not be told of an item now. It is empty if they may. to is the person's id.
 	Barred(ctx context.Context, item Item, to string) (why i18n.Text, err error)
 }
 
@@ -32,53 +31,62 @@ type noReaders struct{}
 func (noReaders) AnyIn(*store.Tx, string) (bool, error)                   { return false, nil }
 func (noReaders) Barred(context.Context, Item, string) (i18n.Text, error) { return i18n.Text{}, nil }
 
-// whyBarred says why a step's person may not be told of its reminder, or is empty.
-func (s *Service) whyBarred(ctx context.Context, it messageItem) (why string, err error) {
+// whyBarred says why a step's person may not be told of its reminder. It is empty if they may.
+func (s *Service) whyBarred(ctx context.Context, it messageItem) (i18n.Text, error) {
 	if it.Item == (Item{}) {
-		return "", nil
+		return i18n.Text{}, nil
 	}
-	barred, err := s.Readers.Barred(ctx, it.Item, it.inboxOf(stepOf(it.task).To))
-	return barred.TODO(), err
+	return s.Readers.Barred(ctx, it.Item, it.inboxOf(stepOf(it.task).To))
 }
 
-func (s *upsert) item() Item {
-	if s.wish == nil {
+func (u *upsert) item() Item {
+	if u.wish == nil {
 		return Item{}
 	}
-	return s.wish.Item
+	return u.wish.Item
 }
 
-// noteItem ties a reminder that was there before to the item of a wish that has been granted.
-func (w *work) noteItem(s *upsert) {
-	if item := s.item(); item != (Item{}) && s.wish.Err == nil && s.row != nil && s.row.Item != item {
-		w.tx.Exec(`UPDATE reminders SET scan = $2, item = $3 WHERE seq = $1`, s.row.seq, item.Scan, item.Key)
+// noteItem ties a stored reminder to its wish's item, once the wish has been granted.
+func (w *work) noteItem(u *upsert) {
+	item := u.item()
+	if item == (Item{}) || u.wish.Err != nil || u.row == nil {
+		return
+	}
+	if u.row.Item != item {
+		w.tx.Exec(`UPDATE reminders SET scan = $2, item = $3 WHERE seq = $1`, u.row.seq, item.Scan, item.Key)
 	}
 }
 
-// ScansOf returns the scan that set each of these reminders, or 0, by its id.
+// ScansOf returns, by reminder id, the scan that set each of these reminders, or 0 if none did.
 func ScansOf(tx *store.Tx, namespace string, ids []string) (map[string]int64, error) {
 	scans := map[string]int64{}
-	err := tx.Query(`SELECT id, scan FROM reminders WHERE seq `+store.InFound(`SELECT seq FROM reminders WHERE namespace = $1 AND id = value`, "$2"),
-		store.Args{namespace, ids}, func(row store.Row) error {
-			var id string
-			var scan int64
-			err := row.Scan(&id, &scan)
-			scans[id] = scan
+	err := tx.Query(`SELECT id, scan FROM reminders WHERE `+withIDs, store.Args{namespace, ids}, func(row store.Row) error {
+		var id string
+		var scan int64
+		if err := row.Scan(&id, &scan); err != nil {
 			return err
-		})
+		}
+		scans[id] = scan
+		return nil
+	})
 	return scans, err
 }
 
-// InMessages returns, by a step's id, the ids of the reminders that its message speaks of.
+// InMessages returns, by the id of a step's task, the ids of the reminders that its message is about.
 func InMessages(tx *store.Tx, steps []*task.Record) (map[string][]string, error) {
 	tasks, err := task.WithMembers(tx, steps)
+	if err != nil {
+		return nil, err
+	}
 	ids := map[string][]string{}
 	for _, t := range tasks {
-		for _, step := range [...]string{t.ID, t.Terms.Leader} {
-			ids[step] = append(ids[step], stepOf(t).ID)
+		id := stepOf(t).ID
+		ids[t.ID] = append(ids[t.ID], id)
+		if leader := t.Terms.Leader; leader != "" {
+			ids[leader] = append(ids[leader], id)
 		}
 	}
-	return ids, err
+	return ids, nil
 }
 
 // openOfScan picks the open reminders of the scan $1.
@@ -90,12 +98,13 @@ func CountOpen(tx *store.Tx, scan int64) (open int, err error) {
 	return open, err
 }
 
-// CancelSome cancels up to most of a scan's open reminders, from the item with a key on, as the scan would. It returns their items' keys, in order.
+// CancelSome cancels up to most of a scan's open reminders, on the scan's behalf, starting at the item from.
+// It returns their items' keys, in order.
 func (s *Service) CancelSome(j *task.Journal, actor audit.Actor, from Item, most int) (keys []string, err error) {
 	w := s.newWork(j, actor)
 	w.byScan = true
-	rows, err := loadReminders(w.tx, `seq IN (SELECT seq FROM reminders WHERE `+openOfScan+` AND item >= $2 ORDER BY item LIMIT $3)`+forUpdate,
-		from.Scan, from.Key, most)
+	const nextOfScan = `seq IN (SELECT seq FROM reminders WHERE ` + openOfScan + ` AND item >= $2 ORDER BY item LIMIT $3)`
+	rows, err := loadReminders(w.tx, nextOfScan+forUpdate, from.Scan, from.Key, most)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +121,7 @@ func (s *Service) CancelSome(j *task.Journal, actor audit.Actor, from Item, most
 	return keys, w.flush()
 }
 
-// Erase leaves an item's reminders with their ids for titles, and cancels those that are open.
+// Erase removes an item's data from its reminders, and cancels those that are open. Each keeps its id as its title.
 // It returns the tasks whose records and messages may still quote them.
 func (s *Service) Erase(j *task.Journal, actor audit.Actor, about Item) (quoting []*task.Record, err error) {
 	w := s.newWork(j, actor)
@@ -122,32 +131,53 @@ func (s *Service) Erase(j *task.Journal, actor audit.Actor, about Item) (quoting
 		return nil, err
 	}
 	for _, r := range rows {
-		if r.state == wire.ReminderOpen {
-			if err := w.finish(r, wire.ReminderCancelled, nil); err != nil {
-				return nil, err
-			}
-		}
-		rest := request{content: r.content}
-		rest.Title, rest.URL, rest.Data, rest.Erased = r.id, "", nil, true
-		if err := rest.encode(); err != nil {
+		if err := w.erase(r); err != nil {
 			return nil, err
 		}
-		r.content, r.contentText = rest.content, rest.contentText
-		for i := range r.Handovers {
-			r.Handovers[i].Beside = nil
-		}
-		r.save(w.tx)
 	}
 	if err := w.flush(); err != nil {
 		return nil, err
 	}
-	steps, err := tasksOf(w.tx, rows, math.MaxInt32)
-	var leaders []string
-	for _, own := range steps {
-		for _, t := range own {
-			quoting, leaders = append(quoting, t), append(leaders, t.Terms.Leader)
+
+	const allPlans = math.MaxInt32
+	tasks, err := tasksOf(w.tx, rows, allPlans)
+	if err != nil {
+		return nil, err
+	}
+	var leaderIDs []string
+	for _, ofReminder := range tasks {
+		for _, t := range ofReminder {
+			quoting = append(quoting, t)
+			if t.Terms.Leader != "" {
+				leaderIDs = append(leaderIDs, t.Terms.Leader)
+			}
 		}
 	}
-	others, othersErr := task.Named(w.tx, actor.Namespace, slices.DeleteFunc(leaders, func(id string) bool { return id == "" }))
-	return append(quoting, others...), cmp.Or(err, othersErr)
+	leaders, err := task.Named(w.tx, actor.Namespace, leaderIDs)
+	if err != nil {
+		return nil, err
+	}
+	return append(quoting, leaders...), nil
+}
+
+func (w *work) erase(r *reminder) error {
+	if r.state == wire.ReminderOpen {
+		if err := w.finish(r, wire.ReminderCancelled, nil); err != nil {
+			return err
+		}
+	}
+	erased := request{content: r.content}
+	erased.Title = r.id
+	erased.URL = ""
+	erased.Data = nil
+	erased.Erased = true
+	if err := erased.encode(); err != nil {
+		return err
+	}
+	r.setContent(&erased)
+	for i := range r.Handovers {
+		r.Handovers[i].Beside = nil
+	}
+	r.save(w.tx)
+	return nil
 }

@@ -11,29 +11,34 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// A link is stored only sealed, in an inbox's message or a follow-up's payload. It is signed again for whoever may use it.
+// A link's token is stored only in a sealed form, which is of no use: in an inbox's message, or in a follow-up's payload.
+// This file signs it again for whoever may use it.
 
-// unsealed is the token that a sealed one stands for.
+// unsealed is the real token behind a sealed one, with the name of its reminder's policy.
 type unsealed struct {
 	token  string
 	policy string
 }
 
-// unseal finds the tokens in some texts, sealed or not. It reads the store only if they have something of that form.
+// unseal finds the tokens in some texts, sealed or not, and returns them keyed as they were written.
+// It reads the store only if a text has something in the form of a token.
 func (s *Service) unseal(ctx context.Context, namespace string, texts ...string) (map[string]unsealed, error) {
-	tickets, seqs := map[string]linkClaims{}, map[int64]bool{}
+	claimsByToken := map[string]linkClaims{}
+	seqs := map[int64]bool{}
 	for _, text := range texts {
-		linktoken.Replace(text, func(sealed string, n linktoken.Numbers) string {
-			tickets[sealed], seqs[n[0]] = claimsOf(n), true
-			return sealed
+		linktoken.Replace(text, func(written string, numbers linktoken.Numbers) string {
+			claims := claimsOf(numbers)
+			claimsByToken[written] = claims
+			seqs[claims.step.Reminder] = true
+			return written
 		})
 	}
 	found := map[string]unsealed{}
-	if len(tickets) == 0 {
+	if len(claimsByToken) == 0 {
 		return found, nil
 	}
-	return found, s.DB.Read(ctx, func(tx *store.Tx) error {
-		rows, err := loadReminders(tx, `seq {in $1}`, slices.Collect(maps.Keys(seqs)))
+	err := s.DB.Read(ctx, func(tx *store.Tx) error {
+		reminders, err := remindersBySeq(tx, slices.Collect(maps.Keys(seqs)), noLock)
 		if err != nil {
 			return err
 		}
@@ -45,26 +50,24 @@ func (s *Service) unseal(ctx context.Context, namespace string, texts ...string)
 		if err != nil {
 			return err
 		}
-		bySeq := make(map[int64]*reminder, len(rows))
-		for _, r := range rows {
-			bySeq[r.seq] = r
-		}
-		for sealed, t := range tickets {
-			r := bySeq[t.step.Reminder]
+		for written, claims := range claimsByToken {
+			r := reminders[claims.step.Reminder]
 			if r == nil || r.namespace != namespace {
 				continue
 			}
 			for _, signer := range signers {
-				if token := signer.sign(r, t); linktoken.Seal(token) == sealed || token == sealed {
-					found[sealed] = unsealed{token, policies.ByID(r.policy).Name}
+				token := signer.sign(r, claims)
+				if written == linktoken.Seal(token) || written == token {
+					found[written] = unsealed{token, policies.ByID(r.policy).Name}
 				}
 			}
 		}
 		return nil
 	})
+	return found, err
 }
 
-// unsealForSending is the task service's Unseal.
+// unsealForSending is the task service's Unseal. It returns a payload with its real tokens, and a list of those.
 func (s *Service) unsealForSending(ctx context.Context, namespace string, payload []byte) (_ []byte, tokens []string, err error) {
 	found, err := s.unseal(ctx, namespace, string(payload))
 	if err != nil || len(found) == 0 {
@@ -72,12 +75,13 @@ func (s *Service) unsealForSending(ctx context.Context, namespace string, payloa
 	}
 	text := string(payload)
 	for sealed, link := range found {
-		text, tokens = strings.ReplaceAll(text, sealed, link.token), append(tokens, link.token)
+		text = strings.ReplaceAll(text, sealed, link.token)
+		tokens = append(tokens, link.token)
 	}
 	return []byte(text), tokens, nil
 }
 
-// ShowLinks signs the links in an inbox's messages for a caller who may act on their policies' reminders, and takes out the others.
+// ShowLinks unseals the links in an inbox's messages, if the caller may act on the reminders of their policy. It masks the others.
 func (s *Service) ShowLinks(ctx context.Context, namespace string, messages []wire.InboxMessage, mayAct func(policy string) bool) error {
 	var texts []string
 	for _, m := range messages {
@@ -88,11 +92,12 @@ func (s *Service) ShowLinks(ctx context.Context, namespace string, messages []wi
 		return err
 	}
 	show := func(text string) string {
-		return linktoken.Replace(text, func(sealed string, _ linktoken.Numbers) string {
-			switch link, isSealed := found[sealed]; {
-			case !isSealed:
-				return sealed
-			case mayAct(link.policy):
+		return linktoken.Replace(text, func(written string, _ linktoken.Numbers) string {
+			link, isToken := found[written]
+			if !isToken {
+				return written
+			}
+			if mayAct(link.policy) {
 				return link.token
 			}
 			return wire.Masked
@@ -100,10 +105,14 @@ func (s *Service) ShowLinks(ctx context.Context, namespace string, messages []wi
 	}
 	for i := range messages {
 		m := &messages[i]
-		m.Title, m.Body, m.URL = show(m.Title), show(m.Body), show(m.URL)
-		// A step's link that is still sealed has outlasted its reminder.
+		m.Title = show(m.Title)
+		m.Body = show(m.Body)
+		m.URL = show(m.URL)
 		link := show(m.Link)
-		if strings.HasSuffix(link, LinkPath+wire.Masked) || (link == m.Link && strings.HasPrefix(m.Task, idPrefix)) {
+		masked := strings.HasSuffix(link, LinkPath+wire.Masked)
+		// If a step's link is still sealed, its reminder has been pruned.
+		stillSealed := link == m.Link && strings.HasPrefix(m.Task, idPrefix)
+		if masked || stillSealed {
 			link = ""
 		}
 		m.Link = link

@@ -3,7 +3,6 @@ package reminder
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -11,6 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task"
@@ -76,8 +77,10 @@ func TestTheFallback(t *testing.T) {
 			[]string{"05 08:00 chat expired", "05 11:30 mail delivered"}, "1 1 0 0 0 1"},
 		"has no fallback of its own": {"", func(w *world) { w.failing("mail", wire.OutcomeRefused) },
 			[]string{"05 08:00 chat delivered", "05 08:30 mail dead"}, "1 1 0 0 0 0"},
-		"waits for quiet hours":        {`, "quiet_hours": "08:15-10:00"`, nil, []string{"05 08:00 chat delivered", "05 10:00 mail delivered"}, "1 1 0 0 0 1"},
-		"but not beyond the due time":  {`, "quiet_hours": "08:15-14:00"`, nil, []string{"05 08:00 chat delivered", "05 08:30 mail delivered"}, "1 1 0 0 0 1"},
+		"waits for quiet hours": {`, "quiet_hours": "08:15-10:00"`, nil,
+			[]string{"05 08:00 chat delivered", "05 10:00 mail delivered"}, "1 1 0 0 0 1"},
+		"but not beyond the due time": {`, "quiet_hours": "08:15-14:00"`, nil,
+			[]string{"05 08:00 chat delivered", "05 08:30 mail delivered"}, "1 1 0 0 0 1"},
 		"needs tracking to see unread": {`, "tracking": false`, nil, []string{"05 08:00 chat delivered"}, "1 1 0 0 0 0"},
 		"needs none to see a failure": {`, "tracking": false`, func(w *world) { w.failing("chat", wire.OutcomeRefused) },
 			[]string{"05 08:00 chat dead", "05 08:00 mail delivered"}, "1 1 0 0 0 1"},
@@ -127,8 +130,10 @@ func TestARetryAfterTheFallbackCountsOnce(t *testing.T) {
 // guard answers what decide says of a reminder's id. decide gives an empty answer for a failure.
 func (w *world) guard(decide func(id string) string) string {
 	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, in *http.Request) {
-		var asked struct{ Payload guardPayload }
-		if err := json.NewDecoder(in.Body).Decode(&asked); err != nil || asked.Payload.Title != "Renew "+asked.Payload.Reminder {
+		var asked struct {
+			Payload guardPayload `json:"payload"`
+		}
+		if err := json.UnmarshalRead(in.Body, &asked); err != nil || asked.Payload.Title != "Renew "+asked.Payload.Reminder {
 			w.T.Error(asked, err)
 		}
 		_, _ = fmt.Fprintf(out, `{"proceed": %s, "reason": "paid"}`, decide(asked.Payload.Reminder))
@@ -166,17 +171,20 @@ func TestTheGuardIsAskedBeforeEachSend(t *testing.T) {
 
 func TestTemplates(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
-		w.policy(`"via": "chat", "title": "{{ title }} for {{ data.sum + 1 }}", "steps": [{"before": "2h"}, {"before": "1h", "body": "{{ time_left }} {{ zone }}"}]`)
+		w.policy(`"via": "chat", "title": "{{ title }} for {{ data.sum + 1 }}", ` +
+			`"steps": [{"before": "2h"}, {"before": "1h", "body": "{{ time_left }} {{ zone }}"}]`)
 		r := forLin("{{ id }}", "05 12:00")
-		r.Data = json.RawMessage(`{"sum": 41}`)
+		r.Data = []byte(`{"sum": 41}`)
 		w.set(r)
 		w.runTo("05 11:30")
-		if s := w.takeSent(); s[0].Title != "Renew {{ id }} for 42" || !strings.Contains(s[0].Body, "2 hours") || s[1].Body != "1 hour UTC" {
+		s := w.takeSent()
+		if s[0].Title != "Renew {{ id }} for 42" || !strings.Contains(s[0].Body, "2 hours") || s[1].Body != "1 hour UTC" {
 			t.Fatalf("%+v", s)
 		}
 		step := w.set(forLin("no-data", "05 12:00")).Steps[1]
 		w.settle()
-		if s := w.takeSent()[0]; !strings.Contains(s.Title, "Renew no-data") || !strings.Contains(w.Get(step.Task).Reason, "the template failed") {
+		if s := w.takeSent()[0]; !strings.Contains(s.Title, "Renew no-data") ||
+			!strings.Contains(w.Get(step.Task).Reason, "the template failed") {
 			t.Fatalf("%+v %+v", s, w.Get(step.Task))
 		}
 	})
@@ -206,7 +214,8 @@ type vendor struct {
 func (w *world) vendor(repeats bool) *vendor {
 	v := &vendor{w: w, found: new(atomic.Value), read: new(atomic.Bool)}
 	w.Kind.Types["vendor"] = func() target.Settings { return new(*v) }
-	w.Must(w.try(wire.KindTarget, "chat", fmt.Sprintf(`"type": "vendor", "repeats": %t, "retry": {"backoff": "20m", "attempts": 4}`, repeats)))
+	w.Must(w.try(wire.KindTarget, "chat",
+		fmt.Sprintf(`"type": "vendor", "repeats": %t, "retry": {"backoff": "20m", "attempts": 4}`, repeats)))
 	return v
 }
 
@@ -243,14 +252,17 @@ func TestARepeatHasTheSameWordsWhileTheServiceRemembers(t *testing.T) {
 		w.set(forLin("a", "05 12:00"))
 		w.runTo("06 00:00")
 		w.expectSteps("a", "05 08:00 chat unconfirmed")
-		if s := w.takeSent(); len(s) != 2 || !bytes.Equal(s[0].delivery.Payload, s[1].delivery.Payload) || s[0].delivery.ID != s[1].delivery.ID {
+		if s := w.takeSent(); len(s) != 2 || !bytes.Equal(s[0].delivery.Payload, s[1].delivery.Payload) ||
+			s[0].delivery.ID != s[1].delivery.ID {
 			t.Fatalf("%+v", s)
 		}
 	})
 }
 
 func TestAfterALostReplyAReceiptIsAskedFor(t *testing.T) {
-	for found, want := range map[wire.Outcome]string{wire.OutcomeAccepted: "delivered", wire.OutcomeRefused: "dead", wire.OutcomeUnknown: "unconfirmed"} {
+	for found, want := range map[wire.Outcome]string{
+		wire.OutcomeAccepted: "delivered", wire.OutcomeRefused: "dead", wire.OutcomeUnknown: "unconfirmed",
+	} {
 		t.Run(want, func(t *testing.T) {
 			eachWorld(t, func(_ *testing.T, w *world) {
 				v := w.vendor(false)

@@ -6,34 +6,40 @@ import (
 	"slices"
 
 	"github.com/duly-scheduler/duly/internal/core/catalog"
+	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task"
 	"github.com/duly-scheduler/duly/internal/lib/people"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// A send stores no address. This file works out where a message went: from a contact's versions, or from what its reminder noted at a change.
+// A send stores no address. This file works out where a message went, from the versions of its contact,
+// or from what its reminder noted when the person was changed.
 
 func wasSent(t *task.Record) bool {
 	return t.End == wire.Delivered || t.End == wire.Unconfirmed || t.End == wire.Dead
 }
 
-// sendingKey changes when a task is sent again, which it then is to the present address.
+// sendingKey identifies one sending of a task. It changes when the task is sent again, since that goes to the present address.
 func sendingKey(t *task.Record) string { return fmt.Sprint(t.ID, " ", t.Attempts, " ", t.FinishedAt) }
 
-// addressBook has the versions of contacts that have been read so far, by name, the newest first.
+// addressBook has the versions of contacts that have been read so far. It is keyed by name, and has the newest version first.
 type addressBook map[string][]*catalog.Definition
 
 func openAddressBook(tx *store.Tx, r *reminder) (addressBook, error) {
-	book, names := addressBook{}, r.definedNames(nil)
+	book := addressBook{}
+	names := r.definedNames(nil)
 	if len(names) == 0 {
 		return book, nil
 	}
 	definitions, err := catalog.ByNames(tx, r.namespace, wire.KindContact, names)
+	if err != nil {
+		return nil, err
+	}
 	for _, d := range definitions {
 		book[d.Name] = []*catalog.Definition{d}
 	}
-	return book, err
+	return book, nil
 }
 
 // at returns the addresses that a recipient had at a time, or nil for a name that no contact has.
@@ -41,23 +47,27 @@ func (b addressBook) at(tx *store.Tx, to recipient, instant int64) (map[string]s
 	if to.Contact != nil {
 		return to.Contact.Addresses, nil
 	}
-	for i := 0; i < len(b[to.Name]); i++ {
-		d := b[to.Name][i]
+	versions := b[to.Name]
+	if len(versions) == 0 {
+		return nil, nil
+	}
+	for i := 0; ; i++ {
+		d := versions[i]
 		if d.SavedAt <= instant || d.Version == 1 {
 			return listContact(d).addresses, nil
 		}
-		if i == len(b[to.Name])-1 {
+		if i == len(versions)-1 {
 			earlier, err := catalog.Version(tx, d.ID, d.Version-1)
 			if err != nil {
 				return nil, err
 			}
-			b[to.Name] = append(b[to.Name], earlier)
+			versions = append(versions, earlier)
+			b[to.Name] = versions
 		}
 	}
-	return nil, nil
 }
 
-// noteSentTo keeps these people's addresses for the messages that have gone to them, and forgets those of tasks that are no longer shown.
+// noteSentTo records these people's addresses for the messages that have gone to them. It forgets those of any tasks but these.
 func (r *reminder) noteSentTo(tx *store.Tx, tasks []*task.Record, changed []recipient) error {
 	book, err := openAddressBook(tx, r)
 	if err != nil {
@@ -80,7 +90,7 @@ func (r *reminder) noteSentTo(tx *store.Tx, tasks []*task.Record, changed []reci
 	return nil
 }
 
-// otherAddresses gives, by the task's id, the address that a message went to, where its person does not have that now.
+// otherAddresses returns, by task id, the address that a message went to, if its person no longer has that address.
 func (s *Service) otherAddresses(tx *store.Tx, r *reminder, tasks []*task.Record) (map[string]string, error) {
 	if !slices.ContainsFunc(tasks, wasSent) {
 		return nil, nil
@@ -110,18 +120,25 @@ func (s *Service) otherAddresses(tx *store.Tx, r *reminder, tasks []*task.Record
 				return nil, err
 			}
 		}
-		// A receiver of the user's own is given them all, and the inbox none.
-		kinds := slices.Sorted(maps.Keys(then))
-		if via := targets.ByID(t.Target); via != nil && via.Vendor != nil && via.Vendor.Needs != nil {
-			kinds = via.Vendor.Needs.Kinds
-		}
-		used := slices.IndexFunc(kinds, func(kind string) bool { return then[kind] != "" })
-		if used < 0 {
-			continue
-		}
-		if kind := kinds[used]; !people.IsSameAddress(kind, then[kind], present[kind]) {
+		kind, found := kindUsed(targets.ByID(t.Target), then)
+		if found && !people.IsSameAddress(kind, then[kind], present[kind]) {
 			others[t.ID] = then[kind]
 		}
 	}
 	return others, nil
+}
+
+// kindUsed returns the kind of address that a target takes from these. via is nil if the target is not known.
+func kindUsed(via *target.Target, addresses map[string]string) (kind string, found bool) {
+	// A user's own receiver is given all the addresses, so any of them may have been used. The inbox needs none.
+	kinds := slices.Sorted(maps.Keys(addresses))
+	if via != nil && via.Vendor != nil && via.Vendor.Needs != nil {
+		kinds = via.Vendor.Needs.Kinds
+	}
+	for _, kind := range kinds {
+		if addresses[kind] != "" {
+			return kind, true
+		}
+	}
+	return "", false
 }

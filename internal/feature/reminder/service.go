@@ -1,7 +1,10 @@
 // Package reminder plans a policy's steps as tasks for each recipient, words them as they are sent, and follows what comes of them.
 //
-// A reminder's row is the truth about which of its tasks still stand. A change cancels those that are waiting, and every task
-// is checked against the row again just before it is sent, so none slips through that was claimed meanwhile.
+// A reminder's row decides which of its tasks are still wanted. A change cancels the unwanted ones that are waiting.
+// Every task is checked against the row again just before it is sent, which stops those that were claimed meanwhile.
+//
+// A policy's step (policyStep) gives each person one or more messages (plannedStep). Those are adjusted to the present time
+// and to the person's history (fit), and each becomes a task (taskStep). Every change to a reminder's steps makes a new plan.
 package reminder
 
 import (
@@ -29,18 +32,19 @@ type Config struct {
 // Service offers the calls on reminders, and owns their tasks.
 type Service struct {
 	Config
-	// Readers is set by whoever grants wishes with items.
+	// Readers is set by the feature whose wishes have items.
 	Readers Readers
 
 	policies    *catalog.Cache[policy]
 	channels    *target.Directory
 	directories *directories
-	// versions holds the versions of policies that reminders were planned by, under a versionKey.
+	// versions caches the versions of policies that reminders were planned by. It maps a versionKey to a *policy.
 	versions sync.Map
-	// linesByVersion holds the funnel's lines for each version, under a versionKey.
-	linesByVersion     sync.Map
-	links              linkSigner
-	guards             openCache[*target.Guard]
+	// linesByVersion maps a versionKey to a *funnelLines.
+	linesByVersion sync.Map
+	links          linkSigner
+	guards         openCache[*target.Guard]
+	// receiptConnections are for asking a channel whether a message was read.
 	receiptConnections openCache[*target.Connection]
 	// prunedUpTo belongs to the loop that calls Prune.
 	prunedUpTo pruneCursor
@@ -48,15 +52,21 @@ type Service struct {
 
 // NewService returns the service, and makes it the owner of the steps' tasks.
 func NewService(ctx context.Context, config Config) (*Service, error) {
-	s := &Service{Config: config, policies: catalog.NewCache(wire.KindPolicy, compilePolicy), channels: config.Targets.NewDirectory()}
-	s.directories, s.Readers = newDirectories(), noReaders{}
-	s.links.base = strings.TrimRight(config.PublicURL, "/") + LinkPath
+	s := &Service{
+		Config:      config,
+		Readers:     noReaders{},
+		policies:    catalog.NewCache(wire.KindPolicy, compilePolicy),
+		channels:    config.Targets.NewDirectory(),
+		directories: newDirectories(),
+		links:       linkSigner{base: strings.TrimRight(config.PublicURL, "/") + LinkPath},
+	}
 	config.Tasks.Own(wire.KindPolicy, s)
 	config.Tasks.Unseal = s.unsealForSending
-	return s, config.DB.Write(ctx, func(tx *store.Tx) (err error) {
+	err := config.DB.Write(ctx, func(tx *store.Tx) (err error) {
 		s.links.key, err = sealing.LinkKey(tx)
 		return err
 	})
+	return s, err
 }
 
 type versionKey struct {
@@ -64,7 +74,7 @@ type versionKey struct {
 	id, version int64
 }
 
-// version returns a policy as it was.
+// version returns one version of a policy.
 func (s *Service) version(tx *store.Tx, id, version int64) (*policy, error) {
 	key := versionKey{tx.Era(), id, version}
 	if p, known := s.versions.Load(key); known {
@@ -79,7 +89,7 @@ func (s *Service) version(tx *store.Tx, id, version int64) (*policy, error) {
 	return p, nil
 }
 
-// currentPolicyIn returns a policy as it is, even one that is newer than the transaction's snapshot of them.
+// currentPolicyIn returns a policy's newest version. It renews the snapshot if the policy was made after that was taken.
 func currentPolicyIn(tx *store.Tx, policies *catalog.Snapshot[policy], id int64) (*policy, error) {
 	if p := policies.ByID(id); p != nil {
 		return p, nil
@@ -91,7 +101,7 @@ func currentPolicyIn(tx *store.Tx, policies *catalog.Snapshot[policy], id int64)
 	return policies.ByID(id), nil
 }
 
-// Calendars names those that a namespace's policies use.
+// Calendars names the calendars that a namespace's policies use.
 func (s *Service) Calendars(tx *store.Tx, namespace string) (names []string, err error) {
 	policies, err := s.policies.Current(tx)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
+	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/scope"
 	"github.com/duly-scheduler/duly/internal/store"
@@ -13,53 +14,65 @@ import (
 )
 
 // errDryRun rolls back a transaction that went well.
+// English only: it never leaves this package.
 var errDryRun = errors.New("dry run")
 
 var remindersTable = store.NewTable("reminders", `policy int8, version int8, due_at int8, plan int8, first_plan int8, shape int8,
-	created_at int8, updated_at int8, namespace text, id text, state text, updated_by text, content text, activity text, scan int8, item text`,
+	created_at int8, updated_at int8, namespace text, id text, state text, updated_by text, content text, activity text,
+	scan int8, item text`,
 	`{on conflict (namespace, id) ignore} {returning seq, id}`)
 
 // upsert is a request on its way into the store, and what became of it.
 type upsert struct {
 	*request
-	field   string // in a batch
+	// field is its path in a batch, or is empty.
+	field string
+	// wish is nil for a caller's own request. A wish's refusal is recorded in the wish, and does not fail the others.
+	wish *Wish
+	// by is the name of the actor who has the wish.
+	by string
+
+	// row is the stored reminder, once there is one.
 	row     *reminder
 	planned *plan
-	effect  wire.Effect
-	// With a wish, a refusal is its own, and does not fail the others.
-	wish *Wish
-	// by is the name of whoever has the wish.
-	by string
-	// onlyToDayEnd says that nothing changes but the instant that its date stands for.
+	// effect is empty until it has been decided.
+	effect wire.Effect
+	// onlyToDayEnd says that nothing changes but the instant that its due date stands for.
 	onlyToDayEnd bool
 	// refusal is what was found wrong with its people once the contacts were known.
 	refusal error
 }
 
 // Set makes a reminder, or plans it anew.
-func (s *Service) Set(ctx context.Context, actor audit.Actor, id string, given wire.NewReminder, dryRun bool) (shown wire.Reminder, created bool, err error) {
+func (s *Service) Set(
+	ctx context.Context, actor audit.Actor, id string, given wire.NewReminder, dryRun bool,
+) (shown wire.Reminder, created bool, err error) {
 	if given.ID != "" && given.ID != id {
-		return shown, false, problem.Field("id", "differs from the id in the path; leave it out")
+		return wire.Reminder{}, false, problem.Field("id", "differs from the id in the path; leave it out")
 	}
 	given.ID = id
 	q, err := checkRequest(given, s.DB.Now())
 	if err != nil {
-		return shown, false, err
+		return wire.Reminder{}, false, err
 	}
 	class := store.Ordinary
 	if dryRun {
 		class = store.Solitary
 	}
-	err = s.write(ctx, class, actor, func(w *work) error {
-		one := &upsert{request: q}
-		if err := w.set([]*upsert{one}); err != nil {
+	err = s.write(ctx, class, actor, func(w *work) (err error) {
+		u := &upsert{request: q}
+		if err := w.set([]*upsert{u}); err != nil {
 			return err
 		}
-		created = one.effect == wire.Created
-		if shown, err = w.show(one.row); err == nil && dryRun {
+		created = u.effect == wire.Created
+		shown, err = w.show(u.row)
+		if err != nil {
+			return err
+		}
+		if dryRun {
 			return errDryRun
 		}
-		return err
+		return nil
 	})
 	if errors.Is(err, errDryRun) {
 		for i := range shown.Steps {
@@ -70,141 +83,207 @@ func (s *Service) Set(ctx context.Context, actor audit.Actor, id string, given w
 	return shown, created, err
 }
 
-// set writes reminders whose ids differ. The unique key decides which are new: one that another transaction makes meanwhile goes round again.
+// set writes reminders, whose ids must differ. The table's unique key decides which are new.
+// If another transaction makes one of them meanwhile, the insert leaves it out, and the next round updates it.
 func (w *work) set(upserts []*upsert) error {
 	for len(upserts) > 0 {
 		if err := w.prepare(upserts, forUpdate); err != nil {
 			return err
 		}
-		if err := problem.Join(w.update(upserts), w.insert(upserts)); err != nil {
+		if err := w.update(upserts); err != nil {
 			return err
 		}
-		upserts = slices.DeleteFunc(slices.Clone(upserts), func(s *upsert) bool { return s.effect != "" })
+		if err := w.insert(upserts); err != nil {
+			return err
+		}
+		upserts = slices.DeleteFunc(slices.Clone(upserts), func(u *upsert) bool { return u.effect != "" })
 	}
 	return w.flush()
 }
 
-// prepare reads the reminders that exist, and plans those that are new or changed. lock is empty, or forUpdate.
+// prepare reads the reminders that exist, and plans those that are new or changed. lock is noLock or forUpdate.
 func (w *work) prepare(upserts []*upsert, lock string) error {
-	byID, ids := make(map[string]*upsert, len(upserts)), make([]string, len(upserts))
-	for i, s := range upserts {
-		byID[s.id], ids[i] = s, s.id
+	ids := make([]string, len(upserts))
+	byID := make(map[string]*upsert, len(upserts))
+	for i, u := range upserts {
+		ids[i] = u.id
+		byID[u.id] = u
 	}
 	rows, err := findReminders(w.tx, w.actor.Namespace, ids, lock)
+	if err != nil {
+		return err
+	}
 	for _, r := range rows {
 		byID[r.id].row = r
 	}
-	known, contactsErr := w.findPeople(upserts)
-	policies, policiesErr := w.allPolicies()
-	if err := problem.Join(err, contactsErr, policiesErr); err != nil {
+	known, err := w.findPeople(upserts)
+	if err != nil {
 		return err
 	}
-	for _, s := range upserts {
-		p, r := policies.In(w.actor.Namespace)[s.policy], s.row
-		zoneErr := s.takeZone(policies.Locale(w.actor.Namespace).ZoneName(), p)
-		switch {
-		case !w.actor.Scope.Has(wire.KindPolicy, s.policy):
-			err = w.actor.Scope.Check(wire.KindPolicy, s.policy)
-		case r != nil && !w.actor.Scope.HasID(wire.KindPolicy, r.policy):
-			err = scope.Taken(s.id)
-		case s.refusal != nil:
-			err = s.refusal
-		case zoneErr != nil:
-			err = zoneErr
-		case p != nil && r != nil && r.policy == p.ID && r.dueAt == s.dueAt && r.contentText == s.contentText && !s.undoesCancel():
-			s.effect = wire.Unchanged
-		case s.isOvertaken(), r == nil && s.wasPruned(w.tx.Now()):
-			s.effect = wire.Unchanged
-		case p == nil || p.Deleted:
-			err = unknownPolicy(s.policy)
-		default:
-			s.planned, err = w.planFor(p, s.dueAt, &s.content, known)
-		}
-		if _, refused := errors.AsType[*wire.Problem](err); refused && s.wish != nil {
-			s.wish.Err, s.effect, err = err, wire.Unchanged, nil
+	policies, err := w.allPolicies()
+	if err != nil {
+		return err
+	}
+	for _, u := range upserts {
+		err := w.prepareOne(u, policies, known)
+		if u.wish != nil && isRefusal(err) {
+			u.wish.Err = err
+			u.effect = wire.Unchanged
 		} else if err != nil {
-			return problem.Under(s.field, err)
+			return problem.Under(u.field, err)
 		}
 	}
 	return nil
 }
 
-func unknownPolicy(name string) error {
-	return problem.Field("policy", "there is no policy %s; define it with duly apply, or see those that exist with: duly get policies", problem.Quote(name))
-}
-
-func (w *work) insert(upserts []*upsert) error {
-	var rows, people store.Args
-	now, offered := w.tx.Now(), map[string]*upsert{}
-	for _, s := range upserts {
-		if p := s.planned; s.row == nil && s.effect == "" {
-			offered[s.id] = s
-			rows = append(rows, p.ID, p.Version, s.dueAt, int64(1), int64(1), p.shape, now, now,
-				w.actor.Namespace, s.id, string(wire.ReminderOpen), w.actor.Signature(), s.contentText, "", s.item().Scan, s.item().Key)
-		}
+// prepareOne refuses an upsert, marks it unchanged, or plans it.
+func (w *work) prepareOne(u *upsert, policies *catalog.Snapshot[policy], known contacts) (err error) {
+	if !w.actor.Scope.Has(wire.KindPolicy, u.policy) {
+		return w.actor.Scope.Check(wire.KindPolicy, u.policy)
 	}
-	err := w.tx.InsertReturning(remindersTable, rows, func(row store.Row) error {
-		r := &reminder{plan: 1, firstPlan: 1, createdAt: now, updatedAt: now, namespace: w.actor.Namespace, updatedBy: w.actor.Signature(), state: wire.ReminderOpen}
-		if err := row.Scan(&r.seq, &r.id); err != nil {
-			return err
-		}
-		s := offered[r.id]
-		r.policy, r.version, r.dueAt, r.content, r.Item = s.planned.ID, s.planned.Version, s.dueAt, s.content, s.item()
-		s.row, s.effect, people = r, wire.Created, r.peopleRows(people)
+	if u.row != nil && !w.actor.Scope.HasID(wire.KindPolicy, u.row.policy) {
+		return scope.Taken(u.id)
+	}
+	if u.refusal != nil {
+		return u.refusal
+	}
+	p := policies.In(w.actor.Namespace)[u.policy]
+	if err := u.takeZone(policies.Locale(w.actor.Namespace).ZoneName(), p); err != nil {
+		return err
+	}
+	if u.changesNothing(p) || u.isOvertaken() || u.wasPruned(w.tx.Now()) {
+		u.effect = wire.Unchanged
 		return nil
-	})
-	w.tx.Insert(peopleTable, people)
-	for _, s := range upserts {
-		if s.effect == wire.Created && err == nil {
-			err = w.makeTasks(s.row, s.planned)
-		}
 	}
+	if p == nil || p.Deleted {
+		return unknownPolicy(u.policy)
+	}
+	u.planned, err = w.planFor(p, u.dueAt, &u.content, known)
 	return err
 }
 
-// update changes those that exist. With the same due time, what has happened so far stands.
-func (w *work) update(upserts []*upsert) error {
-	var replans []replanning
-	for _, s := range upserts {
-		r := s.row
-		if r == nil || s.effect != "" {
+// changesNothing reports whether the stored reminder is already as the upsert asks. p is nil if the upsert's policy does not exist.
+func (u *upsert) changesNothing(p *policy) bool {
+	r := u.row
+	if r == nil || p == nil {
+		return false
+	}
+	return r.policy == p.ID && r.dueAt == u.dueAt && r.contentText == u.contentText && !u.undoesCancel()
+}
+
+// isRefusal reports whether an error is the caller's to correct, and not a failure of the store.
+func isRefusal(err error) bool {
+	_, isProblem := problem.As(err)
+	return isProblem
+}
+
+func unknownPolicy(name string) error {
+	return problem.Field("policy", "there is no policy %s; define it with duly apply, or see those that exist with: duly get policies",
+		problem.Quote(name))
+}
+
+// insert makes the reminders that do not exist, and their tasks.
+func (w *work) insert(upserts []*upsert) error {
+	const firstPlan int64 = 1
+	now := w.tx.Now()
+	signature := w.actor.Signature()
+	var rows, peopleRows store.Args
+	byID := map[string]*upsert{}
+	for _, u := range upserts {
+		if u.row != nil || u.effect != "" {
 			continue
 		}
-		s.effect = wire.Updated
-		if err := w.readdress(s); err != nil {
+		byID[u.id] = u
+		rows = append(rows, u.planned.ID, u.planned.Version, u.dueAt, firstPlan, firstPlan, u.planned.shape,
+			now, now, w.actor.Namespace, u.id, string(wire.ReminderOpen), signature, u.contentText, "",
+			u.item().Scan, u.item().Key)
+	}
+	err := w.tx.InsertReturning(remindersTable, rows, func(row store.Row) error {
+		r := &reminder{
+			namespace: w.actor.Namespace,
+			state:     wire.ReminderOpen,
+			plan:      firstPlan,
+			firstPlan: firstPlan,
+			createdAt: now,
+			updatedAt: now,
+			updatedBy: signature,
+		}
+		if err := row.Scan(&r.seq, &r.id); err != nil {
 			return err
 		}
-		newDueTime, reopens := !s.keepsDueTime(), s.reopens()
-		toDayEnd := s.wish != nil && s.wish.FormerDueAt == r.dueAt && r.dueAt != s.dueAt
-		s.onlyToDayEnd = toDayEnd && !reopens && r.policy == s.planned.ID && r.contentText == s.contentText
-		change := func() { w.applyUpsert(s, newDueTime, reopens) }
-		// A finished one may have no histories yet, and those can be worked out only before it is changed.
-		if s.keepsPlan() {
+		u := byID[r.id]
+		r.policy = u.planned.ID
+		r.version = u.planned.Version
+		r.dueAt = u.dueAt
+		r.content = u.content
+		r.Item = u.item()
+		u.row = r
+		u.effect = wire.Created
+		peopleRows = r.peopleRows(peopleRows)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	w.tx.Insert(peopleTable, peopleRows)
+	for _, u := range upserts {
+		if u.effect != wire.Created {
+			continue
+		}
+		if err := w.makeTasks(u.row, u.planned); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// update changes the reminders that exist. If the due time stays the same, what has happened so far still counts.
+func (w *work) update(upserts []*upsert) error {
+	var replans []replanning
+	for _, u := range upserts {
+		r := u.row
+		if r == nil || u.effect != "" {
+			continue
+		}
+		u.effect = wire.Updated
+		if err := w.readdress(u); err != nil {
+			return err
+		}
+		newDueTime := !u.keepsDueTime()
+		reopens := u.reopens()
+		toDayEnd := u.wish != nil && u.wish.FormerDueAt == r.dueAt && r.dueAt != u.dueAt
+		u.onlyToDayEnd = toDayEnd && !reopens && r.policy == u.planned.ID && r.contentText == u.contentText
+		change := func() { w.applyUpsert(u, newDueTime, reopens) }
+		if u.keepsPlan() {
 			change()
 			w.saveChanged(r)
 			continue
 		}
-		replans = append(replans, replanning{reminder: r, next: s.planned, change: change, newDueTime: newDueTime, toDayEnd: toDayEnd})
+		replans = append(replans, replanning{reminder: r, next: u.planned, change: change, newDueTime: newDueTime, toDayEnd: toDayEnd})
 	}
 	return w.replan(replans)
 }
 
 // keepsPlan reports whether a change to a stored reminder leaves its steps as they are.
-func (s *upsert) keepsPlan() bool {
-	r := s.row
-	return r.state == wire.ReminderOpen && r.dueAt == s.dueAt && r.shape == s.planned.shape
+// It is false for a finished reminder. That may have no histories yet, and replan must work them out before it is changed.
+func (u *upsert) keepsPlan() bool {
+	r := u.row
+	return r.state == wire.ReminderOpen && r.dueAt == u.dueAt && r.shape == u.planned.shape
 }
 
-// applyUpsert gives a stored reminder what a setting says.
-func (w *work) applyUpsert(s *upsert, newDueTime, reopens bool) {
-	r := s.row
+// applyUpsert changes a stored reminder, in memory, to what an upsert says.
+func (w *work) applyUpsert(u *upsert, newDueTime, reopens bool) {
+	r := u.row
 	switch {
 	case newDueTime:
-		r.state, r.Ending = wire.ReminderOpen, nil
+		r.state = wire.ReminderOpen
+		r.Ending = nil
 	case reopens:
 		w.undoEnding(r)
 	case r.state != wire.ReminderOpen:
+		// A row from release 1.0.0 tells its ending by its last change, which this one is about to replace.
 		r.Ending = r.ended()
 	}
-	r.dueAt, r.content, r.contentText = s.dueAt, s.content, s.contentText
+	r.dueAt = u.dueAt
+	r.setContent(u.request)
 }

@@ -25,12 +25,14 @@ func TestALadderIsClimbedInEachPersonsZoneAndLanguage(t *testing.T) {
 		w.runTo("05 11:00")
 		first := w.expectSent("03 01:00 chat lin", "05 08:00 mail lin")[1]
 		if first.Reminder != "a" || !first.DueAt.Equal(march("05 12:00")) || !strings.Contains(first.Body, "4 小时") ||
-			!strings.Contains(first.Body, "Asia/Shanghai") || !strings.HasSuffix(first.Body, first.Link) || !strings.HasPrefix(first.Link, "https://duly.example/r/") {
+			!strings.Contains(first.Body, "Asia/Shanghai") || !strings.HasSuffix(first.Body, first.Link) ||
+			!strings.HasPrefix(first.Link, "https://duly.example/r/") {
 			t.Fatalf("%+v", first.Message)
 		}
 		w.expectFunnel("1 1 0 0 0 0", "1 1 0 0 0 0", "0 0 0 0 0 0")
 		w.runTo("20 00:00")
-		for _, s := range w.expectSent("06 12:00 chat b@example.com", "06 12:00 chat lin", "07 12:00 chat b@example.com", "07 12:00 chat lin") {
+		for _, s := range w.expectSent("06 12:00 chat b@example.com", "06 12:00 chat lin",
+			"07 12:00 chat b@example.com", "07 12:00 chat lin") {
 			if s.To != "lin" && !strings.Contains(s.Body, "lin") {
 				t.Errorf("an escalation does not say whose it is: %s", s.Body)
 			}
@@ -53,7 +55,8 @@ func TestOnlyTheNewTimesAreSent(t *testing.T) {
 			w.finish(fmt.Sprint(i), wire.ReminderCancelled)
 			batch.Reminders[150+i].DueAt = wire.At(march("10 12:00"))
 		}
-		if result, err = w.reminders.SetBatch(t.Context(), w.Caller.Actor, batch); result != (wire.ReminderBatchResult{Updated: 150, Existing: 150}) {
+		result, err = w.reminders.SetBatch(t.Context(), w.Caller.Actor, batch)
+		if result != (wire.ReminderBatchResult{Updated: 150, Existing: 150}) {
 			t.Fatal(result, err)
 		}
 		w.runTo("20 00:00")
@@ -121,12 +124,14 @@ func TestAPolicysEditWaitsForAReplan(t *testing.T) {
 			{false, 0, []string{"04 12:00 chat cancelled", "05 10:00 mail scheduled"}},
 		} {
 			result, err := w.reminders.Replan(t.Context(), w.Caller.Actor, "p", c.dryRun)
-			if err != nil || result.Replanned != c.replanned || result.Failed != 1 || !strings.Contains(result.Failures[0], `no contact "boss"`) {
+			if err != nil || result.Replanned != c.replanned || result.Failed != 1 ||
+				!strings.Contains(result.Failures[0], `no contact "boss"`) {
 				t.Fatal(result, err)
 			}
 			w.expectSteps("7", append([]string{"02 12:00 chat delivered"}, c.last...)...)
 		}
-		expectProblem(t, w.Catalog.Delete(t.Context(), w.Caller.Actor, catalog.Key{Kind: wire.KindPolicy, Name: "p"}, 0), 409, "steps waiting")
+		key := catalog.Key{Kind: wire.KindPolicy, Name: "p"}
+		expectProblem(t, w.Catalog.Delete(t.Context(), w.Caller.Actor, key, 0), 409, "steps waiting")
 		w.runTo("23 00:00")
 		w.expectSteps("gone", "22 12:00 chat dead", "24 12:00 chat scheduled", "25 11:00 chat scheduled")
 	})
@@ -142,7 +147,8 @@ func TestSnooze(t *testing.T) {
 			return err
 		}
 		w.Must(snooze(wire.Snooze{Until: "2027-03-05 09:00", Zone: "UTC"}))
-		w.expectSteps("a", "02 12:00 chat delivered", "02 12:30 mail cancelled", "04 12:00 chat skipped", "05 09:00 chat scheduled", "05 11:00 chat scheduled")
+		w.expectSteps("a", "02 12:00 chat delivered", "02 12:30 mail cancelled", "04 12:00 chat skipped",
+			"05 09:00 chat scheduled", "05 11:00 chat scheduled")
 		w.Must(snooze(wire.Snooze{Contact: "lin"})) // a shorter one brings the step back
 		w.runTo("04 12:10")
 		w.expectSent("02 12:00 chat lin", "02 13:10 chat lin", "02 13:40 mail lin", "04 12:00 chat lin")
@@ -173,7 +179,8 @@ func TestBadRemindersAreRefusedWhole(t *testing.T) {
 		} {
 			bad := forLin("b", "05 12:00")
 			spoil(&bad)
-			_, err := w.reminders.SetBatch(t.Context(), w.Caller.Actor, wire.ReminderBatch{Reminders: []wire.NewReminder{forLin("a", "05 12:00"), bad}})
+			_, err := w.reminders.SetBatch(t.Context(), w.Caller.Actor,
+				wire.ReminderBatch{Reminders: []wire.NewReminder{forLin("a", "05 12:00"), bad}})
 			expectProblem(t, err, 422, "reminders[1]."+want)
 		}
 		large := forLin("a", "05 12:00")
@@ -195,7 +202,8 @@ func TestRacingCallersLeaveOneLadder(t *testing.T) {
 		var callers sync.WaitGroup
 		for i := range 8 {
 			callers.Go(func() {
-				if _, _, err := w.reminders.Set(t.Context(), w.Caller.Actor, "a", forLin("a", fmt.Sprintf("1%d 12:00", i)), false); err != nil {
+				_, _, err := w.reminders.Set(t.Context(), w.Caller.Actor, "a", forLin("a", fmt.Sprintf("1%d 12:00", i)), false)
+				if err != nil {
 					t.Error(err)
 				}
 			})
@@ -261,7 +269,8 @@ func TestListAndPrune(t *testing.T) {
 
 func TestAReplanLosesNoSnoozeAndRepeatsNoEarlyStep(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
-		w.policy(`"via": "chat", "quiet_hours": "22:00-08:00", "fallback": {"via": "mail", "unread_for": "30m"}, "steps": [{"before": "2d"}]`)
+		w.policy(`"via": "chat", "quiet_hours": "22:00-08:00", "fallback": {"via": "mail", "unread_for": "30m"}, ` +
+			`"steps": [{"before": "2d"}]`)
 		snoozed, early := forLin("snoozed", "05 12:00"), forLin("early", "09 12:00")
 		w.set(snoozed)
 		step := w.set(early).Steps[0]

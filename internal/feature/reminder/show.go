@@ -4,32 +4,28 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/scope"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
 
-const (
-	// plansShown is how many plans before the present due time a reminder shows what was sent of.
-	plansShown = 5
-	// pageBytes ends a page early, so that a thousand large reminders are never in memory at once.
-	pageBytes = 8 << 20
-	listChunk = 25
-)
+// plansShown is how many plans before its firstPlan a reminder still shows the sent steps of.
+const plansShown = 5
 
 // Get returns a reminder with its steps.
 func (s *Service) Get(ctx context.Context, namespace, id string) (wire.Reminder, error) {
 	return s.GetWithin(ctx, namespace, nil, id)
 }
 
-// GetWithin is Get for a reminder that a scope reaches. Any other is not found.
-func (s *Service) GetWithin(ctx context.Context, namespace string, within *scope.Scope, id string) (shown wire.Reminder, err error) {
-	err = s.DB.Read(ctx, func(tx *store.Tx) error {
-		r, err := findWithin(tx, namespace, within, id, "")
+// GetWithin is Get for a caller with a scope. A reminder outside that is not found.
+func (s *Service) GetWithin(ctx context.Context, namespace string, within *scope.Scope, id string) (wire.Reminder, error) {
+	var shown wire.Reminder
+	err := s.DB.Read(ctx, func(tx *store.Tx) error {
+		r, err := findWithin(tx, namespace, within, id, noLock)
 		if err != nil {
 			return err
 		}
@@ -41,7 +37,8 @@ func (s *Service) GetWithin(ctx context.Context, namespace string, within *scope
 		if err != nil {
 			return err
 		}
-		if shown, err = s.showWithSteps(tx, r, p); err != nil {
+		shown, err = s.showWithSteps(tx, r, p)
+		if err != nil {
 			return err
 		}
 		shown.Import, err = importNameOf(tx, r, within)
@@ -61,12 +58,23 @@ func (w *work) show(r *reminder) (wire.Reminder, error) {
 	return w.showWithSteps(w.tx, r, p)
 }
 
+// reply returns the reminder as the API shows it, without its steps.
 func (r *reminder) reply(policy string) wire.Reminder {
 	shown := wire.Reminder{
-		ID: r.id, State: r.state, Policy: policy, PolicyVersion: r.version,
-		DueAt: wire.UnixMilli(r.dueAt), DueOn: dayEndedBy(r.dueAt, r.Zone), Zone: r.Zone,
-		To: onWire(r.To), EscalateTo: onWire(r.EscalateTo), Title: r.Title, URL: r.URL, Data: r.Data,
-		CreatedAt: wire.UnixMilli(r.createdAt), UpdatedAt: wire.UnixMilli(r.updatedAt),
+		ID:            r.id,
+		State:         r.state,
+		Policy:        policy,
+		PolicyVersion: r.version,
+		DueAt:         wire.UnixMilli(r.dueAt),
+		DueOn:         dayEndedBy(r.dueAt, r.Zone),
+		Zone:          r.Zone,
+		To:            onWire(r.To),
+		EscalateTo:    onWire(r.EscalateTo),
+		Title:         r.Title,
+		URL:           r.URL,
+		Data:          r.Data,
+		CreatedAt:     wire.UnixMilli(r.createdAt),
+		UpdatedAt:     wire.UnixMilli(r.updatedAt),
 	}
 	shown.UpdatedBy, shown.UpdatedAs = audit.Signer(r.updatedBy)
 	if r.state != wire.ReminderOpen {
@@ -86,7 +94,7 @@ func (s *Service) showWithSteps(tx *store.Tx, r *reminder, latest *policy) (wire
 	if latest.Deleted {
 		latest = p
 	}
-	funnel, err := s.linesOf(tx, latest)
+	lines, err := s.linesOf(tx, latest)
 	if err != nil {
 		return wire.Reminder{}, err
 	}
@@ -106,41 +114,62 @@ func (s *Service) showWithSteps(tx *store.Tx, r *reminder, latest *policy) (wire
 	if err != nil {
 		return wire.Reminder{}, err
 	}
+
 	shown := r.reply(p.Name)
-	shown.Steps, shown.Snoozes = []wire.ReminderStep{}, r.runningSnoozes(tx.Now())
+	shown.Snoozes = r.runningSnoozes(tx.Now())
+	shown.Steps = []wire.ReminderStep{}
+	reader := i18n.Reader(tx.Context())
 	for i, t := range tasks {
-		step, d := stepOf(t), described[i]
-		line := wire.ReminderStep{
-			Step: step.Step, At: wire.UnixMilli(timeOf(t)), To: step.To, Via: d.Target, Fallback: step.Fallback, State: d.State, Task: t.ID,
-			Reason: withoutStepNumber(d.Reason), Inbox: r.inboxOf(step.To), MadeUpFor: t.Excused() && countsAsDue(t.End), SentTo: sentTo[t.ID],
-		}
-		if t.Owner == r.policy {
-			line.Step = funnel.number(placeOf(t.Owner, step).Line)
-		}
-		if seen := r.Readings[readingKey(step)]; seen.ReadAt != 0 && !notSent(t) {
-			if line.ReadAt = wire.UnixMilli(seen.ReadAt); seen.ClickedAt != 0 {
-				line.ClickedAt = wire.UnixMilli(seen.ClickedAt)
-			}
-		}
-		if step.Plan < r.firstPlan {
-			shown.EarlierSteps = append(shown.EarlierSteps, line)
+		step := r.showStep(t, &described[i], lines, reader)
+		step.SentTo = sentTo[t.ID]
+		if stepOf(t).Plan < r.firstPlan {
+			shown.EarlierSteps = append(shown.EarlierSteps, step)
 		} else {
-			shown.Steps = append(shown.Steps, line)
+			shown.Steps = append(shown.Steps, step)
 		}
 	}
 	shown.InboxUnread, err = r.goesUnread(tx, p, tasks)
 	return shown, err
 }
 
-// withoutStepNumber takes out of a reason the number that release 1.0.0 stored in it, which may be another step's by now.
-func withoutStepNumber(reason string) string {
-	if strings.HasPrefix(reason, "it falls together with step ") {
-		return reasonFallsTogether
+// showStep returns a task as one of the reminder's steps. described is the same task as the API shows it.
+func (r *reminder) showStep(t *task.Record, described *wire.Task, lines *funnelLines, reader i18n.Language) wire.ReminderStep {
+	step := stepOf(t)
+	shown := wire.ReminderStep{
+		Step:       step.Step,
+		At:         wire.UnixMilli(timeOf(t)),
+		To:         step.To,
+		Inbox:      r.inboxOf(step.To),
+		Via:        described.Target,
+		Fallback:   step.Fallback,
+		State:      described.State,
+		Reason:     described.Reason,
+		ReasonCode: described.ReasonCode,
+		MadeUpFor:  t.Excused() && countsAsDue(t.End),
+		Task:       t.ID,
 	}
-	return reason
+	if t.Owner == r.policy {
+		shown.Step = lines.number(step.funnelLine())
+	}
+	if t.Reason.Code() == codeFallsTogetherWithStep {
+		shown.Reason = reader.Words(reasonFallsTogether)
+		shown.ReasonCode = string(reasonFallsTogether.Code())
+	}
+	if seen := r.Readings[readingKey(step)]; seen.ReadAt != 0 && !notSent(t) {
+		shown.ReadAt = wire.UnixMilli(seen.ReadAt)
+		if seen.ClickedAt != 0 {
+			shown.ClickedAt = wire.UnixMilli(seen.ClickedAt)
+		}
+	}
+	return shown
 }
 
-// worthShowing leaves out the tasks that never came due, and whose place a later plan has taken: their time, or the step of a skipped one.
+// codeFallsTogetherWithStep is what release 1.0.0 stored in place of reasonFallsTogether.
+// Its argument is a step's number, which may be another step's by now, so a reminder does not show it.
+const codeFallsTogetherWithStep i18n.Code = "reminder.falls_together_with_step"
+
+// worthShowing leaves out the tasks that never came due, and that a later plan has replaced.
+// A later task replaces one with the same time. It also replaces a skipped task of the same step.
 func (r *reminder) worthShowing(tasks []*task.Record) []*task.Record {
 	type place struct {
 		to           string
@@ -150,24 +179,33 @@ func (r *reminder) worthShowing(tasks []*task.Record) []*task.Record {
 	}
 	byTime := func(step *taskStep) place { return place{to: step.To, at: step.At, fallback: step.Fallback} }
 	byStep := func(step *taskStep) place {
-		return place{to: step.To, line: cmp.Or(step.Line, step.Step), repeat: step.Repeat, fallback: step.Fallback}
+		return place{to: step.To, line: step.funnelLine(), repeat: step.Repeat, fallback: step.Fallback}
 	}
-	newest := map[place]int64{}
+	newestPlan := map[place]int64{}
 	for _, t := range tasks {
 		step := stepOf(t)
-		newest[byStep(step)] = max(newest[byStep(step)], step.Plan)
-		if t.Reason.TODO() != reasonReplanned {
-			newest[byTime(step)] = max(newest[byTime(step)], step.Plan)
-		}
+		newestPlan[byStep(step)] = max(newestPlan[byStep(step)], step.Plan)
+	}
+	tasks = slices.DeleteFunc(tasks, wasReplanned)
+	for _, t := range tasks {
+		step := stepOf(t)
+		newestPlan[byTime(step)] = max(newestPlan[byTime(step)], step.Plan)
 	}
 	return slices.DeleteFunc(tasks, func(t *task.Record) bool {
+		if cameDue(t) {
+			return false
+		}
 		step := stepOf(t)
-		replaced := step.Plan < newest[byTime(step)] || (t.End == wire.Skipped && !step.Fallback && step.Plan < newest[byStep(step)])
-		return t.Reason.TODO() == reasonReplanned || (!cameDue(t) && (step.Plan < r.firstPlan || (replaced && untouched(t))))
+		if step.Plan < r.firstPlan {
+			return true
+		}
+		timeReplaced := step.Plan < newestPlan[byTime(step)]
+		stepReplaced := t.End == wire.Skipped && !step.Fallback && step.Plan < newestPlan[byStep(step)]
+		return (timeReplaced || stepReplaced) && untouched(t)
 	})
 }
 
-// timeOf is a step's own time, before any wait for a digest, unless a caller has moved its task.
+// timeOf returns a step's own time, before any wait for a digest. For a fallback, or a task that a caller changed, it is the task's.
 func timeOf(t *task.Record) int64 {
 	if step := stepOf(t); !step.Fallback && t.Version == 1 {
 		return step.At

@@ -26,18 +26,19 @@ func (s *Service) Snooze(ctx context.Context, actor audit.Actor, id string, want
 		if err != nil {
 			return err
 		}
-		until, err := snoozeEnd(wanted, cmp.Or(r.Zone, policies.Locale(r.namespace).ZoneName()), w.tx.Now())
+		zone := cmp.Or(r.Zone, policies.Locale(r.namespace).ZoneName())
+		until, err := snoozeEnd(wanted, zone, w.tx.Now())
 		if err != nil {
 			return err
 		}
-		people := r.To
-		if wanted.Contact != "" {
-			to, _, listed := r.recipient(wanted.Contact)
-			if people = []recipient{to}; !listed {
-				return notARecipient(wanted.Contact)
-			}
+		if wanted.Contact == "" {
+			return w.snooze(r, r.To, until)
 		}
-		return w.snooze(r, people, until)
+		to, _, listed := r.recipient(wanted.Contact)
+		if !listed {
+			return notARecipient(wanted.Contact)
+		}
+		return w.snooze(r, []recipient{to}, until)
 	})
 }
 
@@ -45,66 +46,77 @@ func notARecipient(name string) error {
 	return problem.Field("contact", "%s is not among the reminder's recipients; give a name that its steps show", problem.Quote(name))
 }
 
-func snoozeEnd(wanted wire.Snooze, zone string, now int64) (until int64, err error) {
+// snoozeEnd reads when a snooze ends, from either its length or its end.
+func snoozeEnd(wanted wire.Snooze, zone string, now int64) (int64, error) {
 	var r field.Reader
-	name := "for"
-	until = now + cmp.Or(r.Duration(name, wanted.For, time.Millisecond), defaultSnooze).Milliseconds()
+	given := "for"
+	length := cmp.Or(r.Duration("for", wanted.For, time.Millisecond), defaultSnooze)
+	until := now + length.Milliseconds()
 	if wanted.Until != "" {
+		given = "until"
 		at, err := timeparse.Instant(wanted.Until, r.Zone("zone", cmp.Or(wanted.Zone, zone)))
-		name, until = "until", at.UnixMilli()
-		if r.Check(name, err); wanted.For != "" {
+		r.Check("until", err)
+		until = at.UnixMilli()
+		if wanted.For != "" {
 			r.Fail("for", "cannot stand beside until; give one of the two")
 		}
 	}
-	if r.Err() == nil && (until <= now || until > now+maxSnooze.Milliseconds()) {
-		r.Fail(name, "must end in the coming year; to stop the reminder for good, cancel it")
+	inComingYear := now < until && until <= now+maxSnooze.Milliseconds()
+	if r.Err() == nil && !inComingYear {
+		r.Fail(given, "must end in the coming year; to stop the reminder for good, cancel it")
 	}
 	return until, r.Err()
 }
 
-// snooze plans these people's ladders anew, by the version of the policy that the reminder follows.
+// snooze plans these people's steps anew, by the version of the policy that the reminder follows.
 func (w *work) snooze(r *reminder, people []recipient, until int64) error {
 	if r.state != wire.ReminderOpen {
 		return notOpen(r)
 	}
-	only := content{Zone: r.Zone}
+	snoozing := content{Zone: r.Zone}
 	for _, to := range people {
 		if r.People[to.Name].Snoozes >= maxSnoozes {
-			return problem.Conflict("%s has snoozed this reminder %d times; finish it, or move its due time", problem.Quote(to.Name), maxSnoozes)
+			return problem.Conflict("%s has snoozed this reminder %d times; finish it, or move its due time",
+				problem.Quote(to.Name), maxSnoozes)
 		}
 		if _, onlyEscalated, _ := r.recipient(to.Name); onlyEscalated {
-			only.EscalateTo = append(only.EscalateTo, to)
+			snoozing.EscalateTo = append(snoozing.EscalateTo, to)
 		} else {
-			only.To = append(only.To, to)
+			snoozing.To = append(snoozing.To, to)
 		}
 	}
 	p, err := w.version(w.tx, r.policy, r.version)
 	if err != nil {
 		return err
 	}
-	known, err := findContacts(w.tx, r.namespace, only.definedNames(nil))
+	known, err := findContacts(w.tx, r.namespace, snoozing.definedNames(nil))
 	if err != nil {
 		return err
 	}
-	next, err := w.planFor(p, r.dueAt, &only, known)
+	next, err := w.planFor(p, r.dueAt, &snoozing, known)
 	if err != nil {
 		return err
 	}
+	// This plan covers only some of the people, so its own shape would not describe the reminder.
 	next.shape = r.shape
 	return w.replan([]replanning{{reminder: r, next: next, change: func() { r.noteSnooze(people, until) }}})
 }
 
-// noteSnooze owes each of these people a message at its end, which the next plan makes.
+// noteSnooze records that each of these people is owed a message at the end of the snooze. The next plan makes that message.
 func (r *reminder) noteSnooze(people []recipient, until int64) {
 	for _, to := range people {
-		r.updatePerson(to.Name, func(c *personActivity) { c.SnoozedUntil, c.SnoozePlan, c.Snoozes = until, r.plan+1, c.Snoozes+1 })
+		r.updatePerson(to.Name, func(person *personActivity) {
+			person.SnoozedUntil = until
+			person.SnoozePlan = r.plan + 1
+			person.Snoozes++
+		})
 		past := r.Histories[to.Name]
 		past.set(snoozeEndSlot, slotOwed)
 		r.Histories[to.Name] = past
 	}
 }
 
-// runningSnoozes lists those that have yet to end.
+// runningSnoozes lists the snoozes that have not ended yet.
 func (r *reminder) runningSnoozes(now int64) (snoozes []wire.RunningSnooze) {
 	for _, to := range r.everyone() {
 		if snooze, running := r.snoozeOf(to.Name, now); running {
@@ -120,5 +132,6 @@ func (r *reminder) snoozeOf(name string, now int64) (snooze wire.RunningSnooze, 
 	if lastAt := r.Histories[name].LastAt; now <= lastAt && lastAt < until {
 		snooze.LastStepAt = wire.UnixMilli(lastAt)
 	}
-	return snooze, until > now && r.state == wire.ReminderOpen
+	running = until > now && r.state == wire.ReminderOpen
+	return snooze, running
 }

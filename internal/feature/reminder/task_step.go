@@ -1,6 +1,7 @@
 package reminder
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -10,21 +11,21 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// taskStep is a task's place on a reminder's ladder.
+// taskStep says which step of which reminder a task is, and for whom. It is stored with the task.
 type taskStep struct {
-	// Reminder is its number, and ID its id.
+	// Reminder is the reminder's number, and ID its id.
 	Reminder int64  `json:"r"`
 	ID       string `json:"id"`
 	Plan     int64  `json:"p"`
-	// Number tells it from the plan's other rungs. A fallback has the same as its first message.
+	// Number tells it from the plan's other steps. A fallback has the same number as its first message.
 	Number   int64 `json:"n"`
 	Fallback bool  `json:"f,omitzero"`
-	// Step counts from 1 in this Version of the policy, and is 0 for the end of a snooze.
+	// Step counts from 1 in this Version of the policy. It is 0 for the end of a snooze.
 	Step    int   `json:"s"`
 	Version int64 `json:"v"`
 	// Repeat counts the messages of a step that repeats, from 1.
 	Repeat int `json:"repeat,omitzero"`
-	// Line is that of its step in the funnel, or 0 if that is Step.
+	// Line is the step's line in the funnel, or 0 if that is the same as Step.
 	Line int `json:"line,omitzero"`
 	// The first message is of use from At until Until.
 	At    int64  `json:"at"`
@@ -33,6 +34,8 @@ type taskStep struct {
 	Zone  string `json:"zone,omitempty"`
 }
 
+func (s *taskStep) funnelLine() int { return cmp.Or(s.Line, s.Step) }
+
 // stepData is what a step's task keeps.
 type stepData struct {
 	Step *taskStep `json:"rung"`
@@ -40,7 +43,7 @@ type stepData struct {
 
 func dataFor(step *taskStep) *task.Data { return task.NewData(&stepData{step}) }
 
-// stepOf is nil for a task that is no step.
+// stepOf returns nil for a task that is not a reminder's step.
 func stepOf(t *task.Record) *taskStep { return stepIn(t.Terms) }
 
 func stepIn(terms *task.Terms) *taskStep { return task.DataOf[stepData](terms).Step }
@@ -51,15 +54,16 @@ func (*Service) Present(t *task.Record, shown *wire.Task) {
 	shown.Step = &wire.StepFacts{Reminder: step.ID, To: step.To}
 }
 
-// CheckEdit implements task.Gatekeeper. A step's person, its words and its due time are the reminder's, whatever the task holds.
+// CheckEdit implements task.Gatekeeper. An edit could have no effect: a step's person, words and due time come from its reminder.
 func (*Service) CheckEdit(t *task.Record, _ []byte) error {
 	return problem.Conflict("the task %s is a step of the reminder %s, and cannot be edited; "+
-		"snooze the reminder, or change it with duly reminder set or PUT /v1/reminders/{id}", problem.Quote(t.ID), problem.Quote(stepOf(t).ID))
+		"snooze the reminder, or change it with duly reminder set or PUT /v1/reminders/{id}",
+		problem.Quote(t.ID), problem.Quote(stepOf(t).ID))
 }
 
 // Remedy implements task.Adviser.
 func (*Service) Remedy(t *task.Record) i18n.Text {
-	return i18n.TODO("it is a step of the reminder " + problem.Quote(stepOf(t).ID) + ", which can be changed, snoozed or reopened")
+	return i18n.Say("it is a step of the reminder %s, which can be changed, snoozed or reopened", problem.Quote(stepOf(t).ID))
 }
 
 // idPrefix begins the ids of the steps' tasks.
@@ -68,16 +72,19 @@ const idPrefix = task.DerivedPrefix + "step:"
 // planPrefix begins the ids of a plan's tasks. Plans sort in order.
 func planPrefix(seq, plan int64) string { return fmt.Sprintf("%s%d:%08x:", idPrefix, seq, plan) }
 
-func taskID(r *taskStep) string {
-	id := planPrefix(r.Reminder, r.Plan) + strconv.FormatInt(r.Number, 10)
-	if r.Fallback {
+func taskID(step *taskStep) string {
+	id := planPrefix(step.Reminder, step.Plan) + strconv.FormatInt(step.Number, 10)
+	if step.Fallback {
 		return id + ":fallback"
 	}
 	return id
 }
 
-// partnerID is that of the first message, or the fallback, of a task's step.
-func partnerID(t *task.Record, fallback bool) string {
+// partnerID returns the id of the other message of a task's step: the fallback of a first message, or the reverse.
+func partnerID(t *task.Record) string { return messageID(t, !stepOf(t).Fallback) }
+
+// messageID returns the id of the fallback, or else of the first message, of a task's step.
+func messageID(t *task.Record, fallback bool) string {
 	step := *stepOf(t)
 	step.Fallback = fallback
 	return taskID(&step)

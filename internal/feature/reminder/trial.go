@@ -21,60 +21,98 @@ import (
 // sampleName is the id of a trial's reminder, and the name of its recipient.
 const sampleName = "sample"
 
-// Try plans and words a policy's steps for a sample reminder, by the code that does so for real ones.
-func (s *Service) Try(ctx context.Context, namespace string, trial wire.PolicyTrial) (result wire.PolicyTrialResult, err error) {
+// Try plans and words a policy's steps for a sample reminder, with the same code as for real ones.
+func (s *Service) Try(ctx context.Context, namespace string, trial wire.PolicyTrial) (wire.PolicyTrialResult, error) {
 	p, err := compileDocument(namespace, trial.Document)
 	if err != nil {
-		return result, err
+		return wire.PolicyTrialResult{}, err
 	}
 	var r field.Reader
 	zone := cmp.Or(r.Zone("zone", trial.Zone), time.UTC)
-	if r.Err() != nil {
-		return result, r.Err()
+	if err := r.Err(); err != nil {
+		return wire.PolicyTrialResult{}, err
 	}
-	q, err := checkRequest(wire.NewReminder{
-		ID: sampleName, Policy: sampleName, DueAt: cmp.Or(trial.DueAt, p.sampleDue(time.UnixMilli(s.DB.Now()).In(zone))), Zone: zone.String(),
-		To: wire.To(sampleName), Title: cmp.Or(trial.Title, "Sample"), URL: trial.URL, Data: trial.Data,
-	}, s.DB.Now())
+	sample, err := p.sampleReminder(trial, time.UnixMilli(s.DB.Now()).In(zone))
 	if err != nil {
-		return result, err
+		return wire.PolicyTrialResult{}, err
 	}
-	h := allowedHours{zone: zone, quiet: p.quiet}
-	if err := s.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		if h.days, err = workdays.NewFinder(tx).Find(namespace, p.Calendar); err != nil {
-			return problem.Join(tx.Flush(), problem.Field("document.calendar", "%s", err))
-		}
-		return nil
-	}); err != nil {
-		return result, err
+	hours, err := s.trialHours(ctx, p, zone)
+	if err != nil {
+		return wire.PolicyTrialResult{}, err
 	}
-	sample := &reminder{namespace: namespace, id: q.id, dueAt: q.dueAt, content: q.content}
-	result = wire.PolicyTrialResult{DueAt: wire.UnixMilli(q.dueAt), Messages: []wire.TrialMessage{}}
+
+	reader := i18n.Reader(ctx)
+	result := wire.PolicyTrialResult{DueAt: wire.UnixMilli(sample.dueAt), Messages: []wire.TrialMessage{}}
 	worded := map[int]bool{}
-	for _, step := range p.planSteps(q.dueAt, h, false) {
+	for _, step := range p.planSteps(sample.dueAt, hours, false) {
 		result.Steps = append(result.Steps, wire.ReminderStep{
-			Step: step.number, At: wire.UnixMilli(step.at), To: sampleName, Via: p.steps[step.number].via, State: cmp.Or(step.end, wire.Scheduled), Reason: step.reason,
+			Step:       step.number,
+			At:         wire.UnixMilli(step.at),
+			To:         sampleName,
+			Via:        p.steps[step.number].via,
+			State:      cmp.Or(step.end, wire.Scheduled),
+			Reason:     reader.Words(step.reason),
+			ReasonCode: string(step.reason.Code()),
 		})
-		if step.end == "" && !worded[step.number] {
-			worded[step.number], result.Messages = true, append(result.Messages, s.sampleMessages(p, sample, step, h.local(step.at))...)
+		if step.isToBeSent() && !worded[step.number] {
+			worded[step.number] = true
+			result.Messages = append(result.Messages, s.sampleMessages(p, sample, step, hours.local(step.at), reader)...)
 		}
 	}
 	return result, nil
 }
 
+// sampleReminder makes the reminder that a trial describes. now is in the trial's zone.
+func (p *policy) sampleReminder(trial wire.PolicyTrial, now time.Time) (*reminder, error) {
+	q, err := checkRequest(wire.NewReminder{
+		ID:     sampleName,
+		Policy: sampleName,
+		DueAt:  cmp.Or(trial.DueAt, p.sampleDue(now)),
+		Zone:   now.Location().String(),
+		To:     wire.To(sampleName),
+		Title:  cmp.Or(trial.Title, "Sample"),
+		URL:    trial.URL,
+		Data:   trial.Data,
+	}, now.UnixMilli())
+	if err != nil {
+		return nil, err
+	}
+	return &reminder{namespace: p.Namespace, id: q.id, dueAt: q.dueAt, content: q.content}, nil
+}
+
+func (s *Service) trialHours(ctx context.Context, p *policy, zone *time.Location) (allowedHours, error) {
+	hours := allowedHours{zone: zone, quiet: p.quiet}
+	err := s.DB.Read(ctx, func(tx *store.Tx) error {
+		days, err := workdays.NewFinder(tx).Find(p.Namespace, p.Calendar)
+		if err != nil {
+			// A failure of the store is not the caller's fault.
+			if err := tx.Flush(); err != nil {
+				return err
+			}
+			return problem.Field("document.calendar", "%s", err)
+		}
+		hours.days = days
+		return nil
+	})
+	return hours, err
+}
+
+// compileDocument parses a policy that a caller gives whole, with or without its header.
 func compileDocument(namespace string, document []byte) (*policy, error) {
 	var parts struct {
 		wire.Header
 		Rest jsontext.Value `json:",embed"`
 	}
-	if err := strictjson.Decode(document, &parts); err != nil || len(parts.Rest) == 0 || cmp.Or(parts.Kind, wire.KindPolicy) != wire.KindPolicy {
+	err := strictjson.Decode(document, &parts)
+	isOtherKind := parts.Kind != "" && parts.Kind != wire.KindPolicy
+	if err != nil || isOtherKind || len(parts.Rest) == 0 {
 		return nil, problem.Field("document", "must be a policy's definition, with its steps")
 	}
 	p := compilePolicy(&catalog.Definition{Namespace: namespace, Document: parts.Rest})
 	return p, problem.Under("document", p.unusable)
 }
 
-// sampleDue is an evening that leaves every step ahead.
+// sampleDue returns an evening that is so far off that every step is still ahead.
 func (p *policy) sampleDue(now time.Time) wire.Instant {
 	var earliest time.Duration
 	for _, s := range p.steps {
@@ -83,13 +121,25 @@ func (p *policy) sampleDue(now time.Time) wire.Instant {
 	return wire.Instant(now.Add(2*day-earliest).Format(time.DateOnly) + " 18:00")
 }
 
-func (s *Service) sampleMessages(p *policy, sample *reminder, step plannedStep, at time.Time) (messages []wire.TrialMessage) {
-	keyless := &Service{links: linkSigner{base: s.links.base}} // so that no trial has anything signed
-	t := &task.Record{Terms: &task.Terms{Data: dataFor(&taskStep{Step: step.number, At: step.at, Until: step.expiresAt, To: sampleName})}}
+// sampleMessages words a step in each language. Their notes are for the reader of the trial.
+func (s *Service) sampleMessages(p *policy, sample *reminder, step plannedStep, at time.Time, reader i18n.Language) []wire.TrialMessage {
+	// A trial must not get anything signed with the real key.
+	keyless := &Service{links: linkSigner{base: s.links.base}}
+	data := dataFor(&taskStep{Step: step.number, At: step.at, Until: step.expiresAt, To: sampleName})
+	t := &task.Record{Terms: &task.Terms{Data: data}}
+	var messages []wire.TrialMessage
 	for _, language := range []i18n.Language{i18n.English, i18n.Chinese} {
-		d := draft{service: keyless, task: t, planned: p, items: []messageItem{{t, sample}}, contact: &wire.Contact{Language: string(language)}}
+		d := draft{
+			service: keyless,
+			task:    t,
+			planned: p,
+			items:   []messageItem{{task: t, reminder: sample}},
+			contact: &wire.Contact{Language: string(language)},
+		}
 		m, note := d.message(at)
-		messages = append(messages, wire.TrialMessage{Step: step.number, Language: m.Language, Title: m.Title, Body: m.Body, Link: m.Link, Note: note})
+		messages = append(messages, wire.TrialMessage{
+			Step: step.number, Language: m.Language, Title: m.Title, Body: m.Body, Link: m.Link, Note: reader.Words(note),
+		})
 	}
 	return messages
 }

@@ -16,7 +16,10 @@ func TestATrialShowsWhatIsThenSent(t *testing.T) {
 		w.Must(w.try(wire.KindContact, "boss", `"zone": "UTC", "language": "zh"`))
 		given := forLin("r", "05 12:00")
 		given.To, given.Data = wire.To("lin", "boss"), json.RawMessage(`{"shop": "Corner"}`)
-		trial := wire.PolicyTrial{Document: json.RawMessage(`{"kind": "Policy", "name": "p", ` + members + `}`), DueAt: given.DueAt, Title: given.Title, Data: given.Data}
+		trial := wire.PolicyTrial{
+			Document: json.RawMessage(`{"kind": "Policy", "name": "p", ` + members + `}`),
+			DueAt:    given.DueAt, Title: given.Title, Data: given.Data,
+		}
 		tried, err := w.reminders.Try(t.Context(), "default", trial)
 		w.Must(err)
 		if len(tried.Steps) != 4 || len(tried.Messages) != 6 || tried.Messages[2].Title != "Corner: 4 hours" {
@@ -48,7 +51,8 @@ func TestATrialShowsWhatIsThenSent(t *testing.T) {
 			``: "document", `{"kind": "Scan", "steps": []}`: "document", `{"steps": [{"before": "soon"}]}`: "document.steps[0].before",
 			`{"calendar": "lunar", "steps": [{"before": "1d"}]}`: "document.calendar",
 		} {
-			if _, err := w.reminders.Try(t.Context(), "default", wire.PolicyTrial{Document: json.RawMessage(document)}); err == nil || !strings.HasPrefix(err.Error(), field+":") {
+			_, err := w.reminders.Try(t.Context(), "default", wire.PolicyTrial{Document: json.RawMessage(document)})
+			if err == nil || !strings.HasPrefix(err.Error(), field+":") {
 				t.Errorf("%s gave %v, want a fault in %s", document, err, field)
 			}
 		}

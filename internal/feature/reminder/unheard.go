@@ -9,22 +9,22 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// A message that lies in an inbox which nothing has ever read has told nobody. This file sends it again once its step has another channel.
+// A message is unheard if it lies in an inbox that nothing has ever read. This file sends it again once its step has another channel.
 
-// findUnheard returns up to one message for each person of the next plan.
+// findUnheard returns the messages to send again: at most one for each person of the next plan.
 func (w *work) findUnheard(r *replanning) (unheard []*task.Record, err error) {
 	if r.state != wire.ReminderOpen {
 		return nil, nil
 	}
-	for _, c := range r.next.recipients {
-		last, err := w.latestInInbox(r, c.Name)
+	for _, to := range r.next.recipients {
+		last, err := w.latestInInbox(r, to.Name)
 		if err != nil {
 			return nil, err
 		}
-		if last == nil || !w.hasAnotherChannel(r, c, last) {
+		if last == nil || !w.hasAnotherChannel(r, to, last) {
 			continue
 		}
-		unseen, err := inbox.IsUnseen(w.tx, r.namespace, r.inboxOf(c.Name), last.FinishedAt)
+		unseen, err := inbox.IsUnseen(w.tx, r.namespace, r.inboxOf(to.Name), last.FinishedAt)
 		if err != nil {
 			return nil, err
 		}
@@ -35,8 +35,8 @@ func (w *work) findUnheard(r *replanning) (unheard []*task.Record, err error) {
 	return unheard, nil
 }
 
-// latestInInbox is a person's latest message in the inbox, or nil if they have read it or something else stands for it.
-func (w *work) latestInInbox(r *replanning, name string) (last *task.Record, err error) {
+// latestInInbox returns a person's latest message in the inbox. It returns nil if they have read it, or another message replaces it.
+func (w *work) latestInInbox(r *replanning, name string) (latest *task.Record, err error) {
 	var others []*task.Record
 	for _, t := range r.prior.tasks {
 		step := stepOf(t)
@@ -49,34 +49,41 @@ func (w *work) latestInInbox(r *replanning, name string) (last *task.Record, err
 		}
 		if step.Fallback || own.step(step.Step).via != inbox.Name {
 			others = append(others, t)
-		} else if t.End == wire.Delivered && (last == nil || step.At > stepOf(last).At) {
-			last = t
+			continue
+		}
+		isLater := latest == nil || step.At > stepOf(latest).At
+		if t.End == wire.Delivered && isLater {
+			latest = t
 		}
 	}
-	if last == nil || r.People[name].SeenAt >= stepOf(last).At || r.Readings[readingKey(stepOf(last))].ReadAt != 0 {
+	if latest == nil || r.hasSeen(stepOf(latest)) {
 		return nil, nil
 	}
-	standsForIt := func(t *task.Record) bool {
+	replacesIt := func(t *task.Record) bool {
 		at := stepOf(t).At
-		return at >= stepOf(last).At && (at <= w.tx.Now() || r.prior.slots[t.Seq] == r.prior.slots[last.Seq])
+		sameSlot := r.prior.slots[t.Seq] == r.prior.slots[latest.Seq]
+		return at >= stepOf(latest).At && (at <= w.tx.Now() || sameSlot)
 	}
-	if slices.ContainsFunc(others, standsForIt) {
+	if slices.ContainsFunc(others, replacesIt) {
 		return nil, nil
 	}
-	return last, nil
+	return latest, nil
 }
 
-// hasAnotherChannel reports that the next plan has a message's step, not for the inbox, and that the step is still of use.
-func (w *work) hasAnotherChannel(r *replanning, c recipientPlan, t *task.Record) bool {
-	slot, placed := r.prior.slots[t.Seq]
+// hasAnotherChannel reports whether the next plan sends a message's step by another channel than the inbox, while it is still of use.
+func (w *work) hasAnotherChannel(r *replanning, to recipientPlan, t *task.Record) bool {
+	slot, hasSlot := r.prior.slots[t.Seq]
+	if !hasSlot {
+		return false
+	}
 	origins := w.slotOrigins(r.prior.policy, r.next.policy)
-	return placed && slices.ContainsFunc(c.steps, func(next plannedStep) bool {
+	return slices.ContainsFunc(to.steps, func(next plannedStep) bool {
 		ofUse := next.overdue || w.tx.Now() < next.latestExpiry
 		return origins[next.slot] == slot && r.next.steps[next.number].via != inbox.Name && ofUse
 	})
 }
 
-// oweUnheard takes the messages out of the funnel, where the next plan's will stand for them.
+// oweUnheard marks the unheard messages as owed. It takes them out of the funnel, which will count the new plan's messages instead.
 func (w *work) oweUnheard(r *replanning) {
 	for _, t := range r.unheard {
 		step := stepOf(t)
@@ -88,13 +95,13 @@ func (w *work) oweUnheard(r *replanning) {
 	}
 }
 
-// reliesOnInbox reports that a step's message goes to the inbox, and that no fallback follows if it stays unread.
+// reliesOnInbox reports whether a step's message goes to the inbox, with no fallback to follow if it stays unread.
 func (p *policy) reliesOnInbox(number int) bool {
 	followedUp := p.Fallback != nil && p.unreadFor > 0 && p.tracks()
 	return p.step(number).via == inbox.Name && !followedUp
 }
 
-// goesUnread reports that a reminder has steps for the inbox under the policy that it follows, and that nothing reads any inbox.
+// goesUnread reports whether an open reminder has steps that rely on the inbox, while nothing has ever read any inbox.
 func (r *reminder) goesUnread(tx *store.Tx, p *policy, tasks []*task.Record) (bool, error) {
 	forInbox := func(t *task.Record) bool {
 		return t.Owner == p.ID && stepOf(t).Version == p.Version && p.reliesOnInbox(stepOf(t).Step)
@@ -103,5 +110,8 @@ func (r *reminder) goesUnread(tx *store.Tx, p *policy, tasks []*task.Record) (bo
 		return false, nil
 	}
 	isRead, err := inbox.HasReader(tx, r.namespace)
-	return !isRead, err
+	if err != nil {
+		return false, err
+	}
+	return !isRead, nil
 }

@@ -105,7 +105,8 @@ func TestTheStepOnTheDayOutlastsLaterChanges(t *testing.T) {
 				w.Must(w.DB.Write(t.Context(), func(tx *store.Tx) error {
 					j, err := w.Tasks.Begin(tx)
 					w.Must(err)
-					return w.reminders.Grant(j, w.Caller.Actor, []*Wish{{NewReminder: r, FromScan: true, FormerDueAt: march("05 00:00").UnixMilli()}})
+					wish := &Wish{NewReminder: r, FromScan: true, FormerDueAt: march("05 00:00").UnixMilli()}
+					return w.reminders.Grant(j, w.Caller.Actor, []*Wish{wish})
 				}))
 				if c.after != nil {
 					c.after(w)
@@ -118,7 +119,20 @@ func TestTheStepOnTheDayOutlastsLaterChanges(t *testing.T) {
 }
 
 func TestAStoredReasonLosesItsStepNumber(t *testing.T) {
-	if got := withoutStepNumber("it falls together with step 4"); got != reasonFallsTogether {
-		t.Error(got)
-	}
+	eachWorld(t, func(t *testing.T, w *world) {
+		w.steps(`{"before": "0d", "at": "09:00"}, {"before": "1d", "at": "09:00"}`)
+		skipped := w.set(forLin("a", "05 02:00")).Steps[0].Task
+		w.Must(w.DB.Write(t.Context(), func(tx *store.Tx) error {
+			tx.Exec(`UPDATE endings SET reason = $2 WHERE task = (SELECT seq FROM tasks WHERE id = $1)`,
+				skipped, codeFallsTogetherWithStep.Text("4"))
+			return nil
+		}))
+		if got := w.Get(skipped).Reason; got != "it falls together with step 4" {
+			t.Errorf("the task says %q", got)
+		}
+		got := w.get("a").Steps[0]
+		if got.Reason != "it falls together with a later step" || got.ReasonCode != "reminder.falls_together" {
+			t.Errorf("the step is %+v", got)
+		}
+	})
 }

@@ -2,13 +2,14 @@ package reminder
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/duly-scheduler/duly/internal/connector/target/email"
 	"github.com/duly-scheduler/duly/internal/connector/target/feishu"
@@ -24,7 +25,7 @@ func (w *world) defineFeishu(code int) {
 		var m struct {
 			To string `json:"receive_id"`
 		}
-		if err := json.NewDecoder(request.Body).Decode(&m); err == nil && strings.HasPrefix(m.To, "ou_") && m.To != "ou_good" {
+		if err := json.UnmarshalRead(request.Body, &m); err == nil && strings.HasPrefix(m.To, "ou_") && m.To != "ou_good" {
 			reply.WriteHeader(http.StatusBadRequest)
 			fmt.Fprintf(reply, `{"code": %d, "msg": "open_id cross app"}`, code)
 			return
@@ -33,7 +34,8 @@ func (w *world) defineFeishu(code int) {
 	}))
 	w.T.Cleanup(service.Close)
 	w.Kind.Types["feishu-app"] = feishu.NewApp
-	w.Must(w.try(wire.KindTarget, "feishu", `"type": "feishu-app", "app_id": "cli_1", "app_secret": "a-secret", "base_url": "`+service.URL+`"`))
+	w.Must(w.try(wire.KindTarget, "feishu",
+		`"type": "feishu-app", "app_id": "cli_1", "app_secret": "a-secret", "base_url": "`+service.URL+`"`))
 }
 
 func (w *world) remindOnFeishu(name string) {

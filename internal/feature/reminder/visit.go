@@ -25,152 +25,210 @@ var (
 	snoozeLengths = []time.Duration{10 * time.Minute, time.Hour, 4 * time.Hour, day}
 )
 
-// resolve returns the step that a token was made for. lock is empty, or forUpdate.
+// resolve verifies a token, and returns the step that it was made for. lock is noLock or forUpdate.
 func (l linkSigner) resolve(tx *store.Tx, token, lock string) (messageItem, linkClaims, error) {
 	numbers, ok := linktoken.Read(token)
-	t := claimsOf(numbers)
 	if !ok {
-		return messageItem{}, t, errBadLink
+		return messageItem{}, linkClaims{}, errBadLink
 	}
-	rows, err := loadReminders(tx, `seq = $1`+lock, t.step.Reminder)
-	if err != nil || len(rows) == 0 {
-		return messageItem{}, t, cmp.Or(err, errOldLink)
+	claims := claimsOf(numbers)
+	rows, err := loadReminders(tx, `seq = $1`+lock, claims.step.Reminder)
+	if err != nil {
+		return messageItem{}, claims, err
 	}
-	if err := l.verify(tx, rows[0], t, token); err != nil {
-		return messageItem{}, t, err
+	if len(rows) == 0 {
+		return messageItem{}, claims, errOldLink
 	}
-	if tx.Now() >= t.expiresAt.UnixMilli() {
-		return messageItem{}, t, errOldLink
+	r := rows[0]
+	if err := l.verify(tx, r, claims, token); err != nil {
+		return messageItem{}, claims, err
 	}
-	tasks, err := task.Named(tx, rows[0].namespace, []string{taskID(&t.step)})
-	if err != nil || len(tasks) == 0 {
-		return messageItem{}, t, cmp.Or(err, errOldLink)
+	if tx.Now() >= claims.expiresAt.UnixMilli() {
+		return messageItem{}, claims, errOldLink
 	}
-	return messageItem{tasks[0], rows[0]}, t, nil
+	tasks, err := task.Named(tx, r.namespace, []string{taskID(&claims.step)})
+	if err != nil {
+		return messageItem{}, claims, err
+	}
+	if len(tasks) == 0 {
+		return messageItem{}, claims, errOldLink
+	}
+	return messageItem{task: tasks[0], reminder: r}, claims, nil
 }
 
 // View shows what a link leads to, and records nothing.
-func (s *Service) View(ctx context.Context, token string) (view View, err error) {
-	var shown []messageItem
-	err = s.DB.Read(ctx, func(tx *store.Tx) error {
-		own, t, err := s.links.resolve(tx, token, "")
-		if err != nil {
-			return err
-		}
-		items := []messageItem{own}
-		if t.wholeMessage {
-			if items, err = itemsOf(tx, []*task.Record{own.task}); err != nil {
-				return err
-			}
-		}
-		policies, err := s.policies.Current(tx)
-		if err != nil {
-			return err
-		}
-		name, p := stepOf(own.task).To, policies.ByID(own.task.Owner)
-		known, err := findContacts(tx, own.namespace, []string{name})
-		to, _, _ := own.recipient(name)
-		language := policies.Locale(own.namespace).LanguageOr(cmp.Or(known.of(to), new(wire.Contact)).Language)
-		view = View{Language: string(language), Tracking: p.tracks()}
-		view.DisplayName = cmp.Or(known.of(to), new(wire.Contact)).DisplayName
-		now := p.hoursOf(stepOf(own.task)).local(tx.Now())
-		for _, it := range items {
-			if it.reminder == nil || (it.task.Seq != own.task.Seq && notSent(it.task)) {
-				continue
-			}
-			if theirs, err := s.isStillTheirs(tx, it, t); err != nil {
-				return err
-			} else if !theirs {
-				continue
-			}
-			line := it.view(language, now)
-			if line.Outdated, err = it.isOutdated(tx, it.task); err != nil {
-				return err
-			}
-			line.Token = s.links.sign(it.reminder, linkClaims{step: *stepOf(it.task), expiresAt: t.expiresAt})
-			view.Items, shown = append(view.Items, line), append(shown, it)
-		}
+func (s *Service) View(ctx context.Context, token string) (View, error) {
+	var view View
+	var items []messageItem
+	err := s.DB.Read(ctx, func(tx *store.Tx) (err error) {
+		view, items, err = s.readView(tx, token)
 		return err
 	})
-	if err == nil {
-		view.Items, err = s.onlyReadable(ctx, view.Items, shown)
+	if err != nil {
+		return View{}, err
 	}
-	if err != nil || len(view.Items) == 0 {
-		return View{}, cmp.Or[error](err, errNotTheirs)
+	view.Items, err = s.onlyReadable(ctx, view.Items, items)
+	if err != nil {
+		return View{}, err
+	}
+	if len(view.Items) == 0 {
+		return View{}, errNotTheirs
 	}
 	return view, nil
 }
 
-func (it messageItem) view(language i18n.Language, now time.Time) ViewItem {
-	facts := &i18n.Facts{Due: time.UnixMilli(it.dueAt).In(now.Location()), DayIn: it.dayIn(), Now: now}
-	shown := ViewItem{
-		State: it.state, Title: it.Title, URL: it.URL,
-		Due: language.Deadline(facts), Overdue: now.After(facts.Due), TimeLeft: language.TimeLeft(facts),
+// readView returns a link's page, and the item behind each of its lines.
+func (s *Service) readView(tx *store.Tx, token string) (View, []messageItem, error) {
+	own, claims, err := s.links.resolve(tx, token, noLock)
+	if err != nil {
+		return View{}, nil, err
 	}
-	if snooze, running := it.snoozeOf(stepOf(it.task).To, now.UnixMilli()); running {
-		shown.SnoozedUntil = language.When(snooze.Until.In(now.Location()))
-		if !snooze.LastStepAt.IsZero() {
-			shown.LastStepAt = language.When(snooze.LastStepAt.In(now.Location()))
+	items, err := s.itemsShown(tx, own, claims)
+	if err != nil {
+		return View{}, nil, err
+	}
+	policies, err := s.policies.Current(tx)
+	if err != nil {
+		return View{}, nil, err
+	}
+	step := stepOf(own.task)
+	known, err := findContacts(tx, own.namespace, []string{step.To})
+	if err != nil {
+		return View{}, nil, err
+	}
+	to, _, _ := own.recipient(step.To)
+	contact := cmp.Or(known.of(to), new(wire.Contact))
+	language := policies.Locale(own.namespace).LanguageOr(contact.Language)
+	p := policies.ByID(own.task.Owner)
+	now := p.hoursOf(step).local(tx.Now())
+
+	view := View{Language: string(language), DisplayName: contact.DisplayName, Tracking: p.tracks()}
+	for _, it := range items {
+		line := it.view(language, now)
+		line.Token = s.links.sign(it.reminder, linkClaims{step: *stepOf(it.task), expiresAt: claims.expiresAt})
+		line.Outdated, err = it.isOutdated(tx, it.task)
+		if err != nil {
+			return View{}, nil, err
+		}
+		view.Items = append(view.Items, line)
+	}
+	return view, items, nil
+}
+
+// itemsShown returns the items that a link covers, that were sent, and whose reminders are still for its person.
+func (s *Service) itemsShown(tx *store.Tx, own messageItem, claims linkClaims) (shown []messageItem, err error) {
+	items := []messageItem{own}
+	if claims.wholeMessage {
+		items, err = itemsOf(tx, []*task.Record{own.task})
+		if err != nil {
+			return nil, err
 		}
 	}
-	for _, length := range it.snoozes(now.UnixMilli()) {
-		shown.Snoozes = append(shown.Snoozes, SnoozeChoice{length, language.Span(length)})
+	for _, it := range items {
+		isMember := it.task.Seq != own.task.Seq
+		if it.reminder == nil || (isMember && notSent(it.task)) {
+			continue
+		}
+		theirs, err := s.isStillTheirs(tx, it, claims)
+		if err != nil {
+			return nil, err
+		}
+		if theirs {
+			shown = append(shown, it)
+		}
+	}
+	return shown, nil
+}
+
+func (it messageItem) view(language i18n.Language, now time.Time) ViewItem {
+	zone := now.Location()
+	facts := &i18n.Facts{Due: time.UnixMilli(it.dueAt).In(zone), DayIn: it.dayIn(), Now: now}
+	shown := ViewItem{
+		State:    it.state,
+		Title:    it.Title,
+		URL:      it.URL,
+		Due:      language.Deadline(facts),
+		Overdue:  now.After(facts.Due),
+		TimeLeft: language.TimeLeft(facts),
+	}
+	if snooze, running := it.snoozeOf(stepOf(it.task).To, now.UnixMilli()); running {
+		shown.SnoozedUntil = language.When(snooze.Until.In(zone))
+		if !snooze.LastStepAt.IsZero() {
+			shown.LastStepAt = language.When(snooze.LastStepAt.In(zone))
+		}
+	}
+	for _, length := range it.snoozesOnOffer(now.UnixMilli()) {
+		shown.Snoozes = append(shown.Snoozes, SnoozeChoice{For: length, Name: language.Span(length)})
 	}
 	return shown
 }
 
-// snoozes are the lengths on offer. None lets a person sleep through the due time.
-func (r *reminder) snoozes(now int64) []time.Duration {
-	return slices.DeleteFunc(slices.Clone(snoozeLengths), func(length time.Duration) bool {
-		return r.state != wire.ReminderOpen || (now < r.dueAt && now+length.Milliseconds() >= r.dueAt)
-	})
+// snoozesOnOffer returns the lengths of snooze that the page offers. None of them lets a person sleep through the due time.
+func (r *reminder) snoozesOnOffer(now int64) (lengths []time.Duration) {
+	if r.state != wire.ReminderOpen {
+		return nil
+	}
+	for _, length := range snoozeLengths {
+		if now >= r.dueAt || now+length.Milliseconds() < r.dueAt {
+			lengths = append(lengths, length)
+		}
+	}
+	return lengths
 }
 
 // Act does what a recipient asks on a link's page.
 func (s *Service) Act(ctx context.Context, token string, action Action) error {
-	// Whoever has no valid link must cost the writer nothing.
+	// The link is checked in a read first, so that a request without a valid link never takes up the writer.
 	view, err := s.View(ctx, token)
 	if err != nil {
 		return err
 	}
 	return s.write(ctx, store.Ordinary, audit.Actor{}, func(w *work) error {
-		own, t, err := s.links.resolve(w.tx, token, forUpdate)
+		own, claims, err := s.links.resolve(w.tx, token, forUpdate)
 		if err != nil {
 			return err
 		}
-		if action.Verb == VerbRead && t.wholeMessage && len(own.task.Terms.Members) > 0 {
+		isDigest := claims.wholeMessage && len(own.task.Terms.Members) > 0
+		if isDigest && action.Verb == VerbRead {
 			return w.readMessages([]*task.Record{own.task})
 		}
+		// A digest's page may still show its other reminders when it no longer shows the link's own.
+		ownToken := s.links.sign(own.reminder, linkClaims{step: claims.step, expiresAt: claims.expiresAt})
+		isShown := slices.ContainsFunc(view.Items, func(it ViewItem) bool { return it.Token == ownToken })
 		to, _, listed := own.recipient(stepOf(own.task).To)
-		// A digest's link may show others of its reminders, and no longer the first.
-		ownToken := s.links.sign(own.reminder, linkClaims{step: t.step, expiresAt: t.expiresAt})
-		if !listed || !slices.ContainsFunc(view.Items, func(it ViewItem) bool { return it.Token == ownToken }) {
+		if !isShown || !listed {
 			return errNotTheirs
 		}
-		outdated, err := own.isOutdated(w.tx, own.task)
-		if err != nil {
-			return err
-		}
-		if outdated && (action.Verb == VerbDone || action.Verb == VerbSnooze) {
-			return errOutdated
-		}
-		w.actor = audit.Actor{Namespace: own.namespace, Name: to.Name, As: wire.Acting{Kind: wire.ActorContact}}
-		if err := w.recordReadings(map[int64]*reminder{own.seq: own.reminder}, []*task.Record{own.task}, action.Verb == VerbOpen); err != nil {
-			return err
-		}
-		if err := w.flush(); err != nil {
-			return err
-		}
-		switch action.Verb {
-		case VerbDone:
-			return w.finish(own.reminder, wire.ReminderDone, own.task)
-		case VerbSnooze:
-			if !slices.Contains(own.snoozes(w.tx.Now()), action.For) {
-				return problem.Conflict("that snooze is not on offer; load the page again")
-			}
-			return w.snooze(own.reminder, []recipient{to}, w.tx.Now()+action.For.Milliseconds())
-		case VerbRead, VerbOpen:
-		}
-		return nil
+		return w.act(own, to, action)
 	})
+}
+
+// act records that a person has read an item, and then does what they ask. Its reminder must be locked.
+func (w *work) act(it messageItem, to recipient, action Action) error {
+	outdated, err := it.isOutdated(w.tx, it.task)
+	if err != nil {
+		return err
+	}
+	if outdated && (action.Verb == VerbDone || action.Verb == VerbSnooze) {
+		return errOutdated
+	}
+	w.actor = audit.Actor{Namespace: it.namespace, Name: to.Name, As: wire.Acting{Kind: wire.ActorContact}}
+	clicked := action.Verb == VerbOpen
+	if err := w.recordReadings(map[int64]*reminder{it.seq: it.reminder}, []*task.Record{it.task}, clicked); err != nil {
+		return err
+	}
+	if err := w.flush(); err != nil {
+		return err
+	}
+	switch action.Verb {
+	case VerbDone:
+		return w.finish(it.reminder, wire.ReminderDone, it.task)
+	case VerbSnooze:
+		if !slices.Contains(it.snoozesOnOffer(w.tx.Now()), action.For) {
+			return problem.Conflict("that snooze is not on offer; load the page again")
+		}
+		return w.snooze(it.reminder, []recipient{to}, w.tx.Now()+action.For.Milliseconds())
+	case VerbRead, VerbOpen:
+	}
+	return nil
 }

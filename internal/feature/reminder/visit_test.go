@@ -18,7 +18,9 @@ func TestALinkLetsItsRecipientAct(t *testing.T) {
 		w.runTo("05 08:10")
 		token := w.takeSent()[0].token()
 		view, err := w.reminders.View(t.Context(), token)
-		if w.Must(err); len(token) > 35 || view.Items[0].URL != r.URL || view.Items[0].TimeLeft != "3 hours 50 minutes" || len(view.Items[0].Snoozes) != 2 {
+		w.Must(err)
+		if len(token) > 35 || view.Items[0].URL != r.URL || view.Items[0].TimeLeft != "3 hours 50 minutes" ||
+			len(view.Items[0].Snoozes) != 2 {
 			t.Fatalf("%s %+v", token, view)
 		}
 		w.expectFunnel("1 1 0 0 0 0")
@@ -26,7 +28,8 @@ func TestALinkLetsItsRecipientAct(t *testing.T) {
 		act := func(action Action) error { return w.reminders.Act(t.Context(), view.Items[0].Token, action) }
 		w.Must(act(Action{Verb: VerbOpen}))
 		w.Must(act(Action{Verb: VerbOpen}))
-		if step := w.expectSteps("a", "05 08:00 chat delivered", "05 08:30 mail skipped")[0]; !step.ReadAt.Equal(w.now()) || !step.ClickedAt.Equal(w.now()) {
+		step := w.expectSteps("a", "05 08:00 chat delivered", "05 08:30 mail skipped")[0]
+		if !step.ReadAt.Equal(w.now()) || !step.ClickedAt.Equal(w.now()) {
 			t.Fatalf("%+v", step)
 		}
 		expectProblem(t, act(Action{VerbSnooze, day}), 409, "not on offer")
@@ -122,7 +125,8 @@ func TestTheInbox(t *testing.T) {
 		_, err = w.box.Prune(t.Context(), w.now().Sub(march("05 08:01")))
 		w.Must(err)
 		list("lin", false, "cb")
-		expectProblem(t, w.Catalog.Delete(t.Context(), w.Caller.Actor, catalog.Key{Kind: wire.KindTarget, Name: "inbox"}, 0), 409, "always exists")
+		key := catalog.Key{Kind: wire.KindTarget, Name: "inbox"}
+		expectProblem(t, w.Catalog.Delete(t.Context(), w.Caller.Actor, key, 0), 409, "always exists")
 	})
 }
 

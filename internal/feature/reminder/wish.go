@@ -10,44 +10,53 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Wish is a reminder that another feature sets, in a transaction of its own.
+// Wish is another feature's request to set a reminder, in that feature's own transaction. Grant fills in the last three fields.
 type Wish struct {
 	wire.NewReminder
-	// Reopen opens a cancelled one even if nothing in it has changed.
+	// Reopen opens a cancelled reminder even if nothing in it has changed.
 	Reopen bool
-	// FromScan says that no person asks for it, so it leaves a person's cancel alone.
+	// FromScan says that a scan asks for it, and not a person. It then leaves a person's cancel alone.
 	FromScan bool
-	// FormerDueAt, unless it is 0, is the instant that release 1.0.0 made of the same date. Moving on from that is no new due time.
+	// FormerDueAt, unless it is 0, is the instant that release 1.0.0 made of the same date.
+	// Moving from that instant does not count as a new due time.
 	FormerDueAt int64
-	// Restated says that it is what release 1.0.0 was granted, in today's form. It leaves a reminder that has another due time by now.
+	// Restated says that the wish only repeats, in today's form, one that release 1.0.0 granted.
+	// If the reminder has been moved or pruned since then, it is left alone.
 	Restated bool
-	// Granted says that it has been granted before, and is not to be made again for the same due time once it has been pruned.
+	// Granted says that the wish has been granted before. If the reminder has been pruned, it is not made again for the same due time.
 	// GrantedDueAt is that due time, or 0 if it is not known.
 	Granted      bool
 	GrantedDueAt int64
 	// NamespaceZone lets Check read a due time that needs a zone and has none.
 	NamespaceZone string
-	// Item, unless it is zero, is what the reminder is about from now on, whoever changes it.
+	// Item, unless it is zero, is what the reminder is about from now on, whoever changes it later.
 	Item Item
 
-	// Changed says that it was made or changed, and Err why it was refused.
+	// Changed says that the reminder was made or changed.
 	Changed bool
-	Err     error
-	// Made says that there was none before.
+	// Err says why the wish was refused.
+	Err error
+	// Made says that the reminder did not exist before.
 	Made bool
 }
 
-// wasPruned is for a setting that has no stored reminder. Only one whose due time has passed is ever pruned.
-func (s *upsert) wasPruned(now int64) bool {
-	if s.wish == nil || !s.wish.Granted || s.dueAt >= now {
+// wasPruned reports whether a wish's reminder is missing because it was pruned. Only one whose due time has passed is ever pruned.
+func (u *upsert) wasPruned(now int64) bool {
+	if u.row != nil || u.dueAt >= now {
 		return false
 	}
-	return s.wish.GrantedDueAt == 0 || s.wish.GrantedDueAt == s.dueAt
+	if u.wish == nil || !u.wish.Granted {
+		return false
+	}
+	return u.wish.GrantedDueAt == 0 || u.wish.GrantedDueAt == u.dueAt
 }
 
-// isOvertaken reports that a wish says nothing new, and that its reminder has been moved or pruned since it was first said.
-func (s *upsert) isOvertaken() bool {
-	return s.wish != nil && s.wish.Restated && (s.row == nil || s.row.dueAt != s.wish.FormerDueAt)
+// isOvertaken reports whether a wish only repeats an old one, whose reminder has been moved or pruned since.
+func (u *upsert) isOvertaken() bool {
+	if u.wish == nil || !u.wish.Restated {
+		return false
+	}
+	return u.row == nil || u.row.dueAt != u.wish.FormerDueAt
 }
 
 // Check returns a wish's due time, or says what Grant would refuse in the wish itself.
@@ -59,7 +68,7 @@ func (s *Service) Check(wish *Wish) (dueAt int64, err error) {
 	return q.dueIn(wish.NamespaceZone)
 }
 
-// Grant sets reminders. One's refusal does not touch the others.
+// Grant sets the reminders that the wishes ask for. A wish that is refused gets its Err, and does not affect the others.
 func (s *Service) Grant(j *task.Journal, actor audit.Actor, wishes []*Wish) error {
 	return s.newWork(j, actor).grant(wishes)
 }
@@ -72,7 +81,10 @@ func (w *work) grant(wishes []*Wish) error {
 		if err == nil && seen[wish.ID] {
 			err = problem.Field("id", "%s is also another item's; make it from the key", problem.Quote(wish.ID))
 		}
-		if seen[wish.ID], wish.Changed, wish.Err = true, false, err; err == nil {
+		seen[wish.ID] = true
+		wish.Changed = false
+		wish.Err = err
+		if err == nil {
 			upserts = append(upserts, &upsert{request: q, wish: wish, by: w.actor.Name})
 		}
 	}
@@ -80,21 +92,21 @@ func (w *work) grant(wishes []*Wish) error {
 		if err := w.set(chunk); err != nil {
 			return err
 		}
-		for _, one := range chunk {
-			one.wish.Changed = one.effect != wire.Unchanged && !one.onlyToDayEnd
-			one.wish.Made = one.effect == wire.Created
-			w.noteItem(one)
+		for _, u := range chunk {
+			u.wish.Changed = u.effect != wire.Unchanged && !u.onlyToDayEnd
+			u.wish.Made = u.effect == wire.Created
+			w.noteItem(u)
 		}
 	}
 	return nil
 }
 
-// FinishAll gives those of these reminders that are open their states, and returns the ids of those.
+// FinishAll marks reminders done or cancelled. states is keyed by id. It changes only the open ones, and returns their ids.
 func (s *Service) FinishAll(j *task.Journal, actor audit.Actor, states map[string]wire.ReminderState) (finished []string, err error) {
 	return s.newWork(j, actor).finishAll(states)
 }
 
-// FinishForScan is FinishAll for a scan, whose cancel a scan may undo.
+// FinishForScan is FinishAll on a scan's behalf. A scan may later undo such a cancel.
 func (s *Service) FinishForScan(j *task.Journal, actor audit.Actor, states map[string]wire.ReminderState) (finished []string, err error) {
 	w := s.newWork(j, actor)
 	w.byScan = true
@@ -105,14 +117,18 @@ func (w *work) finishAll(states map[string]wire.ReminderState) (finished []strin
 	if len(states) == 0 {
 		return nil, nil
 	}
-	rows, err := lockReminders(w.tx, w.actor.Namespace, slices.Collect(maps.Keys(states)))
-	for _, r := range rows {
-		if r.state == wire.ReminderOpen && err == nil {
-			finished, err = append(finished, r.id), w.finish(r, states[r.id], nil)
-		}
-	}
+	rows, err := findReminders(w.tx, w.actor.Namespace, slices.Collect(maps.Keys(states)), forUpdate)
 	if err != nil {
 		return nil, err
+	}
+	for _, r := range rows {
+		if r.state != wire.ReminderOpen {
+			continue
+		}
+		if err := w.finish(r, states[r.id], nil); err != nil {
+			return nil, err
+		}
+		finished = append(finished, r.id)
 	}
 	return finished, w.flush()
 }

@@ -23,18 +23,19 @@ type work struct {
 	tx        *store.Tx
 	journal   *task.Journal
 	calendars *workdays.Finder
-	snapshot  *catalog.Snapshot[policy]
-	// byScan says that the actor is a scan, and no person or caller.
+	// snapshot caches the result of allPolicies.
+	snapshot *catalog.Snapshot[policy]
+	// byScan says that the actor is a scan, and not a person or a caller.
 	byScan bool
 	// dryRunChecks has, by id, the checks of the reminders whose change is only being tried.
 	dryRunChecks map[string]*wire.ItemCheck
-	// origins keeps what slotOrigins has worked out.
+	// origins caches the results of slotOrigins.
 	origins map[[2]*policy][]int
 
+	// newTasks and events wait for the next flush.
 	newTasks []*task.Owned
-	// events are the tasks whose change has yet to be followed.
-	events []task.Event
-	// payload is the last one encoded, which a person's steps share.
+	events   []task.Event
+	// payload is the last one that was encoded, as payloadJSON. All of a person's steps share it.
 	payload     stepPayload
 	payloadJSON []byte
 }
@@ -43,7 +44,7 @@ func (s *Service) newWork(j *task.Journal, actor audit.Actor) *work {
 	return &work{Service: s, actor: actor, tx: j.Tx(), journal: j, calendars: workdays.NewFinder(j.Tx())}
 }
 
-// write does fn, and all that follows from it, in a transaction.
+// write runs fn in a transaction, and then writes all that follows from it.
 func (s *Service) write(ctx context.Context, class store.Class, actor audit.Actor, fn func(*work) error) error {
 	return s.DB.WriteAs(ctx, class, func(tx *store.Tx) error {
 		j, err := s.Tasks.Begin(tx)
@@ -58,34 +59,46 @@ func (s *Service) write(ctx context.Context, class store.Class, actor audit.Acto
 	})
 }
 
-// flush writes what has been gathered. Each round of changes to tasks may cause another.
+// flush writes the new tasks, and handles the events. Handling them may cause more of both, so it repeats until none is left.
 func (w *work) flush() error {
 	for {
-		// A plan's number is new, whereas a step may have had its fallback before.
-		makeAll := w.journal.MakeNew
-		if slices.ContainsFunc(w.newTasks, func(o *task.Owned) bool { return stepIn(&o.Terms).Fallback }) {
-			makeAll = w.journal.Make
-		}
-		if err := makeAll(w.newTasks); err != nil {
+		if err := w.writeNewTasks(); err != nil {
 			return err
 		}
-		for _, o := range w.newTasks {
-			if o.Made && !stepIn(&o.Terms).Fallback && countsAsDue(o.End) {
-				w.tally(o.Owner.ID, stepIn(&o.Terms), countDue, 1)
-			}
-		}
-		moved := w.events
-		w.newTasks, w.events = nil, nil
-		if err := w.journal.Write(); err != nil || len(moved) == 0 {
+		if err := w.journal.Write(); err != nil {
 			return err
 		}
-		if err := w.handleEvents(moved); err != nil {
+		if len(w.events) == 0 {
+			return nil
+		}
+		events := w.events
+		w.events = nil
+		if err := w.handleEvents(events); err != nil {
 			return err
 		}
 	}
 }
 
-// allPolicies returns them as they are now.
+func (w *work) writeNewTasks() error {
+	// The ids of a new plan's tasks cannot be taken. A fallback's id can, since its step may have had a fallback before.
+	makeAll := w.journal.MakeNew
+	if slices.ContainsFunc(w.newTasks, func(t *task.Owned) bool { return stepIn(&t.Terms).Fallback }) {
+		makeAll = w.journal.Make
+	}
+	if err := makeAll(w.newTasks); err != nil {
+		return err
+	}
+	for _, t := range w.newTasks {
+		step := stepIn(&t.Terms)
+		if t.Made && !step.Fallback && countsAsDue(t.End) {
+			w.tally(t.Owner.ID, step, countDue, 1)
+		}
+	}
+	w.newTasks = nil
+	return nil
+}
+
+// allPolicies returns the newest version of every policy.
 func (w *work) allPolicies() (_ *catalog.Snapshot[policy], err error) {
 	if w.snapshot == nil {
 		w.snapshot, err = w.policies.Current(w.tx)
@@ -93,7 +106,7 @@ func (w *work) allPolicies() (_ *catalog.Snapshot[policy], err error) {
 	return w.snapshot, err
 }
 
-// currentPolicy returns one as it is now.
+// currentPolicy returns the newest version of a policy.
 func (w *work) currentPolicy(id int64) (*policy, error) {
 	policies, err := w.allPolicies()
 	if err != nil {
@@ -102,46 +115,71 @@ func (w *work) currentPolicy(id int64) (*policy, error) {
 	return currentPolicyIn(w.tx, policies, id)
 }
 
-// stepPayload is what a step's task holds. Its message is made as it is sent. A guard gets the rest too.
+// stepPayload is the stored payload of a step's task. The real message is made when the task is sent.
 type stepPayload struct {
 	Reminder string    `json:"reminder"`
 	To       string    `json:"to"`
 	DueAt    wire.Time `json:"due_at"`
 }
 
-// addTask gathers a task.
+// addTask adds a step's task, for the next flush to write. If ending is not zero, the task is only recorded.
 func (w *work) addTask(r *reminder, p *policy, terms task.Terms, via string, sendAt, expiresAt int64, ending task.Ending) error {
-	t, err := w.journal.TargetNamed(r.namespace, via)
+	target, err := w.journal.TargetNamed(r.namespace, via)
 	if err != nil {
 		return err
 	}
-	if t.Deleted && ending.End == "" {
-		ending = task.Ending{End: wire.Dead, Reason: i18n.TODO("the target " + problem.Quote(via) + " has been deleted since the reminder was planned")}
+	if target.Deleted && ending.End == "" {
+		ending.End = wire.Dead
+		ending.Reason = i18n.Say("the target %s has been deleted since the reminder was planned", problem.Quote(via))
 	}
 	if ending.End != "" {
 		ending.FinishedAt = w.tx.Now()
 	}
-	if payload := (stepPayload{r.id, stepIn(&terms).To, wire.UnixMilli(r.dueAt)}); payload != w.payload {
-		w.payload = payload
-		w.payloadJSON, err = json.Marshal(payload)
+	step := stepIn(&terms)
+	payload, err := w.encodePayload(stepPayload{Reminder: r.id, To: step.To, DueAt: wire.UnixMilli(r.dueAt)})
+	if err != nil {
+		return err
 	}
 	w.newTasks = append(w.newTasks, &task.Owned{
-		ID: taskID(stepIn(&terms)), Owner: p.Definition, Target: t, DueAt: sendAt, ExpiresAfter: max(1, expiresAt-sendAt), Priority: p.Priority,
-		Payload: w.payloadJSON, Terms: terms, By: "policy " + p.Name, Ending: ending,
+		ID:           taskID(step),
+		Owner:        p.Definition,
+		Target:       target,
+		DueAt:        sendAt,
+		ExpiresAfter: max(1, expiresAt-sendAt),
+		Priority:     p.Priority,
+		Payload:      payload,
+		Terms:        terms,
+		By:           "policy " + p.Name,
+		Ending:       ending,
 	})
-	return err
+	return nil
+}
+
+func (w *work) encodePayload(payload stepPayload) ([]byte, error) {
+	if payload == w.payload {
+		return w.payloadJSON, nil
+	}
+	encoded, err := json.Marshal(payload)
+	if err != nil {
+		return nil, err
+	}
+	w.payload = payload
+	w.payloadJSON = encoded
+	return encoded, nil
 }
 
 // saveChanged saves a reminder that the actor has changed.
 func (w *work) saveChanged(r *reminder) {
-	r.updatedAt, r.updatedBy = w.tx.Now(), w.actor.Signature()
+	r.updatedAt = w.tx.Now()
+	r.updatedBy = w.actor.Signature()
 	r.save(w.tx)
 	r.relistPeople(w.tx)
 }
 
-// change locks a reminder, changes it, and returns it as it then stands.
-func (s *Service) change(ctx context.Context, actor audit.Actor, id string, fn func(*work, *reminder) error) (shown wire.Reminder, err error) {
-	err = s.write(ctx, store.Ordinary, actor, func(w *work) error {
+// change locks a reminder, applies fn to it, and returns the result with its steps.
+func (s *Service) change(ctx context.Context, actor audit.Actor, id string, fn func(*work, *reminder) error) (wire.Reminder, error) {
+	var shown wire.Reminder
+	err := s.write(ctx, store.Ordinary, actor, func(w *work) error {
 		r, err := findWithin(w.tx, actor.Namespace, actor.Scope, id, forUpdate)
 		if err != nil {
 			return err

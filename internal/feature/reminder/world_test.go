@@ -2,7 +2,6 @@ package reminder
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -10,6 +9,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/core/cluster"
@@ -63,7 +64,10 @@ func newWorld(t *testing.T, kind storetest.Kind) *world {
 	w.reminders, err = NewService(t.Context(), Config{DB: w.DB, Tasks: w.Tasks, Targets: w.Kind, PublicURL: "https://duly.example/"})
 	w.Must(err)
 	w.Catalog = catalog.New(w.DB, map[wire.Kind]catalog.Kind{
-		wire.KindTarget: task.TargetKind{Kind: w.Kind}, wire.KindPolicy: PolicyKind{w.Kind}, wire.KindContact: ContactKind{}, wire.KindCalendar: workdays.Kind{},
+		wire.KindTarget:   task.TargetKind{Kind: w.Kind},
+		wire.KindPolicy:   PolicyKind{w.Kind},
+		wire.KindContact:  ContactKind{},
+		wire.KindCalendar: workdays.Kind{},
 	})
 	w.Define("chat")
 	w.Define("mail")
@@ -248,7 +252,8 @@ func (w *world) expectSteps(id string, want ...string) []wire.ReminderStep {
 	if !slices.Equal(got, want) {
 		w.T.Fatalf("the steps are %q, want %q\n%+v", got, want, steps)
 	}
-	own, err := w.Tasks.Ledger(w.T.Context(), "default", nil, wire.LedgerQuery{Policy: "p", From: "1900-01-01T00:00:00Z", To: "2200-01-01T00:00:00Z"})
+	query := wire.LedgerQuery{Policy: "p", From: "1900-01-01T00:00:00Z", To: "2200-01-01T00:00:00Z"}
+	own, err := w.Tasks.Ledger(w.T.Context(), "default", nil, query)
 	if w.Must(err); own != w.Ledger() {
 		w.T.Fatalf("the policy's ledger is %+v, and the targets' %+v", own, w.Ledger())
 	}

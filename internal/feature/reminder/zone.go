@@ -5,34 +5,38 @@ import (
 	"github.com/duly-scheduler/duly/internal/lib/timeparse"
 )
 
-// takeZone gives a request without a zone its namespace's, which may be empty.
-// A reminder takes that once for each due time. So the same request changes nothing after the namespace's zone has changed.
-func (s *upsert) takeZone(namespaceZone string, p *policy) error {
+// takeZone gives a request that has no zone the namespace's zone, which may be empty.
+// A reminder takes that once for each due time, so that the same request changes nothing after the namespace's zone has changed.
+func (u *upsert) takeZone(namespaceZone string, p *policy) error {
 	switch {
-	case s.zoneless && s.keepsZone(p):
-		return s.placeIn(s.row.Zone)
-	case s.zoneless:
-		return s.placeIn(namespaceZone)
-	case s.row != nil && s.row.ZoneTaken && s.row.Zone == s.Zone: // the caller has only repeated what they read
-		s.ZoneTaken = true
-		return s.encode()
+	case u.zoneless && u.keepsZone(p):
+		return u.placeIn(u.row.Zone)
+	case u.zoneless:
+		return u.placeIn(namespaceZone)
+	case u.row != nil && u.row.ZoneTaken && u.row.Zone == u.Zone:
+		// The caller has only repeated the zone that they read.
+		u.ZoneTaken = true
+		return u.encode()
 	}
 	return nil
 }
 
-func (s *upsert) keepsZone(p *policy) bool {
-	r := s.row
-	switch {
-	case r == nil, r.Zone != "" && !r.ZoneTaken:
-		return false
-	case r.Zone == "" && p != nil && r.policy != p.ID: // the other may need one
+// keepsZone reports whether a request without a zone keeps the one that its stored reminder took, even if that is none.
+func (u *upsert) keepsZone(p *policy) bool {
+	r := u.row
+	if r == nil {
 		return false
 	}
-	dueAt, err := s.dueIn(r.Zone)
+	givenByCaller := r.Zone != "" && !r.ZoneTaken
+	newPolicyMayNeedOne := r.Zone == "" && p != nil && r.policy != p.ID
+	if givenByCaller || newPolicyMayNeedOne {
+		return false
+	}
+	dueAt, err := u.dueIn(r.Zone)
 	return err == nil && dueAt == r.dueAt
 }
 
-// placeIn gives the request a zone that its caller did not.
+// placeIn gives the request a zone that its caller did not give.
 func (q *request) placeIn(zoneName string) error {
 	dueAt, err := q.dueIn(zoneName)
 	if err != nil {
@@ -42,11 +46,12 @@ func (q *request) placeIn(zoneName string) error {
 	if q.Zone == zoneName {
 		return nil
 	}
-	q.Zone, q.ZoneTaken = zoneName, zoneName != ""
+	q.Zone = zoneName
+	q.ZoneTaken = zoneName != ""
 	return q.encode()
 }
 
-// dueIn is the due time as a zone would have it.
+// dueIn returns the due time. If the caller gave a wall time without a zone, it reads that in this zone.
 func (q *request) dueIn(zoneName string) (int64, error) {
 	if q.wall == "" {
 		return q.dueAt, nil

@@ -24,12 +24,12 @@ func TestADueDayIsSaidAsADay(t *testing.T) {
 		{10, china, Chinese, "今天到期。\n到期时间：2036年6月10日周二（Asia/Shanghai，UTC+08:00）\n"},
 	} {
 		now := time.Date(2036, 6, c.day, 9, 0, 0, 0, c.reader)
-		facts := Facts{Title: "Lease", Due: due.In(c.reader), DayIn: china, Now: now, Rung: 1, Rungs: 2}
+		facts := Facts{Title: "Lease", Due: due.In(c.reader), DayIn: china, Now: now, Rank: 1}
 		if _, body := c.language.Message(facts); !strings.Contains(body, c.want) {
 			t.Errorf("on day %d it says %q, want %q", c.day, body, c.want)
 		}
 	}
-	title, _ := English.Message(Facts{Due: due, DayIn: china, Now: due.Add(-2 * time.Hour), Rung: 1})
+	title, _ := English.Message(Facts{Due: due, DayIn: china, Now: due.Add(-2 * time.Hour), Rank: 1})
 	if !strings.Contains(title, "due in 2 hours") {
 		t.Errorf("in the last hours it says %q", title)
 	}

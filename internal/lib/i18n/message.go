@@ -1,40 +1,27 @@
 package i18n
 
 import (
-	"strconv"
 	"strings"
 	"time"
 )
 
-// Facts are what a message says.
+// Facts are what a message says of one reminder.
 type Facts struct {
 	Title string
 	// Due and Now are both in the recipient's zone.
 	Due, Now time.Time
-	// DayIn, unless it is nil, says that the thing is due on a day in that zone. Due is then the end of that day.
+	// DayIn, unless it is nil, says that the reminder is due on a day in that zone. Due is then the end of that day.
 	DayIn *time.Location
 	Link  string
-	// This is the Rung-th, from 1, of Rungs steps before the due time. Rung is 0 for the end of a snooze.
-	Rung, Rungs int
+	// Rank is the message's position, from 1, among those before the due time. It is 0 for the end of a snooze.
+	Rank int
+	// IsLast says that no other message follows before the due time.
+	IsLast bool
 	// Escalated says that the reader is not the one who must act.
 	Escalated bool
-	// Owners are those who must.
+	// Owners are the people who must act.
 	Owners []string
 }
-
-// tone is how urgent a message is.
-type tone int
-
-const (
-	toneFirst tone = iota
-	toneSnoozed
-	toneMiddle
-	toneLast
-	toneNow
-	toneOverdue
-	toneEscalated
-	tones
-)
 
 func (f *Facts) left() time.Duration { return f.Due.Sub(f.Now) }
 func (f *Facts) dueNow() bool        { return f.left() < time.Second && !f.Overdue() }
@@ -42,31 +29,36 @@ func (f *Facts) dueNow() bool        { return f.left() < time.Second && !f.Overd
 // Overdue reports whether the due time is a minute past, or more.
 func (f *Facts) Overdue() bool { return f.left() <= -time.Minute }
 
-func (f *Facts) tone() tone {
+// tone returns the phrases that make a message as urgent as it should be.
+// title takes the reminder's title and its status. ask is the line before the link.
+func (f *Facts) tone() (title, ask Phrase) {
 	switch {
 	case f.Escalated:
-		return toneEscalated
+		return "message|Escalated: %s (%s)", "message|It is still not done, so it has come to you. Please follow it up:"
 	case f.Overdue():
-		return toneOverdue
+		return "message|Urgent: %s (%s)", "message|It is still not done. Please act at once:"
 	case f.dueNow():
-		return toneNow
-	case f.Rung == 0:
-		return toneSnoozed
-	case f.Rung == 1: // even if it is also the last: nobody's first message should call itself final
-		return toneFirst
-	case f.Rung < f.Rungs:
-		return toneMiddle
+		return "message|Time is up: %s (%s)", "message|Please act now:"
+	case f.Rank == 0:
+		return "message|Snooze over: %s (%s)", "message|Your snooze has ended. Pick it up here:"
+	case f.Rank == 1: // A person's first message never calls itself the last, even if it is.
+		return "message|Reminder: %s (%s)", "message|See the details, or mark it done:"
+	case f.IsLast:
+		return "message|Last reminder: %s (%s)", "message|This is the last reminder before it is due. Please act now:"
 	}
-	return toneLast
+	return "message|Still open: %s (%s)", "message|Please see to it soon:"
 }
 
 // Message says what is due, how long is left and where to act. The body's last line holds only the link.
 func (l Language) Message(f Facts) (title, body string) {
-	p := l.phrases()
-	voice, standing := p.voices[f.tone()], l.standing(&f)
-	title = voice.label + f.Title + p.open + standing + p.close
-	body = p.subject.round(f.Title) + standing + p.stop + "\n" + p.deadline + l.Deadline(&f) + "\n" + l.owners(&f, "", "\n") + voice.ask + "\n" + f.Link
-	return title, body
+	titlePhrase, ask := f.tone()
+	status := l.status(&f)
+	title = l.Say(titlePhrase, f.Title, status)
+	summary := l.Say("message|“%s” is %s.\nDue: %s", f.Title, status, l.Deadline(&f))
+	if f.namesOwners() {
+		summary += "\n" + l.owners(&f)
+	}
+	return title, summary + "\n" + l.Say(ask) + "\n" + f.Link
 }
 
 // Digest gives each item a line. The body's last line holds only the link.
@@ -80,66 +72,65 @@ func (l Language) Digest(items []Facts, link string) (title, body string) {
 	return l.DigestPart(items, link, whole)
 }
 
-// Part is a message's place in a digest. Of is 0 for a digest that is one message.
+// Part is a message's place in a digest.
 type Part struct {
+	// It is the part Number of Of. Of is 0 for a digest that is one message.
 	Number, Of int
 	// Rows counts the items of the whole digest, Overdue those of them that are overdue, and Before those of the earlier parts.
 	Rows, Overdue, Before int
 }
 
-// DigestPart is Digest for one part. Its title speaks of the whole, and its lines are numbered on from the part before.
+// DigestPart is Digest for one part. Its title speaks of the whole digest, and its lines are numbered on from the part before.
 func (l Language) DigestPart(items []Facts, link string, part Part) (title, body string) {
-	p := l.phrases()
 	var lines strings.Builder
 	for i := range items {
 		f := &items[i]
-		lines.WriteString(strconv.Itoa(part.Before+i+1) + ". " + f.Title + p.colon)
-		lines.WriteString(l.standing(f) + p.comma + l.Deadline(f) + l.owners(f, p.semicolon, "") + "\n")
+		line := l.Say("message|%d. %s: %s, %s", part.Before+i+1, f.Title, l.status(f), l.Deadline(f))
+		if f.namesOwners() {
+			line = l.Say("message|%s. %s", line, l.owners(f))
+		}
+		lines.WriteString(line)
+		lines.WriteByte('\n')
 	}
-	title = p.one
-	if part.Rows != 1 {
-		title = p.many.round(strconv.Itoa(part.Rows))
+	return l.digestTitle(part), lines.String() + l.Say("message|See the details, or mark them done:") + "\n" + link
+}
+
+func (l Language) digestTitle(part Part) string {
+	var title string
+	if part.Rows == 1 {
+		title = l.Say("message|You have 1 reminder")
+	} else {
+		title = l.Say("message|You have %d reminders", part.Rows)
 	}
 	if part.Overdue > 0 {
-		title += p.ofWhichOverdue.round(strconv.Itoa(part.Overdue))
+		title = l.Say("message|%s, %d overdue", title, part.Overdue)
 	}
 	if part.Of > 0 {
 		title += l.PartMark(part.Number, part.Of)
 	}
-	return title, lines.String() + p.digestAsk + "\n" + link
+	return title
 }
 
-// TestMessage is what tries a channel. With no language it speaks both.
-func (l Language) TestMessage() (title, body string) {
-	switch l {
-	case English:
-		return "Duly test message", "This channel works."
-	case Chinese:
-		return "Duly 测试消息", "此渠道工作正常。"
-	}
-	return "Duly test message 测试消息", "This channel works. 此渠道工作正常。"
-}
-
-// standing says how long is left, or how long ago the due time was.
-func (l Language) standing(f *Facts) string {
-	days, counted := f.daysLeft()
-	switch p := l.phrases(); {
+// status says how long is left, or how long ago the due time was.
+func (l Language) status(f *Facts) string {
+	switch {
 	case f.Overdue():
-		return p.overdueBy.round(l.TimeLeft(f))
+		return l.Say("message|overdue by %s", l.TimeLeft(f))
 	case f.dueNow():
-		return p.dueNow
-	case counted && days == 0 && f.left() > lastHours:
-		return p.dueToday
-	default:
-		return p.dueIn.round(l.TimeLeft(f))
+		return l.Say("message|due now")
+	case f.dueToday():
+		return l.Say("message|due today")
 	}
+	return l.Say("message|due in %s", l.TimeLeft(f))
 }
 
-// owners tells the reader of an escalation whom to chase.
-func (l Language) owners(f *Facts, before, after string) string {
-	if !f.Escalated || len(f.Owners) == 0 {
-		return ""
+func (f *Facts) namesOwners() bool { return f.Escalated && len(f.Owners) > 0 }
+
+// owners tells the reader of an escalation who must act.
+func (l Language) owners(f *Facts) string {
+	names := f.Owners[0]
+	for _, name := range f.Owners[1:] {
+		names = l.Say("list|%s, %s", names, name)
 	}
-	p := l.phrases()
-	return before + p.owners + strings.Join(f.Owners, p.and) + after
+	return l.Say("message|Responsible: %s", names)
 }

@@ -5,7 +5,8 @@ import (
 	"math"
 )
 
-// Percentage rounds down, so that one miss in a million is not 100, and a ratio below a threshold never reads as equal to it.
+// Percentage turns a ratio into per cent, rounded down to two decimals.
+// So one miss in a million is not shown as 100, and a ratio below a threshold never looks equal to it.
 func Percentage(ratio float64) float64 { return math.Floor(ratio*10_000+1e-6) / 100 }
 
 // Percent writes a ratio's Percentage as briefly as it can.

@@ -1,19 +1,22 @@
 package i18n
 
-import (
-	"strconv"
-	"time"
-)
+import "time"
 
 const day = 24 * time.Hour
 
+// unit is one in which a length of time is said.
 type unit struct {
-	size    time.Duration
-	english string
-	chinese string
+	size      time.Duration
+	one, many Phrase
 }
 
-var units = [...]unit{{day, "day", "天"}, {time.Hour, "hour", "小时"}, {time.Minute, "minute", "分钟"}, {time.Second, "second", "秒"}}
+// units has the largest first.
+var units = [...]unit{
+	{day, "span|1 day", "span|%d days"},
+	{time.Hour, "span|1 hour", "span|%d hours"},
+	{time.Minute, "span|1 minute", "span|%d minutes"},
+	{time.Second, "span|1 second", "span|%d seconds"},
+}
 
 // Span names the length of d in at most two units, such as "1 day 4 hours". It overstates by 1% at most.
 func (l Language) Span(d time.Duration) string {
@@ -22,16 +25,14 @@ func (l Language) Span(d time.Duration) string {
 		if d < major.size {
 			continue
 		}
-		text := l.count(d, major)
+		words := l.count(d, major)
+		// What is left is a whole number of seconds, so there is always a smaller unit for it.
 		if rest := d % major.size; rest > 0 {
-			text += " " + l.count(rest, units[i+1])
+			words += " " + l.count(rest, units[i+1])
 		}
-		return text
+		return words
 	}
-	if l == Chinese {
-		return "不到 1 秒"
-	}
-	return "less than a second"
+	return l.Say("span|less than a second")
 }
 
 // ExactSpan is Span, and reports whether that leaves nothing out.
@@ -48,44 +49,73 @@ func roughly(d time.Duration) time.Duration {
 	case d >= 10*time.Minute:
 		grain = time.Minute
 	}
-	if near := d.Round(grain); near%grain == 0 && near-d <= d/100 {
+	near := d.Round(grain)
+	overflowed := near%grain != 0
+	if !overflowed && near-d <= d/100 {
 		return near
 	}
 	return d.Truncate(grain)
 }
 
+// count says how many whole units d has.
 func (l Language) count(d time.Duration, u unit) string {
-	n := strconv.FormatInt(int64(d/u.size), 10)
-	switch {
-	case l == Chinese:
-		return n + " " + u.chinese
-	case n == "1":
-		return "1 " + u.english
+	n := int64(d / u.size)
+	if n == 1 {
+		return l.Say(u.one)
 	}
-	return n + " " + u.english + "s"
+	return l.Say(u.many, n)
 }
 
-var chineseWeekdays = [...]string{"周日", "周一", "周二", "周三", "周四", "周五", "周六"}
-
-// When gives t in its own location, and names that zone.
+// When gives the date and the time of t in its own location, and names that zone.
 func (l Language) When(t time.Time) string {
 	clock := "15:04"
 	if t.Second() != 0 {
 		clock = "15:04:05"
 	}
-	if l == Chinese {
-		return t.Format("2006年1月2日") + chineseWeekdays[t.Weekday()] + " " + t.Format(clock) + "（" + zone(t, "，") + "）"
-	}
-	return t.Format("Mon 2 Jan 2006, ") + t.Format(clock) + " (" + zone(t, ", ") + ")"
+	layout := l.dateLayout()
+	return layout.date(t) + layout.beforeClock + t.Format(clock) + layout.zone(t)
 }
 
-func zone(t time.Time, comma string) string {
+// Day is When without the time.
+func (l Language) Day(t time.Time) string {
+	layout := l.dateLayout()
+	return layout.date(t) + layout.zone(t)
+}
+
+// dateLayout is how a language writes a date and its zone.
+type dateLayout struct {
+	date               func(time.Time) string
+	beforeClock        string
+	open, comma, close string
+}
+
+var (
+	englishDates = dateLayout{date: englishDate, beforeClock: ", ", open: " (", comma: ", ", close: ")"}
+	chineseDates = dateLayout{date: chineseDate, beforeClock: " ", open: "（", comma: "，", close: "）"}
+
+	chineseWeekdays = [...]string{"周日", "周一", "周二", "周三", "周四", "周五", "周六"}
+)
+
+func englishDate(t time.Time) string { return t.Format("Mon 2 Jan 2006") }
+func chineseDate(t time.Time) string {
+	return t.Format("2006年1月2日") + chineseWeekdays[t.Weekday()]
+}
+
+func (l Language) dateLayout() *dateLayout {
+	if l == Chinese {
+		return &chineseDates
+	}
+	return &englishDates
+}
+
+// zone names the zone of t, in brackets.
+func (d *dateLayout) zone(t time.Time) string {
 	switch name := t.Location().String(); name {
-	case "UTC": // its name is its offset
-		return name
-	case "", "Local": // these tell a reader nothing
-		return "UTC" + t.Format("-07:00")
+	case "UTC": // Its name is its offset.
+		return d.open + name + d.close
+	case "", "Local": // These names tell a reader nothing.
+		return d.open + "UTC" + t.Format("-07:00") + d.close
 	default:
-		return name + comma + "UTC" + t.Format("-07:00")
+		return d.open + name + d.comma + "UTC" + t.Format("-07:00") + d.close
 	}
 }

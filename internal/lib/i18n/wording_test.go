@@ -80,7 +80,7 @@ func TestMessagesGrowMoreUrgent(t *testing.T) {
 	due := in(t, "Asia/Shanghai")
 	for _, c := range []struct {
 		left             time.Duration
-		rung             int
+		rank             int
 		escalated        bool
 		english, chinese string
 	}{
@@ -92,7 +92,10 @@ func TestMessagesGrowMoreUrgent(t *testing.T) {
 		{-time.Minute, 0, false, "Urgent: <A&B> (overdue by 1 minute)", "【紧急】<A&B>（已逾期 1 分钟）"},
 		{-day, 4, true, "Escalated: <A&B> (overdue by 1 day)", "【请督办】<A&B>（已逾期 1 天）"},
 	} {
-		f := Facts{Title: "<A&B>", Due: due, Now: due.Add(-c.left), Link: link, Rung: c.rung, Rungs: 3, Escalated: c.escalated, Owners: []string{"lin", "wu"}}
+		f := Facts{
+			Title: "<A&B>", Due: due, Now: due.Add(-c.left), Link: link,
+			Rank: c.rank, IsLast: c.rank >= 3, Escalated: c.escalated, Owners: []string{"lin", "wu"},
+		}
 		for l, want := range map[Language]string{English: c.english, Chinese: c.chinese} {
 			title, body := l.Message(f)
 			whole := strings.Contains(body, f.Title) && strings.Contains(body, l.When(due)) && strings.HasSuffix(body, "\n"+link)
@@ -105,7 +108,10 @@ func TestMessagesGrowMoreUrgent(t *testing.T) {
 
 func TestDigest(t *testing.T) {
 	now := in(t, "UTC")
-	items := []Facts{{Title: "Lease", Due: now.Add(day), Now: now}, {Title: "Visa", Due: now.Add(-time.Hour), Now: now, Escalated: true, Owners: []string{"lin"}}}
+	items := []Facts{
+		{Title: "Lease", Due: now.Add(day), Now: now},
+		{Title: "Visa", Due: now.Add(-time.Hour), Now: now, Escalated: true, Owners: []string{"lin"}},
+	}
 	for l, want := range map[Language]string{
 		English: `You have 2 reminders, 1 overdue
 1. Lease: due in 1 day, Tue 16 Mar 2027, 09:00 (UTC)
@@ -120,6 +126,40 @@ See the details, or mark them done:
 	} {
 		if title, body := l.Digest(items, link); title+"\n"+body != want+link {
 			t.Errorf("%s\n%s", title, body)
+		}
+	}
+}
+
+func TestTheWholeBodyOfAnEscalation(t *testing.T) {
+	now := in(t, "UTC")
+	f := Facts{Title: "100% ${x}", Due: now.Add(-time.Hour), Now: now, Link: link, Escalated: true, Owners: []string{"lin", "wu", "li"}}
+	for l, want := range map[Language]string{
+		English: `“100% ${x}” is overdue by 1 hour.
+Due: Mon 15 Mar 2027, 08:00 (UTC)
+Responsible: lin, wu, li
+It is still not done, so it has come to you. Please follow it up:
+`,
+		Chinese: `“100% ${x}”已逾期 1 小时。
+到期时间：2027年3月15日周一 08:00（UTC）
+负责人：lin、wu、li
+该事项仍未完成，现上报给您，请跟进督促：
+`,
+	} {
+		if _, body := l.Message(f); body != want+link {
+			t.Errorf("in %s it says:\n%s", l, body)
+		}
+	}
+}
+
+func TestPartMarksAndTheTestMessage(t *testing.T) {
+	for l, want := range map[Language]string{
+		English: "Duly test message (2/1000) This channel works.",
+		Chinese: "Duly 测试消息（2/1000） 此渠道工作正常。",
+		"":      "Duly test message 测试消息 (2/1000) This channel works. 此渠道工作正常。",
+	} {
+		title, body := l.TestMessage()
+		if got := title + l.PartMark(2, 1000) + " " + body; got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

@@ -97,7 +97,6 @@
 "escalates": "升级通知"
 "in each person's zone": "按接收人的时区"
 "its own wording": "单独的文案"
-"no longer in the policy": "已从策略中移除"
 "not needed": "无需发送"
 "read": "已读"
 "their link": "专属链接"

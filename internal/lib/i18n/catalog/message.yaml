@@ -1,0 +1,35 @@
+# The built-in wording of the messages that people are sent.
+"message| (%d/%d)": "（%d/%d）"
+"message|test message": "测试消息"
+"message|This channel works.": "此渠道工作正常。"
+
+# A reminder's title and its last line but one, from the first step to an escalation.
+"message|Reminder: %s (%s)": "【到期提醒】%s（%s）"
+"message|See the details, or mark it done:": "查看详情或标记完成："
+"message|Snooze over: %s (%s)": "【稍后提醒】%s（%s）"
+"message|Your snooze has ended. Pick it up here:": "您设置的提醒时间到了，请继续处理："
+"message|Still open: %s (%s)": "【再次提醒】%s（%s）"
+"message|Please see to it soon:": "请尽快安排处理："
+"message|Last reminder: %s (%s)": "【最后提醒】%s（%s）"
+"message|This is the last reminder before it is due. Please act now:": "这是到期前的最后一次提醒，请抓紧处理："
+"message|Time is up: %s (%s)": "【时间已到】%s（%s）"
+"message|Please act now:": "请马上处理："
+"message|Urgent: %s (%s)": "【紧急】%s（%s）"
+"message|It is still not done. Please act at once:": "该事项仍未完成，请立即处理："
+"message|Escalated: %s (%s)": "【请督办】%s（%s）"
+"message|It is still not done, so it has come to you. Please follow it up:": "该事项仍未完成，现上报给您，请跟进督促："
+
+"message|“%s” is %s.\nDue: %s": "“%s”%s。\n到期时间：%s"
+"message|due in %s": "还有 %s到期"
+"message|due today": "今天到期"
+"message|due now": "现已到期"
+"message|overdue by %s": "已逾期 %s"
+"message|Responsible: %s": "负责人：%s"
+
+# A digest.
+"message|You have 1 reminder": "您有 1 项待办"
+"message|You have %d reminders": "您有 %d 项待办"
+"message|%s, %d overdue": "%s，其中 %d 项已逾期"
+"message|%d. %s: %s, %s": "%d. %s：%s，%s"
+"message|%s. %s": "%s；%s"
+"message|See the details, or mark them done:": "查看详情或标记完成："
