@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/feature/reminder/wording"
 	"github.com/duly-scheduler/duly/internal/lib/expr"
 	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
@@ -65,7 +66,7 @@ func (d *draft) chooseContact() {
 func (d *draft) language() i18n.Language { return d.locale.LanguageOr(d.contact.Language) }
 
 // envelope returns the message of the draft's own step, without its title and body.
-func (d *draft) envelope(first messageItem, facts i18n.Facts) wire.Message {
+func (d *draft) envelope(first messageItem, facts wording.Facts) wire.Message {
 	language := d.language()
 	name := stepOf(d.task).To
 	m := wire.Message{
@@ -76,8 +77,8 @@ func (d *draft) envelope(first messageItem, facts i18n.Facts) wire.Message {
 		URL:         first.URL,
 		Data:        first.Data,
 		About:       first.Title,
-		Due:         language.Deadline(&facts),
-		TimeLeft:    language.TimeLeft(&facts),
+		Due:         wording.In(language).Deadline(&facts),
+		TimeLeft:    wording.In(language).TimeLeft(&facts),
 		Language:    string(language),
 		Addresses:   d.contact.Addresses,
 		DisplayName: d.contact.DisplayName,
@@ -90,7 +91,7 @@ func (d *draft) envelope(first messageItem, facts i18n.Facts) wire.Message {
 
 // wordDigest gives a message a line for each item. part is nil for a digest that is one message.
 func (d *draft) wordDigest(m *wire.Message, items []messageItem, part *task.Part, now time.Time) {
-	lines := make([]i18n.Facts, len(items))
+	lines := make([]wording.Facts, len(items))
 	for i, it := range items {
 		lines[i] = d.facts(it, now, false)
 		m.Items = append(m.Items, wire.DigestItem{
@@ -98,11 +99,11 @@ func (d *draft) wordDigest(m *wire.Message, items []messageItem, part *task.Part
 		})
 	}
 	if part == nil {
-		m.Title, m.Body = d.language().Digest(lines, m.Link)
+		m.Title, m.Body = wording.In(d.language()).Digest(lines, m.Link)
 		return
 	}
 	m.Part, m.Parts = part.Number, part.Of
-	m.Title, m.Body = d.language().DigestPart(lines, m.Link, i18n.Part(*part))
+	m.Title, m.Body = wording.In(d.language()).DigestPart(lines, m.Link, wording.Part(*part))
 }
 
 // message words the draft's items as of now, which is in the recipient's zone.
@@ -116,14 +117,14 @@ func (d *draft) message(now time.Time) (m wire.Message, note i18n.Text) {
 		d.wordDigest(&m, items, d.task.Terms.Part, now)
 		return m, i18n.Text{}
 	}
-	m.Title, m.Body = d.language().Message(facts)
+	m.Title, m.Body = wording.In(d.language()).Message(facts)
 	note = d.applyTemplates(&m, &facts)
 	return m, note
 }
 
 // applyTemplates replaces the built-in title and body with those of the step's templates.
 // A template that fails is only noted, since a reminder in the wrong words is better than none.
-func (d *draft) applyTemplates(m *wire.Message, facts *i18n.Facts) (note i18n.Text) {
+func (d *draft) applyTemplates(m *wire.Message, facts *wording.Facts) (note i18n.Text) {
 	step := stepOf(d.task)
 	templates := d.planned.step(step.Step)
 	if templates.title == nil && templates.body == nil {
@@ -185,12 +186,12 @@ func (d *draft) distinctItems() []messageItem {
 }
 
 // facts returns what a message says of an item. It signs a link, for that item or for the whole message, and keeps the token.
-func (d *draft) facts(it messageItem, now time.Time, wholeMessage bool) i18n.Facts {
+func (d *draft) facts(it messageItem, now time.Time, wholeMessage bool) wording.Facts {
 	step := stepOf(it.task)
 	token := d.service.links.sign(it.reminder, linkClaims{step: *step, wholeMessage: wholeMessage, expiresAt: now.Add(linkLifetime)})
 	d.tokens = append(d.tokens, token)
 	_, escalated, _ := it.recipient(step.To)
-	f := i18n.Facts{
+	f := wording.Facts{
 		Title:     it.Title,
 		Due:       time.UnixMilli(it.dueAt).In(now.Location()),
 		DayIn:     it.dayIn(),

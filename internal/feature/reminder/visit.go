@@ -9,6 +9,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/feature/reminder/wording"
 	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/linktoken"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
@@ -142,14 +143,14 @@ func (s *Service) itemsShown(tx *store.Tx, own messageItem, claims linkClaims) (
 
 func (it messageItem) view(language i18n.Language, now time.Time) ViewItem {
 	zone := now.Location()
-	facts := &i18n.Facts{Due: time.UnixMilli(it.dueAt).In(zone), DayIn: it.dayIn(), Now: now}
+	facts := &wording.Facts{Due: time.UnixMilli(it.dueAt).In(zone), DayIn: it.dayIn(), Now: now}
 	shown := ViewItem{
 		State:    it.state,
 		Title:    it.Title,
 		URL:      it.URL,
-		Due:      language.Deadline(facts),
+		Due:      wording.In(language).Deadline(facts),
 		Overdue:  now.After(facts.Due),
-		TimeLeft: language.TimeLeft(facts),
+		TimeLeft: wording.In(language).TimeLeft(facts),
 	}
 	if snooze, running := it.snoozeOf(stepOf(it.task).To, now.UnixMilli()); running {
 		shown.SnoozedUntil = language.When(snooze.Until.In(zone))

@@ -1,24 +1,26 @@
-package i18n
+package wording
 
 import "time"
+
+const day = 24 * time.Hour
 
 // lastHours is how close to the end of a due day a message starts to count the hours, and no longer says "today".
 const lastHours = 6 * time.Hour
 
 // Deadline says when the reminder is due. For a day, it gives the date and its zone, and no time.
-func (l Language) Deadline(f *Facts) string {
+func (w Writer) Deadline(f *Facts) string {
 	if f.DayIn == nil {
-		return l.When(f.Due)
+		return w.When(f.Due)
 	}
-	return l.Day(f.Due.In(f.DayIn))
+	return w.Day(f.Due.In(f.DayIn))
 }
 
 // TimeLeft says how far off the due time is, or how long ago it was. From another day to a due day, it counts whole days.
-func (l Language) TimeLeft(f *Facts) string {
+func (w Writer) TimeLeft(f *Facts) string {
 	if days, counted := f.daysLeft(); counted && days != 0 {
-		return l.Span(time.Duration(days) * day)
+		return w.Span(time.Duration(days) * day)
 	}
-	return l.Span(f.left())
+	return w.Span(f.left())
 }
 
 func (f *Facts) dueToday() bool {

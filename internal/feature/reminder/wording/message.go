@@ -1,9 +1,18 @@
-package i18n
+// Package wording has the built-in title and body of a reminder's message, and of a digest.
+package wording
 
 import (
 	"strings"
 	"time"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
+
+// Writer words messages in one language.
+type Writer struct{ i18n.Language }
+
+// In returns the Writer of a language.
+func In(language i18n.Language) Writer { return Writer{language} }
 
 // Facts are what a message says of one reminder.
 type Facts struct {
@@ -31,7 +40,7 @@ func (f *Facts) Overdue() bool { return f.left() <= -time.Minute }
 
 // tone returns the phrases that make a message as urgent as it should be.
 // title takes the reminder's title and its status. ask is the line before the link.
-func (f *Facts) tone() (title, ask Phrase) {
+func (f *Facts) tone() (title, ask i18n.Phrase) {
 	switch {
 	case f.Escalated:
 		return "message|Escalated: %s (%s)", "message|It is still not done, so it has come to you. Please follow it up:"
@@ -50,26 +59,26 @@ func (f *Facts) tone() (title, ask Phrase) {
 }
 
 // Message says what is due, how long is left and where to act. The body's last line holds only the link.
-func (l Language) Message(f Facts) (title, body string) {
+func (w Writer) Message(f Facts) (title, body string) {
 	titlePhrase, ask := f.tone()
-	status := l.status(&f)
-	title = l.Say(titlePhrase, f.Title, status)
-	summary := l.Say("message|“%s” is %s.\nDue: %s", f.Title, status, l.Deadline(&f))
+	status := w.status(&f)
+	title = w.Say(titlePhrase, f.Title, status)
+	summary := w.Say("message|“%s” is %s.\nDue: %s", f.Title, status, w.Deadline(&f))
 	if f.namesOwners() {
-		summary += "\n" + l.owners(&f)
+		summary += "\n" + w.owners(&f)
 	}
-	return title, summary + "\n" + l.Say(ask) + "\n" + f.Link
+	return title, summary + "\n" + w.Say(ask) + "\n" + f.Link
 }
 
 // Digest gives each item a line. The body's last line holds only the link.
-func (l Language) Digest(items []Facts, link string) (title, body string) {
+func (w Writer) Digest(items []Facts, link string) (title, body string) {
 	whole := Part{Rows: len(items)}
 	for i := range items {
 		if items[i].Overdue() {
 			whole.Overdue++
 		}
 	}
-	return l.DigestPart(items, link, whole)
+	return w.DigestPart(items, link, whole)
 }
 
 // Part is a message's place in a digest.
@@ -81,56 +90,56 @@ type Part struct {
 }
 
 // DigestPart is Digest for one part. Its title speaks of the whole digest, and its lines are numbered on from the part before.
-func (l Language) DigestPart(items []Facts, link string, part Part) (title, body string) {
+func (w Writer) DigestPart(items []Facts, link string, part Part) (title, body string) {
 	var lines strings.Builder
 	for i := range items {
 		f := &items[i]
-		line := l.Say("message|%d. %s: %s, %s", part.Before+i+1, f.Title, l.status(f), l.Deadline(f))
+		line := w.Say("message|%d. %s: %s, %s", part.Before+i+1, f.Title, w.status(f), w.Deadline(f))
 		if f.namesOwners() {
-			line = l.Say("message|%s. %s", line, l.owners(f))
+			line = w.Say("message|%s. %s", line, w.owners(f))
 		}
 		lines.WriteString(line)
 		lines.WriteByte('\n')
 	}
-	return l.digestTitle(part), lines.String() + l.Say("message|See the details, or mark them done:") + "\n" + link
+	return w.digestTitle(part), lines.String() + w.Say("message|See the details, or mark them done:") + "\n" + link
 }
 
-func (l Language) digestTitle(part Part) string {
+func (w Writer) digestTitle(part Part) string {
 	var title string
 	if part.Rows == 1 {
-		title = l.Say("message|You have 1 reminder")
+		title = w.Say("message|You have 1 reminder")
 	} else {
-		title = l.Say("message|You have %d reminders", part.Rows)
+		title = w.Say("message|You have %d reminders", part.Rows)
 	}
 	if part.Overdue > 0 {
-		title = l.Say("message|%s, %d overdue", title, part.Overdue)
+		title = w.Say("message|%s, %d overdue", title, part.Overdue)
 	}
 	if part.Of > 0 {
-		title += l.PartMark(part.Number, part.Of)
+		title += w.PartMark(part.Number, part.Of)
 	}
 	return title
 }
 
 // status says how long is left, or how long ago the due time was.
-func (l Language) status(f *Facts) string {
+func (w Writer) status(f *Facts) string {
 	switch {
 	case f.Overdue():
-		return l.Say("message|overdue by %s", l.TimeLeft(f))
+		return w.Say("message|overdue by %s", w.TimeLeft(f))
 	case f.dueNow():
-		return l.Say("message|due now")
+		return w.Say("message|due now")
 	case f.dueToday():
-		return l.Say("message|due today")
+		return w.Say("message|due today")
 	}
-	return l.Say("message|due in %s", l.TimeLeft(f))
+	return w.Say("message|due in %s", w.TimeLeft(f))
 }
 
 func (f *Facts) namesOwners() bool { return f.Escalated && len(f.Owners) > 0 }
 
 // owners tells the reader of an escalation who must act.
-func (l Language) owners(f *Facts) string {
+func (w Writer) owners(f *Facts) string {
 	names := f.Owners[0]
 	for _, name := range f.Owners[1:] {
-		names = l.Say("list|%s, %s", names, name)
+		names = w.Say("list|%s, %s", names, name)
 	}
-	return l.Say("message|Responsible: %s", names)
+	return w.Say("message|Responsible: %s", names)
 }
