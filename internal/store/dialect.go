@@ -28,8 +28,9 @@ type Dialect struct {
 	Returning string
 }
 
-// InFound follows a column in a condition: it is one of those that lookUp gives, where value is each text in a list.
-// Given "a = $1 AND b {in $2}" instead, a planner may read all the rows that have that a.
+// InFound returns the rest of a condition, to follow a column: that the column is among the results of the query lookUp.
+// That query is run once for each text in the parameter list, which it can read as value.
+// With "a = $1 AND b {in $2}" instead, a planner may read all the rows that have that a.
 func InFound(lookUp, list string) string { return `{in found ` + list + ` ` + lookUp + `}` }
 
 // Spell returns a portable statement in the dialect.
@@ -77,7 +78,7 @@ func (d *Dialect) spellToken(first byte, sql string) (spelled, rest string, err 
 }
 
 func (d *Dialect) spellMark(mark string) (string, error) {
-	if parts, is := strings.CutPrefix(mark, "in found "); is {
+	if parts, ok := strings.CutPrefix(mark, "in found "); ok {
 		list, lookUp, _ := strings.Cut(parts, " ")
 		return fmt.Sprintf(d.InFound, list, lookUp), nil
 	}
@@ -97,7 +98,7 @@ func (d *Dialect) spellMark(mark string) (string, error) {
 	case mark == "for update skip locked":
 		return d.SkipLocked, nil
 	}
-	if conflict, is := strings.CutPrefix(mark, "on conflict "); is {
+	if conflict, ok := strings.CutPrefix(mark, "on conflict "); ok {
 		if key, updates := strings.CutSuffix(conflict, "update"); updates {
 			return fmt.Sprintf(d.Upsert, strings.TrimSpace(key)), nil
 		}

@@ -74,7 +74,7 @@ type Work struct {
 	tx *Tx
 }
 
-// Run does the work in a session. A statement's failure comes before whatever the caller made of it.
+// Run does the work in a session. If a statement has failed, it returns that error, whatever the work returned.
 func (w *Work) Run(session Session) error {
 	w.tx = &Tx{ctx: w.ctx, db: w.db, session: session}
 	err := w.fn(w.tx)
@@ -102,7 +102,9 @@ func (h Host) ObserveClock(reading, sent, received time.Time) time.Time {
 func (h Host) Era() Era { return h.db.Era() }
 
 // WatchOrigin is called as a transaction begins, by an engine whose data can go back in time.
-func (h Host) WatchOrigin() OriginWatch { return OriginWatch{&h.db.eras, h.db.eras.current.Load()} }
+func (h Host) WatchOrigin() OriginWatch {
+	return OriginWatch{eras: &h.db.eras, began: h.db.eras.current.Load()}
+}
 
 // Deliver gives this node's listeners another node's signal.
 func (h Host) Deliver(s Signal) { h.db.signals.deliver(s) }

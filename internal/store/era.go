@@ -12,8 +12,8 @@ import (
 // A new era says that commits may have been lost, not that any were: a restart of PostgreSQL begins one too.
 type Era int64
 
-// Origin tells where a transaction's data comes from. Another server has another start time, and so has one that
-// was recovered to an earlier point. A restore into the same server makes the tables anew.
+// Origin tells where a transaction's data comes from. The start time differs on another server, and on one that was recovered
+// to an earlier point. The id of a table differs after a restore into the same server, which makes the tables again.
 type Origin struct {
 	ServerStartedAt int64
 	Table           uint32
@@ -36,22 +36,21 @@ type OriginWatch struct {
 	began *eraState
 }
 
-// Observe returns the era of the transaction, which has read from an origin,
-// and whether it is the first to find that the origin has changed.
-func (w OriginWatch) Observe(from Origin) (_ Era, moved bool) {
-	e, began := w.eras, w.began
-	if began.origin == from {
-		return began.era, false
+// Observe takes the origin that a transaction has read from, and returns the transaction's era.
+// moved says that it is the first to find that the origin has changed.
+func (w OriginWatch) Observe(from Origin) (era Era, moved bool) {
+	if w.began.origin == from {
+		return w.began.era, false
 	}
-	e.changing.Lock()
-	defer e.changing.Unlock()
-	last := e.current.Load()
+	w.eras.changing.Lock()
+	defer w.eras.changing.Unlock()
+	last := w.eras.current.Load()
 	next := &eraState{era: last.era, origin: from}
 	moved = last.origin != from && last.origin != Origin{}
 	if moved {
 		next.era++
 	}
-	e.current.Store(next)
+	w.eras.current.Store(next)
 	return next.era, moved
 }
 

@@ -10,9 +10,9 @@ const (
 	LockCatalog                               // writers of definitions
 	LockReferences                            // shared by whoever refers to a definition; held alone to delete one
 	LockTarget                                // one for each target: its limits, and its claims
-	LockLedger                                // folding
+	LockLedger                                // folding changes into the ledger
 	LockInstallation                          // first start
-	LockAlerts                                // their firings
+	LockAlerts                                // the firings of alerts
 	LockUsers                                 // users, sessions and guesses at passwords
 )
 

@@ -9,7 +9,8 @@ const (
 	MarkClockStep MarkName = "clock step" // Value is the step, in milliseconds
 	MarkWatchdog  MarkName = "watchdog"   // one asked about the cluster's health
 	MarkPing      MarkName = "ping"       // an outside monitor accepted a ping
-	// MarkBackupLoaded is written with a backup's rows, and then becomes MarkRe The Value of both is when the backup was taken.
+	// MarkBackupLoaded is written with a backup's rows, and becomes MarkRestore at the next start.
+	// The Value of both is when the backup was taken.
 	MarkBackupLoaded MarkName = "backup loaded"
 	MarkRestore      MarkName = "restore"
 	// MarkResealed is written when stored secrets are encrypted anew. MarkPurged gets its Value once their old forms are gone.
@@ -32,6 +33,8 @@ func (name MarkName) Read(tx *Tx) (m Mark, err error) {
 
 // Write replaces the mark.
 func (name MarkName) Write(tx *Tx, m Mark) {
-	tx.Exec(`INSERT INTO marks (name, at, value, made_by) VALUES ($1, $2, $3, $4) {on conflict (name) update} at = $2, value = $3, made_by = $4`,
+	tx.Exec(`
+		INSERT INTO marks (name, at, value, made_by) VALUES ($1, $2, $3, $4)
+		{on conflict (name) update} at = $2, value = $3, made_by = $4`,
 		string(name), m.At, m.Value, m.By)
 }

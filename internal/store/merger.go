@@ -11,8 +11,9 @@ import (
 const (
 	// mergeBytes caps one merged write, so that it does not hold up the others for long.
 	mergeBytes = 1 << 20
-	// mergeGap is the least time from one commit to the next, while callers' writes overlap but come fewer than mergeEnough
-	// at a time, and tasks are being delivered. A stream of tiny commits would make those late. A caller who is alone never waits.
+	// mergeGap is the least time from one commit to the next, since a stream of tiny commits would make deliveries late.
+	// It applies only while tasks are being delivered, and callers' writes overlap but come fewer than mergeEnough at a time.
+	// A caller who is alone never waits.
 	mergeGap    = 4 * time.Millisecond
 	mergeEnough = 12
 )
@@ -22,8 +23,8 @@ type Merger[T any] struct {
 	db    *DB
 	class Class
 	write func(*Tx, []T) error
-	// reads says that write changes nothing.
-	reads bool
+	// readOnly says that write changes nothing.
+	readOnly bool
 
 	mu      sync.Mutex
 	waiting []member[T]
@@ -41,16 +42,17 @@ func NewMerger[T any](db *DB, class Class, write func(*Tx, []T) error) *Merger[T
 	return &Merger[T]{db: db, class: class, write: write}
 }
 
-// NewReadMerger returns a Merger whose items are filled in by read, each in a transaction that begins after its Write was called.
+// NewReadMerger returns a Merger that only reads, and fills in its items with read.
+// Each item is read in a transaction that begins after its Write was called.
 func NewReadMerger[T any](db *DB, read func(*Tx, []T) error) *Merger[T] {
-	return &Merger[T]{db: db, class: Dispatch, write: read, reads: true}
+	return &Merger[T]{db: db, class: Dispatch, write: read, readOnly: true}
 }
 
 // Write stores one item of about so many bytes, and returns once it has been committed.
 func (m *Merger[T]) Write(item T, bytes int) error {
 	done := make(chan error, 1)
 	m.mu.Lock()
-	m.waiting = append(m.waiting, member[T]{item, bytes, done})
+	m.waiting = append(m.waiting, member[T]{item: item, bytes: bytes, done: done})
 	if !m.busy {
 		m.busy = true
 		go m.drain()
@@ -59,28 +61,36 @@ func (m *Merger[T]) Write(item T, bytes int) error {
 	return <-done
 }
 
+// drain commits one group after another, until nobody is waiting.
 func (m *Merger[T]) drain() {
 	for {
 		runtime.Gosched() // lets callers that are about to write join this group
-		group := m.take(mergeBytes)
+		group := m.takeGroup()
 		if len(group) == 0 {
 			return
 		}
 		started := time.Now()
 		err := m.commit(group)
 		trickling := len(group) < mergeEnough && (len(group) > 1 || m.anyWaiting())
-		away := errors.Is(err, ErrUnavailable)
-		for i, one := range group {
-			if err != nil && !away && len(group) > 1 {
-				one.done <- m.commit(group[i : i+1])
-			} else {
-				one.done <- err
-			}
-		}
-		if away {
+		m.answer(group, err)
+		if errors.Is(err, ErrUnavailable) {
 			m.refuseWaiting(err)
-		} else if trickling && m.class != Dispatch && m.db.dispatchedWithin(2*mergeGap) {
+			continue
+		}
+		if trickling && m.class != Dispatch && m.db.dispatchedWithin(2*mergeGap) {
 			time.Sleep(mergeGap - time.Since(started))
+		}
+	}
+}
+
+// answer gives each member the result of its group's commit. If one member may have failed them all, each is written again alone.
+func (m *Merger[T]) answer(group []member[T], err error) {
+	retryAlone := err != nil && !errors.Is(err, ErrUnavailable) && len(group) > 1
+	for i, one := range group {
+		if retryAlone {
+			one.done <- m.commit(group[i : i+1])
+		} else {
+			one.done <- err
 		}
 	}
 }
@@ -91,13 +101,14 @@ func (m *Merger[T]) anyWaiting() bool {
 	return len(m.waiting) > 0
 }
 
-// take removes the next group, or marks the merger idle.
-func (m *Merger[T]) take(bytes int) []member[T] {
+// takeGroup removes the next group from those who wait. If there is none, it marks the merger idle.
+func (m *Merger[T]) takeGroup() []member[T] {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	n := 0
-	for ; n < len(m.waiting) && bytes > 0; n++ {
-		bytes -= m.waiting[n].bytes
+	n, bytes := 0, 0
+	for n < len(m.waiting) && bytes < mergeBytes {
+		bytes += m.waiting[n].bytes
+		n++
 	}
 	group := m.waiting[:n]
 	m.waiting = append([]member[T](nil), m.waiting[n:]...)
@@ -105,7 +116,7 @@ func (m *Merger[T]) take(bytes int) []member[T] {
 	return group
 }
 
-// refuseWaiting spares those who queued behind a time-out a second one.
+// refuseWaiting fails the members who queued up during a time-out, so that they do not wait through a second one.
 func (m *Merger[T]) refuseWaiting(err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -121,7 +132,7 @@ func (m *Merger[T]) commit(group []member[T]) error {
 		items[i] = one.item
 	}
 	fn := func(tx *Tx) error { return m.write(tx, items) }
-	if m.reads {
+	if m.readOnly {
 		return m.db.Read(context.Background(), fn)
 	}
 	return m.db.WriteAs(context.Background(), m.class, fn)

@@ -1,9 +1,12 @@
 package store
 
 import (
+	"bytes"
 	"encoding/base64"
-	"encoding/json"
-	"strings"
+	"errors"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/wire"
@@ -18,8 +21,7 @@ func ReadPage[K any](page wire.Page, after *K) (size int, err error) {
 		return 0, problem.Field("limit", "must be from 1 to %d; follow next for more", wire.MaxPageSize)
 	}
 	if page.Cursor != "" {
-		text, err := base64.RawURLEncoding.DecodeString(page.Cursor)
-		if err != nil || strings.Contains(string(text), `\u0000`) || json.Unmarshal(text, after) != nil {
+		if err := readCursor(page.Cursor, after); err != nil {
 			return 0, problem.Field("cursor", "is not a cursor of this list; pass the value of next unchanged")
 		}
 	}
@@ -27,6 +29,17 @@ func ReadPage[K any](page wire.Page, after *K) (size int, err error) {
 		return defaultPageSize, nil
 	}
 	return page.Limit, nil
+}
+
+func readCursor(cursor string, key any) error {
+	text, err := base64.RawURLEncoding.DecodeString(cursor)
+	if err != nil {
+		return err
+	}
+	if bytes.Contains(text, []byte(`\u0000`)) {
+		return errors.New("no stored key has a NUL")
+	}
+	return json.Unmarshal(text, key)
 }
 
 // NewList makes a page from up to size+1 items: the last, if it is there, shows that more follow.
@@ -40,6 +53,6 @@ func NewList[T, K any](items []T, size int, key func(int) K) wire.List[T] {
 
 // Cursor is the cursor of the page that starts beyond a key.
 func Cursor[K any](key K) string {
-	text, _ := json.Marshal(key) // keys are numbers and text
+	text, _ := json.Marshal(key, jsontext.AllowInvalidUTF8(true)) // keys are numbers and text
 	return base64.RawURLEncoding.EncodeToString(text)
 }

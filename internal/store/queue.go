@@ -2,20 +2,22 @@ package store
 
 import "bytes"
 
-// Queue is the work that every task costs. Each engine has statements of its own for it. Packages task and ledger give it its meaning.
+// Queue has the operations that every task goes through. They must be fast, so each engine has its own statements for them.
+// Packages task and ledger call them.
 type Queue interface {
 	// InsertTasks returns each row's number, or 0 for one whose id is taken.
 	InsertTasks(tx *Tx, tasks NewTasks) (seqs []int64, err error)
 	// Claim leases the first due tasks of a queue, and calls read for each, in any order.
 	// A row has TaskColumns, the payload, and from the queue attempts, run_at, expires_at, tries, unknown, awaiting and sent_at.
 	Claim(tx *Tx, claim ClaimRequest, read func(Row) (ClaimedRow, error)) error
-	// MarkSending marks the entries that are still so as possibly sent. By the time of the commit it has called marked for each of those.
-	MarkSending(tx *Tx, entries []HeldEntry, marked func(i int, sentAt int64)) error
-	// Settle deletes the entries that are still so from the queue, and reports which those were.
-	Settle(tx *Tx, entries []HeldEntry) (deleted []bool, err error)
-	// LockEntries locks the rows that these tasks have in the queue: those that no node holds, or with evenHeld all.
+	// MarkSending marks the entries whose claims still stand as possibly sent.
+	// By the time of the commit it has called marked for each of those.
+	MarkSending(tx *Tx, entries []ClaimedEntry, marked func(i int, sentAt int64)) error
+	// Settle deletes from the queue the entries whose claims still stand, and reports which those were.
+	Settle(tx *Tx, entries []ClaimedEntry) (deleted []bool, err error)
+	// LockEntries locks the rows that these tasks have in the queue: those that no node has claimed, or with evenClaimed all.
 	// By the end of the next Query, isLocked says which tasks' rows it has found.
-	LockEntries(tx *Tx, seqs []int64, evenHeld bool) (isLocked func(seq int64) bool)
+	LockEntries(tx *Tx, seqs []int64, evenClaimed bool) (isLocked func(seq int64) bool)
 	// LockExpired locks the rows of those of these tasks that are still past their expiry, and that nothing else has locked.
 	LockExpired(tx *Tx, seqs []int64) (locked []int64, err error)
 	// AddToLedger takes rows of LedgerColumns. It may set them aside in ledger_deltas, so that no writer waits for another's row.
@@ -24,7 +26,7 @@ type Queue interface {
 	FoldLedger(tx *Tx, most int) (folded int, err error)
 }
 
-// Queue returns the engine's.
+// Queue returns the engine's queue operations.
 func (tx *Tx) Queue() Queue { return tx.db.engine }
 
 // TaskColumns are what is read of a row t of tasks, beside its payload.
@@ -49,14 +51,15 @@ type NewTasks struct {
 
 // Numbering returns a reader for rows of seq and delivery_id, which puts each number at its task's place in seqs.
 func (t NewTasks) Numbering(seqs []int64) func(Row) error {
-	width, next := len(t.Rows)/t.Count, 0
+	width := len(t.Rows) / t.Count
+	next := 0
 	return func(row Row) error {
 		var seq int64
 		var deliveryID []byte
 		if err := row.Scan(&seq, &deliveryID); err != nil {
 			return err
 		}
-		// Rows come back in the order in which they went in, though nothing promises that.
+		// Rows usually come back in the order in which they went in, so the search starts at the last match.
 		for !bytes.Equal(t.Rows[next*width].([]byte), deliveryID) {
 			next = (next + 1) % t.Count
 		}
@@ -65,7 +68,7 @@ func (t NewTasks) Numbering(seqs []int64) func(Row) error {
 	}
 }
 
-// ClaimRequest picks tasks that are due, that no node holds, and that the claiming node may take.
+// ClaimRequest picks tasks that are due, that no node has claimed, and that the claiming node may take.
 type ClaimRequest struct {
 	Target, Priority int64
 	// It begins at this run time and number.
@@ -88,8 +91,9 @@ type ClaimedRow struct {
 	PayloadBytes int
 }
 
-// HeldEntry is a task's row in the queue as its holder knows it. Attempts tells it from a later claim under the same lease.
-type HeldEntry struct {
+// ClaimedEntry is a task's row in the queue as the node that claimed it knows it.
+// Attempts tells it from a later claim under the same lease.
+type ClaimedEntry struct {
 	Target, DueAt, Seq, Lease, Attempts int64
 	// KeptSentAt, if Unknown is set, is the time that a mark leaves in sent_at.
 	Unknown    bool

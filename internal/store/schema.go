@@ -8,7 +8,7 @@ type TableSchema struct {
 	Columns []ColumnSchema
 }
 
-// Format returns the store's own.
+// Format returns the store's format, which is the number of its last migration.
 func (tx *Tx) Format() (format int64, err error) {
 	_, err = tx.Get(`SELECT max(version_id) FROM `+migrations.Table, nil, &format)
 	return format, err

@@ -44,10 +44,10 @@ func (db *DB) Listen(topic Topic, fn func(Signal)) {
 	})
 }
 
-func (l *signals) deliver(s Signal) {
-	l.mu.RLock()
-	defer l.mu.RUnlock()
-	for _, fn := range l.listeners {
-		fn(s)
+func (s *signals) deliver(signal Signal) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for _, fn := range s.listeners {
+		fn(signal)
 	}
 }

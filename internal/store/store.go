@@ -7,23 +7,23 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"sync/atomic"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/keyring"
 )
 
 // ErrUnavailable marks a failure of the store itself: it is away, full or too slow.
 // A write that ends with it may still have been committed.
-var ErrUnavailable = errors.New("the store is unavailable")
+var ErrUnavailable = i18n.Errorf("the store is unavailable")
 
 // ErrDuplicate marks a row that was refused because its key was taken.
 var ErrDuplicate = errors.New("a key is taken")
 
 // Unavailable wraps an engine's error as ErrUnavailable.
-func Unavailable(cause error) error { return fmt.Errorf("%w: %w", ErrUnavailable, cause) }
+func Unavailable(cause error) error { return i18n.Errorf("%w: %w", ErrUnavailable, cause) }
 
 // Class says whose work a write is, so that a flood of one kind cannot hold up another.
 type Class int
@@ -71,7 +71,8 @@ func Open(ctx context.Context, open Opener, address string, options Options) (*D
 	if err != nil {
 		return nil, err
 	}
-	db.engine, db.traits = engine, engine.Traits()
+	db.engine = engine
+	db.traits = engine.Traits()
 	// The first transaction also sets the clock.
 	if err := db.Ping(ctx); err != nil {
 		return nil, errors.Join(err, db.Close())
@@ -88,8 +89,8 @@ func (db *DB) Shared() bool { return db.traits.Shared }
 // Upgraded reports whether opening the store migrated it from an older format.
 func (db *DB) Upgraded() bool { return db.traits.Upgraded }
 
-// Purge takes out of the store's files what these tables held before their rows were changed.
-// It reports false if the store was in use in a way that kept it from that, and should then be tried again later.
+// Purge removes the old versions of these tables' rows from the store's files.
+// It reports false if other work on the store prevented that. It should then be tried again later.
 func (db *DB) Purge(ctx context.Context, tables ...string) (done bool, err error) {
 	return db.engine.Purge(ctx, tables)
 }

@@ -109,7 +109,8 @@ func TestInsertTakesAnyNumberOfRows(t *testing.T) {
 		var found []int64
 		err := db.Write(t.Context(), func(tx *store.Tx) (err error) {
 			tx.Insert(namespaces, rows)
-			found, err = store.Column[int64](tx, `SELECT created_at FROM namespaces WHERE name {in $1} {for update}`, []string{"'$0", "'$70", "x"})
+			found, err = store.Column[int64](tx, `SELECT created_at FROM namespaces WHERE name {in $1} {for update}`,
+				[]string{"'$0", "'$70", "x"})
 			return err
 		})
 		if err != nil || len(names(t, db)) != 71 || !slices.Equal(found, []int64{9007199254740993, 9007199254740993}) {
@@ -163,7 +164,8 @@ func TestWhatCannotBeAStoreIsRefusedWithARemedy(t *testing.T) {
 	if err == nil {
 		_, err = other.ExecContext(t.Context(), `CREATE TABLE orders (id)`)
 	}
-	if err := errors.Join(err, other.Close(), os.Symlink(inUse, filepath.Join(dir, "link")), os.WriteFile(text, []byte("some notes"), 0o600)); err != nil {
+	err = errors.Join(err, other.Close(), os.Symlink(inUse, filepath.Join(dir, "link")), os.WriteFile(text, []byte("some notes"), 0o600))
+	if err != nil {
 		t.Fatal(err)
 	}
 	for address, want := range map[string]string{
@@ -171,7 +173,8 @@ func TestWhatCannotBeAStoreIsRefusedWithARemedy(t *testing.T) {
 		dir: "is a folder", filepath.Join(dir, "no", "such.db"): "a folder that exists", "mysql://u:hunter2@h/d": "postgres://",
 		"postgres://u:hunter2@h:port/d": "cannot be read",
 	} {
-		if _, err := engines.Open(t.Context(), address, store.Options{}); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		_, err := engines.Open(t.Context(), address, store.Options{})
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: got %v, want %q", address, err, want)
 		}
 	}
@@ -225,7 +228,8 @@ func FuzzCursors(f *testing.F) {
 			}
 			return
 		}
-		if _, err := store.ReadPage(wire.Page{Cursor: store.Cursor(key)}, &again); err != nil || again != key || strings.Contains(key, "\x00") {
+		_, err := store.ReadPage(wire.Page{Cursor: store.Cursor(key)}, &again)
+		if err != nil || again != key || strings.Contains(key, "\x00") {
 			t.Fatalf("%q became %q: %v", key, again, err)
 		}
 	})

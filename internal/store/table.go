@@ -10,7 +10,7 @@ type Table struct {
 	Clause string
 }
 
-// ColumnSchema is one of a table's.
+// ColumnSchema describes a column of a table.
 type ColumnSchema struct {
 	Name string
 	// Type is int8, text, bytea or bool.
@@ -29,7 +29,7 @@ func NewTable(name, columns, clause string) *Table {
 	return table
 }
 
-// Heading is like "tasks (id, target)".
+// Heading returns the name and the columns, as in "tasks (id, target)".
 func (t *Table) Heading() string {
 	names := make([]string, len(t.Columns))
 	for i, column := range t.Columns {

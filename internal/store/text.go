@@ -7,8 +7,8 @@ import (
 	"github.com/duly-scheduler/duly/internal/lib/plain"
 )
 
-// storable replaces, in a statement's texts, what PostgreSQL cannot hold: NUL, and bytes that are not UTF-8.
-// Such text comes from payloads and receivers by many ways, and one of them would fail a commit that many tasks share.
+// storable gives each i18n.Text among a statement's arguments its stored form. In all texts it replaces what PostgreSQL cannot hold:
+// NUL, and bytes that are not UTF-8. Those can come from payloads and receivers, and would fail a commit that many tasks share.
 // SQLite gets the same, so that its backup can be restored anywhere. Payloads and results are bytes, and stay as they are.
 func storable(args Args) Args {
 	for i, arg := range args {

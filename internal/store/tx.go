@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// ErrStop ends a query early and well, when it is returned for a row.
+// ErrStop, when it is returned for a row, ends a query early without an error.
 var ErrStop = errors.New("stop reading rows")
 
 // Args are a statement's parameters: int64, string, []byte, bool or i18n.Text, and []int64 or []string for "{in $n}".
@@ -80,9 +80,11 @@ func Column[T any](tx *Tx, sql string, args ...any) ([]T, error) {
 	var values []T
 	err := tx.Query(sql, args, func(row Row) error {
 		var value T
-		err := row.Scan(&value)
+		if err := row.Scan(&value); err != nil {
+			return err
+		}
 		values = append(values, value)
-		return err
+		return nil
 	})
 	return values, err
 }
@@ -107,12 +109,13 @@ func (tx *Tx) insert(table *Table, values Args, each func(Row) error) {
 func (tx *Tx) Now() int64 {
 	if tx.instant == 0 && tx.err == nil {
 		var now time.Time
-		if now, tx.err = tx.session.Now(); tx.err == nil {
+		now, tx.err = tx.session.Now()
+		if tx.err == nil {
 			tx.instant = now.UnixMilli()
 		}
 	}
 	if tx.instant == 0 {
-		return tx.db.Now() // the transaction is lost already; this only keeps the caller's sums sane
+		return tx.db.Now() // the transaction has failed, and this only gives the caller a plausible time
 	}
 	return tx.instant
 }
@@ -135,6 +138,7 @@ func (tx *Tx) afterCommit() {
 	}
 }
 
+// isSelect looks only at the first letter, since no other statement that is used begins with S.
 func isSelect(sql string) bool {
 	for i := range len(sql) {
 		if sql[i] > ' ' {

@@ -16,6 +16,7 @@ type Subject struct{ Target, Owner, DueAt int64 }
 // Changes sums what one transaction does to the ledger.
 type Changes map[cell]amount
 
+// cell is the key of a row of the ledger.
 type cell struct {
 	account int64
 	book    book
@@ -25,6 +26,7 @@ type cell struct {
 
 func (c Changes) merge(at cell, a amount) { c[at] = c[at].plus(a) }
 
+// add counts an amount in the subject's target's account, and in its owner's.
 func (c Changes) add(s Subject, in book, at, measure int64, a amount) {
 	minute := minuteOf(at)
 	c.merge(cell{s.Target, in, minute, measure}, a)
@@ -33,15 +35,16 @@ func (c Changes) add(s Subject, in book, at, measure int64, a amount) {
 	}
 }
 
-// AddState counts tasks that have ended so, or with the empty state are open. A negative number takes them off.
+// AddState counts tasks that have ended in a state, or open ones if end is empty. A negative number takes them off.
 func (c Changes) AddState(s Subject, end wire.State, tasks int64) {
 	c.add(s, byMinute, s.DueAt, StateCode(end), amount{tasks: tasks})
 }
 
-// AddMiss counts, for the alerts, tasks that were missed at a time. Its peak is how long before the end of that minute they were due.
+// AddMiss counts, for the alerts, tasks that were missed at a time.
+// The cell's peak is how long before the end of that minute they were due, so that the due time can be worked out again.
 func (c Changes) AddMiss(s Subject, end wire.State, at, tasks int64) {
 	age := max(0, StartOfMinute(at)+MinuteMS-s.DueAt)
-	c.add(s, byEvent, at, StateCode(end), amount{tasks, age})
+	c.add(s, byEvent, at, StateCode(end), amount{tasks: tasks, peak: age})
 }
 
 // AddRepeat counts a send that its receiver may have had before.
@@ -52,18 +55,19 @@ func (c Changes) AddRepeat(s Subject) {
 // AddLateness counts an accepted send. The ledger shows its whole lateness, and alerts leave out its wait for the target's rate.
 func (c Changes) AddLateness(s Subject, sentAt, late, rateWait int64) {
 	band := latenessBand(late)
-	c.add(s, byMinute, s.DueAt, band, amount{1, late})
+	c.add(s, byMinute, s.DueAt, band, amount{tasks: 1, peak: late})
 	if rateWait == 0 {
 		if band >= longDelay {
-			c.add(s, byEvent, sentAt, band, amount{1, late})
+			c.add(s, byEvent, sentAt, band, amount{tasks: 1, peak: late})
 		}
 		return
 	}
-	if band < longDelay { // alerts read short delays from byMinute, so this takes it back
+	// Alerts add the short delays in byMinute to all those in byEvent. This cancels the one that includes the wait.
+	if band < longDelay {
 		c.add(s, byEvent, s.DueAt, band, amount{tasks: -1})
 	}
-	ownFault := late - rateWait
-	c.add(s, byEvent, sentAt, latenessBand(ownFault), amount{1, ownFault})
+	withoutWait := late - rateWait
+	c.add(s, byEvent, sentAt, latenessBand(withoutWait), amount{tasks: 1, peak: withoutWait})
 	c.add(s, byEvent, sentAt, measurePaced, amount{tasks: 1})
 }
 
@@ -72,11 +76,13 @@ func (c Changes) AddOwn(owner, at, kind, count int64) {
 	c.merge(cell{owner, byMinute, minuteOf(at), measureOwn + kind}, amount{tasks: count})
 }
 
-// Each tells of the changes to accounts' repeats, and to their tasks that have ended, by the state's code.
+// Each calls repeated for each change to an account's repeats, and ended for each change to its tasks that have ended.
 func (c Changes) Each(repeated func(account, sends int64), ended func(account, code, tasks int64)) {
 	for at, a := range c {
+		if at.book != byMinute || at.measure == Open {
+			continue
+		}
 		switch {
-		case at.book != byMinute, at.measure == Open:
 		case at.measure == measureRepeats:
 			repeated(at.account, a.tasks)
 		case at.measure < measureRepeats:
@@ -93,11 +99,12 @@ func (c Changes) Write(tx *store.Tx) {
 			hours.merge(cell{at.account, byHour, floor(at.minute, hourMinutes), at.measure}, a)
 		}
 	}
-	rows := hours.appendTo(c.appendTo(nil))
+	rows := c.appendTo(nil)
+	rows = hours.appendTo(rows)
 	tx.Queue().AddToLedger(tx, rows)
 }
 
-// appendTo goes in the order of the ledger's key, so that neighbours share pages.
+// appendTo appends a row for each cell. It goes in the order of the ledger's key, so that neighbouring rows share pages.
 func (c Changes) appendTo(rows store.Args) store.Args {
 	byKey := func(a, b cell) int {
 		return cmp.Or(
@@ -105,7 +112,8 @@ func (c Changes) appendTo(rows store.Args) store.Args {
 			cmp.Compare(a.minute, b.minute), cmp.Compare(a.measure, b.measure))
 	}
 	for _, at := range slices.SortedFunc(maps.Keys(c), byKey) {
-		if a := c[at]; a != (amount{}) { // a miss and the mending of another leave a peak, but no count
+		// A cell without a count may still matter: one miss and the retry of another leave only a peak.
+		if a := c[at]; a != (amount{}) {
 			rows = append(rows, at.account, at.book, at.minute, at.measure, a.tasks, a.peak)
 		}
 	}
@@ -114,14 +122,17 @@ func (c Changes) appendTo(rows store.Args) store.Args {
 
 const foldChunk = 4096
 
-// Fold adds in a chunk of the changes that the store has set aside, and reports whether more are waiting.
+// Fold adds to the ledger a chunk of the changes that the store has set aside, and reports whether more are waiting.
 func Fold(ctx context.Context, db *store.DB) (more bool, err error) {
 	err = db.Write(ctx, func(tx *store.Tx) error {
 		more = false
-		var mine bool
-		tx.TryLock(store.LockLedger, 0, &mine)
-		if err := tx.Flush(); err != nil || !mine {
+		var locked bool
+		tx.TryLock(store.LockLedger, 0, &locked)
+		if err := tx.Flush(); err != nil {
 			return err
+		}
+		if !locked {
+			return nil // another node is folding
 		}
 		folded, err := tx.Queue().FoldLedger(tx, foldChunk)
 		more = folded == foldChunk

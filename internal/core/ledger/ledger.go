@@ -34,7 +34,7 @@ const (
 // Open is the code of every state in which a task has not ended.
 const Open = 0
 
-// EndStates are stored by their places here, which are their codes.
+// EndStates lists the states in which a task can end. The index of each is its code, which is stored.
 var EndStates = [...]wire.State{
 	Open: "", wire.Delivered, wire.Skipped, wire.Cancelled, wire.Previewed, wire.Unconfirmed, wire.Dead, wire.Expired,
 }
@@ -47,8 +47,10 @@ type amount struct{ tasks, peak int64 }
 
 func (a amount) plus(b amount) amount { return amount{a.tasks + b.tasks, max(a.peak, b.peak)} }
 
-// latenessBand gives each millisecond below 8 a band of its own, and then four bands to each doubling.
+// latenessBand returns the measure that counts a lateness. Each millisecond below 8 has a band of its own.
+// Above that, each doubling has four bands.
 func latenessBand(ms int64) int64 {
+	// The three highest bits pick the band within a doubling.
 	shift := max(0, bits.Len64(uint64(ms))-3)
 	return measureLateness + int64(4*shift) + ms>>shift
 }

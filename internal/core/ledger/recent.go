@@ -5,7 +5,7 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Misses are the tasks of one account that were missed since some time, whenever they were due, and have not been mended.
+// Misses are the tasks of one account that were missed since some time, whenever they were due, and are still missed.
 type Misses struct {
 	Unconfirmed, Dead, Expired int64
 	// EarliestDueAt is no later than any of their due times. LatestAt is the start of the minute in which the last was missed.
@@ -15,7 +15,7 @@ type Misses struct {
 // Total sums the three states.
 func (m Misses) Total() int64 { return m.Unconfirmed + m.Dead + m.Expired }
 
-// MissesSince returns those of the targets or owners that have any, from the start of a time's minute.
+// MissesSince returns the misses of each of these targets or owners that has any. It counts from the start of the minute of since.
 func MissesSince(tx *store.Tx, ids []int64, since int64) (map[int64]Misses, error) {
 	const query = `
 		SELECT account, measure, CAST(sum(tasks) AS BIGINT), min((minute + 1) * 60000 - peak), max(minute) FROM (
@@ -50,35 +50,30 @@ func MissesSince(tx *store.Tx, ids []int64, since int64) (map[int64]Misses, erro
 
 // Deliveries are what one account has delivered lately.
 type Deliveries struct {
-	// Tasks counts those that were due since the time, or if they are more, those sent since then that had waited for the rate.
+	// Tasks is the greater of two counts: the delivered tasks that were due since the time,
+	// and the tasks that were sent since then after waiting for the rate.
 	Tasks int64
-	// Lateness is theirs, and that of the earlier ones which were sent since then. It leaves out the wait for the rate.
+	// Lateness covers those tasks, and earlier ones that were sent since then. It leaves out the wait for the rate.
 	Lateness wire.Lateness
 }
 
-// DeliveriesSince returns those of targets or owners, from the start of a time's minute.
+// DeliveriesSince returns the deliveries of these targets or owners. It counts from the start of the minute of since.
 func DeliveriesSince(tx *store.Tx, ids []int64, since int64) (map[int64]Deliveries, error) {
 	const query = `
 		SELECT account, measure, CAST(sum(tasks) AS BIGINT), max(peak) FROM ` + cells + `
 		WHERE measure BETWEEN $5 AND $6 GROUP BY account, measure`
 	sheet := Sheet{}
-	read := func(row store.Row) error {
-		var account, measure int64
-		var a amount
-		if err := row.Scan(&account, &measure, &a.tasks, &a.peak); err != nil {
-			return err
-		}
-		sheet.add(Accounts{Apart: true}, account, measure, a)
-		return nil
-	}
-	first, last := minuteOf(since), minuteOf(tx.Now())
+	read := sheet.rowReader(Accounts{Apart: true})
+	first := minuteOf(since)
+	last := minuteOf(tx.Now())
+	// States and short delays go by the minute in which a task was due. Long delays go by the minute in which it was sent.
 	tx.QueryLater(query, store.Args{ids, first, last, byMinute, Open, longDelay - 1}, read)
 	if err := tx.Query(query, store.Args{ids, first, last, byEvent, measurePaced, measureOwn - 1}, read); err != nil {
 		return nil, err
 	}
 	found := map[int64]Deliveries{}
-	for id, t := range sheet {
-		found[id] = Deliveries{Tasks: max(t.Ended(wire.Delivered), t[measurePaced].tasks), Lateness: t.lateness()}
+	for id, totals := range sheet {
+		found[id] = Deliveries{Tasks: max(totals.Ended(wire.Delivered), totals[measurePaced].tasks), Lateness: totals.lateness()}
 	}
 	return found, nil
 }

@@ -14,7 +14,7 @@ const cells = `(
 	SELECT target, minute, measure, tasks, peak FROM ledger_deltas
 	WHERE target {in $1} AND minute BETWEEN $2 AND $3 AND book = $4) AS cells`
 
-// Accounts are those whose totals are wanted.
+// Accounts says whose totals are wanted.
 type Accounts struct {
 	IDs []int64
 	// Apart asks for the totals of each, and not for their sum.
@@ -40,13 +40,29 @@ func (s Sheet) add(of Accounts, account, measure int64, a amount) {
 	s[account].add(measure, a)
 }
 
-// Sum returns the totals of accounts that are not wanted apart.
+// rowReader returns a function that adds rows of account, measure, tasks and peak to the sheet.
+func (s Sheet) rowReader(of Accounts) func(store.Row) error {
+	return func(row store.Row) error {
+		var account, measure int64
+		var a amount
+		if err := row.Scan(&account, &measure, &a.tasks, &a.peak); err != nil {
+			return err
+		}
+		s.add(of, account, measure, a)
+		return nil
+	}
+}
+
+// Sum returns the totals of all the accounts together. They must not be wanted Apart.
 func Sum(tx *store.Tx, of Accounts, w Window) (Totals, error) {
 	sheet := Sheet{Together: {}}
 	if err := sheet.readLater(tx, of, w); err != nil {
 		return nil, err
 	}
-	return sheet[Together], tx.Flush()
+	if err := tx.Flush(); err != nil {
+		return nil, err
+	}
+	return sheet[Together], nil
 }
 
 // SumSteps returns a sheet for each window, and one for the part of each that has come due.
@@ -76,7 +92,9 @@ func (s Sheet) readLater(tx *store.Tx, of Accounts, w Window) error {
 	if w.From >= w.To {
 		return nil
 	}
-	first, end := minuteOf(w.From), minuteOf(w.To-1)+1
+	first := minuteOf(w.From)
+	end := minuteOf(w.To-1) + 1
+	// The whole hours in the middle come from the book by the hour, and only the edges from the book by the minute.
 	firstHour := min(floor(first+hourMinutes-1, hourMinutes), end)
 	endHour := max(floor(end, hourMinutes), firstHour)
 	s.sumLater(tx, of, byMinute, first, firstHour)
@@ -88,7 +106,7 @@ func (s Sheet) readLater(tx *store.Tx, of Accounts, w Window) error {
 	return s.subtract(tx, of, Window{w.To, end * MinuteMS})
 }
 
-// sumLater adds a book's rows from the minute first up to end.
+// sumLater adds a book's rows from the minute first up to, but not including, the minute end.
 func (s Sheet) sumLater(tx *store.Tx, of Accounts, in book, first, end int64) {
 	if first == end {
 		return
@@ -97,15 +115,7 @@ func (s Sheet) sumLater(tx *store.Tx, of Accounts, in book, first, end int64) {
 	if of.Apart {
 		query = `SELECT account, measure, CAST(sum(tasks) AS BIGINT), max(peak) FROM ` + cells + ` GROUP BY account, measure`
 	}
-	tx.QueryLater(query, store.Args{of.IDs, first, end - 1, in}, func(row store.Row) error {
-		var account, measure int64
-		var a amount
-		if err := row.Scan(&account, &measure, &a.tasks, &a.peak); err != nil {
-			return err
-		}
-		s.add(of, account, measure, a)
-		return nil
-	})
+	tx.QueryLater(query, store.Args{of.IDs, first, end - 1, in}, s.rowReader(of))
 }
 
 // subtract takes off the tasks that are due in a part of one minute.
@@ -118,9 +128,11 @@ func (s Sheet) subtract(tx *store.Tx, of Accounts, part Window) error {
 	err := tx.Query(`SELECT DISTINCT account, measure FROM `+cells+` WHERE measure < $5`,
 		store.Args{of.IDs, minute, minute, byMinute, len(EndStates)}, func(row store.Row) error {
 			var c cell
-			err := row.Scan(&c.account, &c.measure)
+			if err := row.Scan(&c.account, &c.measure); err != nil {
+				return err
+			}
 			occupied = append(occupied, c)
-			return err
+			return nil
 		})
 	if err != nil {
 		return err
@@ -133,7 +145,7 @@ func (s Sheet) subtract(tx *store.Tx, of Accounts, part Window) error {
 	return nil
 }
 
-// ActiveIn is a condition that an account has rows in the hours that a window touches.
+// ActiveIn returns an SQL condition that an account has rows in the hours that a window touches.
 // first and last are the parameters that take what HoursOf returns.
 func ActiveIn(account, first, last string) string {
 	rows := fmt.Sprintf(`WHERE target = %s AND book = %d AND minute BETWEEN %s AND %s LIMIT 1`, account, byHour, first, last)
@@ -145,9 +157,11 @@ func HoursOf(w Window) (first, last int64) {
 	return floor(minuteOf(w.From), hourMinutes), minuteOf(w.To - 1)
 }
 
-// OwnerTotals returns how many of an owner's tasks are open, and its own counts by kind, for the minutes from that of first to that of last.
+// OwnerTotals returns how many of an owner's tasks are open, and its own counts by kind.
+// It covers whole minutes, from the one that has the instant first to the one that has last.
 func OwnerTotals(tx *store.Tx, owner, first, last int64) (open int64, own map[int64]int64, err error) {
-	totals, err := Sum(tx, Accounts{IDs: []int64{owner}}, Window{StartOfMinute(first), StartOfMinute(last) + MinuteMS})
+	minutes := Window{From: StartOfMinute(first), To: StartOfMinute(last) + MinuteMS}
+	totals, err := Sum(tx, Accounts{IDs: []int64{owner}}, minutes)
 	if err != nil {
 		return 0, nil, err
 	}

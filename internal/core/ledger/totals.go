@@ -35,11 +35,21 @@ func (t Totals) Due() (tasks int64) {
 // Show returns the totals of a window as the API has them. overdue are those of the open tasks that have come due.
 func (t Totals) Show(w Window, overdue int64) wire.Ledger {
 	shown := wire.Ledger{
-		From: wire.UnixMilli(w.From), To: wire.UnixMilli(w.To),
-		Due: t.Due(), Open: t.Open(), Overdue: overdue,
-		Delivered: t.Ended(wire.Delivered), Skipped: t.Ended(wire.Skipped), Cancelled: t.Ended(wire.Cancelled),
-		Previewed: t.Ended(wire.Previewed), Unconfirmed: t.Ended(wire.Unconfirmed), Dead: t.Ended(wire.Dead), Expired: t.Ended(wire.Expired),
-		Resent: t[measureRepeats].tasks, DeliveryRatio: 1, Lateness: t.lateness(),
+		From:          wire.UnixMilli(w.From),
+		To:            wire.UnixMilli(w.To),
+		Due:           t.Due(),
+		Open:          t.Open(),
+		Overdue:       overdue,
+		Delivered:     t.Ended(wire.Delivered),
+		Skipped:       t.Ended(wire.Skipped),
+		Cancelled:     t.Ended(wire.Cancelled),
+		Previewed:     t.Ended(wire.Previewed),
+		Unconfirmed:   t.Ended(wire.Unconfirmed),
+		Dead:          t.Ended(wire.Dead),
+		Expired:       t.Ended(wire.Expired),
+		Resent:        t[measureRepeats].tasks,
+		DeliveryRatio: 1,
+		Lateness:      t.lateness(),
 	}
 	shown.Expected = shown.Delivered + shown.Missed() + overdue
 	if shown.Expected > 0 {
@@ -55,7 +65,8 @@ func (t Totals) lateness() wire.Lateness {
 	return wire.Lateness{P50: t.percentile(50), P99: t.percentile(99), Max: t.percentile(100)}
 }
 
-// percentile returns the greatest lateness seen in the band that holds it: never too low, and at most a quarter too high.
+// percentile returns the greatest lateness in the band that the percentile falls in.
+// So it is never too low, and at most a quarter too high.
 func (t Totals) percentile(percent int64) int64 {
 	var bands []int64
 	var all int64

@@ -37,7 +37,7 @@ func (w Window) OrDefault(now int64) Window {
 // StartOfMinute rounds an instant down.
 func StartOfMinute(at int64) int64 { return minuteOf(at) * MinuteMS }
 
-// minuteOf counts from the epoch.
+// minuteOf returns the number of an instant's minute, counted from the epoch.
 func minuteOf(at int64) int64 {
 	if at%MinuteMS < 0 {
 		return at/MinuteMS - 1
@@ -49,31 +49,44 @@ func minuteOf(at int64) int64 {
 func floor(n, unit int64) int64 { return n - (n%unit+unit)%unit }
 
 // Steps cuts a window where a zone's minutes, hours or days begin.
-func (w Window) Steps(step wire.LedgerStep, zone *time.Location) (steps []Window, err error) {
+func (w Window) Steps(step wire.LedgerStep, zone *time.Location) ([]Window, error) {
+	var steps []Window
 	for from := w.From; from < w.To; {
 		if len(steps) == wire.MaxSeriesSteps {
-			return nil, problem.Field("step", "makes more than %d points in this window; take a longer step, or a shorter window", wire.MaxSeriesSteps)
+			return nil, problem.Field("step",
+				"makes more than %d points in this window; take a longer step, or a shorter window", wire.MaxSeriesSteps)
 		}
-		next := from + 1
-		switch t := time.UnixMilli(from).In(zone); step {
-		case wire.StepHour:
-			next = nextHour(t).UnixMilli()
-		case wire.StepDay:
-			next = nextDay(t).UnixMilli()
-		case wire.StepMinute:
-		}
-		to := min(floor(next+MinuteMS-1, MinuteMS), w.To) // old offsets have seconds, and the ledger has not
-		steps, from = append(steps, Window{from, to}), to
+		to := min(endOfStep(from, step, zone), w.To)
+		steps = append(steps, Window{From: from, To: to})
+		from = to
 	}
 	return steps, nil
+}
+
+// endOfStep returns the start of the next minute, hour or day after an instant.
+func endOfStep(at int64, step wire.LedgerStep, zone *time.Location) int64 {
+	local := time.UnixMilli(at).In(zone)
+	var next int64
+	switch step {
+	case wire.StepHour:
+		next = nextHour(local).UnixMilli()
+	case wire.StepDay:
+		next = nextDay(local).UnixMilli()
+	default:
+		next = at + 1
+	}
+	// Hours and days are rounded up to a minute too, since the old offsets of some zones have seconds.
+	return floor(next+MinuteMS-1, MinuteMS)
 }
 
 // nextHour is when the clocks next show a whole hour, or are changed.
 func nextHour(t time.Time) time.Time {
 	const hour = 3600
 	_, offset := t.Zone()
-	next := time.Unix(floor(t.Unix()+int64(offset), hour)+hour-int64(offset), 0).In(t.Location())
-	if _, then := next.Zone(); then != offset {
+	wallSeconds := t.Unix() + int64(offset)
+	nextWallHour := floor(wallSeconds, hour) + hour
+	next := time.Unix(nextWallHour-int64(offset), 0).In(t.Location())
+	if _, nextOffset := next.Zone(); nextOffset != offset {
 		next, _ = next.ZoneBounds()
 	}
 	return next
@@ -82,7 +95,9 @@ func nextHour(t time.Time) time.Time {
 func nextDay(t time.Time) time.Time {
 	// Clocks that go back over midnight show a date again after the next has begun.
 	for days := 1; ; days++ {
-		if next := timeparse.InZone(time.Date(t.Year(), t.Month(), t.Day()+days, 0, 0, 0, 0, time.UTC), t.Location()); next.After(t) {
+		midnight := time.Date(t.Year(), t.Month(), t.Day()+days, 0, 0, 0, 0, time.UTC)
+		next := timeparse.InZone(midnight, t.Location())
+		if next.After(t) {
 			return next
 		}
 	}

@@ -13,151 +13,173 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Cancel withdraws a scheduled task, or dismisses a dead or expired one. A scan that shares its id may take up one that was scheduled.
+// Cancel cancels a scheduled task, or dismisses a dead or expired one.
+// If the task was scheduled, a scan that shares its id may book it again.
 func (s *Service) Cancel(ctx context.Context, call Call) (wire.Task, error) {
 	return s.cancelOne(ctx, call, ClosedByCaller)
 }
 
-// CancelForGood is Cancel on a person's word, which no scan undoes. It also dismisses a skipped task that a scan could take up.
+// CancelForGood is Cancel when a person asks for it, and no scan undoes it.
+// It also dismisses a skipped task that a scan could book again.
 func (s *Service) CancelForGood(ctx context.Context, call Call) (wire.Task, error) {
 	return s.cancelOne(ctx, call, ClosedForGood)
 }
 
-func (s *Service) cancelOne(ctx context.Context, call Call, how Closure) (wire.Task, error) {
-	c := cancel(call.Label(), how)
-	return s.revise(ctx, call, change{action: c.action, apply: func(j *Journal, r *Record) (string, error) {
-		// Taking a miss off the alerts is everyone's business, and the task's own history is pruned with it.
-		if r.End == wire.Dead || r.End == wire.Expired {
-			audit.Record(j.tx, call.Actor, audit.Entry{Action: c.action, Kind: "Task", Name: r.ID, Detail: i18n.TODO("it was " + string(r.End))})
+func (s *Service) cancelOne(ctx context.Context, call Call, closure Closure) (wire.Task, error) {
+	cancel := cancellation(call.Label(), closure)
+	apply := func(j *Journal, r *Record) (i18n.Text, error) {
+		// Dismissing a miss silences its alert for everyone, and the task's own history is pruned with the task.
+		if r.deadOrExpired() {
+			detail := i18n.Say("task|it was %s", i18n.Value(r.End))
+			audit.Record(j.tx, call.Actor, audit.Entry{Action: cancel.action, Kind: "Task", Name: r.ID, Detail: detail})
 		}
-		return c.apply(j, r)
-	}})
+		return cancel.apply(j, r)
+	}
+	return s.revise(ctx, call, change{action: cancel.action, apply: apply})
 }
 
-func cancel(actor string, how Closure) change {
-	return change{action: "cancel", apply: func(j *Journal, r *Record) (string, error) {
-		shared := !strings.HasPrefix(r.ID, DerivedPrefix)
-		if how == ClosedForGood && shared && (r.Abandoned() || r.CancelHeld() || r.Withdrawn()) {
-			if r.End == wire.Skipped {
-				r.Ending = r.Dismissed(actor)
-			}
-			r.Terms = r.Terms.closed(how)
-			return "", nil
-		}
-		if r.End == wire.Cancelled {
-			return "", ErrUnchanged
-		}
-		if r.End == wire.Dead || r.End == wire.Expired {
-			r.Terms, r.Ending = r.Terms.excused(true), r.Dismissed(actor)
-			return "", nil
-		}
-		if r.State() != wire.Scheduled {
-			return "", j.wrongState(r, "cancel")
-		}
-		reason := "cancelled by " + actor
-		if r.Unknown {
-			reason += "; the outcome of an earlier attempt is unknown, so it may have been delivered"
-		}
-		// Any cancel of an owner's task holds, and one that may have been delivered must not be sent again.
-		switch {
-		case how != ClosedByCaller || !shared:
-		case r.Owner == 0 && !r.Unknown:
-			r.Terms = r.Terms.closed(ClosedByCaller)
-		default:
-			r.Terms = r.Terms.closed(ClosedAndHeld)
-		}
-		j.advance(r, Step{Ending: Ending{End: wire.Cancelled, Reason: i18n.TODO(reason)}})
-		return "", nil
+// cancellation is the change that cancels or dismisses a task.
+func cancellation(actor string, closure Closure) change {
+	return change{action: actionCancel, apply: func(j *Journal, r *Record) (i18n.Text, error) {
+		return i18n.Text{}, j.cancel(r, actor, closure)
 	}}
+}
+
+func (j *Journal) cancel(r *Record, actor string, closure Closure) error {
+	// An owner can share an id that a caller could give, but not one that Duly derives.
+	shareable := !strings.HasPrefix(r.ID, DerivedPrefix)
+	givenUp := r.Abandoned() || r.CancelHeld() || r.Withdrawn()
+	switch {
+	case closure == ClosedForGood && shareable && givenUp:
+		if r.End == wire.Skipped {
+			r.Ending = r.Dismissed(actor)
+		}
+		r.Terms = r.Terms.withClosure(ClosedForGood)
+		return nil
+	case r.End == wire.Cancelled:
+		return ErrUnchanged
+	case r.deadOrExpired():
+		r.Terms = r.Terms.withExcused(true)
+		r.Ending = r.Dismissed(actor)
+		return nil
+	case r.State() != wire.Scheduled:
+		return j.wrongState(r, i18n.Say("call|cancel"))
+	}
+
+	if closure == ClosedByCaller && shareable {
+		// No owner may undo the cancel of an owner's task, or send again a task that may have been delivered.
+		if r.Owner != 0 || r.Unknown {
+			closure = ClosedAndHeld
+		}
+		r.Terms = r.Terms.withClosure(closure)
+	}
+	reason := i18n.Say("cancelled by %s", actor)
+	if r.Unknown {
+		reason = i18n.Join("%s; %s", reason, i18n.Say("the outcome of an earlier attempt is unknown, so it may have been delivered"))
+	}
+	j.advance(r, Step{Ending: Ending{End: wire.Cancelled, Reason: reason}})
+	return nil
 }
 
 // Run makes a scheduled task due now.
 func (s *Service) Run(ctx context.Context, call Call) (wire.Task, error) {
-	return s.revise(ctx, call, change{action: "run", apply: func(j *Journal, r *Record) (string, error) {
-		if r.State() != wire.Scheduled {
-			return "", j.wrongState(r, "run")
-		}
-		now, wanted := j.tx.Now(), r.content
-		wanted.DueAt = min(r.DueAt, now)
-		differences := r.differences(&wanted)
-		r.edit(wanted, now)
-		r.RunAt = min(r.RunAt, now)
-		return differences, nil
-	}})
+	return s.revise(ctx, call, change{action: actionRun, apply: runNow})
+}
+
+func runNow(j *Journal, r *Record) (i18n.Text, error) {
+	if r.State() != wire.Scheduled {
+		return i18n.Text{}, j.wrongState(r, i18n.Say("call|run"))
+	}
+	now := j.tx.Now()
+	wanted := r.content
+	wanted.DueAt = min(r.DueAt, now)
+	differences := r.differences(&wanted)
+	r.edit(wanted, now)
+	r.RunAt = min(r.RunAt, now)
+	return differences, nil
 }
 
 // Retry gives a dead or expired task new attempts, under the same delivery id.
 func (s *Service) Retry(ctx context.Context, call Call) (wire.Task, error) {
-	return s.revise(ctx, call, retry)
+	return s.revise(ctx, call, change{action: actionRetry, apply: retry})
 }
 
-// retry leaves the due time alone, so that the delivery mends the window of the ledger in which it was missed.
-var retry = change{action: "retry", apply: func(j *Journal, r *Record) (string, error) {
-	if r.End != wire.Dead && r.End != wire.Expired {
-		return "", j.wrongState(r, "retry")
+// retry keeps the due time, so that the ledger counts the delivery in the window in which the task was missed.
+func retry(j *Journal, r *Record) (i18n.Text, error) {
+	if !r.deadOrExpired() {
+		return i18n.Text{}, j.wrongState(r, i18n.Say("call|retry"))
 	}
 	return r.reopen(j.tx.Now()), nil
-}}
+}
 
-// reopen counts lateness afresh: the miss has been told of, and mending it must not raise another alert.
-func (r *Record) reopen(now int64) (detail string) {
-	detail, r.TimedAt = "it was "+string(r.End)+": "+r.Reason.TODO(), now
+// reopen opens a task that has ended, and returns a note for its history.
+// Lateness counts from now: the miss has had its alert, and the retry must not raise another.
+func (r *Record) reopen(now int64) i18n.Text {
+	detail := i18n.Say("it was %s: %s", i18n.Value(r.End), r.Reason)
+	r.TimedAt = now
 	r.open(max(now, r.DueAt))
 	return detail
 }
 
 // Resend delivers a finished task once more, under a new delivery id.
 func (s *Service) Resend(ctx context.Context, call Call) (wire.Task, error) {
-	return s.revise(ctx, call, change{action: "resend", apply: func(j *Journal, r *Record) (string, error) {
-		if r.End == "" || r.End == wire.Cancelled {
-			return "", j.wrongState(r, "resend")
-		}
-		j.ledger.AddRepeat(r.inLedger())
-		r.DeliveryID = newDeliveryID()
-		return r.reopen(j.tx.Now()), nil
-	}})
+	return s.revise(ctx, call, change{action: actionResend, apply: resend})
+}
+
+func resend(j *Journal, r *Record) (i18n.Text, error) {
+	if r.End == "" || r.End == wire.Cancelled {
+		return i18n.Text{}, j.wrongState(r, i18n.Say("call|resend"))
+	}
+	j.ledger.AddRepeat(r.inLedger())
+	r.DeliveryID = newDeliveryID()
+	return r.reopen(j.tx.Now()), nil
 }
 
 var errChangedMeanwhile = problem.Conflict("the task was changed at the same moment; look at it again")
 
-// Conclude applies a caller's word on how a task went, even while a node holds it. decide may return ErrUnchanged.
-// If it delivers the task, the follow-ups are made, and see result.
-func (s *Service) Conclude(ctx context.Context, call Call, action string, result []byte,
-	decide func(j *Journal, r *Record) (Step, error),
+// Conclude applies a caller's report of how a task went, even while a node has claimed it. decide may return ErrUnchanged.
+// If its step delivers the task, the follow-ups are made, and their expressions can read result.
+func (s *Service) Conclude(
+	ctx context.Context, call Call, action string, result []byte, decide func(j *Journal, r *Record) (Step, error),
 ) (wire.Task, error) {
-	// Expressions are evaluated before the write, so that a slow one holds up nobody else.
-	seen, t, err := s.peek(ctx, call)
+	// Expressions are evaluated before the write, so that a slow one delays nobody else.
+	seen, t, err := s.readWithTarget(ctx, call)
 	if err != nil {
 		return wire.Task{}, err
 	}
 	followUps := t.FollowUps(seen.Delivery(), result, time.UnixMilli(s.db.Now()))
-	return s.revise(ctx, call, change{action: action, evenHeld: true, apply: func(j *Journal, r *Record) (string, error) {
+
+	apply := func(j *Journal, r *Record) (i18n.Text, error) {
 		step, err := decide(j, r)
 		if err != nil {
-			return "", err
+			return i18n.Text{}, err
 		}
 		if r.Version != seen.Version {
-			return "", errChangedMeanwhile
+			return i18n.Text{}, errChangedMeanwhile
 		}
 		step.FollowUps = followUps
 		j.advance(r, step)
-		return step.Reason.TODO(), nil
-	}})
+		return step.Reason, nil
+	}
+	return s.revise(ctx, call, change{action: action, apply: apply, evenClaimed: true})
 }
 
-func (s *Service) peek(ctx context.Context, call Call) (r *Record, t *target.Target, err error) {
+// readWithTarget reads a task and its target, and locks neither.
+func (s *Service) readWithTarget(ctx context.Context, call Call) (r *Record, t *target.Target, err error) {
 	if err := CheckID(call.ID); err != nil {
 		return nil, nil, err
 	}
 	err = s.db.Read(ctx, func(tx *store.Tx) error {
-		targets, targetsErr := s.targets.Current(tx)
-		seqs, seqsErr := seqsOf(tx, call.Namespace, call.ID)
-		records, err := load(tx, withData, seqs)
-		if len(records) == 0 {
-			return problem.Join(targetsErr, seqsErr, err, notFound(call.ID))
+		targets, err := s.targets.Current(tx)
+		if err != nil {
+			return err
 		}
-		r, t = records[0], targets.ByID(records[0].Target)
-		return err
+		r, err = loadByID(tx, call.Namespace, call.ID)
+		if err != nil {
+			return err
+		}
+		t = targets.ByID(r.Target)
+		return nil
 	})
 	return r, t, err
 }

@@ -9,10 +9,10 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Batch is a task's part in a message that speaks for several. The leader is sent. Its members are held, and end as it does.
-// There is no task for the message itself, so the ledger counts each once.
+// Batch is a task's role in a message that covers several tasks. The leader is sent. Its members are held, and end as it does.
+// There is no task for the message itself, so the ledger counts each task once.
 type Batch struct {
-	// Members lists, in a leader, those that go with it. Each names its id in Leader.
+	// A leader has the numbers of its members in Members. A member has the id of its leader in Leader.
 	Members []int64 `json:"carries,omitempty"`
 	Leader  string  `json:"with,omitempty"`
 	// Alone keeps it from leading others, and from being a member.
@@ -25,7 +25,7 @@ type Batch struct {
 type Part struct {
 	Number int `json:"number"`
 	Of     int `json:"of"`
-	// Rows counts those of all the parts, Overdue those of them that are overdue, and Before those of the earlier parts.
+	// Rows counts the rows of all the parts, Overdue the overdue ones among them, and Before the rows of the earlier parts.
 	Rows    int `json:"rows"`
 	Overdue int `json:"overdue,omitzero"`
 	Before  int `json:"before,omitzero"`
@@ -33,8 +33,10 @@ type Part struct {
 
 // Batchable reports that a task may lead others or be a member: nothing of it has gone out under its own delivery id.
 func (r *Record) Batchable() bool {
-	fixed := len(r.Terms.Members) > 0 || r.Terms.Part != nil || r.Progress() != nil
-	return r.Terms.Group != "" && !r.Terms.Alone && r.Tries == 0 && !r.Unknown && !r.Awaiting && !fixed
+	mayJoin := r.Terms.Group != "" && !r.Terms.Alone
+	tried := r.Tries != 0 || r.Unknown || r.Awaiting
+	hasMessage := len(r.Terms.Members) > 0 || r.Terms.Part != nil || r.Progress() != nil
+	return mayJoin && !tried && !hasMessage
 }
 
 // IsMemberOf reports that a task went, or is going, in the message of another.
@@ -42,12 +44,12 @@ func (r *Record) IsMemberOf(leader *Record) bool {
 	return r.Terms.Leader == leader.ID && (r.Held() || r.End != "")
 }
 
-// SetBatch is a transition that changes nothing else.
+// SetBatch is the transition that sets a task's role in a batch, and changes nothing else.
 func (j *Journal) SetBatch(r *Record, batch Batch) {
 	j.editTerms(r, func(t *Terms) { t.Batch = batch })
 }
 
-// LeaveBatch puts a member back in the queue, due now. With alone it joins no other.
+// LeaveBatch puts a member back in the queue, due now. With alone it joins no other batch.
 func (j *Journal) LeaveBatch(r *Record, alone bool) {
 	j.SetBatch(r, Batch{Alone: alone})
 	j.Reschedule(r, j.tx.Now())
@@ -79,7 +81,8 @@ func WithMembers(tx *store.Tx, leaders []*Record) ([]*Record, error) {
 	return all, nil
 }
 
-// FollowLeaders passes on to their members what has become of these tasks. It returns the events of the members that it has ended.
+// FollowLeaders passes the outcome of each leader among the events on to its members.
+// It returns the events of the members that it has ended.
 func (j *Journal) FollowLeaders(events []Event) ([]Event, error) {
 	leaders := map[string]Event{}
 	var held, unconfirmed []int64
@@ -97,16 +100,19 @@ func (j *Journal) FollowLeaders(events []Event) ([]Event, error) {
 	if err := j.unbatchReopened(events); err != nil {
 		return nil, err
 	}
-	ended, err := j.followFromHeld(held, leaders)
+	ended, err := j.followOutcomes(held, leaders)
 	if err != nil {
 		return nil, err
 	}
 	resolved, err := j.followVerdicts(unconfirmed, leaders)
-	return append(ended, resolved...), err
+	if err != nil {
+		return nil, err
+	}
+	return append(ended, resolved...), nil
 }
 
-// unbatchReopened starts afresh the tasks that are sent again. One that may have arrived goes under its old delivery id,
-// which a receiver may drop, so it must carry nothing new.
+// unbatchReopened takes the tasks that are to be sent again out of their batches. One that may have arrived keeps its delivery id,
+// so a receiver may drop it as a repeat. It must therefore go alone.
 func (j *Journal) unbatchReopened(events []Event) error {
 	mayHaveArrived := map[int64]bool{}
 	for _, e := range events {
@@ -125,7 +131,8 @@ func (j *Journal) unbatchReopened(events []Event) error {
 	return j.Write()
 }
 
-func (j *Journal) followFromHeld(seqs []int64, leaders map[string]Event) (ended []Event, err error) {
+// followOutcomes passes on the outcomes of leaders to the members that are held for them.
+func (j *Journal) followOutcomes(seqs []int64, leaders map[string]Event) (ended []Event, err error) {
 	slices.Sort(seqs)
 	members, err := j.LockWaiting(slices.Compact(seqs))
 	if err != nil || len(members) == 0 {
@@ -144,23 +151,27 @@ func (j *Journal) followFromHeld(seqs []int64, leaders map[string]Event) (ended 
 	return ended, j.Write()
 }
 
-// followLeader ends a member as its message ended. If that was not sent for a reason of the leader's own, it waits again.
+// followLeader ends a member as its leader ended.
+// If the message was not sent for a reason that only concerns the leader, the member goes back into the queue.
 func (j *Journal) followLeader(member, leader *Record) {
 	state := leader.End
-	stoppedShort := leader.Last != nil && !leader.Last.Sent
+	stoppedBeforeSend := leader.Last != nil && !leader.Last.Sent
+	skippedUntried := state == wire.Skipped && leader.Last == nil
 	switch {
 	case state == "":
+		// The leader may have been sent. That matters if the member expires or is withdrawn before the leader ends.
 		j.touch(member)
-		member.Unknown = true // which counts if it expires or is withdrawn first
+		member.Unknown = true
 		return
 	case state == wire.Delivered, state == wire.Previewed:
-	case member.Unknown && state != wire.Dead, state == wire.Unconfirmed:
+		// The member ends in the same state.
+	case state == wire.Unconfirmed, member.Unknown && state != wire.Dead:
 		state = wire.Unconfirmed
-	case state == wire.Cancelled, state == wire.Expired, stoppedShort && !member.Unknown, state == wire.Skipped && leader.Last == nil:
+	case state == wire.Cancelled, state == wire.Expired, skippedUntried, stoppedBeforeSend && !member.Unknown:
 		j.LeaveBatch(member, false)
 		return
 	}
-	j.End(member, state, i18n.TODO("in one message with "+leader.ID+": "+leader.Reason.TODO()))
+	j.End(member, state, i18n.Say("in one message with %s: %s", leader.ID, leader.Reason))
 }
 
 // followVerdicts resolves unconfirmed members as someone has resolved their leaders.

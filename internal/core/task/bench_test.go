@@ -47,7 +47,9 @@ func BenchmarkCreateClaimAndSettle(b *testing.B) {
 			if err != nil {
 				return err
 			}
-			claimed, err := task.Claim{Queue: task.Queue{Target: 1, Priority: 1}, From: from, Claimant: task.Claimant{Lease: 1}, Tasks: perRound, Bytes: 1 << 20}.Take(tx)
+			queue := task.Queue{Target: 1, Priority: 1}
+			claim := task.Claim{Queue: queue, From: from, Claimant: task.Claimant{Lease: 1}, Tasks: perRound, Bytes: 1 << 20}
+			claimed, err := claim.Take(tx)
 			if err != nil || len(claimed) != perRound {
 				return errors.Join(err, fmt.Errorf("%d were claimed", len(claimed)))
 			}

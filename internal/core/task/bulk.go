@@ -1,12 +1,11 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"net/http"
-	"slices"
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
-	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
@@ -15,70 +14,57 @@ import (
 
 const (
 	// bulkChunk is small enough that a claim which waits for one chunk is not noticeably late.
-	bulkChunk  = 100
-	countChunk = 5000
-
-	replayAction = "replay"
+	bulkChunk = 100
+	// dryRunChunk can be larger, since a dry run locks nothing.
+	dryRunChunk = 5000
 )
-
-// Replay retries the dead and expired tasks that a filter picks. Those of deleted targets, and those that their owners find needless, are left as they are.
-// It also makes those that owners have counted as expired without making them.
-func (s *Service) Replay(ctx context.Context, caller Caller, request wire.Bulk) (wire.BulkResult, error) {
-	f, err := checkBulk(caller, request.Filter, wire.Dead, wire.Expired)
-	if err != nil {
-		return wire.BulkResult{}, err
-	}
-	return s.bulk(ctx, caller, request, f, retry, replayAction)
-}
-
-func (s *Service) replayUnmade(ctx context.Context, caller Caller, f filter, wanted Unmade) (tasks int, err error) {
-	wanted.Name, wanted.From = f.owner.Name, f.From
-	err = s.db.Read(ctx, func(tx *store.Tx) error {
-		targets, err := s.targets.Current(tx)
-		if wanted.To = min(f.To, tx.Now()+1); err == nil {
-			wanted.Targets, err = f.targetIDs(targets)
-		}
-		return err
-	})
-	for kind, owner := range s.owners {
-		if replayer, ok := owner.(Replayer); ok && err == nil && (f.owner.Name == "" || f.owner.Kind == kind) {
-			var made int
-			made, err = replayer.ReplayUnmade(ctx, caller.Actor, wanted)
-			tasks += made
-		}
-	}
-	return tasks, err
-}
 
 // CancelAll cancels the scheduled tasks that a filter picks. It takes dead and expired ones only if the filter names those states.
 func (s *Service) CancelAll(ctx context.Context, caller Caller, request wire.Bulk) (wire.BulkResult, error) {
-	f, err := checkBulk(caller, request.Filter, wire.Scheduled, wire.Dead, wire.Expired)
+	f, err := checkBulkFilter(caller, request.Filter, wire.Scheduled, wire.Dead, wire.Expired)
 	if err != nil {
 		return wire.BulkResult{}, err
 	}
 	if len(request.State) == 0 {
 		f.states = []wire.State{wire.Scheduled}
 	}
-	return s.bulk(ctx, caller, request, f, cancel(caller.Label(), ClosedForGood), "cancel")
+	return s.reviseWithUnmade(ctx, caller, request, f, actionCancel, cancellation(caller.Label(), ClosedForGood))
 }
 
-func checkBulk(caller Caller, given wire.Filter, states ...wire.State) (filter, error) {
-	if len(given.State)+len(given.Label) == 0 && given.Target+given.Schedule+given.Policy+given.Scan+given.Import == "" && given.From == "" && given.To == "" {
-		return filter{}, problem.New(http.StatusUnprocessableEntity, "a filter is required; give state, target, schedule, policy, scan, import, label, from or to")
+// checkBulkFilter refuses an empty filter, which would pick every task.
+func checkBulkFilter(caller Caller, given wire.Filter, states ...wire.State) (filter, error) {
+	hasList := len(given.State) > 0 || len(given.Label) > 0
+	hasName := cmp.Or(given.Target, given.Schedule, given.Policy, given.Scan, given.Import) != ""
+	hasTime := given.From != "" || given.To != ""
+	if !hasList && !hasName && !hasTime {
+		return filter{}, problem.New(http.StatusUnprocessableEntity,
+			"a filter is required; give state, target, schedule, policy, scan, import, label, from or to")
 	}
 	return checkFilter(caller.Namespace, caller.Scope, given, states)
 }
 
-// bulk changes the tasks that a filter picks, and then the work that was counted as expired without any.
-func (s *Service) bulk(ctx context.Context, caller Caller, request wire.Bulk, f filter, c change, action string) (wire.BulkResult, error) {
+// reviseWithUnmade changes the tasks that a filter picks, and then the work that owners counted as expired without making tasks.
+func (s *Service) reviseWithUnmade(
+	ctx context.Context, caller Caller, request wire.Bulk, f filter, action string, c change,
+) (wire.BulkResult, error) {
+	replaying := action == actionReplay
 	result, err := s.reviseAll(ctx, caller, bulkChange{
-		request: request.Filter, dryRun: request.DryRun, filter: f, action: action, reopens: action == replayAction,
+		request: request.Filter,
+		dryRun:  request.DryRun,
+		filter:  f,
+		action:  action,
+		reopens: replaying,
 		prepare: func([]int64) (change, error) { return c, nil },
 	})
-	if err != nil || !f.wants(wire.Expired) || len(f.labels) > 0 || f.importName != "" {
+	if err != nil {
 		return result, err
 	}
-	unmade, err := s.replayUnmade(ctx, caller, f, Unmade{DryRun: request.DryRun, Dismiss: action != replayAction})
+	// Work without tasks has no labels, and belongs to no import.
+	picksUnmade := f.wants(wire.Expired) && len(f.labels) == 0 && f.importName == ""
+	if !picksUnmade {
+		return result, nil
+	}
+	unmade, err := s.replayUnmade(ctx, caller, f, Unmade{DryRun: request.DryRun, Dismiss: !replaying})
 	result.Matched += unmade
 	return result, err
 }
@@ -90,72 +76,96 @@ type bulkChange struct {
 	dryRun  bool
 	filter  filter
 	action  string
-	// reopens says that the change opens tasks again, which one whose target has been deleted cannot be.
+	// reopens says that the change opens tasks again, so it must leave out those whose targets have been deleted.
 	reopens bool
-	// prepare returns the change for a chunk, outside any transaction.
+	// prepare returns the change for a chunk. It is called outside any transaction.
 	prepare func(seqs []int64) (change, error)
 }
 
-// reviseAll commits chunk by chunk. A task that has been changed no longer matches,
-// so a request that was cut short goes on where it stopped when it is made again.
-func (s *Service) reviseAll(ctx context.Context, caller Caller, b bulkChange) (result wire.BulkResult, err error) {
-	f, replaying := b.filter, b.action == replayAction
+// reviseAll commits chunk by chunk. A task that has been changed no longer matches the filter,
+// so a request that was cut short continues where it stopped when it is made again.
+func (s *Service) reviseAll(ctx context.Context, caller Caller, b bulkChange) (wire.BulkResult, error) {
 	if b.dryRun {
-		err = s.eachChunk(ctx, &f, countChunk, replaying, func(seqs, needless []int64) error {
-			result.Matched, result.Needless = result.Matched+len(seqs), result.Needless+len(needless)
-			return nil
-		})
-		return result, err
+		return s.countAll(ctx, b)
 	}
-	if f.wants(wire.Scheduled) {
-		f.states = append(f.states, wire.Running) // to tell the caller of those that got away
+	if b.filter.wants(wire.Scheduled) {
+		// Running tasks are not changed, but the caller is told how many there were.
+		b.filter.states = append(b.filter.states, wire.Running)
 	}
-	asked, err := wire.Marshal(b.request)
+	request, err := wire.Marshal(b.request)
 	if err != nil {
-		return result, err
+		return wire.BulkResult{}, err
 	}
-	err = s.eachChunk(ctx, &f, bulkChunk, replaying, func(seqs, needless []int64) error {
+	// The console reads the JSON in this detail.
+	entry := audit.Entry{Action: b.action, Kind: "Task", Detail: i18n.Verbatim(string(request))}
+
+	var total wire.BulkResult
+	err = s.eachChunk(ctx, &b.filter, bulkChunk, b.action == actionReplay, func(seqs, needless []int64) error {
 		c, err := b.prepare(seqs)
 		if err != nil {
 			return err
 		}
 		var done wire.BulkResult
 		err = s.db.Write(ctx, func(tx *store.Tx) (err error) {
-			if err := s.excuseLeft(tx, &f, needless); err != nil {
+			if err := s.excuseNeedless(tx, &b.filter, needless); err != nil {
 				return err
 			}
-			done, err = s.reviseChunk(tx, caller, &f, seqs, c, b.reopens)
-			if result.Matched == 0 && done.Matched > 0 {
-				audit.Record(tx, caller.Actor, audit.Entry{Action: b.action, Kind: "Task", Detail: i18n.TODO(string(asked))})
+			done, err = s.reviseChunk(tx, caller, &b, seqs, c)
+			if err != nil {
+				return err
 			}
-			return err
+			// The request is logged once, with the first chunk that changes something.
+			if total.Matched == 0 && done.Matched > 0 {
+				audit.Record(tx, caller.Actor, entry)
+			}
+			return nil
 		})
-		result.Matched, result.Running, result.Needless = result.Matched+done.Matched, result.Running+done.Running, result.Needless+len(needless)
-		return err
+		if err != nil {
+			return err
+		}
+		total.Matched += done.Matched
+		total.Running += done.Running
+		total.Needless += len(needless)
+		return nil
 	})
-	return result, err
+	return total, err
 }
 
+// countAll is reviseAll for a dry run.
+func (s *Service) countAll(ctx context.Context, b bulkChange) (wire.BulkResult, error) {
+	var total wire.BulkResult
+	err := s.eachChunk(ctx, &b.filter, dryRunChunk, b.action == actionReplay, func(seqs, needless []int64) error {
+		total.Matched += len(seqs)
+		total.Needless += len(needless)
+		return nil
+	})
+	return total, err
+}
+
+// eachChunk calls fn, outside any transaction, with each chunk of the tasks that a filter picks.
+// In a replay, the tasks that their owners find needless are given apart.
 func (s *Service) eachChunk(ctx context.Context, f *filter, size int, replaying bool, fn func(seqs, needless []int64) error) error {
-	for after := First; ; {
+	after := First
+	for {
 		var found []Position
-		var seqs []int64
+		var seqs, needless []int64
 		err := s.db.Read(ctx, func(tx *store.Tx) error {
 			targets, err := s.targets.Current(tx)
-			if err == nil {
-				found, err = f.search(tx, targets, after, size)
+			if err != nil {
+				return err
 			}
-			if seqs = seqsAt(found); err == nil && replaying {
-				seqs, err = s.sift(tx, seqs, f.picker(targets.ByID))
+			found, err = f.search(tx, targets, after, size)
+			if err != nil {
+				return err
+			}
+			seqs = seqsAt(found)
+			if replaying {
+				seqs, needless, err = s.splitNeedless(tx, seqs, f.replayPicks(targets))
 			}
 			return err
 		})
 		if err != nil || len(found) == 0 {
 			return err
-		}
-		var needless []int64
-		if len(seqs) < len(found) {
-			needless = slices.DeleteFunc(seqsAt(found), func(seq int64) bool { return slices.Contains(seqs, seq) })
 		}
 		if err := fn(seqs, needless); err != nil {
 			return err
@@ -164,71 +174,38 @@ func (s *Service) eachChunk(ctx context.Context, f *filter, size int, replaying 
 	}
 }
 
-// picker tells whether a replay with this filter picks a task.
-func (f *filter) picker(targetOf func(int64) *target.Target) func(*Record) bool {
-	return func(r *Record) bool {
-		t := targetOf(r.Target)
-		return t != nil && !t.Deleted && f.matches(r, t)
+func (s *Service) reviseChunk(tx *store.Tx, caller Caller, b *bulkChange, seqs []int64, c change) (wire.BulkResult, error) {
+	j, records, err := s.beginWithLocked(tx, seqs)
+	if err != nil {
+		return wire.BulkResult{}, err
 	}
+	var done wire.BulkResult
+	for _, r := range records {
+		t := j.Target(r.Target)
+		if !b.filter.matches(r, t) || (b.reopens && t.Deleted) {
+			continue
+		}
+		if r.State() == wire.Running {
+			done.Running++
+			continue
+		}
+		if err := j.revise(r, caller.Signature(), c); err != nil {
+			return wire.BulkResult{}, err
+		}
+		done.Matched++
+	}
+	return done, j.Write()
 }
 
-// excuseLeft tells the owners of the tasks that a replay has left.
-func (s *Service) excuseLeft(tx *store.Tx, f *filter, seqs []int64) error {
-	if len(seqs) == 0 {
-		return nil
-	}
+// beginWithLocked starts a journal, locks the owners of some tasks and then the tasks, and returns those without their payloads.
+func (s *Service) beginWithLocked(tx *store.Tx, seqs []int64) (*Journal, []*Record, error) {
 	j, err := s.Begin(tx)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	left, err := Standing(tx, seqs)
-	for kind, owner := range s.owners {
-		if excuser, ok := owner.(Excuser); ok && err == nil {
-			err = excuser.ExcuseLeft(j, ofKind(kind, left), f.picker(j.targets.ByID))
-		}
-	}
-	return err
-}
-
-func ofKind(kind wire.Kind, records []*Record) []*Record {
-	return slices.DeleteFunc(slices.Clone(records), func(r *Record) bool { return r.OwnerKind != kind })
-}
-
-// sift takes out of a replay's tasks those that their owners find needless.
-func (s *Service) sift(tx *store.Tx, seqs []int64, picked func(*Record) bool) ([]int64, error) {
-	ownedSeqs, err := store.Column[int64](tx, `SELECT seq FROM tasks WHERE seq {in $1} AND owner <> 0`, seqs)
-	if err != nil || len(ownedSeqs) == 0 {
-		return seqs, err
-	}
-	owned, err := Standing(tx, ownedSeqs)
-	for kind, owner := range s.owners {
-		if sifter, ok := owner.(Sifter); ok && err == nil {
-			var needless []int64
-			needless, err = sifter.Needless(tx, ofKind(kind, owned), picked)
-			seqs = slices.DeleteFunc(seqs, func(seq int64) bool { return slices.Contains(needless, seq) })
-		}
-	}
-	return seqs, err
-}
-
-func (s *Service) reviseChunk(tx *store.Tx, caller Caller, f *filter, seqs []int64, c change, reopens bool) (done wire.BulkResult, err error) {
-	j, err := s.Begin(tx)
-	if err == nil {
-		err = j.lockOwners(seqs)
-	}
-	if err != nil {
-		return done, err
+	if err := j.lockOwners(seqs); err != nil {
+		return nil, nil, err
 	}
 	records, err := j.lock(withoutData, seqs, false)
-	for i := 0; i < len(records) && err == nil; i++ {
-		switch r, t := records[i], j.Target(records[i].Target); {
-		case !f.matches(r, t) || (reopens && t.Deleted):
-		case r.State() == wire.Running:
-			done.Running++
-		default:
-			done.Matched++
-			err = j.revise(r, caller.Signature(), c)
-		}
-	}
-	return done, problem.Join(err, j.Write())
+	return j, records, err
 }

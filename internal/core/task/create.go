@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/scope"
 	"github.com/duly-scheduler/duly/internal/store"
@@ -17,7 +19,8 @@ import (
 // largeBatch is the size from which a batch is first tried as if all its ids were free, which is cheaper.
 const largeBatch = 100
 
-var errBatchTooLong = problem.FieldStatus(http.StatusRequestEntityTooLarge, "tasks", "has more than %d tasks; split the batch", wire.MaxBatchTasks)
+var errBatchTooLong = problem.FieldStatus(http.StatusRequestEntityTooLarge, "tasks",
+	"has more than %d tasks; split the batch", wire.MaxBatchTasks)
 
 // creation is a task on its way into the store, and what became of it.
 type creation struct {
@@ -25,16 +28,21 @@ type creation struct {
 	targetName string
 	when       when
 	hash       []byte
-	owned      *Owned
-	scope      *scope.Scope
-	// untimed says why its parameter gives no delay.
-	untimed error
+	// owned is nil unless an owner asks for the task.
+	owned *Owned
+	scope *scope.Scope
+	// reader is the language of reply.
+	reader i18n.Language
+	// timeErr says why its parameter or its wall time gives no due time.
+	timeErr error
 
-	created  bool
-	existing int64 // the task that the same request made before
-	refusal  error
-	foreign  bool // its id is taken outside its scope
+	created bool
+	// existing is the number of the task that the same request made before, or 0. For a single creation, reply shows that task.
+	existing int64
 	reply    wire.Task
+	refusal  error
+	// outOfScope says that a task outside the caller's scope has its id.
+	outOfScope bool
 }
 
 func newCreation(caller Caller, r request) *creation {
@@ -44,26 +52,45 @@ func newCreation(caller Caller, r request) *creation {
 
 func (checked *Checked) creation(caller Caller) *creation {
 	r := &checked.request
-	c := &creation{targetName: r.targetName, when: r.when, hash: checked.hash, scope: caller.Scope, record: Record{
-		Namespace: caller.Namespace, ID: r.id, content: r.content, DeliveryID: newDeliveryID(),
-		Traceparent: caller.Traceparent, Version: 1, Booking: 1, CreatedBy: caller.Signature(),
-	}}
+	c := &creation{
+		targetName: r.targetName,
+		when:       r.when,
+		hash:       checked.hash,
+		scope:      caller.Scope,
+		record: Record{
+			Namespace:   caller.Namespace,
+			ID:          r.id,
+			content:     r.content,
+			DeliveryID:  newDeliveryID(),
+			Traceparent: caller.Traceparent,
+			Version:     1,
+			Booking:     1,
+			CreatedBy:   caller.Signature(),
+		},
+	}
 	if r.id == "" {
 		c.record.ID = c.record.DeliveryID.String()
 	}
 	return c
 }
 
-// Create makes a task. If the same request made one before, it returns that as it now stands.
+// Create is CreateFor a reader of English.
 func (s *Service) Create(caller Caller, task wire.NewTask) (reply wire.Task, created bool, err error) {
+	return s.CreateFor(i18n.English, caller, task)
+}
+
+// CreateFor makes a task. If the same request made one before, it returns that as it now stands, in the reader's language.
+// It takes no context, since its transaction is shared with other callers.
+func (s *Service) CreateFor(reader i18n.Language, caller Caller, task wire.NewTask) (reply wire.Task, created bool, err error) {
 	r, err := caller.checkRequest(task, s.db.Now())
 	if err != nil {
-		return reply, false, err
+		return wire.Task{}, false, err
 	}
 	c := newCreation(caller, r)
-	const rowBytes = 1 << 10
+	c.reader = reader
+	const rowBytes = 1 << 10 // about what a task takes without its payload
 	if err := s.creations.Write(c, rowBytes+len(r.Payload)); err != nil {
-		return reply, false, err
+		return wire.Task{}, false, err
 	}
 	if c.created {
 		return s.Reply(&c.record, c.targetName), true, nil
@@ -71,50 +98,61 @@ func (s *Service) Create(caller Caller, task wire.NewTask) (reply wire.Task, cre
 	return c.reply, false, c.refusal
 }
 
-// createAll stores the single creations that arrived together. One's refusal does not touch the others.
+// createAll stores the single creations that arrived together. The refusal of one does not affect the others.
 func (s *Service) createAll(tx *store.Tx, creations []*creation) error {
 	j, err := s.Begin(tx)
 	if err != nil {
 		return err
 	}
-	if err := s.readDelays(tx, creations); err != nil {
+	if err := s.resolveTimes(tx, creations); err != nil {
 		return err
 	}
-	if err := problem.Join(j.create(creations), j.Write()); err != nil {
+	if err := j.create(creations); err != nil {
+		return err
+	}
+	if err := j.Write(); err != nil {
 		return err
 	}
 	for _, c := range creations {
-		if c.existing != 0 && err == nil {
-			c.reply, err = j.owners.showOne(tx, j.targets, c.record.Namespace, c.record.ID)
+		if c.existing == 0 {
+			continue
+		}
+		v := j.view()
+		v.reader = c.reader
+		c.reply, err = v.showByID(c.record.Namespace, c.record.ID)
+		if err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // CreateBatch makes all of the tasks that do not exist yet, or none.
-func (s *Service) CreateBatch(ctx context.Context, caller Caller, batch wire.TaskBatch) (result wire.TaskBatchResult, err error) {
-	if err := checkLength(batch); err != nil {
-		return result, err
+func (s *Service) CreateBatch(ctx context.Context, caller Caller, batch wire.TaskBatch) (wire.TaskBatchResult, error) {
+	if err := checkBatchLength(batch); err != nil {
+		return wire.TaskBatchResult{}, err
 	}
 	creations := make([]*creation, len(batch.Tasks))
 	now := s.db.Now()
 	for i, task := range batch.Tasks {
 		r, err := caller.checkRequest(task, now)
 		if err != nil {
-			return result, inBatch(i, err)
+			return wire.TaskBatchResult{}, inBatch(i, err)
 		}
 		creations[i] = newCreation(caller, r)
 	}
-	if result, err = s.writeBatch(ctx, creations, len(creations) >= largeBatch); errors.Is(err, store.ErrDuplicate) {
+	result, err := s.writeBatch(ctx, creations, len(creations) >= largeBatch)
+	if errors.Is(err, store.ErrDuplicate) {
 		return s.writeBatch(ctx, creations, false)
 	}
 	return result, err
 }
 
-func checkLength(batch wire.TaskBatch) error {
+func checkBatchLength(batch wire.TaskBatch) error {
 	if len(batch.Tasks) > wire.MaxBatchTasks {
 		return errBatchTooLong
-	} else if batch.Tasks == nil {
+	}
+	if batch.Tasks == nil {
 		return problem.Field("tasks", "is required; give a list of tasks")
 	}
 	return nil
@@ -126,7 +164,7 @@ func (s *Service) writeBatch(ctx context.Context, creations []*creation, assumeF
 		if err != nil {
 			return err
 		}
-		if err := s.readDelays(tx, creations); err != nil {
+		if err := s.resolveTimes(tx, creations); err != nil {
 			return err
 		}
 		j.assumeFree = assumeFree
@@ -151,7 +189,8 @@ func (s *Service) writeBatch(ctx context.Context, creations []*creation, assumeF
 
 func inBatch(index int, err error) error { return problem.Under(fmt.Sprintf("tasks[%d]", index), err) }
 
-// create makes every task that there is. The unique key decides which exist already.
+// create inserts the tasks whose ids are free, and notes in each creation what became of it.
+// It does not look for the ids first: the table's unique key decides which are taken.
 func (j *Journal) create(creations []*creation) error {
 	for len(creations) > 0 {
 		if err := j.insert(creations); err != nil {
@@ -161,48 +200,47 @@ func (j *Journal) create(creations []*creation) error {
 		if err := j.compareWithExisting(creations); err != nil {
 			return err
 		}
-		// What is left was pruned between the two statements.
+		// Any creation that is left met a task that was pruned between the two statements, so it is tried again.
 		creations = slices.DeleteFunc(creations, func(c *creation) bool { return c.existing != 0 || c.refusal != nil })
 	}
 	return nil
 }
 
+// newTaskWidth is how many values a row of store.NewTaskColumns has.
+const newTaskWidth = 19
+
 func (j *Journal) insert(creations []*creation) error {
 	now := j.tx.Now()
-	rows := make(store.Args, 0, 19*len(creations))
-	offered := make([]*creation, 0, len(creations))
+	rows := make(store.Args, 0, newTaskWidth*len(creations))
+	ready := make([]*creation, 0, len(creations))
 	for _, c := range creations {
-		c.created, c.existing, c.foreign, c.refusal = false, 0, false, c.untimed
+		c.forgetResult()
+		c.refusal = c.prepare(j.targets, now)
 		if c.refusal != nil {
 			continue
 		}
+		ready = append(ready, c)
 		r := &c.record
-		t := j.targets.In(r.Namespace)[c.targetName]
-		if t == nil || (t.Deleted && r.End == "") {
-			c.refusal = unknownTarget(c.targetName)
-			continue
-		}
-		r.Target, r.DueAt, r.CreatedAt, r.TimedAt = t.ID, c.when.resolve(now), now, now
-		if r.runAt(r.DueAt); c.owned != nil {
-			c.owned.time(r)
-		}
-		offered = append(offered, c)
-		rows = append(rows, r.DeliveryID[:], r.Namespace, r.ID, r.Target, r.DueAt, r.ExpiresAfter, r.Priority, r.Payload, r.labels,
-			c.hash, r.Traceparent, r.Version, r.Booking, r.CreatedAt, r.CreatedBy, r.TimedAt, r.Owner, string(r.OwnerKind), r.Terms.encode())
+		rows = append(rows,
+			r.DeliveryID[:], r.Namespace, r.ID, r.Target, r.DueAt, r.ExpiresAfter, r.Priority,
+			r.Payload, r.labels, c.hash, r.Traceparent, r.Version, r.Booking,
+			r.CreatedAt, r.CreatedBy, r.TimedAt, r.Owner, string(r.OwnerKind), r.Terms.encode())
 	}
-	if len(offered) == 0 {
+	if len(ready) == 0 {
 		return nil
 	}
-	seqs, err := j.tx.Queue().InsertTasks(j.tx, store.NewTasks{Rows: rows, Count: len(offered), AssumeFree: j.assumeFree})
+
+	seqs, err := j.tx.Queue().InsertTasks(j.tx, store.NewTasks{Rows: rows, Count: len(ready), AssumeFree: j.assumeFree})
 	if err != nil {
 		return err
 	}
-	j.queue = slices.Grow(j.queue, 15*len(offered))
-	for i, c := range offered {
+	j.queue = slices.Grow(j.queue, len(queueTable.Columns)*len(ready))
+	for i, c := range ready {
 		if seqs[i] == 0 {
-			continue
+			continue // its id is taken
 		}
-		c.created, c.record.Seq = true, seqs[i]
+		c.created = true
+		c.record.Seq = seqs[i]
 		if c.owned != nil && c.owned.attempt != nil {
 			j.recordAttempt(&c.record, c.owned.attempt, true)
 		}
@@ -212,29 +250,67 @@ func (j *Journal) insert(creations []*creation) error {
 	return nil
 }
 
-// compareWithExisting tells repeats from conflicts. A repeat stands even if its target or its parameter has since been deleted.
+// forgetResult is needed because a transaction may be run more than once.
+func (c *creation) forgetResult() {
+	c.created = false
+	c.existing = 0
+	c.outOfScope = false
+}
+
+// prepare gives the record its target and its times, or says why the task cannot be made.
+func (c *creation) prepare(targets *target.Targets, now int64) error {
+	if c.timeErr != nil {
+		return c.timeErr
+	}
+	r := &c.record
+	t := targets.In(r.Namespace)[c.targetName]
+	// A task that has ended is only put on record, so its target may have been deleted.
+	if t == nil || (t.Deleted && r.End == "") {
+		return unknownTarget(c.targetName)
+	}
+	r.Target = t.ID
+	r.DueAt = c.when.resolve(now)
+	r.CreatedAt = now
+	r.TimedAt = now
+	r.scheduleAt(r.DueAt)
+	if c.owned != nil {
+		c.owned.applyTiming(r)
+	}
+	return nil
+}
+
+// compareWithExisting tells repeats from conflicts. A repeat is accepted even if its target or its parameter has since been deleted.
 func (j *Journal) compareWithExisting(creations []*creation) error {
+	const query = `SELECT seq, target, request_hash FROM tasks WHERE namespace = $1 AND id = $2`
 	for _, c := range creations {
-		j.tx.QueryLater(`SELECT seq, target, request_hash FROM tasks WHERE namespace = $1 AND id = $2`,
-			store.Args{c.record.Namespace, c.record.ID}, func(row store.Row) error {
-				var seq, target int64
-				var hash []byte
-				err := row.Scan(&seq, &target, &hash)
-				// No caller's id is a step's, so the target alone decides.
-				if c.foreign = !c.scope.HasID(wire.KindTarget, target); c.foreign {
-					c.refusal = scope.Taken(c.record.ID)
-				} else if bytes.Equal(hash, c.hash) || c.owned != nil {
-					c.existing, c.refusal = seq, nil
-				} else if c.refusal == nil {
-					c.refusal = idTaken(c.record.ID)
-				}
-				return err
-			})
+		j.tx.QueryLater(query, store.Args{c.record.Namespace, c.record.ID}, c.compareWith)
 	}
 	return j.tx.Flush()
 }
 
+// compareWith reads the number, the target and the request hash of the task that has the creation's id.
+func (c *creation) compareWith(row store.Row) error {
+	var seq, targetID int64
+	var hash []byte
+	if err := row.Scan(&seq, &targetID, &hash); err != nil {
+		return err
+	}
+	// A caller cannot give the id of a reminder's step, so the target alone decides the scope.
+	c.outOfScope = !c.scope.HasID(wire.KindTarget, targetID)
+	switch {
+	case c.outOfScope:
+		c.refusal = scope.Taken(c.record.ID)
+	case bytes.Equal(hash, c.hash) || c.owned != nil:
+		c.existing = seq
+		c.refusal = nil
+	case c.refusal == nil:
+		c.refusal = idTaken(c.record.ID)
+	}
+	return nil
+}
+
 func idTaken(id string) error {
 	return problem.FieldStatus(http.StatusConflict, "id",
-		"a task %s exists, made by a different request; use another id, or replace that task with PUT or duly task add --replace", problem.Quote(id))
+		"a task %s exists, made by a different request; use another id, or replace that task with PUT or duly task add --replace",
+		problem.Quote(id))
 }

@@ -2,7 +2,8 @@ package task
 
 import "github.com/duly-scheduler/duly/internal/lib/i18n"
 
-// UnnamedFailure waits for the deadline of the attempt during which it came. It counts then, unless another report has settled that.
+// UnnamedFailure is a report of a failure that does not say which attempt it is about.
+// It counts at the deadline of the attempt during which it came, unless another report has settled that attempt.
 type UnnamedFailure struct {
 	// Attempts is how many are on record once that attempt has been accepted.
 	Attempts int64     `json:"attempts"`

@@ -3,151 +3,175 @@ package task
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"net/http"
-	"strings"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Replace makes a task, or books a waiting or finished one anew.
+// Replace makes a task, or books a waiting or finished one again.
 func (s *Service) Replace(ctx context.Context, call Call, task wire.NewTask) (reply wire.Task, created bool, err error) {
 	if task.ID != "" && task.ID != call.ID {
-		return reply, false, problem.Field("id", "differs from the id in the path; leave it out")
+		return wire.Task{}, false, problem.Field("id", "differs from the id in the path; leave it out")
 	}
 	if err := s.checkReplacement(ctx, call); err != nil {
-		return reply, false, err
+		return wire.Task{}, false, err
 	}
 	task.ID = call.ID
 	request, err := call.checkRequest(task, s.db.Now())
 	if err != nil {
-		return reply, false, err
+		return wire.Task{}, false, err
 	}
 	c := newCreation(call.Caller, request)
-	err = s.db.Write(ctx, func(tx *store.Tx) error {
-		j, err := s.Begin(tx)
-		if err != nil {
-			return err
-		}
-		if _, err := liveTarget(j.targets, call.Namespace, task.Target); err != nil {
-			return err
-		}
-		creations := []*creation{c}
-		if err := s.readDelays(tx, creations); err != nil {
-			return err
-		}
-		if c.untimed != nil {
-			return c.untimed
-		}
-		if err := j.create(creations); err != nil {
-			return err
-		}
-		switch {
-		case c.foreign:
-			return c.refusal
-		case !c.created:
-			reply, err = j.reviseOne(call, rebook(c.record))
-			return err
-		case call.IfVersion != 0:
-			return problem.New(http.StatusPreconditionFailed, "there is no such task; leave out If-Match to make it")
-		}
-		reply = s.Reply(&c.record, task.Target)
-		return j.Write()
+	err = s.db.Write(ctx, func(tx *store.Tx) (err error) {
+		reply, err = s.createOrRebook(tx, call, c)
+		return err
 	})
 	return reply, c.created, err
 }
 
-func rebook(wanted Record) change {
-	return change{action: "replace", apply: func(j *Journal, r *Record) (string, error) {
+func (s *Service) createOrRebook(tx *store.Tx, call Call, c *creation) (wire.Task, error) {
+	j, err := s.Begin(tx)
+	if err != nil {
+		return wire.Task{}, err
+	}
+	if _, err := liveTarget(j.targets, call.Namespace, c.targetName); err != nil {
+		return wire.Task{}, err
+	}
+	creations := []*creation{c}
+	if err := s.resolveTimes(tx, creations); err != nil {
+		return wire.Task{}, err
+	}
+	if c.timeErr != nil {
+		return wire.Task{}, c.timeErr
+	}
+	if err := j.create(creations); err != nil {
+		return wire.Task{}, err
+	}
+	switch {
+	case c.outOfScope:
+		return wire.Task{}, c.refusal
+	case !c.created:
+		return j.reviseOne(call, replacement(c.record))
+	case call.IfVersion != 0:
+		return wire.Task{}, problem.New(http.StatusPreconditionFailed, "there is no such task; leave out If-Match to make it")
+	}
+	return s.Reply(&c.record, c.targetName), j.Write()
+}
+
+// replacement is the change that gives a task the content of wanted. A task that has ended gets a new booking.
+func replacement(wanted Record) change {
+	return change{action: actionReplace, apply: func(j *Journal, r *Record) (i18n.Text, error) {
 		r.keepWallTime(&wanted)
-		state, differences := r.State(), r.differences(&wanted.content)
+		state := r.State()
+		detail := r.differences(&wanted.content)
 		switch {
-		case differences == "" && state != wire.Cancelled:
-			// So that a caller who missed the reply can repeat the request without causing a second delivery.
-			return "", ErrUnchanged
+		case detail.IsZero() && state != wire.Cancelled:
+			// A caller who missed the reply can repeat the request without causing a second delivery.
+			return i18n.Text{}, ErrUnchanged
 		case state == wire.Running:
-			return "", j.wrongState(r, "replace")
+			return i18n.Text{}, j.wrongState(r, i18n.Say("call|replace"))
 		case state == wire.Scheduled:
 			r.edit(wanted.content, j.tx.Now())
 		default:
-			r.content, r.DeliveryID, r.Booking, r.TimedAt = wanted.content, wanted.DeliveryID, r.Booking+1, j.tx.Now()
+			r.content = wanted.content
+			r.DeliveryID = wanted.DeliveryID
+			r.Booking++
+			r.TimedAt = j.tx.Now()
 			r.open(r.DueAt)
-			differences = strings.TrimSuffix(fmt.Sprintf("it was %s; %s", state, differences), "; ")
+			detail = i18n.Join("%s; %s", i18n.Say("task|it was %s", i18n.Value(state)), detail)
 		}
 		r.Traceparent = wanted.Traceparent
-		return differences, nil
+		return detail, nil
 	}}
 }
 
 // Edit changes a scheduled task.
-func (s *Service) Edit(ctx context.Context, call Call, edit wire.TaskEdit) (wire.Task, error) {
-	overlay, err := checkEdit(edit, s.db.Now())
-	if err := problem.Join(call.Scope.Check(wire.KindTarget, edit.Target), err); err != nil {
+func (s *Service) Edit(ctx context.Context, call Call, given wire.TaskEdit) (wire.Task, error) {
+	scopeErr := call.Scope.Check(wire.KindTarget, given.Target)
+	edit, editErr := checkEdit(given, s.db.Now())
+	if err := problem.Join(scopeErr, editErr); err != nil {
 		return wire.Task{}, err
 	}
-	return s.revise(ctx, call, change{action: "edit", apply: func(j *Journal, r *Record) (string, error) {
-		wanted := overlay(r.content, j.tx.Now())
-		if err := j.owners.checkEdit(r, wanted.Payload); err != nil {
-			return "", err
-		}
-		if edit.Target != "" {
-			t, err := liveTarget(j.targets, r.Namespace, edit.Target)
-			if err != nil {
-				return "", err
-			}
-			wanted.Target = t.ID
-		}
-		if r.State() != wire.Scheduled {
-			return "", j.wrongState(r, "edit")
-		}
-		differences := r.differences(&wanted)
-		if differences == "" {
-			return "", ErrUnchanged
-		}
-		// A run whose payload could not be made now has one.
-		if edit.Payload != nil && r.Terms != nil && r.Terms.Fault != "" {
-			r.Terms = r.Terms.clone()
-			r.Terms.Fault = ""
-		}
-		r.edit(wanted, j.tx.Now())
-		return differences, nil
-	}})
+	return s.revise(ctx, call, change{action: actionEdit, apply: edit.apply})
 }
 
-// checkEdit returns a function that lays the edit, but for its target, over a task's content.
-func checkEdit(edit wire.TaskEdit, now int64) (func(content, int64) content, error) {
-	timed := edit.At != "" || edit.After != "" || edit.Zone != ""
-	if !timed && edit.Target == "" && edit.Payload == nil && edit.Labels == nil && edit.Priority == "" && edit.ExpiresAfter == "" {
-		return nil, problem.New(http.StatusUnprocessableEntity, "the edit is empty; give at, after, payload, labels, priority, expires_after or target")
+// checkedEdit is a caller's edit, and what its fields have been read as.
+type checkedEdit struct {
+	given        wire.TaskEdit
+	hasTime      bool
+	when         when
+	labels       string
+	priority     int64
+	expiresAfter int64
+}
+
+func checkEdit(given wire.TaskEdit, now int64) (*checkedEdit, error) {
+	e := &checkedEdit{given: given, hasTime: given.At != "" || given.After != "" || given.Zone != ""}
+	hasContent := given.Target != "" || given.Payload != nil || given.Labels != nil || given.Priority != "" || given.ExpiresAfter != ""
+	if !e.hasTime && !hasContent {
+		return nil, problem.New(http.StatusUnprocessableEntity,
+			"the edit is empty; give at, after, payload, labels, priority, expires_after or target")
 	}
-	var given request
-	errs := [5]error{CheckJSON("payload", edit.Payload)}
-	if timed {
-		given.when, errs[1] = checkWhen(edit.At, edit.After, edit.Zone, now)
+	var timeErr, labelsErr, priorityErr, expiryErr error
+	payloadErr := CheckJSON("payload", given.Payload)
+	if e.hasTime {
+		e.when, timeErr = checkWhen(given.At, given.After, given.Zone, now)
 	}
-	given.labels, errs[2] = encodeLabels(edit.Labels)
-	given.Priority, errs[3] = checkPriority(edit.Priority)
-	given.ExpiresAfter, errs[4] = checkExpiry(edit.ExpiresAfter)
-	return func(c content, now int64) content {
-		if timed {
-			c.DueAt = given.when.resolve(now)
+	e.labels, labelsErr = encodeLabels(given.Labels)
+	e.priority, priorityErr = checkPriority(given.Priority)
+	e.expiresAfter, expiryErr = checkExpiry(given.ExpiresAfter)
+	return e, problem.Join(payloadErr, timeErr, labelsErr, priorityErr, expiryErr)
+}
+
+func (e *checkedEdit) apply(j *Journal, r *Record) (i18n.Text, error) {
+	wanted := e.overlay(r.content, j.tx.Now())
+	if err := j.owners.checkEdit(r, wanted.Payload); err != nil {
+		return i18n.Text{}, err
+	}
+	if e.given.Target != "" {
+		t, err := liveTarget(j.targets, r.Namespace, e.given.Target)
+		if err != nil {
+			return i18n.Text{}, err
 		}
-		if edit.Payload != nil {
-			c.Payload = edit.Payload
-		}
-		if edit.Labels != nil {
-			c.labels = given.labels
-		}
-		if edit.Priority != "" {
-			c.Priority = given.Priority
-		}
-		if edit.ExpiresAfter != "" {
-			c.ExpiresAfter = given.ExpiresAfter
-		}
-		return c
-	}, problem.Join(errs[:]...)
+		wanted.Target = t.ID
+	}
+	if r.State() != wire.Scheduled {
+		return i18n.Text{}, j.wrongState(r, i18n.Say("call|edit"))
+	}
+	differences := r.differences(&wanted)
+	if differences.IsZero() {
+		return i18n.Text{}, ErrUnchanged
+	}
+	// A run whose payload could not be made now has one.
+	if e.given.Payload != nil && r.Terms != nil && r.Terms.Fault != "" {
+		r.Terms = r.Terms.clone()
+		r.Terms.Fault = ""
+	}
+	r.edit(wanted, j.tx.Now())
+	return differences, nil
+}
+
+// overlay returns a task's content with all of the edit applied, except for its target.
+func (e *checkedEdit) overlay(c content, now int64) content {
+	if e.hasTime {
+		c.DueAt = e.when.resolve(now)
+	}
+	if e.given.Payload != nil {
+		c.Payload = e.given.Payload
+	}
+	if e.given.Labels != nil {
+		c.labels = e.labels
+	}
+	if e.given.Priority != "" {
+		c.Priority = e.priority
+	}
+	if e.given.ExpiresAfter != "" {
+		c.ExpiresAfter = e.expiresAfter
+	}
+	return c
 }
 
 // edit gives a scheduled task new content.
@@ -156,31 +180,38 @@ func (r *Record) edit(wanted content, now int64) {
 	r.content = wanted
 	if r.DueAt != before.DueAt {
 		r.TimedAt = now
-		r.runAt(r.DueAt)
+		r.scheduleAt(r.DueAt)
 	} else if r.ExpiresAfter != before.ExpiresAfter {
-		next := r.RunAt
-		r.runAt(r.DueAt)
-		r.RunAt = next
+		r.expireFrom(r.DueAt)
 	}
 	// A receiver that had seen the old id would drop the new content as a repeat.
 	if r.Attempts > 0 && (r.Target != before.Target || !bytes.Equal(r.Payload, before.Payload)) {
-		r.DeliveryID, r.Tries, r.Unknown = newDeliveryID(), 0, false
+		r.DeliveryID = newDeliveryID()
+		r.Tries = 0
+		r.Unknown = false
 	}
 }
 
-// differences says what wanted would change, or is empty.
-func (c *content) differences(wanted *content) string {
-	var notes []string
-	note := func(differs bool, text string) {
-		if differs {
-			notes = append(notes, text)
-		}
+// differences says what wanted would change. It is empty if that is nothing.
+func (c *content) differences(wanted *content) i18n.Text {
+	var notes []i18n.Text
+	if c.DueAt != wanted.DueAt {
+		notes = append(notes, i18n.Say("moved from %s to %s", wire.UnixMilli(c.DueAt), wire.UnixMilli(wanted.DueAt)))
 	}
-	note(c.DueAt != wanted.DueAt, fmt.Sprintf("moved from %s to %s", wire.UnixMilli(c.DueAt), wire.UnixMilli(wanted.DueAt)))
-	note(c.Target != wanted.Target, "new target")
-	note(!bytes.Equal(c.Payload, wanted.Payload), "new payload")
-	note(c.labels != wanted.labels, "new labels")
-	note(c.Priority != wanted.Priority, "priority "+string(priorities[wanted.Priority]))
-	note(c.ExpiresAfter != wanted.ExpiresAfter, "new expiry")
-	return strings.Join(notes, "; ")
+	if c.Target != wanted.Target {
+		notes = append(notes, i18n.Say("new target"))
+	}
+	if !bytes.Equal(c.Payload, wanted.Payload) {
+		notes = append(notes, i18n.Say("new payload"))
+	}
+	if c.labels != wanted.labels {
+		notes = append(notes, i18n.Say("new labels"))
+	}
+	if c.Priority != wanted.Priority {
+		notes = append(notes, i18n.Say("task|priority %s", i18n.Value(priorities[wanted.Priority])))
+	}
+	if c.ExpiresAfter != wanted.ExpiresAfter {
+		notes = append(notes, i18n.Say("new expiry"))
+	}
+	return i18n.Join("%s; %s", notes...)
 }

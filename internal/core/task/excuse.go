@@ -1,9 +1,8 @@
 package task
 
 import (
-	"github.com/duly-scheduler/duly/wire"
-
 	"github.com/duly-scheduler/duly/internal/lib/i18n"
+	"github.com/duly-scheduler/duly/wire"
 )
 
 // Missed reports that the task ended without being known to have arrived.
@@ -11,25 +10,30 @@ func (e Ending) Missed() bool {
 	return e.End == wire.Unconfirmed || e.End == wire.Dead || e.End == wire.Expired
 }
 
-// Dismissed is what becomes of a miss that is no longer wanted. It keeps when and why it ended.
+// deadOrExpired reports a miss that a caller can retry or dismiss. An unconfirmed task must be resolved instead.
+func (e Ending) deadOrExpired() bool { return e.End == wire.Dead || e.End == wire.Expired }
+
+// Dismissed returns the ending of a miss that is no longer wanted. It keeps when and why the task ended.
 func (e Ending) Dismissed(actor string) Ending {
-	e.End, e.Reason = wire.Cancelled, i18n.TODO("dismissed by "+actor+" when it was "+string(e.End)+": "+e.Reason.TODO())
+	e.Reason = i18n.Say("dismissed by %s when it was %s: %s", actor, i18n.Value(e.End), e.Reason)
+	e.End = wire.Cancelled
 	return e
 }
 
 // Excused reports that the task was missed, and has since been dismissed or made up for.
 func (r *Record) Excused() bool { return r.Terms != nil && r.Terms.Excused }
 
-func (t *Terms) excused(excused bool) *Terms {
+// withExcused leaves nil terms nil, so only a task that has terms can be excused.
+func (t *Terms) withExcused(excused bool) *Terms {
 	if t == nil || t.Excused == excused {
 		return t
 	}
-	terms := *t
+	terms := t.clone()
 	terms.Excused = excused
-	return &terms
+	return terms
 }
 
-// Excuse takes an owner's missed tasks off the alerts, and adds to their reasons why. They keep their states, in the ledger too.
+// Excuse takes an owner's missed tasks off the alerts, and adds why to their reasons. They keep their states, in the ledger too.
 func (j *Journal) Excuse(tasks []*Record, why i18n.Text) error {
 	var seqs []int64
 	for _, r := range tasks {

@@ -15,7 +15,10 @@ import (
 func TestACancelDismissesOnlyTheMissesThatItNames(t *testing.T) {
 	each(t, func(t *testing.T, f fixture) {
 		f.AddMany("t", "a", 6)
-		for id, state := range map[string]wire.State{"a0": wire.Dead, "a1": wire.Dead, "a2": wire.Expired, "a3": wire.Expired, "a4": wire.Unconfirmed} {
+		endings := map[string]wire.State{
+			"a0": wire.Dead, "a1": wire.Dead, "a2": wire.Expired, "a3": wire.Expired, "a4": wire.Unconfirmed,
+		}
+		for id, state := range endings {
 			f.step(id, task.Step{Ending: task.Ending{End: state, Reason: i18n.Verbatim("no luck")}})
 		}
 		f.clock.Step(time.Hour)
@@ -33,12 +36,15 @@ func TestACancelDismissesOnlyTheMissesThatItNames(t *testing.T) {
 			matched, missed int
 		}{{nil, 1, 4}, {wire.Strings{"dead"}, 1, 3}, {wire.Strings{"scheduled,expired"}, 2, 1}} {
 			for _, dryRun := range []bool{true, false} {
-				got, err := f.Tasks.CancelAll(t.Context(), f.Caller, wire.Bulk{Filter: wire.Filter{Target: "t", State: c.states}, DryRun: dryRun})
+				request := wire.Bulk{Filter: wire.Filter{Target: "t", State: c.states}, DryRun: dryRun}
+				got, err := f.Tasks.CancelAll(t.Context(), f.Caller, request)
 				if f.Must(err); got.Matched != c.matched {
 					t.Fatalf("%+v, dry run %t: got %+v", c, dryRun, got)
 				}
 			}
-			if misses, l := f.missesSince(0), f.Ledger(); misses.Total() != int64(c.missed) || l.Missed() != int64(c.missed) || l.Cancelled != int64(6-c.missed) {
+			misses := f.missesSince(0)
+			l := f.Ledger()
+			if misses.Total() != int64(c.missed) || l.Missed() != int64(c.missed) || l.Cancelled != int64(6-c.missed) {
 				t.Fatalf("%+v: the misses are %+v, and the ledger %+v", c, misses, l)
 			}
 		}

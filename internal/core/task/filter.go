@@ -24,37 +24,64 @@ type filter struct {
 	importName   string
 	importNumber int64
 	scope        *scope.Scope
-	// noSteps keeps a search to the scope's targets, and leaves out the steps that go through them.
+	// noSteps limits a search to the scope's targets, and leaves out the steps of reminders, whose scope is their policy.
 	noSteps bool
 	ledger.Window
 }
 
-// checkFilter takes the allowed states for the filter's own, if it names none.
+// checkFilter checks a caller's filter. If that names no states, it picks all the allowed ones.
 func checkFilter(namespace string, within *scope.Scope, given wire.Filter, allowed []wire.State) (filter, error) {
-	f := filter{namespace: namespace, scope: within, targetName: given.Target, labels: given.Label, importName: given.Import}
-	for _, list := range given.State {
+	states, err := checkStates(given.State, allowed)
+	if err != nil {
+		return filter{}, err
+	}
+	if err := checkLabelFilter(given.Label); err != nil {
+		return filter{}, err
+	}
+	owner, ownerErr := ownerKey(given)
+	window, windowErr := checkWindow(given.From, given.To, given.Zone)
+	if err := problem.Join(ownerErr, windowErr, checkScope(within, given)); err != nil {
+		return filter{}, err
+	}
+	return filter{
+		namespace:  namespace,
+		targetName: given.Target,
+		owner:      owner,
+		states:     states,
+		labels:     given.Label,
+		importName: given.Import,
+		scope:      within,
+		Window:     window,
+	}, nil
+}
+
+// checkStates reads lists of states with commas between them.
+func checkStates(lists []string, allowed []wire.State) ([]wire.State, error) {
+	if len(lists) == 0 {
+		return allowed, nil
+	}
+	var states []wire.State
+	for _, list := range lists {
 		for name := range strings.SplitSeq(list, ",") {
 			if !slices.Contains(allowed, wire.State(name)) {
-				return f, problem.Field("state", "must be %s", problem.Choices(allowed))
+				return nil, problem.Field("state", "must be %s", problem.Choices(allowed))
 			}
-			f.states = append(f.states, wire.State(name))
+			states = append(states, wire.State(name))
 		}
 	}
-	if f.states == nil {
-		f.states = allowed
+	return states, nil
+}
+
+func checkLabelFilter(labels []string) error {
+	if len(labels) > wire.MaxLabels {
+		return problem.Field("label", "is given more than %d times, and no task has that many", wire.MaxLabels)
 	}
-	if len(f.labels) > wire.MaxLabels {
-		return f, problem.Field("label", "is given more than %d times, and no task has that many", wire.MaxLabels)
-	}
-	for _, label := range f.labels {
+	for _, label := range labels {
 		if !strings.Contains(label, ":") {
-			return f, problem.Field("label", "%s has no colon; write key:value", problem.Quote(label))
+			return problem.Field("label", "%s has no colon; write key:value", problem.Quote(label))
 		}
 	}
-	errs := [3]error{2: checkScope(within, given)}
-	f.owner, errs[0] = ownerKey(given)
-	f.Window, errs[1] = checkWindow(given.From, given.To, given.Zone)
-	return f, problem.Join(errs[:]...)
+	return nil
 }
 
 func checkWindow(from, to wire.Instant, zoneName string) (w ledger.Window, err error) {
@@ -62,8 +89,9 @@ func checkWindow(from, to wire.Instant, zoneName string) (w ledger.Window, err e
 	return w, err
 }
 
-// targetIDs returns the named target, or all those of the namespace. Deleted ones count, since their tasks remain.
-func targetIDs(targets *target.Targets, namespace, name string) ([]int64, error) {
+// targetsNamed returns the id of the named target, or without a name those of all the namespace's targets.
+// Deleted ones count, since their tasks remain.
+func targetsNamed(targets *target.Targets, namespace, name string) ([]int64, error) {
 	if name != "" {
 		if t := targets.In(namespace)[name]; t != nil {
 			return []int64{t.ID}, nil
@@ -77,15 +105,15 @@ func targetIDs(targets *target.Targets, namespace, name string) ([]int64, error)
 	return ids, nil
 }
 
-// targetIDs returns those whose tasks the filter may pick.
+// targetIDs returns the targets whose tasks the filter may pick.
 func (f *filter) targetIDs(targets *target.Targets) ([]int64, error) {
 	if f.scope != nil && f.targetName == "" {
 		return f.scope.IDs(wire.KindTarget), nil
 	}
-	return targetIDs(targets, f.namespace, f.targetName)
+	return targetsNamed(targets, f.namespace, f.targetName)
 }
 
-// ownedBy is the filter, narrowed to one definition's tasks.
+// ownedBy returns the filter, narrowed to one definition's tasks.
 func (f *filter) ownedBy(owner int64) *filter {
 	owned := *f
 	owned.labels = append([]string{ownerLabel(owner)}, f.labels...)
@@ -94,14 +122,21 @@ func (f *filter) ownedBy(owner int64) *filter {
 
 func (f *filter) wants(state wire.State) bool { return slices.Contains(f.states, state) }
 
-// matches checks again, once a task is locked, what a search found.
+// matches reports whether the filter picks a task. A task may change between a search and its lock, so it is checked again.
 func (f *filter) matches(r *Record, t *target.Target) bool {
+	onTarget := f.targetName == "" || f.targetName == t.Name
+	inWindow := f.From <= r.DueAt && r.DueAt < f.To
+	return r.Within(f.scope) && f.wants(r.State()) && onTarget && inWindow && r.hasLabels(f.labels)
+}
+
+// hasLabels reports whether the task has all of these labels, each written as key:value.
+func (r *Record) hasLabels(wanted []string) bool {
 	labels := r.Labels()
-	lacks := func(label string) bool {
-		key, wanted, _ := strings.Cut(label, ":")
-		value, has := labels[key]
-		return !has || value != wanted
+	for _, label := range wanted {
+		key, wantedValue, _ := strings.Cut(label, ":")
+		if value, has := labels[key]; !has || value != wantedValue {
+			return false
+		}
 	}
-	return r.Within(f.scope) && f.wants(r.State()) && (f.targetName == "" || f.targetName == t.Name) &&
-		f.From <= r.DueAt && r.DueAt < f.To && !slices.ContainsFunc(f.labels, lacks)
+	return true
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,21 +14,35 @@ import (
 )
 
 // ImportNumber finds an import by its name. One outside the scope is not found.
-func ImportNumber(tx *store.Tx, namespace string, within *scope.Scope, kind wire.ImportKind, name string) (number int64, err error) {
+func ImportNumber(tx *store.Tx, namespace string, within *scope.Scope, kind wire.ImportKind, name string) (int64, error) {
+	var number int64
 	var goesTo string
-	found, err := tx.Get(`SELECT id, goes_to FROM imports WHERE namespace = $1 AND kind = $2 AND name = $3`, store.Args{namespace, string(kind), name}, &number, &goesTo)
-	if err == nil && (!found || !ImportWithin(within, kind, goesTo)) {
-		return 0, problem.Field("import", "there is no import %s; give the name that was shown when the sheet was imported", problem.Quote(name))
+	found, err := tx.Get(`SELECT id, goes_to FROM imports WHERE namespace = $1 AND kind = $2 AND name = $3`,
+		store.Args{namespace, string(kind), name}, &number, &goesTo)
+	if err != nil {
+		return 0, err
 	}
-	return number, err
+	if !found || !ImportWithin(within, kind, goesTo) {
+		return 0, problem.Field("import",
+			"there is no import %s; give the name that was shown when the sheet was imported", problem.Quote(name))
+	}
+	return number, nil
 }
 
 // ImportWithin reports whether a scope has all the targets, or all the policies, in an import's column goes_to.
 func ImportWithin(within *scope.Scope, kind wire.ImportKind, goesTo string) bool {
-	return within == nil || !slices.ContainsFunc(strings.Fields(goesTo), func(name string) bool { return !within.Has(kind.GoesTo(), name) })
+	if within == nil {
+		return true
+	}
+	for name := range strings.FieldsSeq(goesTo) {
+		if !within.Has(kind.GoesTo(), name) {
+			return false
+		}
+	}
+	return true
 }
 
-// ImportOf is SQL for the number of the import that a row of tasks, or of reminders, remembers.
+// ImportOf returns SQL for the number of the import that made a task or a reminder. row is the alias of its table.
 func ImportOf(kind wire.ImportKind, row string) string {
 	return fmt.Sprintf(`(SELECT i.import_id FROM imported_rows i
 		WHERE i.namespace = %[2]s.namespace AND i.kind = '%[1]s' AND i.id = %[2]s.id AND i.created_at = %[2]s.created_at)`, kind, row)
@@ -38,7 +51,7 @@ func ImportOf(kind wire.ImportKind, row string) string {
 // Stored is a task, for an import to compare its row with.
 type Stored struct {
 	*Record
-	// Request would make it as it stands.
+	// Request is the request that would make the task as it now stands.
 	Request wire.NewTask
 	hash    []byte
 }
@@ -47,14 +60,16 @@ type Stored struct {
 func (s *Service) Find(tx *store.Tx, j *Journal, namespace string, ids []string) ([]*Stored, error) {
 	var seqs []int64
 	hashes := map[int64][]byte{}
-	err := tx.Query(`SELECT seq, request_hash FROM tasks WHERE seq `+store.InFound(`SELECT seq FROM tasks WHERE namespace = $1 AND id = value`, "$2"),
-		store.Args{namespace, ids}, func(row store.Row) error {
-			var seq int64
-			var hash []byte
-			err := row.Scan(&seq, &hash)
-			seqs, hashes[seq] = append(seqs, seq), hash
+	err := tx.Query(`SELECT seq, request_hash FROM tasks WHERE `+hasOneOfIDs, store.Args{namespace, ids}, func(row store.Row) error {
+		var seq int64
+		var hash []byte
+		if err := row.Scan(&seq, &hash); err != nil {
 			return err
-		})
+		}
+		seqs = append(seqs, seq)
+		hashes[seq] = hash
+		return nil
+	})
 	if err != nil || len(seqs) == 0 {
 		return nil, err
 	}
@@ -71,7 +86,8 @@ func (s *Service) Find(tx *store.Tx, j *Journal, namespace string, ids []string)
 	if err != nil {
 		return nil, err
 	}
-	if targets, err = covering(tx, targets, records...); err != nil {
+	targets, err = targetsIncluding(tx, targets, records...)
+	if err != nil {
 		return nil, err
 	}
 	found := make([]*Stored, len(records))
@@ -92,7 +108,7 @@ func (c *content) asRequest(id, targetName string) wire.NewTask {
 	return t
 }
 
-// Checked is a request that has been checked and hashed. That needs no transaction, and so holds up no other write.
+// Checked is a request that has been checked and hashed. That needs no transaction, and so delays no other write.
 type Checked struct {
 	request request
 	hash    []byte
@@ -107,8 +123,8 @@ func (s *Service) Check(given wire.NewTask) (*Checked, error) {
 	return &Checked{request: r, hash: r.hash()}, nil
 }
 
-// AsStored gives the request that was checked in the form in which Find would, but that a delay stays one.
-// dueAt is 0 for a delay.
+// AsStored returns the checked request in the form of Stored.Request, so that the two can be compared.
+// A delay stays a delay, and dueAt is then 0.
 func (checked *Checked) AsStored(given wire.NewTask) (t wire.NewTask, dueAt int64) {
 	r := checked.request
 	if given.At != "" {
@@ -116,7 +132,8 @@ func (checked *Checked) AsStored(given wire.NewTask) (t wire.NewTask, dueAt int6
 	}
 	t = r.asRequest(r.id, r.targetName)
 	if given.At == "" {
-		t.At, t.AfterParameter = "", given.AfterParameter
+		t.At = ""
+		t.AfterParameter = given.AfterParameter
 	}
 	if given.After != "" {
 		t.After = wire.DurationOf(time.Duration(r.when.ms) * time.Millisecond)
@@ -130,10 +147,7 @@ func (s *Service) MadeBy(found *Stored, given wire.NewTask) bool {
 	return err == nil && bytes.Equal(r.hash(), found.hash)
 }
 
-// CheckCallersID holds an id to the rules for one that a caller gives.
-func CheckCallersID(id string) error { return checkCallersID(id) }
-
-// Booking is a task that an import makes, or books anew.
+// Booking is a task that an import makes, or books again.
 type Booking struct {
 	Checked *Checked
 	// Over is the locked task that it replaces, or nil if its id is free.
@@ -143,7 +157,7 @@ type Booking struct {
 }
 
 // Book writes bookings. If one has an Err afterwards, the caller must give up the transaction.
-// If another transaction has taken an id, it fails with store.ErrDuplicate.
+// If another transaction has taken an id, Book fails with store.ErrDuplicate.
 func (s *Service) Book(j *Journal, caller Caller, bookings []Booking) error {
 	creations := make([]*creation, len(bookings))
 	var fresh []*creation
@@ -153,7 +167,7 @@ func (s *Service) Book(j *Journal, caller Caller, bookings []Booking) error {
 			fresh = append(fresh, creations[i])
 		}
 	}
-	if err := s.readDelays(j.tx, creations); err != nil {
+	if err := s.resolveTimes(j.tx, creations); err != nil {
 		return err
 	}
 	j.assumeFree = true
@@ -163,32 +177,35 @@ func (s *Service) Book(j *Journal, caller Caller, bookings []Booking) error {
 	j.assumeFree = false
 	for i, c := range creations {
 		if over := bookings[i].Over; over != nil {
-			c.refusal = j.bookOver(over.Record, c, caller)
+			c.refusal = j.replaceStored(over.Record, c, caller)
 		}
 		bookings[i].Err = c.refusal
 	}
 	return j.Write()
 }
 
-func (j *Journal) bookOver(r *Record, c *creation, caller Caller) error {
-	if c.untimed != nil {
-		return c.untimed
+func (j *Journal) replaceStored(r *Record, c *creation, caller Caller) error {
+	if c.timeErr != nil {
+		return c.timeErr
 	}
 	t, err := liveTarget(j.targets, caller.Namespace, c.targetName)
 	if err != nil {
 		return err
 	}
-	c.record.Target, c.record.DueAt = t.ID, c.when.resolve(j.tx.Now())
-	if err := j.revise(r, caller.Signature(), rebook(c.record)); !errors.Is(err, ErrUnchanged) {
-		return err
+	c.record.Target = t.ID
+	c.record.DueAt = c.when.resolve(j.tx.Now())
+	err = j.revise(r, caller.Signature(), replacement(c.record))
+	if errors.Is(err, ErrUnchanged) {
+		return nil
 	}
-	return nil
+	return err
 }
 
-// CancelStored withdraws scheduled tasks that Find has locked.
+// CancelStored cancels scheduled tasks that Find has locked.
 func (j *Journal) CancelStored(caller Caller, found []*Stored) error {
-	for _, one := range found {
-		if err := j.revise(one.Record, caller.Signature(), cancel(caller.Label(), ClosedForGood)); err != nil {
+	cancel := cancellation(caller.Label(), ClosedForGood)
+	for _, stored := range found {
+		if err := j.revise(stored.Record, caller.Signature(), cancel); err != nil {
 			return err
 		}
 	}

@@ -14,7 +14,8 @@ var (
 	endingsTable = store.NewTable("endings",
 		`task int8, target int8, due_at int8, finished_at int8, attempts int8, state int8, reason text, result bytea`, "")
 	attemptsTable = store.NewTable("attempts",
-		`task int8, number int8, started_at int8, duration int8, delivery_id bytea, node text, guard text, outcome text, detail text, output text`, "")
+		`task int8, number int8, started_at int8, duration int8, delivery_id bytea,
+		node text, guard text, outcome text, detail text, output text`, "")
 	changesTable = store.NewTable("task_changes", `task int8, version int8, at int8, actor text, action text, detail text`, "")
 	labelsTable  = store.NewTable("task_labels", `namespace text, label text, due_at int8, task int8`, "")
 )
@@ -30,42 +31,55 @@ type Journal struct {
 	// assumeFree lets a taken id fail the transaction.
 	assumeFree bool
 
+	// The rest is what has been gathered since the last flush. These are rows for the tables of the same names.
 	queue, endings, attempts, changes, labels store.Args
-	ledger                                    ledger.Changes
-	earliest                                  map[Queue]int64
-	followUps                                 []*creation
-	transitions                               []transition
-	touched                                   map[int64]*Record
-	events                                    []Event
-	seen                                      observation
+
+	ledger ledger.Changes
+	// earliest has the earliest run time that each queue has gained, for waking the dispatchers.
+	earliest  map[Queue]int64
+	followUps []*creation
+	// transitions are the changes that owners have made to locked tasks. touched finds those tasks by number.
+	transitions []transition
+	touched     map[int64]*Record
+	// events are for the tasks' owners, and observed is for the observer.
+	events   []Event
+	observed observation
 }
 
 // Begin starts a journal. Until the transaction ends, no target is deleted.
 func (s *Service) Begin(tx *store.Tx) (*Journal, error) {
 	targets, err := s.targets.Hold(tx)
-	var last restore
-	if err == nil {
-		last, err = s.lastRestore(tx, targets)
+	if err != nil {
+		return nil, err
 	}
-	return &Journal{
-		tx: tx, targets: targets, owners: s.owners, observer: s.observer.Load(), restore: last, ledger: ledger.Changes{}, earliest: map[Queue]int64{},
-	}, err
+	lastRestore, err := s.lastRestore(tx, targets)
+	if err != nil {
+		return nil, err
+	}
+	j := &Journal{tx: tx, targets: targets, owners: s.owners, observer: s.observer.Load(), restore: lastRestore}
+	j.reset()
+	return j, nil
 }
+
+// Tx returns the journal's transaction.
+func (j *Journal) Tx() *store.Tx { return j.tx }
 
 // Target returns a target as the transaction sees it.
 func (j *Journal) Target(id int64) *target.Target { return j.targets.ByID(id) }
 
-// lock is the function of that name, for tasks whose targets will be looked at.
-func (j *Journal) lock(data string, seqs []int64, evenHeld bool) (records []*Record, err error) {
-	if records, err = lock(j.tx, data, seqs, evenHeld); err == nil {
-		j.targets, err = covering(j.tx, j.targets, records...)
+// lock locks and loads tasks, and makes sure that the journal knows their targets.
+func (j *Journal) lock(dataColumns string, seqs []int64, evenClaimed bool) ([]*Record, error) {
+	records, err := lock(j.tx, dataColumns, seqs, evenClaimed)
+	if err != nil {
+		return nil, err
 	}
+	j.targets, err = targetsIncluding(j.tx, j.targets, records...)
 	return records, err
 }
 
-// covering returns targets that include those of these tasks. A write on PostgreSQL can meet a task
-// whose target was made after the write began.
-func covering(tx *store.Tx, targets *target.Targets, records ...*Record) (*target.Targets, error) {
+// targetsIncluding returns a snapshot that has the targets of all these tasks.
+// A write on PostgreSQL can meet a task whose target was made after the write began.
+func targetsIncluding(tx *store.Tx, targets *target.Targets, records ...*Record) (*target.Targets, error) {
 	if slices.ContainsFunc(records, func(r *Record) bool { return targets.ByID(r.Target) == nil }) {
 		return targets.Renew(tx)
 	}
@@ -75,13 +89,16 @@ func covering(tx *store.Tx, targets *target.Targets, records ...*Record) (*targe
 // place puts a task that is in neither table into the queue or the endings.
 func (j *Journal) place(r *Record) {
 	j.countState(r, 1)
-	j.seen.placed(r)
+	j.observed.placed(r)
 	if r.End != "" {
-		j.endings = append(j.endings, r.Seq, r.Target, r.DueAt, r.FinishedAt, r.Attempts, ledger.StateCode(r.End), r.Reason, r.Result)
+		j.endings = append(j.endings,
+			r.Seq, r.Target, r.DueAt, r.FinishedAt, r.Attempts, ledger.StateCode(r.End), r.Reason.Stored(), r.Result)
 		return
 	}
-	j.queue = append(j.queue, r.Target, r.Priority, r.RunAt, r.Seq, r.DueAt, r.ExpiresAt,
-		int64(0), r.Attempts, r.Tries, false, r.Unknown, r.Awaiting, r.Prefer, r.SentAt, r.nodes())
+	const noLease, notSending = int64(0), false
+	j.queue = append(j.queue,
+		r.Target, r.Priority, r.RunAt, r.Seq, r.DueAt, r.ExpiresAt,
+		noLease, r.Attempts, r.Tries, notSending, r.Unknown, r.Awaiting, r.Prefer, r.SentAt, r.nodes())
 	queue := Queue{r.Target, r.Priority}
 	if earliest, ok := j.earliest[queue]; !ok || r.RunAt < earliest {
 		j.earliest[queue] = r.RunAt
@@ -100,28 +117,30 @@ func (j *Journal) remove(r *Record) {
 	}
 }
 
+// uncount takes a task off the ledger's count of its present state.
 func (j *Journal) uncount(r *Record) {
 	j.countState(r, -1)
-	j.seen.uncounted(r)
+	j.observed.uncounted(r)
 }
 
 func (j *Journal) indexLabels(r *Record) {
-	for _, label := range r.indexed() {
+	for _, label := range r.indexedLabels() {
 		j.labels = append(j.labels, r.Namespace, label, r.DueAt, r.Seq)
 	}
 }
 
 func unindexLabels(tx *store.Tx, r *Record) {
-	for _, label := range r.indexed() {
+	for _, label := range r.indexedLabels() {
 		unindexLabel(tx, r, label)
 	}
 }
 
 func unindexLabel(tx *store.Tx, r *Record, label string) {
-	tx.Exec(`DELETE FROM task_labels WHERE namespace = $1 AND label = $2 AND due_at = $3 AND task = $4`, r.Namespace, label, r.DueAt, r.Seq)
+	tx.Exec(`DELETE FROM task_labels WHERE namespace = $1 AND label = $2 AND due_at = $3 AND task = $4`,
+		r.Namespace, label, r.DueAt, r.Seq)
 }
 
-// Write writes what has been gathered, and what the tasks' owners make of it. The journal can then be used again.
+// Write writes what has been gathered, tells the tasks' owners, and writes what they do in turn. The journal can then be used again.
 func (j *Journal) Write() error {
 	events := j.events
 	if err := j.flush(); err != nil || len(events) == 0 {
@@ -148,6 +167,19 @@ func (j *Journal) flush() error {
 		j.tx.Signal(store.Signal{Topic: store.TopicDue, Key: queue.key(), Value: runAt})
 	}
 	j.publish()
-	*j = Journal{tx: j.tx, targets: j.targets, owners: j.owners, observer: j.observer, restore: j.restore, ledger: ledger.Changes{}, earliest: map[Queue]int64{}}
+	j.reset()
 	return nil
+}
+
+// reset empties the journal, and keeps what it knows of its transaction.
+func (j *Journal) reset() {
+	*j = Journal{
+		tx:       j.tx,
+		targets:  j.targets,
+		owners:   j.owners,
+		observer: j.observer,
+		restore:  j.restore,
+		ledger:   ledger.Changes{},
+		earliest: map[Queue]int64{},
+	}
 }

@@ -22,7 +22,8 @@ func (s *Service) List(ctx context.Context, namespace string, given wire.Filter,
 }
 
 // ListWithin is List for the tasks that a scope reaches.
-func (s *Service) ListWithin(ctx context.Context, namespace string, within *scope.Scope, given wire.Filter, page wire.Page,
+func (s *Service) ListWithin(
+	ctx context.Context, namespace string, within *scope.Scope, given wire.Filter, page wire.Page,
 ) (list wire.List[wire.Task], err error) {
 	f, err := checkFilter(namespace, within, given, wire.States())
 	if err != nil {
@@ -34,31 +35,51 @@ func (s *Service) ListWithin(ctx context.Context, namespace string, within *scop
 		return list, err
 	}
 	err = s.db.Read(ctx, func(tx *store.Tx) error {
-		targets, err := s.targets.Current(tx)
+		v, err := s.view(tx)
 		if err != nil {
 			return err
 		}
-		found, err := f.search(tx, targets, after, size+1)
-		list.Items = []wire.Task{}
-		room := pageBytes
-		for chunk := range slices.Chunk(found[:min(size, len(found))], showChunk) {
-			if err != nil || room <= 0 {
-				break
-			}
-			var tasks []wire.Task
-			tasks, err = s.owners.show(tx, targets, seqsAt(chunk))
-			for _, task := range tasks {
-				room -= len(task.Payload) + len(task.Result) + historyBytes*(len(task.Attempts)+len(task.Changes))
-				for _, a := range task.Attempts {
-					room -= len(a.Output)
-				}
-			}
-			list.Items = append(list.Items, tasks...)
+		// One more than the page holds shows whether another page follows.
+		found, err := f.search(tx, v.targets, after, size+1)
+		if err != nil {
+			return err
 		}
-		if shown := len(list.Items); err == nil && shown < len(found) {
+		list.Items, err = v.showPage(found[:min(size, len(found))])
+		if err != nil {
+			return err
+		}
+		if shown := len(list.Items); shown < len(found) {
 			list.Next = store.Cursor(found[shown-1])
 		}
-		return err
+		return nil
 	})
 	return list, err
+}
+
+// showPage shows the tasks at these positions, and stops early once they take pageBytes.
+func (v view) showPage(positions []Position) ([]wire.Task, error) {
+	page := []wire.Task{}
+	size := 0
+	for chunk := range slices.Chunk(positions, showChunk) {
+		tasks, err := v.show(seqsAt(chunk))
+		if err != nil {
+			return nil, err
+		}
+		page = append(page, tasks...)
+		for i := range tasks {
+			size += approximateBytes(&tasks[i])
+		}
+		if size >= pageBytes {
+			break
+		}
+	}
+	return page, nil
+}
+
+func approximateBytes(task *wire.Task) int {
+	size := len(task.Payload) + len(task.Result) + historyBytes*(len(task.Attempts)+len(task.Changes))
+	for _, attempt := range task.Attempts {
+		size += len(attempt.Output)
+	}
+	return size
 }

@@ -23,12 +23,13 @@ func (e Endings) All(yield func(wire.State, int64) bool) {
 	}
 }
 
-// Activity is what has happened to a target's tasks. Unlike the ledger, it takes nothing back when a miss is mended.
+// Activity is what has happened to a target's tasks. Unlike the ledger, it does not take a miss back when that is retried.
 type Activity struct {
 	// Runs are those of Tasks that schedules made.
 	Tasks, Runs Endings
 	Repeats     int64
-	// Lateness counts accepted sends by LatenessBounds, and then those beyond. LatenessMS is their sum. Both leave out the wait for the rate.
+	// Lateness counts accepted sends by LatenessBounds, with a last bucket for later ones. LatenessMS is the sum of their lateness.
+	// Both leave out the wait for the target's rate.
 	Lateness   [len(LatenessBounds) + 1]int64
 	LatenessMS int64
 }
@@ -54,50 +55,56 @@ func (s *Service) Observe(observer Observer) { s.observer.Store(&observer) }
 
 // observation gathers a journal's activity. A transaction that is run again has a new one.
 type observation struct {
-	byTarget map[int64]*observed
-	// lifted is the task that was last uncounted. If it is put back as it was, it has not ended again.
-	lifted struct {
-		seq int64
-		end wire.State
-	}
+	byTarget map[int64]*targetObservation
+	// lastUncounted is the task that was last taken off the ledger. If it is put back as it was, it has not ended again.
+	lastUncounted countedTask
 }
 
-type observed struct {
+type countedTask struct {
+	seq int64
+	end wire.State
+}
+
+type targetObservation struct {
 	Activity
-	// taskless is the ledger's change, less what tasks account for: the runs that were passed over as a range.
+	// taskless is the part of the ledger's change that no task accounts for: the runs that were passed over as a range.
 	taskless Endings
 }
 
-func (o *observation) of(target int64) *observed {
+func (o *observation) of(target int64) *targetObservation {
 	if o.byTarget == nil {
-		o.byTarget = map[int64]*observed{}
+		o.byTarget = map[int64]*targetObservation{}
 	}
 	seen := o.byTarget[target]
 	if seen == nil {
-		seen = &observed{}
+		seen = &targetObservation{}
 		o.byTarget[target] = seen
 	}
 	return seen
 }
 
 func (o *observation) uncounted(r *Record) {
-	if o.lifted.seq, o.lifted.end = r.Seq, r.End; r.End != "" {
+	o.lastUncounted = countedTask{seq: r.Seq, end: r.End}
+	if r.End != "" {
 		o.of(r.Target).taskless[ledger.StateCode(r.End)]++
 	}
 }
 
 func (o *observation) placed(r *Record) {
 	if a := r.Last; a != nil && a.Sent && a.Outcome == wire.OutcomeAccepted {
-		seen, late := o.of(r.Target), max(0, a.StartedAt-r.LateFrom()-a.RateWait)
+		late := max(0, a.StartedAt-r.LateFrom()-a.RateWait)
 		bucket, _ := slices.BinarySearch(LatenessBounds[:], late)
+		seen := o.of(r.Target)
 		seen.Lateness[bucket]++
 		seen.LatenessMS += late
 	}
 	if r.End == "" {
 		return
 	}
-	seen, code := o.of(r.Target), ledger.StateCode(r.End)
-	if seen.taskless[code]--; o.lifted.seq == r.Seq && o.lifted.end == r.End {
+	seen := o.of(r.Target)
+	code := ledger.StateCode(r.End)
+	seen.taskless[code]--
+	if o.lastUncounted == (countedTask{seq: r.Seq, end: r.End}) {
 		return
 	}
 	seen.Tasks[code]++
@@ -106,27 +113,32 @@ func (o *observation) placed(r *Record) {
 	}
 }
 
-// publish completes the observation from the ledger's deltas, and hands it over at the commit.
+// publish completes the observation from the ledger's changes, and gives it to the observer at the commit.
 func (j *Journal) publish() {
 	if j.observer == nil {
 		return
 	}
+	// The ledger has owners' accounts too, which count the same tasks again.
 	isTarget := func(account int64) bool { return j.targets.ByID(account) != nil }
-	j.ledger.Each(func(account, sends int64) {
+	addRepeats := func(account, sends int64) {
 		if isTarget(account) {
-			j.seen.of(account).Repeats += sends
+			j.observed.of(account).Repeats += sends
 		}
-	}, func(account, code, tasks int64) {
+	}
+	addEndings := func(account, code, tasks int64) {
 		if isTarget(account) {
-			j.seen.of(account).taskless[code] += tasks
+			j.observed.of(account).taskless[code] += tasks
 		}
-	})
-	for id, seen := range j.seen.byTarget {
+	}
+	j.ledger.Each(addRepeats, addEndings)
+
+	observer := *j.observer
+	for id, seen := range j.observed.byTarget {
 		for code, runs := range seen.taskless {
 			seen.Tasks[code] += max(0, runs)
 			seen.Runs[code] += max(0, runs)
 		}
-		if t, observer := j.targets.ByID(id), *j.observer; t != nil {
+		if t := j.targets.ByID(id); t != nil {
 			j.tx.OnCommit(func() { observer(t, &seen.Activity) })
 		}
 	}

@@ -9,7 +9,8 @@ import (
 
 func TestObservingATaskAllocatesNothing(t *testing.T) {
 	var seen observation
-	open, ended := &Record{Seq: 1}, &Record{Seq: 1, Ending: Ending{End: wire.Delivered}, Last: &Attempt{Sent: true, Outcome: wire.OutcomeAccepted}}
+	open := &Record{Seq: 1}
+	ended := &Record{Seq: 1, Ending: Ending{End: wire.Delivered}, Last: &Attempt{Sent: true, Outcome: wire.OutcomeAccepted}}
 	allocations := testing.AllocsPerRun(99, func() {
 		seen.uncounted(open)
 		seen.placed(ended)

@@ -1,29 +1,25 @@
 package task
 
 import (
-	"bytes"
-	"slices"
-
 	"github.com/google/uuid"
 
 	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
-	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// heldUntil is the run time of a task that waits for its owner's word.
-const heldUntil = 1 << 62
+// heldRunAt is the run time of a held task. It is so far ahead that no claim reaches it.
+const heldRunAt = 1 << 62
 
-// HeldReason is what a held task, and its run, say of themselves.
+// HeldReason is the reason that is shown for a held task, and for its run.
 var HeldReason = i18n.Say("waiting for an earlier run to end")
 
-// Held reports whether the task waits for its owner's word.
-func (e *Entry) Held() bool { return e.RunAt == heldUntil }
+// Held reports whether the task waits for its owner to release it.
+func (e *Entry) Held() bool { return e.RunAt == heldRunAt }
 
-func (e *Entry) hold() { e.RunAt = heldUntil }
+func (e *Entry) hold() { e.RunAt = heldRunAt }
 
 // OnHold returns the entry of a claimed task that is to be put back held.
 func (e *Entry) OnHold() Entry {
@@ -39,7 +35,7 @@ type Owned struct {
 	Owner  *catalog.Definition
 	Target *target.Target
 	DueAt  int64
-	// DeliveryID is that of a new task. Without one it gets a random one.
+	// DeliveryID is used only for a new task. If it is zero, the task gets a random one.
 	DeliveryID uuid.UUID
 	// ExpiresAfter is 0 for never.
 	ExpiresAfter int64
@@ -50,35 +46,37 @@ type Owned struct {
 	By           string
 	Held         bool
 	Prefer       int64
-	// Promised says that it has been late ever since its due time, however late it is made.
+	// Promised says that its lateness counts from its due time, even if it is made after that.
 	Promised bool
-	// With an Ending it is only put on record.
+	// With an Ending it is not sent, but only put on record.
 	Ending
 	attempt *Attempt
-	// Over, unless it is nil, is the task of the same id as its owner last saw it. RedoIf takes its place if it is still so:
-	// one that has ended is booked anew, and one that waits for a retry gets the payload, if that is another.
+	// Over, unless it is nil, is the task of the same id as its owner last saw it. If that has not changed since, RedoIf
+	// replaces it: one that has ended is booked again, and one that waits for a retry gets the new payload.
 	Over *Record
 	// Follows lets it take the place of a caller's task, which stays the caller's. Its owner is then told of that task's events.
 	Follows bool
-	// Retimes gives its due time to a task that is booked anew, unless that was missed.
+	// Retimes gives its due time to a task that is booked again, unless that was missed.
 	Retimes bool
 
 	// Seq is set if it was made or redone, and Made tells which.
 	Seq  int64
 	Made bool
-	// Foreign says that what was redone is another owner's task, which its ledger does not follow.
+	// Foreign says that the task that was redone is not this owner's, and so does not count in its ledger.
 	Foreign bool
 }
 
-// Take gives the task an id, a payload and labels that users have chosen, and holds those to a caller's limits. An empty id is left as it is.
+// Take gives the task an id, a payload and labels that users have chosen, and checks them against a caller's limits.
+// If id is empty, the task keeps the id that it has.
 func (o *Owned) Take(id string, payload []byte, labels map[string]string) error {
-	var errs [3]error
+	var idErr, labelsErr error
 	if id != "" {
-		o.ID, errs[0] = id, checkCallersID(id)
+		o.ID = id
+		idErr = CheckCallersID(id)
 	}
-	o.Payload, errs[1] = payload, CheckJSON("payload", payload)
-	o.labels, errs[2] = encodeLabels(labels)
-	return problem.Join(errs[:]...)
+	o.Payload = payload
+	o.labels, labelsErr = encodeLabels(labels)
+	return problem.Join(idErr, CheckJSON("payload", payload), labelsErr)
 }
 
 func (o *Owned) ownerID() int64 {
@@ -102,18 +100,21 @@ func (o *Owned) deliveryID() uuid.UUID {
 	return o.DeliveryID
 }
 
-// DoubtIfRestored makes unconfirmed a run that is to go on record as passed over, if it may have been sent before a restore.
-// A replay then leaves it alone.
+// DoubtIfRestored is for a run that is to go on record as expired. If it may have been sent before a restore,
+// it becomes unconfirmed instead, so that a replay leaves it alone.
 func (j *Journal) DoubtIfRestored(o *Owned) {
 	r := Record{content: content{Target: o.Target.ID, DueAt: o.DueAt}, TimedAt: o.DueAt}
 	if o.End == wire.Expired && j.restore.inDoubt(&r, o.Target) {
 		step := j.restore.unconfirmed(j.tx.Now())
-		o.Ending, o.attempt = step.Ending, step.Attempt
+		o.Ending = step.Ending
+		o.attempt = step.Attempt
 	}
 }
 
-func (o *Owned) time(r *Record) {
-	if r.Prefer = o.Prefer; o.Held {
+// applyTiming gives an open task the owner's choices of when and where it runs.
+func (o *Owned) applyTiming(r *Record) {
+	r.Prefer = o.Prefer
+	if o.Held {
 		r.hold()
 	}
 	if o.Promised {
@@ -121,18 +122,18 @@ func (o *Owned) time(r *Record) {
 	}
 }
 
-// Tx returns the journal's transaction.
-func (j *Journal) Tx() *store.Tx { return j.tx }
-
 // TargetNamed finds a target that a definition refers to, even if both are newer than the journal, or have been deleted.
-func (j *Journal) TargetNamed(namespace, name string) (t *target.Target, err error) {
-	if t = j.targets.In(namespace)[name]; t != nil && !t.Deleted {
+func (j *Journal) TargetNamed(namespace, name string) (*target.Target, error) {
+	if t := j.targets.In(namespace)[name]; t != nil && !t.Deleted {
 		return t, nil
 	}
-	if j.targets, err = j.targets.Renew(j.tx); err != nil {
+	targets, err := j.targets.Renew(j.tx)
+	if err != nil {
 		return nil, err
 	}
-	if t = j.targets.In(namespace)[name]; t == nil {
+	j.targets = targets
+	t := targets.In(namespace)[name]
+	if t == nil {
 		return nil, unknownTarget(name)
 	}
 	return t, nil
@@ -140,7 +141,7 @@ func (j *Journal) TargetNamed(namespace, name string) (t *target.Target, err err
 
 // Make makes the tasks whose ids are free.
 func (j *Journal) Make(tasks []*Owned) error {
-	_, err := j.make(tasks)
+	_, err := j.makeOwned(tasks)
 	return err
 }
 
@@ -151,80 +152,52 @@ func (j *Journal) MakeNew(tasks []*Owned) error {
 	return j.Make(tasks)
 }
 
-func (j *Journal) make(tasks []*Owned) (taken map[int64]*Owned, err error) {
+// makeOwned makes the tasks whose ids are free. It returns the others, by the numbers of the tasks that have their ids.
+func (j *Journal) makeOwned(tasks []*Owned) (taken map[int64]*Owned, err error) {
 	creations := make([]*creation, len(tasks))
 	for i, o := range tasks {
-		priority, _ := checkPriority(o.Priority) // its owner has checked it
-		creations[i] = &creation{owned: o, targetName: o.Target.Name, when: when{ms: o.DueAt}, hash: []byte{}, record: Record{
-			Namespace: o.Target.Namespace, ID: o.ID, Owner: o.ownerID(), OwnerKind: o.ownerKind(), Terms: &o.Terms,
-			content:    content{Priority: priority, ExpiresAfter: o.ExpiresAfter, Payload: o.Payload, labels: o.labels},
-			DeliveryID: o.deliveryID(), Version: 1, Booking: 1, CreatedBy: o.By, Ending: o.Ending,
-		}}
+		creations[i] = o.creation()
 	}
-	err, taken = j.create(creations), map[int64]*Owned{}
+	if err := j.create(creations); err != nil {
+		return nil, err
+	}
+	taken = map[int64]*Owned{}
+	var refusals problem.List
 	for _, c := range creations {
-		if c.owned.Made, c.owned.Seq = c.created, c.record.Seq; !c.created {
+		c.owned.Made = c.created
+		c.owned.Seq = c.record.Seq
+		if !c.created {
 			taken[c.existing] = c.owned
 		}
-		err = problem.Join(err, c.refusal)
+		refusals.Add(c.refusal)
 	}
-	return taken, err
+	return taken, refusals.Err()
 }
 
-// Redo is Make, but books anew those that exist and have ended. Their history names action.
-func (j *Journal) Redo(tasks []*Owned, action string) error {
-	return j.RedoIf(tasks, action, func(*Record) bool { return true })
+func (o *Owned) creation() *creation {
+	priority, _ := checkPriority(o.Priority) // its owner has checked it
+	return &creation{
+		owned:      o,
+		targetName: o.Target.Name,
+		when:       when{ms: o.DueAt},
+		hash:       []byte{},
+		record: Record{
+			Namespace:  o.Target.Namespace,
+			ID:         o.ID,
+			Owner:      o.ownerID(),
+			OwnerKind:  o.ownerKind(),
+			Terms:      &o.Terms,
+			content:    content{Priority: priority, ExpiresAfter: o.ExpiresAfter, Payload: o.Payload, labels: o.labels},
+			DeliveryID: o.deliveryID(),
+			Version:    1,
+			Booking:    1,
+			CreatedBy:  o.By,
+			Ending:     o.Ending,
+		},
+	}
 }
 
-// RedoIf is Redo for only those ended tasks that wanted picks. It leaves the Seq of the others 0.
-func (j *Journal) RedoIf(tasks []*Owned, action string, wanted func(*Record) bool) error {
-	for chunk := range slices.Chunk(tasks, bulkChunk) {
-		taken, err := j.make(chunk)
-		if err != nil {
-			return err
-		}
-		var seqs []int64
-		for seq := range taken {
-			seqs = append(seqs, seq)
-		}
-		records, err := j.lock(withData, seqs, false)
-		for _, r := range records {
-			switch o := taken[r.Seq]; {
-			case err != nil:
-			case r.End != "" && (wanted(r) || o.supersedes(r)):
-				o.Seq, err = r.Seq, j.revise(r, o.By, change{action: action, apply: o.rebook, byOwner: true})
-			case o.mends(r):
-				o.Seq, err = r.Seq, j.revise(r, o.By, change{action: action, apply: o.mend, byOwner: true})
-			}
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// rebook keeps the due time. It mends a task that was missed or excused, as a retry does. One that was delivered stays in the ledger, beside its new booking.
-func (o *Owned) rebook(j *Journal, r *Record) (string, error) {
-	missed := r.End == wire.Dead || r.End == wire.Expired
-	if !missed || r.Target != o.Target.ID || !bytes.Equal(r.Payload, o.Payload) {
-		r.DeliveryID = newDeliveryID()
-	}
-	if r.End == wire.Delivered {
-		r.Booking++
-	}
-	r.Target, r.Payload = o.Target.ID, o.Payload
-	if o.Retimes && !missed {
-		r.DueAt = o.DueAt
-	}
-	detail := r.reopen(j.tx.Now())
-	o.takeOver(r)
-	o.time(r)
-	o.DueAt = r.DueAt
-	return detail, nil
-}
-
-// Count changes the ledger for an owner's work that has no tasks: none was made, or they have been pruned.
+// Count changes the ledger for an owner's work that has no tasks, because none were made or they have been pruned.
 func (j *Journal) Count(owner, targetID, dueAt int64, ending Ending, tasks int64) {
 	j.countState(&Record{Owner: owner, content: content{Target: targetID, DueAt: dueAt}, Ending: ending}, tasks)
 }

@@ -16,24 +16,26 @@ import (
 
 // Owner is a feature that makes tasks, and follows them.
 type Owner interface {
-	// Moved does what follows from attempts, endings and callers' changes, in their transaction. It does database work only.
+	// Moved reacts to attempts, endings and callers' changes, in the transaction that made them. It does database work only.
 	// What it does to tasks through the journal is not reported back.
 	Moved(j *Journal, events []Event) error
 }
 
 // Locker is an Owner that changes its tasks under a lock of its own.
 type Locker interface {
-	// Lock locks these definitions' rows. It comes before the locks on tasks that are not claimed, here as in the owner's own work.
+	// Lock locks these definitions' rows. To avoid deadlocks, that comes before locking any task that is not claimed,
+	// both here and in the owner's own work.
 	Lock(tx *store.Tx, ids []int64)
 }
 
 // Sifter is an Owner whose tasks can stand in for one another, so that a replay need not send them all.
 type Sifter interface {
-	// Needless returns the numbers of those missed tasks that a replay leaves as they are. picked tells whether it picks another.
+	// Needless returns the numbers of the missed tasks that a replay should leave out.
+	// picked reports whether the same replay picks some other task.
 	Needless(tx *store.Tx, missed []*Record, picked func(*Record) bool) (seqs []int64, err error)
 }
 
-// Excuser is a Sifter that takes off the alerts those of a replay's needless tasks that will never be wanted again.
+// Excuser is a Sifter that is shown the tasks that a replay left out. It excuses those that will never be wanted again.
 type Excuser interface {
 	ExcuseLeft(j *Journal, left []*Record, picked func(*Record) bool) error
 }
@@ -55,7 +57,8 @@ type Adviser interface {
 	Remedy(r *Record) i18n.Text
 }
 
-// Replayer is an Owner that counts some work as expired without making its tasks, and can make them for a replay, or dismiss them.
+// Replayer is an Owner that counts some work as expired without making its tasks.
+// It can make those tasks for a replay, or dismiss the work.
 type Replayer interface {
 	// ReplayUnmade commits in chunks, and returns how many expired tasks it has taken off the ledger, or would in a dry run.
 	ReplayUnmade(ctx context.Context, actor audit.Actor, wanted Unmade) (tasks int, err error)
@@ -86,22 +89,24 @@ func (e Event) Reopened() bool { return e.Was != "" && e.End == "" }
 // owners has the owner of each kind of definition that makes tasks.
 type owners map[wire.Kind]Owner
 
-// Own makes owner that of the tasks that a kind of definition makes. It is called at start.
+// Own registers the owner of the tasks that a kind of definition makes. It is called at start.
 func (s *Service) Own(kind wire.Kind, owner Owner) { s.owners[kind] = owner }
 
-func (j *Journal) report(r *Record, was wire.State) {
+// addEvent notes a change for the task's owner or follower, if it has one.
+func (j *Journal) addEvent(r *Record, was wire.State) {
 	if r.FollowedBy().Kind != "" {
-		j.events = append(j.events, Event{r, was})
+		j.events = append(j.events, Event{Record: r, Was: was})
 	}
 }
 
 func (j *Journal) tellOwners(events []Event) error {
 	for kind, owner := range j.owners {
 		own := slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return e.FollowedBy().Kind != kind })
-		if len(own) > 0 {
-			if err := owner.Moved(j, own); err != nil {
-				return err
-			}
+		if len(own) == 0 {
+			continue
+		}
+		if err := owner.Moved(j, own); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -123,18 +128,25 @@ func (j *Journal) lockOwners(seqs []int64) error {
 	return nil
 }
 
-// ownerLabel finds an owner's tasks. Its key is empty, as no caller's can be.
+// ownerLabel is the label under which an owner's tasks are indexed. Its key is empty, which no caller's key can be.
 func ownerLabel(owner int64) string { return ":" + strconv.FormatInt(owner, 10) }
 
 func ownerID(tx *store.Tx, namespace string, key catalog.Key) (int64, error) {
-	d, err := catalog.Find(tx, namespace, key)
-	if field := strings.ToLower(string(key.Kind)); d == nil {
-		return 0, problem.Join(err, problem.Field(field, "there is no %s %s; see those that exist with: duly get %s", field, problem.Quote(key.Name), key.Kind.Collection()))
+	definition, err := catalog.Find(tx, namespace, key)
+	if err != nil {
+		return 0, err
 	}
-	return d.ID, nil
+	if definition == nil {
+		return 0, problem.Field(fieldOf(key.Kind), "there is no %s %s; see those that exist with: duly get %s",
+			i18n.Value(strings.ToLower(string(key.Kind))), problem.Quote(key.Name), key.Kind.Collection())
+	}
+	return definition.ID, nil
 }
 
-// ownerKey is the one definition that a filter names as the owner, if any.
+// fieldOf returns the field of a filter that names a definition of a kind.
+func fieldOf(kind wire.Kind) string { return strings.ToLower(string(kind)) }
+
+// ownerKey returns the one definition that a filter names as the owner, if any.
 func ownerKey(given wire.Filter) (key catalog.Key, err error) {
 	for _, kind := range wire.OwnerKinds() {
 		name := *given.NameOf(kind)
@@ -142,7 +154,7 @@ func ownerKey(given wire.Filter) (key catalog.Key, err error) {
 			continue
 		}
 		if key.Name != "" {
-			return key, problem.Field(strings.ToLower(string(kind)), "cannot stand beside %s; give one of the two", strings.ToLower(string(key.Kind)))
+			return key, problem.Field(fieldOf(kind), "cannot stand beside %s; give one of the two", fieldOf(key.Kind))
 		}
 		key = catalog.Key{Kind: kind, Name: name}
 	}

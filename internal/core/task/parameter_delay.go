@@ -15,29 +15,40 @@ func checkAfterParameter(t wire.NewTask) (when, error) {
 	case t.AfterParameter.Name == "":
 		return when{}, problem.Field("after_parameter.name", "is required; name a parameter of the type duration")
 	}
-	_, err := checkZone(t.Zone)
-	return when{relative: true, parameter: t.AfterParameter}, err
+	if _, err := checkZone(t.Zone); err != nil {
+		return when{}, err
+	}
+	return when{relative: true, parameter: t.AfterParameter}, nil
 }
 
-// readDelays gives the creations that name a parameter its value, and those with a wall time their zone. It reads nothing if there are none.
-func (s *Service) readDelays(tx *store.Tx, creations []*creation) (err error) {
-	if err := s.readWallTimes(tx, creations); err != nil {
+// resolveTimes completes the due times that depend on what is stored: a namespace's zone, or a parameter's value.
+// It reads nothing if no creation has such a time.
+func (s *Service) resolveTimes(tx *store.Tx, creations []*creation) error {
+	if err := s.resolveWallTimes(tx, creations); err != nil {
 		return err
 	}
-	var all *catalog.Snapshot[parameter.Parameter]
+	return s.resolveDelays(tx, creations)
+}
+
+// resolveDelays gives each creation that names a parameter the value of that as its delay.
+func (s *Service) resolveDelays(tx *store.Tx, creations []*creation) (err error) {
+	var parameters *catalog.Snapshot[parameter.Parameter]
 	for _, c := range creations {
-		p := c.when.parameter
-		if p.Name == "" {
+		named := c.when.parameter
+		if named.Name == "" {
 			continue
 		}
-		if all == nil {
-			if all, err = s.parameters.Current(tx); err != nil {
+		if parameters == nil {
+			parameters, err = s.parameters.Current(tx)
+			if err != nil {
 				return err
 			}
 		}
-		delay, fault := parameter.Delay(all, c.record.Namespace, p.Name, p.Key)
-		if c.when.ms, c.untimed = delay.Milliseconds(), nil; fault != nil {
-			c.untimed = problem.Field("after_parameter.name", "%s", fault)
+		delay, fault := parameter.Delay(parameters, c.record.Namespace, named.Name, named.Key)
+		c.when.ms = delay.Milliseconds()
+		c.timeErr = nil
+		if fault != nil {
+			c.timeErr = problem.Field("after_parameter.name", "%s", fault)
 		}
 	}
 	return nil

@@ -14,7 +14,8 @@ import (
 func TestATurnReadsLittleOfALongQueueOnPostgreSQL(t *testing.T) {
 	f := tasktest.New(t, storetest.Postgres(t), new(storetest.Clock))
 	f.Define("t")
-	_, err := f.Tasks.CreateBatch(t.Context(), f.Caller, wire.TaskBatch{Tasks: slices.Repeat([]wire.NewTask{{Target: "t", After: "0s"}}, 2000)})
+	tasks := slices.Repeat([]wire.NewTask{{Target: "t", After: "0s"}}, 2000)
+	_, err := f.Tasks.CreateBatch(t.Context(), f.Caller, wire.TaskBatch{Tasks: tasks})
 	f.Must(err)
 
 	f.Must(f.DB.Write(t.Context(), func(tx *store.Tx) error {
@@ -22,7 +23,9 @@ func TestATurnReadsLittleOfALongQueueOnPostgreSQL(t *testing.T) {
 		_, err := tx.Get(`SELECT target, priority FROM queue LIMIT 1`, nil, &q.Target, &q.Priority)
 		f.Must(err)
 		entriesRead := func() (count int64) {
-			_, err := tx.Get(`SELECT sum(pg_stat_get_xact_tuples_returned(indexrelid))::int8 FROM pg_index WHERE indrelid = 'queue'::regclass`, nil, &count)
+			_, err := tx.Get(`
+				SELECT sum(pg_stat_get_xact_tuples_returned(indexrelid))::int8
+				FROM pg_index WHERE indrelid = 'queue'::regclass`, nil, &count)
 			f.Must(err)
 			return count
 		}

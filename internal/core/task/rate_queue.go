@@ -11,22 +11,23 @@ import (
 )
 
 // Unfailed counts the tasks of a target's backlog that are not being retried. Unless owner is 0, only its tasks count.
-// Those beyond the sample have yet to be reached, and are taken to be like the ones in it.
+// Tasks beyond the sample have not been reached yet. They all count, unless every task in the sample is being retried.
 func Unfailed(tx *store.Tx, target, owner, backlog int64) (tasks int64, err error) {
 	_, err = tx.Get(`
 		SELECT count(*) FROM (SELECT task, tries, awaiting FROM queue WHERE target = $1 AND due_at <= $2 ORDER BY due_at LIMIT $3) AS q
 		WHERE (tries = 0 OR awaiting) AND (CAST($4 AS BIGINT) = 0 OR (SELECT owner FROM tasks WHERE seq = q.task) = $4)`,
-		store.Args{target, tx.Now(), queueSample, owner}, &tasks)
+		store.Args{target, tx.Now(), sampleLimit, owner}, &tasks)
 	if err != nil || tasks == 0 {
 		return 0, err
 	}
-	return tasks + max(0, backlog-queueSample), nil
+	return tasks + max(0, backlog-sampleLimit), nil
 }
 
 // ExpiringInLine counts the tasks that will expire before a target's rate reaches them, if it next allows a send at nextAt.
 // Of a long line it reads only the two ends, so the count is then too low.
 func ExpiringInLine(tx *store.Tx, t *target.Target, length, nextAt int64) (int64, error) {
-	// count reads one end. The first task that it reads has the place first, and each next one is step further on.
+	// count reads one end of the line. Its first task has the place first, and each next one is step places further on.
+	// A task is sent at nextAt, plus one period of the rate for each full allowance ahead of it.
 	count := func(order string, limit, first, step int64) (tasks int64, err error) {
 		_, err = tx.Get(fmt.Sprintf(`
 			SELECT count(*) FROM (
@@ -37,11 +38,11 @@ func ExpiringInLine(tx *store.Tx, t *target.Target, length, nextAt int64) (int64
 			store.Args{t.ID, tx.Now(), limit, first, step, nextAt, int64(t.Rate.Count), t.Rate.Per.Milliseconds()}, &tasks)
 		return tasks, err
 	}
-	front, err := count("priority, run_at, task", queueSample, 0, 1)
-	if err != nil || length <= queueSample {
+	front, err := count("priority, run_at, task", sampleLimit, 0, 1)
+	if err != nil || length <= sampleLimit {
 		return front, err
 	}
-	back, err := count("priority DESC, run_at DESC, task DESC", min(length-queueSample, queueSample), length-1, -1)
+	back, err := count("priority DESC, run_at DESC, task DESC", min(length-sampleLimit, sampleLimit), length-1, -1)
 	return front + back, err
 }
 
@@ -62,11 +63,11 @@ func outrunsRateEvery(tx *store.Tx, t *target.Target, period time.Duration) (boo
 	end := ledger.StartOfMinute(tx.Now())
 	for range growthPeriods {
 		start := end - period.Milliseconds()
-		sums, err := ledger.Sum(tx, accounts{ids: []int64{t.ID}}.inLedger(), ledger.Window{From: start, To: end})
+		totals, err := ledger.Sum(tx, accounts{ids: []int64{t.ID}}.inLedger(), ledger.Window{From: start, To: end})
 		if err != nil {
 			return false, err
 		}
-		due := sums.Open() + sums.Ended(wire.Delivered)
+		due := totals.Open() + totals.Ended(wire.Delivered)
 		if float64(due) <= allowed {
 			return false, nil
 		}

@@ -15,14 +15,16 @@ const firstTarget = 1
 
 func (f fixture) step(id string, step task.Step) {
 	f.T.Helper()
-	_, err := f.Tasks.Conclude(f.T.Context(), f.Call(id), "test", nil, func(*task.Journal, *task.Record) (task.Step, error) { return step, nil })
+	decide := func(*task.Journal, *task.Record) (task.Step, error) { return step, nil }
+	_, err := f.Tasks.Conclude(f.T.Context(), f.Call(id), "test", nil, decide)
 	f.Must(err)
 }
 
 // deliver ends a task with a send that starts now.
 func (f fixture) deliver(id string) {
 	f.T.Helper()
-	f.step(id, task.Step{Ending: task.Ending{End: wire.Delivered}, Attempt: &task.Attempt{StartedAt: f.DB.Now(), Outcome: wire.OutcomeAccepted, Sent: true}})
+	attempt := &task.Attempt{StartedAt: f.DB.Now(), Outcome: wire.OutcomeAccepted, Sent: true}
+	f.step(id, task.Step{Ending: task.Ending{End: wire.Delivered}, Attempt: attempt})
 }
 
 func (f fixture) missesSince(since int64) (misses ledger.Misses) {
@@ -144,7 +146,8 @@ func TestOnlyWorkWithNothingWrongIsUnderWay(t *testing.T) {
 		f.Add(wire.NewTask{ID: "claimed", Target: "t"}, wire.NewTask{ID: "claimed again", Target: "t"})
 		f.step("claimed again", task.Step{Attempt: failed, Entry: task.Entry{RunAt: now}})
 		f.Must(f.DB.Write(t.Context(), func(tx *store.Tx) error {
-			claim := task.Claim{Queue: task.Queue{Target: firstTarget, Priority: 1}, From: task.First, Claimant: task.Claimant{Lease: 1}, Tasks: 2, Bytes: 1 << 20}
+			queue := task.Queue{Target: firstTarget, Priority: 1}
+			claim := task.Claim{Queue: queue, From: task.First, Claimant: task.Claimant{Lease: 1}, Tasks: 2, Bytes: 1 << 20}
 			_, err := claim.Take(tx)
 			return err
 		}))

@@ -1,9 +1,9 @@
 package task
 
 import (
-	"encoding/json"
 	"fmt"
 
+	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
@@ -11,7 +11,7 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Priorities is how many there are. They are stored by their places in priorities, highest first.
+// Priorities is how many priorities there are. Each is stored as its index in priorities, highest first.
 const Priorities = len(priorities)
 
 var priorities = [...]wire.Priority{wire.High, wire.Normal, wire.Low}
@@ -24,17 +24,19 @@ type Record struct {
 	content
 	DeliveryID  uuid.UUID
 	Traceparent string
-	Version     int64
-	Booking     int64
-	CreatedAt   int64
-	CreatedBy   string
-	TimedAt     int64
+	// Version rises with each change in its history. Booking rises when a task that has ended is booked again.
+	Version   int64
+	Booking   int64
+	CreatedAt int64
+	CreatedBy string
+	// TimedAt is when it was last given its time: when it was made, moved or opened again.
+	TimedAt int64
 	// Owner is the definition that made it, or 0. OwnerKind is that definition's kind, or empty.
 	Owner     int64
 	OwnerKind wire.Kind
 	// Terms may be nil. They are replaced, never changed.
 	Terms *Terms
-	// Attempts is how many are on record, over all of its history.
+	// Attempts counts the attempts on record, over all of its history.
 	Attempts int64
 	// Last is the attempt that this transaction has put on record, if any.
 	Last *Attempt
@@ -56,11 +58,11 @@ type content struct {
 type Entry struct {
 	RunAt     int64
 	ExpiresAt int64 // 0 for never
-	Lease     int64 // 0 while no node holds it
+	Lease     int64 // 0 while no node has claimed it
 	Prefer    int64 // the lease that has the first chance at it, or 0; it is written, and never read back
 	Tries     int64 // the attempts that count against the retry policy
-	SentAt    int64 // of its last claim or mark; while Unknown, of the one that may have got through
-	Sending   bool  // its holder may have sent it
+	SentAt    int64 // when it was last claimed or marked; while Unknown, when it may have got through
+	Sending   bool  // the node that has claimed it may have sent it
 	Unknown   bool  // an earlier attempt may have got through
 	Awaiting  bool  // accepted; RunAt is the deadline of its completion call
 }
@@ -102,8 +104,8 @@ func (c *content) Labels() map[string]string {
 	return labels
 }
 
-// indexed returns the labels that the task is found by.
-func (r *Record) indexed() (labels []string) {
+// indexedLabels returns the labels that the task is found by.
+func (r *Record) indexedLabels() (labels []string) {
 	for key, value := range r.Labels() {
 		labels = append(labels, key+":"+value)
 	}
@@ -129,19 +131,26 @@ func (r *Record) Delivery() target.Delivery {
 // open gives the task a fresh entry. Its expiry counts from runAt.
 func (r *Record) open(runAt int64) {
 	r.Terms = r.Terms.reopened(r.End)
-	r.Entry, r.Ending = Entry{}, Ending{}
-	r.runAt(runAt)
+	r.Entry = Entry{}
+	r.Ending = Ending{}
+	r.scheduleAt(runAt)
 }
 
-func (r *Record) runAt(instant int64) {
-	r.RunAt, r.ExpiresAt = instant, 0
+// scheduleAt sets the task's run time, and counts its expiry from that.
+func (r *Record) scheduleAt(instant int64) {
+	r.RunAt = instant
+	r.expireFrom(instant)
+}
+
+func (r *Record) expireFrom(instant int64) {
+	r.ExpiresAt = 0
 	if r.ExpiresAfter > 0 {
-		r.ExpiresAt = max(1, instant+r.ExpiresAfter)
+		r.ExpiresAt = max(1, instant+r.ExpiresAfter) // 0 would mean never
 	}
 }
 
-// DeriveDeliveryID returns the delivery id of a task that Duly makes of these facts. If a restore or a failover has it
-// made a second time, it has the same id, and its receiver knows it for a repeat.
+// DeriveDeliveryID returns the delivery id of a task that Duly makes from these facts. If the task is made a second time
+// after a restore or a failover, it gets the same id, so its receiver can tell that it is a repeat.
 func DeriveDeliveryID(facts ...any) uuid.UUID {
 	return uuid.NewSHA1(uuid.Nil, fmt.Appendln(nil, facts...))
 }

@@ -6,18 +6,19 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// maxHurried bounds the work of one edit of a target. More seldom wait for a retry, since an outage uses up no attempts.
+// maxHurried bounds the work of one edit of a target. It is rare for more tasks to wait for a retry, since an outage uses no attempts.
 const maxHurried = 10_000
 
-// hurryRetries makes due now those of a target's tasks that wait to be tried again, since an edit has most likely mended it.
-// The rows are changed in place, which is safe here: a claim that follows one still sends the right payload.
+// hurryRetries makes a target's tasks that wait for a retry due now, since an edit has most likely fixed the target.
+// The rows are changed in place, which is safe here: a claim that sees the new version of a row still sends the right payload.
 func hurryRetries(tx *store.Tx, target int64) {
 	tx.Exec(`
 		UPDATE queue SET run_at = $2 WHERE target = $1 AND (due_at, task) IN (
 			SELECT due_at, task FROM queue
-			WHERE target = $1 AND due_at <= $2 AND attempts > 0 AND lease = 0 AND NOT awaiting AND coalesce(run_at, 0) BETWEEN $2 + 1 AND $3
+			WHERE target = $1 AND due_at <= $2 AND attempts > 0 AND lease = 0 AND NOT awaiting
+				AND coalesce(run_at, 0) BETWEEN $2 + 1 AND $3
 			ORDER BY due_at LIMIT $4 {for update skip locked})`,
-		target, tx.Now(), int64(heldUntil-1), maxHurried)
+		target, tx.Now(), int64(heldRunAt-1), maxHurried)
 	for priority := range int64(Priorities) {
 		tx.Signal(store.Signal{Topic: store.TopicDue, Key: Queue{target, priority}.key(), Value: tx.Now()})
 	}
@@ -30,8 +31,8 @@ func (r *Record) hurry(now int64) {
 	}
 }
 
-// Redirect gives those of these tasks that are scheduled the target, the payload and the terms that their owner now wants.
-// wanted gives nil for one that stays as it is. Redirect returns the tasks that it has changed, as they now stand.
+// Redirect gives scheduled tasks the target, the payload and the terms that their owner now wants. It skips tasks in other states.
+// wanted returns nil for one that stays as it is. Redirect returns the tasks that it has changed, as they now stand.
 func (j *Journal) Redirect(seqs []int64, wanted func(*Record) *Owned) (changed []*Record, err error) {
 	if len(seqs) == 0 {
 		return nil, nil
@@ -48,27 +49,28 @@ func (j *Journal) Redirect(seqs []int64, wanted func(*Record) *Owned) (changed [
 		if o == nil {
 			continue
 		}
-		apply := func(j *Journal, r *Record) (string, error) {
+		apply := func(j *Journal, r *Record) (i18n.Text, error) {
 			changed = append(changed, r)
 			return o.redirect(j, r), nil
 		}
-		if err := j.revise(before, o.By, change{action: "edit", apply: apply, byOwner: true}); err != nil {
+		if err := j.revise(before, o.By, change{action: actionEdit, apply: apply, byOwner: true}); err != nil {
 			return nil, err
 		}
 	}
 	return changed, nil
 }
 
-func (o *Owned) redirect(j *Journal, r *Record) (detail string) {
+func (o *Owned) redirect(j *Journal, r *Record) i18n.Text {
 	if r.Unknown {
-		// Sent anew under another delivery id, it could be done twice.
-		const reason = "it may have been sent, and its target or payload has since been changed"
-		j.advance(r, Step{Ending: Ending{End: wire.Unconfirmed, Reason: i18n.TODO(reason)}})
+		// New content gets a new delivery id, so the receiver could do the work twice.
+		reason := i18n.Say("it may have been sent, and its target or payload has since been changed")
+		j.advance(r, Step{Ending: Ending{End: wire.Unconfirmed, Reason: reason}})
 		return reason
 	}
 	wanted := r.content
-	wanted.Target, wanted.Payload = o.Target.ID, o.Payload
-	detail = r.differences(&wanted)
+	wanted.Target = o.Target.ID
+	wanted.Payload = o.Payload
+	detail := r.differences(&wanted)
 	r.hurry(j.tx.Now())
 	r.edit(wanted, j.tx.Now())
 	r.Terms = &o.Terms

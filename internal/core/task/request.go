@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/duly-scheduler/duly/internal/lib/plain"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
@@ -17,7 +19,7 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// DerivedPrefix starts the ids that Duly derives, and no caller's.
+// DerivedPrefix starts the ids that Duly derives. No caller's id may start with it.
 const DerivedPrefix = "duly:"
 
 // request is a caller's task, checked but with its target and its time not yet resolved.
@@ -45,35 +47,44 @@ func (w when) resolve(now int64) int64 {
 	case w.ms == 0:
 		return now
 	}
-	return now + 1 + w.ms // now has been rounded down
+	return now + 1 + w.ms // now has been rounded down, and the task must not be early
 }
 
+// checkRequest reports all the faults of a request at once.
 func checkRequest(t wire.NewTask, now int64) (request, error) {
-	r := request{id: t.ID, targetName: t.Target}
-	var errs [7]error
+	var idErr, targetErr, timeErr, labelsErr, priorityErr, expiryErr error
 	if t.ID != "" {
-		errs[0] = checkCallersID(t.ID)
+		idErr = CheckCallersID(t.ID)
 	}
 	if t.Target == "" {
-		errs[1] = problem.Field("target", "is required; name the target to deliver to")
+		targetErr = problem.Field("target", "is required; name the target to deliver to")
 	}
-	switch {
-	case t.AfterParameter != (wire.ParameterKey{}):
-		r.when, errs[2] = checkAfterParameter(t)
-	case t.Zone == "" && t.At != "" && timeparse.IsWall(t.At):
-		r.when, errs[2] = checkWhen(t.At, t.After, "UTC", now)
-		r.when.wall = t.At
-	default:
-		r.when, errs[2] = checkWhen(t.At, t.After, t.Zone, now)
-	}
-	r.Payload, errs[3] = t.Payload, CheckJSON("payload", t.Payload)
-	r.labels, errs[4] = encodeLabels(t.Labels)
-	r.Priority, errs[5] = checkPriority(t.Priority)
-	r.ExpiresAfter, errs[6] = checkExpiry(t.ExpiresAfter)
-	return r, problem.Join(errs[:]...)
+	payloadErr := CheckJSON("payload", t.Payload)
+
+	r := request{id: t.ID, targetName: t.Target, content: content{Payload: t.Payload}}
+	r.when, timeErr = checkTime(t, now)
+	r.labels, labelsErr = encodeLabels(t.Labels)
+	r.Priority, priorityErr = checkPriority(t.Priority)
+	r.ExpiresAfter, expiryErr = checkExpiry(t.ExpiresAfter)
+	return r, problem.Join(idErr, targetErr, timeErr, payloadErr, labelsErr, priorityErr, expiryErr)
 }
 
-// hash tells a repeat of a request from another one with the same id. A delay stays a delay in it, and a parameter a name.
+// checkTime reads whichever of at, after and after_parameter a new task has.
+func checkTime(t wire.NewTask, now int64) (when, error) {
+	if t.AfterParameter != (wire.ParameterKey{}) {
+		return checkAfterParameter(t)
+	}
+	needsNamespaceZone := t.Zone == "" && t.At != "" && timeparse.IsWall(t.At)
+	if !needsNamespaceZone {
+		return checkWhen(t.At, t.After, t.Zone, now)
+	}
+	w, err := checkWhen(t.At, t.After, "UTC", now)
+	w.wall = t.At
+	return w, err
+}
+
+// hash tells a repeat of a request from a different request with the same id.
+// It covers the delay or the parameter's name as it was given, and not the due time that this leads to.
 // Hashes are stored, so what goes into them must never change.
 func (r *request) hash() []byte {
 	text := make([]byte, 0, 64+len(r.targetName)+len(r.labels)+len(r.Payload))
@@ -81,7 +92,8 @@ func (r *request) hash() []byte {
 		const byParameter = 2 // no other request's text begins so
 		text = binary.AppendVarint(text, byParameter)
 		for _, part := range [...]string{p.Name, p.Key} {
-			text = append(binary.AppendVarint(text, int64(len(part))), part...)
+			text = binary.AppendVarint(text, int64(len(part)))
+			text = append(text, part...)
 		}
 	}
 	if r.when.wall != "" {
@@ -95,11 +107,14 @@ func (r *request) hash() []byte {
 	for _, number := range [...]int64{relative, r.when.ms, r.Priority, r.ExpiresAfter, int64(len(r.targetName)), int64(len(r.labels))} {
 		text = binary.AppendVarint(text, number)
 	}
-	sum := sha256.Sum256(append(append(append(text, r.targetName...), r.labels...), r.Payload...))
+	text = append(text, r.targetName...)
+	text = append(text, r.labels...)
+	text = append(text, r.Payload...)
+	sum := sha256.Sum256(text)
 	return sum[:16]
 }
 
-// CheckID holds the id of a task or a reminder to the limits.
+// CheckID checks the length and the characters of the id of a task or a reminder.
 func CheckID(id string) error {
 	if id == "" || !plain.IsLine(id, wire.MaxIDBytes) {
 		return problem.Field("id", "must be 1 to %d bytes of UTF-8 text without control characters", wire.MaxIDBytes)
@@ -107,7 +122,8 @@ func CheckID(id string) error {
 	return nil
 }
 
-func checkCallersID(id string) error {
+// CheckCallersID is CheckID for an id that a caller chooses.
+func CheckCallersID(id string) error {
 	if strings.HasPrefix(id, DerivedPrefix) {
 		return problem.Field("id", "may not begin with %q, which marks the ids that Duly derives; choose another", DerivedPrefix)
 	}
@@ -154,52 +170,58 @@ func checkWhen(at wire.Instant, after wire.Duration, zoneName string, now int64)
 	return when{ms: due.UnixMilli()}, nil
 }
 
-// CheckJSON holds a payload or a result to the limits.
+// CheckJSON checks the size and the depth of a payload or a result.
 func CheckJSON(field string, value []byte) error {
 	if len(value) > wire.MaxPayloadBytes {
 		return problem.FieldStatus(http.StatusRequestEntityTooLarge, field,
-			"is %d bytes, over the limit of %d KiB; keep the data elsewhere, and send a reference to it", len(value), wire.MaxPayloadBytes>>10)
+			"is %d bytes, over the limit of %d KiB; keep the data elsewhere, and send a reference to it",
+			len(value), wire.MaxPayloadBytes>>10)
 	}
 	return strictjson.CheckDepth(field, value)
 }
+
+// labelsFormat must never change, since encoded labels are stored, compared and hashed.
+var labelsFormat = json.JoinOptions(json.Deterministic(true), jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true))
 
 func encodeLabels(labels map[string]string) (string, error) {
 	if len(labels) == 0 {
 		return "", nil
 	}
 	if len(labels) > wire.MaxLabels {
-		return "", problem.Field("labels", "has %d entries, over the limit of %d; move the rest into the payload", len(labels), wire.MaxLabels)
+		return "", problem.Field("labels", "has %d entries, over the limit of %d; move the rest into the payload",
+			len(labels), wire.MaxLabels)
 	}
 	for key, value := range labels {
 		if key == "" || strings.Contains(key, ":") || !plain.IsLine(key, wire.MaxLabelKeyBytes) {
-			return "", problem.Field("labels", "the key %s must be 1 to %d bytes, without a colon or control characters", problem.Quote(key), wire.MaxLabelKeyBytes)
+			return "", problem.Field("labels", "the key %s must be 1 to %d bytes, without a colon or control characters",
+				problem.Quote(key), wire.MaxLabelKeyBytes)
 		}
 		if !plain.IsLine(value, wire.MaxLabelValueBytes) {
 			return "", problem.Field("labels."+key, "must be %d bytes at most, without control characters", wire.MaxLabelValueBytes)
 		}
 	}
-	text, err := json.Marshal(labels)
+	text, err := json.Marshal(labels, labelsFormat)
 	return string(text), err
 }
 
 func checkPriority(priority wire.Priority) (int64, error) {
-	place := slices.Index(priorities[:], cmp.Or(priority, wire.Normal))
-	if place < 0 {
+	index := slices.Index(priorities[:], cmp.Or(priority, wire.Normal))
+	if index < 0 {
 		return 0, problem.Field("priority", "must be %s", problem.Choices(priorities[:]))
 	}
-	return int64(place), nil
+	return int64(index), nil
 }
 
 func checkExpiry(text wire.Duration) (int64, error) {
 	if text == "" {
 		return 0, nil
 	}
-	d, err := timeparse.Duration(text)
+	expiry, err := timeparse.Duration(text)
 	if err != nil {
 		return 0, problem.Field("expires_after", "%s", err)
 	}
-	if d == 0 {
+	if expiry == 0 {
 		return 0, problem.Field("expires_after", "is zero, so the task could never be sent; give a longer time, or leave it out")
 	}
-	return d.Milliseconds(), nil
+	return expiry.Milliseconds(), nil
 }

@@ -2,6 +2,7 @@ package task
 
 import (
 	"encoding/hex"
+	"encoding/json"
 	"testing"
 
 	"github.com/duly-scheduler/duly/wire"
@@ -18,5 +19,20 @@ func TestHashesNeverChange(t *testing.T) {
 		if got := hex.EncodeToString(r.hash()); err != nil || got != want {
 			t.Errorf("%+v hashes to %s, %v", given, got, err)
 		}
+	}
+}
+
+// Labels are hashed and compared as they are stored, and released versions stored them with encoding/json.
+func TestLabelsAreEncodedAsReleasedVersionsDid(t *testing.T) {
+	labels := map[string]string{
+		"b": `<a href="x">&\/</a>`, "a": "line\u2028paragraph\u2029", "Z": "", "店": "北京", "\uff21": "\ufffd", "\U0001f600": "\U0001f600",
+	}
+	want, err := json.Marshal(labels)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := encodeLabels(labels)
+	if err != nil || got != string(want) {
+		t.Errorf("got %s and %v, want %s", got, err, want)
 	}
 }

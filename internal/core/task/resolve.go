@@ -11,8 +11,6 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-const resolveAction = "resolve"
-
 // Resolve settles an unconfirmed task by what someone has found out.
 func (s *Service) Resolve(ctx context.Context, call Call, verdict wire.Verdict) (wire.Task, error) {
 	if err := checkVerdict(verdict); err != nil {
@@ -41,12 +39,16 @@ func (s *Service) ResolveAll(ctx context.Context, caller Caller, request wire.Bu
 	if err := checkVerdict(request.As); err != nil {
 		return wire.BulkResult{}, err
 	}
-	f, err := checkBulk(caller, request.Filter, wire.Unconfirmed)
+	f, err := checkBulkFilter(caller, request.Filter, wire.Unconfirmed)
 	if err != nil {
 		return wire.BulkResult{}, err
 	}
 	return s.reviseAll(ctx, caller, bulkChange{
-		request: request, dryRun: request.DryRun, filter: f, action: resolveAction, reopens: request.As == wire.AsRetry,
+		request: request,
+		dryRun:  request.DryRun,
+		filter:  f,
+		action:  actionResolve,
+		reopens: request.As == wire.AsRetry,
 		prepare: func(seqs []int64) (change, error) { return s.resolution(ctx, caller.Label(), request.As, seqs) },
 	})
 }
@@ -62,34 +64,40 @@ func checkVerdict(verdict wire.Verdict) error {
 func (s *Service) resolution(ctx context.Context, actor string, verdict wire.Verdict, seqs []int64) (c change, err error) {
 	var followUps map[revision][]target.FollowUp
 	if verdict == wire.AsDelivered {
-		followUps, err = s.followUpsOf(ctx, seqs)
+		followUps, err = s.evaluateFollowUps(ctx, seqs)
+		if err != nil {
+			return change{}, err
+		}
 	}
-	return change{action: resolveAction, apply: func(j *Journal, r *Record) (string, error) {
+	apply := func(j *Journal, r *Record) (i18n.Text, error) {
 		if r.End != wire.Unconfirmed {
-			return "", j.wrongState(r, resolveAction)
+			return i18n.Text{}, j.wrongState(r, i18n.Say("call|resolve"))
 		}
 		if verdict == wire.AsRetry {
 			return r.reopen(j.tx.Now()), nil
 		}
-		next, seen := followUps[revision{r.Seq, r.Version}]
-		if verdict == wire.AsDelivered && !seen {
-			return "", errChangedMeanwhile
+		next, evaluated := followUps[revision{r.Seq, r.Version}]
+		if verdict == wire.AsDelivered && !evaluated {
+			return i18n.Text{}, errChangedMeanwhile
 		}
-		reason := "resolved as " + string(verdict) + " by " + actor
-		j.advance(r, Step{Ending: Ending{End: wire.State(verdict), Reason: i18n.TODO(reason)}, FollowUps: next})
+		state := wire.State(verdict)
+		reason := i18n.Say("resolved as %s by %s", i18n.Value(state), actor)
+		j.advance(r, Step{Ending: Ending{End: state, Reason: reason}, FollowUps: next})
 		return reason, nil
-	}}, err
+	}
+	return change{action: actionResolve, apply: apply}, nil
 }
 
 // revision is a task at one of its versions.
 type revision struct{ seq, version int64 }
 
-// followUpsOf evaluates expressions before the write, so that a slow one holds up nobody else.
-func (s *Service) followUpsOf(ctx context.Context, seqs []int64) (map[revision][]target.FollowUp, error) {
+// evaluateFollowUps runs before the write, so that a slow expression delays nobody else.
+func (s *Service) evaluateFollowUps(ctx context.Context, seqs []int64) (map[revision][]target.FollowUp, error) {
 	var records []*Record
 	var targets *target.Targets
 	err := s.db.Read(ctx, func(tx *store.Tx) (err error) {
-		if targets, err = s.targets.Current(tx); err != nil {
+		targets, err = s.targets.Current(tx)
+		if err != nil {
 			return err
 		}
 		records, err = load(tx, withData, seqs)
@@ -99,8 +107,9 @@ func (s *Service) followUpsOf(ctx context.Context, seqs []int64) (map[revision][
 		return nil, err
 	}
 	followUps := make(map[revision][]target.FollowUp, len(records))
+	now := time.UnixMilli(s.db.Now())
 	for _, r := range records {
-		followUps[revision{r.Seq, r.Version}] = targets.ByID(r.Target).FollowUps(r.Delivery(), nil, time.UnixMilli(s.db.Now()))
+		followUps[revision{r.Seq, r.Version}] = targets.ByID(r.Target).FollowUps(r.Delivery(), nil, now)
 	}
 	return followUps, nil
 }

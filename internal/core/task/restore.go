@@ -21,6 +21,7 @@ type restore struct {
 	paused map[int64]bool
 }
 
+// English only: the name of a mark is stored, and never shown.
 func pausedInBackup(targetID int64) store.MarkName {
 	return store.MarkName(fmt.Sprint("paused in the backup: ", targetID))
 }
@@ -41,8 +42,10 @@ func (s *Service) LoadRestore(ctx context.Context) error {
 	})
 }
 
-// finishRestore notes which targets a backup that has just been loaded has paused. Loading cannot do that,
-// since the backup is then still in its own format.
+// finishRestore notes which targets are paused in a backup that has just been loaded. The loader cannot do that,
+// since the store still has the backup's format at that time.
+//
+// English only: the name of a mark is stored, and never shown.
 func finishRestore(tx *store.Tx, targets *target.Targets) error {
 	loaded, err := store.MarkBackupLoaded.Read(tx)
 	if err != nil || loaded.At == 0 {
@@ -74,35 +77,45 @@ func (s *Service) lastRestore(tx *store.Tx, targets *target.Targets) (restore, e
 	if err != nil {
 		return restore{}, err
 	}
-	s.restore.Store(&knownRestore{last, targets})
+	s.restore.Store(&knownRestore{restore: last, targets: targets})
 	return last, nil
 }
 
+// readRestore returns known if the marks still name that restore.
 func readRestore(tx *store.Tx, targets *target.Targets, known restore) (restore, error) {
-	last, err := store.MarkBackupLoaded.Read(tx)
-	finished := last.At == 0
-	if err == nil && finished {
-		last, err = store.MarkRestore.Read(tx)
-	}
-	if err != nil || last.At == 0 {
+	mark, finished, err := readRestoreMark(tx)
+	if err != nil || mark.At == 0 {
 		return restore{}, err
 	}
-	if last.At == known.at && last.Value == known.takenAt {
+	if mark.At == known.at && mark.Value == known.takenAt {
 		return known, nil
 	}
-	r := restore{takenAt: last.Value, at: last.At, paused: map[int64]bool{}}
+	last := restore{takenAt: mark.Value, at: mark.At, paused: map[int64]bool{}}
 	for _, id := range targets.IDs() {
 		if !finished {
-			r.paused[id] = targets.ByID(id).Paused
+			last.paused[id] = targets.ByID(id).Paused
 			continue
 		}
-		mark, err := pausedInBackup(id).Read(tx)
+		pausedMark, err := pausedInBackup(id).Read(tx)
 		if err != nil {
 			return restore{}, err
 		}
-		r.paused[id] = mark == last
+		// Another value would be from an earlier restore.
+		last.paused[id] = pausedMark == mark
 	}
-	return r, nil
+	return last, nil
+}
+
+// readRestoreMark returns the mark of the last restore, and whether finishRestore has run since.
+//
+// English only: the name of a mark is stored, and never shown.
+func readRestoreMark(tx *store.Tx) (mark store.Mark, finished bool, err error) {
+	loaded, err := store.MarkBackupLoaded.Read(tx)
+	if err != nil || loaded.At != 0 {
+		return loaded, false, err
+	}
+	mark, err = store.MarkRestore.Read(tx)
+	return mark, true, err
 }
 
 // origin is when the task's work first came due.
@@ -113,8 +126,8 @@ func (r *Record) origin() int64 {
 	return cmp.Or(r.Terms.Origin, r.DueAt)
 }
 
-// covers reports whether the store that was backed up may have sent the task since.
-func (s restore) covers(r *Record) bool {
+// mayHaveSent reports whether the store that was backed up may have sent the task after the backup.
+func (s restore) mayHaveSent(r *Record) bool {
 	if s.at == 0 || s.paused[r.Target] || r.origin() > s.at {
 		return false
 	}
@@ -126,17 +139,20 @@ func (s restore) covers(r *Record) bool {
 	return r.origin() > s.takenAt && !sentAgain
 }
 
-// cannotBearRepeat counts a service that knows a repeat only for a while, since a backup may be older than that.
+// cannotBearRepeat reports that a second send could be acted on twice.
+// That includes a service which recognizes repeats only for a while, since a backup may be older than that.
 func cannotBearRepeat(t *target.Target) bool { return !t.Idempotent || t.Remembers() > 0 }
 
-func (s restore) inDoubt(r *Record, t *target.Target) bool { return s.covers(r) && cannotBearRepeat(t) }
+func (s restore) inDoubt(r *Record, t *target.Target) bool {
+	return s.mayHaveSent(r) && cannotBearRepeat(t)
+}
 
 func (s restore) unconfirmed(now int64) Step {
-	detail := fmt.Sprintf("it fell due before the restore at %s, so it may have been sent after the backup of %s",
+	detail := i18n.Say("it fell due before the restore at %s, so it may have been sent after the backup of %s",
 		wire.UnixMilli(s.at), wire.UnixMilli(s.takenAt))
 	return Step{
-		Attempt: &Attempt{StartedAt: now, Outcome: wire.OutcomeUnknown, Detail: i18n.TODO(detail)},
-		Ending:  Ending{End: wire.Unconfirmed, Reason: i18n.TODO(detail), FinishedAt: now},
+		Attempt: &Attempt{StartedAt: now, Outcome: wire.OutcomeUnknown, Detail: detail},
+		Ending:  Ending{End: wire.Unconfirmed, Reason: detail, FinishedAt: now},
 	}
 }
 
@@ -153,28 +169,30 @@ func (s *Service) DoubtedByRestore(r *Record, t *target.Target, now int64) (step
 // Restored reports whether the store was loaded from a backup.
 func (j *Journal) Restored() bool { return j.restore.at != 0 }
 
-// OriginAfter returns the Origin of a task that follows another after a delay. It is 0 unless the store that was backed up may have made it too.
+// OriginAfter returns the Origin of a task that follows another after a delay.
+// It is 0 unless the store that was backed up may have made it too.
 func (j *Journal) OriginAfter(first *Record, delay time.Duration) int64 {
-	if j.restore.covers(first) && first.origin()+delay.Milliseconds() <= j.restore.at {
+	if j.restore.mayHaveSent(first) && first.origin()+delay.Milliseconds() <= j.restore.at {
 		return j.restore.at
 	}
 	return 0
 }
 
-// OriginOfFinding is OriginAfter for a task that follows from the work of a target, such as a scan's own, which last ran to its end at doneAt.
-// The store that was backed up may have found the same, if that work came due again before the restore.
+// OriginOfFinding is OriginAfter for a task that results from the work of a target, such as a scan's.
+// finder is that target, and doneAt is when its work last ran to its end.
+// If the work came due again between the backup and the restore, the store that was backed up may have found the same.
 func (j *Journal) OriginOfFinding(finder, doneAt int64, delay time.Duration) (int64, error) {
-	s := j.restore
-	gap := ledger.Window{From: s.takenAt, To: s.at - delay.Milliseconds() + 1}
-	if doneAt >= s.at || gap.To <= gap.From {
+	last := j.restore
+	gap := ledger.Window{From: last.takenAt, To: last.at - delay.Milliseconds() + 1}
+	if doneAt >= last.at || gap.To <= gap.From {
 		return 0, nil
 	}
-	sums, err := ledger.Sum(j.tx, accounts{ids: []int64{finder}}.inLedger(), gap)
+	totals, err := ledger.Sum(j.tx, accounts{ids: []int64{finder}}.inLedger(), gap)
 	if err != nil {
 		return 0, err
 	}
-	if sums.Due() > 0 {
-		return s.at, nil
+	if totals.Due() > 0 {
+		return last.at, nil
 	}
 	return 0, nil
 }

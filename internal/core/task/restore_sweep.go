@@ -17,7 +17,7 @@ type Doubt struct {
 	Tasks     int    `json:"tasks"`
 }
 
-// CountDoubts returns those of each target that cannot bear a repeat, and was not paused in the backup.
+// CountDoubts returns a Doubt for each target that cannot bear a repeat, and was not paused in the backup.
 func (s *Service) CountDoubts(ctx context.Context) (doubts []Doubt, err error) {
 	targets, err := s.doubtedTargets(ctx)
 	if err != nil {
@@ -27,7 +27,8 @@ func (s *Service) CountDoubts(ctx context.Context) (doubts []Doubt, err error) {
 		doubts = nil
 		for _, t := range targets {
 			doubt := Doubt{Namespace: t.Namespace, Target: t.Name}
-			_, err := tx.Get(`SELECT count(*) FROM queue WHERE target = $1 AND due_at <= $2`, store.Args{t.ID, s.restore.Load().at}, &doubt.Tasks)
+			_, err := tx.Get(`SELECT count(*) FROM queue WHERE target = $1 AND due_at <= $2`,
+				store.Args{t.ID, s.restore.Load().at}, &doubt.Tasks)
 			if err != nil {
 				return err
 			}
@@ -39,7 +40,8 @@ func (s *Service) CountDoubts(ctx context.Context) (doubts []Doubt, err error) {
 }
 
 func (s *Service) doubtedTargets(ctx context.Context) (doubted []*target.Target, err error) {
-	if s.restore.Load().at == 0 {
+	last := s.restore.Load()
+	if last.at == 0 {
 		return nil, nil
 	}
 	var targets *target.Targets
@@ -51,21 +53,28 @@ func (s *Service) doubtedTargets(ctx context.Context) (doubted []*target.Target,
 		return nil, err
 	}
 	for _, id := range slices.Sorted(slices.Values(targets.IDs())) {
-		if t := targets.ByID(id); !t.Deleted && !s.restore.Load().paused[id] && cannotBearRepeat(t) {
+		t := targets.ByID(id)
+		if !t.Deleted && !last.paused[id] && cannotBearRepeat(t) {
 			doubted = append(doubted, t)
 		}
 	}
 	return doubted, nil
 }
 
-// EndDoubted ends the waiting tasks that DoubtedByRestore picks. A claim would too, but only at its target's rate, and not in a pause.
+// EndDoubted ends the waiting tasks that DoubtedByRestore picks.
+// A claim would end them too, but only at the target's rate, and not while the target is paused.
 func (s *Service) EndDoubted(ctx context.Context) error {
 	targets, err := s.doubtedTargets(ctx)
 	if err != nil {
 		return err
 	}
 	for _, t := range targets {
-		f := filter{namespace: t.Namespace, targetName: t.Name, states: []wire.State{wire.Scheduled}, Window: ledger.Window{From: ledger.AllTime.From, To: s.restore.Load().at + 1}}
+		f := filter{
+			namespace:  t.Namespace,
+			targetName: t.Name,
+			states:     []wire.State{wire.Scheduled},
+			Window:     ledger.Window{From: ledger.AllTime.From, To: s.restore.Load().at + 1},
+		}
 		err := s.eachChunk(ctx, &f, bulkChunk, false, func(seqs, _ []int64) error {
 			return s.db.Write(ctx, func(tx *store.Tx) error { return s.endDoubtedChunk(tx, seqs) })
 		})
@@ -77,21 +86,14 @@ func (s *Service) EndDoubted(ctx context.Context) error {
 }
 
 func (s *Service) endDoubtedChunk(tx *store.Tx, seqs []int64) error {
-	j, err := s.Begin(tx)
-	if err != nil {
-		return err
-	}
-	if err := j.lockOwners(seqs); err != nil {
-		return err
-	}
-	records, err := j.lock(withoutData, seqs, false)
+	j, records, err := s.beginWithLocked(tx, seqs)
 	if err != nil {
 		return err
 	}
 	var settlements []Settlement
 	for _, r := range records {
-		carried := r.Held() && r.Terms.Leader != "" // it ends as its carrier does
-		if r.State() == wire.Scheduled && !carried && j.restore.inDoubt(r, j.Target(r.Target)) {
+		isMember := r.Held() && r.Terms.Leader != "" // a member of a batch ends as its leader does
+		if r.State() == wire.Scheduled && !isMember && j.restore.inDoubt(r, j.Target(r.Target)) {
 			settlements = append(settlements, Settlement{Record: r, Step: j.restore.unconfirmed(tx.Now())})
 		}
 	}

@@ -2,7 +2,6 @@ package task
 
 import (
 	"context"
-	"slices"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
@@ -11,7 +10,8 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Within reports whether a scope reaches the task. One whose owner a scope can name goes with that, since many such share a target.
+// Within reports whether a scope reaches the task. A reminder's step goes by its policy, since many policies share a target.
+// Any other task goes by its target.
 func (r *Record) Within(within *scope.Scope) bool {
 	if r.OwnerKind == scope.OwnerKind {
 		return within.HasID(scope.OwnerKind, r.Owner)
@@ -34,16 +34,17 @@ func (f *filter) searchWithin(tx *store.Tx, targets *target.Targets, after Posit
 	own := *f
 	own.noSteps = true
 	found, err := own.searchIndexes(tx, targets, after, limit)
+	if err != nil {
+		return nil, err
+	}
 	for _, policy := range f.scope.IDs(scope.OwnerKind) {
+		steps, err := f.ownedBy(policy).searchIndexes(tx, targets, after, limit)
 		if err != nil {
 			return nil, err
 		}
-		var steps []Position
-		steps, err = f.ownedBy(policy).searchIndexes(tx, targets, after, limit)
 		found = append(found, steps...)
 	}
-	slices.SortFunc(found, Position.Compare)
-	return found[:min(len(found), limit)], err
+	return earliest(found, limit), nil
 }
 
 // withoutSteps narrows a stream to the tasks that no policy owns.
@@ -51,15 +52,17 @@ func (s stream) withoutSteps() stream {
 	return s.and("(SELECT owner_kind FROM tasks WHERE seq = q.task) <> ?", string(scope.OwnerKind))
 }
 
-// accountsWithin are all of a scope's. A step is in both its target's account and its policy's, so the two kinds cannot be added up.
+// accountsWithin returns all the accounts of a scope.
+// A step is in both its target's account and its policy's, so the two kinds cannot be added up.
 func accountsWithin(within *scope.Scope, namespace string) (accounts, error) {
 	switch {
 	case len(within.Policies) == 0:
 		return accounts{ids: within.IDs(wire.KindTarget)}, nil
 	case len(within.Targets) == 0:
-		return accounts{ids: within.IDs(scope.OwnerKind), ownerIn: namespace}, nil
+		return accounts{ids: within.IDs(scope.OwnerKind), ownerNamespace: namespace}, nil
 	}
-	return accounts{}, problem.Field("target", "is required, or else policy: the ledger counts the two apart, and this token has both (%s)", within)
+	return accounts{}, problem.Field("target",
+		"is required, or else policy: the ledger counts the two apart, and this token has both (%s)", within.Text())
 }
 
 // checkRequest also refuses a target outside the caller's scope.
@@ -77,13 +80,17 @@ func (s *Service) GetWithin(ctx context.Context, namespace string, within *scope
 	}
 	err = s.db.Read(ctx, func(tx *store.Tx) error {
 		found, err := Named(tx, namespace, []string{id})
-		if err != nil || len(found) == 0 || !found[0].Within(within) {
-			return problem.Join(err, notFound(id))
+		if err != nil {
+			return err
 		}
-		targets, err := s.targets.Current(tx)
-		if err == nil {
-			task, err = s.owners.showOne(tx, targets, namespace, id)
+		if len(found) == 0 || !found[0].Within(within) {
+			return notFound(id)
 		}
+		v, err := s.view(tx)
+		if err != nil {
+			return err
+		}
+		task, err = v.showByID(namespace, id)
 		return err
 	})
 	return task, err

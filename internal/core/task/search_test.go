@@ -71,7 +71,8 @@ func TestListsAndTheLedgerAgreeWithAPlainFilter(t *testing.T) {
 			if diff := cmp.Diff(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got))); diff != "" || !inOrder {
 				t.Fatalf("%+v: in order: %t (-want +got):\n%s", filter, inOrder, diff)
 			}
-			ledger, err := f.Tasks.Ledger(t.Context(), "default", nil, wire.LedgerQuery{From: filter.From, To: filter.To, Target: filter.Target})
+			query := wire.LedgerQuery{From: filter.From, To: filter.To, Target: filter.Target}
+			ledger, err := f.Tasks.Ledger(t.Context(), "default", nil, query)
 			if diff := cmp.Diff(counts, tasktest.Counts(ledger)); err != nil || diff != "" {
 				t.Fatalf("the ledger of %+v: %v (-want +got):\n%s", filter, err, diff)
 			}
@@ -110,7 +111,10 @@ func TestTheDeliveryRatioCountsOverdueWorkAndNotExcused(t *testing.T) {
 	each(t, func(t *testing.T, f fixture) {
 		f.AddMany("t", "a", 6)
 		f.Add(wire.NewTask{Target: "t", After: "10s"}, wire.NewTask{Target: "t", At: "2027-02-27T00:00:00Z"})
-		for id, state := range map[string]wire.State{"a0": wire.Delivered, "a1": wire.Delivered, "a2": wire.Skipped, "a3": wire.Cancelled, "a4": wire.Dead} {
+		endings := map[string]wire.State{
+			"a0": wire.Delivered, "a1": wire.Delivered, "a2": wire.Skipped, "a3": wire.Cancelled, "a4": wire.Dead,
+		}
+		for id, state := range endings {
 			f.end(id, state)
 		}
 		for query, due := range map[wire.LedgerQuery]int64{{}: 6, {From: "2027-03-01T00:00:00Z", To: "2028-01-01T00:00:00Z"}: 7} {

@@ -32,7 +32,10 @@ func (f fixture) fold() {
 }
 
 func figures(l wire.Ledger) [12]int64 {
-	return [...]int64{l.Due, l.Open, l.Delivered, l.Skipped, l.Cancelled, l.Previewed, l.Unconfirmed, l.Dead, l.Expired, l.Overdue, l.Expected, l.Resent}
+	return [...]int64{
+		l.Due, l.Open, l.Delivered, l.Skipped, l.Cancelled, l.Previewed, l.Unconfirmed, l.Dead, l.Expired,
+		l.Overdue, l.Expected, l.Resent,
+	}
 }
 
 func TestPointsSumToTheLedgerAndLeadToTheirTasks(t *testing.T) {
@@ -44,16 +47,19 @@ func TestPointsSumToTheLedgerAndLeadToTheirTasks(t *testing.T) {
 		// Many instants lie on the edge of a minute or an hour, or just before it.
 		around := func(reach time.Duration) time.Time {
 			unit := []time.Duration{time.Millisecond, time.Minute, 15 * time.Minute, time.Hour}[random.IntN(4)]
-			return now.Add(time.Duration(random.Int64N(int64(2*reach))) - reach).Truncate(unit).Add(-time.Duration(random.IntN(2)) * time.Millisecond)
+			edge := now.Add(time.Duration(random.Int64N(int64(2*reach))) - reach).Truncate(unit)
+			return edge.Add(-time.Duration(random.IntN(2)) * time.Millisecond)
 		}
 		var tasks []wire.NewTask
 		for i := range 240 {
 			reach := []time.Duration{2 * time.Minute, 2 * time.Hour, 50 * time.Hour}[i%3]
-			tasks = append(tasks, wire.NewTask{ID: fmt.Sprint("a", i), Target: []string{"t", "u"}[random.IntN(2)], At: wire.At(around(reach))})
+			targetName := []string{"t", "u"}[random.IntN(2)]
+			tasks = append(tasks, wire.NewTask{ID: fmt.Sprint("a", i), Target: targetName, At: wire.At(around(reach))})
 		}
 		f.Add(tasks...)
 		for i, made := range tasks[:150] {
-			if state := []wire.State{wire.Delivered, wire.Delivered, wire.Dead, wire.Skipped, wire.Unconfirmed}[random.IntN(5)]; state == wire.Delivered {
+			state := []wire.State{wire.Delivered, wire.Delivered, wire.Dead, wire.Skipped, wire.Unconfirmed}[random.IntN(5)]
+			if state == wire.Delivered {
 				f.deliver(made.ID)
 			} else {
 				f.end(made.ID, state)
@@ -74,7 +80,8 @@ func TestPointsSumToTheLedgerAndLeadToTheirTasks(t *testing.T) {
 			reach := []time.Duration{40 * time.Minute, 12 * time.Hour, 60 * time.Hour}[round%3]
 			ends := []time.Time{around(reach), around(reach)}
 			slices.SortFunc(ends, time.Time.Compare)
-			query := wire.LedgerQuery{From: wire.At(ends[0]), To: wire.At(ends[1]), Zone: []string{"", "Asia/Kolkata", "Asia/Kathmandu", "America/New_York"}[random.IntN(4)]}
+			zone := []string{"", "Asia/Kolkata", "Asia/Kathmandu", "America/New_York"}[random.IntN(4)]
+			query := wire.LedgerQuery{From: wire.At(ends[0]), To: wire.At(ends[1]), Zone: zone}
 			for _, g := range f.series(query, step, []string{"", "target"}[round%2], wire.Page{}).Groups {
 				query.Target = g.Name
 				whole, err := f.Tasks.Ledger(t.Context(), "default", nil, query)
@@ -95,7 +102,8 @@ func TestPointsSumToTheLedgerAndLeadToTheirTasks(t *testing.T) {
 					if got := tasktest.Counts(p.Ledger); fmt.Sprint(got) != fmt.Sprint(want) || p.Overdue != overdue {
 						t.Fatalf("%+v: the point is %+v, and the tasks are %v with %d overdue", query, p, want, overdue)
 					}
-					if listed, err := f.Tasks.List(t.Context(), "default", p.Tasks, wire.Page{Limit: 1000}); int64(len(listed.Items)) != p.Due {
+					listed, err := f.Tasks.List(t.Context(), "default", p.Tasks, wire.Page{Limit: 1000})
+					if int64(len(listed.Items)) != p.Due {
 						t.Fatalf("%+v lists %d tasks; %v", p, len(listed.Items), err)
 					}
 				}
@@ -159,7 +167,8 @@ func TestGroupsComeInPagesOfBoundedSize(t *testing.T) {
 		if !slices.Equal(pages, []string{"abcdef", "gh"}) {
 			t.Errorf("the pages hold %q", pages)
 		}
-		if one := f.series(wire.LedgerQuery{Target: "c"}, "", "target", wire.Page{}); len(one.Groups) != 1 || one.Groups[0].Total.Tasks.Target != "c" {
+		one := f.series(wire.LedgerQuery{Target: "c"}, "", "target", wire.Page{})
+		if len(one.Groups) != 1 || one.Groups[0].Total.Tasks.Target != "c" {
 			t.Errorf("%+v", one)
 		}
 	})

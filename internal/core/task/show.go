@@ -2,7 +2,6 @@ package task
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -12,7 +11,6 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/audit"
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/lib/i18n"
-	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -23,24 +21,50 @@ func (s *Service) Get(ctx context.Context, namespace, id string) (task wire.Task
 		return task, err
 	}
 	err = s.db.Read(ctx, func(tx *store.Tx) error {
-		targets, err := s.targets.Current(tx)
-		if err == nil {
-			task, err = s.owners.showOne(tx, targets, namespace, id)
+		v, err := s.view(tx)
+		if err != nil {
+			return err
 		}
+		task, err = v.showByID(namespace, id)
 		return err
 	})
 	return task, err
 }
 
-// Reply returns the task as the API shows it, without its history.
-func (s *Service) Reply(r *Record, targetName string) wire.Task { return s.owners.reply(r, targetName) }
+// Reply returns the task as the API shows it, without its history. It is in English, since guards and receivers see it too.
+func (s *Service) Reply(r *Record, targetName string) wire.Task {
+	return s.owners.reply(i18n.English, r, targetName)
+}
 
-func (all owners) reply(r *Record, targetName string) wire.Task {
+// Describe returns tasks that have been loaded as the API shows them, in the language of the transaction's reader.
+// Only those that are being retried have their histories.
+func (s *Service) Describe(tx *store.Tx, records []*Record) ([]wire.Task, error) {
+	v, err := s.view(tx)
+	if err != nil {
+		return nil, err
+	}
+	isBeingRetried := func(r *Record) bool { return r.End == "" && r.Attempts > 0 }
+	return v.describe(records, isBeingRetried)
+}
+
+func (all owners) reply(reader i18n.Language, r *Record, targetName string) wire.Task {
 	task := wire.Task{
-		ID: r.ID, Target: targetName, State: r.State(), Reason: r.Reason.TODO(), DueAt: wire.UnixMilli(r.DueAt),
-		Labels: r.Labels(), Priority: priorities[r.Priority], DeliveryID: r.DeliveryID.String(), Version: r.Version,
-		CreatedAt: wire.UnixMilli(r.CreatedAt), MaybeSent: r.Unknown || r.End == wire.Unconfirmed,
-		Attempts: []wire.Attempt{}, Result: r.Result, Payload: r.Payload, Run: r.Terms.run(),
+		ID:         r.ID,
+		Target:     targetName,
+		State:      r.State(),
+		Reason:     reader.Words(r.Reason),
+		ReasonCode: string(r.Reason.Code()),
+		DueAt:      wire.UnixMilli(r.DueAt),
+		Labels:     r.Labels(),
+		Priority:   priorities[r.Priority],
+		DeliveryID: r.DeliveryID.String(),
+		Version:    r.Version,
+		CreatedAt:  wire.UnixMilli(r.CreatedAt),
+		MaybeSent:  r.Unknown || r.End == wire.Unconfirmed,
+		Attempts:   []wire.Attempt{},
+		Result:     r.Result,
+		Payload:    r.Payload,
+		Run:        r.Terms.run(),
 	}
 	task.CreatedBy, task.CreatedAs = audit.Signer(r.CreatedBy)
 	if r.ExpiresAfter > 0 {
@@ -51,147 +75,194 @@ func (all owners) reply(r *Record, targetName string) wire.Task {
 	} else if task.State == wire.Scheduled && r.RunAt != r.DueAt && !r.Held() {
 		task.NextAttemptAt = wire.UnixMilli(r.RunAt)
 	}
-	if presenter, is := all[r.OwnerKind].(Presenter); is {
+	if presenter, ok := all[r.OwnerKind].(Presenter); ok {
 		presenter.Present(r, &task)
 	}
 	return task
 }
 
-// Describe returns tasks that have been loaded as the API shows them. Only those that are being retried have their histories.
-func (s *Service) Describe(tx *store.Tx, records []*Record) ([]wire.Task, error) {
-	targets, err := s.targets.Current(tx)
-	if err != nil {
-		return nil, err
-	}
-	return s.owners.describe(tx, targets, records, func(r *Record) bool { return r.End == "" && r.Attempts > 0 })
+// view shows tasks, as one transaction sees them, to one reader.
+type view struct {
+	tx      *store.Tx
+	targets *target.Targets
+	owners  owners
+	reader  i18n.Language
 }
 
-func (all owners) showOne(tx *store.Tx, targets *target.Targets, namespace, id string) (wire.Task, error) {
-	seqs, err := seqsOf(tx, namespace, id)
+func (s *Service) view(tx *store.Tx) (view, error) {
+	targets, err := s.targets.Current(tx)
+	if err != nil {
+		return view{}, err
+	}
+	return view{tx: tx, targets: targets, owners: s.owners, reader: i18n.Reader(tx.Context())}, nil
+}
+
+func (j *Journal) view() view {
+	return view{tx: j.tx, targets: j.targets, owners: j.owners, reader: i18n.Reader(j.tx.Context())}
+}
+
+// showByID returns a task with its history.
+func (v view) showByID(namespace, id string) (wire.Task, error) {
+	r, err := loadByID(v.tx, namespace, id)
 	if err != nil {
 		return wire.Task{}, err
 	}
-	tasks, err := all.show(tx, targets, seqs)
-	if err != nil || len(tasks) == 0 {
-		return wire.Task{}, problem.Join(err, notFound(id))
+	tasks, err := v.describe([]*Record{r}, everyTask)
+	if err != nil {
+		return wire.Task{}, err
 	}
 	return tasks[0], nil
 }
 
 // show returns tasks with their histories.
-func (all owners) show(tx *store.Tx, targets *target.Targets, seqs []int64) ([]wire.Task, error) {
-	records, err := load(tx, withData, seqs)
+func (v view) show(seqs []int64) ([]wire.Task, error) {
+	records, err := load(v.tx, withData, seqs)
 	if err != nil || len(records) == 0 {
 		return nil, err
 	}
-	return all.describe(tx, targets, records, func(*Record) bool { return true })
+	return v.describe(records, everyTask)
 }
 
-func (all owners) describe(tx *store.Tx, targets *target.Targets, records []*Record, withHistory func(*Record) bool) ([]wire.Task, error) {
-	targets, err := covering(tx, targets, records...)
+func everyTask(*Record) bool { return true }
+
+// shownTask is a task whose history is being read.
+type shownTask struct {
+	*wire.Task
+	// lastDetail is the detail of its last attempt, which the reason of a waiting task quotes.
+	lastDetail i18n.Text
+}
+
+func (v view) describe(records []*Record, wantsHistory func(*Record) bool) ([]wire.Task, error) {
+	targets, err := targetsIncluding(v.tx, v.targets, records...)
 	if err != nil {
 		return nil, err
 	}
 	tasks := make([]wire.Task, len(records))
-	bySeq := make(map[int64]*wire.Task, len(records))
+	shown := make([]shownTask, len(records))
+	withHistory := make(map[int64]*shownTask, len(records))
 	undelivered := map[int64]*wire.Task{}
 	for i, r := range records {
-		tasks[i] = all.reply(r, targets.ByID(r.Target).Name)
-		if withHistory(r) {
-			bySeq[r.Seq] = &tasks[i]
+		tasks[i] = v.owners.reply(v.reader, r, targets.ByID(r.Target).Name)
+		shown[i].Task = &tasks[i]
+		if wantsHistory(r) {
+			withHistory[r.Seq] = &shown[i]
 		} else if r.Attempts > 0 && r.End != wire.Delivered {
 			undelivered[r.Seq] = &tasks[i]
 		}
 	}
-	if err := addMaybeSent(tx, undelivered); err != nil {
+	if err := v.addMaybeSent(undelivered); err != nil {
 		return nil, err
 	}
-	if err := addHistories(tx, bySeq); err != nil {
+	if err := v.addHistories(withHistory); err != nil {
 		return nil, err
 	}
 	for i, r := range records {
 		if r.End == "" {
-			tasks[i].Reason = waitingFor(r, targets.ByID(r.Target), tasks[i].Attempts)
+			reason := waitingReason(r, targets.ByID(r.Target), &shown[i])
+			tasks[i].Reason = v.reader.Words(reason)
+			tasks[i].ReasonCode = string(reason.Code())
 		}
 	}
 	return tasks, nil
 }
 
-// addMaybeSent tells tasks that are shown without their histories what those would say.
-func addMaybeSent(tx *store.Tx, bySeq map[int64]*wire.Task) error {
+// addMaybeSent sets MaybeSent on tasks that are shown without their histories, if they had an attempt whose outcome is unknown.
+func (v view) addMaybeSent(bySeq map[int64]*wire.Task) error {
 	if len(bySeq) == 0 {
 		return nil
 	}
-	seqs, err := store.Column[int64](tx, `SELECT DISTINCT task FROM attempts WHERE task {in $1} AND outcome = $2`,
+	seqs, err := store.Column[int64](v.tx, `SELECT DISTINCT task FROM attempts WHERE task {in $1} AND outcome = $2`,
 		slices.Collect(maps.Keys(bySeq)), string(wire.OutcomeUnknown))
+	if err != nil {
+		return err
+	}
 	for _, seq := range seqs {
 		bySeq[seq].MaybeSent = true
 	}
-	return err
+	return nil
 }
 
-func addHistories(tx *store.Tx, bySeq map[int64]*wire.Task) error {
-	seqs := slices.Collect(maps.Keys(bySeq))
-	if len(seqs) == 0 {
+func (v view) addHistories(bySeq map[int64]*shownTask) error {
+	if len(bySeq) == 0 {
 		return nil
 	}
-	tx.QueryLater(`SELECT task, version, at, actor, action, detail FROM task_changes WHERE task {in $1} ORDER BY task, version`,
-		store.Args{seqs}, func(row store.Row) error {
-			var seq, at int64
-			var c wire.TaskChange
-			var detail i18n.Text
-			err := row.Scan(&seq, &c.Version, &at, &c.By, &c.Action, &detail)
-			c.Detail, c.DetailCode = i18n.Reader(tx.Context()).Words(detail), string(detail.Code())
-			if task := bySeq[seq]; task != nil {
-				c.At = wire.UnixMilli(at)
-				c.By, c.As = audit.Signer(c.By)
-				task.Changes = append(task.Changes, c)
-			}
-			return err
-		})
-	return tx.Query(`SELECT task, started_at, duration, delivery_id, node, guard, outcome, detail, output FROM attempts WHERE task {in $1} ORDER BY task, number`,
-		store.Args{seqs}, func(row store.Row) error {
-			var seq, started int64
-			var delivery []byte
-			var a wire.Attempt
-			var detail i18n.Text
-			if err := row.Scan(&seq, &started, &a.DurationMS, &delivery, &a.Node, &a.Guard, &a.Outcome, &detail, &a.Output); err != nil {
-				return err
-			}
-			a.Detail, a.DetailCode = i18n.Reader(tx.Context()).Words(detail), string(detail.Code())
-			if task := bySeq[seq]; task != nil {
-				a.StartedAt, a.DeliveryID = wire.UnixMilli(started), uuid.UUID(delivery).String()
-				task.Attempts = append(task.Attempts, a)
-				task.MaybeSent = task.MaybeSent || (a.Outcome == wire.OutcomeUnknown && task.State != wire.Delivered)
-			}
-			return nil
-		})
+	const changes = `
+		SELECT task, version, at, actor, action, detail FROM task_changes
+		WHERE task {in $1} ORDER BY task, version`
+	const attempts = `
+		SELECT task, started_at, duration, delivery_id, node, guard, outcome, detail, output FROM attempts
+		WHERE task {in $1} ORDER BY task, number`
+	seqs := slices.Collect(maps.Keys(bySeq))
+	v.tx.QueryLater(changes, store.Args{seqs}, func(row store.Row) error { return v.addChange(row, bySeq) })
+	return v.tx.Query(attempts, store.Args{seqs}, func(row store.Row) error { return v.addAttempt(row, bySeq) })
 }
 
-// waitingFor says why an open task has not ended, where that is more than its time.
-func waitingFor(r *Record, t *target.Target, attempts []wire.Attempt) string {
+func (v view) addChange(row store.Row, bySeq map[int64]*shownTask) error {
+	var seq, at int64
+	var signature string
+	var detail i18n.Text
+	var c wire.TaskChange
+	if err := row.Scan(&seq, &c.Version, &at, &signature, &c.Action, &detail); err != nil {
+		return err
+	}
+	c.At = wire.UnixMilli(at)
+	c.By, c.As = audit.Signer(signature)
+	c.Detail = v.reader.Words(detail)
+	c.DetailCode = string(detail.Code())
+
+	task := bySeq[seq]
+	task.Changes = append(task.Changes, c)
+	return nil
+}
+
+func (v view) addAttempt(row store.Row, bySeq map[int64]*shownTask) error {
+	var seq, startedAt int64
+	var deliveryID []byte
+	var detail i18n.Text
+	var a wire.Attempt
+	if err := row.Scan(&seq, &startedAt, &a.DurationMS, &deliveryID, &a.Node, &a.Guard, &a.Outcome, &detail, &a.Output); err != nil {
+		return err
+	}
+	a.StartedAt = wire.UnixMilli(startedAt)
+	a.DeliveryID = uuid.UUID(deliveryID).String()
+	a.Detail = v.reader.Words(detail)
+	a.DetailCode = string(detail.Code())
+
+	task := bySeq[seq]
+	task.Attempts = append(task.Attempts, a)
+	task.lastDetail = detail
+	if a.Outcome == wire.OutcomeUnknown && task.State != wire.Delivered {
+		task.MaybeSent = true
+	}
+	return nil
+}
+
+// waitingReason says why an open task has not ended. It is empty for a task that is being sent, or that only waits for its time.
+func waitingReason(r *Record, t *target.Target, shown *shownTask) i18n.Text {
 	_, failureReported := r.DeferredFailure()
 	switch {
 	case failureReported:
-		return fmt.Sprintf("a failure was reported without attempt, and may be about an earlier one; it counts at %s, unless another report comes",
-			wire.UnixMilli(r.RunAt))
+		return i18n.Say("a failure was reported without attempt, and may be about an earlier one; "+
+			"it counts at %s, unless another report comes", wire.UnixMilli(r.RunAt))
 	case r.Awaiting:
-		return fmt.Sprintf("accepted; its completion call is expected by %s", wire.UnixMilli(r.RunAt))
+		return i18n.Say("accepted; its completion call is expected by %s", wire.UnixMilli(r.RunAt))
 	case r.Lease != 0:
-		return ""
+		return i18n.Text{}
 	case r.Held() && r.Terms.Leader != "":
-		return "it goes in one message with " + r.Terms.Leader
+		return i18n.Say("it goes in one message with %s", r.Terms.Leader)
 	case r.Held():
-		return HeldReason.TODO()
+		return HeldReason
 	case t.Paused:
-		return "its target is paused"
-	case len(attempts) > 0 && r.RunAt != r.DueAt:
-		if last := attempts[len(attempts)-1]; last.Outcome != wire.OutcomeAccepted && last.DeliveryID == r.DeliveryID.String() {
-			return fmt.Sprintf("waiting to be tried again (%s: %s)", last.Outcome, last.Detail)
+		return i18n.Say("its target is paused")
+	}
+	if len(shown.Attempts) > 0 && r.RunAt != r.DueAt {
+		last := shown.Attempts[len(shown.Attempts)-1]
+		if last.Outcome != wire.OutcomeAccepted && last.DeliveryID == shown.DeliveryID {
+			return i18n.Say("waiting to be tried again (%s: %s)", i18n.Value(last.Outcome), shown.lastDetail)
 		}
 	}
 	if nodes := r.nodes(); nodes != "" {
-		return "waiting for a node with the name or label " + nodes
+		return i18n.Say("waiting for a node with the name or label %s", nodes)
 	}
-	return ""
+	return i18n.Text{}
 }

@@ -1,10 +1,6 @@
 package task
 
 import (
-	"crypto/sha256"
-	"errors"
-	"fmt"
-
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
@@ -17,7 +13,7 @@ const keptAttempts = 2 * target.MaxAttempts
 type Step struct {
 	// Attempt, if any, goes on record.
 	Attempt *Attempt
-	// The task ends if Ending says so, and else goes back into the queue with Entry.
+	// If Ending has a state, the task ends. Otherwise it goes back into the queue with Entry.
 	Ending
 	Entry
 	// FollowUps are made if it ends as delivered.
@@ -55,25 +51,31 @@ func (j *Journal) advance(r *Record, step Step) {
 		j.setTerms(r, terms)
 	}
 	if step.Withdrawn && step.End == wire.Skipped {
-		j.setTerms(r, r.Terms.closed(ClosedByOwner))
+		j.setTerms(r, r.Terms.withClosure(ClosedByOwner))
 	}
-	r.Entry, r.Ending = step.Entry, step.Ending
-	r.Lease, r.Sending = 0, false
+	r.Entry = step.Entry
+	r.Ending = step.Ending
+	r.Lease = 0
+	r.Sending = false
 	if r.End != "" {
 		r.FinishedAt = j.tx.Now()
 	}
 	if r.End == wire.Delivered {
 		for _, followUp := range step.FollowUps {
-			j.followUps = append(j.followUps, j.follow(r, followUp))
+			j.followUps = append(j.followUps, j.newFollowUp(r, followUp))
 		}
 	}
 }
 
-// recordAttempt counts lateness once for each delivery, so not for an attempt that leaves parts of the message to others.
+// recordAttempt puts an attempt on record. whole is false if it leaves parts of the message to later attempts.
+// Its lateness then does not count, so that each delivery counts once.
 func (j *Journal) recordAttempt(r *Record, a *Attempt, whole bool) {
-	r.Attempts, r.Last = r.Attempts+1, a
-	delivery := r.DeliveryID
-	j.attempts = append(j.attempts, r.Seq, r.Attempts, a.StartedAt, a.Duration, delivery[:], a.Node, string(a.Guard), string(a.Outcome), a.Detail, a.Output)
+	r.Attempts++
+	r.Last = a
+	deliveryID := r.DeliveryID // a copy, since the record may get a new id before the row is written
+	j.attempts = append(j.attempts,
+		r.Seq, r.Attempts, a.StartedAt, a.Duration, deliveryID[:],
+		a.Node, string(a.Guard), string(a.Outcome), a.Detail.Stored(), a.Output)
 	if r.Attempts > keptAttempts {
 		j.tx.Exec(`DELETE FROM attempts WHERE task = $1 AND number = $2`, r.Seq, r.Attempts-keptAttempts)
 	}
@@ -83,34 +85,4 @@ func (j *Journal) recordAttempt(r *Record, a *Attempt, whole bool) {
 	if a.Sent && a.Outcome == wire.OutcomeAccepted && whole {
 		j.ledger.AddLateness(r.inLedger(), a.StartedAt, max(0, a.StartedAt-r.LateFrom()), a.RateWait)
 	}
-}
-
-const (
-	followUpPrefix = DerivedPrefix + "then:"
-	// madeByTask, with its parent's id, is who has made a follow-up.
-	madeByTask = "task "
-)
-
-// followUpID comes from the booking and not the delivery, so that a resend does not make the task again.
-func followUpID(parent *Record, booking int64, index int) string {
-	origin := sha256.Sum256(fmt.Appendf(nil, "%d %d %d %s", parent.CreatedAt, booking, index, parent.ID))
-	return fmt.Sprintf("%s%x", followUpPrefix, origin[:12])
-}
-
-func (j *Journal) follow(parent *Record, f target.FollowUp) *creation {
-	c := &creation{targetName: f.Target, when: when{ms: f.After.Milliseconds(), relative: true}, hash: []byte{}, record: Record{
-		Namespace: parent.Namespace, ID: followUpID(parent, parent.Booking, f.Index),
-		content:    content{Priority: parent.Priority, Payload: f.Payload, labels: parent.labels},
-		DeliveryID: DeriveDeliveryID(parent.DeliveryID, "then", f.Index), Traceparent: parent.Traceparent, Version: 1, Booking: 1, CreatedBy: madeByTask + parent.ID,
-	}}
-	if origin := j.OriginAfter(parent, f.After); origin != 0 {
-		c.record.Terms = &Terms{Origin: origin}
-	}
-	if _, err := liveTarget(j.targets, parent.Namespace, f.Target); err != nil {
-		f.Err = errors.New("its target was deleted while the task before it was being sent")
-	}
-	if f.Err != nil {
-		c.record.Ending = Ending{End: wire.Dead, Reason: i18n.TODO(target.Printable(f.Err.Error())), FinishedAt: j.tx.Now()}
-	}
-	return c
 }

@@ -40,7 +40,10 @@ func each(t *testing.T, test func(t *testing.T, f fixture)) {
 func (f fixture) end(id string, state wire.State) {
 	f.T.Helper()
 	_, err := f.Tasks.Conclude(f.T.Context(), f.Call(id), "test", nil, func(*task.Journal, *task.Record) (task.Step, error) {
-		step := task.Step{Ending: task.Ending{End: state, Reason: i18n.Verbatim("by the test")}, Attempt: &task.Attempt{Outcome: wire.OutcomeFailed}}
+		step := task.Step{
+			Ending:  task.Ending{End: state, Reason: i18n.Verbatim("by the test")},
+			Attempt: &task.Attempt{Outcome: wire.OutcomeFailed},
+		}
 		if state == wire.Running {
 			step.Ending, step.Awaiting = task.Ending{}, true
 		}
@@ -98,7 +101,8 @@ func TestABatchIsAllOrNothing(t *testing.T) {
 	each(t, func(t *testing.T, f fixture) {
 		good := wire.NewTask{ID: "good", Target: "t", After: "1h"}
 		f.Add(wire.NewTask{ID: "taken", Target: "t"})
-		if _, _, err := f.Tasks.Create(f.Caller, wire.NewTask{Target: "t", At: wire.At(time.Time{})}); tasktest.Status(err) != http.StatusUnprocessableEntity {
+		_, _, err := f.Tasks.Create(f.Caller, wire.NewTask{Target: "t", At: wire.At(time.Time{})})
+		if tasktest.Status(err) != http.StatusUnprocessableEntity {
 			t.Errorf("the zero time: %v", err)
 		}
 		for field, bad := range map[string]wire.NewTask{
@@ -111,7 +115,8 @@ func TestABatchIsAllOrNothing(t *testing.T) {
 				t.Errorf("%s: got %v, and the ledger %+v", field, err, f.Ledger())
 			}
 		}
-		result, err := f.Tasks.CreateBatch(t.Context(), f.Caller, wire.TaskBatch{Tasks: []wire.NewTask{good, good, {ID: "taken", Target: "t", After: "0s"}}})
+		withRepeats := []wire.NewTask{good, good, {ID: "taken", Target: "t", After: "0s"}}
+		result, err := f.Tasks.CreateBatch(t.Context(), f.Caller, wire.TaskBatch{Tasks: withRepeats})
 		if err != nil || result != (wire.TaskBatchResult{Created: 1, Existing: 2}) {
 			t.Error(result, err)
 		}
@@ -123,11 +128,13 @@ func TestALargeBatchWithTakenIDsMakesTheRest(t *testing.T) {
 		f.AddMany("t", "a", 200)
 		f.AddMany("t", "a", 300)
 		tasks := slices.Repeat([]wire.NewTask{{ID: "twin", Target: "t", After: "0s"}}, 200)
-		if result, err := f.Tasks.CreateBatch(t.Context(), f.Caller, wire.TaskBatch{Tasks: tasks}); result != (wire.TaskBatchResult{Created: 1, Existing: 199}) {
+		result, err := f.Tasks.CreateBatch(t.Context(), f.Caller, wire.TaskBatch{Tasks: tasks})
+		if result != (wire.TaskBatchResult{Created: 1, Existing: 199}) {
 			t.Error(result, err)
 		}
 		tasks[199].After = "1h"
-		if _, err := f.Tasks.CreateBatch(t.Context(), f.Caller, wire.TaskBatch{Tasks: tasks}); tasktest.Status(err) != http.StatusConflict || f.Ledger().Due != 301 {
+		_, err = f.Tasks.CreateBatch(t.Context(), f.Caller, wire.TaskBatch{Tasks: tasks})
+		if tasktest.Status(err) != http.StatusConflict || f.Ledger().Due != 301 {
 			t.Error(err, f.Ledger())
 		}
 	})
@@ -210,7 +217,8 @@ func TestATargetIsDeletedOnlyWithoutOpenTasks(t *testing.T) {
 		f.Must(f.Catalog.Delete(t.Context(), f.Caller.Actor, key, 0))
 		_, retryErr := f.Tasks.Retry(t.Context(), f.Call("a0"))
 		_, _, createErr := f.Tasks.Create(f.Caller, wire.NewTask{Target: "t", After: "0s"})
-		if retryErr == nil || !strings.Contains(retryErr.Error(), "deleted") || tasktest.Status(createErr) != http.StatusUnprocessableEntity {
+		retryRefused := retryErr != nil && strings.Contains(retryErr.Error(), "deleted")
+		if !retryRefused || tasktest.Status(createErr) != http.StatusUnprocessableEntity {
 			t.Error(retryErr, createErr)
 		}
 		if got := f.Expect("a0", wire.Dead); got.Target != "t" || f.Ledger().Dead != 1 {

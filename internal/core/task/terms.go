@@ -9,19 +9,20 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Terms are what only some tasks have, mostly those with an owner. They are stored as JSON. The methods take nil for none.
+// Terms are what only some tasks have, mostly those with an owner. They are stored as JSON. Their methods work on nil too.
 type Terms struct {
 	Run *wire.RunFacts `json:"run,omitempty"`
-	// Nodes are the names and labels of those that may send it. None means all.
+	// Nodes are the names and labels of the nodes that may send it. None means all.
 	Nodes []string `json:"nodes,omitempty"`
 	OwnRetry
 	// TimeoutMS, unless it is 0, replaces the target's time-out.
 	TimeoutMS int64 `json:"timeout_ms,omitzero"`
 	// Data is nil unless the owner, or the follower, keeps something with the task.
 	Data *Data `json:"-"`
-	// Fault is why the owner could not make its payload. It is refused unsent, on a retry too, until the owner makes it anew.
+	// Fault is why the owner could not make the payload, in the form of i18n.Text.Stored.
+	// The task is refused without being sent, on a retry too, until it gets a new payload.
 	Fault string `json:"fault,omitempty"`
-	// Group names the owner's tasks that may go as one. It never changes.
+	// Group is the same for those of an owner's tasks that may go in one batch. It never changes.
 	Group string `json:"group,omitempty"`
 	Batch
 	// Progress is set by the dispatcher, for a message that its channel takes in parts.
@@ -32,7 +33,7 @@ type Terms struct {
 	Excused bool `json:"excused,omitzero"`
 	// Closed says how it was given up, until it is opened again.
 	Closed Closure `json:"closed,omitempty"`
-	// Follower is set on a caller's task that a feature has booked anew.
+	// Follower is set on a caller's task that a feature has booked again.
 	Follower *Follower `json:"follower,omitempty"`
 	// Origin, unless it is 0, is when the work that the task stands for first came due. A restore goes by it.
 	Origin int64 `json:"origin,omitzero"`
@@ -51,15 +52,17 @@ type OwnRetry struct {
 	MaxBackoffMS int64 `json:"max_backoff_ms,omitzero"`
 }
 
-// Retry lays the task's own policy over its target's.
+// Retry returns the target's policy, with the task's own settings in place of those that they override.
 func (t *Terms) Retry(base target.Retry) target.Retry {
 	if t == nil {
 		return base
 	}
 	backoff := time.Duration(t.BackoffMS) * time.Millisecond
+	maxBackoff := time.Duration(t.MaxBackoffMS) * time.Millisecond
 	return target.Retry{
-		Attempts: cmp.Or(t.Attempts, base.Attempts), Backoff: cmp.Or(backoff, base.Backoff),
-		MaxBackoff: cmp.Or(time.Duration(t.MaxBackoffMS)*time.Millisecond, max(base.MaxBackoff, backoff)),
+		Attempts:   cmp.Or(t.Attempts, base.Attempts),
+		Backoff:    cmp.Or(backoff, base.Backoff),
+		MaxBackoff: cmp.Or(maxBackoff, max(base.MaxBackoff, backoff)),
 	}
 }
 
@@ -90,7 +93,7 @@ func (t *Terms) run() *wire.RunFacts {
 	return t.Run
 }
 
-// nodes is the task's column of that name in the queue. A held task has none, so that no search for work reads past it.
+// nodes returns the value of the queue's column nodes. A held task has none, so that no search for work reads past it.
 func (r *Record) nodes() string {
 	if r.Terms == nil || r.Held() {
 		return ""

@@ -2,7 +2,6 @@ package task
 
 import (
 	"context"
-	"strings"
 
 	"github.com/duly-scheduler/duly/internal/core/ledger"
 	"github.com/duly-scheduler/duly/internal/core/target"
@@ -15,8 +14,8 @@ import (
 // accounts are the definitions whose rows of the ledger are wanted: targets, or one owner.
 type accounts struct {
 	ids []int64
-	// ownerIn is the owner's namespace, and empty for targets.
-	ownerIn string
+	// ownerNamespace is the owner's namespace, and empty for targets.
+	ownerNamespace string
 	// apart asks for the totals of each, and not for their sum.
 	apart bool
 }
@@ -29,22 +28,22 @@ func accountsOf(tx *store.Tx, targets *target.Targets, namespace string, within 
 	case within != nil && owner.Name == "" && query.Target == "":
 		return accountsWithin(within, namespace)
 	case owner.Name == "":
-		ids, err := targetIDs(targets, namespace, query.Target)
+		ids, err := targetsNamed(targets, namespace, query.Target)
 		return accounts{ids: ids}, err
 	case query.Target != "":
-		return accounts{}, problem.Field(strings.ToLower(string(owner.Kind)), "cannot stand beside target; give one of the two")
+		return accounts{}, problem.Field(fieldOf(owner.Kind), "cannot stand beside target; give one of the two")
 	}
 	id, err := ownerID(tx, namespace, owner)
-	return accounts{ids: []int64{id}, ownerIn: namespace}, err
+	return accounts{ids: []int64{id}, ownerNamespace: namespace}, err
 }
 
 // stream yields the tasks that an account counts under a state's code.
 func (a accounts) stream(account, stateCode int64) stream {
-	if a.ownerIn == "" {
+	if a.ownerNamespace == "" {
 		return stateStream(account, stateCode)
 	}
 	const condition = "q.namespace = ? AND q.label = ? AND coalesce((SELECT state FROM endings WHERE task = q.task), 0) = ?"
-	return stream{table: "task_labels"}.and(condition, a.ownerIn, ownerLabel(account), stateCode)
+	return stream{table: "task_labels"}.and(condition, a.ownerNamespace, ownerLabel(account), stateCode)
 }
 
 func (a accounts) inLedger() ledger.Accounts {
@@ -52,7 +51,7 @@ func (a accounts) inLedger() ledger.Accounts {
 }
 
 func (a accounts) countLater(tx *store.Tx, account, stateCode int64, part ledger.Window, counted func(int64)) {
-	tasks := a.stream(account, stateCode).and("q.due_at >= ? AND q.due_at < ?", part.From, part.To)
+	tasks := a.stream(account, stateCode).dueIn(part)
 	tx.QueryLater("SELECT count(*) FROM "+tasks.table+" q WHERE "+tasks.where, tasks.args, func(row store.Row) error {
 		var count int64
 		if err := row.Scan(&count); err != nil {
@@ -64,9 +63,11 @@ func (a accounts) countLater(tx *store.Tx, account, stateCode int64, part ledger
 }
 
 // Ledger accounts for the tasks that are due in a window.
-func (s *Service) Ledger(ctx context.Context, namespace string, within *scope.Scope, query wire.LedgerQuery) (shown wire.Ledger, err error) {
-	given, err := checkWindow(query.From, query.To, query.Zone)
-	if err := problem.Join(checkScope(within, query.Filter()), err); err != nil {
+func (s *Service) Ledger(
+	ctx context.Context, namespace string, within *scope.Scope, query wire.LedgerQuery,
+) (shown wire.Ledger, err error) {
+	given, windowErr := checkWindow(query.From, query.To, query.Zone)
+	if err := problem.Join(checkScope(within, query.Filter()), windowErr); err != nil {
 		return shown, err
 	}
 	err = s.db.Read(ctx, func(tx *store.Tx) error {
@@ -74,16 +75,17 @@ func (s *Service) Ledger(ctx context.Context, namespace string, within *scope.Sc
 		if err != nil {
 			return err
 		}
-		of, err := accountsOf(tx, targets, namespace, within, query)
+		wanted, err := accountsOf(tx, targets, namespace, within, query)
 		if err != nil {
 			return err
 		}
 		w := given.OrDefault(tx.Now())
-		all, past, err := ledger.SumSteps(tx, of.inLedger(), []ledger.Window{w})
+		all, past, err := ledger.SumSteps(tx, wanted.inLedger(), []ledger.Window{w})
 		if err != nil {
 			return err
 		}
-		shown = all[0][ledger.Together].Show(w, past[0][ledger.Together].Open())
+		overdue := past[0][ledger.Together].Open()
+		shown = all[0][ledger.Together].Show(w, overdue)
 		return nil
 	})
 	return shown, err

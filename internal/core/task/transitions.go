@@ -8,7 +8,7 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// An owner changes its tasks in two steps. It locks them, and then names each one's transitions, which the next Write stores.
+// An owner changes its tasks in two steps. It locks them, and then applies transitions to each, which the next Write stores.
 // The records show a transition at once. The owner is not told of it.
 
 // LockWaiting locks those of these tasks that are scheduled, and returns them without their payloads.
@@ -24,7 +24,10 @@ func (j *Journal) LockIn(seqs []int64, states ...wire.State) ([]*Record, error) 
 		return nil, err
 	}
 	for i, r := range records {
-		records[i] = cmp.Or(j.touched[r.Seq], r) // the store has yet to hear of its transitions
+		// The store does not have the transitions that are still to be written.
+		if touched := j.touched[r.Seq]; touched != nil {
+			records[i] = touched
+		}
 	}
 	return slices.DeleteFunc(records, func(r *Record) bool { return !slices.Contains(states, r.State()) }), nil
 }
@@ -42,11 +45,12 @@ func (j *Journal) Release(r *Record, prefer int64) {
 	if r.ExpiresAt > now { // its turn came in time, and its retries have no limit
 		r.ExpiresAt = 0
 	}
-	// One that was asked for after its time has only waited its turn. Any other is late from its due time.
+	// A task that was asked for after its due time, as in a backfill, is late only from its turn. Any other is late from its due time.
 	if r.TimedAt > r.DueAt {
 		j.editTerms(r, func(t *Terms) { t.ReleasedAt = now })
 	}
-	r.RunAt, r.Prefer = max(r.DueAt, now), prefer
+	r.RunAt = max(r.DueAt, now)
+	r.Prefer = prefer
 }
 
 // Reschedule sets the time of a task's next attempt. Its due time stays.
@@ -74,13 +78,13 @@ func (j *Journal) Restrict(r *Record, nodes []string) {
 	}
 }
 
-// End ends a task unsent, or gives one that was missed another state. That keeps the time at which it ended.
+// End ends a task unsent, or gives a missed task another state. A missed task keeps the time at which it ended.
 func (j *Journal) End(r *Record, state wire.State, reason i18n.Text) {
 	j.touch(r)
 	r.Ending = Ending{End: state, Reason: reason, FinishedAt: cmp.Or(r.FinishedAt, j.tx.Now())}
 }
 
-// Withdraw cancels a task in a way that lets its owner book it anew.
+// Withdraw cancels a task in a way that lets its owner book it again.
 func (j *Journal) Withdraw(r *Record, reason i18n.Text) {
 	j.End(r, wire.Cancelled, reason)
 	j.editTerms(r, func(t *Terms) { t.Closed = ClosedByOwner })
@@ -91,7 +95,7 @@ func (j *Journal) SetData(r *Record, data *Data) {
 	j.editTerms(r, func(t *Terms) { t.Data = data })
 }
 
-// editTerms also serves for a task that this node has claimed, whose row in the queue it leaves alone.
+// editTerms changes a task's terms. It also works for a task that this node has claimed, and then leaves its row in the queue alone.
 func (j *Journal) editTerms(r *Record, edit func(*Terms)) {
 	terms := r.Terms.clone()
 	edit(terms)
@@ -110,7 +114,7 @@ func (j *Journal) setTerms(r *Record, terms *Terms) {
 
 // transition is a locked task, and a copy of it from before its first change.
 type transition struct {
-	now    *Record
+	record *Record
 	before Record
 }
 
@@ -123,12 +127,13 @@ func (j *Journal) touch(r *Record) {
 		j.touched = map[int64]*Record{}
 	}
 	j.touched[r.Seq] = r
-	j.transitions = append(j.transitions, transition{now: r, before: *r})
+	j.transitions = append(j.transitions, transition{record: r, before: *r})
 }
 
 func (j *Journal) applyTransitions() {
 	for i := range j.transitions {
-		r, before := j.transitions[i].now, &j.transitions[i].before
+		r := j.transitions[i].record
+		before := &j.transitions[i].before
 		if r.Terms == before.Terms && r.Entry == before.Entry && r.End == before.End {
 			continue
 		}

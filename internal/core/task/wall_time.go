@@ -14,30 +14,32 @@ type Wall struct {
 	At   int64        `json:"at"`
 }
 
-// readWallTimes places in their namespaces' zones the creations that have a wall time and no zone. It reads nothing if none does.
-func (s *Service) readWallTimes(tx *store.Tx, creations []*creation) (err error) {
+// resolveWallTimes reads each wall time that was given without a zone in the zone of its namespace.
+func (s *Service) resolveWallTimes(tx *store.Tx, creations []*creation) (err error) {
 	var targets *target.Targets
 	for _, c := range creations {
 		if c.when.wall == "" {
 			continue
 		}
 		if targets == nil {
-			if targets, err = s.targets.Current(tx); err != nil {
+			targets, err = s.targets.Current(tx)
+			if err != nil {
 				return err
 			}
 		}
 		due, fault := timeparse.Due(c.when.wall, targets.Locale(c.record.Namespace).Zone)
 		if fault != nil {
-			c.untimed = problem.Field("at", "%s", fault)
+			c.timeErr = problem.Field("at", "%s", fault)
 			continue
 		}
-		c.when.ms, c.untimed = due.UnixMilli(), nil
+		c.when.ms = due.UnixMilli()
+		c.timeErr = nil
 		c.record.Terms = &Terms{Wall: &Wall{Text: c.when.wall, At: c.when.ms}}
 	}
 	return nil
 }
 
-// keepWallTime has the same wall time stay the same instant, though the namespace's zone has changed since.
+// keepWallTime keeps the due time if a replacement has the same wall time, even if the namespace's zone has changed since.
 // Otherwise a caller who repeats a request would move the task, or have it sent again.
 func (r *Record) keepWallTime(wanted *Record) {
 	if wanted.Terms == nil || wanted.Terms.Wall == nil {

@@ -9,7 +9,6 @@ import (
 	"compress/gzip"
 	"context"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -47,17 +46,23 @@ func Write(ctx context.Context, db *store.DB, w io.Writer) error {
 	out := jsontext.NewEncoder(buffered, jsontext.AllowInvalidUTF8(true)) // SQLite lets a text hold any bytes
 	err := db.Read(ctx, func(tx *store.Tx) error {
 		tx.Unhurried()
-		format, _ := tx.Format() // its error is that of Tables too
+		format, err := tx.Format()
+		if err != nil {
+			return err
+		}
 		tables, err := tx.Tables()
 		if err != nil {
 			return err
 		}
-		if err := json.MarshalEncode(out, header{format, wire.UnixMilli(tx.Now())}); err != nil {
+		if err := json.MarshalEncode(out, header{Format: format, TakenAt: wire.UnixMilli(tx.Now())}); err != nil {
 			return err
 		}
 		var rows int64
-		// Without the nodes, whatever they had claimed is taken over as after a crash.
-		for _, table := range slices.DeleteFunc(tables, func(t store.TableSchema) bool { return t.Name == "nodes" }) {
+		for _, table := range tables {
+			// The nodes are left out, so whatever they had claimed is taken over as after a crash.
+			if table.Name == "nodes" {
+				continue
+			}
 			if err := writeTable(tx, table, out, &rows); err != nil {
 				return err
 			}
@@ -78,11 +83,13 @@ func writeTable(tx *store.Tx, table store.TableSchema, out *jsontext.Encoder, ro
 	var selected []string
 	var values []any
 	for _, column := range table.Columns {
-		start.Columns, values = append(start.Columns, column.Name), append(values, valueFor(column))
+		start.Columns = append(start.Columns, column.Name)
+		values = append(values, valueFor(column))
 		if column.Type == "bool" {
-			column.Name = "CAST(" + column.Name + " AS INTEGER)"
+			selected = append(selected, "CAST("+column.Name+" AS INTEGER)")
+		} else {
+			selected = append(selected, column.Name)
 		}
-		selected = append(selected, column.Name)
 	}
 	if err := json.MarshalEncode(out, start); err != nil {
 		return err
@@ -96,7 +103,7 @@ func writeTable(tx *store.Tx, table store.TableSchema, out *jsontext.Encoder, ro
 	})
 }
 
-// valueFor returns a place for one of a column's values. Only a blob may be NULL.
+// valueFor returns a pointer to read one of a column's values into. Only a blob may be NULL.
 func valueFor(column store.ColumnSchema) any {
 	switch column.Type {
 	case "text":

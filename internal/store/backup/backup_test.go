@@ -26,9 +26,13 @@ func sample(t *testing.T, kind storetest.Kind) []byte {
 	must(t, db.Write(t.Context(), func(tx *store.Tx) error {
 		tx.Exec(`UPDATE installation SET id = 'used'`)
 		for i, result := range [][]byte{nil, {}, {0, 0xff}} {
-			tx.Exec(`INSERT INTO endings (task, target, due_at, finished_at, attempts, state, reason, result) VALUES ($1, 1, $2, 0, 0, 1, $3, $4)`,
+			tx.Exec(`
+				INSERT INTO endings (task, target, due_at, finished_at, attempts, state, reason, result)
+				VALUES ($1, 1, $2, 0, 0, 1, $3, $4)`,
 				int64(i+1), int64(1<<53+1), "提醒\n\"", result)
-			tx.Exec(`INSERT INTO definitions (namespace, kind, name, version, deleted, revision) VALUES ('default', 'Target', $1, 1, $2, 0)`,
+			tx.Exec(`
+				INSERT INTO definitions (namespace, kind, name, version, deleted, revision)
+				VALUES ('default', 'Target', $1, 1, $2, 0)`,
 				fmt.Sprint(i), i == 1)
 		}
 		return nil
@@ -45,13 +49,16 @@ func TestABackupRestoresIntoEveryKindOfStore(t *testing.T) {
 			address := to(t)
 			_, err := backup.Restore(t.Context(), bytes.NewReader(file), address)
 			must(t, err)
-			if _, err := backup.Restore(t.Context(), bytes.NewReader(file), address); err == nil || !strings.Contains(err.Error(), "not empty") {
+			_, err = backup.Restore(t.Context(), bytes.NewReader(file), address)
+			if err == nil || !strings.Contains(err.Error(), "not empty") {
 				t.Errorf("a second restore: %v", err)
 			}
 
 			var results, names []string
 			must(t, storetest.Open(t, address, nil).Write(t.Context(), func(tx *store.Tx) (err error) {
-				tx.Exec(`INSERT INTO definitions (namespace, kind, name, version, deleted, revision) VALUES ('default', 'Target', 'new', 1, FALSE, 0)`)
+				tx.Exec(`
+					INSERT INTO definitions (namespace, kind, name, version, deleted, revision)
+					VALUES ('default', 'Target', 'new', 1, FALSE, 0)`)
 				if names, err = store.Column[string](tx, `SELECT name FROM definitions WHERE NOT deleted ORDER BY id`); err != nil {
 					return err
 				}
@@ -98,7 +105,8 @@ func TestADamagedBackupLeavesTheStoreEmpty(t *testing.T) {
 			{strings.Replace(text, `"table":"endings"`, `"table":"others"`, 1), "not as its format has it"},
 			{strings.Replace(text, `"duly_backup":`, `"duly_backup":99`, 1), "newer version"},
 		} {
-			if _, err := backup.Restore(t.Context(), strings.NewReader(c.file), address); err == nil || !strings.Contains(err.Error(), c.want) {
+			_, err := backup.Restore(t.Context(), strings.NewReader(c.file), address)
+			if err == nil || !strings.Contains(err.Error(), c.want) {
 				t.Errorf("got %v, want %q", err, c.want)
 			}
 		}

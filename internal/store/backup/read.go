@@ -24,23 +24,34 @@ type reader struct {
 	in *jsontext.Decoder
 }
 
-func newReader(r io.Reader) (*reader, error) {
-	buffered := bufio.NewReaderSize(r, 64<<10)
-	r = buffered
-	if start, _ := buffered.Peek(2); string(start) == "\x1f\x8b" {
-		var err error
-		if r, err = gzip.NewReader(buffered); err != nil {
-			return nil, damaged(err)
-		}
+func newReader(file io.Reader) (*reader, error) {
+	content, err := unzipIfZipped(file)
+	if err != nil {
+		return nil, damaged(err)
 	}
 	// The header is short, so a large file of another kind is refused without being read.
-	lines := bufio.NewReader(r)
+	lines := bufio.NewReader(content)
 	first, err := lines.ReadSlice('\n')
-	var h header
-	if err != nil || json.Unmarshal(bytes.TrimPrefix(first, []byte("\ufeff")), &h) != nil || h.Format < 1 {
+	if err != nil {
 		return nil, errNotABackup
 	}
-	return &reader{h, jsontext.NewDecoder(lines)}, nil
+	const byteOrderMark = "\ufeff"
+	var h header
+	err = json.Unmarshal(bytes.TrimPrefix(first, []byte(byteOrderMark)), &h)
+	if err != nil || h.Format < 1 {
+		return nil, errNotABackup
+	}
+	return &reader{header: h, in: jsontext.NewDecoder(lines)}, nil
+}
+
+func unzipIfZipped(file io.Reader) (io.Reader, error) {
+	const gzipMagic = "\x1f\x8b"
+	buffered := bufio.NewReaderSize(file, 64<<10)
+	start, _ := buffered.Peek(len(gzipMagic)) // a file that is too short is refused later
+	if string(start) != gzipMagic {
+		return buffered, nil
+	}
+	return gzip.NewReader(buffered)
 }
 
 // each calls table at the start of each table, and row with the decoder at each of its rows.
@@ -54,7 +65,8 @@ func (r *reader) each(table func(section) error, row func(*jsontext.Decoder) err
 		}
 		if s.Rows != nil {
 			// Reading on to the end is what checks gzip's checksum.
-			if _, err := r.in.ReadToken(); !errors.Is(err, io.EOF) || *s.Rows != summary.Rows {
+			_, err := r.in.ReadToken()
+			if !errors.Is(err, io.EOF) || *s.Rows != summary.Rows {
 				return summary, damaged(errors.New("its last line does not match the rest"))
 			}
 			return summary, nil
@@ -66,7 +78,8 @@ func (r *reader) each(table func(section) error, row func(*jsontext.Decoder) err
 			if err := row(r.in); err != nil {
 				return summary, err
 			}
-			if summary.Rows++; s.Table == "tasks" {
+			summary.Rows++
+			if s.Table == "tasks" {
 				summary.Tasks++
 			}
 		}
@@ -79,12 +92,14 @@ func Verify(file io.Reader) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	return r.each(func(section) error { return nil }, func(in *jsontext.Decoder) error {
+	skipTable := func(section) error { return nil }
+	skipRow := func(in *jsontext.Decoder) error {
 		if err := in.SkipValue(); err != nil {
 			return damaged(err)
 		}
 		return nil
-	})
+	}
+	return r.each(skipTable, skipRow)
 }
 
 // Looks reports whether a file starts as a backup does.

@@ -23,7 +23,8 @@ var dialect = store.Dialect{
 	Returning:  `RETURNING %s`,
 }
 
-// statements has the text of each portable statement, and of each *store.Table, that has been used. The code has only so many.
+// statements caches the text of each portable statement, and of each *store.Table, that has been used.
+// It needs no limit, since the code has a fixed number of them.
 var statements sync.Map
 
 func spell(sql string) (string, error) {
@@ -38,7 +39,8 @@ func spell(sql string) (string, error) {
 	return spelled, nil
 }
 
-// insertStatement takes an array for each column. In the select list they are read in step; in FROM, each would first be copied.
+// insertStatement returns a statement that takes an array for each column.
+// The arrays are unnested in the select list, where they are read side by side. In FROM, each would first be copied.
 func insertStatement(table *store.Table) string {
 	if known, ok := statements.Load(table); ok {
 		return known.(string)
@@ -56,12 +58,12 @@ func insertStatement(table *store.Table) string {
 func byColumn(values store.Args, width int) store.Args {
 	arrays := make(store.Args, width)
 	for i := range arrays {
-		arrays[i] = column{values, i, width}
+		arrays[i] = column{values: values, first: i, width: width}
 	}
 	return arrays
 }
 
-// column lets pgx read an array from rows where they lie.
+// column lets pgx read one column of the rows as an array, without copying it.
 type column struct {
 	values       store.Args
 	first, width int

@@ -24,18 +24,20 @@ const (
 	notifyBytes = 7000
 )
 
-// notifier carries signals between nodes with NOTIFY, as far as that works.
+// notifier carries signals between nodes with NOTIFY. It may lose any of them.
 type notifier struct {
-	pool   *pgxpool.Pool
-	host   store.Host
-	log    *slog.Logger
+	pool *pgxpool.Pool
+	host store.Host
+	log  *slog.Logger
+	// self marks this node's notifications, so that it can ignore them.
 	self   string
 	wake   chan struct{}
 	cancel context.CancelFunc
 	loops  sync.WaitGroup
 
-	mu    sync.Mutex
-	least map[store.Signal]int64 // by topic and key
+	mu sync.Mutex
+	// pending has the least value of the signals that are still to be sent, by topic and key.
+	pending map[store.Signal]int64
 	// hangUp ends the connection that listens. It is nil before the first.
 	hangUp context.CancelFunc
 }
@@ -70,11 +72,11 @@ func (n *notifier) repeat(ctx context.Context, gap time.Duration, step func(cont
 func (n *notifier) add(s store.Signal) {
 	key := store.Signal{Topic: s.Topic, Key: s.Key}
 	n.mu.Lock()
-	if n.least == nil {
-		n.least = map[store.Signal]int64{}
+	if n.pending == nil {
+		n.pending = map[store.Signal]int64{}
 	}
-	if value, ok := n.least[key]; !ok || s.Value < value {
-		n.least[key] = s.Value
+	if value, ok := n.pending[key]; !ok || s.Value < value {
+		n.pending[key] = s.Value
 	}
 	n.mu.Unlock()
 	select {
@@ -90,21 +92,29 @@ func (n *notifier) send(ctx context.Context) error {
 		return nil
 	}
 	n.mu.Lock()
-	least := n.least
-	n.least = nil
+	pending := n.pending
+	n.pending = nil
 	n.mu.Unlock()
 
-	payloads := []string{n.self}
-	for s, value := range least {
-		if len(payloads[len(payloads)-1]) > notifyBytes {
-			payloads = append(payloads, n.self)
-		}
-		payloads[len(payloads)-1] += fmt.Sprintf(";%d %d %d", s.Topic, s.Key, value)
-	}
+	payloads := n.encode(pending)
 	ctx, cancel := context.WithTimeout(ctx, connectLimit)
 	defer cancel()
 	_, err := n.pool.Exec(ctx, `SELECT pg_notify($1, payload) FROM unnest($2::text[]) AS payload`, notifyChannel, payloads)
 	return err
+}
+
+// encode writes signals as "SENDER;TOPIC KEY VALUE;TOPIC KEY VALUE", in as many payloads as they need.
+func (n *notifier) encode(signals map[store.Signal]int64) []string {
+	var payloads []string
+	payload := n.self
+	for s, value := range signals {
+		if len(payload) > notifyBytes {
+			payloads = append(payloads, payload)
+			payload = n.self
+		}
+		payload += fmt.Sprintf(";%d %d %d", s.Topic, s.Key, value)
+	}
+	return append(payloads, payload)
 }
 
 // reconnect makes it listen on a new connection. A server that has vanished or been demoted would just stay silent.

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
@@ -26,8 +25,8 @@ const (
 	deadlockTries = 4
 )
 
-// engine gives each write a transaction of its own: the server groups their syncs, and a member that waited
-// for a lock would hold up the rest. Behind a transaction pooler nothing relies on session state.
+// engine gives each write a transaction of its own. The server groups their syncs, and in a shared transaction a write that waited
+// for a lock would delay the others. Nothing relies on session state when there is a transaction pooler in between.
 type engine struct {
 	host     store.Host
 	upgraded bool
@@ -39,10 +38,43 @@ type engine struct {
 
 // Open is a store.Opener.
 func Open(ctx context.Context, host store.Host, address string, options store.Options) (store.Engine, error) {
+	config, err := parseAddress(address)
+	if err != nil {
+		return nil, err
+	}
+	p := &engine{host: host}
+	pooled, err := p.prepare(ctx, config, options.Format)
+	if err != nil {
+		return nil, err
+	}
+
+	if pooled {
+		// A pooler keeps neither settings nor named statements from one transaction to the next.
+		p.settings = settings(options.StallLimit, true)
+	} else {
+		config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+			_, err := conn.Exec(ctx, settings(options.StallLimit, false))
+			return err
+		}
+	}
+	// If the URL asks for another mode than the default, that is meant for a pooler.
+	// CacheDescribe suits a pooler too, and tells the driver each parameter's type.
+	if pooled || config.ConnConfig.DefaultQueryExecMode != pgx.QueryExecModeCacheStatement {
+		config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
+	if err := p.openPools(ctx, config); err != nil {
+		return nil, err
+	}
+	p.notifier = startNotifier(p.pools[store.Ordinary], host, options.Log)
+	return p, nil
+}
+
+func parseAddress(address string) (*pgxpool.Config, error) {
 	config, err := pgxpool.ParseConfig(address)
 	if err != nil {
-		// The parser's message would quote the URL, password and all.
-		return nil, errors.New("the PostgreSQL URL cannot be read; write postgres://user:password@host:5432/database, with special characters percent-encoded")
+		// The parser's message would quote the URL with its password.
+		return nil, errors.New("the PostgreSQL URL cannot be read; " +
+			"write postgres://user:password@host:5432/database, with special characters percent-encoded")
 	}
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectLimit
@@ -51,35 +83,26 @@ func Open(ctx context.Context, host store.Host, address string, options store.Op
 		config.ConnConfig.RuntimeParams["application_name"] = "duly"
 	}
 	finder := new(primaryFinder)
-	config.ConnConfig.ValidateConnect, config.BeforeConnect = finder.validate, finder.preferLast
-	p := &engine{host: host}
-	pooled, err := p.prepare(ctx, config, options.Format)
-	if err != nil {
-		return nil, err
-	}
+	config.ConnConfig.ValidateConnect = finder.validate
+	config.BeforeConnect = finder.preferLast
+	return config, nil
+}
 
-	if pooled { // which keeps neither settings nor named statements from one transaction to the next
-		p.settings = settings(options.StallLimit, true)
-	} else {
-		config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-			_, err := conn.Exec(ctx, settings(options.StallLimit, false))
+// openPools gives each class of writes its own connections, so that a flood of one class cannot delay another.
+func (p *engine) openPools(ctx context.Context, config *pgxpool.Config) error {
+	sizes := map[store.Class]int32{store.Ordinary: 8, store.Dispatch: 4, store.Renewal: 1}
+	for class, size := range sizes {
+		sized := config.Copy()
+		sized.MinConns = 1
+		sized.MaxConns = size
+		pool, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), sized)
+		if err != nil {
 			return err
 		}
-	}
-	// Any other mode in the URL is meant for a pooler. This one suits a pooler too, and tells the driver each parameter's type.
-	if pooled || config.ConnConfig.DefaultQueryExecMode != pgx.QueryExecModeCacheStatement {
-		config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
-	}
-	for class, size := range map[store.Class]int32{store.Ordinary: 8, store.Dispatch: 4, store.Renewal: 1} {
-		sized := config.Copy()
-		sized.MinConns, sized.MaxConns = 1, size
-		if p.pools[class], err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), sized); err != nil {
-			return nil, err
-		}
+		p.pools[class] = pool
 	}
 	p.pools[store.Solitary] = p.pools[store.Ordinary]
-	p.notifier = startNotifier(p.pools[store.Ordinary], host, options.Log)
-	return p, nil
+	return nil
 }
 
 // prepare migrates the schema, and reports whether there is a pooler in between.
@@ -92,12 +115,7 @@ func (p *engine) prepare(ctx context.Context, config *pgxpool.Config, format int
 	}
 	defer conn.Close(ctx) // which also ends the transaction
 
-	var backend uint32
-	var encoding string
-	if _, err = conn.Exec(ctx, `BEGIN`); err == nil {
-		err = conn.QueryRow(ctx, `SELECT pg_backend_pid(), current_setting('server_encoding') FROM pg_advisory_xact_lock($1, 0)`,
-			int32(store.LockMigrations)).Scan(&backend, &encoding)
-	}
+	backendPID, encoding, err := lockSchema(ctx, conn)
 	if err != nil {
 		return false, fmt.Errorf("lock the store's schema: %w", err)
 	}
@@ -107,13 +125,26 @@ func (p *engine) prepare(ctx context.Context, config *pgxpool.Config, format int
 	migrator := stdlib.OpenDB(*plain, stdlib.OptionBeforeConnect(config.BeforeConnect))
 	defer migrator.Close()
 	p.upgraded, err = migrations.Apply(ctx, migrator, goose.DialectPostgres, "postgres", format)
-	// A pooler answers with a process id of its own making.
-	return backend != conn.PgConn().PID(), err
+	if err != nil {
+		return false, err
+	}
+	// A pooler gives the driver a process id that it has made up.
+	return backendPID != conn.PgConn().PID(), nil
+}
+
+// lockSchema begins a transaction that keeps other nodes from migrating. It also reads the server's process id and encoding.
+func lockSchema(ctx context.Context, conn *pgx.Conn) (backendPID uint32, encoding string, err error) {
+	if _, err := conn.Exec(ctx, `BEGIN`); err != nil {
+		return 0, "", err
+	}
+	const query = `SELECT pg_backend_pid(), current_setting('server_encoding') FROM pg_advisory_xact_lock($1, 0)`
+	err = conn.QueryRow(ctx, query, int32(store.LockMigrations)).Scan(&backendPID, &encoding)
+	return backendPID, encoding, err
 }
 
 // settings pins the planner to index scans and nested loops. A queue goes from empty to millions of rows
 // faster than its statistics follow, and a plan made for the empty table would then scan all of it on every claim.
-// They hold for the connection, or if local for one transaction.
+// The settings last for the connection, or with local for one transaction.
 func settings(stallLimit time.Duration, local bool) string {
 	return fmt.Sprintf(`SELECT set_config(name, value, %[2]t) FROM (VALUES
 		('enable_seqscan', 'off'), ('enable_bitmapscan', 'off'), ('enable_hashjoin', 'off'), ('enable_mergejoin', 'off'),
@@ -127,7 +158,7 @@ func settings(stallLimit time.Duration, local bool) string {
 func (p *engine) Write(ctx context.Context, class store.Class, work *store.Work) error {
 	for try := 1; ; try++ {
 		err := p.transact(ctx, class, `BEGIN ISOLATION LEVEL READ COMMITTED`, work)
-		if e, ok := errors.AsType[*pgconn.PgError](err); !ok || e.Code != deadlockDetected || try == deadlockTries {
+		if errorCode(err) != deadlockDetected || try == deadlockTries {
 			return err
 		}
 		time.Sleep(rand.N(20 * time.Millisecond))

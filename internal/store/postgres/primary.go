@@ -12,17 +12,9 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
-const readOnlyTransaction = "25006"
-
-// isReadOnly reports whether a write has reached a standby, or a primary that has been demoted.
-func isReadOnly(err error) bool {
-	e, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && e.Code == readOnlyTransaction
-}
-
-// primaryFinder makes connections go to the one of a URL's hosts that takes writes.
+// primaryFinder makes connections go to the primary, which is the one of a URL's hosts that takes writes.
 type primaryFinder struct {
-	// last is the address that was last found to take them.
+	// last is the address that was last found to be the primary.
 	last atomic.Pointer[netip.AddrPort]
 }
 
@@ -36,7 +28,8 @@ func (f *primaryFinder) validate(ctx context.Context, conn *pgconn.PgConn) error
 		return err
 	}
 	if remote, isTCP := conn.Conn().RemoteAddr().(*net.TCPAddr); isTCP {
-		f.last.Store(new(netip.AddrPortFrom(remote.AddrPort().Addr().Unmap(), remote.AddrPort().Port())))
+		address := remote.AddrPort()
+		f.last.Store(new(netip.AddrPortFrom(address.Addr().Unmap(), address.Port())))
 	}
 	return nil
 }
@@ -54,7 +47,10 @@ func (f *primaryFinder) preferLast(ctx context.Context, config *pgx.ConnConfig) 
 		return host.Port == last.Port() && slices.Contains(addresses, last.Addr().String())
 	})
 	if at > 0 {
-		config.Host, config.Port, config.TLSConfig = hosts[at].Host, hosts[at].Port, hosts[at].TLSConfig
+		primary := hosts[at]
+		config.Host = primary.Host
+		config.Port = primary.Port
+		config.TLSConfig = primary.TLSConfig
 		config.Fallbacks = slices.Concat(hosts[at+1:], hosts[:at])
 	}
 	return nil

@@ -4,7 +4,7 @@ import "github.com/duly-scheduler/duly/internal/store"
 
 var (
 	tasksTable = store.NewTable("tasks", store.NewTaskColumns, `ON CONFLICT (namespace, id) DO NOTHING RETURNING seq, delivery_id`)
-	// freeTasksTable spares the server a fifth of the work.
+	// freeTasksTable does not check for conflicts, which spares the server a fifth of the work.
 	freeTasksTable = store.NewTable("tasks", store.NewTaskColumns, `RETURNING seq, delivery_id`)
 	deltasTable    = store.NewTable("ledger_deltas", store.LedgerColumns, "")
 )
@@ -47,8 +47,8 @@ func (*engine) Claim(tx *store.Tx, c store.ClaimRequest, read func(store.Row) (s
 	})
 }
 
-// heldColumns gives five arrays: the entries' targets, due times, numbers, leases and attempts.
-func heldColumns(entries []store.HeldEntry) store.Args {
+// claimColumns gives five arrays: the entries' targets, due times, numbers, leases and attempts.
+func claimColumns(entries []store.ClaimedEntry) store.Args {
 	var columns [5][]int64
 	for _, e := range entries {
 		for i, value := range [...]int64{e.Target, e.DueAt, e.Seq, e.Lease, e.Attempts} {
@@ -58,13 +58,14 @@ func heldColumns(entries []store.HeldEntry) store.Args {
 	return store.Args{columns[0], columns[1], columns[2], columns[3], columns[4]}
 }
 
-func (*engine) MarkSending(tx *store.Tx, entries []store.HeldEntry, marked func(i int, sentAt int64)) error {
+func (*engine) MarkSending(tx *store.Tx, entries []store.ClaimedEntry, marked func(i int, sentAt int64)) error {
 	const mark = `
 		UPDATE queue q SET sending = TRUE, sent_at = CASE WHEN unknown THEN sent_at ELSE $6 END
-		FROM unnest($1::int8[], $2::int8[], $3::int8[], $4::int8[], $5::int8[]) WITH ORDINALITY AS h (target, due_at, task, lease, attempts, n)
+		FROM unnest($1::int8[], $2::int8[], $3::int8[], $4::int8[], $5::int8[])
+			WITH ORDINALITY AS h (target, due_at, task, lease, attempts, n)
 		WHERE q.target = h.target AND q.due_at = h.due_at AND q.task = h.task AND q.lease = h.lease AND q.attempts = h.attempts
 		RETURNING h.n, q.sent_at`
-	tx.QueryLater(mark, append(heldColumns(entries), tx.Now()), func(row store.Row) error {
+	tx.QueryLater(mark, append(claimColumns(entries), tx.Now()), func(row store.Row) error {
 		var n, sentAt int64
 		if err := row.Scan(&n, &sentAt); err != nil {
 			return err
@@ -75,14 +76,15 @@ func (*engine) MarkSending(tx *store.Tx, entries []store.HeldEntry, marked func(
 	return nil
 }
 
-func (*engine) Settle(tx *store.Tx, entries []store.HeldEntry) ([]bool, error) {
+func (*engine) Settle(tx *store.Tx, entries []store.ClaimedEntry) ([]bool, error) {
 	const settle = `
 		DELETE FROM queue q
-		USING unnest($1::int8[], $2::int8[], $3::int8[], $4::int8[], $5::int8[]) WITH ORDINALITY AS h (target, due_at, task, lease, attempts, n)
+		USING unnest($1::int8[], $2::int8[], $3::int8[], $4::int8[], $5::int8[])
+			WITH ORDINALITY AS h (target, due_at, task, lease, attempts, n)
 		WHERE q.target = h.target AND q.due_at = h.due_at AND q.task = h.task AND q.lease = h.lease AND q.attempts = h.attempts
 		RETURNING h.n`
 	deleted := make([]bool, len(entries))
-	err := tx.Query(settle, heldColumns(entries), func(row store.Row) error {
+	err := tx.Query(settle, claimColumns(entries), func(row store.Row) error {
 		var n int64
 		if err := row.Scan(&n); err != nil {
 			return err
@@ -93,13 +95,13 @@ func (*engine) Settle(tx *store.Tx, entries []store.HeldEntry) ([]bool, error) {
 	return deleted, err
 }
 
-func (*engine) LockEntries(tx *store.Tx, seqs []int64, evenHeld bool) func(int64) bool {
+func (*engine) LockEntries(tx *store.Tx, seqs []int64, evenClaimed bool) func(int64) bool {
 	const lock = `
 		SELECT q.task FROM tasks t JOIN queue q ON q.target = t.target AND q.due_at = t.due_at AND q.task = t.seq
 		WHERE t.seq = ANY($1) AND (q.lease = 0 OR $2)
 		ORDER BY t.seq FOR UPDATE OF q`
 	locked := map[int64]bool{}
-	tx.QueryLater(lock, store.Args{seqs, evenHeld}, func(row store.Row) error {
+	tx.QueryLater(lock, store.Args{seqs, evenClaimed}, func(row store.Row) error {
 		var seq int64
 		if err := row.Scan(&seq); err != nil {
 			return err
@@ -110,7 +112,7 @@ func (*engine) LockEntries(tx *store.Tx, seqs []int64, evenHeld bool) func(int64
 	return func(seq int64) bool { return locked[seq] }
 }
 
-// LockExpired has the coalesce to keep the planner off the index by expiry.
+// LockExpired uses coalesce so that the planner does not choose the index by expiry.
 func (*engine) LockExpired(tx *store.Tx, seqs []int64) ([]int64, error) {
 	return store.Column[int64](tx, `
 		SELECT q.task FROM tasks t JOIN queue q ON q.target = t.target AND q.due_at = t.due_at AND q.task = t.seq
@@ -118,7 +120,7 @@ func (*engine) LockExpired(tx *store.Tx, seqs []int64) ([]int64, error) {
 		FOR UPDATE OF q SKIP LOCKED`, seqs, tx.Now())
 }
 
-// AddToLedger only appends, which leaves no hot counter row.
+// AddToLedger only appends, so that writers do not wait for one another at a counter's row.
 func (*engine) AddToLedger(tx *store.Tx, rows store.Args) { tx.Insert(deltasTable, rows) }
 
 func (*engine) FoldLedger(tx *store.Tx, most int) (folded int, err error) {

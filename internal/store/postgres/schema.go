@@ -33,27 +33,39 @@ func (*engine) ResumeNumbering(tx *store.Tx, table store.TableSchema) {
 	}
 }
 
-// Purge never waits for a table's lock, since every delivery would then wait behind it.
 func (p *engine) Purge(ctx context.Context, tables []string) (done bool, err error) {
-	pool := p.pools[store.Ordinary]
 	for _, table := range tables {
-		// A rewrite keeps the old rows that some snapshot may still see.
-		var seen bool
-		var before, after uint32
-		err := pool.QueryRow(ctx, fmt.Sprintf(`
-			SELECT pg_relation_filenode('%[1]s'), EXISTS (
-				SELECT 1 FROM pg_stat_activity WHERE datname = current_database()
-				AND age(backend_xmin) >= (SELECT min(age(xmin)) FROM %[1]s WHERE age(xmin) >= 0))`, table)).Scan(&before, &seen)
-		if err != nil || seen {
-			return false, err
-		}
-		// The planner's statistics hold samples of the old rows too.
-		if _, err := pool.Exec(ctx, `VACUUM (FULL, ANALYZE, SKIP_LOCKED) `+table); err != nil {
-			return false, err
-		}
-		if err := pool.QueryRow(ctx, fmt.Sprintf(`SELECT pg_relation_filenode('%s')`, table)).Scan(&after); err != nil || after == before {
+		rewritten, err := p.rewrite(ctx, table)
+		if err != nil || !rewritten {
 			return false, err
 		}
 	}
 	return true, nil
+}
+
+// rewrite copies a table's live rows to a new file, and reports whether it could.
+// It never waits for the table's lock, since every delivery would then wait behind it.
+func (p *engine) rewrite(ctx context.Context, table string) (bool, error) {
+	pool := p.pools[store.Ordinary]
+	var oldFile, newFile uint32
+	var hasOldSnapshot bool
+	err := pool.QueryRow(ctx, fmt.Sprintf(`
+		SELECT pg_relation_filenode('%[1]s'), EXISTS (
+			SELECT 1 FROM pg_stat_activity WHERE datname = current_database()
+			AND age(backend_xmin) >= (SELECT min(age(xmin)) FROM %[1]s WHERE age(xmin) >= 0))`, table)).Scan(&oldFile, &hasOldSnapshot)
+	if err != nil {
+		return false, err
+	}
+	// A rewrite would keep the old rows that such a snapshot may still see.
+	if hasOldSnapshot {
+		return false, nil
+	}
+	// ANALYZE is needed because the planner's statistics hold samples of the old rows too.
+	if _, err := pool.Exec(ctx, `VACUUM (FULL, ANALYZE, SKIP_LOCKED) `+table); err != nil {
+		return false, err
+	}
+	if err := pool.QueryRow(ctx, fmt.Sprintf(`SELECT pg_relation_filenode('%s')`, table)).Scan(&newFile); err != nil {
+		return false, err
+	}
+	return newFile != oldFile, nil
 }

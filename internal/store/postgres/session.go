@@ -2,20 +2,13 @@ package postgres
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/duly-scheduler/duly/internal/store"
-)
-
-const (
-	deadlockDetected = "40P01"
-	uniqueViolation  = "23505"
 )
 
 // session gathers statements, and sends them in one round trip when a result is needed.
@@ -70,7 +63,8 @@ func (s *session) Query(sql string, args store.Args, each func(store.Row) error)
 }
 
 func (s *session) Insert(table *store.Table, values store.Args, each func(store.Row) error) error {
-	statement, arrays := insertStatement(table), byColumn(values, len(table.Columns))
+	statement := insertStatement(table)
+	arrays := byColumn(values, len(table.Columns))
 	if each == nil {
 		return s.Exec(statement, arrays)
 	}
@@ -106,7 +100,8 @@ func (s *session) commit() error {
 
 // rollback ignores its error, since the pool then drops the connection.
 func (s *session) rollback() {
-	if !s.conn.IsClosed() && s.conn.PgConn().TxStatus() != 'I' {
+	const idle = 'I'
+	if !s.conn.IsClosed() && s.conn.PgConn().TxStatus() != idle {
 		ctx, cancel := context.WithTimeout(context.Background(), connectLimit)
 		defer cancel()
 		_, _ = s.conn.Exec(ctx, `ROLLBACK`)
@@ -115,20 +110,25 @@ func (s *session) rollback() {
 
 func (s *session) Flush() error {
 	if s.instant.IsZero() {
-		sent := time.Now()
-		// The origin is read in every transaction, since a pooler changes servers under a connection.
-		s.batch.Queue(`SELECT clock_timestamp(), pg_postmaster_start_time(), 'installation'::regclass::oid`).QueryRow(func(row pgx.Row) error {
-			var reading, started time.Time
-			var table uint32
-			if err := row.Scan(&reading, &started, &table); err != nil {
-				return err
-			}
-			s.instant = s.host.ObserveClock(reading, sent, time.Now())
-			s.era, s.moved = s.origin.Observe(store.Origin{ServerStartedAt: started.UnixMicro(), Table: table})
-			return nil
-		})
+		s.queueClockReading()
 	}
 	return s.send()
+}
+
+// queueClockReading also reads the origin. That is done in every transaction, since a pooler may change servers under a connection.
+func (s *session) queueClockReading() {
+	const query = `SELECT clock_timestamp(), pg_postmaster_start_time(), 'installation'::regclass::oid`
+	sent := time.Now()
+	s.batch.Queue(query).QueryRow(func(row pgx.Row) error {
+		var reading, started time.Time
+		var table uint32
+		if err := row.Scan(&reading, &started, &table); err != nil {
+			return err
+		}
+		s.instant = s.host.ObserveClock(reading, sent, time.Now())
+		s.era, s.moved = s.origin.Observe(store.Origin{ServerStartedAt: started.UnixMicro(), Table: table})
+		return nil
+	})
 }
 
 func (s *session) send() error {
@@ -146,18 +146,13 @@ func (s *session) send() error {
 	defer cancel()
 	err := s.conn.SendBatch(ctx, &s.batch).Close()
 	s.batch = pgx.Batch{}
-	if err != nil && (s.conn.IsClosed() || ctx.Err() != nil || serverTrouble(err)) {
+	switch {
+	case err == nil:
+		return nil
+	case s.conn.IsClosed() || ctx.Err() != nil || isServerTrouble(err):
 		return store.Unavailable(err)
-	}
-	if e, ok := errors.AsType[*pgconn.PgError](err); ok && e.Code == uniqueViolation {
+	case errorCode(err) == uniqueViolation:
 		return fmt.Errorf("%w: %w", store.ErrDuplicate, err)
 	}
 	return err
-}
-
-// serverTrouble reports an error that is about the server and not the statement. Its classes are: connection,
-// transaction state (such as read-only), rollback, resources, operator intervention, and system.
-func serverTrouble(err error) bool {
-	e, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && slices.Contains([]string{"08", "25", "40", "53", "57", "58"}, e.Code[:min(2, len(e.Code))])
 }

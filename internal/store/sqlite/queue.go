@@ -4,7 +4,7 @@ import "github.com/duly-scheduler/duly/internal/store"
 
 var tasksTable = store.NewTable("tasks", store.NewTaskColumns, `ON CONFLICT (namespace, id) DO NOTHING`)
 
-// InsertTasks does without RETURNING, which would copy every row twice. With one writer, new rows are numbered on from the highest.
+// InsertTasks avoids RETURNING, which would copy every row twice. There is one writer, so new rows get the numbers after the highest.
 func (*engine) InsertTasks(tx *store.Tx, tasks store.NewTasks) ([]int64, error) {
 	const highest = `SELECT coalesce(max(seq), 0) FROM tasks`
 	var before, after int64
@@ -41,7 +41,8 @@ func (*engine) Claim(tx *store.Tx, c store.ClaimRequest, read func(store.Row) (s
 		c.Words, c.Lease, c.PreferredUntil,
 		c.Tasks,
 	}, func(row store.Row) (err error) {
-		if last, err = read(row); err != nil {
+		last, err = read(row)
+		if err != nil {
 			return err
 		}
 		bytes += last.PayloadBytes
@@ -64,14 +65,15 @@ func (*engine) Claim(tx *store.Tx, c store.ClaimRequest, read func(store.Row) (s
 	return nil
 }
 
-func (*engine) MarkSending(tx *store.Tx, entries []store.HeldEntry, marked func(i int, sentAt int64)) error {
+func (*engine) MarkSending(tx *store.Tx, entries []store.ClaimedEntry, marked func(i int, sentAt int64)) error {
 	for i, e := range entries {
 		sentAt := tx.Now()
 		if e.Unknown {
 			sentAt = e.KeptSentAt
 		}
 		rows, err := tx.Affect(`
-			UPDATE queue SET sending = TRUE, sent_at = $1 WHERE target = $2 AND due_at = $3 AND task = $4 AND lease = $5 AND attempts = $6`,
+			UPDATE queue SET sending = TRUE, sent_at = $1
+			WHERE target = $2 AND due_at = $3 AND task = $4 AND lease = $5 AND attempts = $6`,
 			sentAt, e.Target, e.DueAt, e.Seq, e.Lease, e.Attempts)
 		if err != nil {
 			return err
@@ -83,7 +85,7 @@ func (*engine) MarkSending(tx *store.Tx, entries []store.HeldEntry, marked func(
 	return nil
 }
 
-func (*engine) Settle(tx *store.Tx, entries []store.HeldEntry) ([]bool, error) {
+func (*engine) Settle(tx *store.Tx, entries []store.ClaimedEntry) ([]bool, error) {
 	deleted := make([]bool, len(entries))
 	for i, e := range entries {
 		rows, err := tx.Affect(`DELETE FROM queue WHERE target = $1 AND due_at = $2 AND task = $3 AND lease = $4 AND attempts = $5`,
@@ -104,7 +106,8 @@ func (*engine) LockEntries(*store.Tx, []int64, bool) func(int64) bool {
 // LockExpired has nothing to do either.
 func (*engine) LockExpired(_ *store.Tx, seqs []int64) ([]int64, error) { return seqs, nil }
 
-const addToCell = `ON CONFLICT (target, book, minute, measure) DO UPDATE SET tasks = tasks + excluded.tasks, peak = max(peak, excluded.peak)`
+const addToCell = `ON CONFLICT (target, book, minute, measure)
+	DO UPDATE SET tasks = tasks + excluded.tasks, peak = max(peak, excluded.peak)`
 
 var ledgerTable = store.NewTable("ledger", store.LedgerColumns, addToCell)
 

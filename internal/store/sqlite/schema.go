@@ -39,11 +39,15 @@ func (s *engine) Purge(ctx context.Context, _ []string) (done bool, err error) {
 	if _, err := conn.ExecContext(ctx, `PRAGMA temp_store = FILE; VACUUM`); err != nil {
 		return false, err
 	}
-	// The writer's own checkpoint may hold the log for a moment, and is not waited for.
+	// The writer's own checkpoint may hold the log for a moment. SQLite does not wait for that, so this tries again.
 	for range 100 {
 		var busy bool
-		if err := conn.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, new(int64), new(int64)); err != nil || !busy {
-			return err == nil, err
+		err := conn.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, new(int64), new(int64))
+		if err != nil {
+			return false, err
+		}
+		if !busy {
+			return true, nil
 		}
 		time.Sleep(checkpointGap)
 	}

@@ -21,33 +21,33 @@ type session struct {
 	statements map[string]*sql.Stmt
 	// inserts has each table's statements, one for each of chunkSizes.
 	inserts map[*store.Table][]string
-	// inserted counts the bytes of text and blobs given to insert, for the writer to cap its groups by.
-	inserted int
+	// insertedBytes counts the text and the blobs that Insert was given. The writer limits its groups by it.
+	insertedBytes int
 }
 
-func (c *session) prepare(text string) (*sql.Stmt, error) {
-	if statement, ok := c.statements[text]; ok {
+func (s *session) prepare(text string) (*sql.Stmt, error) {
+	if statement, ok := s.statements[text]; ok {
 		return statement, nil
 	}
 	spelled, err := dialect.Spell(text)
 	if err != nil {
 		return nil, err
 	}
-	statement, err := c.conn.PrepareContext(context.Background(), spelled)
+	statement, err := s.conn.PrepareContext(context.Background(), spelled)
 	if err != nil {
 		return nil, classify(err)
 	}
-	c.statements[text] = statement
+	s.statements[text] = statement
 	return statement, nil
 }
 
-func (c *session) Exec(text string, args store.Args) error {
-	_, err := c.Affect(text, args)
+func (s *session) Exec(text string, args store.Args) error {
+	_, err := s.Affect(text, args)
 	return err
 }
 
-func (c *session) Affect(text string, args store.Args) (int64, error) {
-	statement, err := c.prepare(text)
+func (s *session) Affect(text string, args store.Args) (int64, error) {
+	statement, err := s.prepare(text)
 	if err != nil {
 		return 0, err
 	}
@@ -58,8 +58,8 @@ func (c *session) Affect(text string, args store.Args) (int64, error) {
 	return result.RowsAffected()
 }
 
-func (c *session) Query(text string, args store.Args, each func(store.Row) error) error {
-	statement, err := c.prepare(text)
+func (s *session) Query(text string, args store.Args, each func(store.Row) error) error {
+	statement, err := s.prepare(text)
 	if err != nil {
 		return err
 	}
@@ -74,63 +74,71 @@ func (c *session) Query(text string, args store.Args, each func(store.Row) error
 	return classify(rows.Err())
 }
 
-func (c *session) Insert(table *store.Table, values store.Args, each func(store.Row) error) (err error) {
+func (s *session) Insert(table *store.Table, values store.Args, each func(store.Row) error) error {
 	for _, value := range values {
 		switch value := value.(type) {
 		case string:
-			c.inserted += len(value)
+			s.insertedBytes += len(value)
 		case []byte:
-			c.inserted += len(value)
+			s.insertedBytes += len(value)
 		}
 	}
-	if c.inserts[table] == nil {
-		c.inserts[table] = insertStatements(table)
+	if s.inserts[table] == nil {
+		s.inserts[table] = insertStatements(table)
 	}
-	for i, statement := range c.inserts[table] {
+	for i, statement := range s.inserts[table] {
 		size := chunkSizes[i] * len(table.Columns)
-		for ; len(values) >= size; values = values[size:] {
-			if each == nil {
-				err = c.Exec(statement, values[:size])
-			} else {
-				err = c.Query(statement, values[:size], each)
-			}
-			if err != nil {
+		for len(values) >= size {
+			if err := s.insertChunk(statement, values[:size], each); err != nil {
 				return err
 			}
+			values = values[size:]
 		}
 	}
 	return nil
 }
 
-func (c *session) Flush() error { return nil }
+func (s *session) insertChunk(statement string, values store.Args, each func(store.Row) error) error {
+	if each == nil {
+		return s.Exec(statement, values)
+	}
+	return s.Query(statement, values, each)
+}
 
-func (c *session) Now() (time.Time, error) { return c.host.Now(), nil }
+func (s *session) Flush() error { return nil }
 
-func (c *session) Era() store.Era { return c.host.Era() }
+func (s *session) Now() (time.Time, error) { return s.host.Now(), nil }
+
+func (s *session) Era() store.Era { return s.host.Era() }
 
 func (*session) Unhurry() {}
 
 // rollback ignores its error, which says that SQLite has rolled back already, as it does when the disk is full.
-func (c *session) rollback() { _ = c.Exec("ROLLBACK", nil) }
+func (s *session) rollback() { _ = s.Exec("ROLLBACK", nil) }
 
-func (c *session) close() error {
+func (s *session) close() error {
 	var errs []error
-	for _, statement := range c.statements {
+	for _, statement := range s.statements {
 		errs = append(errs, statement.Close())
 	}
-	return errors.Join(append(errs, c.conn.Close())...)
+	return errors.Join(append(errs, s.conn.Close())...)
 }
 
+// classify marks an error of the driver with store.ErrDuplicate or store.ErrUnavailable, if it is one of those.
 func classify(err error) error {
-	if e, ok := errors.AsType[*driver.Error](err); ok {
-		if e.Code() == sqlite3.SQLITE_CONSTRAINT_UNIQUE || e.Code() == sqlite3.SQLITE_CONSTRAINT_PRIMARYKEY {
-			return fmt.Errorf("%w: %w", store.ErrDuplicate, err)
-		}
-		switch e.Code() & 0xff {
-		case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED,
-			sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_NOMEM:
-			return store.Unavailable(err)
-		}
+	driverErr, ok := errors.AsType[*driver.Error](err)
+	if !ok {
+		return err
+	}
+	code := driverErr.Code()
+	if code == sqlite3.SQLITE_CONSTRAINT_UNIQUE || code == sqlite3.SQLITE_CONSTRAINT_PRIMARYKEY {
+		return fmt.Errorf("%w: %w", store.ErrDuplicate, err)
+	}
+	primaryCode := code & 0xff
+	switch primaryCode {
+	case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED,
+		sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_NOMEM:
+		return store.Unavailable(err)
 	}
 	return err
 }

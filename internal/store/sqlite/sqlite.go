@@ -33,100 +33,124 @@ type engine struct {
 	writer  *groupWriter
 }
 
-// preferFdatasync spares each commit the file's timestamps, as SQLite's own builds do. Where the call
-// does not exist, fsync stays.
+// preferFdatasync keeps each commit from syncing the file's timestamps too, as SQLite's own builds do.
+// On a system without fdatasync, fsync is still used.
 var preferFdatasync = sync.OnceFunc(func() { _, _ = driver.Fdatasync(true) })
 
 // Open is a store.Opener. It makes the file if there is none.
-func Open(ctx context.Context, host store.Host, path string, options store.Options) (_ store.Engine, err error) {
+func Open(ctx context.Context, host store.Host, path string, options store.Options) (store.Engine, error) {
 	preferFdatasync()
-	s := &engine{host: host, readers: make(chan *session, readers)}
-	if path, s.lock, err = lockFile(path); err != nil {
+	path, err := createIfMissing(path)
+	if err != nil {
+		return nil, fmt.Errorf("open the store: %w; give --db the path of a file in a folder that exists and that you can write to", err)
+	}
+	lock, err := lockFile(path)
+	if err != nil {
 		return nil, err
 	}
-	s.traits.File = path
-	defer func() {
-		if err != nil {
-			err = errors.Join(fmt.Errorf("open %s: %w", path, err), s.Close())
-		}
-	}()
+	s := &engine{host: host, traits: store.Traits{File: path}, lock: lock, readers: make(chan *session, readers)}
+	if err := s.start(ctx, options.Format); err != nil {
+		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), s.Close())
+	}
+	return s, nil
+}
 
+// start opens the file, migrates it, and makes the connections.
+func (s *engine) start(ctx context.Context, format int64) error {
+	pool, err := sql.Open("sqlite", fileURL(s.traits.File))
+	if err != nil {
+		return err
+	}
+	s.pool = pool
+	if err := refuseForeign(ctx, pool); err != nil {
+		return err
+	}
+	if _, err := pool.ExecContext(ctx, `PRAGMA journal_mode = WAL`); err != nil {
+		return err
+	}
+	s.traits.Upgraded, err = migrations.Apply(ctx, pool, goose.DialectSQLite3, "sqlite", format)
+	if err != nil {
+		return err
+	}
+	// The driver's allocator doubles each page, so these caches take twice what they say.
+	for range readers {
+		conn, err := s.connect(ctx, `PRAGMA query_only = ON; PRAGMA cache_size = -2048`)
+		if err != nil {
+			return err
+		}
+		s.readers <- conn
+	}
+	writing, err := s.connect(ctx, `PRAGMA cache_size = -20480; PRAGMA wal_autocheckpoint = 8000`)
+	if err != nil {
+		return err
+	}
+	checkpointing, err := s.connect(ctx, `PRAGMA cache_size = 16`)
+	if err != nil {
+		return err
+	}
+	s.writer = startGroupWriter(writing, checkpointing)
+	return nil
+}
+
+// fileURL returns the address of a file for the driver, with the settings that every connection needs.
+func fileURL(path string) string {
 	pragmas := url.Values{"_pragma": {
 		"busy_timeout(5000)", "synchronous(FULL)", "fullfsync(1)", "temp_store(MEMORY)", "journal_size_limit(67108864)",
 	}}
 	file := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: pragmas.Encode()}
-	if s.pool, err = sql.Open("sqlite", file.String()); err != nil {
-		return nil, err
-	}
-	if err := refuseForeign(ctx, s.pool); err != nil {
-		return nil, err
-	}
-	if _, err := s.pool.ExecContext(ctx, `PRAGMA journal_mode = WAL`); err != nil {
-		return nil, err
-	}
-	s.traits.Upgraded, err = migrations.Apply(ctx, s.pool, goose.DialectSQLite3, "sqlite", options.Format)
-	if err != nil {
-		return nil, err
-	}
-	for range readers {
-		conn, err := s.connect(ctx, `PRAGMA query_only = ON; PRAGMA cache_size = -2048`)
-		if err != nil {
-			return nil, err
-		}
-		s.readers <- conn
-	}
-	// The driver's allocator doubles each page, so these caches take twice what they say.
-	writing, err := s.connect(ctx, `PRAGMA cache_size = -20480; PRAGMA wal_autocheckpoint = 8000`)
-	if err != nil {
-		return nil, err
-	}
-	checkpointing, err := s.connect(ctx, `PRAGMA cache_size = 16`)
-	if err != nil {
-		return nil, err
-	}
-	s.writer = startGroupWriter(writing, checkpointing)
-	return s, nil
+	return file.String()
 }
 
-// lockFile creates the file if need be, readable by its owner alone since it may hold secrets,
-// and keeps other servers away from it. It returns the file's real path.
-func lockFile(path string) (string, *flock.Flock, error) {
-	// Opening an existing file is avoided: closing it would drop the locks that SQLite holds in this process.
+// createIfMissing returns the real path of the store's file. A new file is readable by its owner alone, since it may hold secrets.
+func createIfMissing(path string) (string, error) {
+	// An existing file is not opened here: closing it would drop the locks that SQLite holds on it in this process.
 	info, err := os.Stat(path)
-	if errors.Is(err, os.ErrNotExist) {
-		var file *os.File
-		if file, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600); err == nil {
-			err = file.Close()
+	switch {
+	case errors.Is(err, os.ErrNotExist):
+		file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+		if err != nil {
+			return "", err
 		}
-	} else if err == nil && info.IsDir() {
-		err = fmt.Errorf("%s is a folder", path)
+		if err := file.Close(); err != nil {
+			return "", err
+		}
+	case err != nil:
+		return "", err
+	case info.IsDir():
+		return "", fmt.Errorf("%s is a folder", path)
 	}
-	if err == nil {
-		path, err = filepath.EvalSymlinks(path)
-	}
-	if err == nil {
-		path, err = filepath.Abs(path)
-	}
+	resolved, err := filepath.EvalSymlinks(path)
 	if err != nil {
-		return "", nil, fmt.Errorf("open the store: %w; give --db the path of a file in a folder that exists and that you can write to", err)
+		return "", err
 	}
+	return filepath.Abs(resolved)
+}
+
+// lockFile keeps other servers away from the store's file.
+func lockFile(path string) (*flock.Flock, error) {
 	lock := flock.New(path + ".lock")
-	if locked, err := lock.TryLock(); err != nil {
-		return "", nil, fmt.Errorf("lock the store: %w", err)
-	} else if !locked {
-		return "", nil, fmt.Errorf("%s is in use by another Duly server; stop that one, give --db another file, or use PostgreSQL to run several nodes", path)
+	locked, err := lock.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("lock the store: %w", err)
 	}
-	return path, lock, nil
+	if !locked {
+		return nil, fmt.Errorf("%s is in use by another Duly server; "+
+			"stop that one, give --db another file, or use PostgreSQL to run several nodes", path)
+	}
+	return lock, nil
 }
 
 func refuseForeign(ctx context.Context, pool *sql.DB) error {
 	var tables, ours int
 	err := pool.QueryRowContext(ctx, `SELECT count(*), count(CASE WHEN name = ? THEN 1 END) FROM sqlite_schema`,
 		migrations.Table).Scan(&tables, &ours)
-	if err == nil && tables > 0 && ours == 0 {
+	if err != nil {
+		return err
+	}
+	if tables > 0 && ours == 0 {
 		return errors.New("it is another program's database; give --db a file of its own")
 	}
-	return err
+	return nil
 }
 
 func (s *engine) connect(ctx context.Context, pragmas string) (*session, error) {

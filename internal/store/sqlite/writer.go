@@ -83,8 +83,8 @@ func (w *groupWriter) loop() {
 	}
 }
 
-// checkpoint copies the log into the database beside the writer. The writer's own checkpoint, which alone can
-// catch up and so let the log start over, then finds little left to do, and makes no task late.
+// checkpoint copies the log into the database while the writer goes on. Only the writer's own checkpoint can catch up
+// and let the log start over. This leaves little for that one to do, so it makes no task late.
 func (w *groupWriter) checkpoint(conn *session) {
 	for {
 		select {
@@ -109,46 +109,65 @@ func (w *groupWriter) waiting(classes []store.Class) *write {
 	return nil
 }
 
-// commit runs first, and whoever of the classes joins it. Nobody is answered before the commit, since even a refusal
-// may rest on what an earlier member wrote.
+// commit runs first, and any waiting writes of the joining classes, in one transaction.
+// Nobody is answered before the commit, since even a refusal may rest on what an earlier member wrote.
 func (w *groupWriter) commit(first *write, joining ...store.Class) {
-	group := []*write{first}
-	started := time.Now()
-	w.conn.inserted = 0
-	err := w.conn.Exec("BEGIN IMMEDIATE", nil)
-	for job := first; err == nil; group = append(group, job) {
-		if err = w.run(job); err != nil || w.conn.inserted >= groupBytes || time.Since(started) >= groupTime {
-			break
-		}
-		if job = w.waiting(joining); job == nil {
-			break
-		} else if job.class != store.Ordinary {
-			joining = urgent
-		}
-	}
-	if err == nil {
-		err = w.conn.Exec("COMMIT", nil)
-	}
+	group, err := w.transact(first, joining)
 	if err != nil {
 		w.conn.rollback()
 	}
-	select {
-	case w.written <- struct{}{}:
-	default:
+	w.wakeCheckpointer()
+
+	// One member may have failed the whole group, so each is run again alone.
+	if err != nil && len(group) > 1 {
+		for _, job := range group {
+			w.commit(job)
+		}
+		return
+	}
+	if err != nil {
+		first.err = err
 	}
 	for _, job := range group {
-		if err != nil && len(group) > 1 {
-			w.commit(job)
-			continue
-		}
-		if err != nil {
-			job.err = err
-		}
 		close(job.done)
 	}
 }
 
-// run returns an error only if the group must be rolled back: a member that refuses before writing harms nobody.
+// transact runs and commits a group that starts with job. It returns all the members of the group, even if it fails.
+func (w *groupWriter) transact(job *write, joining []store.Class) ([]*write, error) {
+	group := []*write{job}
+	started := time.Now()
+	w.conn.insertedBytes = 0
+	if err := w.conn.Exec("BEGIN IMMEDIATE", nil); err != nil {
+		return group, err
+	}
+	for {
+		if err := w.run(job); err != nil {
+			return group, err
+		}
+		if w.conn.insertedBytes >= groupBytes || time.Since(started) >= groupTime {
+			break
+		}
+		job = w.waiting(joining)
+		if job == nil {
+			break
+		}
+		group = append(group, job)
+		if job.class != store.Ordinary {
+			joining = urgent
+		}
+	}
+	return group, w.conn.Exec("COMMIT", nil)
+}
+
+func (w *groupWriter) wakeCheckpointer() {
+	select {
+	case w.written <- struct{}{}:
+	default:
+	}
+}
+
+// run returns an error only if the group must be rolled back. A member that fails before it has written does not affect the others.
 func (w *groupWriter) run(job *write) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -6,7 +6,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/store"
 )
 
-// Checkpoint copies a store's rows. rewind puts them back and begins an era, as a failover does that loses what came after.
+// Checkpoint copies a store's rows. rewind puts them back and begins an era, like a failover that loses all later commits.
 // A store can have one checkpoint.
 func Checkpoint(t testing.TB, db *store.DB) (rewind func()) {
 	t.Helper()
@@ -14,10 +14,13 @@ func Checkpoint(t testing.TB, db *store.DB) (rewind func()) {
 		t.Helper()
 		err := db.WriteAs(t.Context(), store.Solitary, func(tx *store.Tx) error {
 			tables, err := tx.Tables()
+			if err != nil {
+				return err
+			}
 			for _, table := range tables {
 				change(tx, table)
 			}
-			return err
+			return nil
 		})
 		if err != nil {
 			t.Fatal(err)

@@ -3,14 +3,12 @@ package tasktest
 import (
 	"fmt"
 
-	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/core/channel"
 	"github.com/duly-scheduler/duly/internal/core/locale"
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/timeparse"
 	"github.com/duly-scheduler/duly/internal/store"
-	"github.com/duly-scheduler/duly/wire"
 )
 
 // chat is a target that carries messages of so many bytes.
@@ -26,12 +24,7 @@ func (c *chat) Vendor() target.Vendor {
 // DefineChat saves a group chat that takes messages of up to so many bytes. settings are as for Define.
 func (f *Fixture) DefineChat(name string, bytes int, settings ...string) {
 	f.T.Helper()
-	document := fmt.Sprintf(`{"type": "chat", "own_name": %q, "bytes": %d`, name, bytes)
-	for _, member := range settings {
-		document += ", " + member
-	}
-	_, _, err := f.Catalog.Save(f.T.Context(), f.Caller.Actor, catalog.Key{Kind: wire.KindTarget, Name: name}, []byte(document+"}"), 0)
-	f.Must(err)
+	f.saveTarget(name, "chat", append([]string{fmt.Sprintf(`"bytes": %d`, bytes)}, settings...))
 }
 
 // SetLocale gives the namespace a default language and zone, either of which may be empty.

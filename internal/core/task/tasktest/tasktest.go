@@ -3,9 +3,9 @@ package tasktest
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
@@ -13,6 +13,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task"
 	"github.com/duly-scheduler/duly/internal/lib/i18n"
+	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/store/storetest"
@@ -35,7 +36,8 @@ type Fixture struct {
 // New opens a store. With a nil clock it keeps the database's own. Its targets accept everything.
 func New(t testing.TB, address string, clock *storetest.Clock) *Fixture {
 	t.Helper()
-	f := &Fixture{T: t, DB: storetest.Open(t, address, clock), Caller: task.Caller{Actor: audit.Actor{Namespace: "default", Name: "tester"}}}
+	caller := task.Caller{Actor: audit.Actor{Namespace: "default", Name: "tester"}}
+	f := &Fixture{T: t, DB: storetest.Open(t, address, clock), Caller: caller}
 	f.Answer = func(context.Context, string, target.Delivery) target.Outcome {
 		return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.Verbatim("ok")}
 	}
@@ -75,11 +77,14 @@ func (f *Fixture) Must(err error) {
 // Define saves a target. settings are JSON members, such as `"rate": "5/s"`.
 func (f *Fixture) Define(name string, settings ...string) {
 	f.T.Helper()
-	document := fmt.Sprintf(`{"type": "test", "own_name": %q`, name)
-	for _, member := range settings {
-		document += ", " + member
-	}
-	_, _, err := f.Catalog.Save(f.T.Context(), f.Caller.Actor, catalog.Key{Kind: wire.KindTarget, Name: name}, []byte(document+"}"), 0)
+	f.saveTarget(name, "test", settings)
+}
+
+func (f *Fixture) saveTarget(name, targetType string, settings []string) {
+	f.T.Helper()
+	members := append([]string{fmt.Sprintf(`"type": %q, "own_name": %q`, targetType, name)}, settings...)
+	document := "{" + strings.Join(members, ", ") + "}"
+	_, _, err := f.Catalog.Save(f.T.Context(), f.Caller.Actor, catalog.Key{Kind: wire.KindTarget, Name: name}, []byte(document), 0)
 	f.Must(err)
 }
 
@@ -129,7 +134,8 @@ func (f *Fixture) Expect(id string, state wire.State) wire.Task {
 // Ledger accounts for all time.
 func (f *Fixture) Ledger() wire.Ledger {
 	f.T.Helper()
-	ledger, err := f.Tasks.Ledger(f.T.Context(), f.Caller.Namespace, nil, wire.LedgerQuery{From: "1900-01-01T00:00:00Z", To: "2200-01-01T00:00:00Z"})
+	allTime := wire.LedgerQuery{From: "1900-01-01T00:00:00Z", To: "2200-01-01T00:00:00Z"}
+	ledger, err := f.Tasks.Ledger(f.T.Context(), f.Caller.Namespace, nil, allTime)
 	f.Must(err)
 	return ledger
 }
@@ -150,9 +156,10 @@ func Counts(l wire.Ledger) map[wire.State]int64 {
 
 // Status returns the HTTP status that an error stands for: 200 for nil, and 500 for one that is no problem.
 func Status(err error) int {
-	if p, ok := errors.AsType[*wire.Problem](err); ok {
+	if p, ok := problem.As(err); ok {
 		return p.Status
-	} else if err != nil {
+	}
+	if err != nil {
 		return http.StatusInternalServerError
 	}
 	return http.StatusOK

@@ -1,4 +1,3 @@
-"%s has no colon; write key:value": "%s 缺少冒号，请写成 键:值"
 "A delay such as 30m, or a time in %s such as 2027-03-01 09:00.": "延迟时长（如 30m），或 %s 时区的时间（如 2027-03-01 09:00）。"
 "A task has no such action.": "任务没有这项操作。"
 "An earlier attempt got no answer, so its receiver may have acted on it.": "之前有一次尝试没有得到应答，接收方可能已经处理过。"
