@@ -42,7 +42,7 @@ func (t timing) fromDue() int64 {
 // matching pairs the timings from before an edit with those after it.
 type matching struct {
 	before, after []timing
-	// origins has, for each of after, its place in before, or unmatched.
+	// origins has, for each timing in after, the index of its partner in before, or unmatched.
 	origins []int
 }
 
@@ -109,7 +109,7 @@ func (m *matching) pairIfFree(old, edited int) {
 	}
 }
 
-// nextToDue returns the place of the timing that is nearest to the due time on one side of it, or unmatched.
+// nextToDue returns the index of the timing that is nearest to the due time on one side of it, or unmatched.
 func nextToDue(timings []timing, overdue bool) int {
 	side := slices.DeleteFunc(inOrderOfTime(timings), func(i int) bool { return timings[i].overdue != overdue })
 	switch {
@@ -142,7 +142,7 @@ func timesOf(timings []timing, places []int) []int64 {
 // nearestInOrder returns, for each time in few, the index of its partner in many. Both lists are sorted.
 // The pairs keep that order, and the sum of their distances is as small as possible.
 func nearestInOrder(few, many []int64) (partners []int) {
-	// cost[i][j] is the least distance, in all, of the first i of few from partners among the first j of many.
+	// cost[i][j] is the least total distance with which the first i times in few can have partners among the first j in many.
 	cost := make([][]int64, len(few)+1)
 	cost[0] = make([]int64, len(many)+1)
 	for i := 1; i <= len(few); i++ {

@@ -113,7 +113,7 @@ func noReminder(id string) error {
 
 func (r *reminder) save(tx *store.Tx) {
 	var activity []byte
-	if !r.activity.isEmpty() {
+	if r.hasActivity() {
 		activity, _ = json.Marshal(r.activity) // This cannot fail.
 	}
 	tx.Exec(`

@@ -73,9 +73,9 @@ type activity struct {
 	SentTo map[string]map[string]string `json:"sent_to,omitempty"`
 }
 
-func (a *activity) isEmpty() bool {
+func (a *activity) hasActivity() bool {
 	entries := len(a.Readings) + len(a.People) + len(a.Histories) + len(a.Handovers) + len(a.SentTo)
-	return entries == 0 && a.Ending == nil
+	return entries > 0 || a.Ending != nil
 }
 
 type reading struct {

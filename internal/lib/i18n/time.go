@@ -1,6 +1,9 @@
 package i18n
 
-import "time"
+import (
+	"strconv"
+	"time"
+)
 
 const day = 24 * time.Hour
 
@@ -12,10 +15,10 @@ type unit struct {
 
 // units has the largest first.
 var units = [...]unit{
-	{day, "span|1 day", "span|%d days"},
-	{time.Hour, "span|1 hour", "span|%d hours"},
-	{time.Minute, "span|1 minute", "span|%d minutes"},
-	{time.Second, "span|1 second", "span|%d seconds"},
+	{day, "span|1 day", "span|%s days"},
+	{time.Hour, "span|1 hour", "span|%s hours"},
+	{time.Minute, "span|1 minute", "span|%s minutes"},
+	{time.Second, "span|1 second", "span|%s seconds"},
 }
 
 // Span names the length of d in at most two units, such as "1 day 4 hours". It overstates by 1% at most.
@@ -32,7 +35,7 @@ func (l Language) Span(d time.Duration) string {
 		}
 		return words
 	}
-	return l.Say("span|less than a second")
+	return l.Fill("span|less than a second")
 }
 
 // ExactSpan is Span, and reports whether that leaves nothing out.
@@ -61,9 +64,9 @@ func roughly(d time.Duration) time.Duration {
 func (l Language) count(d time.Duration, u unit) string {
 	n := int64(d / u.size)
 	if n == 1 {
-		return l.Say(u.one)
+		return l.Fill(u.one)
 	}
-	return l.Say(u.many, n)
+	return l.Fill(u.many, strconv.FormatInt(n, 10))
 }
 
 // When gives the date and the time of t in its own location, and names that zone.

@@ -2,6 +2,7 @@
 package wording
 
 import (
+	"strconv"
 	"strings"
 	"time"
 
@@ -62,12 +63,12 @@ func (f *Facts) tone() (title, ask i18n.Phrase) {
 func (w Writer) Message(f Facts) (title, body string) {
 	titlePhrase, ask := f.tone()
 	status := w.status(&f)
-	title = w.Say(titlePhrase, f.Title, status)
-	summary := w.Say("message|“%s” is %s.\nDue: %s", f.Title, status, w.Deadline(&f))
+	title = w.Fill(titlePhrase, f.Title, status)
+	summary := w.Fill("message|“%s” is %s.\nDue: %s", f.Title, status, w.Deadline(&f))
 	if f.namesOwners() {
 		summary += "\n" + w.owners(&f)
 	}
-	return title, summary + "\n" + w.Say(ask) + "\n" + f.Link
+	return title, summary + "\n" + w.Fill(ask) + "\n" + f.Link
 }
 
 // Digest gives each item a line. The body's last line holds only the link.
@@ -94,25 +95,25 @@ func (w Writer) DigestPart(items []Facts, link string, part Part) (title, body s
 	var lines strings.Builder
 	for i := range items {
 		f := &items[i]
-		line := w.Say("message|%d. %s: %s, %s", part.Before+i+1, f.Title, w.status(f), w.Deadline(f))
+		line := w.Fill("message|%s. %s: %s, %s", strconv.Itoa(part.Before+i+1), f.Title, w.status(f), w.Deadline(f))
 		if f.namesOwners() {
-			line = w.Say("message|%s. %s", line, w.owners(f))
+			line = w.Fill("message|%s. %s", line, w.owners(f))
 		}
 		lines.WriteString(line)
 		lines.WriteByte('\n')
 	}
-	return w.digestTitle(part), lines.String() + w.Say("message|See the details, or mark them done:") + "\n" + link
+	return w.digestTitle(part), lines.String() + w.Fill("message|See the details, or mark them done:") + "\n" + link
 }
 
 func (w Writer) digestTitle(part Part) string {
 	var title string
 	if part.Rows == 1 {
-		title = w.Say("message|You have 1 reminder")
+		title = w.Fill("message|You have 1 reminder")
 	} else {
-		title = w.Say("message|You have %d reminders", part.Rows)
+		title = w.Fill("message|You have %s reminders", strconv.Itoa(part.Rows))
 	}
 	if part.Overdue > 0 {
-		title = w.Say("message|%s, %d overdue", title, part.Overdue)
+		title = w.Fill("message|%s, %s overdue", title, strconv.Itoa(part.Overdue))
 	}
 	if part.Of > 0 {
 		title += w.PartMark(part.Number, part.Of)
@@ -124,13 +125,13 @@ func (w Writer) digestTitle(part Part) string {
 func (w Writer) status(f *Facts) string {
 	switch {
 	case f.Overdue():
-		return w.Say("message|overdue by %s", w.TimeLeft(f))
+		return w.Fill("message|overdue by %s", w.TimeLeft(f))
 	case f.dueNow():
-		return w.Say("message|due now")
+		return w.Fill("message|due now")
 	case f.dueToday():
-		return w.Say("message|due today")
+		return w.Fill("message|due today")
 	}
-	return w.Say("message|due in %s", w.TimeLeft(f))
+	return w.Fill("message|due in %s", w.TimeLeft(f))
 }
 
 func (f *Facts) namesOwners() bool { return f.Escalated && len(f.Owners) > 0 }
@@ -139,7 +140,7 @@ func (f *Facts) namesOwners() bool { return f.Escalated && len(f.Owners) > 0 }
 func (w Writer) owners(f *Facts) string {
 	names := f.Owners[0]
 	for _, name := range f.Owners[1:] {
-		names = w.Say("list|%s, %s", names, name)
+		names = w.Fill("list|%s, %s", names, name)
 	}
-	return w.Say("message|Responsible: %s", names)
+	return w.Fill("message|Responsible: %s", names)
 }

@@ -1,5 +1,5 @@
 # The built-in wording of the messages that people are sent.
-"message| (%d/%d)": "（%d/%d）"
+"message| (%s/%s)": "（%s/%s）"
 "message|test message": "测试消息"
 "message|This channel works.": "此渠道工作正常。"
 
@@ -28,8 +28,8 @@
 
 # A digest.
 "message|You have 1 reminder": "您有 1 项待办"
-"message|You have %d reminders": "您有 %d 项待办"
-"message|%s, %d overdue": "%s，其中 %d 项已逾期"
-"message|%d. %s: %s, %s": "%d. %s：%s，%s"
+"message|You have %s reminders": "您有 %s 项待办"
+"message|%s, %s overdue": "%s，其中 %s 项已逾期"
+"message|%s. %s: %s, %s": "%s. %s：%s，%s"
 "message|%s. %s": "%s；%s"
 "message|See the details, or mark them done:": "查看详情或标记完成："
