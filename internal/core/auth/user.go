@@ -169,14 +169,6 @@ func (s *Service) DeleteUser(ctx context.Context, actor audit.Actor, name string
 	})
 }
 
-// change is a write to users, sessions or guesses, or a revocation. They take turns, so none works from what another is changing.
-func (s *Service) change(ctx context.Context, fn func(*store.Tx) error) error {
-	return s.db.WriteAs(ctx, store.Solitary, func(tx *store.Tx) error {
-		tx.Lock(store.LockUsers)
-		return fn(tx)
-	})
-}
-
 // member is findUser for one who must be in a namespace.
 func member(tx *store.Tx, namespace, name string) (user, error) {
 	u, err := findUser(tx, name)

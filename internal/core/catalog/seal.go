@@ -8,7 +8,6 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/cluster"
 	"github.com/duly-scheduler/duly/internal/lib/keyring"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
-	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -103,53 +102,4 @@ func (w *writer) awaitsKey(r *revision, last *Definition) (bool, error) {
 	}
 	key, _, err := w.sealingKey()
 	return key == nil, err
-}
-
-// storedCopy is one row that holds a definition's document: a version, or what a file last said.
-type storedCopy struct {
-	id        int64
-	namespace string
-	Key
-	version      int64 // 0 for what a file said
-	origin, file string
-	document     []byte
-}
-
-func (c storedCopy) owner() string { return owner(c.namespace, c.Key) }
-
-func loadCopies(tx *store.Tx, ids []int64) (copies []storedCopy, err error) {
-	err = tx.Query(`
-		SELECT d.id, d.namespace, d.kind, d.name, v.version, '', '', v.document
-		FROM definitions d JOIN definition_versions v ON v.definition = d.id WHERE d.id {in $1}
-		UNION ALL
-		SELECT d.id, d.namespace, d.kind, d.name, 0, o.origin, o.file, o.document
-		FROM definitions d JOIN definition_origins o ON o.definition = d.id WHERE d.id {in $1} AND o.document <> ''`, store.Args{ids},
-		func(row store.Row) error {
-			var c storedCopy
-			err := row.Scan(&c.id, &c.namespace, &c.Kind, &c.Name, &c.version, &c.origin, &c.file, &c.document)
-			copies = append(copies, c)
-			return err
-		})
-	return copies, err
-}
-
-// contents is a stored copy taken apart.
-type contents struct {
-	document     []byte // without its seals
-	sealed       seals
-	plain, masks texts
-}
-
-// read finds no plain secrets in a document that its kind cannot read. A newer node wrote that, and has sealed it.
-func (c storedCopy) read(kind Kind) contents {
-	document, sealed, err := cutSeals(c.document)
-	if err != nil {
-		return contents{}
-	}
-	found := contents{document: document, sealed: seals{}}
-	maps.Copy(found.sealed, sealed)
-	if found.plain, found.masks, err = findSecrets(kind, document); err != nil {
-		return contents{}
-	}
-	return found
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -140,19 +139,4 @@ func fieldAt(place jsontext.Pointer) (field string) {
 		}
 	}
 	return strings.TrimPrefix(field, ".")
-}
-
-// ErrLostSecret marks a definition that cannot be used for want of its key. Work that depends on it should wait.
-var ErrLostSecret = errors.New("enter it again, or give this node that key in " + keyring.Variable)
-
-// LostSecret returns an ErrLostSecret if this node could not decrypt some of the version's secrets. Its Document then has masks for them.
-func (d *Definition) LostSecret() error {
-	if len(d.lost) == 0 {
-		return nil
-	}
-	var fields []string
-	for _, place := range slices.Sorted(maps.Keys(d.lost)) {
-		fields = append(fields, fmt.Sprintf("%s (key %s)", fieldAt(place), d.lost[place].KeyID()))
-	}
-	return fmt.Errorf("cannot decrypt %s; %w", strings.Join(fields, ", "), ErrLostSecret)
 }
