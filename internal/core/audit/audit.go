@@ -2,6 +2,8 @@
 package audit
 
 import (
+	"strings"
+
 	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/scope"
 	"github.com/duly-scheduler/duly/internal/store"
@@ -29,6 +31,13 @@ type Entry struct {
 
 // Record logs a change, in the transaction that makes it.
 func Record(tx *store.Tx, actor Actor, entry Entry) {
-	tx.Exec(`INSERT INTO audit (namespace, at, actor, action, kind, name, version, detail, acted_as) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+	tx.Exec(`
+		INSERT INTO audit (namespace, at, actor, action, kind, name, version, detail, acted_as)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
 		actor.Namespace, tx.Now(), actor.Name, entry.Action, entry.Kind, entry.Name, entry.Version, entry.Detail, encodeActing(actor.As))
+}
+
+// Changed is the detail of an entry that only names the fields which were changed.
+func Changed(fields []string) i18n.Text {
+	return i18n.Say("audit|changed %s", strings.Join(fields, ", "))
 }

@@ -15,8 +15,12 @@ func TestEachFilterPicksItsEntriesPageByPage(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, kind storetest.Kind) {
 		db := storetest.Open(t, kind(t), new(storetest.Clock))
 		err := db.Write(t.Context(), func(tx *store.Tx) error {
-			for _, e := range [][4]string{{"default", "Target", "a", "1"}, {"default", "Scan", "a", "2"}, {"other", "Target", "a", "3"}, {"default", "Target", "b", "4"}} {
-				audit.Record(tx, audit.Actor{Namespace: e[0], Name: "keeper of " + e[1]}, audit.Entry{Kind: e[1], Name: e[2], Detail: i18n.Verbatim(e[3])})
+			for _, e := range [][4]string{
+				{"default", "Target", "a", "1"}, {"default", "Scan", "a", "2"},
+				{"other", "Target", "a", "3"}, {"default", "Target", "b", "4"},
+			} {
+				actor := audit.Actor{Namespace: e[0], Name: "keeper of " + e[1]}
+				audit.Record(tx, actor, audit.Entry{Kind: e[1], Name: e[2], Detail: i18n.Verbatim(e[3])})
 			}
 			return nil
 		})

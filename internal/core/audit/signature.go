@@ -6,7 +6,7 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// signatureMark parts a name from what it acted as. No name can hold a control character.
+// signatureMark separates a name from what it acted as. No name can hold a control character.
 const signatureMark = "\x1f"
 
 // Signature is what a record keeps of who did something. Signer reads it.
@@ -35,7 +35,7 @@ func Label(signature string) string {
 	return as.Label(name)
 }
 
-// encodeActing puts the kind first and the token next, so that a prefix picks by them.
+// encodeActing puts the kind first and the token next, so that a query can filter by a prefix.
 func encodeActing(as wire.Acting) string {
 	if as.Kind == "" {
 		return ""

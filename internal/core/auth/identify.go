@@ -15,90 +15,107 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// trustFor is how long a node goes on accepting a token that another has revoked, if the signal is lost.
-const trustFor = time.Second
+// cacheFor is how long a node goes on accepting a token that another has revoked, if the signal is lost.
+const cacheFor = time.Second
 
-// trusted is the tokens that have been looked up since the last revocation.
-type trusted struct {
-	sync.Map // hash to trust
-	lookUps  singleflight.Group
+// identityCache has the tokens that have been looked up since the last revocation.
+type identityCache struct {
+	entries sync.Map // from hash to cachedIdentity
+	lookUps singleflight.Group
 }
 
-type trust struct {
-	identity  Identity
-	since     time.Time
+type cachedIdentity struct {
+	identity Identity
+	readAt   time.Time
+	// expiresAt is when a session ends, by the store's clock.
 	expiresAt int64
 	era       store.Era
 }
 
-func (t trust) holds(db *store.DB) bool {
-	return time.Since(t.since) < trustFor && db.Now() < t.expiresAt && t.era == db.Era()
+func (c cachedIdentity) isFresh(db *store.DB) bool {
+	return time.Since(c.readAt) < cacheFor && db.Now() < c.expiresAt && c.era == db.Era()
 }
 
 // Authorize returns who a token stands for, if they have a right in the whole of a namespace.
 func (s *Service) Authorize(ctx context.Context, token, namespace string, right wire.Right) (Identity, error) {
 	identity, err := s.AuthorizeScoped(ctx, token, namespace, right)
-	if err == nil {
-		err = identity.unscoped()
+	if err != nil {
+		return identity, err
 	}
-	return identity, err
+	return identity, identity.checkUnscoped()
 }
 
 // AuthorizeScoped is Authorize for a caller that keeps to the identity's scope.
 func (s *Service) AuthorizeScoped(ctx context.Context, token, namespace string, right wire.Right) (Identity, error) {
 	identity, err := s.Identify(ctx, token)
-	if err == nil {
-		err = identity.May(right, namespace)
+	if err != nil {
+		return identity, err
 	}
-	if err == nil && identity.Namespace != namespace && right != wire.RightOwn {
-		err = s.checkNamespace(ctx, namespace)
+	if err := identity.May(right, namespace); err != nil {
+		return identity, err
 	}
-	return identity, err
+	if identity.Namespace != namespace && right != wire.RightOwn {
+		return identity, s.checkNamespace(ctx, namespace)
+	}
+	return identity, nil
 }
 
 // Identify returns who a token, or a session's secret, stands for.
 func (s *Service) Identify(ctx context.Context, token string) (Identity, error) {
 	if token == "" {
-		return Identity{}, problem.New(http.StatusUnauthorized, "a token is needed; send the header Authorization: Bearer TOKEN, or set DULY_TOKEN")
+		return Identity{}, problem.New(http.StatusUnauthorized,
+			"a token is needed; send the header Authorization: Bearer TOKEN, or set DULY_TOKEN")
 	}
 	sum := hashOf(token)
-	if s.configured != nil && sum == *s.configured {
+	if s.configuredToken != nil && sum == *s.configuredToken {
 		return Identity{Name: firstAdmin, As: asToken(wire.ConfiguredToken), Namespace: wire.DefaultNamespace, Role: wire.Admin}, nil
 	}
-	// A revocation replaces the map, so a look-up that it overtakes is remembered only in the old one.
-	trusted := s.trusted.Load()
-	if known, ok := trusted.Load(sum); ok && known.(trust).holds(s.db) {
-		return known.(trust).identity, nil
+	// A revocation replaces the cache. So a look-up that began before it is stored only in the old cache, which nobody reads.
+	cache := s.identities.Load()
+	if entry, found := cache.entries.Load(sum); found {
+		if cached := entry.(cachedIdentity); cached.isFresh(s.db) {
+			return cached.identity, nil
+		}
 	}
-	fresh, err, _ := trusted.lookUps.Do(string(sum[:]), func() (any, error) { return s.lookUp(context.WithoutCancel(ctx), trusted, token) })
-	return fresh.(Identity), err
+	// Other requests may be waiting for this look-up, so it does not end with this one.
+	identity, err, _ := cache.lookUps.Do(string(sum[:]), func() (any, error) {
+		return s.lookUp(context.WithoutCancel(ctx), cache, token)
+	})
+	return identity.(Identity), err
 }
 
-func (s *Service) lookUp(ctx context.Context, trusted *trusted, token string) (Identity, error) {
-	sum, fresh := hashOf(token), trust{since: time.Now(), expiresAt: math.MaxInt64, era: s.db.Era()}
-	err := s.db.Read(ctx, func(tx *store.Tx) error {
+// lookUp reads a token or a session from the store, and caches it.
+func (s *Service) lookUp(ctx context.Context, cache *identityCache, token string) (Identity, error) {
+	sum := hashOf(token)
+	entry := cachedIdentity{readAt: time.Now(), expiresAt: math.MaxInt64, era: s.db.Era()}
+	err := s.db.Read(ctx, func(tx *store.Tx) (err error) {
 		if strings.HasPrefix(token, sessionPrefix) {
-			found, err := readSession(tx, sum, &fresh)
-			if err == nil && !found {
-				return problem.New(http.StatusUnauthorized, "the session has ended; sign in again")
-			}
-			return err
-		}
-		var id, scope string
-		found, err := tx.Get(`SELECT id, name, namespace, role, scope FROM tokens WHERE hash = $1 AND revoked_at = 0`,
-			store.Args{sum[:]}, &id, &fresh.identity.Name, &fresh.identity.Namespace, &fresh.identity.Role, &scope)
-		if err == nil && !found {
-			return problem.New(http.StatusUnauthorized, "the token is not valid here, or has been revoked; ask an admin for another")
-		}
-		if err == nil {
-			fresh.identity.As = asToken(id)
-			fresh.identity.Scope, err = decodeScope(scope)
+			entry.identity, entry.expiresAt, err = readSession(tx, sum)
+		} else {
+			entry.identity, err = readToken(tx, sum)
 		}
 		return err
 	})
 	if err != nil {
 		return Identity{}, err
 	}
-	trusted.Store(sum, fresh)
-	return fresh.identity, nil
+	cache.entries.Store(sum, entry)
+	return entry.identity, nil
+}
+
+func readToken(tx *store.Tx, sum hash) (Identity, error) {
+	var identity Identity
+	var id, storedScope string
+	found, err := tx.Get(`SELECT id, name, namespace, role, scope FROM tokens WHERE hash = $1 AND revoked_at = 0`,
+		store.Args{sum[:]}, &id, &identity.Name, &identity.Namespace, &identity.Role, &storedScope)
+	if err != nil {
+		return Identity{}, err
+	}
+	if !found {
+		return Identity{}, problem.New(http.StatusUnauthorized,
+			"the token is not valid here, or has been revoked; ask an admin for another")
+	}
+	identity.As = asToken(id)
+	identity.Scope, err = decodeScope(storedScope)
+	return identity, err
 }

@@ -32,11 +32,16 @@ func (s *Service) Install(ctx context.Context, keep func(storeID, token string) 
 		}
 		hasAdmin, err := tx.Get(`SELECT 1 FROM tokens WHERE namespace = $1 AND role = $2 LIMIT 1`,
 			store.Args{wire.DefaultNamespace, string(wire.Admin)}, new(int64))
-		if err != nil || hasAdmin || s.configured != nil {
+		if err != nil {
 			return err
 		}
+		if hasAdmin || s.configuredToken != nil {
+			return nil
+		}
+		// English only: this is a name, which is stored and can be searched for.
 		installer := audit.Actor{Namespace: wire.DefaultNamespace, Name: "first start"}
-		return keep(storeID, insertToken(tx, installer, wire.NewToken{Name: firstAdmin, Role: wire.Admin}, nil).Token)
+		token := insertToken(tx, installer, wire.NewToken{Name: firstAdmin, Role: wire.Admin}, nil)
+		return keep(storeID, token.Token)
 	})
 	return storeID, err
 }

@@ -100,11 +100,13 @@ func TestNamesakesAreToldApart(t *testing.T) {
 		tokens := must(w.Tokens(w.ctx, boss.Namespace, wire.Page{})).Items
 		id := tokens[slices.IndexFunc(tokens, func(t wire.Token) bool { return asToken(t.ID) == token.As })].ID
 		for as, entries := range map[string]int{"user": 1, "token": 2, "link": 2, "token:" + id: 1, "token:" + twin.As.Token: 1} {
-			if got := must(audit.List(w.ctx, w.db, boss.Namespace, wire.AuditQuery{Name: "made", As: as}, wire.Page{})).Items; len(got) != entries {
+			got := must(audit.List(w.ctx, w.db, boss.Namespace, wire.AuditQuery{Name: "made", As: as}, wire.Page{})).Items
+			if len(got) != entries {
 				w.t.Errorf("as %s: %v", as, got)
 			}
 		}
-		if err := second(audit.List(w.ctx, w.db, boss.Namespace, wire.AuditQuery{As: "%"}, wire.Page{})); status(err) != http.StatusUnprocessableEntity {
+		err := second(audit.List(w.ctx, w.db, boss.Namespace, wire.AuditQuery{As: "%"}, wire.Page{}))
+		if status(err) != http.StatusUnprocessableEntity {
 			w.t.Errorf("a bad filter gave %v", err)
 		}
 

@@ -1,10 +1,8 @@
 package auth
 
 import (
-	"cmp"
 	"context"
 	"regexp"
-	"strings"
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
 	"github.com/duly-scheduler/duly/internal/core/locale"
@@ -17,7 +15,8 @@ import (
 
 const maxNamespaceBytes = 63
 
-// Hyphens stand alone, so that two underscores can end a namespace in the name of a secret's variable.
+// validNamespace allows no two hyphens together. In the name of a secret's variable a hyphen becomes an underscore,
+// and two underscores end the namespace.
 var validNamespace = regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`)
 
 // CreateNamespace makes a namespace, unless it exists. One that exists must have any language or zone that is given.
@@ -35,17 +34,9 @@ func (s *Service) CreateNamespace(ctx context.Context, actor audit.Actor, given 
 	var created bool
 	err = s.db.WriteAs(ctx, store.Solitary, func(tx *store.Tx) (err error) {
 		tx.Lock(store.LockCatalog)
-		inserted, err := tx.Affect(`INSERT INTO namespaces (name, created_at) VALUES ($1, $2) {on conflict ignore}`, name, tx.Now())
+		created, err = s.insertNamespace(tx, actor, name, wanted)
 		if err != nil {
 			return err
-		}
-		created = inserted == 1
-		if created {
-			audit.Record(tx, actor, audit.Entry{Action: "create", Kind: "Namespace", Name: name})
-			locale.Save(tx, name, wanted)
-			if err := s.furnish(tx, name); err != nil {
-				return err
-			}
 		}
 		namespace, err = readNamespace(tx, name)
 		return err
@@ -57,9 +48,21 @@ func (s *Service) CreateNamespace(ctx context.Context, actor audit.Actor, given 
 	otherZone := given.Zone != "" && namespace.Zone != wanted.ZoneName()
 	if otherLanguage || otherZone {
 		return wire.Namespace{}, false, problem.Conflict(
-			"the namespace %s exists, with another language or zone; change those with: duly namespace set --namespace %s", problem.Quote(name), name)
+			"the namespace %s exists, with another language or zone; change those with: duly namespace set --namespace %s",
+			problem.Quote(name), name)
 	}
 	return namespace, created, nil
+}
+
+// insertNamespace does nothing if the namespace exists.
+func (s *Service) insertNamespace(tx *store.Tx, actor audit.Actor, name string, defaults locale.Locale) (created bool, err error) {
+	inserted, err := tx.Affect(`INSERT INTO namespaces (name, created_at) VALUES ($1, $2) {on conflict ignore}`, name, tx.Now())
+	if err != nil || inserted == 0 {
+		return false, err
+	}
+	audit.Record(tx, actor, audit.Entry{Action: "create", Kind: "Namespace", Name: name})
+	locale.Save(tx, name, defaults)
+	return true, s.furnish(tx, name)
 }
 
 // Namespace returns one that exists.
@@ -82,7 +85,14 @@ func (s *Service) EditNamespace(ctx context.Context, actor audit.Actor, edit wir
 		if err != nil {
 			return err
 		}
-		wanted, err := checkLocale(*cmp.Or(edit.Language, &before.Language), *cmp.Or(edit.Zone, &before.Zone))
+		language, zone := before.Language, before.Zone
+		if edit.Language != nil {
+			language = *edit.Language
+		}
+		if edit.Zone != nil {
+			zone = *edit.Zone
+		}
+		wanted, err := checkLocale(language, zone)
 		if err != nil {
 			return err
 		}
@@ -100,8 +110,7 @@ func (s *Service) EditNamespace(ctx context.Context, actor audit.Actor, edit wir
 			return nil
 		}
 		locale.Save(tx, actor.Namespace, wanted)
-		detail := "changed " + strings.Join(changed, ", ")
-		audit.Record(tx, actor, audit.Entry{Action: "update", Kind: "Namespace", Name: actor.Namespace, Detail: i18n.TODO(detail)})
+		audit.Record(tx, actor, audit.Entry{Action: "update", Kind: "Namespace", Name: actor.Namespace, Detail: audit.Changed(changed)})
 		return nil
 	})
 	return namespace, err
@@ -158,25 +167,36 @@ func (s *Service) Namespaces(ctx context.Context, page wire.Page) (wire.List[wir
 		return tx.Query(`SELECT `+namespaceColumns+` FROM namespaces WHERE name > $1 ORDER BY name LIMIT $2`, store.Args{after, size + 1},
 			func(row store.Row) error {
 				namespace, err := scanNamespace(row)
+				if err != nil {
+					return err
+				}
 				found = append(found, namespace)
-				return err
+				return nil
 			})
 	})
-	return store.NewList(found, size, func(i int) string { return found[i].Name }), err
+	if err != nil {
+		return wire.List[wire.Namespace]{}, err
+	}
+	return store.NewList(found, size, func(i int) string { return found[i].Name }), nil
 }
 
+// checkNamespace refuses one that does not exist.
 func (s *Service) checkNamespace(ctx context.Context, name string) error {
 	if era, known := s.namespaces.Load(name); known && era == s.db.Era() {
 		return nil
 	}
-	missing := problem.NotFound("%s: there is no namespace %s; make it with: duly namespace create NAME", wire.NamespaceHeader, problem.Quote(name))
+	missing := problem.NotFound("%s: there is no namespace %s; make it with: duly namespace create NAME",
+		wire.NamespaceHeader, problem.Quote(name))
 	if !validNamespace.MatchString(name) {
 		return missing
 	}
 	return s.db.Read(ctx, func(tx *store.Tx) error {
 		found, err := tx.Get(`SELECT 1 FROM namespaces WHERE name = $1`, store.Args{name}, new(int64))
-		if err != nil || !found {
-			return problem.Join(err, missing)
+		if err != nil {
+			return err
+		}
+		if !found {
+			return missing
 		}
 		s.namespaces.Store(name, tx.Era())
 		return nil

@@ -17,25 +17,26 @@ import (
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 )
 
-// A password has so many characters.
+// These are the limits of a password, in characters.
 const (
 	MinPassword = 10
 	MaxPassword = 200
 )
 
-// Each hash takes a core and its memory, so a node works out only a few at once, and a flood of sign-ins cannot starve deliveries.
+// Each hash takes a core and its memory, so a node works out only a few at once.
+// Then a flood of sign-ins cannot starve deliveries.
 const (
 	hashesAtOnce = 2
 	waitToHash   = 10 * time.Second
 )
 
-// ErrBusy says that a password could not be looked at in time.
+// ErrBusy says that a password could not be checked in time.
 var ErrBusy = problem.New(http.StatusTooManyRequests, "this node is checking too many passwords; nothing was done, so try again shortly")
 
 // cost is argon2id's. Each hash records its own, so it can be raised.
 type cost struct{ kibibytes, passes uint32 }
 
-var usualCost = cost{19 << 10, 2}
+var usualCost = cost{kibibytes: 19 << 10, passes: 2}
 
 const (
 	costFormat = "$argon2id$v=19$m=%d,t=%d,p=1$"
@@ -45,7 +46,8 @@ const (
 // hash gives the PHC string. Normalising lets a password be typed with another keyboard or input method.
 func (c cost) hash(password string, salt []byte) string {
 	key := argon2.IDKey([]byte(norm.NFKC.String(password)), salt, c.passes, c.kibibytes, 1, 32)
-	return fmt.Sprintf(costFormat+"%s$%s", c.kibibytes, c.passes, base64.RawStdEncoding.EncodeToString(salt), base64.RawStdEncoding.EncodeToString(key))
+	encode := base64.RawStdEncoding.EncodeToString
+	return fmt.Sprintf(costFormat+"%s$%s", c.kibibytes, c.passes, encode(salt), encode(key))
 }
 
 func checkPassword(password string) error {
@@ -55,26 +57,26 @@ func checkPassword(password string) error {
 	return nil
 }
 
-// turnToHash waits for one. done ends it.
-func (s *Service) turnToHash(ctx context.Context) (done func(), err error) {
+// acquireHashSlot waits until this node may work out another hash.
+func (s *Service) acquireHashSlot(ctx context.Context) (release func(), err error) {
 	ctx, cancel := context.WithTimeout(ctx, waitToHash)
 	defer cancel()
-	if s.hashing.Acquire(ctx, 1) != nil {
+	if err := s.hashSlots.Acquire(ctx, 1); err != nil {
 		return nil, ErrBusy
 	}
-	return func() { s.hashing.Release(1) }, nil
+	return func() { s.hashSlots.Release(1) }, nil
 }
 
-// hashPassword leaves an empty one empty.
+// hashPassword gives no hash for an empty password.
 func (s *Service) hashPassword(ctx context.Context, password string) (string, error) {
 	if password == "" {
 		return "", nil
 	}
-	done, err := s.turnToHash(ctx)
+	release, err := s.acquireHashSlot(ctx)
 	if err != nil {
 		return "", err
 	}
-	defer done()
+	defer release()
 	salt := make([]byte, saltBytes)
 	_, _ = rand.Read(salt) // never fails
 	return s.cost.hash(password, salt), nil
@@ -85,10 +87,14 @@ func (s *Service) matches(stored, password string) bool {
 	if utf8.RuneCountInString(password) > MaxPassword {
 		return false
 	}
-	c, salt, rest := s.cost, make([]byte, saltBytes), ""
-	if _, err := fmt.Sscanf(stored, costFormat+"%s", &c.kibibytes, &c.passes, &rest); err == nil {
-		rest, _, _ = strings.Cut(rest, "$")
-		salt, _ = base64.RawStdEncoding.DecodeString(rest) // a damaged one matches nothing
+	storedCost := s.cost
+	salt := make([]byte, saltBytes)
+	var saltAndKey string
+	_, err := fmt.Sscanf(stored, costFormat+"%s", &storedCost.kibibytes, &storedCost.passes, &saltAndKey)
+	if err == nil {
+		encodedSalt, _, _ := strings.Cut(saltAndKey, "$")
+		salt, _ = base64.RawStdEncoding.DecodeString(encodedSalt) // a damaged salt matches nothing
 	}
-	return subtle.ConstantTimeCompare([]byte(c.hash(password, salt)), []byte(stored)) == 1
+	given := storedCost.hash(password, salt)
+	return subtle.ConstantTimeCompare([]byte(given), []byte(stored)) == 1
 }

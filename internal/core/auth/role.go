@@ -12,7 +12,7 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-var holders = map[wire.Right][]wire.Role{
+var rolesByRight = map[wire.Right][]wire.Role{
 	wire.RightRead:       wire.Roles(),
 	wire.RightProduce:    {wire.Producer, wire.Operator, wire.Admin},
 	wire.RightEdit:       {wire.Editor, wire.Operator, wire.Admin},
@@ -28,34 +28,45 @@ type Identity struct {
 	Role      wire.Role
 	// Scope is nil unless it is a token that has one.
 	Scope *scope.Scope
-	// User is set for a user's session, and SSO too if they have no password.
+	// User is set for a user's session. SSO is also set if that user has no password.
 	User, SSO bool
 }
 
-// Signature tells it from others of its name.
+// Signature tells the identity from others that have the same name.
 func (i Identity) Signature() string { return audit.Sign(i.Name, i.As) }
 
-// owner reports an admin of the default namespace, who is one of every other too: someone must make its first token.
-func (i Identity) owner() bool { return i.Role == wire.Admin && i.Namespace == wire.DefaultNamespace }
+// isOwner reports whether this is an admin of the default namespace.
+// They are an admin of every other namespace too, since someone must make its first token.
+func (i Identity) isOwner() bool { return i.Role == wire.Admin && i.Namespace == wire.DefaultNamespace }
 
 // May returns a problem unless the identity has a right in a namespace.
 func (i Identity) May(right wire.Right, namespace string) error {
 	switch {
-	case i.owner():
+	case i.isOwner():
 		return nil
-	case i.User && right != wire.RightOwn && i.Namespace != namespace:
-		return problem.New(http.StatusForbidden, "you are a user of the namespace %q, not %s", i.Namespace, problem.Quote(namespace))
-	case i.User && right != wire.RightOwn && !slices.Contains(holders[right], i.Role):
-		return problem.New(http.StatusForbidden, "you have the role %s; ask an admin for the role %s", i.Role, problem.Choices(holders[right]))
 	case right == wire.RightOwn:
 		return problem.New(http.StatusForbidden, "this needs an admin of the namespace %q; use such a token", wire.DefaultNamespace)
 	case i.Namespace != namespace:
-		return problem.New(http.StatusForbidden, "this token belongs to the namespace %q, not %s; set the header %s, or the flag --namespace",
-			i.Namespace, problem.Quote(namespace), wire.NamespaceHeader)
-	case !slices.Contains(holders[right], i.Role):
-		return problem.New(http.StatusForbidden, "this token has the role %s; use one with the role %s", i.Role, problem.Choices(holders[right]))
+		return i.wrongNamespace(namespace)
+	case !slices.Contains(rolesByRight[right], i.Role):
+		return i.wrongRole(right)
 	}
 	return nil
+}
+
+func (i Identity) wrongNamespace(asked string) error {
+	if i.User {
+		return problem.New(http.StatusForbidden, "you are a user of the namespace %q, not %s", i.Namespace, problem.Quote(asked))
+	}
+	return problem.New(http.StatusForbidden, "this token belongs to the namespace %q, not %s; set the header %s, or the flag --namespace",
+		i.Namespace, problem.Quote(asked), wire.NamespaceHeader)
+}
+
+func (i Identity) wrongRole(right wire.Right) error {
+	if i.User {
+		return problem.New(http.StatusForbidden, "you have the role %s; ask an admin for the role %s", i.Role, RolesWith(right))
+	}
+	return problem.New(http.StatusForbidden, "this token has the role %s; use one with the role %s", i.Role, RolesWith(right))
 }
 
 func checkRole(role wire.Role) error {
@@ -65,10 +76,10 @@ func checkRole(role wire.Role) error {
 	return nil
 }
 
-// RolesWith names those that have a right, for the API's description.
-func RolesWith(r wire.Right) i18n.Text {
-	if r == wire.RightOwn {
-		return i18n.TODO("admin of the default namespace")
+// RolesWith names the roles that have a right.
+func RolesWith(right wire.Right) i18n.Text {
+	if right == wire.RightOwn {
+		return i18n.Say("admin of the default namespace")
 	}
-	return problem.Choices(holders[r])
+	return problem.Choices(rolesByRight[right])
 }

@@ -1,23 +1,26 @@
 package auth
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/scope"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// unscoped refuses a scoped token a call that cannot be kept within its scope.
-func (i Identity) unscoped() error {
+// checkUnscoped refuses a token that has a scope. It is for calls that cannot be kept within one.
+func (i Identity) checkUnscoped() error {
 	if i.Scope == nil {
 		return nil
 	}
-	return problem.New(http.StatusForbidden, "this call reaches beyond the token's scope (%s); use a token without a scope", i.Scope)
+	return problem.New(http.StatusForbidden,
+		"this call reaches beyond the token's scope (%s); use a token without a scope", i.Scope.Text())
 }
 
 // findScope returns the scope that a new token asks for, or nil if it asks for none.
@@ -32,7 +35,10 @@ func findScope(tx *store.Tx, namespace string, request wire.NewToken) (*scope.Sc
 	}
 	targets, targetsErr := findDefinitions(tx, namespace, wire.KindTarget, request.Targets)
 	policies, policiesErr := findDefinitions(tx, namespace, wire.KindPolicy, request.Policies)
-	return &scope.Scope{Targets: targets, Policies: policies}, problem.Join(targetsErr, policiesErr)
+	if err := problem.Join(targetsErr, policiesErr); err != nil {
+		return nil, err
+	}
+	return &scope.Scope{Targets: targets, Policies: policies}, nil
 }
 
 // findDefinitions gives the id of each name.
@@ -44,36 +50,47 @@ func findDefinitions(tx *store.Tx, namespace string, kind wire.Kind, names []str
 	if len(names) > wire.MaxScopeNames {
 		return nil, problem.Field(field, "has more than %d names; give the token a namespace of its own instead", wire.MaxScopeNames)
 	}
-	// A name with a colon is a scan's own target, whose tasks are the scan's runs.
-	ids := map[string]int64{}
-	err := tx.Query(`SELECT name, id FROM definitions WHERE namespace = $1 AND kind = $2 AND NOT deleted AND name NOT LIKE '%:%'`,
-		store.Args{namespace, string(kind)}, func(row store.Row) error {
-			var name string
-			var id int64
-			err := row.Scan(&name, &id)
-			ids[name] = id
-			return err
-		})
+	existing, err := definitionIDs(tx, namespace, kind)
 	if err != nil {
 		return nil, err
 	}
 	var faults problem.List
 	found := map[string]int64{}
 	for i, name := range names {
-		if found[name] = ids[name]; ids[name] == 0 {
+		id, exists := existing[name]
+		if !exists {
 			faults.Add(problem.Field(fmt.Sprintf("%s[%d]", field, i),
-				"there is no %s %s; define it first, or see those that exist with: duly get %s", strings.ToLower(string(kind)), problem.Quote(name), field))
+				"there is no %s %s; define it first, or see those that exist with: duly get %s",
+				i18n.Value(strings.ToLower(string(kind))), problem.Quote(name), field))
 		}
+		found[name] = id
 	}
 	return found, faults.Err()
 }
 
-// encodeScope gives the column of tokens, which is empty for none.
+// definitionIDs gives the id of every definition of a kind, by name.
+// It leaves out names with a colon. Those are scans' own targets, whose tasks are the scans' runs.
+func definitionIDs(tx *store.Tx, namespace string, kind wire.Kind) (map[string]int64, error) {
+	ids := map[string]int64{}
+	err := tx.Query(`SELECT name, id FROM definitions WHERE namespace = $1 AND kind = $2 AND NOT deleted AND name NOT LIKE '%:%'`,
+		store.Args{namespace, string(kind)}, func(row store.Row) error {
+			var name string
+			var id int64
+			if err := row.Scan(&name, &id); err != nil {
+				return err
+			}
+			ids[name] = id
+			return nil
+		})
+	return ids, err
+}
+
+// encodeScope gives a token's scope as it is stored. No scope is the empty string.
 func encodeScope(within *scope.Scope) string {
 	if within == nil {
 		return ""
 	}
-	text, _ := json.Marshal(within) // cannot fail
+	text, _ := json.Marshal(within, json.Deterministic(true)) // cannot fail
 	return string(text)
 }
 
@@ -82,11 +99,15 @@ func decodeScope(text string) (*scope.Scope, error) {
 		return nil, nil
 	}
 	within := new(scope.Scope)
-	return within, json.Unmarshal([]byte(text), within)
+	if err := json.Unmarshal([]byte(text), within); err != nil {
+		return nil, err
+	}
+	return within, nil
 }
 
 func showScope(token *wire.Token, within *scope.Scope) {
 	if within != nil {
-		token.Targets, token.Policies = within.Names(wire.KindTarget), within.Names(wire.KindPolicy)
+		token.Targets = within.Names(wire.KindTarget)
+		token.Policies = within.Names(wire.KindPolicy)
 	}
 }

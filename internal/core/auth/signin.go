@@ -14,6 +14,8 @@ import (
 )
 
 // ErrWrongPassword is also the answer for a name that nobody has.
+//
+// English only: the console has its own words for it.
 var ErrWrongPassword = errors.New("the name or the password is wrong")
 
 // Attempt is someone's claim to be a user.
@@ -39,7 +41,7 @@ func (s *Service) ChangePassword(ctx context.Context, attempt Attempt, password 
 
 func (s *Service) signIn(ctx context.Context, attempt Attempt, newPassword string) (session Session, err error) {
 	attempt.Name = strings.ToLower(attempt.Name)
-	claimed, err := s.verify(ctx, attempt)
+	verified, err := s.verify(ctx, attempt)
 	if err != nil {
 		return session, err
 	}
@@ -47,46 +49,61 @@ func (s *Service) signIn(ctx context.Context, attempt Attempt, newPassword strin
 	if err != nil {
 		return session, err
 	}
-	err = s.change(ctx, func(tx *store.Tx) error {
-		u, err := findUser(tx, claimed.Name)
-		if err != nil || u.password != claimed.password { // it was changed, or the user deleted, while the hash was worked out
-			return cmp.Or(err, ErrWrongPassword)
+	err = s.writeInTurn(ctx, func(tx *store.Tx) error {
+		u, err := findUser(tx, verified.Name)
+		if err != nil {
+			return err
 		}
-		forgiveGuess(tx, u.buckets(attempt))
+		// The password may have been changed, or the user deleted, while the hash was worked out.
+		if u.password != verified.password {
+			return ErrWrongPassword
+		}
+		uncountGuess(tx, u.buckets(attempt))
 		if newHash != "" {
 			setPassword(tx, u.actor(), &u, newHash)
 		}
-		session = u.signIn(tx, attempt.From.String())
+		session = u.signIn(tx, attempt.From)
 		return nil
 	})
 	return session, err
 }
 
-// verify counts the guess before it looks at it, so that guesses made at the same moment cannot pass a limit.
-// It has its turn throughout, which also bounds what strangers can ask of the store.
-func (s *Service) verify(ctx context.Context, attempt Attempt) (u user, err error) {
-	done, err := s.turnToHash(ctx)
+// verify returns the user whose password an attempt has. It counts the guess before it checks it, so that guesses made at the same
+// moment cannot pass a limit. It holds a hash slot throughout, which also limits the writes that strangers can cause.
+func (s *Service) verify(ctx context.Context, attempt Attempt) (user, error) {
+	release, err := s.acquireHashSlot(ctx)
 	if err != nil {
-		return u, err
+		return user{}, err
 	}
-	defer done()
-	err = s.change(ctx, func(tx *store.Tx) (err error) {
-		if u, err = findUser(tx, attempt.Name); err != nil {
+	defer release()
+	var u user
+	err = s.writeInTurn(ctx, func(tx *store.Tx) (err error) {
+		u, err = findUser(tx, attempt.Name)
+		if err != nil {
 			return err
 		}
 		return countGuess(tx, u.buckets(attempt))
 	})
-	if err != nil || s.matches(u.password, attempt.Password) {
-		return u, err
+	if err != nil {
+		return user{}, err
 	}
-	// A name that nobody has is left out, since it may be a password.
-	return u, cmp.Or(s.recordRefusal(ctx, u.namespace, u.Name, "wrong name or password, from "+attempt.From.String()), ErrWrongPassword)
+	if s.matches(u.password, attempt.Password) {
+		return u, nil
+	}
+	// A name that nobody has is not logged, since it may be a password that was typed into the wrong field.
+	if err := s.recordRefusal(ctx, u.namespace, u.Name, i18n.Say("wrong name or password, from %s", attempt.From)); err != nil {
+		return user{}, err
+	}
+	return user{}, ErrWrongPassword
 }
 
-func (s *Service) recordRefusal(ctx context.Context, namespace, name, why string) error {
+// recordRefusal logs a failed sign-in, even if the browser has gone away.
+//
+// English only: the actor is a stored name, and the action is a fixed value of the API.
+func (s *Service) recordRefusal(ctx context.Context, namespace, name string, why i18n.Text) error {
 	return s.db.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {
 		stranger := audit.Actor{Namespace: cmp.Or(namespace, wire.DefaultNamespace), Name: "a stranger"}
-		audit.Record(tx, stranger, audit.Entry{Action: audit.FailedSignIn, Kind: "User", Name: name, Detail: i18n.TODO(why)})
+		audit.Record(tx, stranger, audit.Entry{Action: audit.FailedSignIn, Kind: "User", Name: name, Detail: why})
 		return nil
 	})
 }

@@ -1,7 +1,6 @@
 package auth
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -15,13 +14,16 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 )
 
 // CallbackPath is where the provider sends people back to.
 const CallbackPath = "/sign-in/sso/callback"
 
-// Why single sign-on lets someone down. Any error but these, and those about claims, is the store's.
+// These are why single sign-on may fail, beside NotAdmitted and the errors about claims. Any other error is the store's.
+//
+// English only: the console has its own words for each.
 var (
 	ErrProvider = errors.New("single sign-on failed")
 	ErrNotBegun = errors.New("this browser did not begin that sign-in")
@@ -32,6 +34,7 @@ var (
 // NotAdmitted says that the provider knows someone whom nobody has let in.
 type NotAdmitted struct{ Email string }
 
+// English only: the console has its own words for it.
 func (n NotAdmitted) Error() string { return n.Email + " is not let in" }
 
 var providerClient = &http.Client{Timeout: 10 * time.Second}
@@ -47,18 +50,23 @@ type SSO struct {
 // Challenge ties the provider's answer to the browser that asked. The browser keeps it meanwhile, so any node can finish.
 type Challenge struct{ State, Nonce, Verifier string }
 
-// client finds the provider when it is first needed, so that its being away never keeps a node from starting.
+// client finds the provider when it is first needed, so that a node can start while the provider is down.
 func (o *SSO) client(ctx context.Context) (*oauth2.Config, error) {
 	if o.provider.Load() == nil {
 		found, err := discover(oidc.ClientContext(ctx, providerClient), o.config.Issuer)
 		if err != nil {
+			// English only: the cause goes to the log.
 			return nil, fmt.Errorf("%w: find the provider at --oidc-issuer: %w", ErrProvider, err)
 		}
 		o.provider.Store(found)
 	}
+	discovered := o.provider.Load()
 	return &oauth2.Config{
-		ClientID: o.config.ClientID, ClientSecret: o.config.ClientSecret, Endpoint: o.provider.Load().Endpoint(),
-		RedirectURL: o.service.url(CallbackPath), Scopes: o.provider.Load().scopes(),
+		ClientID:     o.config.ClientID,
+		ClientSecret: o.config.ClientSecret,
+		Endpoint:     discovered.Endpoint(),
+		RedirectURL:  o.service.url(CallbackPath),
+		Scopes:       discovered.scopes(),
 	}, nil
 }
 
@@ -68,8 +76,9 @@ func (o *SSO) Begin(ctx context.Context) (page string, challenge Challenge, err 
 	if err != nil {
 		return "", challenge, err
 	}
-	challenge = Challenge{rand.Text(), rand.Text(), oauth2.GenerateVerifier()}
-	return client.AuthCodeURL(challenge.State, oidc.Nonce(challenge.Nonce), oauth2.S256ChallengeOption(challenge.Verifier)), challenge, nil
+	challenge = Challenge{State: rand.Text(), Nonce: rand.Text(), Verifier: oauth2.GenerateVerifier()}
+	page = client.AuthCodeURL(challenge.State, oidc.Nonce(challenge.Nonce), oauth2.S256ChallengeOption(challenge.Verifier))
+	return page, challenge, nil
 }
 
 // Finish opens a session, given the state and the code with which the browser came back.
@@ -81,16 +90,16 @@ func (o *SSO) Finish(ctx context.Context, challenge Challenge, state, code strin
 	if err != nil {
 		return session, err
 	}
-	found := o.provider.Load()
-	said, err := found.ask(oidc.ClientContext(ctx, providerClient), client, challenge, code)
+	discovered := o.provider.Load()
+	claimed, err := discovered.exchange(oidc.ClientContext(ctx, providerClient), client, challenge, code)
 	if err != nil {
 		return session, fmt.Errorf("%w: %w", ErrProvider, err)
 	}
-	who, err := found.vendor.vouch(said)
+	who, err := discovered.vendor.vouch(claimed)
 	if err != nil {
-		return session, cmp.Or(o.recordRefusal(ctx, addressIf(true, said.Email), from), err)
+		return session, o.refuse(ctx, usableAddress(claimed.Email), from, err)
 	}
-	err = o.service.change(ctx, func(tx *store.Tx) error {
+	err = o.service.writeInTurn(ctx, func(tx *store.Tx) error {
 		u, err := o.admit(tx, who)
 		if err != nil {
 			return err
@@ -98,42 +107,67 @@ func (o *SSO) Finish(ctx context.Context, challenge Challenge, state, code strin
 		if who.account != "" {
 			tx.Exec(`UPDATE users SET account = $2 WHERE name = $1`, u.Name, who.account)
 		}
-		session = u.signIn(tx, from.String())
+		session = u.signIn(tx, from)
 		return nil
 	})
-	if _, refused := errors.AsType[NotAdmitted](err); refused || errors.Is(err, ErrOtherAccount) {
-		err = cmp.Or(o.recordRefusal(ctx, who.addresses, from), err)
+	_, notAdmitted := errors.AsType[NotAdmitted](err)
+	if notAdmitted || errors.Is(err, ErrOtherAccount) {
+		return session, o.refuse(ctx, who.addresses, from, err)
 	}
 	return session, err
 }
 
-func (o *SSO) recordRefusal(ctx context.Context, addresses []string, from netip.Addr) error {
-	return o.service.recordRefusal(ctx, "", cmp.Or(addresses...), "not let in by single sign-on, from "+from.String())
+// refuse logs a failed sign-in under the first of the addresses, if there is one. It returns why, unless logging fails.
+func (o *SSO) refuse(ctx context.Context, addresses []string, from netip.Addr, why error) error {
+	name := ""
+	if len(addresses) > 0 {
+		name = addresses[0]
+	}
+	if err := o.service.recordRefusal(ctx, "", name, i18n.Say("not let in by single sign-on, from %s", from)); err != nil {
+		return err
+	}
+	return why
 }
 
-// admit finds a person's user, or makes one if their domain is let in. A user with a password is someone else.
-func (o *SSO) admit(tx *store.Tx, who person) (u user, err error) {
+// admit finds a person's user, or makes one if their domain is allowed. A user who has a password is never taken for that person.
+func (o *SSO) admit(tx *store.Tx, who person) (user, error) {
 	if who.account != "" {
-		if err := eachUser(tx, `account = $1`, store.Args{who.account}, func(found user) { u = found }); err != nil || u.SSO {
-			return u, err
+		u, err := loadUser(tx, `account = $1`, who.account)
+		if err != nil {
+			return user{}, err
+		}
+		if u.SSO {
+			return u, nil
 		}
 	}
-	var free []string
+	var unused []string
 	for _, address := range who.addresses {
-		switch u, err := findUser(tx, address); {
+		u, err := findUser(tx, address)
+		switch {
+		case err != nil:
+			return user{}, err
 		case u.SSO && u.account != "" && who.account != "":
 			return user{}, ErrOtherAccount
-		case err != nil || u.SSO:
-			return u, err
+		case u.SSO:
+			return u, nil
 		case u.Name == "":
-			free = append(free, address)
+			unused = append(unused, address)
 		}
 	}
-	_, ownWorkspace := o.domains[who.workspace]
-	for _, address := range free {
-		if given, allowed := o.domains[domainOf(address)]; allowed && (who.workspace == "" || ownWorkspace) {
-			return insertUser(tx, audit.Actor{Namespace: given.namespace, Name: "--oidc-allow"}, address, given.role, "")
+	return o.createIfAllowed(tx, who, unused)
+}
+
+// createIfAllowed makes a user under the first of the unused addresses whose domain is allowed.
+// If an organisation manages the account, its domain must be allowed too.
+func (o *SSO) createIfAllowed(tx *store.Tx, who person, unused []string) (user, error) {
+	_, workspaceAllowed := o.domains[who.workspace]
+	if who.workspace != "" && !workspaceAllowed {
+		return user{}, NotAdmitted{Email: who.addresses[0]}
+	}
+	for _, address := range unused {
+		if rule, allowed := o.domains[domainOf(address)]; allowed {
+			return insertUser(tx, audit.Actor{Namespace: rule.namespace, Name: "--oidc-allow"}, address, rule.role, "")
 		}
 	}
-	return user{}, NotAdmitted{who.addresses[0]}
+	return user{}, NotAdmitted{Email: who.addresses[0]}
 }

@@ -6,7 +6,9 @@ import (
 	"strings"
 )
 
-// Why a provider's word on an address is not enough. The console says what mends each.
+// These are why a provider's claims may not be enough to trust an address.
+//
+// English only: the console has its own words for each, with the remedy.
 var (
 	ErrUnverified      = errors.New("the provider gave no verified email address")
 	ErrPersonalAccount = errors.New("this is a personal account on an address that its provider does not host")
@@ -22,7 +24,7 @@ const (
 	standard vendor = iota
 	google
 	entraTenant
-	// entraShared is common or organizations, where anyone can make a tenant and sign in from it.
+	// entraShared is Entra's issuer common or organizations. Anyone can make a tenant, and sign in through those.
 	entraShared
 )
 
@@ -39,11 +41,15 @@ var (
 )
 
 // flag is a claim that providers write as a boolean, a text or a number.
-type flag struct{ given, set bool }
+type flag struct {
+	given bool
+	set   bool
+}
 
 func (f *flag) UnmarshalJSON(data []byte) error {
 	text := strings.ToLower(strings.Trim(string(data), `"`))
-	f.given, f.set = text != "null", text == "true" || text == "1"
+	f.given = text != "null"
+	f.set = text == "true" || text == "1"
 	return nil
 }
 
@@ -74,14 +80,17 @@ type person struct {
 
 func (v vendor) isEntra() bool { return v == entraTenant || v == entraShared }
 
-// vouch returns as much of the claims as the provider stands behind.
+// vouch returns those parts of the claims that the provider has verified.
 func (v vendor) vouch(c claims) (person, error) {
 	if v.isEntra() {
 		return v.vouchAsEntra(c)
 	}
 	// A broker in front of Entra may pass its claim on.
 	verified := c.Verified.set || (!c.Verified.given && c.DomainVerified.set)
-	who := person{addresses: addressIf(verified, c.Email)}
+	var who person
+	if verified {
+		who.addresses = usableAddress(c.Email)
+	}
 	switch {
 	case len(who.addresses) == 0:
 		return person{}, ErrUnverified
@@ -97,30 +106,36 @@ func (v vendor) vouch(c claims) (person, error) {
 // vouchAsEntra never takes email alone, which any tenant's admin can set to any text.
 // A member's principal name is at a domain that the tenant has verified, and also serves those who have no mailbox.
 func (v vendor) vouchAsEntra(c claims) (person, error) {
-	member := !c.Guest.set && (c.Home == "" || (c.Tenant != "" && strings.Contains(c.Home, c.Tenant)))
-	who := person{addresses: addressIf(c.DomainVerified.set, c.Email)}
+	isHomeTenant := c.Home == "" || (c.Tenant != "" && strings.Contains(c.Home, c.Tenant))
+	isMember := !c.Guest.set && isHomeTenant
+	isPersonal := c.Tenant == personalTenant
+	var who person
+	if c.DomainVerified.set {
+		who.addresses = usableAddress(c.Email)
+	}
 	if c.Object != "" {
 		who.account = c.Tenant + "/" + c.Object
 	}
-	if v == entraTenant && member && c.Tenant != personalTenant {
-		who.addresses = append(who.addresses, addressIf(true, c.Principal)...)
+	if v == entraTenant && isMember && !isPersonal {
+		who.addresses = append(who.addresses, usableAddress(c.Principal)...)
 	}
-	switch unvouched := len(who.addresses) == 0; {
-	case c.Tenant == personalTenant && !slices.Contains(outlookDomains, domainOf(c.Email)):
+	hasNoAddress := len(who.addresses) == 0
+	switch {
+	case isPersonal && !slices.Contains(outlookDomains, domainOf(c.Email)):
 		return person{}, ErrPersonalAccount
-	case v == entraShared && c.Tenant != personalTenant && (unvouched || !member):
+	case v == entraShared && !isPersonal && (hasNoAddress || !isMember):
 		return person{}, ErrEntraTenant
-	case unvouched && !member:
+	case hasNoAddress && !isMember:
 		return person{}, ErrEntraGuest
-	case unvouched:
+	case hasNoAddress:
 		return person{}, ErrEntraClaims
 	}
 	return who, nil
 }
 
-// addressIf returns an address that is vouched for and can name a user, or else none.
-func addressIf(vouched bool, address string) []string {
-	if !vouched || !validEmail.MatchString(address) || !isUserName(address) {
+// usableAddress returns the address in lower case if it can name a user, and otherwise nothing.
+func usableAddress(address string) []string {
+	if !validEmail.MatchString(address) || !isUserName(address) {
 		return nil
 	}
 	return []string{strings.ToLower(address)}

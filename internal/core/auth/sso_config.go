@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,43 +27,68 @@ type admission struct {
 	role      wire.Role
 }
 
-var allowance = regexp.MustCompile(`^([a-z0-9][a-z0-9.-]*)=(?:([^/]+)/)?([a-z]+)$`)
+var allowRule = regexp.MustCompile(`^([a-z0-9][a-z0-9.-]*)=(?:([^/]+)/)?([a-z]+)$`)
 
 // NewSSO checks the settings, without calling the provider. It returns nil if there are none.
+//
+// English only: its errors stop the server's start.
 func (s *Service) NewSSO(ctx context.Context, config SSOConfig) (*SSO, error) {
-	issuer, err := url.Parse(config.Issuer)
 	switch {
-	case config.Issuer+config.ClientID+config.ClientSecret == "" && len(config.Allow) == 0:
+	case config.isEmpty():
 		return nil, nil
-	case err != nil || issuer.Host == "" || (issuer.Scheme != "https" && (issuer.Scheme != "http" || !isLoopback(issuer.Hostname()))):
+	case !isSafeIssuer(config.Issuer):
 		return nil, errors.New("--oidc-issuer: must be the provider's https URL, such as https://accounts.google.com")
 	case config.ClientID == "":
-		return nil, fmt.Errorf("--oidc-client-id is missing; register Duly with the provider, with the redirect URI %s", s.url(CallbackPath))
+		return nil, fmt.Errorf("--oidc-client-id is missing; register Duly with the provider, with the redirect URI %s",
+			s.url(CallbackPath))
 	}
 	sso := &SSO{service: s, config: config, domains: map[string]admission{}}
 	for _, rule := range config.Allow {
-		parts := allowance.FindStringSubmatch(strings.ToLower(strings.TrimSpace(rule)))
-		if parts == nil || checkRole(wire.Role(parts[3])) != nil {
-			return nil, fmt.Errorf("--oidc-allow: %q must be DOMAIN=ROLE or DOMAIN=NAMESPACE/ROLE, such as example.com=viewer, where the role is %s",
-				rule, problem.Choices(wire.Roles()))
-		}
-		domain, given := parts[1], admission{parts[2], wire.Role(parts[3])}
-		if _, repeated := sso.domains[domain]; repeated {
-			return nil, fmt.Errorf("--oidc-allow: %s is given twice; give each domain one role", domain)
-		}
-		if given.namespace == "" {
-			given.namespace = wire.DefaultNamespace
-		}
-		err := s.checkNamespace(ctx, given.namespace)
-		if _, missing := errors.AsType[*wire.Problem](err); missing {
-			return nil, fmt.Errorf("--oidc-allow: there is no namespace %q; start without this rule, and make it with: duly namespace create NAME", given.namespace)
-		} else if err != nil {
+		if err := sso.allow(ctx, rule); err != nil {
 			return nil, err
 		}
-		sso.domains[domain] = given
 	}
 	s.hasSSO = true
 	return sso, nil
+}
+
+// allow adds one rule of --oidc-allow.
+//
+// English only: its errors stop the server's start.
+func (o *SSO) allow(ctx context.Context, rule string) error {
+	parts := allowRule.FindStringSubmatch(strings.ToLower(strings.TrimSpace(rule)))
+	if parts == nil || checkRole(wire.Role(parts[3])) != nil {
+		return fmt.Errorf("--oidc-allow: %q must be DOMAIN=ROLE or DOMAIN=NAMESPACE/ROLE, such as example.com=viewer, where the role is %s",
+			rule, problem.Choices(wire.Roles()))
+	}
+	domain := parts[1]
+	given := admission{namespace: cmp.Or(parts[2], wire.DefaultNamespace), role: wire.Role(parts[3])}
+	if _, repeated := o.domains[domain]; repeated {
+		return fmt.Errorf("--oidc-allow: %s is given twice; give each domain one role", domain)
+	}
+	err := o.service.checkNamespace(ctx, given.namespace)
+	if _, missing := problem.As(err); missing {
+		return fmt.Errorf("--oidc-allow: there is no namespace %q; start without this rule, and make it with: duly namespace create NAME",
+			given.namespace)
+	}
+	if err != nil {
+		return err
+	}
+	o.domains[domain] = given
+	return nil
+}
+
+func (c SSOConfig) isEmpty() bool {
+	return c.Issuer == "" && c.ClientID == "" && c.ClientSecret == "" && len(c.Allow) == 0
+}
+
+// isSafeIssuer allows plain HTTP only on this host.
+func isSafeIssuer(address string) bool {
+	issuer, err := url.Parse(address)
+	if err != nil || issuer.Host == "" {
+		return false
+	}
+	return issuer.Scheme == "https" || (issuer.Scheme == "http" && isLoopback(issuer.Hostname()))
 }
 
 func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }

@@ -23,7 +23,11 @@ import (
 
 func TestOnlyAnAddressThatIsVouchedForCounts(t *testing.T) {
 	const ada, edov = `"email": "Ada@example.com"`, `, "xms_edov": true`
-	const member, guest, personal = `, "tid": "t1", "idp": "https://sts.windows.net/t1/"`, `, "tid": "t1", "idp": "live.com"`, `, "tid": "` + personalTenant + `"`
+	const (
+		member   = `, "tid": "t1", "idp": "https://sts.windows.net/t1/"`
+		guest    = `, "tid": "t1", "idp": "live.com"`
+		personal = `, "tid": "` + personalTenant + `"`
+	)
 	for _, c := range []struct {
 		vendor       vendor
 		claims, want string
@@ -72,7 +76,8 @@ func startEntra(t *testing.T) (url string) {
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(body)
 	}
-	mux.Handle("/keys", &oidctest.Server{PublicKeys: []oidctest.PublicKey{{PublicKey: signingKey().Public(), KeyID: "k", Algorithm: oidc.RS256}}})
+	publicKey := oidctest.PublicKey{PublicKey: signingKey().Public(), KeyID: "k", Algorithm: oidc.RS256}
+	mux.Handle("/keys", &oidctest.Server{PublicKeys: []oidctest.PublicKey{publicKey}})
 	mux.HandleFunc("/{tenant}/v2.0/.well-known/openid-configuration", func(w http.ResponseWriter, r *http.Request) {
 		tenant := "t1"
 		if r.PathValue("tenant") == "organizations" {
@@ -84,7 +89,8 @@ func startEntra(t *testing.T) (url string) {
 		})
 	})
 	mux.HandleFunc("/token", func(w http.ResponseWriter, r *http.Request) {
-		reply(w, map[string]string{"access_token": "a", "id_token": oidctest.SignIDToken(signingKey(), "k", oidc.RS256, r.FormValue("code"))})
+		signed := oidctest.SignIDToken(signingKey(), "k", oidc.RS256, r.FormValue("code"))
+		reply(w, map[string]string{"access_token": "a", "id_token": signed})
 	})
 	return server.URL
 }
@@ -110,12 +116,15 @@ func TestEntrasUsersSignIn(t *testing.T) {
 			{"organizations", said{"oid": "4", "email": "wu@example.com", "tid": "t2", "iss": entra + "/t2/v2.0"}, "", ErrEntraTenant},
 			{"organizations", said{"oid": "5", "email": "wu@example.com", "xms_edov": true}, "wu@example.com", nil},
 		} {
-			sso := must(w.NewSSO(w.ctx, SSOConfig{Issuer: entra + "/" + c.tenant + "/v2.0", ClientID: "duly", Allow: []string{"example.com=viewer"}}))
+			config := SSOConfig{Issuer: entra + "/" + c.tenant + "/v2.0", ClientID: "duly", Allow: []string{"example.com=viewer"}}
+			sso := must(w.NewSSO(w.ctx, config))
 			page, challenge, err := sso.Begin(w.ctx)
 			if err != nil || !strings.Contains(page, "profile") {
 				w.t.Fatalf("began at %s: %v", page, err)
 			}
-			token := said{"iss": entra + "/t1/v2.0", "tid": "t1", "aud": "duly", "exp": time.Now().Add(time.Hour).Unix(), "nonce": challenge.Nonce}
+			token := said{
+				"iss": entra + "/t1/v2.0", "tid": "t1", "aud": "duly", "exp": time.Now().Add(time.Hour).Unix(), "nonce": challenge.Nonce,
+			}
 			maps.Copy(token, c.said)
 			session, err := sso.Finish(w.ctx, challenge, challenge.State, string(must(json.Marshal(token))), home)
 			if who, _ := w.Identify(w.ctx, session.Secret); who.Name != c.want || !errors.Is(err, c.refusal) {
@@ -127,10 +136,11 @@ func TestEntrasUsersSignIn(t *testing.T) {
 
 func TestADomainLetsInOnlyItsOwnWorkspace(t *testing.T) {
 	inEachWorld(t, func(w *world) {
-		sso := must(w.NewSSO(w.ctx, SSOConfig{Issuer: googleIssuer, ClientID: "duly", Allow: []string{"example.com=viewer", "example.org=viewer"}}))
+		config := SSOConfig{Issuer: googleIssuer, ClientID: "duly", Allow: []string{"example.com=viewer", "example.org=viewer"}}
+		sso := must(w.NewSSO(w.ctx, config))
 		var admitted []string
 		for _, workspace := range []string{"other.example", "example.org", "example.com"} {
-			err := w.change(w.ctx, func(tx *store.Tx) error {
+			err := w.writeInTurn(w.ctx, func(tx *store.Tx) error {
 				return second(sso.admit(tx, person{addresses: []string{workspace + "@example.com"}, workspace: workspace}))
 			})
 			if err == nil {

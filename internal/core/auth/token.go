@@ -3,7 +3,6 @@ package auth
 import (
 	"context"
 	"crypto/rand"
-	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -25,35 +24,45 @@ func NewSecret() string { return "duly_" + strings.ToLower(rand.Text()) }
 // CreateToken makes a token in the actor's namespace. Only its hash is kept.
 func (s *Service) CreateToken(ctx context.Context, actor audit.Actor, request wire.NewToken) (token wire.Token, err error) {
 	if strings.TrimSpace(request.Name) == "" || !plain.IsLine(request.Name, maxNameBytes) {
-		return token, problem.Field("name", "must be 1 to %d bytes without control characters; name whoever will use the token", maxNameBytes)
+		return token, problem.Field("name",
+			"must be 1 to %d bytes without control characters; name whoever will use the token", maxNameBytes)
 	}
 	if err := checkRole(request.Role); err != nil {
 		return token, err
 	}
 	err = s.db.Write(ctx, func(tx *store.Tx) error {
 		within, err := findScope(tx, actor.Namespace, request)
-		if err == nil {
-			token = insertToken(tx, actor, request, within)
+		if err != nil {
+			return err
 		}
-		return err
+		token = insertToken(tx, actor, request, within)
+		return nil
 	})
 	return token, err
 }
 
 func insertToken(tx *store.Tx, actor audit.Actor, request wire.NewToken, within *scope.Scope) wire.Token {
 	token := wire.Token{
-		ID: uuid.Must(uuid.NewV7()).String(), Name: request.Name, Role: request.Role,
-		CreatedAt: wire.UnixMilli(tx.Now()), CreatedBy: actor.Name, CreatedAs: actor.As, Token: NewSecret(),
+		ID:        uuid.Must(uuid.NewV7()).String(),
+		Name:      request.Name,
+		Role:      request.Role,
+		CreatedAt: wire.UnixMilli(tx.Now()),
+		CreatedBy: actor.Name,
+		CreatedAs: actor.As,
+		Token:     NewSecret(),
 	}
 	showScope(&token, within)
-	detail := string(token.Role) + " " + token.ID
-	if within != nil {
-		detail += " " + within.String()
-	}
 	sum := hashOf(token.Token)
-	tx.Exec(`INSERT INTO tokens (id, namespace, name, role, hash, created_at, created_by, revoked_at, scope) VALUES ($1, $2, $3, $4, $5, $6, $7, 0, $8)`,
+	tx.Exec(`
+		INSERT INTO tokens (id, namespace, name, role, hash, created_at, created_by, revoked_at, scope)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, 0, $8)`,
 		token.ID, actor.Namespace, token.Name, string(token.Role), sum[:], tx.Now(), actor.Signature(), encodeScope(within))
-	audit.Record(tx, actor, audit.Entry{Action: "create", Kind: "Token", Name: token.Name, Detail: i18n.TODO(detail)})
+
+	detail := i18n.Say("%s %s", i18n.Value(token.Role), token.ID)
+	if within != nil {
+		detail = i18n.Say("%s %s", detail, within.Text())
+	}
+	audit.Record(tx, actor, audit.Entry{Action: "create", Kind: "Token", Name: token.Name, Detail: detail})
 	return token
 }
 
@@ -69,53 +78,75 @@ func (s *Service) Tokens(ctx context.Context, namespace string, page wire.Page) 
 		tokens, err = loadTokens(tx, `id > $2 ORDER BY id LIMIT $3`, namespace, after, size+1)
 		return err
 	})
-	return store.NewList(tokens, size, func(i int) string { return tokens[i].ID }), err
+	if err != nil {
+		return wire.List[wire.Token]{}, err
+	}
+	return store.NewList(tokens, size, func(i int) string { return tokens[i].ID }), nil
 }
 
 // RevokeToken ends the token with this id, or the only one with this name.
 func (s *Service) RevokeToken(ctx context.Context, actor audit.Actor, idOrName string) error {
-	return s.change(ctx, func(tx *store.Tx) error { // in turn, or the last two admins could revoke each other
-		tokens, err := loadTokens(tx, `$2 IN (id, name)`, actor.Namespace, idOrName)
-		if i := slices.IndexFunc(tokens, func(t wire.Token) bool { return t.ID == idOrName }); i >= 0 {
-			tokens = tokens[i : i+1]
-		}
-		switch {
-		case err != nil:
+	// Revocations take turns, or the last two admins could revoke each other.
+	return s.writeInTurn(ctx, func(tx *store.Tx) error {
+		token, err := findToken(tx, actor.Namespace, idOrName)
+		if err != nil {
 			return err
-		case len(tokens) == 0:
-			return problem.NotFound("there is no token %s; see them with: duly token list", problem.Quote(idOrName))
-		case len(tokens) > 1:
-			return problem.Conflict("%d tokens are named %s; revoke one by its id", len(tokens), problem.Quote(idOrName))
 		}
-		tx.Exec(`UPDATE tokens SET revoked_at = $2 WHERE id = $1`, tokens[0].ID, tx.Now())
-		audit.Record(tx, actor, audit.Entry{Action: "revoke", Kind: "Token", Name: tokens[0].Name, Detail: i18n.TODO(tokens[0].ID)})
-		endGuestsOf(tx, audit.Actor{Namespace: actor.Namespace, Name: tokens[0].Name, As: asToken(tokens[0].ID)})
-		return s.keepAnAdminAfterToken(tx, actor, tokens[0])
+		tx.Exec(`UPDATE tokens SET revoked_at = $2 WHERE id = $1`, token.ID, tx.Now())
+		audit.Record(tx, actor, audit.Entry{Action: "revoke", Kind: "Token", Name: token.Name, Detail: i18n.Verbatim(token.ID)})
+		endGuestsOf(tx, audit.Actor{Namespace: actor.Namespace, Name: token.Name, As: asToken(token.ID)})
+		return s.keepAnAdminAfterToken(tx, actor, token)
 	})
 }
 
-// shortID is how much of the end of a token's id each of its records keeps. That end is random.
-const shortID = 8
-
-func asToken(id string) wire.Acting {
-	return wire.Acting{Kind: wire.ActorToken, Token: id[max(0, len(id)-shortID):]}
+// findToken prefers the token with this id, since another may have that id as its name.
+func findToken(tx *store.Tx, namespace, idOrName string) (wire.Token, error) {
+	tokens, err := loadTokens(tx, `(id = $2 OR name = $2)`, namespace, idOrName)
+	if err != nil {
+		return wire.Token{}, err
+	}
+	for _, token := range tokens {
+		if token.ID == idOrName {
+			return token, nil
+		}
+	}
+	switch len(tokens) {
+	case 0:
+		return wire.Token{}, problem.NotFound("there is no token %s; see them with: duly token list", problem.Quote(idOrName))
+	case 1:
+		return tokens[0], nil
+	}
+	return wire.Token{}, problem.Conflict("%d tokens are named %s; revoke one by its id", len(tokens), problem.Quote(idOrName))
 }
 
+// shortIDLength is how much of a token's id is kept in the records of what it did. That is the id's end, which is random.
+const shortIDLength = 8
+
+func asToken(id string) wire.Acting {
+	return wire.Acting{Kind: wire.ActorToken, Token: id[max(0, len(id)-shortIDLength):]}
+}
+
+// loadTokens returns the valid tokens that meet a condition. The first argument is the namespace.
 func loadTokens(tx *store.Tx, condition string, args ...any) (tokens []wire.Token, err error) {
-	err = tx.Query(`SELECT id, name, role, created_at, created_by, scope FROM tokens WHERE namespace = $1 AND revoked_at = 0 AND `+condition,
-		args, func(row store.Row) error {
+	err = tx.Query(`
+		SELECT id, name, role, created_at, created_by, scope FROM tokens
+		WHERE namespace = $1 AND revoked_at = 0 AND `+condition, args,
+		func(row store.Row) error {
 			var token wire.Token
-			var created int64
-			var stored string
-			if err := row.Scan(&token.ID, &token.Name, &token.Role, &created, &token.CreatedBy, &stored); err != nil {
+			var createdAt int64
+			var signature, storedScope string
+			if err := row.Scan(&token.ID, &token.Name, &token.Role, &createdAt, &signature, &storedScope); err != nil {
 				return err
 			}
-			within, err := decodeScope(stored)
+			within, err := decodeScope(storedScope)
+			if err != nil {
+				return err
+			}
 			showScope(&token, within)
-			token.CreatedAt = wire.UnixMilli(created)
-			token.CreatedBy, token.CreatedAs = audit.Signer(token.CreatedBy)
+			token.CreatedAt = wire.UnixMilli(createdAt)
+			token.CreatedBy, token.CreatedAs = audit.Signer(signature)
 			tokens = append(tokens, token)
-			return err
+			return nil
 		})
 	return tokens, err
 }

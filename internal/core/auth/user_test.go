@@ -95,7 +95,7 @@ func status(err error) int {
 }
 
 func TestAHashIsSaltedArgon2id(t *testing.T) {
-	s := &Service{cost: usualCost, hashing: New(storetest.Open(t, storetest.SQLite(t), nil), "").hashing}
+	s := &Service{cost: usualCost, hashSlots: New(storetest.Open(t, storetest.SQLite(t), nil), "").hashSlots}
 	stored := must(s.hashPassword(t.Context(), right))
 	rest, found := strings.CutPrefix(stored, "$argon2id$v=19$m=19456,t=2,p=1$")
 	salt, key, _ := strings.Cut(rest, "$")
@@ -118,9 +118,9 @@ func TestOnlyAFewHashesRunAtOnce(t *testing.T) {
 		w.add("lin", wire.Viewer)
 		var turns []func()
 		for range hashesAtOnce {
-			turns = append(turns, must(w.turnToHash(w.ctx)))
+			turns = append(turns, must(w.acquireHashSlot(w.ctx)))
 		}
-		if w.hashing.TryAcquire(1) {
+		if w.hashSlots.TryAcquire(1) {
 			w.t.Fatal("there is room for another")
 		}
 		impatient, cancel := context.WithCancel(w.ctx)
@@ -199,11 +199,12 @@ func TestASessionFollowsItsUser(t *testing.T) {
 		w.is(bystander, "")
 
 		var log []string
-		for _, e := range slices.Backward(must(audit.List(w.ctx, w.db, wire.DefaultNamespace, wire.AuditQuery{Name: "lin"}, wire.Page{})).Items) {
+		entries := must(audit.List(w.ctx, w.db, wire.DefaultNamespace, wire.AuditQuery{Name: "lin"}, wire.Page{})).Items
+		for _, e := range slices.Backward(entries) {
 			log = append(log, e.Actor+" "+e.Action)
 		}
-		const want = "boss create, lin sign in, lin sign in, boss update, lin sign out, a stranger fail to sign in, lin update, lin sign in, " +
-			"boss update, lin sign in, boss delete, boss create"
+		const want = "boss create, lin sign in, lin sign in, boss update, lin sign out, a stranger fail to sign in, " +
+			"lin update, lin sign in, boss update, lin sign in, boss delete, boss create"
 		if got := strings.Join(log, ", "); got != want {
 			w.t.Errorf("the audit log has %s", got)
 		}
@@ -218,7 +219,9 @@ func TestUsersKeepToTheirNamespace(t *testing.T) {
 		w.add("lin", wire.Admin)
 		must(w.CreateUser(w.ctx, lead, wire.NewUser{Name: "wu", Role: wire.Admin, Password: right}))
 		for _, err := range []error{
-			second(w.User(w.ctx, "shop", "lin")), second(w.EditUser(w.ctx, lead, "lin", wire.UserEdit{Password: wrong})), w.DeleteUser(w.ctx, lead, "lin"),
+			second(w.User(w.ctx, "shop", "lin")),
+			second(w.EditUser(w.ctx, lead, "lin", wire.UserEdit{Password: wrong})),
+			w.DeleteUser(w.ctx, lead, "lin"),
 		} {
 			if status(err) != http.StatusNotFound {
 				w.t.Error(err)
@@ -227,7 +230,8 @@ func TestUsersKeepToTheirNamespace(t *testing.T) {
 		must(w.Authorize(w.ctx, w.enter("lin").Secret, "shop", wire.RightAdminister))
 		for _, session := range []Session{w.enter("wu"), w.guest(lead)} {
 			must(w.Authorize(w.ctx, session.Secret, "shop", wire.RightAdminister))
-			if err := second(w.Authorize(w.ctx, session.Secret, wire.DefaultNamespace, wire.RightRead)); status(err) != http.StatusForbidden {
+			err := second(w.Authorize(w.ctx, session.Secret, wire.DefaultNamespace, wire.RightRead))
+			if status(err) != http.StatusForbidden {
 				w.t.Error(err)
 			}
 		}
@@ -271,7 +275,9 @@ func TestALinkWorksOnceAndNotForLong(t *testing.T) {
 
 func TestAGuestGoesWithWhoeverMadeTheLink(t *testing.T) {
 	inEachWorld(t, func(w *world) {
-		makers := map[string]audit.Actor{"deploy": w.adminToken(boss, "deploy"), "lin": w.adminUser(boss, "lin"), "wu": w.adminUser(boss, "wu")}
+		makers := map[string]audit.Actor{
+			"deploy": w.adminToken(boss, "deploy"), "lin": w.adminUser(boss, "lin"), "wu": w.adminUser(boss, "wu"),
+		}
 		bystander := w.guest(boss)
 		for name, end := range map[string]func() error{
 			"deploy": func() error { return w.RevokeToken(w.ctx, boss, "deploy") },
@@ -318,8 +324,12 @@ func TestGuessesAreLimitedAcrossNodes(t *testing.T) {
 		}{
 			{"one name from one address", 5, func(i int) Attempt { return Attempt{Name: []string{"lin", "LIN"}[i%2], From: home} }},
 			{"a name that nobody has", 5, func(int) Attempt { return Attempt{Name: "nobody", From: home} }},
-			{"marks that were never given", 5, func(i int) Attempt { return Attempt{Name: "nobody", From: home, Mark: user{}.mark(fmt.Sprint(i))} }},
-			{"one name from many addresses", 20, func(i int) Attempt { return Attempt{Name: "lin", From: netip.AddrFrom4([4]byte{192, 0, 2, byte(i)})} }},
+			{"marks that were never given", 5, func(i int) Attempt {
+				return Attempt{Name: "nobody", From: home, Mark: user{}.mark(fmt.Sprint(i))}
+			}},
+			{"one name from many addresses", 20, func(i int) Attempt {
+				return Attempt{Name: "lin", From: netip.AddrFrom4([4]byte{192, 0, 2, byte(i)})}
+			}},
 			{"many names from one IPv6 network", 30, func(i int) Attempt {
 				return Attempt{Name: fmt.Sprint("u", i), From: netip.MustParseAddr(fmt.Sprint("2001:db8::", i))}
 			}},

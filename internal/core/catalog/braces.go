@@ -2,13 +2,12 @@ package catalog
 
 import (
 	"bytes"
-	"strings"
 
 	"github.com/duly-scheduler/duly/internal/lib/expr"
 )
 
-// newTemplates names the fields whose braces were escaped, and no longer are.
-// That is what a file of release 1.0.0 does to its own migrated definition.
+// newTemplates names the fields whose braces were escaped before a change, and are a template after it.
+// The upgrade from release 1.0.0 escaped them, so applying a file from that release undoes the escape.
 func newTemplates(field string, before, after []byte) ([]string, error) {
 	escape := []byte(expr.EscapedBraces)
 	if !bytes.Contains(before, escape) {
@@ -21,14 +20,18 @@ func newTemplates(field string, before, after []byte) ([]string, error) {
 		return nil, nil
 	}
 	var m merger
-	was, is := m.members(before), m.members(after)
+	membersBefore := m.members(before)
+	membersAfter := m.members(after)
+	if m.err != nil {
+		return nil, m.err
+	}
 	var fields []string
-	for _, name := range namesIn(was, is) {
-		within, err := newTemplates(strings.TrimPrefix(field+"."+name, "."), was[name], is[name])
+	for _, name := range namesIn(membersBefore, membersAfter) {
+		within, err := newTemplates(memberField(field, name), membersBefore[name], membersAfter[name])
 		if err != nil {
 			return nil, err
 		}
 		fields = append(fields, within...)
 	}
-	return fields, m.err
+	return fields, nil
 }

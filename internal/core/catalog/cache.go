@@ -56,7 +56,8 @@ func (c *Cache[T]) Current(tx *store.Tx) (*Snapshot[T], error) {
 	if _, err := tx.Get(`SELECT catalog_revision FROM installation`, nil, &revision); err != nil {
 		return nil, err
 	}
-	latest, era := c.latest.Load(), tx.Era()
+	latest := c.latest.Load()
+	era := tx.Era()
 	known := latest
 	if latest.era != era {
 		known = c.empty()
@@ -64,26 +65,47 @@ func (c *Cache[T]) Current(tx *store.Tx) (*Snapshot[T], error) {
 	if known.revision >= revision {
 		return known, nil
 	}
-	changed, err := load(tx, `v.version = d.version AND d.revision > $1 AND d.kind = $2`, known.revision, string(c.kind))
-	if err != nil {
-		return nil, fmt.Errorf("load definitions: %w", err)
-	}
-	next := &Snapshot[T]{cache: c, era: era, revision: revision, byID: maps.Clone(known.byID), byName: maps.Clone(known.byName)}
-	next.locales, err = locale.All(tx)
+	next, err := c.catchUp(tx, known, revision)
 	if err != nil {
 		return nil, err
 	}
+	// A transaction from an earlier era must not replace what a later one has read.
+	if era >= latest.era {
+		c.latest.CompareAndSwap(latest, next)
+	}
+	return next, nil
+}
+
+// catchUp returns a copy of a snapshot, with the definitions that have changed since it was made.
+func (c *Cache[T]) catchUp(tx *store.Tx, known *Snapshot[T], revision int64) (*Snapshot[T], error) {
+	changed, err := load(tx, `v.version = d.version AND d.revision > $1 AND d.kind = $2`, known.revision, string(c.kind))
+	if err != nil {
+		// English only: this is a failure of the store, which goes to the log.
+		return nil, fmt.Errorf("load definitions: %w", err)
+	}
+	locales, err := locale.All(tx)
+	if err != nil {
+		return nil, err
+	}
+	next := &Snapshot[T]{
+		cache:    c,
+		era:      tx.Era(),
+		revision: revision,
+		byID:     maps.Clone(known.byID),
+		byName:   maps.Clone(known.byName),
+		locales:  locales,
+	}
+	// The two snapshots share each namespace's map, so it is copied before its first change.
 	copied := map[string]bool{}
 	for _, d := range changed {
 		if !copied[d.Namespace] {
-			next.byName[d.Namespace], copied[d.Namespace] = map[string]*T{}, true
+			next.byName[d.Namespace] = map[string]*T{}
 			maps.Copy(next.byName[d.Namespace], known.byName[d.Namespace])
+			copied[d.Namespace] = true
 		}
-		next.byID[d.ID] = c.compile(d)
-		next.byName[d.Namespace][d.Name] = next.byID[d.ID]
-	}
-	if era >= latest.era {
-		c.latest.CompareAndSwap(latest, next)
+		compiled := c.compile(d)
+		next.byID[d.ID] = compiled
+		next.byName[d.Namespace][d.Name] = compiled
 	}
 	return next, nil
 }

@@ -2,9 +2,9 @@
 package catalog
 
 import (
-	"github.com/duly-scheduler/duly/internal/lib/schema"
-
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
+	"github.com/duly-scheduler/duly/internal/lib/schema"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -27,7 +27,7 @@ type Reporter interface {
 	Status(tx *store.Tx, d *Definition) (any, error)
 }
 
-// Stocked is a Kind with names that can be used before anything is saved under them.
+// Stocked is a Kind that has built-in definitions. Their names can be used before anything is saved under them.
 type Stocked interface {
 	// BuiltIn returns the document that such a name stands for, or nil.
 	BuiltIn(name string) []byte
@@ -41,24 +41,30 @@ type Key struct {
 
 func (k Key) String() string { return string(k.Kind) + " " + problem.Quote(k.Name) }
 
+// Text is String with the kind in the reader's language. A phrase should be given this, and not the key itself.
+func (k Key) Text() i18n.Text { return i18n.Say("%s %s", i18n.Value(k.Kind), problem.Quote(k.Name)) }
+
 // Reference is a field that names another definition.
 type Reference struct {
 	Field string
 	Key
-	// Suits, unless it is nil, may refuse the other's checked document. A Kind that has such references is a Dependant.
+	// Suits may be nil. It can refuse the checked document of the other definition.
+	// A Kind that has such references is a Dependant.
 	Suits func(document []byte) error
 }
 
 // Definition is one version of a document.
 type Definition struct {
-	ID        int64 // the same for every version, and after it has been deleted and made again
+	// ID is the same for every version, and after the definition has been deleted and made again.
+	ID        int64
 	Namespace string
 	Key
 	Version  int64
 	Deleted  bool
 	Document []byte
 	SavedAt  int64
-	SavedBy  string // a signature
+	// SavedBy is a signature, which audit.Signer reads.
+	SavedBy string
 	// Pause is nil unless the definition is paused now. It belongs to no version, and outlasts a deletion.
 	Pause *wire.Pause
 	// switches counts its pauses and resumes.
@@ -72,6 +78,20 @@ type Definition struct {
 // Generation rises with each version, each pause and each resume.
 func (d *Definition) Generation() int64 { return d.Version + d.switches }
 
+// exists reports whether the definition, which may be nil, has not been deleted.
+func (d *Definition) exists() bool { return d != nil && !d.Deleted }
+
+// document returns nil for a nil definition.
+func (d *Definition) document() []byte {
+	if d == nil {
+		return nil
+	}
+	return d.Document
+}
+
+// builtInAuthor is who saves the definitions that no person has written.
+const builtInAuthor = "Duly"
+
 // Catalog holds the definitions of every namespace.
 type Catalog struct {
 	db    *store.DB
@@ -79,4 +99,4 @@ type Catalog struct {
 }
 
 // New returns a catalog of these kinds.
-func New(db *store.DB, kinds map[wire.Kind]Kind) *Catalog { return &Catalog{db, kinds} }
+func New(db *store.DB, kinds map[wire.Kind]Kind) *Catalog { return &Catalog{db: db, kinds: kinds} }

@@ -1,28 +1,25 @@
 package catalog
 
 import (
-	"errors"
-	"fmt"
-	"strings"
-
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// maxMisfitsNamed bounds the dependants that a refusal describes. The rest are counted.
-const maxMisfitsNamed = 5
+// maxBrokenNamed bounds the dependants that a refusal describes. The rest are counted.
+const maxBrokenNamed = 5
 
 // Dependant is a Kind whose definitions need more of those they refer to than that they exist.
 type Dependant interface {
 	// DependsOn is the kind of those definitions.
 	DependsOn() wire.Kind
-	// Fits checks a saved definition against one that it refers to, and returns a problem if it could no longer be saved for that one's sake.
+	// Fits checks a saved definition against one that it refers to. It returns a problem if the two no longer go together.
 	// It ignores what else may be wrong, such as a secret of its own that has gone missing.
 	Fits(tx *store.Tx, d, referent *Definition) error
 }
 
-// Suit asks those of the references that name a definition whether it suits them.
+// Suit checks a definition against each of the references that name it.
 func Suit(references []Reference, referent *Definition) error {
 	for _, reference := range references {
 		if reference.Key != referent.Key || reference.Suits == nil {
@@ -35,42 +32,53 @@ func Suit(references []Reference, referent *Definition) error {
 	return nil
 }
 
-// spare refuses a change that breaks definitions which depend on it. Those in the same apply are judged as they now are.
-func (w *writer) spare(r *revision) error {
-	if r.before == nil {
+// checkDependants refuses a change that breaks definitions which depend on it. Those in the same apply are checked in their new form.
+func (w *writer) checkDependants(p *pendingSave) error {
+	if p.before == nil {
 		return nil
 	}
-	misfits, err := w.misfits(r.after)
-	if err != nil || len(misfits) == 0 {
+	broken, err := w.brokenDependants(p.after)
+	if err != nil {
 		return err
 	}
-	if more := len(misfits) - maxMisfitsNamed; more > 0 {
-		misfits = append(misfits[:maxMisfitsNamed], fmt.Sprint(more, " more"))
+	if len(broken) == 0 {
+		return nil
+	}
+	if more := len(broken) - maxBrokenNamed; more > 0 {
+		broken = append(broken[:maxBrokenNamed], i18n.Say("dependants|%d more", more))
 	}
 	return problem.Conflict("this change of %s would break %s; change or delete what depends on it first, or change both in one apply",
-		r.Key, strings.Join(misfits, " and "))
+		p.Text(), i18n.Join("%s and %s", broken...))
 }
 
-// misfits describes the dependants that a definition does not suit. It goes on to theirs, since calendars build on each other.
-func (w *writer) misfits(changed *Definition) (misfits []string, err error) {
-	met := map[int64]bool{}
-	for queue := []*Definition{changed}; len(queue) > 0; queue = queue[1:] {
-		dependants, err := w.dependants(queue[0])
+// brokenDependants describes the dependants that a definition does not suit.
+// It also checks the dependants of those that it suits, since calendars build on each other.
+func (w *writer) brokenDependants(changed *Definition) ([]i18n.Text, error) {
+	var broken []i18n.Text
+	queued := map[int64]bool{}
+	queue := []*Definition{changed}
+	for len(queue) > 0 {
+		referent := queue[0]
+		queue = queue[1:]
+		dependants, err := w.dependants(referent)
 		if err != nil {
 			return nil, err
 		}
 		for _, d := range dependants {
-			err := w.kinds[d.Kind].(Dependant).Fits(w.tx, d, queue[0])
-			if fault, ok := errors.AsType[*wire.Problem](err); ok {
-				misfits = append(misfits, fmt.Sprintf("%s (%s)", d.Key, fault.Detail))
-			} else if err != nil {
+			err := w.kinds[d.Kind].(Dependant).Fits(w.tx, d, referent)
+			refusal, isRefused := problem.As(err)
+			switch {
+			case isRefused:
+				broken = append(broken, i18n.Say("%s (%s)", d.Text(), refusal))
+			case err != nil:
 				return nil, err
-			} else if !met[d.ID] {
-				met[d.ID], queue = true, append(queue, d)
+			case !queued[d.ID]:
+				queued[d.ID] = true
+				queue = append(queue, d)
 			}
 		}
 	}
-	return misfits, nil
+	return broken, nil
 }
 
 // dependants returns the definitions that depend on one, oldest first.
@@ -82,8 +90,10 @@ func (w *writer) dependants(referent *Definition) ([]*Definition, error) {
 			continue
 		}
 		found, err := store.Column[int64](w.tx, `
-			SELECT id FROM definitions WHERE namespace = $1 AND kind = $2
-			AND (SELECT referrer FROM definition_references WHERE referrer = id AND referent = $3) IS NOT NULL`, referent.Namespace, string(name), referent.ID)
+			SELECT id FROM definitions
+			WHERE namespace = $1 AND kind = $2
+				AND (SELECT referrer FROM definition_references WHERE referrer = id AND referent = $3) IS NOT NULL`,
+			referent.Namespace, string(name), referent.ID)
 		if err != nil {
 			return nil, err
 		}

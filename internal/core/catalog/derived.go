@@ -7,10 +7,11 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Derived is the name of a definition that exists for this one's sake. It has a colon, as no user's can, and is left out of lists.
+// Derived is the name of a definition that Duly makes for this one, such as a scan's own target.
+// It has a colon, which no user's name can have. Lists leave it out.
 func (k Key) Derived() string { return strings.ToLower(string(k.Kind)) + ":" + k.Name }
 
-// IsDerived reports whether a name is such.
+// IsDerived reports whether Key.Derived made a name.
 func IsDerived(name string) bool { return strings.Contains(name, ":") }
 
 // DerivedFrom is the reverse of Key.Derived. It gives the zero Key for any other name.
@@ -33,15 +34,13 @@ func Derive(tx *store.Tx, namespace string, key Key, document []byte) error {
 	if err != nil {
 		return err
 	}
-	w := &writer{tx: tx, unlogged: true}
+	w := &writer{tx: tx}
 	if document == nil {
-		err = w.advance()
-		tx.Exec(`UPDATE definitions SET deleted = TRUE, revision = $2 WHERE id = $1`, last.ID, w.revision)
-		return err
+		return w.markDeleted(last)
 	}
-	next := &Definition{Namespace: namespace, Key: key, Version: 1, Document: document, SavedAt: tx.Now(), SavedBy: "Duly"}
+	next := &Definition{Namespace: namespace, Key: key, Version: 1, Document: document, SavedAt: tx.Now(), SavedBy: builtInAuthor}
 	if last != nil {
 		next.Version = last.Version + 1
 	}
-	return w.write(&revision{after: next}, "")
+	return w.insertVersion(next)
 }

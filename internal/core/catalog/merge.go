@@ -12,53 +12,56 @@ import (
 	"github.com/duly-scheduler/duly/internal/lib/strictjson"
 )
 
-// merger lays over a document those values of a file that have changed. It goes into objects; a list is one value.
+// merger makes a three-way merge of a file and the current document. The file wins only where it has changed.
+// Objects are merged member by member, but a list is one value.
 type merger struct {
-	// yielding are the fields in which the file wins though it has not changed.
-	yielding []string
+	// fileWins lists the fields in which the file wins though it has not changed.
+	fileWins []string
 	// kept gathers the fields in which the document differs from the file, and stays as it is.
 	kept []string
-	err  error
+	// err is set if a value could not be read or written.
+	err error
 }
 
-// merge returns the new value of a field. earlier are the values that the file has had. nil is a value that is left out.
-func (m *merger) merge(field string, file, current []byte, earlier [][]byte) []byte {
+// merge returns the new value of a field. baseline has the values that the file had before. A value that is left out is nil.
+func (m *merger) merge(field string, file, current []byte, baseline [][]byte) []byte {
 	if bytes.Equal(file, current) {
 		return file
 	}
 	if isObject(file) && isObject(current) {
-		return m.mergeObjects(field, file, current, earlier)
+		return m.mergeObjects(field, file, current, baseline)
 	}
-	if !hasValue(earlier, file) || slices.Contains(m.yielding, field) {
+	if !hasValue(baseline, file) || slices.Contains(m.fileWins, field) {
 		return file
 	}
 	m.kept = append(m.kept, field)
 	return current
 }
 
-func (m *merger) mergeObjects(field string, file, current []byte, earlier [][]byte) []byte {
-	inFile, inCurrent := m.members(file), m.members(current)
-	inEarlier := make([]map[string]jsontext.Value, len(earlier))
-	for i, value := range earlier {
-		inEarlier[i] = m.members(value)
+func (m *merger) mergeObjects(field string, file, current []byte, baseline [][]byte) []byte {
+	inFile := m.members(file)
+	inCurrent := m.members(current)
+	inBaseline := make([]map[string]jsontext.Value, len(baseline))
+	for i, value := range baseline {
+		inBaseline[i] = m.members(value)
 	}
 	keptBefore := len(m.kept)
 	merged := map[string]jsontext.Value{}
 	for _, name := range namesIn(inFile, inCurrent) {
-		values := make([][]byte, len(inEarlier))
-		for i, members := range inEarlier {
+		values := make([][]byte, len(inBaseline))
+		for i, members := range inBaseline {
 			values[i] = members[name]
 		}
-		value := m.merge(strings.TrimPrefix(field+"."+name, "."), inFile[name], inCurrent[name], values)
+		value := m.merge(memberField(field, name), inFile[name], inCurrent[name], values)
 		if value != nil {
 			merged[name] = value
 		}
 	}
-	// An object that is wholly one side's keeps that side's order of members, which matters in a payload.
-	asCurrent := maps.EqualFunc(merged, inCurrent, func(a, b jsontext.Value) bool { return bytes.Equal(a, b) })
+	// If the result equals one side, that side is returned as it is, since the order of members matters in a payload.
+	equalsCurrent := maps.EqualFunc(merged, inCurrent, func(a, b jsontext.Value) bool { return bytes.Equal(a, b) })
 	keptSome := len(m.kept) > keptBefore
 	switch {
-	case asCurrent && (keptSome || hasValue(earlier, file)):
+	case equalsCurrent && (keptSome || hasValue(baseline, file)):
 		return current
 	case !keptSome:
 		return file
@@ -80,6 +83,9 @@ func (m *merger) members(value []byte) (members map[string]jsontext.Value) {
 	}
 	return members
 }
+
+// memberField names a member of a field. The document itself is the empty field.
+func memberField(field, name string) string { return strings.TrimPrefix(field+"."+name, ".") }
 
 func isObject(value []byte) bool { return jsontext.Value(value).Kind() == '{' }
 

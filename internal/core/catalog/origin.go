@@ -10,10 +10,11 @@ import (
 // ConfigActor is the name under which the files of `duly serve --config` are saved.
 const ConfigActor = "--config"
 
-// maxFiles is how many files are remembered for each definition, and how many copies beside them.
+// maxFiles is how many files are remembered for each definition and origin.
 const maxFiles = 10
 
-// origin is a way of saving that is often repeated with the same document.
+// origin is how a document was submitted. A file or a PUT is often repeated unchanged, and must not then undo what people have done
+// since. So the table definition_origins records what each last submitted.
 type origin string
 
 const (
@@ -25,16 +26,17 @@ const (
 	fromCopy origin = "copy"
 	// fromPut replaces the whole document each time, so only its `paused` is remembered.
 	fromPut origin = "put"
-	// fromHistory marks a definition that is older than this record. Its statement has no document.
+	// fromHistory marks a definition that is older than the table. Its submission has no document.
 	fromHistory origin = "history"
 )
 
 func (o origin) isFile() bool { return o == fromFile || o == fromCopy }
 
-// statement is what one file, or PUT, last said of a definition.
-type statement struct {
-	file     string
-	document []byte // checked
+// submission is what one file, or a PUT, last gave for a definition.
+type submission struct {
+	file string
+	// document has been checked.
+	document []byte
 	paused   pausedValue
 	copyOf   int64
 	// turn is highest for the file that was applied last.
@@ -43,47 +45,52 @@ type statement struct {
 	appliedAt int64
 }
 
-func (s statement) saysSame(other statement) bool {
+func (s submission) equals(other submission) bool {
 	return s.paused == other.paused && s.copyOf == other.copyOf && bytes.Equal(s.document, other.document)
 }
 
-// statements are about one definition, the latest first.
-type statements []statement
+// submissions are for one definition, the latest first.
+type submissions []submission
 
-func loadStatements(tx *store.Tx, d *Definition, from origin) (statements, error) {
-	var said statements
+func loadSubmissions(tx *store.Tx, d *Definition, from origin) (submissions, error) {
+	var found submissions
 	err := tx.Query(`
 		SELECT file, document, paused, copy_of, turn, applied_at FROM definition_origins
 		WHERE definition = $1 AND origin = $2 ORDER BY turn DESC`, store.Args{d.ID, string(from)},
 		func(row store.Row) error {
-			var s statement
-			var document, paused string
-			err := row.Scan(&s.file, &document, &paused, &s.copyOf, &s.turn, &s.appliedAt)
-			if s.paused = pausedValue(paused); err == nil {
-				s.document, _, err = unseal(tx.Keys(), d.Namespace, d.Key, []byte(document))
+			var s submission
+			var stored, paused string
+			if err := row.Scan(&s.file, &stored, &paused, &s.copyOf, &s.turn, &s.appliedAt); err != nil {
+				return err
 			}
-			said = append(said, s)
-			return err
+			document, _, err := unseal(tx.Keys(), d.Namespace, d.Key, []byte(stored))
+			if err != nil {
+				return err
+			}
+			s.document = document
+			s.paused = pausedValue(paused)
+			found = append(found, s)
+			return nil
 		})
-	return said, err
+	return found, err
 }
 
-func (said statements) of(file string) (statement, bool) {
-	for _, s := range said {
+func (all submissions) ofFile(file string) (submission, bool) {
+	for _, s := range all {
 		if s.file == file {
 			return s, true
 		}
 	}
-	return statement{}, false
+	return submission{}, false
 }
 
-func (said statements) hasPaused(paused pausedValue) bool {
-	return slices.ContainsFunc(said, func(s statement) bool { return s.paused == paused })
+func (all submissions) hasPaused(paused pausedValue) bool {
+	return slices.ContainsFunc(all, func(s submission) bool { return s.paused == paused })
 }
 
-func (said statements) documents() [][]byte {
+func (all submissions) documents() [][]byte {
 	var documents [][]byte
-	for _, s := range said {
+	for _, s := range all {
 		if len(s.document) > 0 {
 			documents = append(documents, s.document)
 		}
@@ -91,93 +98,102 @@ func (said statements) documents() [][]byte {
 	return documents
 }
 
-// statement is what the draft says now.
-func (r *revision) statement() statement {
-	now := statement{file: r.file, paused: r.paused}
-	if r.origin.isFile() {
-		now.document = r.checked
+// submission is what the draft itself gives.
+func (p *pendingSave) submission() submission {
+	current := submission{file: p.file, paused: p.paused}
+	if p.origin.isFile() {
+		current.document = p.checked
 	}
-	if r.origin == fromCopy {
-		now.copyOf = r.copyOf
+	if p.origin == fromCopy {
+		current.copyOf = p.copyOf
 	}
-	return now
+	return current
 }
 
-// recall finds what a document is compared with, for a definition that exists or once did.
-func (w *writer) recall(r *revision, last *Definition) error {
-	if r.origin == noOrigin {
+// findBaseline finds what a document is compared with, for a definition that exists or once did.
+func (w *writer) findBaseline(p *pendingSave, last *Definition) error {
+	if p.origin == noOrigin {
 		return nil
 	}
-	original, err := w.originalOf(r, last)
+	original, err := w.originalOf(p, last)
 	if err != nil {
 		return err
 	}
 	if original != nil {
-		r.origin = fromCopy
+		p.origin = fromCopy
 	}
-	r.said, err = loadStatements(w.tx, last, r.origin)
+	p.recorded, err = loadSubmissions(w.tx, last, p.origin)
 	if err != nil {
 		return err
 	}
-	now := r.statement()
-	own, known := r.said.of(r.file)
+	current := p.submission()
+	previous, known := p.recorded.ofFile(p.file)
+	// The file of a node's start may be older than the form of it that someone has applied since.
+	isOutdated := p.atStart && p.modifiedAt < previous.appliedAt && !current.equals(previous)
 	switch {
-	case original != nil && own.copyOf != r.copyOf:
-		r.earlier = statements{{document: original.Document}}
-	case r.atStart && len(last.lost) == 0 && r.modifiedAt < own.appliedAt && !now.saysSame(own):
-		// A newer form of the file has been applied, so nothing in this one is news.
-		r.stale, r.earlier = true, statements{now}
+	case original != nil && previous.copyOf != p.copyOf:
+		p.baseline = submissions{{document: original.Document}}
+	case isOutdated && len(last.lost) == 0:
+		// Compared with itself, the file asks for no change.
+		p.stale = true
+		p.baseline = submissions{current}
 	case known:
-		r.earlier = statements{own}
-	case r.origin == fromFile:
-		return w.recallForNewFile(r, last)
+		p.baseline = submissions{previous}
+	case p.origin == fromFile:
+		return w.findBaselineForNewFile(p, last)
 	}
 	return nil
 }
 
-// recallForNewFile takes a file that says just what another does for that one renamed, and any other for an edit of the latest.
-func (w *writer) recallForNewFile(r *revision, last *Definition) error {
-	if now := r.statement(); slices.ContainsFunc(r.said, now.saysSame) {
-		r.earlier = statements{now}
+// findBaselineForNewFile handles a file whose name is not on record. If it equals a file that is, it is that file under a new name.
+// Otherwise it is taken for an edit of the file that was applied last.
+func (w *writer) findBaselineForNewFile(p *pendingSave, last *Definition) error {
+	if current := p.submission(); slices.ContainsFunc(p.recorded, current.equals) {
+		p.baseline = submissions{current}
 		return nil
 	}
-	if len(r.said) > 0 {
-		r.earlier = statements{r.said[0]}
-		if !r.atStart {
+	if len(p.recorded) > 0 {
+		p.baseline = submissions{p.recorded[0]}
+		if !p.atStart {
 			return nil
 		}
 	}
-	history, err := loadStatements(w.tx, last, fromHistory)
+	history, err := loadSubmissions(w.tx, last, fromHistory)
 	if err != nil || len(history) == 0 {
 		return err
 	}
-	history[0].document, err = w.fileInHistory(last, r.checked)
-	r.earlier = append(r.earlier, history[0])
-	return err
+	old := history[0]
+	old.document, err = w.fileInHistory(last, p.checked)
+	if err != nil {
+		return err
+	}
+	p.baseline = append(p.baseline, old)
+	return nil
 }
 
 // originalOf returns the version that an applied document is a copy of, or nil.
-func (w *writer) originalOf(r *revision, last *Definition) (*Definition, error) {
-	if r.origin != fromFile || r.atStart || r.copyOf < 1 || r.copyOf > last.Version {
+func (w *writer) originalOf(p *pendingSave, last *Definition) (*Definition, error) {
+	if p.origin != fromFile || p.atStart || p.copyOf < 1 || p.copyOf > last.Version {
 		return nil, nil
 	}
-	original, err := Version(w.tx, last.ID, r.copyOf)
+	original, err := Version(w.tx, last.ID, p.copyOf)
 	if err != nil {
 		return nil, err
 	}
-	if !r.copySavedAt.IsZero() && r.copySavedAt.UnixMilli() != original.SavedAt {
+	if !p.copySavedAt.IsZero() && p.copySavedAt.UnixMilli() != original.SavedAt {
 		return nil, nil // it was read from another store or namespace
 	}
 	return original, nil
 }
 
-// Migrated is a Kind into whose stored versions an upgrade has written a setting, which their files lack.
+// Migrated is a Kind whose stored versions got a setting from an upgrade. Their files do not have that setting.
 type Migrated interface {
 	// AsFiled returns a stored version without that setting, unless the file has it. Both are checked documents.
 	AsFiled(stored, file []byte) ([]byte, error)
 }
 
-// fileInHistory finds among a definition's versions what a file last said: the newest that equals the file or that --config saved.
+// fileInHistory works out what a file last gave, for a definition that is older than the record of that.
+// It is the newest version that equals the file, or that --config saved.
 func (w *writer) fileInHistory(last *Definition, file []byte) ([]byte, error) {
 	for version := last.Version; version > 0; version-- {
 		d, err := Version(w.tx, last.ID, version)
@@ -185,7 +201,8 @@ func (w *writer) fileInHistory(last *Definition, file []byte) ([]byte, error) {
 			return nil, err
 		}
 		if kind, migrated := w.kinds[last.Kind].(Migrated); migrated {
-			if d.Document, err = kind.AsFiled(d.Document, file); err != nil {
+			d.Document, err = kind.AsFiled(d.Document, file)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -200,25 +217,27 @@ func (w *writer) fileInHistory(last *Definition, file []byte) ([]byte, error) {
 	return nil, nil
 }
 
-// remember records what a document said, for the next one from its file. It forgets the file that has gone longest unapplied.
-func (w *writer) remember(r *revision) error {
-	if r.origin == noOrigin || r.stale {
+// recordSubmission keeps what a draft gave, to compare with the next one from its file.
+// Beyond maxFiles, it forgets the file that was applied longest ago.
+func (w *writer) recordSubmission(p *pendingSave) error {
+	if p.origin == noOrigin || p.stale {
 		return nil
 	}
-	now := r.statement()
-	before, known := r.said.of(r.file)
-	changed := !known || !now.saysSame(before)
-	if !changed && r.said[0].file == r.file {
+	current := p.submission()
+	previous, known := p.recorded.ofFile(p.file)
+	changed := !known || !current.equals(previous)
+	isLatest := known && p.recorded[0].file == p.file
+	if isLatest && !changed {
 		return nil
 	}
-	now.appliedAt = before.appliedAt
-	if changed && !r.atStart {
-		now.appliedAt = w.tx.Now()
+	current.appliedAt = previous.appliedAt
+	if changed && !p.atStart {
+		current.appliedAt = w.tx.Now()
 	}
-	if len(r.said) > 0 {
-		now.turn = r.said[0].turn + 1
+	if len(p.recorded) > 0 {
+		current.turn = p.recorded[0].turn + 1
 	}
-	stored, err := w.seal(r.after, now.document)
+	stored, err := w.seal(p.after, current.document)
 	if err != nil {
 		return err
 	}
@@ -226,10 +245,11 @@ func (w *writer) remember(r *revision) error {
 		INSERT INTO definition_origins (definition, origin, file, document, paused, copy_of, turn, applied_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 		{on conflict (definition, origin, file) update} document = $4, paused = $5, copy_of = $6, turn = $7, applied_at = $8`,
-		r.after.ID, string(r.origin), now.file, string(stored), string(now.paused), now.copyOf, now.turn, now.appliedAt)
-	if !known && len(r.said) >= maxFiles {
+		p.after.ID, string(p.origin), current.file, string(stored), string(current.paused),
+		current.copyOf, current.turn, current.appliedAt)
+	if !known && len(p.recorded) >= maxFiles {
 		w.tx.Exec(`DELETE FROM definition_origins WHERE definition = $1 AND origin = $2 AND turn <= $3`,
-			r.after.ID, string(r.origin), r.said[maxFiles-1].turn)
+			p.after.ID, string(p.origin), p.recorded[maxFiles-1].turn)
 	}
 	return nil
 }

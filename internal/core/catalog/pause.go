@@ -21,7 +21,8 @@ const (
 	maxReasonBytes = 500
 )
 
-// Pausable is a Kind whose definitions can be paused. The catalog takes `paused` out of their documents, and keeps it in Definition.Pause.
+// Pausable is a Kind whose definitions can be paused.
+// The catalog takes `paused` out of their documents, and keeps it in Definition.Pause.
 type Pausable interface {
 	// Switched does what follows from a pause or a resume, in its transaction, or refuses it.
 	// ended is the pause that a resume has ended, and nil for a pause.
@@ -68,7 +69,8 @@ func (d *Definition) cutStoredPaused() error {
 		return err
 	}
 	if paused == pausedTrue {
-		d.Document, d.savedPaused = document, true
+		d.Document = document
+		d.savedPaused = true
 	}
 	return nil
 }
@@ -76,21 +78,22 @@ func (d *Definition) cutStoredPaused() error {
 // Pause holds a definition's work back. It checks no document, so a target can be paused though its secret has gone missing.
 // Pausing again changes nothing, except that a new reason replaces the old one.
 func (c *Catalog) Pause(ctx context.Context, actor audit.Actor, key Key, reason string) (wire.Definition, error) {
-	return c.switchTo(ctx, actor, key, reason, (*writer).pause)
+	return c.pauseOrResume(ctx, actor, key, reason, (*writer).pause)
 }
 
 // Resume ends a definition's pause, if it has one. The reason goes to the audit log.
 func (c *Catalog) Resume(ctx context.Context, actor audit.Actor, key Key, reason string) (wire.Definition, error) {
-	return c.switchTo(ctx, actor, key, reason, (*writer).resume)
+	return c.pauseOrResume(ctx, actor, key, reason, (*writer).resume)
 }
 
-func (c *Catalog) switchTo(ctx context.Context, actor audit.Actor, key Key, reason string,
+func (c *Catalog) pauseOrResume(
+	ctx context.Context, actor audit.Actor, key Key, reason string,
 	act func(w *writer, d *Definition, reason string) error,
 ) (shown wire.Definition, err error) {
 	if err := checkReason("reason", reason); err != nil {
 		return shown, err
 	}
-	err = c.change(ctx, actor, func(w *writer) error {
+	err = c.transact(ctx, actor, func(w *writer) error {
 		current, err := FindLive(w.tx, actor.Namespace, key)
 		if err != nil {
 			return err
@@ -142,66 +145,74 @@ func (w *writer) resume(d *Definition, reason string) error {
 
 // writePause gives the definition a new revision as well, which is how every node's cache learns of it.
 func (w *writer) writePause(d *Definition, action, reason string) error {
-	if err := w.advance(); err != nil {
+	if err := w.advanceRevision(); err != nil {
 		return err
 	}
 	var at int64
 	var pause wire.Pause
 	if d.Pause != nil {
-		at, pause = d.Pause.At.UnixMilli(), *d.Pause
+		at = d.Pause.At.UnixMilli()
+		pause = *d.Pause
 	}
 	w.tx.Exec(`UPDATE definitions SET paused_at = $2, paused_by = $3, pause_reason = $4, switches = $5, revision = $6 WHERE id = $1`,
 		d.ID, at, audit.Sign(pause.By, pause.As), pause.Reason, d.switches, w.revision)
-	audit.Record(w.tx, w.actor, audit.Entry{Action: action, Kind: string(d.Kind), Name: d.Name, Version: d.Version, Detail: i18n.TODO(reason)})
+	entry := audit.Entry{Action: action, Kind: string(d.Kind), Name: d.Name, Version: d.Version, Detail: i18n.Verbatim(reason)}
+	audit.Record(w.tx, w.actor, entry)
 	return nil
 }
 
-// followPaused pauses or resumes a definition if its document asks for that, and is not just repeating itself.
-func (w *writer) followPaused(r *revision) error {
-	if r.leftDeleted {
+// applyPaused pauses or resumes a definition if its document asks for that.
+// A document that only repeats an earlier one does neither.
+func (w *writer) applyPaused(p *pendingSave) error {
+	if p.leftDeleted {
 		return nil
 	}
-	d := r.after
-	r.applied.Pause = d.Pause
-	if r.paused == pausedLeftOut || (r.paused == pausedTrue) == (d.Pause != nil) {
+	d := p.after
+	p.applied.Pause = d.Pause
+	wantsPause := p.paused == pausedTrue
+	isPaused := d.Pause != nil
+	if p.paused == pausedLeftOut || wantsPause == isPaused {
 		return nil
 	}
-	if r.byHand() && r.paused == pausedFalse && !r.force && !r.showsPause(d.Pause) {
+	endsUnseenPause := !wantsPause && !p.showsPause(d.Pause)
+	if endsUnseenPause && p.byHand() && !p.force {
 		return problem.FieldStatus(http.StatusConflict, pausedField,
 			"is false, but %s paused %s at %s, which this copy does not show; leave paused out, and resume it when that is safe",
-			d.Pause.As.Label(d.Pause.By), d.Key, d.Pause.At)
+			d.Pause.As.Label(d.Pause.By), d.Text(), d.Pause.At)
 	}
-	if !r.decidesPause() {
-		r.applied.Kept = append(r.applied.Kept, pausedField)
+	if !p.decidesPause() {
+		p.applied.Kept = append(p.applied.Kept, pausedField)
 		return nil
 	}
-	act, reason := w.resume, ""
-	if r.paused == pausedTrue {
-		act, reason = w.pause, r.shownPause.Reason
+	var err error
+	if wantsPause {
+		err = w.pause(d, p.shownPause.Reason)
+	} else {
+		err = w.resume(d, "")
 	}
-	if err := act(d, reason); err != nil {
+	if err != nil {
 		return err
 	}
-	r.applied.Pause = d.Pause
-	if r.applied.Effect != wire.Created {
-		r.applied.Effect = wire.Updated
-		r.applied.Fields = append(r.applied.Fields, pausedField)
+	p.applied.Pause = d.Pause
+	if p.applied.Effect != wire.Created {
+		p.applied.Effect = wire.Updated
+		p.applied.Fields = append(p.applied.Fields, pausedField)
 	}
 	return nil
 }
 
-// decidesPause reports whether a document's `paused`, which differs from the state, is to change that.
-func (r *revision) decidesPause() bool {
+// decidesPause reports whether a document's `paused` wins, when it differs from the definition's state.
+func (p *pendingSave) decidesPause() bool {
 	switch {
-	case r.force || r.isFirst():
+	case p.force || p.isFirst():
 		return true
-	case !r.shownPause.At.IsZero():
+	case !p.shownPause.At.IsZero():
 		// The document was read during a pause. It may end that pause, but not a later one, and may not bring it back.
-		return r.showsPause(r.after.Pause)
-	case r.byHand():
+		return p.showsPause(p.after.Pause)
+	case p.byHand():
 		return true
 	}
-	return !r.earlier.hasPaused(r.paused)
+	return !p.baseline.hasPaused(p.paused)
 }
 
 // showsPause reports whether the document was read during this pause.

@@ -19,13 +19,14 @@ import (
 func (c *Catalog) Get(ctx context.Context, namespace string, key Key) (shown wire.Definition, err error) {
 	err = c.db.Read(ctx, func(tx *store.Tx) error {
 		current, err := Find(tx, namespace, key)
-		if stock, ok := c.kinds[key.Kind].(Stocked); ok && err == nil && !current.live() {
-			if document := stock.BuiltIn(key.Name); document != nil {
-				current = &Definition{Namespace: namespace, Key: key, Document: document, SavedBy: "Duly"}
-			}
+		if err != nil {
+			return err
 		}
-		if !current.live() {
-			return missing(key, err)
+		if !current.exists() {
+			current = c.builtIn(namespace, key)
+		}
+		if current == nil {
+			return Missing(key)
 		}
 		shown, err = c.showCurrent(tx, current)
 		return err
@@ -33,23 +34,40 @@ func (c *Catalog) Get(ctx context.Context, namespace string, key Key) (shown wir
 	return shown, err
 }
 
+// builtIn returns nil unless the kind has a built-in definition of that name.
+func (c *Catalog) builtIn(namespace string, key Key) *Definition {
+	kind, isStocked := c.kinds[key.Kind].(Stocked)
+	if !isStocked {
+		return nil
+	}
+	document := kind.BuiltIn(key.Name)
+	if document == nil {
+		return nil
+	}
+	return &Definition{Namespace: namespace, Key: key, Document: document, SavedBy: builtInAuthor}
+}
+
 // GetVersion returns one version of a definition, even of a deleted one.
 func (c *Catalog) GetVersion(ctx context.Context, namespace string, key Key, version int64) (shown wire.Definition, err error) {
 	err = c.db.Read(ctx, func(tx *store.Tx) error {
-		last, err := Find(tx, namespace, key)
-		if err != nil || last == nil {
-			return missing(key, err)
-		} else if version < 1 || version > last.Version {
-			return problem.NotFound("%s has no version %d; its versions run from 1 to %d", key, version, last.Version)
+		last, err := findEvenDeleted(tx, namespace, key)
+		if err != nil {
+			return err
+		}
+		if version < 1 || version > last.Version {
+			return problem.NotFound(noSuchVersion, key.Text(), version, last.Version)
 		}
 		found, err := Version(tx, last.ID, version)
-		if err == nil {
-			shown, err = c.show(tx, found)
+		if err != nil {
+			return err
 		}
+		shown, err = c.showVersion(tx, found)
 		return err
 	})
 	return shown, err
 }
+
+const noSuchVersion = "%s has no version %d; its versions run from 1 to %d"
 
 // List returns the definitions of a kind, by name.
 func (c *Catalog) List(ctx context.Context, namespace string, kind wire.Kind, page wire.Page) (wire.List[wire.Definition], error) {
@@ -58,26 +76,40 @@ func (c *Catalog) List(ctx context.Context, namespace string, kind wire.Kind, pa
 	if err != nil {
 		return wire.List[wire.Definition]{}, err
 	}
-	items, cut, err := c.showAll(ctx, c.showCurrent, func(tx *store.Tx) ([]*Definition, bool, error) {
+	items, cut, err := c.readAndShow(ctx, c.showCurrent, func(tx *store.Tx) ([]*Definition, bool, error) {
 		return pageOf(tx, namespace, kind, after, size+1)
 	})
-	return newPage(items, size, cut, func(i int) string { return items[i].Name }), err
+	if err != nil {
+		return wire.List[wire.Definition]{}, err
+	}
+	return newPage(items, size, cut, func(i int) string { return items[i].Name }), nil
 }
 
 // ListAmong is List for those that have one of these names.
-func (c *Catalog) ListAmong(ctx context.Context, namespace string, kind wire.Kind, names []string, page wire.Page) (wire.List[wire.Definition], error) {
+func (c *Catalog) ListAmong(
+	ctx context.Context, namespace string, kind wire.Kind, names []string, page wire.Page,
+) (wire.List[wire.Definition], error) {
 	var after string
 	size, err := store.ReadPage(page, &after)
 	if err != nil {
 		return wire.List[wire.Definition]{}, err
 	}
-	items, _, err := c.showAll(ctx, c.showCurrent, func(tx *store.Tx) ([]*Definition, bool, error) {
-		found, err := ByNames(tx, namespace, kind, append([]string{}, names...))
+	if names == nil {
+		names = []string{} // the store would take nil for NULL, and not for an empty list
+	}
+	items, _, err := c.readAndShow(ctx, c.showCurrent, func(tx *store.Tx) ([]*Definition, bool, error) {
+		found, err := ByNames(tx, namespace, kind, names)
+		if err != nil {
+			return nil, false, err
+		}
 		found = slices.DeleteFunc(found, func(d *Definition) bool { return d.Name <= after })
 		slices.SortFunc(found, func(a, b *Definition) int { return cmp.Compare(a.Name, b.Name) })
-		return found[:min(len(found), size+1)], false, err
+		return found[:min(len(found), size+1)], false, nil
 	})
-	return store.NewList(items, size, func(i int) string { return items[i].Name }), err
+	if err != nil {
+		return wire.List[wire.Definition]{}, err
+	}
+	return store.NewList(items, size, func(i int) string { return items[i].Name }), nil
 }
 
 // Versions returns a definition's versions, newest first. Those of a deleted one are still there.
@@ -87,17 +119,20 @@ func (c *Catalog) Versions(ctx context.Context, namespace string, key Key, page 
 	if err != nil {
 		return wire.List[wire.Definition]{}, err
 	}
-	items, cut, err := c.showAll(ctx, c.show, func(tx *store.Tx) ([]*Definition, bool, error) {
-		current, err := Find(tx, namespace, key)
-		if err != nil || current == nil {
-			return nil, false, missing(key, err)
+	items, cut, err := c.readAndShow(ctx, c.showVersion, func(tx *store.Tx) ([]*Definition, bool, error) {
+		last, err := findEvenDeleted(tx, namespace, key)
+		if err != nil {
+			return nil, false, err
 		}
-		return loadUpTo(tx, pageBytes, `v.definition = $1 AND v.version < $2 ORDER BY v.version DESC LIMIT $3`, current.ID, before, size+1)
+		return loadUpTo(tx, pageBytes, `v.definition = $1 AND v.version < $2 ORDER BY v.version DESC LIMIT $3`, last.ID, before, size+1)
 	})
-	return newPage(items, size, cut, func(i int) int64 { return items[i].Version }), err
+	if err != nil {
+		return wire.List[wire.Definition]{}, err
+	}
+	return newPage(items, size, cut, func(i int) int64 { return items[i].Version }), nil
 }
 
-// newPage is store.NewList for items that may have been cut short.
+// newPage is store.NewList for items that may have been cut short for their size, and so have a next page however few they are.
 func newPage[K any](items []wire.Definition, size int, cut bool, key func(int) K) wire.List[wire.Definition] {
 	page := store.NewList(items, size, key)
 	if cut && len(page.Items) > 0 {
@@ -106,45 +141,58 @@ func newPage[K any](items []wire.Definition, size int, cut bool, key func(int) K
 	return page
 }
 
-func (c *Catalog) showAll(ctx context.Context, show func(*store.Tx, *Definition) (wire.Definition, error),
+// readAndShow does both in one transaction. cut says that read stopped early, because the documents were large.
+func (c *Catalog) readAndShow(
+	ctx context.Context,
+	show func(*store.Tx, *Definition) (wire.Definition, error),
 	read func(*store.Tx) (found []*Definition, cut bool, err error),
 ) (shown []wire.Definition, cut bool, err error) {
 	err = c.db.Read(ctx, func(tx *store.Tx) (err error) {
 		var found []*Definition
 		found, cut, err = read(tx)
-		shown = make([]wire.Definition, len(found))
-		for i := 0; i < len(found) && err == nil; i++ {
-			shown[i], err = show(tx, found[i])
+		if err != nil {
+			return err
 		}
-		return err
+		shown = make([]wire.Definition, len(found))
+		for i, d := range found {
+			shown[i], err = show(tx, d)
+			if err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 	return shown, cut, err
 }
 
+// showCurrent returns a definition with its pause, and with its status if its kind has one.
 func (c *Catalog) showCurrent(tx *store.Tx, d *Definition) (wire.Definition, error) {
 	shown, err := c.showDocument(d, d.Pause != nil, d.Pause)
-	reporter, reports := c.kinds[d.Kind].(Reporter)
-	if err != nil || !reports {
-		return shown, err
+	if err != nil {
+		return wire.Definition{}, err
 	}
-	var report struct {
+	reporter, hasStatus := c.kinds[d.Kind].(Reporter)
+	if !hasStatus {
+		return shown, nil
+	}
+	status, err := reporter.Status(tx, d)
+	if err != nil {
+		return wire.Definition{}, err
+	}
+	report := struct {
 		Status any `json:"status"`
-	}
-	if report.Status, err = reporter.Status(tx, d); err == nil {
-		shown.Document, err = strictjson.Merge(jsontext.Value(shown.Document), report)
-	}
+	}{Status: status}
+	shown.Document, err = strictjson.Merge(jsontext.Value(shown.Document), report)
 	return shown, err
 }
 
-// show returns a version as it was saved.
-func (c *Catalog) show(_ *store.Tx, d *Definition) (wire.Definition, error) {
+// showVersion returns a version as it was saved.
+func (c *Catalog) showVersion(_ *store.Tx, d *Definition) (wire.Definition, error) {
 	return c.showDocument(d, d.savedPaused, nil)
 }
 
 func (c *Catalog) showDocument(d *Definition, paused bool, pause *wire.Pause) (wire.Definition, error) {
-	header := wire.Header{
-		Kind: d.Kind, Name: d.Name, Version: d.Version, UpdatedAt: wire.UnixMilli(d.SavedAt), Pause: pause,
-	}
+	header := wire.Header{Kind: d.Kind, Name: d.Name, Version: d.Version, UpdatedAt: wire.UnixMilli(d.SavedAt), Pause: pause}
 	header.UpdatedBy, header.UpdatedAs = audit.Signer(d.SavedBy)
 	masked, err := c.kinds[d.Kind].Show(d.Document)
 	if err != nil {
@@ -152,7 +200,7 @@ func (c *Catalog) showDocument(d *Definition, paused bool, pause *wire.Pause) (w
 	}
 	state := struct {
 		Paused bool `json:"paused,omitzero"`
-	}{paused}
+	}{Paused: paused}
 	document, err := strictjson.Merge(header, jsontext.Value(masked), state)
 	return wire.Definition{Header: header, Document: document}, err
 }

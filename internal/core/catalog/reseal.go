@@ -15,19 +15,22 @@ const resealAtOnce = 20
 // It leaves alone what it cannot open, and does nothing unless every node has a key in common.
 func (c *Catalog) Reseal(ctx context.Context) (changed int, err error) {
 	var ids []int64
-	if err := c.db.Read(ctx, func(tx *store.Tx) (err error) {
+	err = c.db.Read(ctx, func(tx *store.Tx) (err error) {
 		ids, err = idsWithSecrets(tx)
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return 0, err
 	}
-	for some := range slices.Chunk(ids, resealAtOnce) {
+	for chunk := range slices.Chunk(ids, resealAtOnce) {
 		var count int
-		if err := c.db.WriteAs(ctx, store.Solitary, func(tx *store.Tx) (err error) {
+		err := c.db.WriteAs(ctx, store.Solitary, func(tx *store.Tx) (err error) {
 			tx.Lock(store.LockCatalog)
-			count, err = (&writer{tx: tx, kinds: c.kinds}).reseal(some)
+			w := &writer{tx: tx, kinds: c.kinds}
+			count, err = w.reseal(chunk)
 			return err
-		}); err != nil {
+		})
+		if err != nil {
 			return changed, err
 		}
 		changed += count
@@ -35,7 +38,8 @@ func (c *Catalog) Reseal(ctx context.Context) (changed int, err error) {
 	return changed, nil
 }
 
-func idsWithSecrets(tx *store.Tx) (ids []int64, _ error) {
+func idsWithSecrets(tx *store.Tx) ([]int64, error) {
+	var ids []int64
 	for _, kind := range KindsWithSecrets {
 		found, err := store.Column[int64](tx, `SELECT id FROM definitions WHERE kind = $1`, string(kind))
 		if err != nil {
@@ -51,24 +55,28 @@ func (w *writer) reseal(ids []int64) (changed int, err error) {
 	if err != nil || key == nil {
 		return 0, err
 	}
-	copies, err := loadCopies(w.tx, ids)
+	copies, err := loadStoredCopies(w.tx, ids)
 	if err != nil {
 		return 0, err
 	}
-	for _, c := range copies {
-		found, count := c.read(w.kinds[c.Kind]), 0
+	for _, stored := range copies {
+		found := stored.read(w.kinds[stored.Kind])
+		count := 0
 		for place, sealed := range found.sealed {
-			if text, ok := w.tx.Keys().Open(sealed, c.owner()); ok && holders.Outdated(sealed, key) {
-				found.sealed[place], count = key.Seal(text, c.owner()), count+1
+			text, opened := w.tx.Keys().Open(sealed, stored.owner())
+			if opened && holders.Outdated(sealed, key) {
+				found.sealed[place] = key.Seal(text, stored.owner())
+				count++
 			}
 		}
 		for place, text := range found.plain {
-			found.sealed[place], count = key.Seal([]byte(text), c.owner()), count+1
+			found.sealed[place] = key.Seal([]byte(text), stored.owner())
+			count++
 		}
 		if count == 0 {
 			continue
 		}
-		if err := w.replace(c, found); err != nil {
+		if err := w.rewriteCopy(stored, found); err != nil {
 			return 0, err
 		}
 		changed += count
@@ -76,32 +84,37 @@ func (w *writer) reseal(ids []int64) (changed int, err error) {
 	return changed, nil
 }
 
-// replace also has the caches read the definition again, since some node may be able to open it only now.
-func (w *writer) replace(c storedCopy, found contents) error {
+// rewriteCopy stores a copy's new seals. It makes the caches read the definition again, since some node may be able to open it only now.
+func (w *writer) rewriteCopy(stored storedCopy, found contents) error {
 	document, err := addSeals(found.document, found.sealed, found.masks)
 	if err != nil {
 		return err
 	}
 	cluster.OwePurge(w.tx)
-	if c.version == 0 {
-		w.tx.Exec(`UPDATE definition_origins SET document = $4 WHERE definition = $1 AND origin = $2 AND file = $3`, c.id, c.origin, c.file, string(document))
+	if stored.isSubmission() {
+		w.tx.Exec(`UPDATE definition_origins SET document = $4 WHERE definition = $1 AND origin = $2 AND file = $3`,
+			stored.id, stored.origin, stored.file, string(document))
 		return nil
 	}
-	err = w.advance()
-	w.tx.Exec(`UPDATE definition_versions SET document = $3 WHERE definition = $1 AND version = $2`, c.id, c.version, string(document))
-	w.tx.Exec(`UPDATE definitions SET revision = $3 WHERE id = $1 AND version = $2`, c.id, c.version, w.revision)
-	return err
+	if err := w.advanceRevision(); err != nil {
+		return err
+	}
+	w.tx.Exec(`UPDATE definition_versions SET document = $3 WHERE definition = $1 AND version = $2`,
+		stored.id, stored.version, string(document))
+	w.tx.Exec(`UPDATE definitions SET revision = $3 WHERE id = $1 AND version = $2`, stored.id, stored.version, w.revision)
+	return nil
 }
 
-// CountSecrets counts those in every version of every definition, by the ID of their key. The plain ones are under the empty ID.
+// CountSecrets counts the secrets in every version of every definition, by the ID of their key.
+// The plain ones are under the empty ID.
 func (c *Catalog) CountSecrets(tx *store.Tx) (map[string]int, error) {
 	ids, err := idsWithSecrets(tx)
 	if err != nil {
 		return nil, err
 	}
 	counts := map[string]int{}
-	for some := range slices.Chunk(ids, resealAtOnce) {
-		copies, err := loadCopies(tx, some)
+	for chunk := range slices.Chunk(ids, resealAtOnce) {
+		copies, err := loadStoredCopies(tx, chunk)
 		if err != nil {
 			return nil, err
 		}

@@ -15,31 +15,26 @@ type Reserver interface {
 	Reserved(before, after []byte) i18n.Text
 }
 
-// admit comes before any check, whose faults could tell an editor which secrets exist.
-func (w *writer) admit(r *revision) error {
-	if w.actor.Limited && !r.Kind.Editable() {
-		return needsAdmin("save " + r.Kind.Collection())
+// checkKindAllowed comes before the document is checked, since its faults could tell an editor which secrets exist.
+func (w *writer) checkKindAllowed(p *pendingSave) error {
+	if w.actor.Limited && !p.Kind.Editable() {
+		return needsAdmin(i18n.Say("right|save %s", plural(p.Kind)))
 	}
 	return nil
 }
 
-// permit judges a change against the version that it really replaces.
-func (w *writer) permit(name wire.Kind, before, after *Definition) error {
-	if kind, ok := w.kinds[name].(Reserver); ok && w.actor.Limited {
-		if deed := kind.Reserved(before.document(), after.document()); !deed.IsZero() {
-			return needsAdmin(deed.TODO())
-		}
-	}
-	return nil
-}
-
-func needsAdmin(deed string) error {
-	return problem.New(http.StatusForbidden, "only an admin may %s; use a token with the role admin", deed)
-}
-
-func (d *Definition) document() []byte {
-	if d == nil {
+// checkChangeAllowed refuses an editor a change that the kind keeps for admins. before is the version that is really replaced.
+func (w *writer) checkChangeAllowed(name wire.Kind, before, after *Definition) error {
+	kind, hasReserved := w.kinds[name].(Reserver)
+	if !hasReserved || !w.actor.Limited {
 		return nil
 	}
-	return d.Document
+	if action := kind.Reserved(before.document(), after.document()); !action.IsZero() {
+		return needsAdmin(action)
+	}
+	return nil
+}
+
+func needsAdmin(action i18n.Text) error {
+	return problem.New(http.StatusForbidden, "only an admin may %s; use a token with the role admin", action)
 }

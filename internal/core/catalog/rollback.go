@@ -19,22 +19,24 @@ const rollbackAction = "rollback"
 // Unless ifVersion is 0, that must be its last version.
 func (c *Catalog) Rollback(ctx context.Context, actor audit.Actor, key Key, version, ifVersion int64) (wire.Definition, error) {
 	var done wire.RolledBack
-	saved, applied, err := c.revise(ctx, actor, draft{Key: key}, rollbackAction, func(tx *store.Tx, current *Definition) ([]byte, error) {
+	earlierDocument := func(tx *store.Tx, current *Definition) ([]byte, error) {
 		if current == nil {
-			return nil, missing(key, nil)
-		} else if ifVersion != 0 && current.Version != ifVersion {
-			return nil, overtaken(key, ifVersion)
+			return nil, Missing(key)
+		}
+		if ifVersion != 0 && current.Version != ifVersion {
+			return nil, versionConflict(key, ifVersion)
 		}
 		earlier, err := versionToRestore(tx, current, version)
 		if err != nil {
 			return nil, err
 		}
 		if err := earlier.LostSecret(); err != nil {
-			return nil, problem.Conflict("version %d of %s cannot be brought back: %s", earlier.Version, key, err)
+			return nil, problem.Conflict("version %d of %s cannot be brought back: %s", earlier.Version, key.Text(), err)
 		}
 		done = wire.RolledBack{From: current.Version, To: earlier.Version}
 		return earlier.Document, nil
-	})
+	}
+	saved, applied, err := c.saveOne(ctx, actor, draft{Key: key}, rollbackAction, earlierDocument)
 	if err != nil {
 		return saved, err
 	}
@@ -50,20 +52,21 @@ func versionToRestore(tx *store.Tx, current *Definition, wanted int64) (*Definit
 	}
 	if wanted == 0 {
 		var err error
-		if wanted, err = versionBefore(tx, current); err != nil {
+		wanted, err = versionBefore(tx, current)
+		if err != nil {
 			return nil, err
 		}
-		if err := refuseRolledAway(tx, current, wanted); err != nil {
+		if err := checkNotRolledBack(tx, current, wanted); err != nil {
 			return nil, err
 		}
 	}
 	if wanted < 1 || wanted > current.Version {
-		return nil, problem.Field("version", "%s has no version %d; its versions run from 1 to %d", current.Key, wanted, current.Version)
+		return nil, problem.Field("version", noSuchVersion, current.Text(), wanted, current.Version)
 	}
 	return Version(tx, current.ID, wanted)
 }
 
-// versionBefore passes over versions that equal the current one, such as those that release 1.0.0 made for a pause and a resume.
+// versionBefore skips the versions that equal the current one, such as those that release 1.0.0 made for a pause and a resume.
 func versionBefore(tx *store.Tx, current *Definition) (int64, error) {
 	for version := current.Version - 1; version > 0; version-- {
 		earlier, err := Version(tx, current.ID, version)
@@ -71,16 +74,19 @@ func versionBefore(tx *store.Tx, current *Definition) (int64, error) {
 			return 0, err
 		}
 		changed, err := changedFields(earlier.Document, current.Document)
-		if err != nil || len(changed) > 0 {
-			return version, err
+		if err != nil {
+			return 0, err
+		}
+		if len(changed) > 0 {
+			return version, nil
 		}
 	}
 	return current.Version - 1, nil
 }
 
-// refuseRolledAway keeps two people who each roll back the same mistake from restoring it for all the work that a pause holds.
-// Outside a pause, a second rollback undoes the first.
-func refuseRolledAway(tx *store.Tx, current *Definition, version int64) error {
+// checkNotRolledBack handles two people who both roll back the same mistake while the definition is paused. The second would
+// restore the mistake, for all the work that the pause holds, so it is refused. Outside a pause, a second rollback undoes the first.
+func checkNotRolledBack(tx *store.Tx, current *Definition, version int64) error {
 	if current.Pause == nil {
 		return nil
 	}
@@ -90,5 +96,5 @@ func refuseRolledAway(tx *store.Tx, current *Definition, version int64) error {
 		return err
 	}
 	return problem.Conflict("%s has already been rolled back from version %d, by %s at %s, and this would bring that version back; "+
-		"name the version that you want with --to, or with \"version\" in the API", current.Key, version, by, at)
+		"name the version that you want with --to, or with \"version\" in the API", current.Text(), version, by, at)
 }

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
 	"github.com/duly-scheduler/duly/internal/lib/i18n"
@@ -11,66 +10,85 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// revision is one definition's step from a version to the next.
-type revision struct {
+// pendingSave is a draft on its way to becoming a definition's next version.
+type pendingSave struct {
 	draft
 	// before is nil unless the definition exists. after is the same as before if nothing changes.
 	before, after *Definition
-	// checked is the draft's own document. That of after may have edits that were kept.
+	// checked is the draft's own document. That of after may also have edits that were kept.
 	checked    []byte
 	references []Reference
-	// said is all that its origin has said, and earlier is what it is compared with: a value that it shares with that is no news.
-	said, earlier statements
-	// stale says that its file is an old copy of one that has been applied since.
+	// recorded has all that the draft's origin has submitted before.
+	recorded submissions
+	// baseline is what the draft is compared with. A value that both have is not a change that the draft asks for.
+	baseline submissions
+	// stale says that the draft's file is an old copy of one that has been applied since.
 	stale bool
-	// leftDeleted says that it stays deleted.
+	// leftDeleted says that the definition was deleted, and is not brought back.
 	leftDeleted bool
 	applied     wire.Applied
 }
 
-func (r *revision) isWritten() bool { return !r.leftDeleted && r.after != r.before }
+func (p *pendingSave) isWritten() bool { return !p.leftDeleted && p.after != p.before }
 
 // isFirst reports whether there has never been a definition of that name.
-func (r *revision) isFirst() bool { return r.before == nil && r.after.Version == 1 }
+func (p *pendingSave) isFirst() bool { return p.before == nil && p.after.Version == 1 }
 
-// step is one part of saving a revision.
-type step func(*revision) error
+// result is what the caller is told.
+//
+// English only: an effect is a fixed value.
+func (p *pendingSave) result() wire.Applied {
+	applied := p.applied
+	switch {
+	case p.leftDeleted:
+		applied.Effect = wire.LeftDeleted
+		applied.Version = p.after.Version - 1
+	case p.stale && len(applied.Kept) > 0:
+		applied.Effect = PassedOver
+	}
+	return applied
+}
+
+// step is one part of saving a draft.
+type step func(*pendingSave) error
 
 // save checks all the drafts, writes those that differ from what is there, and only then follows their references,
 // so that their order does not matter. action, if given, is logged in place of create or update.
 func (w *writer) save(action string, drafts ...draft) ([]wire.Applied, error) {
-	revisions := make([]revision, len(drafts))
+	saves := make([]pendingSave, len(drafts))
 	for i, d := range drafts {
-		revisions[i].draft = d
+		saves[i].draft = d
 	}
-	if err := takeSteps(revisions, w.admit, w.check); err != nil {
+	if err := takeSteps(saves, w.checkKindAllowed, w.prepare); err != nil {
 		return nil, err
 	}
-	reviveNeeded(revisions)
-	write := func(r *revision) error { return w.write(r, action) }
-	err := takeSteps(revisions, ifWritten(write), ifWritten(w.link), ifWritten(w.finish), ifWritten(w.spare), ifWritten(w.planVerification),
-		w.followPaused, w.remember)
+	restoreReferenced(saves)
+	err := takeSteps(saves,
+		ifWritten(func(p *pendingSave) error { return w.write(p, action) }),
+		ifWritten(w.writeReferences),
+		ifWritten(w.notifyKind),
+		ifWritten(w.checkDependants),
+		ifWritten(w.planVerification),
+		w.applyPaused,
+		w.recordSubmission,
+	)
 	if err != nil {
 		return nil, err
 	}
-	applied := make([]wire.Applied, len(revisions))
-	for i, r := range revisions {
-		applied[i] = r.applied
-		if r.leftDeleted {
-			applied[i].Effect, applied[i].Version = wire.LeftDeleted, r.after.Version-1
-		} else if r.stale && len(r.applied.Kept) > 0 {
-			applied[i].Effect = PassedOver
-		}
+	applied := make([]wire.Applied, len(saves))
+	for i := range saves {
+		applied[i] = saves[i].result()
 	}
 	return applied, nil
 }
 
-// takeSteps takes each step for all the revisions, and stops after the first that finds faults.
-func takeSteps(revisions []revision, steps ...step) error {
+// takeSteps takes each step for all the drafts, and stops after the first that finds faults.
+func takeSteps(saves []pendingSave, steps ...step) error {
 	for _, take := range steps {
 		var faults problem.List
-		for i := range revisions {
-			faults.Add(problem.Under(revisions[i].field, take(&revisions[i])))
+		for i := range saves {
+			err := take(&saves[i])
+			faults.Add(problem.Under(saves[i].field, err))
 		}
 		if err := faults.Err(); err != nil {
 			return err
@@ -80,94 +98,151 @@ func takeSteps(revisions []revision, steps ...step) error {
 }
 
 func ifWritten(take step) step {
-	return func(r *revision) error {
-		if !r.isWritten() {
+	return func(p *pendingSave) error {
+		if !p.isWritten() {
 			return nil
 		}
-		return take(r)
+		return take(p)
 	}
 }
 
-func (w *writer) check(r *revision) error {
-	last, err := Find(w.tx, w.actor.Namespace, r.Key)
+// prepare checks a draft, and works out what saving it would do. It writes nothing.
+func (w *writer) prepare(p *pendingSave) error {
+	last, err := Find(w.tx, w.actor.Namespace, p.Key)
 	if err != nil {
 		return err
 	}
-	r.checked, r.references, err = w.kinds[r.Kind].Check(w.actor.Namespace, r.document, last.document())
+	p.checked, p.references, err = w.kinds[p.Kind].Check(w.actor.Namespace, p.document, last.document())
 	if err != nil {
 		return err
 	}
-	r.after = &Definition{
-		Namespace: w.actor.Namespace, Key: r.Key, Version: 1, Document: r.checked, SavedAt: w.tx.Now(), SavedBy: w.actor.Signature(),
-	}
-	if awaits, err := w.awaitsKey(r, last); err != nil || awaits {
-		r.before, r.after, r.origin, r.paused = last, last, noOrigin, pausedLeftOut
-		r.applied = wire.Applied{Kind: r.Kind, Name: r.Name, Version: last.Version, Effect: wire.Unchanged}
+	awaitsKey, err := w.awaitsKey(p, last)
+	if err != nil {
 		return err
 	}
-	if last != nil {
-		r.after.ID, r.after.Version = last.ID, last.Version+1
-		r.after.Pause, r.after.switches = last.Pause, last.switches
-		if err := w.recall(r, last); err != nil {
-			return err
-		}
-	}
-	r.applied = wire.Applied{Kind: r.Kind, Name: r.Name, Version: r.after.Version, Effect: wire.Created}
-	if last.live() {
-		return w.checkUpdate(r, last)
-	}
-	if last != nil {
-		if r.applied.Deletion, err = audit.LastDeletion(w.tx, w.actor.Namespace, r.Kind, r.Name); err != nil {
-			return err
-		}
-	}
-	r.leftDeleted = r.staysDeleted()
-	return w.permit(r.Kind, nil, r.after)
-}
-
-func (w *writer) checkUpdate(r *revision, current *Definition) (err error) {
-	r.before, r.applied.Effect = current, wire.Updated
-	if r.origin.isFile() && !r.force {
-		if err := w.keepEdits(r, current); err != nil {
-			return err
-		}
-	}
-	if r.applied.Fields, err = changedFields(current.Document, r.after.Document); err != nil {
-		return err
-	}
-	if len(r.applied.Fields) == 0 {
-		r.after, r.applied.Effect, r.applied.Version = current, wire.Unchanged, current.Version
+	if awaitsKey {
+		p.leaveAsItIs(last)
 		return nil
 	}
-	if r.applied.Templated, err = newTemplates("", current.Document, r.after.Document); err != nil {
-		return err
+
+	p.after = w.nextVersion(p, last)
+	if last != nil {
+		if err := w.findBaseline(p, last); err != nil {
+			return err
+		}
 	}
-	return w.permit(r.Kind, r.before, r.after)
+	p.applied = wire.Applied{Kind: p.Kind, Name: p.Name, Version: p.after.Version}
+	if last.exists() {
+		return w.prepareUpdate(p, last)
+	}
+	return w.prepareCreate(p, last)
 }
 
-func (w *writer) write(r *revision, action string) error {
-	d := r.after
+// leaveAsItIs makes the remaining steps do nothing.
+func (p *pendingSave) leaveAsItIs(last *Definition) {
+	p.before = last
+	p.after = last
+	p.origin = noOrigin
+	p.paused = pausedLeftOut
+	p.applied = wire.Applied{Kind: p.Kind, Name: p.Name, Version: last.Version, Effect: wire.Unchanged}
+}
+
+// nextVersion returns the version that follows last, or the first if last is nil.
+func (w *writer) nextVersion(p *pendingSave, last *Definition) *Definition {
+	next := &Definition{
+		Namespace: w.actor.Namespace,
+		Key:       p.Key,
+		Version:   1,
+		Document:  p.checked,
+		SavedAt:   w.tx.Now(),
+		SavedBy:   w.actor.Signature(),
+	}
+	if last != nil {
+		next.ID = last.ID
+		next.Version = last.Version + 1
+		next.Pause = last.Pause
+		next.switches = last.switches
+	}
+	return next
+}
+
+// prepareCreate is given the deleted definition of that name, or nil if there has never been one.
+func (w *writer) prepareCreate(p *pendingSave, deleted *Definition) error {
+	p.applied.Effect = wire.Created
+	if deleted != nil {
+		deletion, err := audit.LastDeletion(w.tx, w.actor.Namespace, p.Kind, p.Name)
+		if err != nil {
+			return err
+		}
+		p.applied.Deletion = deletion
+	}
+	p.leftDeleted = p.staysDeleted()
+	return w.checkChangeAllowed(p.Kind, nil, p.after)
+}
+
+func (w *writer) prepareUpdate(p *pendingSave, current *Definition) (err error) {
+	p.before = current
+	p.applied.Effect = wire.Updated
+	if p.origin.isFile() && !p.force {
+		if err := w.keepEdits(p, current); err != nil {
+			return err
+		}
+	}
+	p.applied.Fields, err = changedFields(current.Document, p.after.Document)
+	if err != nil {
+		return err
+	}
+	if len(p.applied.Fields) == 0 {
+		p.after = current
+		p.applied.Effect = wire.Unchanged
+		p.applied.Version = current.Version
+		return nil
+	}
+	p.applied.Templated, err = newTemplates("", current.Document, p.after.Document)
+	if err != nil {
+		return err
+	}
+	return w.checkChangeAllowed(p.Kind, p.before, p.after)
+}
+
+// write stores the new version, and logs it.
+func (w *writer) write(p *pendingSave, action string) error {
+	d := p.after
+	if err := w.insertVersion(d); err != nil {
+		return err
+	}
+	if w.skipAudit {
+		return nil
+	}
+	entry := audit.Entry{Action: cmp.Or(action, "create"), Kind: string(d.Kind), Name: d.Name, Version: d.Version}
+	if p.before != nil {
+		entry.Action = cmp.Or(action, "update")
+		entry.Detail = w.describe(p)
+	}
+	audit.Record(w.tx, w.actor, entry)
+	return nil
+}
+
+// insertVersion makes a version the current one, and sets its ID. It removes the references of the version before.
+func (w *writer) insertVersion(d *Definition) error {
 	stored, err := w.seal(d, d.Document)
-	if err := cmp.Or(err, w.advance()); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := w.advanceRevision(); err != nil {
 		return err
 	}
 	_, err = w.tx.Get(`
 		INSERT INTO definitions (namespace, kind, name, version, deleted, revision) VALUES ($1, $2, $3, $4, FALSE, $5)
 		{on conflict (namespace, kind, name) update} version = $4, deleted = FALSE, revision = $5 {returning id}`,
 		store.Args{d.Namespace, string(d.Kind), d.Name, d.Version, w.revision}, &d.ID)
+	if err != nil {
+		return err
+	}
 	w.tx.Exec(`INSERT INTO definition_versions (definition, version, document, saved_at, saved_by) VALUES ($1, $2, $3, $4, $5)`,
 		d.ID, d.Version, string(stored), d.SavedAt, d.SavedBy)
 	w.tx.Exec(`DELETE FROM definition_references WHERE referrer = $1`, d.ID)
-
-	if w.unlogged {
-		return err
-	}
-	entry := audit.Entry{Action: cmp.Or(action, "create"), Kind: string(d.Kind), Name: d.Name, Version: d.Version}
-	if r.before != nil {
-		entry.Action, entry.Detail = cmp.Or(action, "update"), i18n.TODO(w.describe(r))
-	}
-	audit.Record(w.tx, w.actor, entry)
-	return err
+	return nil
 }
 
 // Describer is a Kind that says more of a change, in the audit log, than which fields it touched.
@@ -176,40 +251,50 @@ type Describer interface {
 	Describe(before, after []byte) i18n.Text
 }
 
-func (w *writer) describe(r *revision) string {
-	if kind, ok := w.kinds[r.Kind].(Describer); ok {
-		if detail := kind.Describe(r.before.Document, r.after.Document); !detail.IsZero() {
-			return detail.TODO()
+func (w *writer) describe(p *pendingSave) i18n.Text {
+	if kind, ok := w.kinds[p.Kind].(Describer); ok {
+		if detail := kind.Describe(p.before.Document, p.after.Document); !detail.IsZero() {
+			return detail
 		}
 	}
-	return "changed " + strings.Join(r.applied.Fields, ", ")
+	return audit.Changed(p.applied.Fields)
 }
 
-func (w *writer) link(r *revision) error {
-	for _, reference := range r.references {
+// writeReferences records which definitions the new version refers to. Each must exist and suit it.
+func (w *writer) writeReferences(p *pendingSave) error {
+	for _, reference := range p.references {
 		referent, err := Find(w.tx, w.actor.Namespace, reference.Key)
 		if err != nil {
 			return err
 		}
-		if !referent.live() {
-			return problem.Field(reference.Field, "there is no %s; define it first, or in the same apply", reference.Key)
+		if !referent.exists() {
+			return problem.Field(reference.Field, "there is no %s; define it first, or in the same apply", reference.Text())
 		}
 		if err := Suit([]Reference{reference}, referent); err != nil {
 			return err
 		}
-		circular, err := w.tx.Get(`
-			WITH RECURSIVE reached (id) AS (
-				SELECT CAST($1 AS BIGINT) UNION SELECT referent FROM definition_references JOIN reached ON referrer = id)
-			SELECT id FROM reached WHERE id = $2`, store.Args{referent.ID, r.after.ID}, new(int64))
+		circular, err := leadsTo(w.tx, referent.ID, p.after.ID)
 		if err != nil {
 			return err
 		}
 		if circular {
-			return problem.Field(reference.Field, "%s leads back to %s, which would never end; break the circle", reference.Key, r.Key)
+			return problem.Field(reference.Field,
+				"%s leads back to %s, which would never end; break the circle", reference.Text(), p.Text())
 		}
-		w.tx.Exec(`INSERT INTO definition_references (referrer, referent) VALUES ($1, $2) {on conflict ignore}`, r.after.ID, referent.ID)
+		w.tx.Exec(`INSERT INTO definition_references (referrer, referent) VALUES ($1, $2) {on conflict ignore}`, p.after.ID, referent.ID)
 	}
 	return nil
 }
 
-func (w *writer) finish(r *revision) error { return w.kinds[r.Kind].Applied(w.tx, r.before, r.after) }
+// leadsTo reports whether following references from one definition reaches another.
+func leadsTo(tx *store.Tx, from, to int64) (bool, error) {
+	return tx.Get(`
+		WITH RECURSIVE reached (id) AS (
+			SELECT CAST($1 AS BIGINT) UNION SELECT referent FROM definition_references JOIN reached ON referrer = id)
+		SELECT id FROM reached WHERE id = $2`,
+		store.Args{from, to}, new(int64))
+}
+
+func (w *writer) notifyKind(p *pendingSave) error {
+	return w.kinds[p.Kind].Applied(w.tx, p.before, p.after)
+}

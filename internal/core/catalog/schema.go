@@ -10,6 +10,8 @@ import (
 )
 
 // Schema describes the documents of a kind, header included.
+//
+// English only: a schema, like the OpenAPI document that has it, is a reference for programmers.
 func Schema(name wire.Kind, kind Kind, registry schema.Registry) *schema.Schema {
 	header := map[string]*schema.Schema{
 		"kind":        {Type: schema.TypeString, Enum: []any{string(name)}},
@@ -39,15 +41,18 @@ func StructSchema[T any](registry schema.Registry, header map[string]*schema.Sch
 }
 
 // TypesSchema is Kind.Schema for a kind whose documents have the fields of Common, and the settings of one of several types.
-func TypesSchema[Common, Settings any](registry schema.Registry, header map[string]*schema.Schema, types map[string]func() Settings) *schema.Schema {
+func TypesSchema[Common, Settings any](
+	registry schema.Registry, header map[string]*schema.Schema, types map[string]func() Settings,
+) *schema.Schema {
 	var described schema.Schema
 	for _, name := range slices.Sorted(maps.Keys(types)) {
-		own := schema.FromType(registry, reflect.TypeOf(types[name]()).Elem())
-		maps.Copy(own.Properties, header)
-		maps.Copy(own.Properties, schema.FromType(registry, reflect.TypeFor[Common]()).Properties)
-		own.Title, own.Required = name, append(own.Required, "type")
-		own.Properties["type"] = &schema.Schema{Type: schema.TypeString, Enum: []any{name}}
-		described.OneOf = append(described.OneOf, own)
+		ofType := schema.FromType(registry, reflect.TypeOf(types[name]()).Elem())
+		maps.Copy(ofType.Properties, header)
+		maps.Copy(ofType.Properties, schema.FromType(registry, reflect.TypeFor[Common]()).Properties)
+		ofType.Title = name
+		ofType.Required = append(ofType.Required, "type")
+		ofType.Properties["type"] = &schema.Schema{Type: schema.TypeString, Enum: []any{name}}
+		described.OneOf = append(described.OneOf, ofType)
 	}
 	return &described
 }

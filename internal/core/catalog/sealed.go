@@ -18,8 +18,8 @@ import (
 // KindsWithSecrets are those whose documents have fields of the types in the package secret.
 var KindsWithSecrets = []wire.Kind{wire.KindTarget, wire.KindSource, wire.KindModel, wire.KindPolicy}
 
-// seals holds the encrypted strings of a stored document, by their places. The document itself has them masked,
-// and these beside its fields under $sealed, which no kind accepts from a user. So a lost key loses nothing but the secrets.
+// seals holds the encrypted strings of a stored document, by their places. The document has masks in those places,
+// and keeps the seals in a member $sealed, which no kind accepts from a user. So a lost key loses nothing but the secrets.
 type seals map[jsontext.Pointer]keyring.Sealed
 
 // texts holds strings of a document as they are written, quotes included, so that opening gives back the same bytes.
@@ -30,7 +30,8 @@ func owner(namespace string, key Key) string {
 	return namespace + "/" + string(key.Kind) + "/" + key.Name
 }
 
-func cutSeals(stored []byte) (document []byte, _ seals, _ error) {
+// cutSeals separates a stored document from its member $sealed.
+func cutSeals(stored []byte) (document []byte, sealed seals, err error) {
 	if !bytes.Contains(stored, []byte(`"$sealed"`)) {
 		return stored, nil, nil
 	}
@@ -38,8 +39,11 @@ func cutSeals(stored []byte) (document []byte, _ seals, _ error) {
 		Seals seals          `json:"$sealed"`
 		Rest  jsontext.Value `json:",embed"`
 	}
-	if err := json.Unmarshal(stored, &parts); err != nil || parts.Seals == nil {
-		return stored, nil, err
+	if err := json.Unmarshal(stored, &parts); err != nil {
+		return nil, nil, err
+	}
+	if parts.Seals == nil {
+		return stored, nil, nil
 	}
 	return parts.Rest, parts.Seals, nil
 }
@@ -50,7 +54,7 @@ func addSeals(document []byte, sealed seals, masks texts) ([]byte, error) {
 		return document, nil
 	}
 	document, err := rewriteTexts(document, func(place jsontext.Pointer, text string) string {
-		if _, is := sealed[place]; is {
+		if _, isSealed := sealed[place]; isSealed {
 			return masks[place]
 		}
 		return text
@@ -58,16 +62,23 @@ func addSeals(document []byte, sealed seals, masks texts) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	// An encoder would not keep the document's bytes.
 	member, err := json.Marshal(sealed, json.Deterministic(true))
-	return fmt.Appendf(document[:bytes.LastIndexByte(document, '}')], `,"$sealed":%s}`, member), err
+	if err != nil {
+		return nil, err
+	}
+	// The member is added by hand, since an encoder would not keep the document's bytes.
+	unclosed := document[:bytes.LastIndexByte(document, '}')]
+	return fmt.Appendf(unclosed, `,"$sealed":%s}`, member), nil
 }
 
 // unseal returns a stored document as it was saved. What the keys cannot open stays masked, and is in lost.
 func unseal(keys keyring.Ring, namespace string, key Key, stored []byte) (document []byte, lost seals, err error) {
 	document, lost, err = cutSeals(stored)
+	if err != nil {
+		return nil, nil, err
+	}
 	if len(lost) == 0 {
-		return document, nil, err
+		return document, nil, nil
 	}
 	document, err = rewriteTexts(document, func(place jsontext.Pointer, text string) string {
 		if opened, ok := keys.Open(lost[place], owner(namespace, key)); ok {
@@ -83,13 +94,14 @@ func unseal(keys keyring.Ring, namespace string, key Key, stored []byte) (docume
 func rewriteTexts(document []byte, fn func(place jsontext.Pointer, text string) string) ([]byte, error) {
 	in := jsontext.NewDecoder(bytes.NewReader(document))
 	var out []byte
-	var copied int64
+	var copied int64 // how much of the document is in out
 	for {
-		within, count := in.StackIndex(in.StackDepth())
-		if isName := within == '{' && count%2 == 0; isName || in.PeekKind() != '"' {
-			if _, err := in.ReadToken(); errors.Is(err, io.EOF) {
+		if !isAtText(in) {
+			_, err := in.ReadToken()
+			if errors.Is(err, io.EOF) {
 				return append(out, document[copied:]...), nil
-			} else if err != nil {
+			}
+			if err != nil {
 				return nil, err
 			}
 			continue
@@ -98,9 +110,19 @@ func rewriteTexts(document []byte, fn func(place jsontext.Pointer, text string) 
 		if err != nil {
 			return nil, err
 		}
-		out = append(out, document[copied:in.InputOffset()-int64(len(text))]...)
-		out, copied = append(out, fn(in.StackPointer(), string(text))...), in.InputOffset()
+		end := in.InputOffset()
+		start := end - int64(len(text))
+		out = append(out, document[copied:start]...)
+		out = append(out, fn(in.StackPointer(), string(text))...)
+		copied = end
 	}
+}
+
+// isAtText reports whether a string comes next that is a value, and not a member's name.
+func isAtText(in *jsontext.Decoder) bool {
+	parent, tokensRead := in.StackIndex(in.StackDepth())
+	isName := parent == '{' && tokensRead%2 == 0
+	return !isName && in.PeekKind() == '"'
 }
 
 func textsOf(document []byte) (texts, error) {
@@ -119,14 +141,18 @@ func findSecrets(kind Kind, document []byte) (secrets, masks texts, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if masks, err = textsOf(shown); err != nil {
+	masks, err = textsOf(shown)
+	if err != nil {
 		return nil, nil, err
 	}
 	secrets, err = textsOf(document)
+	if err != nil {
+		return nil, nil, err
+	}
 	maps.DeleteFunc(secrets, func(place jsontext.Pointer, text string) bool {
 		return masks[place] == text || !strings.Contains(masks[place], wire.Masked)
 	})
-	return secrets, masks, err
+	return secrets, masks, nil
 }
 
 // fieldAt writes a place as errors name it: /headers/X-Key as headers.X-Key, and /secret/1 as secret[1].

@@ -17,12 +17,15 @@ const (
 )
 
 // errUnverified rolls back a change that went well, until what it would save has been verified.
+//
+// English only: transact catches it, so nobody sees it.
 var errUnverified = errors.New("not yet verified")
 
-// Verifier is a Kind that holds a definition against an outside system before it is saved.
+// Verifier is a Kind that checks a definition against an outside system before it is saved.
 type Verifier interface {
 	// Verification reads what it needs of the catalog as it would be after the change, and returns the check, or nil.
-	// That runs outside any transaction. It gives a problem if the definition is wrong, and nil if the system cannot be asked.
+	// The check runs outside any transaction.
+	// It gives a problem if the definition is wrong, and nil if the system cannot be asked.
 	Verification(tx *store.Tx, d *Definition) (func(context.Context) error, error)
 }
 
@@ -33,16 +36,19 @@ type verification struct {
 }
 
 // planVerification leaves out a node's own files: another system's state must not keep it from starting.
-func (w *writer) planVerification(r *revision) error {
-	verifier, ok := w.kinds[r.Kind].(Verifier)
-	if !ok || !w.verifies || r.atStart {
+func (w *writer) planVerification(p *pendingSave) error {
+	verifier, ok := w.kinds[p.Kind].(Verifier)
+	if !ok || !w.verifies || p.atStart {
 		return nil
 	}
-	check, err := verifier.Verification(w.tx, r.after)
-	if check != nil {
-		w.unverified = append(w.unverified, verification{field: r.field, check: check})
+	check, err := verifier.Verification(w.tx, p.after)
+	if err != nil {
+		return err
 	}
-	return err
+	if check != nil {
+		w.unverified = append(w.unverified, verification{field: p.field, check: check})
+	}
+	return nil
 }
 
 func verify(ctx context.Context, verifications []verification) error {

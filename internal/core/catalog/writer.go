@@ -11,19 +11,20 @@ import (
 
 // writer changes definitions within one transaction.
 type writer struct {
-	tx       *store.Tx
-	kinds    map[wire.Kind]Kind
-	actor    audit.Actor
+	tx    *store.Tx
+	kinds map[wire.Kind]Kind
+	actor audit.Actor
+	// revision is the catalog's new revision, or 0 until the transaction changes something.
 	revision int64
-	// unlogged leaves out of the audit log what nobody did.
-	unlogged bool
-	// verifies says that the change is to gather, in unverified, the checks that need an outside system.
+	// skipAudit is set for changes that Duly makes by itself.
+	skipAudit bool
+	// If verifies is set, saving gathers in unverified the checks that need an outside system.
 	verifies   bool
 	unverified []verification
 }
 
-// advance gives the catalog its next revision, once for each transaction.
-func (w *writer) advance() error {
+// advanceRevision gives the catalog its next revision, once for each transaction.
+func (w *writer) advanceRevision() error {
 	if w.revision != 0 {
 		return nil
 	}
@@ -33,9 +34,9 @@ func (w *writer) advance() error {
 	return err
 }
 
-// change runs alone, so that no cache ever sees a definition that is then rolled back.
-// One that needs an outside system's word is rehearsed first, since no transaction may wait for that.
-func (c *Catalog) change(ctx context.Context, actor audit.Actor, fn func(*writer) error) error {
+// transact runs fn in a transaction that is shared with no other work, so that no cache sees a definition that is then rolled back.
+// No transaction may wait for an outside system. So if fn needs one, it is rolled back, the system is asked, and fn runs again.
+func (c *Catalog) transact(ctx context.Context, actor audit.Actor, fn func(*writer) error) error {
 	var unverified []verification
 	attempt := func(verifies bool) error {
 		return c.db.WriteAs(ctx, store.Solitary, func(tx *store.Tx) error {
@@ -43,7 +44,8 @@ func (c *Catalog) change(ctx context.Context, actor audit.Actor, fn func(*writer
 			w := &writer{tx: tx, kinds: c.kinds, actor: actor, verifies: verifies}
 			err := fn(w)
 			unverified = w.unverified
-			if len(unverified) > 0 && (err == nil || errors.Is(err, errDryRun)) {
+			wentWell := err == nil || errors.Is(err, errDryRun)
+			if wentWell && len(unverified) > 0 {
 				return errUnverified
 			}
 			return err

@@ -10,7 +10,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/store"
 )
 
-// Locale is what stands in where a language or a zone is left out. The zero value has neither.
+// Locale has the language and the zone that are used where none is given. The zero value has neither.
 type Locale struct {
 	// Language is empty unless it has been set.
 	Language i18n.Language
@@ -45,11 +45,14 @@ func Of(ctx context.Context, db *store.DB, namespace string) (Locale, error) {
 	return found, err
 }
 
-// Read returns a namespace's locale, at the cost of one query. A catalog's snapshot has it for none.
+// Read returns a namespace's locale, with one query. A catalog's snapshot gives it without a query.
 func Read(tx *store.Tx, namespace string) (Locale, error) {
 	var language, zone string
 	_, err := tx.Get(`SELECT language, zone FROM namespaces WHERE name = $1`, store.Args{namespace}, &language, &zone)
-	return parse(language, zone), err
+	if err != nil {
+		return Locale{}, err
+	}
+	return parse(language, zone), nil
 }
 
 // All returns the locales that have been set, by namespace.

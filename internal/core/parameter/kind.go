@@ -2,10 +2,8 @@ package parameter
 
 import (
 	"bytes"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -22,11 +20,11 @@ type Kind struct{}
 
 // Check is part of catalog.Kind.
 func (Kind) Check(_ string, document, _ []byte) ([]byte, []catalog.Reference, error) {
-	s, _, err := read(document)
+	given, _, err := read(document)
 	if err != nil {
 		return nil, nil, err
 	}
-	checked, err := strictjson.Merge(s)
+	checked, err := strictjson.Merge(given)
 	return checked, nil, err
 }
 
@@ -36,41 +34,42 @@ func (Kind) Show(document []byte) ([]byte, error) { return document, nil }
 // Applied has nothing to do: tasks that exist keep their times.
 func (Kind) Applied(*store.Tx, *catalog.Definition, *catalog.Definition) error { return nil }
 
-// Reserved leaves editors the values and the description. It is part of catalog.Reserver.
+// Reserved lets editors change only the values and the description. It is part of catalog.Reserver.
 func (Kind) Reserved(before, after []byte) i18n.Text {
 	switch {
 	case before == nil:
-		return i18n.TODO("create a parameter")
+		return i18n.Say("right|create a parameter")
 	case after == nil:
-		return i18n.TODO("delete a parameter")
+		return i18n.Say("right|delete a parameter")
 	}
 	old, _, _ := read(before) // both have been checked
 	current, _, _ := read(after)
-	same := func(a, b jsontext.Value) bool {
-		x, _ := old.Type.parse(a) // a bound that is left out is nil
-		y, _ := old.Type.parse(b)
-		return x == y
+	// Bounds are compared by value, so that 24h equals 1d. One that is left out parses to nil.
+	same := func(oldBound, newBound jsontext.Value) bool {
+		oldValue, _ := old.Type.parse(oldBound)
+		newValue, _ := old.Type.parse(newBound)
+		return oldValue == newValue
 	}
 	if old.Type != current.Type || !same(old.Min, current.Min) || !same(old.Max, current.Max) {
-		return i18n.TODO("change a parameter's type, min or max")
+		return i18n.Say("right|change a parameter's type, min or max")
 	}
 	return i18n.Text{}
 }
 
-// Describe says what went from what to what. It is part of catalog.Describer.
+// Describe gives the old and the new value of all that has changed. It is part of catalog.Describer.
 func (Kind) Describe(before, after []byte) i18n.Text {
 	old, _, _ := read(before) // both have been checked
 	current, _, _ := read(after)
-	var changes []string
+	var changes []i18n.Text
 	note := func(name string, from, to jsontext.Value) {
 		switch {
 		case bytes.Equal(from, to):
 		case from == nil:
-			changes = append(changes, fmt.Sprintf("%s set to %s", name, current.Type.show(to)))
+			changes = append(changes, i18n.Say("parameter|%s set to %s", name, current.Type.show(to)))
 		case to == nil:
-			changes = append(changes, fmt.Sprintf("%s removed (it was %s)", name, old.Type.show(from)))
+			changes = append(changes, i18n.Say("parameter|%s removed (it was %s)", name, old.Type.show(from)))
 		default:
-			changes = append(changes, fmt.Sprintf("%s from %s to %s", name, old.Type.show(from), current.Type.show(to)))
+			changes = append(changes, i18n.Say("parameter|%s from %s to %s", name, old.Type.show(from), current.Type.show(to)))
 		}
 	}
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(old.Values)), maps.Keys(current.Values))
@@ -81,10 +80,12 @@ func (Kind) Describe(before, after []byte) i18n.Text {
 	note("type", jsontext.Value(old.Type), jsontext.Value(current.Type))
 	note("min", old.Min, current.Min)
 	note("max", old.Max, current.Max)
-	return i18n.TODO(strings.Join(changes, ", "))
+	return i18n.Join("parameter|%s, %s", changes...)
 }
 
 // Schema is part of catalog.Kind.
+//
+// English only: a schema, like the OpenAPI document that has it, is a reference for programmers.
 func (Kind) Schema(_ schema.Registry, header map[string]*schema.Schema) *schema.Schema {
 	anyOf := func(description string, types ...string) *schema.Schema {
 		described := &schema.Schema{Description: description}
@@ -109,5 +110,10 @@ func (Kind) Schema(_ schema.Registry, header map[string]*schema.Schema) *schema.
 		"description": {Type: schema.TypeString, Description: "What it is for."},
 	}
 	maps.Copy(properties, header)
-	return &schema.Schema{Type: schema.TypeObject, Properties: properties, Required: []string{"type", "values"}, AdditionalProperties: false}
+	return &schema.Schema{
+		Type:                 schema.TypeObject,
+		Properties:           properties,
+		Required:             []string{"type", "values"},
+		AdditionalProperties: false,
+	}
 }

@@ -2,12 +2,12 @@
 package parameter
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/core/catalog"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -17,9 +17,9 @@ const defaultKey = "default"
 
 // Parameter is one version of a definition, with its values read.
 type Parameter struct {
-	typ    valueType
-	values map[string]any
-	// deleted ones stay in a snapshot.
+	valueType valueType
+	values    map[string]any
+	// deleted is needed since a snapshot keeps deleted definitions.
 	deleted bool
 	// unusable is set if this release cannot read the document.
 	unusable error
@@ -28,18 +28,19 @@ type Parameter struct {
 // NewDirectory returns a cache of every namespace's parameters.
 func NewDirectory() *catalog.Cache[Parameter] {
 	return catalog.NewCache(wire.KindParameter, func(d *catalog.Definition) *Parameter {
-		s, values, err := read(d.Document)
-		return &Parameter{typ: s.Type, values: values, deleted: d.Deleted, unusable: err}
+		given, values, err := read(d.Document)
+		return &Parameter{valueType: given.Type, values: values, deleted: d.Deleted, unusable: err}
 	})
 }
 
 func find(all *catalog.Snapshot[Parameter], namespace, name string) (*Parameter, error) {
 	p := all.In(namespace)[name]
 	if p == nil || p.deleted {
-		return nil, fmt.Errorf("there is no parameter %s; define it with duly apply, or see those that exist with: duly get parameters", problem.Quote(name))
+		return nil, i18n.Errorf(
+			"there is no parameter %s; define it with duly apply, or see those that exist with: duly get parameters", problem.Quote(name))
 	}
 	if p.unusable != nil {
-		return nil, fmt.Errorf("the parameter %s cannot be read; save it again: %s", problem.Quote(name), p.unusable.Error())
+		return nil, i18n.Errorf("the parameter %s cannot be read; save it again: %s", problem.Quote(name), p.unusable)
 	}
 	return p, nil
 }
@@ -59,12 +60,12 @@ func Delay(all *catalog.Snapshot[Parameter], namespace, name, key string) (time.
 	}
 	delay, ok := p.value(key).(time.Duration)
 	if !ok {
-		return 0, fmt.Errorf("the parameter %s has the type %s; name one of the type duration", problem.Quote(name), p.typ)
+		return 0, i18n.Errorf("the parameter %s has the type %s; name one of the type duration", problem.Quote(name), p.valueType)
 	}
 	return delay, nil
 }
 
-var errUsage = errors.New(`write param("name") or param("name", key), where the key is text or a number`)
+var errUsage = i18n.Errorf(`write param("name") or param("name", key), where the key is text or a number`)
 
 // Lookup returns param(name) and param(name, key) for a namespace's expressions.
 // A value is a time.Duration, an int, a float64, a string or a bool.
@@ -73,12 +74,12 @@ func Lookup(all *catalog.Snapshot[Parameter], namespace string) func(args ...any
 		if len(args) < 1 || len(args) > 2 {
 			return nil, errUsage
 		}
-		name, named := args[0].(string)
-		key, keyed := defaultKey, true
+		name, isName := args[0].(string)
+		key, isKey := defaultKey, true
 		if len(args) == 2 {
-			key, keyed = keyText(args[1])
+			key, isKey = keyText(args[1])
 		}
-		if !named || !keyed {
+		if !isName || !isKey {
 			return nil, errUsage
 		}
 		p, err := find(all, namespace, name)

@@ -11,6 +11,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/parameter"
 	"github.com/duly-scheduler/duly/internal/core/task"
 	"github.com/duly-scheduler/duly/internal/core/task/tasktest"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/store/storetest"
 	"github.com/duly-scheduler/duly/wire"
@@ -30,7 +31,9 @@ func each(t *testing.T, test func(t *testing.T, f fixture)) {
 	t.Parallel()
 	storetest.Each(t, func(t *testing.T, kind storetest.Kind) {
 		f := fixture{tasktest.New(t, kind(t), new(storetest.Clock))}
-		f.Catalog = catalog.New(f.DB, map[wire.Kind]catalog.Kind{wire.KindTarget: task.TargetKind{Kind: f.Kind}, wire.KindParameter: parameter.Kind{}})
+		f.Catalog = catalog.New(f.DB, map[wire.Kind]catalog.Kind{
+			wire.KindTarget: task.TargetKind{Kind: f.Kind}, wire.KindParameter: parameter.Kind{},
+		})
 		f.Must(f.save(admin, "timeout", timeout))
 		test(t, f)
 	})
@@ -124,7 +127,14 @@ func TestAnEditorChangesOnlyValuesAndIsLogged(t *testing.T) {
 		f.Must(f.save(editor, "timeout", timeoutWith(`"30m"`, `"45m"`, `flash`, `sale`)))
 		log, err := audit.List(ctx, f.DB, "default", wire.AuditQuery{}, wire.Page{})
 		f.Must(err)
-		if got := log.Items[0]; got.Actor != "editor" || got.Detail != "values.default from 30m to 45m, values.flash removed (it was 5m), values.sale set to 5m" {
+		const detail = "values.default from 30m to 45m, values.flash removed (it was 5m), values.sale set to 5m"
+		if got := log.Items[0]; got.Actor != "editor" || got.Detail != detail {
+			t.Errorf("logged %+v", got)
+		}
+		log, err = audit.List(i18n.WithReader(ctx, i18n.Chinese), f.DB, "default", wire.AuditQuery{}, wire.Page{})
+		f.Must(err)
+		const inChinese = "values.default：30m → 45m；values.flash 已删除（原为 5m）；values.sale 设为 5m"
+		if got := log.Items[0]; got.Detail != inChinese || got.DetailCode != "parameter.changed" {
 			t.Errorf("logged %+v", got)
 		}
 		f.Must(rollback(1))
@@ -164,7 +174,9 @@ func TestATaskTakesItsDelayFromAParameter(t *testing.T) {
 		f.Must(err)
 		_, _, err = f.Tasks.Replace(t.Context(), f.Call("rebooked"), order("", "timeout", "7"))
 		f.Must(err)
-		for id, want := range map[string]time.Duration{"early": 5 * time.Minute, "late": 10 * time.Minute, "usual": 30 * time.Minute, "rebooked": 2 * time.Hour} {
+		for id, want := range map[string]time.Duration{
+			"early": 5 * time.Minute, "late": 10 * time.Minute, "usual": 30 * time.Minute, "rebooked": 2 * time.Hour,
+		} {
 			if task := f.Get(id); task.DueAt.Sub(task.CreatedAt.Time).Round(time.Minute) != want {
 				t.Errorf("%s was made at %s and is due at %s, not %s later", id, task.CreatedAt, task.DueAt, want)
 			}

@@ -1,7 +1,6 @@
 package parameter
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -28,44 +27,60 @@ type spec struct {
 }
 
 // read checks a document, and returns it with its values by key.
-func read(document []byte) (s spec, values map[string]any, err error) {
+func read(document []byte) (spec, map[string]any, error) {
+	var s spec
 	if err := strictjson.Decode(document, &s); err != nil {
 		return s, nil, err
 	}
-	if s.Type = cmp.Or(aliases[s.Type], s.Type); !slices.Contains(types, s.Type) {
+	if usualName, isAlias := aliases[s.Type]; isAlias {
+		s.Type = usualName
+	}
+	if !slices.Contains(types, s.Type) {
 		return s, nil, problem.Field("type", "must be %s", problem.Choices(types))
 	}
 	if len(s.Values) > maxValues {
-		return s, nil, problem.Field("values", "has %d entries, over the limit of %d; leave out those that equal the default", len(s.Values), maxValues)
+		return s, nil, problem.Field("values",
+			"has %d entries, over the limit of %d; leave out those that equal the default", len(s.Values), maxValues)
 	}
 	var r field.Reader
-	least, most := s.bound(&r, "min", s.Min), s.bound(&r, "max", s.Max)
+	least := s.bound(&r, "min", s.Min)
+	most := s.bound(&r, "max", s.Max)
 	if less(most, least) {
 		return s, nil, problem.Field("max", "is below min; swap them")
 	}
+	values := s.readValues(&r, least, most)
+	return s, values, r.Err()
+}
+
+// readValues notes their faults in r. A bound that is nil does not limit them.
+func (s spec) readValues(r *field.Reader, least, most any) map[string]any {
 	if s.Values[defaultKey] == nil {
 		r.Fail("values."+defaultKey, "is required; it stands for every key that has no value of its own")
 	}
-	values = make(map[string]any, len(s.Values))
+	values := make(map[string]any, len(s.Values))
 	for _, key := range slices.Sorted(maps.Keys(s.Values)) {
 		if key == "" || !plain.IsLine(key, maxKeyBytes) {
 			r.Fail("values", "the key %s must be 1 to %d bytes, without control characters", problem.Quote(key), maxKeyBytes)
 			continue
 		}
 		given := s.Values[key]
-		switch values[key], err = s.Type.parse(given); {
+		value, err := s.Type.parse(given)
+		switch {
 		case err != nil:
 			r.Check("values."+key, err)
-		case less(values[key], least):
-			r.Fail("values."+key, "is %s, below the min of %s; give at least that, or have an admin lower the bound", s.Type.show(given), s.Type.show(s.Min))
-		case less(most, values[key]):
-			r.Fail("values."+key, "is %s, above the max of %s; give at most that, or have an admin raise the bound", s.Type.show(given), s.Type.show(s.Max))
+		case less(value, least):
+			r.Fail("values."+key, "is %s, below the min of %s; give at least that, or have an admin lower the bound",
+				s.Type.show(given), s.Type.show(s.Min))
+		case less(most, value):
+			r.Fail("values."+key, "is %s, above the max of %s; give at most that, or have an admin raise the bound",
+				s.Type.show(given), s.Type.show(s.Max))
 		}
+		values[key] = value
 	}
-	return s, values, r.Err()
+	return values
 }
 
-// bound returns nil for one that is left out or at fault.
+// bound reads min or max. It returns nil if that is left out or wrong.
 func (s spec) bound(r *field.Reader, name string, given jsontext.Value) any {
 	if given == nil || given.Kind() == 'n' {
 		return nil

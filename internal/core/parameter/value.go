@@ -1,8 +1,6 @@
 package parameter
 
 import (
-	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -10,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/timeparse"
 )
@@ -37,7 +36,7 @@ func (t valueType) parse(given jsontext.Value) (any, error) {
 	case duration:
 		written, ok := unquote(given)
 		if !ok {
-			return nil, errors.New("must be a duration with its unit, such as 90s or 30m")
+			return nil, i18n.Errorf("must be a duration with its unit, such as 90s or 30m")
 		}
 		d, err := timeparse.Duration(written)
 		if err != nil {
@@ -48,26 +47,27 @@ func (t valueType) parse(given jsontext.Value) (any, error) {
 		if n, err := strconv.Atoi(string(given)); err == nil {
 			return n, nil
 		}
-		return nil, errors.New("must be a whole number of ordinary size, without quotes")
+		return nil, i18n.Errorf("must be a whole number of ordinary size, without quotes")
 	case number:
 		if n, err := strconv.ParseFloat(string(given), 64); err == nil {
 			return n, nil
 		}
-		return nil, errors.New("must be a number of ordinary size, without quotes")
+		return nil, i18n.Errorf("must be a number of ordinary size, without quotes")
 	case boolean:
 		if kind := given.Kind(); kind == 't' || kind == 'f' {
 			return kind == 't', nil
 		}
-		return nil, errors.New("must be true or false")
+		return nil, i18n.Errorf("must be true or false")
 	default:
-		if written, ok := unquote(given); ok && len(written) <= maxTextBytes && !strings.Contains(written, "\x00") {
+		written, ok := unquote(given)
+		if ok && len(written) <= maxTextBytes && !strings.Contains(written, "\x00") {
 			return written, nil
 		}
-		return nil, fmt.Errorf("must be text of %d KiB at most, in quotes and without NUL", maxTextBytes>>10)
+		return nil, i18n.Errorf("must be text of %d KiB at most, in quotes and without NUL", maxTextBytes>>10)
 	}
 }
 
-// show words a value for a message.
+// show writes a value for a message.
 func (t valueType) show(given jsontext.Value) string {
 	written, quoted := unquote(given)
 	switch {
@@ -79,9 +79,12 @@ func (t valueType) show(given jsontext.Value) string {
 	return written
 }
 
-func unquote(given jsontext.Value) (written string, ok bool) {
-	ok = given.Kind() == '"' && json.Unmarshal(given, &written) == nil
-	return written, ok
+func unquote(given jsontext.Value) (written string, isString bool) {
+	if given.Kind() != '"' {
+		return "", false
+	}
+	err := json.Unmarshal(given, &written)
+	return written, err == nil
 }
 
 // less orders two values of one type. It is false if either is nil.

@@ -22,50 +22,66 @@ type Service struct {
 	File string
 	Log  *slog.Logger
 
-	// sweptFor describes the nodes as they were before the last sweep. It belongs to the loop that calls Sweep.
-	sweptFor string
+	// nodesAtLastSweep is what describeNodes gave before the last sweep. Only the loop that calls Sweep uses it.
+	nodesAtLastSweep string
 }
 
 // Sweep encrypts what is plain, and moves to the newest key what is under an older one.
 // Saves do both as far as the nodes' keys allow, so it has work only after the nodes have changed.
 func (s *Service) Sweep(ctx context.Context) error {
-	var nodes string
-	if err := s.DB.Read(ctx, func(tx *store.Tx) error {
-		holders, err := cluster.KeyHolders(tx)
-		nodes = fmt.Sprint(tx.Era(), holders)
+	nodes, err := s.describeNodes(ctx)
+	if err != nil {
 		return err
-	}); err != nil || nodes == s.sweptFor {
-		return err
+	}
+	if nodes == s.nodesAtLastSweep {
+		return nil
 	}
 	inDefinitions, err := s.Catalog.Reseal(ctx)
 	if err != nil {
 		return err
 	}
-	var signing int
-	if err := s.DB.WriteAs(ctx, store.Solitary, func(tx *store.Tx) (err error) {
-		signing, err = resealSigningKeys(tx)
+	var signingKeys int
+	err = s.DB.WriteAs(ctx, store.Solitary, func(tx *store.Tx) (err error) {
+		signingKeys, err = resealSigningKeys(tx)
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		return err
 	}
-	if s.sweptFor = nodes; inDefinitions+signing > 0 {
-		s.Log.Info("encrypted stored secrets", "secrets", inDefinitions+signing)
+	s.nodesAtLastSweep = nodes
+	if total := inDefinitions + signingKeys; total > 0 {
+		s.Log.Info("encrypted stored secrets", "secrets", total)
 	}
 	return nil
 }
 
-// Purge takes the secrets' earlier forms out of the database's files, if a sweep has left any. That is on record, so a crash does not lose it.
-// On SQLite nothing else may be using the store.
+// describeNodes returns a string that changes when the nodes, their keys or the store's era change.
+func (s *Service) describeNodes(ctx context.Context) (description string, err error) {
+	err = s.DB.Read(ctx, func(tx *store.Tx) error {
+		holders, err := cluster.KeyHolders(tx)
+		if err != nil {
+			return err
+		}
+		description = fmt.Sprint(tx.Era(), holders)
+		return nil
+	})
+	return description, err
+}
+
+// Purge takes the secrets' earlier forms out of the database's files, if a sweep has left any.
+// The store records that a purge is needed, so a crash does not lose it. On SQLite nothing else may be using the store.
 func (s *Service) Purge(ctx context.Context) error {
 	var resealed store.Mark
-	var owed bool
-	if err := s.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		resealed, owed, err = purgeOwed(tx)
+	var needed bool
+	err := s.DB.Read(ctx, func(tx *store.Tx) (err error) {
+		resealed, needed, err = needsPurge(tx)
 		return err
-	}); err != nil || !owed {
+	})
+	if err != nil || !needed {
 		return err
 	}
-	if done, err := s.DB.Purge(ctx, tables...); err != nil || !done {
+	done, err := s.DB.Purge(ctx, tables...)
+	if err != nil || !done {
 		return err
 	}
 	return s.DB.Write(ctx, func(tx *store.Tx) error {
@@ -74,8 +90,15 @@ func (s *Service) Purge(ctx context.Context) error {
 	})
 }
 
-func purgeOwed(tx *store.Tx) (resealed store.Mark, owed bool, _ error) {
-	resealed, _ = store.MarkResealed.Read(tx) // its error is the next one's too
+// needsPurge reports whether secrets have been resealed since the last purge. It also returns the mark of that resealing.
+func needsPurge(tx *store.Tx) (resealed store.Mark, needed bool, err error) {
+	resealed, err = store.MarkResealed.Read(tx)
+	if err != nil {
+		return store.Mark{}, false, err
+	}
 	purged, err := store.MarkPurged.Read(tx)
-	return resealed, resealed.Value != purged.Value, err
+	if err != nil {
+		return store.Mark{}, false, err
+	}
+	return resealed, resealed.Value != purged.Value, nil
 }

@@ -23,22 +23,24 @@ type signingKey struct {
 func loadSigningKeys(tx *store.Tx) (keys []signingKey, err error) {
 	err = tx.Query(`SELECT purpose, secret FROM signing_keys ORDER BY purpose`, nil, func(row store.Row) error {
 		var k signingKey
-		err := row.Scan(&k.purpose, &k.value)
-		if strings.Contains(string(k.value), ".") { // a plain one is base32
+		if err := row.Scan(&k.purpose, &k.value); err != nil {
+			return err
+		}
+		if strings.Contains(string(k.value), ".") { // a plain key is base32, which has no dot
 			k.sealed = keyring.Sealed(k.value)
 			k.value, _ = tx.Keys().Open(k.sealed, k.purpose)
 		}
 		keys = append(keys, k)
-		return err
+		return nil
 	})
 	return keys, err
 }
 
-// save stores it plain if there is no key to seal it with.
-func (k signingKey) save(tx *store.Tx, with *keyring.Key) {
+// save stores the key plain if sealingKey is nil.
+func (k signingKey) save(tx *store.Tx, sealingKey *keyring.Key) {
 	stored := k.value
-	if with != nil {
-		stored = []byte(with.Seal(k.value, k.purpose))
+	if sealingKey != nil {
+		stored = []byte(sealingKey.Seal(k.value, k.purpose))
 	}
 	tx.Exec(`INSERT INTO signing_keys (purpose, secret) VALUES ($1, $2) {on conflict (purpose) update} secret = $2`, k.purpose, stored)
 }
@@ -47,13 +49,17 @@ func (k signingKey) save(tx *store.Tx, with *keyring.Key) {
 // Those that cannot be read stay, so their links work again when their encryption key comes back.
 func LinkKey(tx *store.Tx) ([]byte, error) {
 	tx.Lock(store.LockCatalog)
-	holders, _ := cluster.KeyHolders(tx) // its error is the next one's too
+	holders, err := cluster.KeyHolders(tx)
+	if err != nil {
+		return nil, err
+	}
 	keys, err := loadSigningKeys(tx)
 	if err != nil {
 		return nil, err
 	}
 	for _, k := range keys {
-		if k.value != nil && (k.sealed == "" || holders.Lacking(k.sealed.KeyID()) == nil) {
+		allNodesCanRead := k.sealed == "" || holders.Lacking(k.sealed.KeyID()) == nil
+		if k.value != nil && allNodesCanRead {
 			return k.value, nil
 		}
 	}
@@ -66,27 +72,37 @@ func LinkKey(tx *store.Tx) ([]byte, error) {
 }
 
 // LinkKeys returns every key that may have signed a link, and that this node can read.
-func LinkKeys(tx *store.Tx) (values [][]byte, _ error) {
+func LinkKeys(tx *store.Tx) ([][]byte, error) {
 	keys, err := loadSigningKeys(tx)
+	if err != nil {
+		return nil, err
+	}
+	var values [][]byte
 	for _, k := range keys {
 		if k.value != nil {
 			values = append(values, k.value)
 		}
 	}
-	return values, err
+	return values, nil
 }
 
-func resealSigningKeys(tx *store.Tx) (changed int, _ error) {
+func resealSigningKeys(tx *store.Tx) (changed int, err error) {
 	tx.Lock(store.LockCatalog)
-	holders, _ := cluster.KeyHolders(tx) // its error is the next one's too
-	keys, err := loadSigningKeys(tx)
-	with := holders.SealingKey(tx.Keys())
-	if err != nil || with == nil {
+	holders, err := cluster.KeyHolders(tx)
+	if err != nil {
 		return 0, err
 	}
+	keys, err := loadSigningKeys(tx)
+	if err != nil {
+		return 0, err
+	}
+	sealingKey := holders.SealingKey(tx.Keys())
+	if sealingKey == nil {
+		return 0, nil
+	}
 	for _, k := range keys {
-		if k.value != nil && (k.sealed == "" || holders.Outdated(k.sealed, with)) {
-			k.save(tx, with)
+		if k.value != nil && (k.sealed == "" || holders.Outdated(k.sealed, sealingKey)) {
+			k.save(tx, sealingKey)
 			cluster.OwePurge(tx)
 			changed++
 		}
