@@ -15,7 +15,7 @@ type Codes[Code comparable] map[Code]target.Outcome
 
 // Success is the entry for the code by which the vendor takes a message.
 func Success() target.Outcome {
-	return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.TODO("accepted")}
+	return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.Say("channel|accepted")}
 }
 
 // Busy is the entry for a passing fault, after which nothing was sent.
@@ -37,33 +37,36 @@ func BadSetup(detail i18n.Phrase) target.Outcome {
 // BadMessage is the entry for a refusal of one message or recipient.
 func BadMessage(detail i18n.Phrase) target.Outcome { return *Refuse(detail) }
 
-// Outcome sorts a reply by its code, which is nil if it had none, and quotes what the vendor said beside it.
-// A code that is not listed is that message's own failure, unless the status speaks of the whole target.
+// Outcome classifies a reply by its code, which is nil if it had none. said is the vendor's own message, which is quoted.
+// A code that is not listed counts as a failure of this one message, unless the HTTP status is about the whole target.
 func (c Codes[Code]) Outcome(reply outbound.Reply, code *Code, said string) target.Outcome {
 	if code == nil {
 		return ByStatus(reply)
 	}
 	outcome, listed := c[*code]
-	switch {
-	case !listed && !aboutTheRequest(reply.Status), outcome.Kind == wire.OutcomeAccepted && reply.Status/100 != 2:
-		return ByStatus(reply)
-	case outcome.Kind == wire.OutcomeAccepted:
+	if outcome.Kind == wire.OutcomeAccepted {
+		if reply.Status/100 != 2 {
+			return ByStatus(reply)
+		}
 		return outcome
-	case !listed:
+	}
+	if !listed {
+		if !aboutTheRequest(reply.Status) {
+			return ByStatus(reply)
+		}
 		outcome = Busy("the service gave an error; look its code up in the vendor's documentation")
-		outcome.TaskOnly, outcome.Unlisted = true, true
+		outcome.TaskOnly = true
+		outcome.Unlisted = true
 	}
 	if wait, asked := reply.RetryAfter(time.Now()); asked && outcome.Kind == wire.OutcomeThrottled {
 		outcome.RetryAfter = wait
 	}
-	if said != "" {
-		said = ": " + said
-	}
-	outcome.Detail = i18n.Say("%s (code %v%s)", outcome.Detail, *code, said)
+	vendorCode := i18n.Say("code %v", *code)
+	outcome.Detail = i18n.Say("%s (%s)", outcome.Detail, i18n.Join("%s: %s", vendorCode, i18n.Verbatim(said)))
 	return outcome
 }
 
-// aboutTheRequest reports whether a status is one by which a service that is well turns down what it was sent.
+// aboutTheRequest reports whether a healthy service may use this status to turn down one request.
 func aboutTheRequest(status int) bool {
 	return status/100 == 2 || status == http.StatusBadRequest || status == http.StatusConflict || status == http.StatusUnprocessableEntity
 }

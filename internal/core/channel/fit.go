@@ -11,7 +11,8 @@ import (
 
 const (
 	ellipsis = "…"
-	joiner   = '\u200d'
+	// joiner is the zero-width joiner, which makes one emoji of several.
+	joiner = '\u200d'
 )
 
 // Limit is how much text a vendor takes, once it is escaped. Both functions must treat each character by itself.
@@ -35,8 +36,8 @@ func Characters(text string) int { return utf8.RuneCountInString(text) }
 // Widen is the Escape for a vendor that reads tags and has no way to escape them: it makes each < full-width.
 func Widen(text string) string { return strings.ReplaceAll(text, "<", "＜") }
 
-// Fit returns the message's text, escaped. It cuts nothing: a long message has been split before it gets here,
-// so for one that is still over the limit it gives the attempt's outcome instead.
+// Fit returns the message's text, escaped. It cuts nothing, since a long message has been split before it gets here.
+// If the message is still over the limit, Fit returns the attempt's outcome instead.
 func (m Message) Fit(l Limit) (text string, failure *target.Outcome) {
 	text = l.escape(m.text())
 	if l.Size(text) > l.Max {
@@ -48,7 +49,7 @@ func (m Message) Fit(l Limit) (text string, failure *target.Outcome) {
 // text is the title, the body and the link on lines of their own. The link is not added to a text that holds it.
 func (m Message) text() string {
 	text := plain(m.Title + "\n" + m.Body)
-	if m.Link == "" || holds(text, m.Link) {
+	if m.Link == "" || hasLink(text, m.Link) {
 		return text
 	}
 	return text + "\n" + m.Link
@@ -74,31 +75,35 @@ func (l Limit) cut(text string) string {
 	if l.size(text) <= l.Max {
 		return text
 	}
-	end, room := 0, l.Max-l.size(ellipsis)
+	room := l.Max - l.size(ellipsis)
+	end := 0 // the last place where the text can be cut without splitting what shows as one character
 	var previous rune
 	for i, r := range text {
 		if previous != joiner && !modifies(r) {
 			end = i
 		}
-		if room -= l.size(string(r)); room < 0 {
+		room -= l.size(string(r))
+		if room < 0 {
 			break
 		}
 		previous = r
 	}
-	// Half a URL leads astray, and so does a whole one with the ellipsis stuck to it.
+	// A URL at the end is dropped. It would lead to a wrong page, since it is cut or has the ellipsis attached.
 	return lastURL.ReplaceAllString(text[:end], "") + ellipsis
 }
 
 // modifies reports whether r is part of the character before it, as an accent or an emoji's skin tone is.
 func modifies(r rune) bool {
-	return r == joiner || unicode.Is(unicode.M, r) || (r >= 0x1F3FB && r <= 0x1F3FF)
+	isSkinTone := r >= 0x1F3FB && r <= 0x1F3FF
+	return r == joiner || unicode.Is(unicode.M, r) || isSkinTone
 }
 
-// holds reports whether text has the link itself, and not only a longer one that begins like it.
-func holds(text, link string) bool {
+// hasLink reports whether text has the link itself, and not only a longer one that begins like it.
+func hasLink(text, link string) bool {
 	for _, after := range strings.Split(text, link)[1:] {
 		next, _ := utf8.DecodeRuneInString(strings.TrimLeft(after, `.,;:!?)`))
-		if next <= ' ' || next > '~' {
+		continuesURL := next > ' ' && next <= '~'
+		if !continuesURL {
 			return true
 		}
 	}
@@ -107,7 +112,8 @@ func holds(text, link string) bool {
 
 // plain makes each line end in one newline, and drops other control characters.
 func plain(text string) string {
-	return strings.TrimSpace(strings.Map(func(r rune) rune {
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	text = strings.Map(func(r rune) rune {
 		switch {
 		case r == '\r':
 			return '\n'
@@ -115,5 +121,6 @@ func plain(text string) string {
 			return -1
 		}
 		return r
-	}, strings.ReplaceAll(text, "\r\n", "\n")))
+	}, text)
+	return strings.TrimSpace(text)
 }

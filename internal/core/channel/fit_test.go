@@ -96,7 +96,7 @@ func TestEveryLimitIsKeptAndNothingIsLost(t *testing.T) {
 			var told string
 			for _, part := range split(t, limit, m) {
 				got, failure := part.Fit(limit)
-				if failure != nil || size(got) > most || !utf8.ValidString(got) || !holds(got, link) || strings.Contains(got, "<") {
+				if failure != nil || size(got) > most || !utf8.ValidString(got) || !hasLink(got, link) || strings.Contains(got, "<") {
 					t.Fatalf("within %d: got %q, %v", most, got, failure)
 				}
 				told += part.Body

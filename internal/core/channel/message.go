@@ -19,11 +19,11 @@ import (
 // Message is a delivery's payload, as a channel needs it. Link is where the reader is led, or empty, and Body does not end in it.
 type Message struct {
 	wire.Message
-	// literal says that To is no contact's name, and so may be an address.
-	literal bool
+	// toIsAddress says that To is no contact's name, so it is taken as an address.
+	toIsAddress bool
 }
 
-// linkBrackets keeps a link from carrying a tag or a mention, and leads to the same page.
+// linkBrackets escapes what could put a tag or a mention into a link. The link still leads to the same page.
 var linkBrackets = strings.NewReplacer("<", "%3C", ">", "%3E", `"`, "%22")
 
 // Read reads the message of a delivery. If it cannot, it gives the attempt's outcome instead.
@@ -32,23 +32,26 @@ func Read(ctx context.Context, d target.Delivery) (m Message, failure *target.Ou
 	if failure != nil {
 		return m, failure
 	}
-	worded := m.Language
-	m.Language = cmp.Or(worded, d.Language)
-	if m.Reminder != "" || m.Addresses != nil || m.Inbox != "" || m.To == "" {
+	ownLanguage := m.Language
+	m.Language = cmp.Or(ownLanguage, d.Language)
+	alreadyAddressed := m.Reminder != "" || m.Addresses != nil || m.Inbox != ""
+	if alreadyAddressed || m.To == "" {
 		return m, nil
 	}
-	m.literal = true
+	m.toIsAddress = true
 	if d.Contact == nil {
 		return m, nil
 	}
 	contact, err := d.Contact(ctx, m.To)
 	if err != nil {
-		return m, &target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO("the contact could not be looked up: " + err.Error()), TaskOnly: true}
+		detail := i18n.Say("the contact could not be looked up: %s", err)
+		return m, &target.Outcome{Kind: wire.OutcomeFailed, Detail: detail, TaskOnly: true}
 	}
 	if contact != nil {
+		m.toIsAddress = false
 		m.DisplayName = contact.DisplayName
-		m.literal, m.Addresses = false, contact.Addresses
-		m.Language = cmp.Or(worded, contact.Language, d.Language)
+		m.Addresses = contact.Addresses
+		m.Language = cmp.Or(ownLanguage, contact.Language, d.Language)
 	}
 	return m, nil
 }
@@ -85,7 +88,7 @@ func notAMessage() *target.Outcome {
 // Address returns the recipient's address of the first of these kinds that they have, or the one that a plain task gave.
 // The text is the user's: check its form before use.
 func (m Message) Address(kinds ...string) string {
-	if m.literal {
+	if m.toIsAddress {
 		return m.To
 	}
 	for _, kind := range kinds {
@@ -101,14 +104,14 @@ func (m Message) NoAddress(kind string) *target.Outcome {
 	if m.To == "" {
 		return Refuse(`the message names no recipient; give "to" in the payload`)
 	}
-	if m.literal {
+	if m.toIsAddress {
 		return Refuse("no contact has the name %s, and it is no %s address; correct it, or define that contact", problem.Quote(m.To), kind)
 	}
 	return Refuse("%s has no %s address; give the contact addresses.%[2]s", problem.Quote(m.To), kind)
 }
 
 // NamesNobody reports that the recipient is neither a contact nor written like an email address, so is most likely a mistyped name.
-func (m Message) NamesNobody() bool { return m.literal && !strings.Contains(m.To, "@") }
+func (m Message) NamesNobody() bool { return m.toIsAddress && !strings.Contains(m.To, "@") }
 
 // Refuse is the outcome for a message that can never be sent, which says nothing of the channel's health.
 func Refuse(phrase i18n.Phrase, args ...any) *target.Outcome {
@@ -118,5 +121,9 @@ func Refuse(phrase i18n.Phrase, args ...any) *target.Outcome {
 // WebURL reports whether a person may be led to an address.
 func WebURL(address string) bool {
 	parsed, err := url.Parse(address)
-	return err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https") && parsed.Hostname() != "" && !strings.ContainsAny(address, " \t")
+	if err != nil {
+		return false
+	}
+	isWeb := parsed.Scheme == "http" || parsed.Scheme == "https"
+	return isWeb && parsed.Hostname() != "" && !strings.ContainsAny(address, " \t")
 }

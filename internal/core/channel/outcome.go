@@ -2,7 +2,6 @@ package channel
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"time"
 
@@ -18,17 +17,20 @@ import (
 // Call makes one request. If no reply comes, it gives the attempt's outcome instead.
 func Call(ctx context.Context, endpoint *outbound.Endpoint, request outbound.Request) (reply outbound.Reply, failure *target.Outcome) {
 	reply, err := endpoint.Do(ctx, request)
-	if err == nil {
-		return reply, nil
+	if err != nil {
+		return reply, new(target.RequestFailed(err))
 	}
-	return reply, new(target.RequestFailed(err))
+	return reply, nil
 }
 
 // Decode reads a reply's JSON. It gives the zero T for anything else, so a result code must be a pointer:
 // otherwise a proxy's {} would pass for code 0.
 func Decode[T any](reply outbound.Reply) T {
 	var answer, none T
-	if !reply.Whole || json.Unmarshal(reply.Body, &answer, jsontext.AllowInvalidUTF8(true)) != nil {
+	if !reply.Whole {
+		return none
+	}
+	if err := json.Unmarshal(reply.Body, &answer, jsontext.AllowInvalidUTF8(true)); err != nil {
 		return none
 	}
 	return answer
@@ -42,22 +44,29 @@ func Encode(body any) []byte {
 
 // ByStatus is the outcome of a reply that holds no result of the vendor's, such as a proxy's. It is never a success.
 func ByStatus(reply outbound.Reply) target.Outcome {
-	outcome := target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(reply.String())}
+	detail := i18n.Verbatim(reply.String())
 	wait, asked := reply.RetryAfter(time.Now())
 	switch status := reply.Status; {
 	case status/100 == 2:
-		outcome.Kind, outcome.Detail = wire.OutcomeUnknown, i18n.TODO(fmt.Sprintf("%s, but the reply was cut off or is not the service's; check the target's URL", reply))
-		if reply.Whole && len(reply.Body) > 0 { // a part may end in half a secret, which no scrubber would know
-			outcome.Detail = i18n.TODO(outcome.Detail.TODO() + ". It was: " + string(reply.Body))
-		}
+		return target.Outcome{Kind: wire.OutcomeUnknown, Detail: describeForeignReply(reply)}
 	case status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable && asked:
-		outcome.Kind, outcome.RetryAfter = wire.OutcomeThrottled, wait
+		return target.Outcome{Kind: wire.OutcomeThrottled, Detail: detail, RetryAfter: wait}
 	case reply.LostByGateway():
 		return target.LostByGateway(reply)
 	case status == http.StatusRequestEntityTooLarge:
-		outcome.Kind, outcome.TaskOnly = wire.OutcomeRefused, true
+		return target.Outcome{Kind: wire.OutcomeRefused, Detail: detail, TaskOnly: true}
 	case status/100 == 3, status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
-		outcome.Detail = i18n.TODO("check the target's URL: " + outcome.Detail.TODO())
+		detail = i18n.Say("check the target's URL: %s", detail)
 	}
-	return outcome
+	return target.Outcome{Kind: wire.OutcomeFailed, Detail: detail}
+}
+
+// describeForeignReply is the detail of a 2xx reply that the vendor cannot have written.
+func describeForeignReply(reply outbound.Reply) i18n.Text {
+	// A body that was cut off is not quoted. It may end in half of a secret, which the scrubber would not find.
+	if !reply.Whole || len(reply.Body) == 0 {
+		return i18n.Say("%s, but the reply was cut off or is not the service's; check the target's URL", reply.String())
+	}
+	return i18n.Say("%s, but the reply was cut off or is not the service's; check the target's URL. It was: %s",
+		reply.String(), string(reply.Body))
 }

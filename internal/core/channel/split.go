@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// A link of more than longLinkBytes is not repeated in each part. It gets the last to itself.
+	// A link of more than longLinkBytes is not repeated in each part. It goes in a last part of its own.
 	longLinkBytes = 512
 	// leastPiece is the fewest characters that are worth a part. A message that leaves less room is not split.
 	leastPiece = 8
@@ -28,13 +28,13 @@ func (l Limit) Room() Room {
 	return func(m Message) bool { return l.size(m.text()) <= l.Max }
 }
 
-// Fits is true, too, of a message that would be refused whatever its length.
+// Fits implements target.Room. It is also true for a message that would be refused whatever its length.
 func (fits Room) Fits(given wire.Message) bool {
 	m, failure := tidy(given)
 	return failure != nil || fits(m)
 }
 
-// Split returns the payloads that carry all of a message between them. One that fits, or that cannot be split, is returned as it is.
+// Split returns the payloads of a message's parts. A message that fits, or that cannot be split, is returned as it is.
 func (fits Room) Split(payload []byte) [][]byte {
 	whole := [][]byte{payload}
 	m, failure := decode(payload)
@@ -69,14 +69,15 @@ func (fits Room) divide(m Message, most int) (parts []Message) {
 	part := m
 	linkGoesLast := len(m.Link) > longLinkBytes
 	if linkGoesLast {
-		part.Link, part.URL = "", ""
+		part.Link = ""
+		part.URL = ""
 	}
-	holds := func(piece string) bool {
+	pieceFits := func(piece string) bool {
 		part.Body = piece
 		return fits(part.numbered(most, most))
 	}
 	for rest != "" {
-		length := longestStart(rest, holds)
+		length := longestStart(rest, pieceFits)
 		if length < len(rest) {
 			if Characters(rest[:length]) < leastPiece {
 				return nil
@@ -99,13 +100,14 @@ func (fits Room) divide(m Message, most int) (parts []Message) {
 func (m Message) numbered(part, parts int) Message {
 	language, _ := i18n.Parse(m.Language)
 	m.Title = strings.TrimSpace(m.Title + language.PartMark(part, parts))
-	m.Part, m.Parts = part, parts
+	m.Part = part
+	m.Parts = parts
 	return m
 }
 
-// longestStart returns how many bytes of text, in whole characters, holds accepts.
-func longestStart(text string, holds func(string) bool) int {
-	whole := func(length int) int {
+// longestStart returns the length in bytes of the longest start of a text that fits. It splits no character.
+func longestStart(text string, fits func(string) bool) int {
+	roundDown := func(length int) int {
 		for length > 0 && length < len(text) && !utf8.RuneStart(text[length]) {
 			length--
 		}
@@ -113,26 +115,30 @@ func longestStart(text string, holds func(string) bool) int {
 	}
 	// Doubling keeps the search from measuring all of a long text for each part.
 	bound := 1 << 10
-	for bound < len(text) && holds(text[:whole(bound)]) {
+	for bound < len(text) && fits(text[:roundDown(bound)]) {
 		bound *= 2
 	}
 	bound = min(bound, len(text))
-	return whole(sort.Search(bound, func(length int) bool { return !holds(text[:whole(length+1)]) }))
+	oneMoreIsTooLong := func(length int) bool { return !fits(text[:roundDown(length+1)]) }
+	return roundDown(sort.Search(bound, oneMoreIsTooLong))
 }
 
 // lineStart matches the end of a line that is not followed by an indented one, which would belong to it.
 var lineStart = regexp.MustCompile(`\n[^ \t]`)
 
-// breakWithin picks where a part ends, within the first length bytes of a longer text: after a line or a word in
-// their latter half, or else before a URL, or else between any two characters.
+// breakWithin picks where a part ends, within the first length bytes of a longer text. It prefers the end of a line,
+// and then of a word, in the second half of those bytes. Failing that, it breaks before a URL, or between any two characters.
 func breakWithin(text string, length int) int {
 	half := length / 2
-	latter := text[half : length+1]
-	if starts := lineStart.FindAllStringIndex(text[half:min(length+2, len(text))], -1); len(starts) > 0 {
-		return half + starts[len(starts)-1][0]
+	// lineStart must see the line break and the character after it, so it gets two bytes more.
+	lineEnds := lineStart.FindAllStringIndex(text[half:min(length+2, len(text))], -1)
+	if len(lineEnds) > 0 {
+		last := lineEnds[len(lineEnds)-1]
+		return half + last[0]
 	}
+	secondHalf := text[half : length+1]
 	for _, gap := range []string{"\n", " "} {
-		if at := strings.LastIndex(latter, gap); at >= 0 {
+		if at := strings.LastIndex(secondHalf, gap); at >= 0 {
 			return half + at
 		}
 	}

@@ -22,65 +22,71 @@ type Token struct {
 // Tokens keeps an app's token for many goroutines.
 type Tokens struct {
 	fetch func(context.Context) (Token, target.Outcome)
-	// turn guards the rest. Unlike a mutex, it can be waited for until a context ends.
-	turn    chan struct{}
+	// lock guards the rest. Unlike a mutex, it can be waited for until a context ends.
+	lock    chan struct{}
 	token   string
 	refusal *target.Outcome
-	until   time.Time
+	// until is when the token, or the refusal, is no longer used.
+	until time.Time
 }
 
-// NewTokens takes the call for a new token, whose outcome counts only if it gives none.
+// NewTokens takes the function that fetches a new token. That function's outcome is used only if it returns no token.
 func NewTokens(fetch func(context.Context) (Token, target.Outcome)) *Tokens {
-	return &Tokens{fetch: fetch, turn: make(chan struct{}, 1)}
+	return &Tokens{fetch: fetch, lock: make(chan struct{}, 1)}
 }
 
 // Use makes a call with the token, and once more with a new one if the call finds it stale. The outcome holds neither token.
 func (t *Tokens) Use(ctx context.Context, call func(token string) (outcome target.Outcome, stale bool)) (outcome target.Outcome) {
 	// The target's own scrubber may not be added to while sends are under way.
 	var used secret.Scrubber
-	var spent string
+	var staleToken string
 	for range 2 {
-		token, failure := t.get(ctx, spent)
+		token, failure := t.get(ctx, staleToken)
 		if failure != nil {
 			outcome = *failure
 			break
 		}
 		used.Add(token)
 		var stale bool
-		if outcome, stale = call(token); !stale {
+		outcome, stale = call(token)
+		if !stale {
 			break
 		}
-		spent = token
+		staleToken = token
 	}
 	outcome.Detail = outcome.Detail.Map(used.Scrub)
 	return outcome
 }
 
-// get fetches a token unless it has a good one, which another goroutine may have put in place of the spent one.
-func (t *Tokens) get(ctx context.Context, spent string) (token string, failure *target.Outcome) {
+// get returns the token, and fetches a new one if that has expired or is staleToken. Another goroutine may have done so already.
+func (t *Tokens) get(ctx context.Context, staleToken string) (token string, failure *target.Outcome) {
 	select {
-	case t.turn <- struct{}{}:
-		defer func() { <-t.turn }()
+	case t.lock <- struct{}{}:
+		defer func() { <-t.lock }()
 	case <-ctx.Done():
 		return "", noToken(Busy("timed out"))
 	}
-	if time.Now().Before(t.until) && (t.refusal != nil || t.token != spent) {
+	if time.Now().Before(t.until) && (t.refusal != nil || t.token != staleToken) {
 		return t.token, t.refusal
 	}
 	fresh, outcome := t.fetch(ctx)
-	// Renewing early spares a send the race with the expiry.
-	t.token, t.refusal, t.until = fresh.Value, nil, time.Now().Add(fresh.Lifetime/10*9)
+	t.token = fresh.Value
+	t.refusal = nil
 	if fresh.Value != "" {
+		// The token is renewed early, so that it does not expire during a send.
+		t.until = time.Now().Add(fresh.Lifetime / 10 * 9)
 		return fresh.Value, nil
 	}
-	failure, t.until = noToken(outcome), time.Time{}
+	failure = noToken(outcome)
+	t.until = time.Time{}
 	if failure.Kind == wire.OutcomeRefused {
-		t.refusal, t.until = failure, time.Now().Add(refusalPause)
+		t.refusal = failure
+		t.until = time.Now().Add(refusalPause)
 	}
 	return "", failure
 }
 
-// noToken is the outcome of an attempt that got no further than the token, and so has sent nothing for sure.
+// noToken is the outcome of an attempt that got no further than the token, and so has certainly sent nothing.
 func noToken(cause target.Outcome) *target.Outcome {
 	switch cause.Kind {
 	case wire.OutcomeAccepted:
@@ -89,6 +95,9 @@ func noToken(cause target.Outcome) *target.Outcome {
 		cause.Kind = wire.OutcomeFailed
 	default:
 	}
-	cause.Detail, cause.TaskOnly, cause.Unlisted = i18n.TODO("no access token: "+cause.Detail.TODO()), false, false
+	cause.Detail = i18n.Say("no access token: %s", cause.Detail)
+	// Without a token no task can be sent, so the failure is the target's.
+	cause.TaskOnly = false
+	cause.Unlisted = false
 	return &cause
 }

@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 )
 
 // Webhook is what sets one vendor's group chat apart from the others'.
 type Webhook struct {
-	// AddressKind is that by which a recipient is mentioned, if their address has the Form.
+	// AddressKind is the kind of address by which a recipient is mentioned. The address must match Form.
 	AddressKind string
 	Form        *regexp.Regexp
 	// Limit leaves room for the mention and whatever else Request adds.
@@ -56,11 +57,12 @@ func (s *webhookSender) Send(ctx context.Context, d target.Delivery) target.Outc
 		return *failure
 	}
 	m.Title = m.forWhom() + m.Title
-	post := Post{ID: d.ID, Link: m.Link}
-	if post.Text, failure = m.Fit(s.vendor.Limit); failure != nil {
+	text, failure := m.Fit(s.vendor.Limit)
+	if failure != nil {
 		return *failure
 	}
-	// A bad address costs the mention, not the message.
+	post := Post{ID: d.ID, Text: text, Link: m.Link}
+	// With a bad address the message still goes, without the mention.
 	if address := m.Address(s.vendor.AddressKind); OnePerson(address, s.vendor.Form) {
 		post.Mention = address
 	}
@@ -82,15 +84,14 @@ func (l Limit) GroupRoom() Room {
 	}
 }
 
-// forWhom opens a reminder or a digest in a group, where everybody sees it.
+// forWhom says whom a reminder or a digest is for. It goes before the title, since everybody in a group sees the message.
 func (m Message) forWhom() string {
-	switch {
-	case m.To == "", m.Reminder == "" && m.Scan == "":
+	isPersonal := m.Reminder != "" || m.Scan != ""
+	if m.To == "" || !isPersonal {
 		return ""
-	case strings.HasPrefix(m.Language, "zh"):
-		return "致 " + cmp.Or(m.DisplayName, m.To) + "："
 	}
-	return "For " + cmp.Or(m.DisplayName, m.To) + ": "
+	language, _ := i18n.Parse(m.Language)
+	return language.Say("For %s: ", cmp.Or(m.DisplayName, m.To))
 }
 
 // OnePerson reports whether an address has a vendor's form, and is not the word by which chat services mean everybody.

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// Duty is a part of a node's work that must keep turning. These names are stored and shown.
+// Duty is a part of a node's work that must keep making progress. These names are stored and shown.
 type Duty string
 
 // The duties.
@@ -27,10 +27,10 @@ type Pulse struct {
 	due atomic.Int64
 }
 
-// Expect says that a step is to succeed after a pause. Until the next call, the pulse grows late from then.
+// Expect says that the next step should succeed after a pause. From then on the pulse is late, until it is set again.
 func (p *Pulse) Expect(pause time.Duration) { p.due.Store(int64(max(p.elapsed()+pause, 1))) }
 
-// Want is Expect for a step that is wanted now, unless an earlier one still is.
+// Want is Expect for a step that is wanted now, unless an earlier step is still expected.
 func (p *Pulse) Want() {
 	if p.due.Load() == 0 {
 		p.Expect(0)
@@ -45,7 +45,7 @@ type pulses struct {
 	all []*Pulse
 }
 
-// Pulse returns a new one, at rest. One without a duty is never stuck.
+// Pulse returns a new pulse, at rest. A pulse without a duty is never stuck.
 func (m *Member) Pulse(duty Duty) *Pulse {
 	p := &Pulse{duty: duty, elapsed: m.Elapsed}
 	if duty != "" {
@@ -56,10 +56,10 @@ func (m *Member) Pulse(duty Duty) *Pulse {
 	return p
 }
 
-// Patience is how late a step may be before its duty is stuck. It outlasts the locks of a node that has frozen.
+// Patience is how late a step may be before its duty is stuck. It is longer than a frozen node can keep its locks.
 func (m *Member) Patience() time.Duration { return max(2*m.Term, 10*time.Second) }
 
-// Stuck names this node's duties that have stopped turning, in order.
+// Stuck names this node's duties that have stopped making progress, in alphabetical order.
 func (m *Member) Stuck() (duties []string) {
 	limit := int64(m.Elapsed() - m.Patience())
 	m.pulses.mu.Lock()

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -12,7 +11,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/store"
 )
 
-// Holder is a running node, with the IDs of its encryption keys. One of release 1.0.0 has none.
+// Holder is a running node, with the IDs of its encryption keys. A node of release 1.0.0 has none.
 type Holder struct {
 	Lease int64
 	Name  string
@@ -22,21 +21,27 @@ type Holder struct {
 // Holders are the nodes that must be able to read what is stored.
 type Holders []Holder
 
-// KeyHolders returns the running nodes, by name. It goes by their last renewals too,
-// since after a crash there may be nobody left to end their leases.
+// KeyHolders returns the running nodes, sorted by name. It also leaves out those that have not renewed their leases in time,
+// since after a crash there may be no node left to end those leases.
 func KeyHolders(tx *store.Tx) (holders Holders, err error) {
 	if !tx.Shared() {
 		return nil, nil // no other process has the file open
 	}
-	err = tx.Query(`SELECT id, name, key_ids FROM nodes WHERE NOT lapsed AND renewed_at + term > $1 ORDER BY name, id`, store.Args{tx.Now()},
-		func(row store.Row) error {
-			var h Holder
-			var ids string
-			err := row.Scan(&h.Lease, &h.Name, &ids)
-			h.Keys = words(ids)
-			holders = append(holders, h)
+	const query = `
+		SELECT id, name, key_ids
+		FROM nodes
+		WHERE NOT lapsed AND renewed_at + term > $1
+		ORDER BY name, id`
+	err = tx.Query(query, store.Args{tx.Now()}, func(row store.Row) error {
+		var h Holder
+		var keyIDs string
+		if err := row.Scan(&h.Lease, &h.Name, &keyIDs); err != nil {
 			return err
-		})
+		}
+		h.Keys = splitList(keyIDs)
+		holders = append(holders, h)
+		return nil
+	})
 	return holders, err
 }
 
@@ -68,20 +73,21 @@ func (holders Holders) SealingKey(own keyring.Ring) *keyring.Key {
 // WhyNoKey says why there is no SealingKey, and how to get one.
 func (holders Holders) WhyNoKey(own keyring.Ring) i18n.Text {
 	if len(own) == 0 {
-		return i18n.TODO(fmt.Sprintf("this node has no encryption key; give every node the store's key as %s, or make its first with `duly key new`",
-			keyring.Variable))
+		return i18n.Say("this node has no encryption key; give every node the store's key as %s, or make its first with `duly key new`",
+			keyring.Variable)
 	}
-	return i18n.TODO(fmt.Sprintf("the encryption key %s is lacking on %s; start every node on this version with the same %s",
-		own[0].ID, strings.Join(holders.Lacking(own[0].ID), ", "), keyring.Variable))
+	return i18n.Say("the encryption key %s is lacking on %s; start every node on this version with the same %s",
+		own[0].ID, strings.Join(holders.Lacking(own[0].ID), ", "), keyring.Variable)
 }
 
-// Outdated reports whether a value is to be moved to a key. Nodes that differ in their first keys would move it to and fro.
+// Outdated reports whether a value should be encrypted again with a key. That waits until every node has the key as its first,
+// or the nodes would move the value back and forth between their keys.
 func (holders Holders) Outdated(sealed keyring.Sealed, key *keyring.Key) bool {
 	return sealed.KeyID() != key.ID && holders.allPrefer(key.ID)
 }
 
-// OwePurge notes, with a change of how secrets are stored, that the database's files still hold them as they were.
-// The value is random, so that a purge that began earlier does not pass for this one's.
+// OwePurge is called when secrets have been encrypted anew. It notes that the database's files still hold their old form.
+// The value is random, so that a purge that began earlier is not mistaken for the one that is now needed.
 func OwePurge(tx *store.Tx) {
 	store.MarkResealed.Write(tx, store.Mark{At: tx.Now(), Value: 1 + rand.Int64N(math.MaxInt64)})
 }

@@ -53,30 +53,31 @@ type Member struct {
 type Lease struct {
 	// ID is random, so that it is never that of an earlier lease, even in a store that has been restored.
 	ID int64
-	// Era is the store's, as the renewals found it. In the next one the ID goes on under another Lease,
-	// so whatever was claimed under this one, and may have been lost, is never started.
+	// Era is the store's era, as the renewals found it. A new era gets a new Lease with the same ID. This one is then not valid,
+	// so a task that was claimed under it, and whose claim may have been lost, is never started.
 	Era store.Era
 
 	db         *store.DB
 	elapsed    func() time.Duration
 	validUntil atomic.Int64
-	lost       context.Context
-	lose       context.CancelFunc
+	ctx        context.Context
+	cancel     context.CancelFunc
 }
 
-// Valid reports whether no other node can have taken over yet, and the store is not known to have left the lease's era.
+// Valid reports whether the node may still work under the lease: no other node can have taken over yet, and the era is the same.
 func (l *Lease) Valid() bool {
 	return l.elapsed() < time.Duration(l.validUntil.Load()) && l.Era == l.db.Era()
 }
 
 // Context ends when the lease is known to have been lost for good, or its work has been interrupted.
-func (l *Lease) Context() context.Context { return l.lost }
+func (l *Lease) Context() context.Context { return l.ctx }
 
+// English only: it is the cause of a context, which is tested and not shown.
 var errInterrupted = errors.New("the node is shutting down")
 
 // Interrupted reports whether Member.Interrupt has ended the lease's context.
 func (l *Lease) Interrupted() bool {
-	return l.lost.Err() != nil && errors.Is(context.Cause(l.lost), errInterrupted)
+	return l.ctx.Err() != nil && errors.Is(context.Cause(l.ctx), errInterrupted)
 }
 
 // Interrupt stops the work under way, for good. The lease stays valid, so that what became of that work can be recorded.
@@ -121,15 +122,15 @@ func (m *Member) join(ctx context.Context) error {
 		tx.Exec(`
 			INSERT INTO nodes (id, name, labels, term, renewals, started_at, renewed_at, goroutines, memory, skew, stuck, lapsed, key_ids)
 			VALUES ($1, $2, $3, $4, 0, $5, $5, $6, $7, $8, '', FALSE, $9)`,
-			lease.ID, m.Name, strings.Join(m.Labels, ","), m.Term.Milliseconds(), tx.Now(), runtime.NumGoroutine(), memoryHeld(), m.skew(),
-			strings.Join(tx.Keys().IDs(), ","))
+			lease.ID, m.Name, strings.Join(m.Labels, ","), m.Term.Milliseconds(), tx.Now(),
+			runtime.NumGoroutine(), memoryHeld(), m.skew(), strings.Join(tx.Keys().IDs(), ","))
 		lease.Era = tx.Era()
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	lease.lost, lease.lose = context.WithCancel(m.working)
+	lease.ctx, lease.cancel = context.WithCancel(m.working)
 	m.extend(lease, started)
 	m.lease.Store(lease)
 	m.renewals = 0
@@ -139,7 +140,8 @@ func (m *Member) join(ctx context.Context) error {
 // skew is how far the host's clock is ahead of the database's, in milliseconds.
 func (m *Member) skew() int64 { return m.db.Until(time.Now().UnixMilli()).Milliseconds() }
 
-// extend leaves a tenth of the term for clocks that run at different speeds, and for a send to get under way.
+// extend makes the lease valid for nine tenths of a term. The rest allows for clocks that run at different speeds,
+// and for a send to get under way.
 func (m *Member) extend(lease *Lease, from time.Duration) {
 	lease.validUntil.Store(int64(from + m.Term*9/10))
 }
@@ -148,14 +150,20 @@ func (m *Member) extend(lease *Lease, from time.Duration) {
 func (m *Member) Renew(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, max(m.Term/3, time.Second))
 	defer cancel()
-	lease, started := m.Lease(), m.Elapsed()
+	lease := m.Lease()
+	started := m.Elapsed()
 	var nodes []node
-	var kept int64
+	var renewed int64
 	var era store.Era
 	err := m.db.WriteAs(ctx, store.Renewal, func(tx *store.Tx) (err error) {
-		kept, _ = tx.Affect(`
-			UPDATE nodes SET renewals = renewals + 1, renewed_at = $2, goroutines = $3, memory = $4, skew = $5, stuck = $6 WHERE id = $1 AND NOT lapsed`,
+		renewed, err = tx.Affect(`
+			UPDATE nodes
+			SET renewals = renewals + 1, renewed_at = $2, goroutines = $3, memory = $4, skew = $5, stuck = $6
+			WHERE id = $1 AND NOT lapsed`,
 			lease.ID, m.db.Now(), runtime.NumGoroutine(), memoryHeld(), m.skew(), strings.Join(m.Stuck(), ","))
+		if err != nil {
+			return err
+		}
 		nodes, err = loadNodes(tx)
 		era = tx.Era()
 		return err
@@ -164,25 +172,25 @@ func (m *Member) Renew(ctx context.Context) error {
 		return err
 	}
 	m.noticeLostCommits(lease, nodes, era)
-	if kept == 0 {
+	if renewed == 0 {
 		m.Log.Warn("this node's lease ran out, and others have taken over its work; joining again")
-		lease.lose()
+		lease.cancel()
 		return m.join(ctx)
 	}
 	if era != lease.Era {
-		lease = &Lease{ID: lease.ID, Era: era, db: m.db, elapsed: m.Elapsed, lost: lease.lost, lose: lease.lose}
-		m.watcher = watcher{} // a count of renewals that it has seen may come again
+		lease = &Lease{ID: lease.ID, Era: era, db: m.db, elapsed: m.Elapsed, ctx: lease.ctx, cancel: lease.cancel}
+		m.watcher = watcher{} // the counts of renewals may have gone back, and would then be seen twice
 	}
 	m.extend(lease, started)
 	m.lease.Store(lease)
 	return m.watch(ctx, nodes)
 }
 
-// noticeLostCommits looks whether the store still has this node's renewals. That also catches a step back
+// noticeLostCommits begins a new era if the store no longer has this node's renewals. That also catches a loss
 // which the store cannot see for itself, as when old rows are loaded into its tables.
 func (m *Member) noticeLostCommits(lease *Lease, nodes []node, era store.Era) {
 	own := slices.IndexFunc(nodes, func(n node) bool { return n.id == lease.ID })
-	// A row that is missing may also have been tidied away, long after its lease ran out.
+	// A missing row gets no warning, since it may only have been deleted long after its lease ran out.
 	if own >= 0 {
 		before := m.renewals
 		m.renewals = nodes[own].renewals
@@ -200,7 +208,7 @@ func (m *Member) noticeLostCommits(lease *Lease, nodes []node, era store.Era) {
 func (m *Member) Leave(ctx context.Context) error {
 	lease := m.Lease()
 	lease.validUntil.Store(0)
-	lease.lose()
+	lease.cancel()
 	return m.db.WriteAs(ctx, store.Renewal, func(tx *store.Tx) error {
 		tx.Exec(`DELETE FROM nodes WHERE id = $1`, lease.ID)
 		return nil

@@ -8,26 +8,30 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Status describes the nodes, by name.
+// Status describes the nodes, sorted by name.
 func Status(tx *store.Tx) ([]wire.NodeStatus, error) {
 	nodes, err := loadNodes(tx)
+	if err != nil {
+		return nil, err
+	}
 	status := make([]wire.NodeStatus, len(nodes))
 	for i, n := range nodes {
 		status[i] = wire.NodeStatus{
-			Name: n.name, Labels: words(n.labels), State: wire.NodeUp,
+			Name: n.name, Labels: splitList(n.labels), State: wire.NodeUp,
 			StartedAt: wire.UnixMilli(n.startedAt), SeenAt: wire.UnixMilli(n.renewedAt), Goroutines: n.goroutines, MemoryBytes: n.memory,
 			ClockSkewMS: n.skew,
 		}
 		if n.lapsed {
 			status[i].State = wire.NodeDown
 		} else if n.stuck != "" {
-			status[i].Stuck = words(n.stuck)
+			status[i].Stuck = splitList(n.stuck)
 		}
 	}
-	return status, err
+	return status, nil
 }
 
-func words(list string) []string {
+// splitList reads a column that has commas between its items.
+func splitList(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
 }
 
@@ -35,5 +39,7 @@ func words(list string) []string {
 func memoryHeld() int64 {
 	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
 	metrics.Read(samples)
-	return int64(samples[0].Value.Uint64() - samples[1].Value.Uint64())
+	total := samples[0].Value.Uint64()
+	released := samples[1].Value.Uint64()
+	return int64(total - released)
 }

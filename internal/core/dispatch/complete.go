@@ -14,42 +14,49 @@ import (
 
 // Complete takes a receiver's report on a task that it accepted with 202.
 //
-// A quick receiver calls before its 202 has been settled, so any task that has been sent is taken. A success that comes
-// after the deadline is taken too, for it is exactly the news that was missing.
+// A quick receiver calls before its 202 has been settled, so a report is taken for any task that has been sent.
+// A success that comes after the deadline is taken too, because it removes the doubt about the task.
 func (d *Dispatcher) Complete(ctx context.Context, call task.Call, report wire.Completion) (wire.Task, error) {
 	if err := checkShape(report); err != nil {
 		return wire.Task{}, err
 	}
-	var err error
-	if report.Result, err = d.withoutLinks(ctx, call, report.Result); err != nil {
+	result, err := d.withoutLinks(ctx, call, report.Result)
+	if err != nil {
 		return wire.Task{}, err
 	}
-	outcome := target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.TODO("completed by " + call.Label()), Result: report.Result}
-	if !*report.OK {
-		outcome.Kind = wire.OutcomeFailed
-		outcome.Detail = i18n.TODO(target.Printable(call.Label() + " reported a failure " + string(report.Result)))
-	}
+	outcome := reportedOutcome(call, *report.OK, result)
 	ambiguous := false
 	if !*report.OK && report.Attempt == 0 {
-		history, err := d.Tasks.Get(ctx, call.Namespace, call.ID)
+		ambiguous, err = d.mayBeAboutEarlierAttempt(ctx, call, outcome.Detail)
 		if err != nil {
 			return wire.Task{}, err
 		}
-		ambiguous = mayBeAboutEarlierAttempt(history, outcome.Detail.TODO())
 	}
-	return d.Tasks.Conclude(ctx, call, "complete", report.Result, func(j *task.Journal, r *task.Record) (task.Step, error) {
-		t, now := j.Target(r.Target), j.Tx().Now()
+	return d.Tasks.Conclude(ctx, call, "complete", result, func(journal *task.Journal, r *task.Record) (task.Step, error) {
+		t := journal.Target(r.Target)
 		if err := checkReport(report, r, t); err != nil {
 			return task.Step{}, err
 		}
 		if ambiguous {
-			j.DeferFailure(r, outcome.Detail)
+			journal.DeferFailure(r, outcome.Detail)
 			return task.Step{}, task.ErrUnchanged
 		}
-		step := decide(&t.Policy, r, outcome, now, false)
+		now := journal.Tx().Now()
+		step := decide(&t.Policy, r, outcome, now, countedTry)
 		step.Attempt = &task.Attempt{StartedAt: now, Node: d.Member.Name, Outcome: outcome.Kind, Detail: outcome.Detail}
 		return step, nil
 	})
+}
+
+func reportedOutcome(call task.Call, succeeded bool, result []byte) target.Outcome {
+	if succeeded {
+		return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.Say("completed by %s", call.Label()), Result: result}
+	}
+	detail := i18n.Say("%s reported a failure", call.Label())
+	if len(result) > 0 {
+		detail = i18n.Say("%s reported a failure %s", call.Label(), string(result))
+	}
+	return target.Outcome{Kind: wire.OutcomeFailed, Detail: target.PrintableText(detail), Result: result}
 }
 
 func checkShape(report wire.Completion) error {
@@ -63,10 +70,16 @@ func checkShape(report wire.Completion) error {
 }
 
 // mayBeAboutEarlierAttempt reports whether a failure that names no attempt could be a repeated report, or a late one.
-func mayBeAboutEarlierAttempt(history wire.Task, detail string) bool {
+func (d *Dispatcher) mayBeAboutEarlierAttempt(ctx context.Context, call task.Call, detail i18n.Text) (bool, error) {
+	// A repeated report has the same detail. Both are put into one language, whatever language the caller reads.
+	history, err := d.Tasks.Get(i18n.WithReader(ctx, i18n.English), call.Namespace, call.ID)
+	if err != nil {
+		return false, err
+	}
+	repeated := i18n.English.Words(detail)
 	return slices.ContainsFunc(history.Attempts, func(a wire.Attempt) bool {
-		return a.DeliveryID == history.DeliveryID && (a.Detail == detail || a.Outcome == wire.OutcomeUnknown)
-	})
+		return a.DeliveryID == history.DeliveryID && (a.Detail == repeated || a.Outcome == wire.OutcomeUnknown)
+	}), nil
 }
 
 // checkReport returns nil if the report settles the task's present attempt, and task.ErrUnchanged if it tells nothing new.
@@ -76,11 +89,14 @@ func checkReport(report wire.Completion, r *task.Record, t *target.Target) error
 	aboutEarlier := report.Attempt != 0 && (r.End != "" || report.Attempt < present)
 	switch {
 	case t.CompleteWithin == 0 && !r.Awaiting:
-		return problem.Conflict("the target %s takes no completion calls; give it completion: {within: 1h}, and answer its requests with 202", t.Name)
+		return problem.Conflict("the target %s takes no completion calls; "+
+			"give it completion: {within: 1h}, and answer its requests with 202", t.Name)
 	case report.DeliveryID != "" && report.DeliveryID != r.DeliveryID.String():
-		return problem.FieldStatus(http.StatusConflict, "delivery_id", "is not the task's; it has since been resent or booked anew, so drop this report")
+		return problem.FieldStatus(http.StatusConflict, "delivery_id",
+			"is not the task's; it has since been resent or booked anew, so drop this report")
 	case r.End == "" && report.Attempt > present:
-		return problem.FieldStatus(http.StatusConflict, "attempt", "has not been made; give the Duly-Attempt of the request that this report is about")
+		return problem.FieldStatus(http.StatusConflict, "attempt",
+			"has not been made; give the Duly-Attempt of the request that this report is about")
 	case succeeded && r.End == wire.Delivered:
 		return task.ErrUnchanged
 	case succeeded && (r.Unknown || r.End == wire.Unconfirmed):
@@ -88,9 +104,10 @@ func checkReport(report wire.Completion, r *task.Record, t *target.Target) error
 	case aboutEarlier && !succeeded:
 		return task.ErrUnchanged
 	case aboutEarlier && r.End == "":
-		return problem.FieldStatus(http.StatusConflict, "attempt", "has already failed, and the task is at attempt %d; report on that one", present)
+		return problem.FieldStatus(http.StatusConflict, "attempt",
+			"has already failed, and the task is at attempt %d; report on that one", present)
 	case !r.Awaiting && !r.Sending:
-		return problem.Conflict("the task is %s, and is not waiting for a completion call; look at its attempts", r.State())
+		return problem.Conflict("the task is %s, and is not waiting for a completion call; look at its attempts", i18n.Value(r.State()))
 	}
 	return nil
 }

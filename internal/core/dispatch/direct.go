@@ -16,7 +16,7 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Test sends one message through a channel or an http target, round the queue and its limits. Only the audit log keeps it.
+// Test sends one message through a channel or an http target, bypassing the queue and its limits. Only the audit log records it.
 func (d *Dispatcher) Test(ctx context.Context, actor audit.Actor, name string, test wire.TestMessage) (wire.TestResult, error) {
 	var t *target.Target
 	var language i18n.Language
@@ -25,10 +25,13 @@ func (d *Dispatcher) Test(ctx context.Context, actor audit.Actor, name string, t
 		if err != nil {
 			return err
 		}
-		if t = targets.In(actor.Namespace)[name]; t == nil || t.Deleted {
+		t = targets.In(actor.Namespace)[name]
+		if t == nil || t.Deleted {
 			return catalog.Missing(catalog.Key{Kind: wire.KindTarget, Name: name})
-		} else if !t.CarriesMessages() {
-			return problem.Conflict("a target of the type %s carries no messages; try it with a task: duly task add --target %s --after 0s", t.Type, name)
+		}
+		if !t.CarriesMessages() {
+			return problem.Conflict("a target of the type %s carries no messages; "+
+				"try it with a task: duly task add --target %s --after 0s", t.Type, name)
 		}
 		language = targets.Locale(actor.Namespace).Language
 		audit.Record(tx, actor, audit.Entry{Action: "test", Kind: string(wire.KindTarget), Name: name, Version: t.Version})
@@ -44,5 +47,5 @@ func (d *Dispatcher) Test(ctx context.Context, actor audit.Actor, name string, t
 	}
 	id := uuid.Must(uuid.NewV7()).String()
 	outcome := d.Kind.SendNow(ctx, t, id, task.DerivedPrefix+"test:"+id, payload)
-	return wire.TestResult{Outcome: outcome.Kind, Detail: outcome.Detail.TODO()}, nil
+	return wire.TestResult{Outcome: outcome.Kind, Detail: i18n.Reader(ctx).Words(outcome.Detail)}, nil
 }

@@ -1,8 +1,8 @@
 // Package dispatch delivers what is due: claim, check expiry, ask the guard, send, settle.
 //
-// Each target has a lane on each node, so one target's trouble is no other's. A lane sleeps until its next
-// run time, and then takes a turn: one transaction that settles what it has sent and claims what it may send next.
-// The target's gate, a row that every turn locks, makes its limits hold across nodes.
+// Each target has a lane on each node, so trouble with one target holds up no other. A lane sleeps until a task is due,
+// and then takes a turn: one transaction that settles what it has sent and claims what it may send next.
+// Every turn locks the target's gate, which is a row in the store. That makes the target's limits apply across all nodes.
 package dispatch
 
 import (
@@ -26,7 +26,7 @@ type Config struct {
 	Kind    target.Kind
 	Member  *cluster.Member
 	Log     *slog.Logger
-	// Handlers are by the kind of the definitions that their targets are derived from.
+	// Handlers do the work of derived targets. The key is the kind of definition that such a target is derived from.
 	Handlers map[wire.Kind]Handler
 }
 
@@ -35,7 +35,7 @@ type Dispatcher struct {
 	Config
 	budget budget
 	marks  *store.Merger[*mark]
-	// reviews serves the drafts of tasks that were marked as they were claimed.
+	// reviews reviews the drafts of tasks that need no mark, because they were marked when they were claimed.
 	reviews *store.Merger[task.Claimed]
 	// Tests replace these, to take turns and run workers step by step.
 	settleWithin           time.Duration
@@ -83,7 +83,7 @@ func (d *Dispatcher) lane(targetID int64) *lane {
 	return d.lanes[targetID]
 }
 
-// Sweep looks for work that no signal has told of: at start, and from other nodes.
+// Sweep looks for tasks that no signal has announced: those that were there at the start, and those from other nodes.
 func (d *Dispatcher) Sweep(ctx context.Context) error {
 	return d.DB.Read(ctx, func(tx *store.Tx) error {
 		targets, err := d.Targets.Current(tx)
@@ -98,7 +98,7 @@ func (d *Dispatcher) Sweep(ctx context.Context) error {
 	})
 }
 
-// Refresh tells the lanes of changed targets, and wakes those whose timers a step of the clock has overtaken.
+// Refresh tells each lane if its target has changed. It also wakes lanes whose timers are wrong because the clock has jumped.
 func (d *Dispatcher) Refresh(ctx context.Context) error {
 	var targets *target.Targets
 	err := d.DB.Read(ctx, func(tx *store.Tx) (err error) {

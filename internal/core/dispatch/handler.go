@@ -13,8 +13,8 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Handler does a task's work in this process, in place of a send. Its tasks go to targets that are derived from its definitions,
-// so each has a lane, limits and an account of its own.
+// Handler does a task's work in this process, in place of a send. Each of its definitions has a derived target,
+// and so its own lane, limits and account in the ledger.
 type Handler interface {
 	// Run makes one attempt. Its context ends as soon as another node could take the task over.
 	// With ErrInterrupted the task goes back into the queue, and uses up no attempt.
@@ -22,27 +22,28 @@ type Handler interface {
 }
 
 // ErrInterrupted says that work has stopped through no fault of its own, as in a shutdown, and can go on elsewhere or later.
-var ErrInterrupted = errors.New("it was interrupted")
+var ErrInterrupted = i18n.Errorf("it was interrupted")
 
 // resumeAfter keeps a node from taking interrupted work back at once.
 const resumeAfter = 100 * time.Millisecond
 
-// Claim is a task that this node holds for a Handler.
+// Claim is a task that this node has claimed for a Handler.
 type Claim struct {
 	*task.Record
 	// Definition is the one that the task's target is derived from.
 	Definition catalog.Key
-	// StillHeld reports whether this node still holds the task. If so, it does until tx ends.
+	// StillHeld reports whether this node still has the claim. If so, it keeps the claim until tx ends.
 	StillHeld func(tx *store.Tx) (bool, error)
 }
 
 // handle runs the handler of the attempt's target.
-func (a *attempt) handle(ctx context.Context, handler Handler, of catalog.Key) (outcome target.Outcome, interrupted bool) {
+func (a *attempt) handle(ctx context.Context, handler Handler, definition catalog.Key) (outcome target.Outcome, interrupted bool) {
 	run := func(ctx context.Context, _ target.Delivery) target.Outcome {
-		outcome, err := handler.Run(ctx, Claim{Record: a.record, Definition: of, StillHeld: a.stillClaimed})
+		outcome, err := handler.Run(ctx, Claim{Record: a.record, Definition: definition, StillHeld: a.stillClaimed})
 		interrupted = errors.Is(err, ErrInterrupted)
 		if err != nil {
-			outcome.Kind, outcome.Detail = wire.OutcomeFailed, i18n.TODO(err.Error())
+			outcome.Kind = wire.OutcomeFailed
+			outcome.Detail = i18n.Of(err)
 		}
 		outcome.TaskOnly = true // there is no receiver that could be down
 		return outcome

@@ -16,12 +16,12 @@ const (
 	maxProbeGap = 5 * time.Second
 	// A probe that leaves its task unconfirmed makes work for a person, so the gap between those grows further.
 	maxCostlyProbeGap = 30 * time.Second
-	// A target that answers with errors may be well, and its tasks bad. So while it has untried tasks, quickProbes of them
-	// go quickProbeGap apart, and then one in each searchGap.
+	// If a target answers with errors, it may be healthy and its tasks bad. So while it has untried tasks, the first
+	// quickProbes probes go quickProbeGap apart, and later ones go searchGap apart.
 	quickProbes   = 128
 	quickProbeGap = 25 * time.Millisecond
 	searchGap     = time.Second
-	// trialFor is how long such a target is sent to at full speed once a probe has got through, whatever errors it answers with.
+	// When a probe gets through to such a target, a trial begins. For trialFor it is sent to at full speed, even if it answers with errors.
 	trialFor = 10 * time.Second
 )
 
@@ -32,85 +32,103 @@ type health struct {
 	Throttled    bool  `json:"throttled,omitzero"`
 	Failures     int   `json:"failures,omitzero"`
 	Probes       int   `json:"probes,omitzero"`
-	// Guard says that the last failure was the guard's, so that any answer of the guard's ends the trouble.
+	// Guard says that the last failure came from the guard. Any answer from the guard then counts as a success.
 	Guard bool `json:"guard,omitzero"`
-	// Answered says that the last failure was an answer of the target's own.
+	// Answered says that the last failure was an error that the target itself answered with.
 	Answered bool `json:"answered,omitzero"`
 	// SearchPaidUntil is when the quick probes so far would have been made, had they gone searchGap apart.
 	SearchPaidUntil int64  `json:"search_paid_until,omitzero"`
 	Search          search `json:"search,omitzero"`
 	// TrialUntil is 0, or the end of a trial.
 	TrialUntil int64 `json:"trial_until,omitzero"`
-	// TasksAtFault says that a success has followed a row of errors within the trial. So the target is well, and its errors do not count.
+	// TasksAtFault says that a success has followed many errors within the trial. So the target is healthy, and its errors do not count.
 	TasksAtFault bool `json:"tasks_at_fault,omitzero"`
-	// Unlisted counts the tasks whose first attempts have had an unlisted answer since the target last accepted one. It stops at tripAfter.
+	// Unlisted counts the tasks whose first attempts got an unlisted answer since the target last accepted a task.
+	// It stops at tripAfter. See target.Outcome.Unlisted.
 	Unlisted int `json:"unlisted,omitzero"`
 	// Cause is what the target said when it last throttled, or gave an unlisted answer.
 	Cause i18n.Text `json:"cause,omitzero"`
 }
 
-// verdict is what one attempt says about its target.
-type verdict struct {
-	outcome   wire.Outcome // empty if it says nothing
-	guard     bool         // it got no further than the guard
-	first     bool
-	answered  bool // the target itself answered with the failure
-	probe     bool
-	searching bool  // the probe was an untried task
-	costly    bool  // it left its task unconfirmed
-	until     int64 // of a throttle
-	unlisted  bool
-	detail    string
+// evidence is what one attempt shows about the health of its target.
+type evidence struct {
+	// outcome is empty if the attempt shows nothing.
+	outcome wire.Outcome
+	detail  i18n.Text
+	// fromGuard says that the attempt got no further than the guard.
+	fromGuard bool
+	firstTry  bool
+	// answered says that the target itself answered with the failure.
+	answered bool
+	unlisted bool
+	// probe says that the target was taken to be down, and untriedProbe that the task had not been tried before.
+	probe, untriedProbe bool
+	leftUnconfirmed     bool
+	throttledUntil      int64
 }
 
-func (v verdict) failed() bool {
-	return v.outcome == wire.OutcomeFailed || v.outcome == wire.OutcomeUnknown
+func (e evidence) failed() bool {
+	return e.outcome == wire.OutcomeFailed || e.outcome == wire.OutcomeUnknown
 }
 
 func (h *health) down() bool { return h.Failures >= tripAfter && h.TrialUntil == 0 }
 
-// wary reports whether sends go one at a time until one succeeds.
-func (h *health) wary() bool { return h.down() || h.Throttled }
+// probing reports whether sends go one at a time until one succeeds.
+func (h *health) probing() bool { return h.down() || h.Throttled }
 
 // suspect reports whether so many tasks have had unlisted answers that the fault may be the target's after all.
 func (h *health) suspect() bool { return h.Unlisted >= tripAfter }
 
-func (h *health) learn(v verdict, now int64) {
+// learn updates the health after one attempt.
+func (h *health) learn(e evidence, now int64) {
+	// An answer from the guard shows that the trouble is over only if the trouble was the guard's.
+	showsRecovery := e.outcome != "" && (h.Guard || !e.fromGuard)
 	switch {
-	case v.outcome == wire.OutcomeThrottled:
-		h.Throttled, h.Cause = true, i18n.TODO(v.detail)
-		h.BlockedUntil = max(h.BlockedUntil, v.until)
-	case v.failed():
-		h.learnFailure(v, now)
-	case v.outcome != "" && (h.Guard || !v.guard):
+	case e.outcome == wire.OutcomeThrottled:
+		h.Throttled = true
+		h.Cause = e.detail
+		h.BlockedUntil = max(h.BlockedUntil, e.throttledUntil)
+	case e.failed():
+		h.learnFailure(e, now)
+	case showsRecovery:
 		h.learnSuccess(now)
 	}
+	h.countUnlisted(e)
+}
+
+func (h *health) countUnlisted(e evidence) {
 	switch {
-	case v.outcome == wire.OutcomeAccepted:
-		if h.Unlisted = 0; !h.Throttled {
+	case e.outcome == wire.OutcomeAccepted:
+		h.Unlisted = 0
+		if !h.Throttled {
 			h.Cause = i18n.Text{}
 		}
-	case v.unlisted && v.first && !h.suspect() && !h.Throttled:
-		h.Unlisted, h.Cause = h.Unlisted+1, i18n.TODO(v.detail)
+	case e.unlisted && e.firstTry && !h.suspect() && !h.Throttled:
+		h.Unlisted++
+		h.Cause = e.detail
 	}
 }
 
-func (h *health) learnFailure(v verdict, now int64) {
+func (h *health) learnFailure(e evidence, now int64) {
 	if h.down() {
-		h.Guard, h.Answered = v.guard, v.answered
-		if v.probe {
+		h.Guard = e.fromGuard
+		h.Answered = e.answered
+		if e.probe {
 			h.Probes++
-			h.block(now, h.probeGap(v, now))
+			gap := h.nextProbeGap(e, now)
+			h.block(now, gap)
 		}
 		return
 	}
-	if !v.first || (v.answered && h.TasksAtFault) {
+	if !e.firstTry || (e.answered && h.TasksAtFault) {
 		return
 	}
-	h.Guard, h.Answered = v.guard, v.answered
+	h.Guard = e.fromGuard
+	h.Answered = e.answered
 	h.Failures++
-	if h.Failures >= tripAfter && !v.answered {
-		h.TrialUntil, h.TasksAtFault = 0, false
+	// A trial excuses only the errors that the target answers with. One that stops answering is down at once.
+	if h.Failures >= tripAfter && !e.answered {
+		h.stopTrial()
 	}
 	if h.down() {
 		h.block(now, minProbeGap)
@@ -127,18 +145,19 @@ func (h *health) learnSuccess(now int64) {
 	}
 	// An answer to an earlier request does not lift a pause that the target asked for.
 	if h.Throttled && now < h.BlockedUntil {
-		next.Throttled, next.BlockedUntil = true, h.BlockedUntil
+		next.Throttled = true
+		next.BlockedUntil = h.BlockedUntil
 	}
 	*h = next
 }
 
-// probeGap returns how long to wait after a probe that has failed.
-func (h *health) probeGap(v verdict, now int64) time.Duration {
+// nextProbeGap returns how long to wait after a probe that has failed. It also counts the probe against quickProbes.
+func (h *health) nextProbeGap(e evidence, now int64) time.Duration {
 	doubled := minProbeGap << min(h.Probes, 8)
-	if v.costly {
+	if e.leftUnconfirmed {
 		return min(doubled, maxCostlyProbeGap)
 	}
-	if !v.answered || !v.searching {
+	if !e.answered || !e.untriedProbe {
 		return min(doubled, maxProbeGap)
 	}
 	h.SearchPaidUntil = max(h.SearchPaidUntil, now) + searchGap.Milliseconds()
@@ -153,11 +172,16 @@ func (h *health) block(now int64, gap time.Duration) {
 // endTrial ends a trial whose time is over. If its last tasks all failed, the target is then down again.
 func (h *health) endTrial(now int64) {
 	if h.TrialUntil <= now {
-		h.TrialUntil, h.TasksAtFault = 0, false
+		h.stopTrial()
 	}
 }
 
-// stepBack follows a step of the clock, so that waits keep their lengths.
+func (h *health) stopTrial() {
+	h.TrialUntil = 0
+	h.TasksAtFault = false
+}
+
+// stepBack moves every time back when the clock has gone back, so that waits keep their lengths.
 func (h *health) stepBack(ms int64) {
 	h.BlockedUntil = max(0, h.BlockedUntil-ms)
 	h.SearchPaidUntil = max(0, h.SearchPaidUntil-ms)

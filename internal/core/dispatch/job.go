@@ -15,19 +15,21 @@ type job struct {
 	lease     *cluster.Lease
 	route     *route
 	claimedAt time.Time
-	// probe says that its target was taken to be down, and searching that the task had not been tried.
-	probe, searching bool
+	// probe says that its target was taken to be down, and untriedProbe that the task had not been tried before.
+	probe, untriedProbe bool
 
 	startedAt time.Time
 	sentAt    time.Time
-	counted   bool // by the rate
-	finished  bool
-	step      task.Step
-	verdict   verdict
-	// void says that the store has lost its claim, so that its result is dropped.
-	void bool
+	// rateCounted says that the gate has counted its send against the rate.
+	rateCounted bool
+	finished    bool
+	step        task.Step
+	evidence    evidence
+	// claimLost says that the store has lost its claim, so its result is dropped.
+	claimLost bool
 }
 
+// admit makes a job ready to start, and charges its payload to the budget.
 func (l *lane) admit(j *job) {
 	l.jobs[j] = struct{}{}
 	l.ready = append(l.ready, j)
@@ -36,6 +38,7 @@ func (l *lane) admit(j *job) {
 	j.route.users.Add(1)
 }
 
+// forget drops a job that has been settled.
 func (l *lane) forget(j *job) {
 	delete(l.jobs, j)
 	l.bytes -= len(j.record.Payload)
@@ -45,28 +48,35 @@ func (l *lane) forget(j *job) {
 // giveBack finishes the first n ready jobs without starting them.
 func (l *lane) giveBack(n int) {
 	for _, j := range l.ready[:n] {
-		l.finish(j, release(j.record), verdict{})
+		l.finish(j, release(j.record), evidence{})
 	}
 	clear(l.ready[:n])
 	l.ready = l.ready[n:]
 }
 
-func (l *lane) finish(j *job, step task.Step, v verdict) {
-	j.finished, j.step, j.verdict = true, step, v
+// finish keeps a job's result for the next turn to settle.
+func (l *lane) finish(j *job, step task.Step, found evidence) {
+	j.finished = true
+	j.step = step
+	j.evidence = found
 	j.route.users.Done()
-	if l.done = append(l.done, j); len(l.done) == 1 {
+	if len(l.done) == 0 {
 		l.doneSince = time.Now()
 	}
+	l.done = append(l.done, j)
+
+	givenBack := step.Attempt == nil && step.End == ""
 	switch {
-	case v.outcome == wire.OutcomeThrottled:
+	case found.outcome == wire.OutcomeThrottled:
 		l.halts++
-	case v.failed() && v.first:
-		if l.failures++; l.failures >= tripAfter {
+	case found.failed() && found.firstTry:
+		l.failures++
+		if l.failures >= tripAfter {
 			l.halts++
 		}
-	case !v.failed() && (step.Attempt != nil || step.End != ""):
+	case !found.failed() && !givenBack:
 		l.pace.learn(time.Since(j.startedAt))
-		if v.outcome != "" && !v.guard {
+		if found.outcome != "" && !found.fromGuard {
 			l.failures = 0
 		}
 	}
@@ -78,7 +88,8 @@ func (l *lane) start() *job {
 		return nil
 	}
 	j := l.ready[0]
-	l.ready[0], l.ready = nil, l.ready[1:]
+	l.ready[0] = nil // or the array would keep the job in memory
+	l.ready = l.ready[1:]
 	j.startedAt = time.Now()
 	l.sending++
 	l.budget.sends.Add(1)
@@ -94,15 +105,15 @@ func (l *lane) startWorkers() {
 // work performs jobs for as long as there are any to start.
 func (l *lane) work(j *job) {
 	for j != nil {
-		step, v := l.perform(j)
+		step, found := l.perform(j)
 		l.mu.Lock()
 		l.sending--
 		l.budget.sends.Add(-1)
-		l.finish(j, step, v)
+		l.finish(j, step, found)
 		j = l.start()
-		// While many are ready, the lane's timer for settling is all that it needs.
+		// The lane is woken to set its timer for settling, to settle a full batch, or to claim more. Otherwise it can sleep on.
 		if j == nil || len(l.done) == 1 || len(l.done) == settleBatch || len(l.ready) <= l.pace.ahead(l.share)/2 {
-			l.nudge()
+			l.wakeUp()
 		}
 		l.mu.Unlock()
 	}

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// settleWithin is how long a result may wait to share a commit. settleAlong of them go with any turn
-	// that is taken, and settleBatch of them get one of their own.
+	// settleWithin is how long a result may wait to share a commit with others. Once settleAlong results are waiting,
+	// any turn settles them. Once settleBatch are waiting, the lane takes a turn just for them.
 	settleWithin = 20 * time.Millisecond
 	settleAlong  = 32
 	settleBatch  = 1024
@@ -25,7 +25,7 @@ const (
 	arriveWithin = 100 * time.Millisecond
 	// lingerFor is how long an idle lane keeps its place at the gate.
 	lingerFor = time.Second
-	// lookAgainAfter is how often a lane looks whether what holds it up has gone.
+	// lookAgainAfter is how often a lane that is held up checks whether it can go on.
 	lookAgainAfter = 50 * time.Millisecond
 	never          = time.Duration(math.MaxInt64)
 )
@@ -40,20 +40,20 @@ type lane struct {
 	mu sync.Mutex
 	// target is as of the last turn, and nil before the first.
 	target *target.Target
-	// next has, for each priority, a position that no unclaimed task is before. It is both the timer and the start of the next claim.
+	// next has a position in the queue of each priority. No unclaimed task is before it. The lane sets its timer by it,
+	// and starts its next claim from it.
 	next [task.Priorities]task.Position
-	// turning is next as the turn that is under way took it.
-	turning [task.Priorities]task.Position
-	// era is the store's as of the last turn. The first turn of another reconciles the jobs with the store.
+	// nextInTurn is the value of next that the current turn started with.
+	nextInTurn [task.Priorities]task.Position
+	// era is the store's era as of the last turn. The first turn of a new era reconciles the jobs with the store.
 	era store.Era
-	// unanswered are the claims of a turn that failed, and may have been committed.
-	unanswered []task.Claimed
-	// uncertain is set by a turn that failed, since it may have been committed with its claims.
-	uncertain    bool
-	draining     bool
-	crowdedSince time.Time
-	down         bool
-	grant
+	// commitInDoubt says that a turn has failed, and may still have been committed. claimsInDoubt are that turn's claims.
+	commitInDoubt bool
+	claimsInDoubt []task.Claimed
+	draining      bool
+	crowdedSince  time.Time
+	targetDown    bool
+	allowance
 
 	// Jobs go from ready, through sending, to done; all are in jobs until they have been settled.
 	jobs      map[*job]struct{}
@@ -63,23 +63,24 @@ type lane struct {
 	doneSince time.Time
 	bytes     int
 	pace      pace
-	// failures counts first attempts that failed in a row, and halts the events that may close the gate.
-	// Nothing more is started until a turn has seen to those.
-	failures, halts int
-	// suspect is the gate's, as of the last turn.
+	// failures counts the first attempts that have failed in a row.
+	failures int
+	// halts counts the events that may close the gate, such as a throttle. No job starts until a turn has dealt with them.
+	halts int
+	// suspect is the gate's health.suspect, as of the last turn.
 	suspect bool
 }
 
-// grant is what the last turn left a lane with.
-type grant struct {
+// allowance is what the gate allowed a lane in its last turn.
+type allowance struct {
 	// slots is how many sends it may have under way, and share how many it could ask for.
 	slots, share int
-	// crowded says that other nodes have yet to leave it its part.
+	// crowded says that other nodes still use some of its share.
 	crowded bool
-	// wary says that sends go one at a time, with none claimed ahead.
-	wary bool
-	// holding says that the gate lists it.
-	holding  bool
+	// probing says that sends go one at a time, with none claimed ahead.
+	probing bool
+	// listed says that it is among the gate's holders.
+	listed   bool
 	activeAt time.Time
 	// restUntil is when a claim is next worth trying.
 	restUntil time.Time
@@ -89,7 +90,7 @@ type grant struct {
 func newLane(d *Dispatcher, targetID int64) *lane {
 	return &lane{
 		Dispatcher: d, targetID: targetID, wake: make(chan struct{}, 1), jobs: map[*job]struct{}{},
-		next: nothingQueued(), turning: nothingQueued(), era: d.DB.Era(),
+		next: nothingQueued(), nextInTurn: nothingQueued(), era: d.DB.Era(),
 	}
 }
 
@@ -97,7 +98,7 @@ func nothingQueued() [task.Priorities]task.Position {
 	return [...]task.Position{task.Last, task.Last, task.Last}
 }
 
-func (l *lane) nudge() {
+func (l *lane) wakeUp() {
 	select {
 	case l.wake <- struct{}{}:
 	default:
@@ -110,29 +111,34 @@ func (l *lane) queued(priority, runAt int64) {
 	defer l.mu.Unlock()
 	if runAt <= l.next[priority].At {
 		l.next[priority] = task.Position{At: runAt}
-		l.nudge()
+		l.wakeUp()
 	}
 }
 
-// found notes the head of a queue. While a burst at one instant is being worked off, that is no news.
+// found notes the first task of a queue, as a sweep saw it. It ignores a run time that the lane knows of already.
+// Otherwise each sweep would make the lane start again from the beginning of a burst at one instant.
 func (l *lane) found(priority, runAt int64) {
 	l.mu.Lock()
-	news := runAt < min(l.next[priority].At, l.turning[priority].At)
+	news := runAt < min(l.next[priority].At, l.nextInTurn[priority].At)
 	l.mu.Unlock()
 	if news {
 		l.queued(priority, runAt)
 	}
 }
 
+// refresh asks for a turn if the target has changed.
 func (l *lane) refresh(t *target.Target) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if t != nil && l.target != nil && (!t.SameGeneration(l.target.Definition) || t.Deleted != l.target.Deleted) {
-		l.halts++
+	if t != nil && l.target != nil {
+		changed := !t.SameGeneration(l.target.Definition) || t.Deleted != l.target.Deleted
+		if changed {
+			l.halts++
+		}
 	}
 	// A timer that is about to fire is set anew as well, in case the clock has gone forward.
 	if l.untilTurn() < time.Second {
-		l.nudge()
+		l.wakeUp()
 	}
 }
 
@@ -141,7 +147,7 @@ func (l *lane) drain() {
 	defer l.mu.Unlock()
 	l.draining = true
 	l.giveBack(len(l.ready))
-	l.nudge()
+	l.wakeUp()
 }
 
 // run takes turns until the lane has drained.
@@ -151,14 +157,18 @@ func (l *lane) run() {
 	defer pulse.Rest()
 	timer := time.NewTimer(never)
 	defer timer.Stop()
+	// pause is 0 unless the last turn failed.
+	var pause time.Duration
 	var failingSince time.Time
-	for pause := time.Duration(0); ; {
+	for {
 		l.mu.Lock()
-		wait, stopping := l.untilTurn(), l.draining && l.sending == 0
-		settled := len(l.jobs) == 0 && !l.holding && !l.uncertain
+		wait := l.untilTurn()
+		stopping := l.draining && l.sending == 0
+		settled := len(l.jobs) == 0 && !l.listed && !l.commitInDoubt
 		l.mu.Unlock()
-		// What cannot be settled within a lease is left for whoever takes over.
-		if stopping && (settled || (pause > 0 && time.Since(failingSince) > l.Member.Term)) {
+		// What cannot be settled within a lease's term is left for the node that takes over.
+		failedTooLong := pause > 0 && time.Since(failingSince) > l.Member.Term
+		if stopping && (settled || failedTooLong) {
 			return
 		}
 		if wait > 0 {
@@ -170,6 +180,7 @@ func (l *lane) run() {
 			}
 			continue
 		}
+
 		pulse.Want()
 		err := l.turn()
 		if err == nil {
@@ -179,21 +190,26 @@ func (l *lane) run() {
 		}
 		if pause == 0 {
 			failingSince = time.Now()
+			l.logHeldUp(err)
 		}
-		longest := lookAgainAfter
-		if !errors.Is(err, errBusy) {
-			if longest = time.Second / 2; pause == 0 {
-				l.logHeldUp(err)
-			}
-		}
-		pause = min(max(pause*3/2, longest/50), longest)
+		pause = nextPause(pause, err)
 		time.Sleep(pause/2 + rand.N(pause/2))
 	}
 }
 
+// nextPause returns how long to wait after a turn that has failed. The wait grows by half each time, up to a limit.
+func nextPause(last time.Duration, cause error) time.Duration {
+	longest := time.Second / 2
+	if errors.Is(cause, errBusy) {
+		longest = lookAgainAfter
+	}
+	shortest := longest / 50
+	return min(max(last*3/2, shortest), longest)
+}
+
 // untilTurn returns how long the lane can sleep, if nothing happens meanwhile.
 func (l *lane) untilTurn() time.Duration {
-	if l.uncertain || l.era != l.DB.Era() || l.halts > 0 || len(l.done) >= settleBatch {
+	if l.commitInDoubt || l.era != l.DB.Era() || l.halts > 0 || len(l.done) >= settleBatch {
 		return 0
 	}
 	wait := l.untilClaim()
@@ -206,7 +222,7 @@ func (l *lane) untilTurn() time.Duration {
 	if l.sending > 0 && l.target.Rate.Count > 0 && l.anyUncounted() {
 		wait = min(wait, arriveWithin/2-time.Since(l.turnedAt))
 	}
-	if l.holding && len(l.jobs) == 0 {
+	if l.listed && len(l.jobs) == 0 {
 		if l.draining {
 			return 0
 		}
@@ -215,29 +231,35 @@ func (l *lane) untilTurn() time.Duration {
 	return wait
 }
 
+// untilClaim returns how long it is until a claim is worth trying.
 func (l *lane) untilClaim() time.Duration {
 	earliest := min(l.next[0].At, l.next[1].At, l.next[2].At)
-	if l.draining || earliest == task.Last.At || (l.target != nil && l.target.Paused) {
+	paused := l.target != nil && l.target.Paused
+	if l.draining || paused || earliest == task.Last.At {
 		return never
 	}
 	wait := max(l.DB.Until(earliest), time.Until(l.restUntil))
-	ahead := l.ahead(l.share, l.wary)
-	switch {
-	case !l.Member.Lease().Valid():
+	if !l.Member.Lease().Valid() {
 		return max(wait, lookAgainAfter)
-	case l.target == nil || (len(l.ready) <= ahead/2 && l.room(l.share, ahead) > 0):
-		return wait
-	case l.crowded:
-		// The others give way as their sends end, which is usually soon and may be never.
-		return max(wait, min(shortRest+l.turnedAt.Sub(l.crowdedSince)/8, longRest)-time.Since(l.turnedAt))
 	}
-	// It is full, and wakes when a send ends. But other nodes and other lanes let go without a word.
-	return max(wait, longRest-time.Since(l.turnedAt))
+	ahead := l.ahead(l.share, l.probing)
+	wantsMore := len(l.ready) <= ahead/2 && l.room(l.share, ahead) > 0
+	if l.target == nil || wantsMore {
+		return wait
+	}
+	// The lane is full, and wakes when one of its sends ends. It still polls, because other nodes and lanes free room without a signal.
+	poll := longRest
+	if l.crowded {
+		// The other nodes give way as their sends end. That is usually soon, so the lane polls often at first.
+		crowdedFor := l.turnedAt.Sub(l.crowdedSince)
+		poll = min(shortRest+crowdedFor/8, longRest)
+	}
+	return max(wait, poll-time.Since(l.turnedAt))
 }
 
 // ahead is how many tasks the lane claims beyond its slots.
-func (l *lane) ahead(share int, wary bool) int {
-	if wary {
+func (l *lane) ahead(share int, probing bool) int {
+	if probing {
 		return 0
 	}
 	return l.pace.ahead(share)
@@ -251,9 +273,10 @@ func (l *lane) room(share, ahead int) int {
 	return min(share, l.budget.sendsPerLane()) + ahead - l.sending - len(l.ready)
 }
 
+// anyUncounted reports whether the rate has yet to count one of the lane's jobs.
 func (l *lane) anyUncounted() bool {
 	for j := range l.jobs {
-		if !j.counted {
+		if !j.rateCounted {
 			return true
 		}
 	}

@@ -5,29 +5,31 @@ import (
 	"strings"
 
 	"github.com/duly-scheduler/duly/internal/core/task"
-	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/linktoken"
 )
 
-// unseal gives a follow-up back the links that it has from a reminder's message.
+// unseal restores the links in a follow-up's payload. They came from a reminder's message, and were stored sealed.
 func (a *attempt) unseal() (err error) {
-	if a.record.Parent() != "" {
-		a.delivery.Payload, a.delivery.Tokens, err = a.lane.Tasks.Unseal(a.lease.Context(), a.record.Namespace, a.delivery.Payload)
+	if a.record.Parent() == "" {
+		return nil
 	}
+	a.delivery.Payload, a.delivery.Tokens, err = a.lane.Tasks.Unseal(a.lease.Context(), a.record.Namespace, a.delivery.Payload)
 	return err
 }
 
-// hideLinks keeps the links that an attempt has sent out of all that it leaves behind: a preview, or a receiver's echo.
+// hideLinks removes an attempt's signed links from all that is stored of it. They can be in a preview, or in a receiver's echo.
 func hideLinks(step *task.Step, tokens []string) {
 	if len(tokens) == 0 {
 		return
 	}
-	step.Reason = i18n.TODO(linktoken.Mask(step.Reason.TODO(), tokens))
+	mask := func(text string) string { return linktoken.Mask(text, tokens) }
+	step.Reason = step.Reason.Map(mask)
 	if step.Result != nil {
-		step.Result = []byte(linktoken.Mask(string(step.Result), tokens))
+		step.Result = []byte(mask(string(step.Result)))
 	}
-	if a := step.Attempt; a != nil {
-		a.Detail, a.Output = i18n.TODO(linktoken.Mask(a.Detail.TODO(), tokens)), linktoken.Mask(a.Output, tokens)
+	if step.Attempt != nil {
+		step.Attempt.Detail = step.Attempt.Detail.Map(mask)
+		step.Attempt.Output = mask(step.Attempt.Output)
 	}
 	for i, f := range step.FollowUps {
 		if f.Payload != nil {

@@ -5,29 +5,42 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// suspectGap is how often a task is tried while its target is suspect. It is long, so that such tasks leave the rate to others.
+// suspectGap is how often a task is tried while its target is suspect. It is long, so that such tasks use little of the rate.
 const suspectGap = 5 * time.Minute
 
-// decideOwn decides after a failure that is taken for the task's own, and so holds up no other task.
-func (a *attempt) decideOwn(outcome target.Outcome, sent bool) task.Step {
+// decideOwnFault decides about a task after a failure that is taken to be its own. Such a failure holds up no other task.
+func (a *attempt) decideOwnFault(outcome target.Outcome) task.Step {
 	r := a.record
-	lasting := outcome.RetryAfter > 0 || (outcome.Unlisted && (r.Tries > 0 || outcome.Kind == wire.OutcomeRefused))
-	if owner, can := a.draft.(task.Replaceable); can && lasting && owner.HasFallback() {
-		step := a.parting.follow(r, giveUp(r.Entry, wire.Dead, "left to its fallback: "+outcome.Detail.TODO(), nil))
-		step.Attempt = a.onRecord(outcome, sent)
+	unlikelyToPass := outcome.Unlisted && (r.Tries > 0 || outcome.Kind == wire.OutcomeRefused)
+	lasting := outcome.RetryAfter > 0 || unlikelyToPass
+	if lasting && a.hasFallback() {
+		step := giveUp(r.Entry, wire.Dead, i18n.Say("left to its fallback: %s", outcome.Detail), nil)
+		step = a.part.adjust(r, step)
+		step.Attempt = a.historyEntry(outcome)
 		return step
 	}
-	step := a.decide(outcome, sent, false)
-	if step.End != wire.Dead || !outcome.Unlisted || !a.lane.isSuspect() || r.Terms.Retry(a.policy.Retry).Attempts == 1 {
+	step := a.decide(outcome, countedTry)
+	if step.End != wire.Dead || !outcome.Unlisted {
 		return step
 	}
-	// The fault may be one of the set-up, which fails every task. So none is given up until the target has accepted another.
-	held := release(r)
-	held.RunAt, held.Attempt = a.lane.DB.Now()+suspectGap.Milliseconds(), step.Attempt
-	return a.parting.follow(r, held)
+	if !a.lane.isSuspect() || r.Terms.Retry(a.policy.Retry).Attempts == 1 {
+		return step
+	}
+	// The target's set-up may be wrong, which fails every task. So no task is given up until the target has accepted another.
+	later := release(r)
+	later.RunAt = a.lane.DB.Now() + suspectGap.Milliseconds()
+	later.Attempt = step.Attempt
+	return a.part.adjust(r, later)
+}
+
+// hasFallback reports whether the task's owner has another way to deliver it.
+func (a *attempt) hasFallback() bool {
+	owner, replaceable := a.draft.(task.Replaceable)
+	return replaceable && owner.HasFallback()
 }
 
 func (l *lane) isSuspect() bool {

@@ -3,7 +3,7 @@ package dispatch
 import "time"
 
 const (
-	// A lane claims ahead of its sends by the time of aheadTurns turns, within these bounds, and again when half of that is left.
+	// A lane claims enough tasks ahead to keep it busy for aheadTurns turns, within these bounds. It claims again when half are left.
 	aheadTurns             = 4
 	minAheadBy, maxAheadBy = 50 * time.Millisecond, 250 * time.Millisecond
 	// A lane claims ahead by no more than aheadPerSlot tasks for each slot, and maxAhead in all.
@@ -11,12 +11,12 @@ const (
 	maxAhead     = 1536
 )
 
-// pace knows how long a target takes over a task. Claiming ahead by that keeps its slots busy while
-// the next turn commits, and lets one commit serve many sends. A slow, silent or failing target gets none ahead.
+// pace measures how long a target takes for a task. The lane claims ahead by that, which keeps its slots busy while the
+// next turn commits, and lets one commit serve many sends. Nothing is claimed ahead for a slow, silent or failing target.
 type pace struct {
 	average time.Duration
 	heardAt time.Time
-	// turn is how long the last one that claimed took.
+	// turn is how long the last turn that claimed anything took.
 	turn time.Duration
 }
 
@@ -26,13 +26,16 @@ func (p *pace) learn(took time.Duration) {
 	if !p.known() {
 		p.average = took
 	}
-	p.average, p.heardAt = p.average+(took-p.average)/16, time.Now()
+	p.average += (took - p.average) / 16
+	p.heardAt = time.Now()
 }
 
+// ahead returns how many tasks to claim beyond the slots.
 func (p *pace) ahead(slots int) int {
 	if !p.known() {
 		return 0
 	}
 	aheadBy := min(max(aheadTurns*p.turn, minAheadBy), maxAheadBy)
-	return min(int(time.Duration(slots)*aheadBy/max(p.average, 1)), slots*aheadPerSlot, maxAhead)
+	tasks := int(time.Duration(slots) * aheadBy / max(p.average, 1))
+	return min(tasks, slots*aheadPerSlot, maxAhead)
 }

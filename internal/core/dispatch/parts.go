@@ -7,17 +7,18 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
 // A message that is too long for its channel goes in parts. Each is an attempt of its own, with its own claim, share of
 // the rate, retries and delivery id. The task stays open until the last has gone, so it is delivered only if all of it was.
 
-// parting is a message in parts, and the one that an attempt is at. Its methods take nil for a message that goes whole.
-type parting struct {
+// messagePart is the part of a long message that an attempt sends. It is nil for a message that goes whole; its methods allow that.
+type messagePart struct {
 	progress task.Progress
-	// number counts from 1.
-	number, of int
+	// number counts from 1 to total.
+	number, total int
 }
 
 // nextPart returns what the attempt is to send: its delivery, or the first part of it that has yet to go.
@@ -31,24 +32,28 @@ func (a *attempt) nextPart() target.Delivery {
 	if len(parts) == 1 && earlier == nil {
 		return delivery
 	}
-	p := &parting{progress: task.Progress{Delivery: a.record.DeliveryID, WordedAt: a.wordedAt(), Sum: sumOf(parts)}, of: len(parts)}
+	p := &messagePart{
+		progress: task.Progress{Delivery: a.record.DeliveryID, WordedAt: a.wordedAt(), Sum: sumOf(parts)},
+		total:    len(parts),
+	}
+	// Earlier progress counts only if the message is still split into the same parts.
 	if earlier != nil && earlier.Sum == p.progress.Sum {
 		p.progress = *earlier
 	}
-	p.number = firstUnsent(p.progress, p.of)
+	p.number = firstUnsent(p.progress, p.total)
 	delivery.Payload = parts[p.number-1]
-	// The task's own id serves once. A service would drop anything else that came under it.
+	// Only the first part goes under the task's delivery id. A service would drop a second message with that id as a repeat.
 	if earlier != nil {
 		delivery.ID = target.PartID(delivery.ID, p.number, delivery.Payload)
 	}
-	if p.of > 1 {
-		a.parting = p
+	if p.total > 1 {
+		a.part = p
 	}
 	return delivery
 }
 
-// wordedAt is the time that a message speaks as of. A repeat keeps that of the first send, since a receiver may
-// compare the two, and so do later parts, which must be cut from the same words.
+// wordedAt is the time that a message is written for. A repeat keeps the time of the first send, since a receiver may
+// compare the two. Later parts keep it too, since they must be cut from the same text.
 func (a *attempt) wordedAt() int64 {
 	if progress := a.record.Progress(); progress != nil {
 		return progress.WordedAt
@@ -64,7 +69,7 @@ func sumOf(parts [][]byte) string {
 	return fmt.Sprintf("%x", sum.Sum(nil)[:12])
 }
 
-// firstUnsent is the last part if there is none before it.
+// firstUnsent returns the number of the first part that has not been sent. If all have, it returns the last.
 func firstUnsent(progress task.Progress, parts int) int {
 	for number := 1; number < parts; number++ {
 		if !slices.Contains(progress.Accepted, number) && !slices.Contains(progress.Doubted, number) {
@@ -74,15 +79,20 @@ func firstUnsent(progress task.Progress, parts int) int {
 	return parts
 }
 
-func (p *parting) describe(detail string) string {
+// describe says in a detail which part it is about.
+func (p *messagePart) describe(detail i18n.Text) i18n.Text {
 	if p == nil {
 		return detail
 	}
-	return fmt.Sprintf("part %d of %d: %s", p.number, p.of, detail)
+	return inPart(p.number, p.total, detail)
 }
 
-// follow turns what would become of a task with one message into what becomes of one with several.
-func (p *parting) follow(r *task.Record, step task.Step) task.Step {
+func inPart(number, total int, detail i18n.Text) i18n.Text {
+	return i18n.Say("part %d of %d: %s", number, total, detail)
+}
+
+// adjust takes the step that would follow a whole message, and returns the step that follows this part.
+func (p *messagePart) adjust(r *task.Record, step task.Step) task.Step {
 	if p == nil {
 		return step
 	}
@@ -96,16 +106,16 @@ func (p *parting) follow(r *task.Record, step task.Step) task.Step {
 		return step
 	}
 	switch {
-	case len(next.Accepted)+len(next.Doubted) < p.of:
+	case len(next.Accepted)+len(next.Doubted) < p.total:
 		return task.Step{Entry: task.Entry{RunAt: r.RunAt, ExpiresAt: r.ExpiresAt}, Progress: &next}
 	case len(next.Doubted) == 0:
 		return step
 	}
 	if step.End == wire.Delivered {
-		reason := fmt.Sprintf("part %d of %d: it may have been sent, and the target cannot bear a repeat", next.Doubted[0], p.of)
+		reason := inPart(next.Doubted[0], p.total, i18n.Say("it may have been sent, and the target cannot bear a repeat"))
 		step = end(wire.Unconfirmed, reason, nil)
 	}
-	// Whoever resolves it with a retry means those parts to go again.
+	// If a person resolves the task with a retry, the parts in doubt must be sent again.
 	next.Doubted = nil
 	step.Progress = &next
 	return step

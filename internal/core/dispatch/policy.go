@@ -2,7 +2,6 @@ package dispatch
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"time"
@@ -19,62 +18,88 @@ const (
 	maxThrottle     = time.Hour
 )
 
-// decide says what becomes of a task after an attempt. A free attempt does not count against the retry policy:
-// it failed for no reason of the task's own.
-func decide(p *target.Policy, r *task.Record, outcome target.Outcome, now int64, free bool) task.Step {
+// tryCost says whether an attempt that fails counts against the task's retry policy.
+type tryCost int
+
+const (
+	countedTry tryCost = iota
+	// freeTry is for a failure that was no fault of the task's.
+	freeTry
+)
+
+// decide says what becomes of a task after an attempt.
+func decide(p *target.Policy, r *task.Record, outcome target.Outcome, now int64, cost tryCost) task.Step {
 	next := r.Entry
 	next.Awaiting = false
 	switch outcome.Kind {
 	case wire.OutcomeAccepted:
 		if !outcome.Unfinished || p.CompleteWithin == 0 {
-			return end(wire.Delivered, outcome.Detail.TODO(), outcome.Result)
+			return end(wire.Delivered, outcome.Detail, outcome.Result)
 		}
 		within := cmp.Or(r.Terms.Timeout(), p.CompleteWithin)
-		next.Awaiting, next.RunAt = true, now+within.Milliseconds()
+		next.Awaiting = true
+		next.RunAt = now + within.Milliseconds()
 		return task.Step{Entry: next}
 	case wire.OutcomeSkipped:
-		return end(wire.Skipped, outcome.Detail.TODO(), outcome.Result)
+		return end(wire.Skipped, outcome.Detail, outcome.Result)
 	case wire.OutcomeRefused:
-		return end(wire.Dead, "refused for good: "+outcome.Detail.TODO(), outcome.Result)
+		return end(wire.Dead, i18n.Say("refused for good: %s", outcome.Detail), outcome.Result)
 	case wire.OutcomeThrottled:
 		next.RunAt = now + throttleFor(outcome).Milliseconds() + 1
 		return task.Step{Entry: next}
 	case wire.OutcomeUnknown:
-		if !p.Idempotent && !p.AsksForReceipts() {
-			return end(wire.Unconfirmed, "it may have been sent, and the target cannot bear a repeat: "+outcome.Detail.TODO(), nil)
+		if reason := whyNotRepeat(p, r, outcome); !reason.IsZero() {
+			return end(wire.Unconfirmed, reason, nil)
 		}
-		if outcome.TimedOut && r.Terms.IsRun() && p.JobsOutliveSend {
-			return end(wire.Unconfirmed, "it may still be running, and is not started again beside itself: "+outcome.Detail.TODO(), nil)
-		}
-		// What an outage behind a gateway costs must end dead or expired, for a replay to take it. Its attempts keep the doubt.
-		if !outcome.LikelyFailed || !p.RepeatsSafely() {
+		// Tasks that fail in an outage behind a gateway must end dead or expired, so that a replay takes them.
+		// The doubt is then kept only in their attempts.
+		countsAsFailure := outcome.LikelyFailed && p.RepeatsSafely()
+		if !countsAsFailure {
 			next.Unknown = true
 		}
 	case wire.OutcomeFailed:
 		if outcome.Processed && !p.Idempotent {
-			return giveUp(next, wire.Dead, "not sent again, since the target cannot bear a repeat: "+outcome.Detail.TODO(), outcome.Result)
+			reason := i18n.Say("not sent again, since the target cannot bear a repeat: %s", outcome.Detail)
+			return giveUp(next, wire.Dead, reason, outcome.Result)
 		}
 	}
-	retry := r.Terms.Retry(p.Retry)
-	if free {
+	return retryLater(r.Terms.Retry(p.Retry), next, outcome, now, cost)
+}
+
+// whyNotRepeat says why a task must not be tried again after an unknown outcome. It is empty if the task may be.
+func whyNotRepeat(p *target.Policy, r *task.Record, outcome target.Outcome) i18n.Text {
+	switch {
+	case !p.Idempotent && !p.AsksForReceipts():
+		return i18n.Say("it may have been sent, and the target cannot bear a repeat: %s", outcome.Detail)
+	case outcome.TimedOut && r.Terms.IsRun() && p.JobsOutliveSend:
+		return i18n.Say("it may still be running, and is not started again beside itself: %s", outcome.Detail)
+	}
+	return i18n.Text{}
+}
+
+// retryLater queues a task again after a failure, or ends it if it has no attempts left.
+func retryLater(retry target.Retry, next task.Entry, outcome target.Outcome, now int64, cost tryCost) task.Step {
+	if cost == freeTry {
 		next.RunAt = now + min(backoff(retry, next.Tries+1), maxProbeGap).Milliseconds()
 		return task.Step{Entry: next}
 	}
-	if next.Tries++; next.Tries >= int64(retry.Attempts) {
-		return giveUp(next, wire.Dead, fmt.Sprintf("out of attempts after %d: %s", next.Tries, outcome.Detail), outcome.Result)
+	next.Tries++
+	if next.Tries >= int64(retry.Attempts) {
+		return giveUp(next, wire.Dead, i18n.Say("out of attempts after %d: %s", next.Tries, outcome.Detail), outcome.Result)
 	}
 	next.RunAt = now + max(backoff(retry, next.Tries), outcome.RetryAfter).Milliseconds()
 	return task.Step{Entry: next}
 }
 
-func end(state wire.State, reason string, result []byte) task.Step {
-	return task.Step{Ending: task.Ending{End: state, Reason: i18n.TODO(reason), Result: result}}
+func end(state wire.State, reason i18n.Text, result []byte) task.Step {
+	return task.Step{Ending: task.Ending{End: state, Reason: reason, Result: result}}
 }
 
 // giveUp ends a task undelivered, unless an earlier attempt may have delivered it after all.
-func giveUp(e task.Entry, state wire.State, reason string, result []byte) task.Step {
+func giveUp(e task.Entry, state wire.State, reason i18n.Text, result []byte) task.Step {
 	if e.Unknown {
-		return end(wire.Unconfirmed, reason+"; an attempt with an unknown outcome may have got through", result)
+		doubt := i18n.Say("an attempt with an unknown outcome may have got through")
+		return end(wire.Unconfirmed, i18n.Say("%s; %s", reason, doubt), result)
 	}
 	return end(state, reason, result)
 }
@@ -82,14 +107,14 @@ func giveUp(e task.Entry, state wire.State, reason string, result []byte) task.S
 func expired(r *task.Record, now int64) bool { return r.ExpiresAt != 0 && now >= r.ExpiresAt }
 
 func expire(r *task.Record) task.Step {
-	return giveUp(r.Entry, wire.Expired, fmt.Sprintf("not delivered by %s, when it expired", wire.UnixMilli(r.ExpiresAt)), nil)
+	return giveUp(r.Entry, wire.Expired, i18n.Say("not delivered by %s, when it expired", wire.UnixMilli(r.ExpiresAt)), nil)
 }
 
 // release gives a claim back as it was.
 func release(r *task.Record) task.Step { return task.Step{Entry: r.Entry} }
 
 // backoff is the wait after so many failures: doubling, then up to a quarter more at random.
-// At the cap the randomness goes downwards, so that tasks that failed together never move in step.
+// At the cap the randomness goes downwards, so that tasks that failed together are still not retried together.
 func backoff(retry target.Retry, failures int64) time.Duration {
 	// Floats reach infinity where integers would wrap round.
 	wait := math.Ldexp(float64(retry.Backoff), int(failures-1)) * (1 + rand.Float64()/4)

@@ -16,13 +16,13 @@ type RateQueue struct {
 	nextAt int64
 }
 
-// ReadRateQueue takes a target with its state, and the size of its backlog.
+// ReadRateQueue finds how much of a target's backlog only waits for the rate.
 func ReadRateQueue(tx *store.Tx, t *target.Target, state wire.TargetState, backlog int64) (RateQueue, error) {
 	if t.Rate.Count == 0 || backlog == 0 || state != wire.TargetReady {
 		return RateQueue{}, nil
 	}
 	var g gate
-	err := tx.Query(`SELECT state FROM gates WHERE target = $1`, store.Args{t.ID}, func(row store.Row) (err error) {
+	err := tx.Query(selectGate, store.Args{t.ID}, func(row store.Row) (err error) {
 		g, _, err = scanGate(row)
 		return err
 	})
@@ -56,10 +56,13 @@ func TargetsAtRate(tx *store.Tx) ([]int64, error) {
 	err := tx.Query(`SELECT state, target FROM gates WHERE state LIKE '%"saturated"%'`, nil, func(row store.Row) error {
 		var id int64
 		g, _, err := scanGate(row, &id)
-		if err == nil && !g.wary() && g.Saturated.atRate(tx.Now()) {
+		if err != nil {
+			return err
+		}
+		if !g.probing() && g.Saturated.atRate(tx.Now()) {
 			ids = append(ids, id)
 		}
-		return err
+		return nil
 	})
 	return ids, err
 }

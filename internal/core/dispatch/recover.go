@@ -15,36 +15,44 @@ import (
 
 const expireChunk = 200
 
-// Recover takes back the claims, and the parts of each limit, that ended leases still hold.
+// Recover takes back the claims, and the shares of each limit, of leases that have ended.
 func (d *Dispatcher) Recover(ctx context.Context) error {
 	var holders map[int64][]holder
 	var live []int64
 	err := d.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		if live, err = cluster.LiveLeases(tx); err == nil {
-			holders, err = heldGates(tx)
+		live, err = cluster.LiveLeases(tx)
+		if err != nil {
+			return err
 		}
+		holders, err = holdersByTarget(tx)
 		return err
 	})
-	for targetID, list := range holders {
-		for _, h := range list {
-			if err == nil && !slices.Contains(live, h.Lease) {
-				err = d.recoverHolder(ctx, targetID, h.Lease)
+	if err != nil {
+		return err
+	}
+	for targetID, ofTarget := range holders {
+		for _, h := range ofTarget {
+			if slices.Contains(live, h.Lease) {
+				continue
+			}
+			if err := d.recoverHolder(ctx, targetID, h.Lease); err != nil {
+				return err
 			}
 		}
 	}
-	return err
+	return nil
 }
 
-// recoverHolder keeps trying for a while, since a busy target's gate is taken more often than not.
+// recoverHolder keeps trying for a while, since a busy target's gate is locked most of the time.
 func (d *Dispatcher) recoverHolder(ctx context.Context, targetID, lease int64) error {
 	const tries = 100
 	for range tries {
 		err := d.DB.WriteAs(ctx, store.Dispatch, func(tx *store.Tx) error {
-			v, err := d.enter(tx, targetID)
+			gt, err := d.lockGate(tx, targetID)
 			if err != nil {
 				return err
 			}
-			return d.takeOver(v, lease)
+			return d.takeOver(gt, lease)
 		})
 		if !errors.Is(err, errBusy) {
 			return err
@@ -53,36 +61,42 @@ func (d *Dispatcher) recoverHolder(ctx context.Context, targetID, lease int64) e
 	return nil
 }
 
-func (d *Dispatcher) takeOver(v *visit, lease int64) error {
-	h := v.gate.holder(lease)
+// takeOver settles one target's tasks that an ended lease had claimed, and removes the lease from the gate.
+func (d *Dispatcher) takeOver(gt *gateTx, lease int64) error {
+	h := gt.gate.holder(lease)
 	if h == nil {
 		return nil
 	}
-	held, err := task.HeldUnder(v.tx, v.target.ID, lease, h.Horizon)
+	claimed, err := task.HeldUnder(gt.tx, gt.target.ID, lease, h.Horizon)
 	if err != nil {
 		return err
 	}
-	settlements := make([]task.Settlement, len(held))
-	for i, r := range held {
-		outcome := target.Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.TODO("its node stopped while holding it")}
-		timeout, _ := timeoutOf(&v.target.Policy, r)
-		if outcome.TimedOut, err = v.journal.MayBeRunning(r, timeout); err != nil {
+	policy := &gt.target.Policy
+	settlements := make([]task.Settlement, len(claimed))
+	for i, r := range claimed {
+		mayBeRunning, err := gt.journal.MayBeRunning(r, timeoutOf(policy, r).limit)
+		if err != nil {
 			return err
 		}
-		settlements[i] = task.Settlement{Record: r, Step: orphaned(&v.target.Policy, r, h.Node, outcome, v.tx.Now())}
+		outcome := target.Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.Say("its node stopped while holding it"), TimedOut: mayBeRunning}
+		settlements[i] = task.Settlement{Record: r, Step: orphaned(policy, r, h.Node, outcome, gt.tx.Now())}
 	}
-	d.logOnCommit(v.tx, v.journal, settlements)
-	v.gate.spend(v.target.Rate, h.Reserved, v.tx.Now())
-	v.gate.drop(lease)
-	return errors.Join(v.settle(settlements), v.leave())
+	d.logOnCommit(gt.tx, gt.journal, settlements)
+	gt.gate.spend(gt.target.Rate, h.Reserved, gt.tx.Now())
+	gt.gate.removeHolder(lease)
+	if err := gt.settle(settlements); err != nil {
+		return err
+	}
+	return gt.saveGate()
 }
 
-// orphaned decides about a task whose node is gone, or whose outcome is. That was no fault of the task's, so it keeps its attempts and its place.
+// orphaned decides about a task whose node has gone, or whose outcome was lost.
+// That is no fault of the task's, so it keeps its attempts and its place in the queue.
 func orphaned(p *target.Policy, r *task.Record, node string, outcome target.Outcome, now int64) task.Step {
 	if !r.Sending || r.Awaiting {
 		return release(r)
 	}
-	step := decide(p, r, outcome, now, true)
+	step := decide(p, r, outcome, now, freeTry)
 	step.RunAt = r.RunAt
 	step.Attempt = &task.Attempt{StartedAt: now, Node: node, Outcome: outcome.Kind, Detail: outcome.Detail}
 	return step
@@ -92,7 +106,7 @@ func orphaned(p *target.Policy, r *task.Record, node string, outcome target.Outc
 // So a task expires on time even if its target is paused or far behind, and uses none of the rate.
 func (d *Dispatcher) Expire(ctx context.Context) (more bool, err error) {
 	err = d.DB.Write(ctx, func(tx *store.Tx) error {
-		j, err := d.Tasks.Begin(tx)
+		journal, err := d.Tasks.Begin(tx)
 		if err != nil {
 			return err
 		}
@@ -105,19 +119,19 @@ func (d *Dispatcher) Expire(ctx context.Context) (more bool, err error) {
 		for i, r := range records {
 			settlements[i] = task.Settlement{Record: r, Step: expire(r)}
 		}
-		d.logOnCommit(tx, j, settlements)
-		if err := j.Settle(settlements); err != nil {
+		d.logOnCommit(tx, journal, settlements)
+		if err := journal.Settle(settlements); err != nil {
 			return err
 		}
-		return j.Write()
+		return journal.Write()
 	})
 	return more, err
 }
 
-func (d *Dispatcher) logOnCommit(tx *store.Tx, j *task.Journal, settlements []task.Settlement) {
+func (d *Dispatcher) logOnCommit(tx *store.Tx, journal *task.Journal, settlements []task.Settlement) {
 	tx.OnCommit(func() {
 		for _, s := range settlements {
-			d.logStep(j.Target(s.Record.Target), s)
+			d.logStep(journal.Target(s.Record.Target), s)
 		}
 	})
 }

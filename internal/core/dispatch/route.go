@@ -17,7 +17,7 @@ type route struct {
 	users      sync.WaitGroup
 }
 
-// reroute makes sure that the lane's route is to this version, with its secrets as they are now.
+// reroute makes sure that the lane's route leads to this version of the target, with its secrets as they are now.
 func (l *lane) reroute(t *target.Target) {
 	if t.Deleted {
 		l.closeRoute()
@@ -29,18 +29,21 @@ func (l *lane) reroute(t *target.Target) {
 		return
 	}
 	connection, err := l.Kind.Connect(t)
-	// A secret's file is often missing for a moment while it is being replaced.
-	if usable && (err != nil || connection.SameSecrets(old.connection)) {
-		if old.checkedAt = time.Now(); err == nil {
-			connection.Close()
-		}
+	if usable && err != nil {
+		// A secret's file is often missing for a moment while it is being replaced, so the old connection stays.
+		old.checkedAt = time.Now()
+		return
+	}
+	if usable && connection.SameSecrets(old.connection) {
+		old.checkedAt = time.Now()
+		connection.Close()
 		return
 	}
 	l.closeRoute()
 	l.route = &route{target: t, connection: connection, err: err, checkedAt: time.Now()}
 }
 
-// closeRoute lets the jobs that use the route finish first.
+// closeRoute closes the lane's connection in the background, once the jobs that use it have finished.
 func (l *lane) closeRoute() {
 	if old := l.route; old != nil && old.err == nil {
 		l.running.Go(func() {

@@ -10,19 +10,24 @@ import (
 
 // State says whether a target is being sent to. As with QueryLater, *state is set by the end of the next Query.
 func State(tx *store.Tx, t *target.Target, state *wire.TargetState) {
-	if *state = wire.TargetReady; t.Paused {
+	if t.Paused {
 		*state = wire.TargetPaused
 		return
 	}
+	*state = wire.TargetReady
 	now := tx.Now()
-	tx.QueryLater(`SELECT state FROM gates WHERE target = $1`, store.Args{t.ID}, func(row store.Row) error {
+	tx.QueryLater(selectGate, store.Args{t.ID}, func(row store.Row) error {
 		g, _, err := scanGate(row)
-		if g.advance(now, t.Generation()); g.down() {
+		if err != nil {
+			return err
+		}
+		g.advance(now, t.Generation())
+		if g.down() {
 			*state = wire.TargetFailing
 		} else if now < g.BlockedUntil {
 			*state = wire.TargetThrottled
 		}
-		return err
+		return nil
 	})
 }
 
@@ -30,19 +35,26 @@ func State(tx *store.Tx, t *target.Target, state *wire.TargetState) {
 func Cause(tx *store.Tx, t *target.Target) (i18n.Text, error) {
 	var cause i18n.Text
 	now := tx.Now()
-	err := tx.Query(`SELECT state FROM gates WHERE target = $1`, store.Args{t.ID}, func(row store.Row) error {
+	err := tx.Query(selectGate, store.Args{t.ID}, func(row store.Row) error {
 		g, _, err := scanGate(row)
-		if g.advance(now, t.Generation()); g.Throttled || g.suspect() {
+		if err != nil {
+			return err
+		}
+		g.advance(now, t.Generation())
+		if g.Throttled || g.suspect() {
 			cause = g.Cause
 		}
-		return err
+		return nil
 	})
 	return cause, err
 }
 
-// Blocked reports that nothing gets through to a target that has overdue tasks, and since when, if that is known.
-// Its earlier deliveries then leave its ratio: a flood that went well a moment ago must not hide it.
-func Blocked(tx *store.Tx, target int64, state wire.TargetState) (blocked bool, since int64, err error) {
-	since, err = task.StalledSince(tx, target)
-	return since != 0 || state == wire.TargetFailing, since, err
+// Blocked reports whether nothing gets through to a target that has overdue tasks, and since when, if that is known.
+// The target's earlier deliveries are then left out of its ratio, so that a burst that went well a moment ago cannot hide the trouble.
+func Blocked(tx *store.Tx, targetID int64, state wire.TargetState) (blocked bool, since int64, err error) {
+	since, err = task.StalledSince(tx, targetID)
+	if err != nil {
+		return false, 0, err
+	}
+	return since != 0 || state == wire.TargetFailing, since, nil
 }

@@ -11,182 +11,234 @@ import (
 const (
 	// minSlots is the least that a lane asks for, so that a light load does not rewrite the gate at each turn.
 	minSlots = 8
-	// A lane rests for shortRest when what is due is locked by an edit, and never for more than longRest.
+	// A lane waits for shortRest when its due tasks are locked by an edit. It never waits longer than longRest to claim again.
 	shortRest = 5 * time.Millisecond
 	longRest  = time.Second
 )
 
-// transact is the part of a turn that runs in the store: settle, claim, and tell the gate what the lane holds.
+// transact is the part of a turn that runs in the store. It settles, claims, and records the lane's share in the gate.
 func (l *lane) transact(tx *store.Tx, t *turn) error {
-	v, err := l.enter(tx, l.targetID)
+	gt, err := l.lockGate(tx, l.targetID)
 	if tx.Era() != t.era {
 		return errNewEra // if a statement has failed, the store reports that instead
 	}
 	if err != nil {
 		return err
 	}
-	t.result = turnResult{target: v.target, next: t.next}
+	t.result = turnResult{target: gt.target, next: t.next}
 	if l.era != t.era {
-		if err := l.reconcile(v, t); err != nil {
+		if err := l.reconcile(gt, t); err != nil {
 			return err
 		}
 	}
-	if err := t.settle(v); err != nil {
+	if err := t.settle(gt); err != nil {
 		return err
 	}
-	out, g, now := &t.result, &v.gate, tx.Now()
-	out.health, out.wary = g.health, g.wary()
-	out.share, out.crowded = g.slotsFor(t.lease.ID, v.target.Concurrency)
-	out.closed = v.target.Paused || now < g.BlockedUntil
+	if err := l.claimAllowed(gt, t); err != nil {
+		return err
+	}
+	return gt.saveGate()
+}
 
-	// A result that is yet to be settled is still held: the gate must list its lease, or nobody would take it over.
-	room, bytes, held, sending := l.limitTo(out.share, g.wary() || out.closed)
-	held -= len(t.done)
-	tokens := g.tokensFor(t.lease.ID, v.target.Rate, t.reserved)
-	if t.mayClaim && !out.closed && v.target.Unusable == nil {
-		records, err := t.claim(v, min(room, tokens), bytes)
-		if err == nil && len(records) > 0 {
-			out.claimed, err = v.journal.Draft(records)
-		}
-		if err != nil {
+// claimAllowed claims as many due tasks as the gate allows and the lane has room for, and fills in the turn's result.
+func (l *lane) claimAllowed(gt *gateTx, t *turn) error {
+	out := &t.result
+	g := &gt.gate
+	now := gt.tx.Now()
+	out.health = g.health
+	out.probing = g.probing()
+	out.share, out.crowded = g.slotsFor(t.lease.ID, gt.target.Concurrency)
+	out.closed = gt.target.Paused || now < g.BlockedUntil
+
+	load := l.limitTo(out.share, out.probing || out.closed)
+	tokens := g.tokensFor(t.lease.ID, gt.target.Rate, t.reserved)
+	if t.mayClaim && !out.closed && gt.target.Unusable == nil {
+		if err := t.claimAndDraft(gt, min(load.freeTasks, tokens), load.freeBytes); err != nil {
 			return err
 		}
 	}
-	g.noteTokens(v.target.Rate, tokens-len(out.claimed), now)
-	due := false
-	for priority := range out.next {
-		if out.next[priority].At <= now {
-			due = true
-			task.Queue{Target: l.targetID, Priority: int64(priority)}.Advance(tx, t.claimant, &out.next[priority])
-		}
-	}
+	g.noteTokens(gt.target.Rate, tokens-len(out.claimed), now)
+	moreDue := t.advancePositions(gt, now)
+	wantsMore := moreDue && t.mayClaim
+	out.rest = l.restAfter(gt, out, tokens, wantsMore && load.freeTasks > 0)
 
-	wanted := due && t.mayClaim
-	out.rest = l.restAfter(v, out, tokens, wanted && room > 0)
-	l.enlist(v, t, held+len(out.claimed), sending, wanted && out.crowded && !out.closed)
-	return v.leave()
+	// A finished job counts until it is settled. The gate must list its lease until then, or no node would take it over.
+	claims := load.jobs - len(t.done) + len(out.claimed)
+	crowdedOut := wantsMore && out.crowded && !out.closed
+	l.recordShare(gt, t, claims, load.sending, crowdedOut)
+	return nil
 }
 
-// restAfter returns how long another claim would be in vain. wanted says that the lane had room for what is still due.
-func (l *lane) restAfter(v *visit, out *turnResult, tokens int, wanted bool) time.Duration {
-	switch g := &v.gate; {
-	case v.target.Unusable != nil:
+// advancePositions moves each position that is due to the next task in its queue. It reports whether any was due.
+func (t *turn) advancePositions(gt *gateTx, now int64) (anyDue bool) {
+	for priority := range t.result.next {
+		position := &t.result.next[priority]
+		if position.At <= now {
+			anyDue = true
+			queue := task.Queue{Target: gt.target.ID, Priority: int64(priority)}
+			queue.Advance(gt.tx, t.claimant, position)
+		}
+	}
+	return anyDue
+}
+
+// restAfter returns how long another claim would be useless. hadRoom says that the lane had room for tasks that may still be due.
+func (l *lane) restAfter(gt *gateTx, out *turnResult, tokens int, hadRoom bool) time.Duration {
+	g := &gt.gate
+	rateUsedUp := tokens <= len(out.claimed)
+	switch {
+	case gt.target.Unusable != nil:
 		return longRest
 	case out.closed:
 		return min(l.DB.Until(g.BlockedUntil), longRest)
-	case tokens <= len(out.claimed) && len(g.Holders) > 1:
-		return min(l.DB.Until(g.nextTokens()), 2*lookAgainAfter) // what others reserved may come back unused
-	case tokens <= len(out.claimed):
+	case rateUsedUp && len(g.Holders) > 1:
+		return min(l.DB.Until(g.nextTokens()), 2*lookAgainAfter) // tokens that other nodes have reserved may come back unused
+	case rateUsedUp:
 		return min(l.DB.Until(g.nextTokens()), longRest)
-	case wanted && len(out.claimed) == 0:
+	case hadRoom && len(out.claimed) == 0:
 		return shortRest
 	}
 	return 0
 }
 
-// enlist tells the gate what the lane holds. A node that others crowd out is listed without slots, which makes them leave it its part.
-func (l *lane) enlist(v *visit, t *turn, held, sending int, crowdedOut bool) {
-	out, g := &t.result, &v.gate
-	active := held > 0 || crowdedOut
+// recordShare lists the lane among the gate's holders, or takes it off.
+// A lane that is crowded out is listed even without slots, which makes the other nodes leave it its share.
+func (l *lane) recordShare(gt *gateTx, t *turn, claims, sending int, crowdedOut bool) {
+	out := &t.result
+	g := &gt.gate
+	active := claims > 0 || crowdedOut
 	if active {
 		out.activeAt = time.Now()
 	}
-	if out.holding = active || (g.holder(t.lease.ID) != nil && !t.leaving && !g.wary()); !out.holding {
-		g.drop(t.lease.ID)
+	lingers := g.holder(t.lease.ID) != nil && !t.leaving && !g.probing()
+	out.listed = active || lingers
+	if !out.listed {
+		g.removeHolder(t.lease.ID)
 		return
 	}
-	out.slots = min(out.share, max(minSlots, 1<<bits.Len(uint(held))))
-	mine := holder{Lease: t.lease.ID, Node: l.Member.Name, Slots: max(out.slots, sending)}
-	if v.target.Rate.Count > 0 {
-		mine.Reserved = t.reserved + len(out.claimed)
+	// The lane asks for the next power of two, so that small changes in its load do not rewrite the gate.
+	wanted := max(minSlots, 1<<bits.Len(uint(claims)))
+	out.slots = min(out.share, wanted)
+	own := holder{Lease: t.lease.ID, Node: l.Member.Name, Slots: max(out.slots, sending)}
+	if gt.target.Rate.Count > 0 {
+		own.Reserved = t.reserved + len(out.claimed)
 	}
-	g.hold(mine, v.tx.Now())
+	g.setHolder(own, gt.tx.Now())
 }
 
-// settle writes the lane's results, and tells the gate what they say.
-func (t *turn) settle(v *visit) error {
+// settle writes the lane's results, and updates the gate's health and rate from them.
+func (t *turn) settle(gt *gateTx) error {
 	settlements := make([]task.Settlement, 0, len(t.done))
 	for _, j := range t.done {
-		if j.void {
+		if j.claimLost {
 			continue
 		}
-		v.gate.Saturated.noteRateWait(j)
+		gt.gate.Saturated.noteRateWait(j)
 		settlements = append(settlements, task.Settlement{Record: j.record, Step: j.step})
-		if j.route.target.SameGeneration(v.target.Definition) {
-			v.gate.learn(j.verdict, v.tx.Now())
+		if j.route.target.SameGeneration(gt.target.Definition) {
+			gt.gate.learn(j.evidence, gt.tx.Now())
 		}
 	}
-	v.gate.spend(v.target.Rate, len(t.arrived), v.tx.Now())
+	gt.gate.spend(gt.target.Rate, len(t.arrived), gt.tx.Now())
 
-	if err := v.settle(settlements); err != nil || t.working == nil {
+	if err := gt.settle(settlements); err != nil {
 		return err
 	}
-	return t.releaseStrays(v)
+	if t.working == nil {
+		return nil
+	}
+	return t.releaseUnstarted(gt)
 }
 
-// heldInStore returns the tasks that the store has under the lane's lease.
-func (t *turn) heldInStore(v *visit) ([]*task.Record, error) {
-	mine := v.gate.holder(t.lease.ID)
-	if mine == nil {
+// claimedInStore returns the tasks that the store has under the lane's lease.
+func (t *turn) claimedInStore(gt *gateTx) ([]*task.Record, error) {
+	own := gt.gate.holder(t.lease.ID)
+	if own == nil {
 		return nil, nil
 	}
-	return task.HeldUnder(v.tx, v.target.ID, mine.Lease, mine.Horizon)
+	return task.HeldUnder(gt.tx, gt.target.ID, own.Lease, own.Horizon)
 }
 
-// releaseStrays gives back the claims of a turn whose commit went unanswered. The lane never started them.
-func (t *turn) releaseStrays(v *visit) error {
-	held, err := t.heldInStore(v)
+// releaseUnstarted gives back the claims of a turn that failed and was committed all the same. The lane never started them.
+func (t *turn) releaseUnstarted(gt *gateTx) error {
+	claimed, err := t.claimedInStore(gt)
 	if err != nil {
 		return err
 	}
-	var strays []task.Settlement
-	for _, r := range held {
-		if !t.working[[2]int64{r.Seq, r.Attempts}] {
-			strays = append(strays, task.Settlement{Record: r, Step: release(r)})
+	var unstarted []task.Settlement
+	for _, r := range claimed {
+		if !t.working[claimNumber{r.Seq, r.Attempts}] {
+			unstarted = append(unstarted, task.Settlement{Record: r, Step: release(r)})
 		}
 	}
-	return v.settle(strays)
+	return gt.settle(unstarted)
 }
 
-// claim takes up to so many due tasks, the highest priority first.
-func (t *turn) claim(v *visit, tasks, bytes int) (claimed []*task.Record, err error) {
+func (t *turn) claimAndDraft(gt *gateTx, tasks, bytes int) error {
+	records, err := t.claim(gt, tasks, bytes)
+	if err != nil {
+		return err
+	}
+	if len(records) == 0 {
+		return nil
+	}
+	t.result.claimed, err = gt.journal.Draft(records)
+	return err
+}
+
+// claim takes due tasks, the highest priority first, up to a number of tasks and of bytes.
+func (t *turn) claim(gt *gateTx, tasks, bytes int) (claimed []*task.Record, err error) {
 	out := &t.result
-	// Where it matters whether a claimed task was really sent, it is marked just before the send instead.
-	harmless := v.target.Idempotent && !v.target.Guarded && v.target.CompleteWithin == 0
-	c := task.Claim{Claimant: t.claimant, Sending: harmless, Tasks: tasks, Bytes: bytes}
-	if v.gate.down() && tasks > 0 {
-		probe, err := v.gate.pickProbe(v.tx, t.claimant, v.target.ID)
+	// If a repeat does no harm, the claim also marks the task as being sent. Other tasks are marked just before their sends.
+	markNow := gt.target.Idempotent && !gt.target.Guarded && gt.target.CompleteWithin == 0
+	c := task.Claim{Claimant: t.claimant, Sending: markNow, Tasks: tasks, Bytes: bytes}
+	if gt.gate.down() && tasks > 0 {
+		probe, err := gt.gate.pickProbe(gt.tx, t.claimant, gt.target.ID)
 		if err != nil {
 			return nil, err
 		}
 		if probe != nil {
-			out.searching = true
-			c.Queue, c.From = probe.Queue, probe.Place
-			return c.Take(v.tx)
+			out.untriedProbe = true
+			c.Queue = probe.Queue
+			c.From = probe.Place
+			return c.Take(gt.tx)
 		}
 	}
 	for priority, from := range out.next {
-		if from.At > v.tx.Now() || c.Tasks <= 0 || c.Bytes <= 0 {
+		if from.At > gt.tx.Now() || c.Tasks <= 0 || c.Bytes <= 0 {
 			continue
 		}
-		c.Queue, c.From = task.Queue{Target: v.target.ID, Priority: int64(priority)}, from
-		records, err := c.Take(v.tx)
+		c.Queue = task.Queue{Target: gt.target.ID, Priority: int64(priority)}
+		c.From = from
+		records, err := c.Take(gt.tx)
 		if err != nil {
 			return nil, err
 		}
 		for _, r := range records {
 			out.next[priority] = task.Position{At: r.RunAt, Seq: r.Seq + 1}
-			c.Tasks, c.Bytes = c.Tasks-1, c.Bytes-len(r.Payload)
+			c.Tasks--
+			c.Bytes -= len(r.Payload)
 		}
 		claimed = append(claimed, records...)
 	}
 	return claimed, nil
 }
 
-// limitTo lowers the lane's slots before the gate gives them to others, and says what it has and could take.
-func (l *lane) limitTo(share int, wary bool) (room, bytes, held, sending int) {
+// laneLoad is what a lane has, and what it has room for, at one moment.
+type laneLoad struct {
+	jobs, sending        int
+	freeTasks, freeBytes int
+}
+
+// limitTo lowers the lane's slots to its share, before the gate gives the rest to other nodes. It returns the load after that.
+func (l *lane) limitTo(share int, noneAhead bool) laneLoad {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.slots = min(l.slots, share)
-	return l.room(share, l.ahead(share, wary)), l.budget.bytesPerLane() - l.bytes, len(l.jobs), l.sending
+	return laneLoad{
+		jobs:      len(l.jobs),
+		sending:   l.sending,
+		freeTasks: l.room(share, l.ahead(share, noneAhead)),
+		freeBytes: l.budget.bytesPerLane() - l.bytes,
+	}
 }

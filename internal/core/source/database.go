@@ -2,10 +2,12 @@ package source
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/duly-scheduler/duly/internal/core/catalog"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/userdb"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -30,38 +32,32 @@ func (p *Pool) UseDatabase(ctx context.Context, namespace, name string, use func
 		return notADatabase(name)
 	}
 	if err := use(sql.Database()); err != nil {
-		return scrubbedError{opened.Scrub(err).Error(), err}
+		return scrubbedError{text: i18n.Of(err).Map(opened.Known.Scrub), cause: err}
 	}
 	return nil
 }
 
 func notADatabase(name string) error {
-	return fmt.Errorf("the source %s is not a database; name one of the type postgres, mysql or sqlite", name)
+	return i18n.Errorf("the source %s is not a database; name one of the type postgres, mysql or sqlite", name)
 }
 
-// ReferToDatabase names a source that statements are to run on.
+// ReferToDatabase returns the reference of a field that names a source to run statements on. writes says that they change data.
 func ReferToDatabase(field, name string, writes bool) catalog.Reference {
-	return catalog.Reference{Field: field, Key: catalog.Key{Kind: wire.KindSource, Name: name}, Suits: func(document []byte) error {
+	suits := func(document []byte) error {
 		var source struct {
-			DSN      json.RawMessage `json:"dsn"`
-			Writable bool            `json:"writable"`
+			DSN      jsontext.Value `json:"dsn"`
+			Writable bool           `json:"writable"`
 		}
-		switch err := json.Unmarshal(document, &source); {
-		case err != nil:
+		if err := json.Unmarshal(document, &source, jsontext.AllowInvalidUTF8(true)); err != nil {
 			return err
-		case source.DSN == nil:
+		}
+		if source.DSN == nil {
 			return notADatabase(name)
-		case writes && !source.Writable:
+		}
+		if writes && !source.Writable {
 			return userdb.ErrReadOnly
 		}
 		return nil
-	}}
+	}
+	return catalog.Reference{Field: field, Key: catalog.Key{Kind: wire.KindSource, Name: name}, Suits: suits}
 }
-
-type scrubbedError struct {
-	text  string
-	cause error
-}
-
-func (e scrubbedError) Error() string { return e.text }
-func (e scrubbedError) Unwrap() error { return e.cause }

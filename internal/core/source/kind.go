@@ -1,18 +1,15 @@
 package source
 
 import (
-	"cmp"
-	"errors"
 	"maps"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/duly-scheduler/duly/internal/lib/schema"
-
 	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/lib/field"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
+	"github.com/duly-scheduler/duly/internal/lib/schema"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 	"github.com/duly-scheduler/duly/internal/lib/strictjson"
 	"github.com/duly-scheduler/duly/internal/store"
@@ -23,7 +20,7 @@ type Kind struct {
 	// Types gives empty settings for each type's name.
 	Types map[string]func() Settings
 	Vault secret.Vault
-	// Host lacks what differs between sources.
+	// Host has what is the same for all sources. Open fills in Known and Zone.
 	Host Host
 }
 
@@ -52,13 +49,14 @@ func (k *Kind) read(data []byte) (*document, error) {
 	if k.Types[d.Type] == nil {
 		return nil, problem.Field("type", "must be %s", problem.Choices(slices.Sorted(maps.Keys(k.Types))))
 	}
-	if d.settings = k.Types[d.Type](); len(parts.Rest) == 0 {
+	d.settings = k.Types[d.Type]()
+	if len(parts.Rest) == 0 {
 		return d, nil
 	}
 	return d, strictjson.Decode(parts.Rest, d.settings)
 }
 
-// UnusedChecker is Settings of which one can leave another without effect.
+// UnusedChecker is Settings in which one setting can leave another without effect.
 type UnusedChecker interface {
 	// CheckUnused is called when a source is saved, before its secrets are resolved.
 	CheckUnused() error
@@ -87,10 +85,11 @@ func (k *Kind) Check(namespace string, data, previous []byte) ([]byte, []catalog
 		return nil, nil, err
 	}
 	opened, err := k.Open(&catalog.Definition{Namespace: namespace, Document: checked})
-	if err == nil {
-		opened.Close()
+	if err != nil {
+		return checked, nil, err
 	}
-	return checked, nil, err
+	opened.Close()
+	return checked, nil, nil
 }
 
 // Show is part of catalog.Kind.
@@ -103,7 +102,7 @@ func (k *Kind) Show(data []byte) ([]byte, error) {
 	return d.encode()
 }
 
-// Applied has nothing to do: whoever uses a source reads it as it then is.
+// Applied has nothing to do: whoever uses a source reads its current version.
 func (*Kind) Applied(*store.Tx, *catalog.Definition, *catalog.Definition) error { return nil }
 
 // Schema is part of catalog.Kind.
@@ -120,37 +119,25 @@ type Opened struct {
 // Open resolves a source's secrets as they are now.
 func (k *Kind) Open(definition *catalog.Definition) (*Opened, error) {
 	d, err := k.read(definition.Document)
-	if err := cmp.Or(err, definition.LostSecret()); err != nil {
+	if err != nil {
 		return nil, err
 	}
+	if err := definition.LostSecret(); err != nil {
+		return nil, err
+	}
+	host := k.Host
+	host.Known = new(secret.Scrubber)
 	var r field.Reader
-	opened := &Opened{Host: k.Host}
-	opened.Known, opened.Zone = new(secret.Scrubber), r.Zone("zone", d.Zone)
-	if err := cmp.Or(r.Err(), k.Vault.Resolve(definition.Namespace, d.settings, opened.Known)); err != nil {
+	host.Zone = r.Zone("zone", d.Zone)
+	if err := r.Err(); err != nil {
 		return nil, err
 	}
-	if opened.Source, err = d.settings.Open(opened.Host); err != nil {
+	if err := k.Vault.Resolve(definition.Namespace, d.settings, host.Known); err != nil {
 		return nil, err
 	}
-	return opened, nil
-}
-
-// Scrub returns an error without the source's secrets.
-func (o *Opened) Scrub(err error) error {
-	if err == nil {
-		return nil
+	source, err := d.settings.Open(host)
+	if err != nil {
+		return nil, err
 	}
-	if text := o.Known.Scrub(err.Error()); text != err.Error() {
-		return scrubbed{text: text, inDoubt: errors.Is(err, ErrInDoubt)}
-	}
-	return err
+	return &Opened{Source: source, Host: host}, nil
 }
-
-// scrubbed keeps nothing of its cause, which holds a secret, but whether it was a doubt.
-type scrubbed struct {
-	text    string
-	inDoubt bool
-}
-
-func (s scrubbed) Error() string        { return s.text }
-func (s scrubbed) Is(target error) bool { return s.inDoubt && target == ErrInDoubt }

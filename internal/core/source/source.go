@@ -4,10 +4,10 @@ package source
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/lib/expr"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 	"github.com/duly-scheduler/duly/internal/lib/userdb"
 	"github.com/duly-scheduler/duly/wire"
@@ -25,13 +25,13 @@ type Host struct {
 	Known *secret.Scrubber
 	// Folders are those given with --allow-files. No file outside them is read.
 	Folders []string
-	// Store is the address of Duly's own store, and StoreID the id in its table installation. No source may be that.
+	// Store is the address of Duly's own store, and StoreID the id in its table installation. No source may connect to it.
 	Store, StoreID string
 	// Zone is the source's, or nil.
 	Zone *time.Location
 }
 
-// Source is an opened one, for many goroutines.
+// Source is an opened source. Many goroutines may use it at once.
 type Source interface {
 	// Reader checks what a scan asks for. It does no I/O, and its errors are problems that name the scan's fields.
 	Reader(query Query) (Reader, error)
@@ -83,7 +83,8 @@ type ChangesSpec struct {
 
 // Reader reads one scan's items, from many goroutines. It keeps no state between calls.
 type Reader interface {
-	// Page reads the page at cursor, which is empty for the first of a pass. Cursors are stored, and may come back days later, on another node.
+	// Page reads the page at cursor, which is empty for the first of a pass.
+	// Cursors are stored, and may come back days later, on another node.
 	Page(ctx context.Context, ask Ask, cursor string) (Page, error)
 	// Find reads one item as a full pass would, whatever its shard. It gives ErrCannotFind if it has no way to.
 	Find(ctx context.Context, ask Ask, key string) (Item, error)
@@ -92,17 +93,20 @@ type Reader interface {
 }
 
 // ErrCannotFind says that a reader can only list.
-var ErrCannotFind = errors.New("the source cannot be asked for one item")
+var ErrCannotFind = i18n.Errorf("the source cannot be asked for one item")
 
-// ErrInDoubt marks an answer about one item that may mean that it is hidden or gone, and proves neither.
-var ErrInDoubt = errors.New("it is in doubt whether the item is still there")
+// ErrInDoubt marks an answer which suggests that an item is hidden or gone, but does not prove it.
+var ErrInDoubt = i18n.Errorf("it is in doubt whether the item is still there")
 
 // Throttled is a rate limit that a reader did not wait out.
 type Throttled struct{ Until time.Time }
 
-func (t Throttled) Error() string {
-	return "the service is throttling requests until " + t.Until.UTC().Format(time.RFC3339)
+// Text implements i18n.Speaker.
+func (t Throttled) Text() i18n.Text {
+	return i18n.Say("the service is throttling requests until %s", t.Until.UTC().Format(time.RFC3339))
 }
+
+func (t Throttled) Error() string { return t.Text().String() }
 
 // Traits describe a reader.
 type Traits struct {
@@ -114,13 +118,13 @@ type Traits struct {
 	Dated bool
 	// DatedInUTC says that it asks a database for the date, and gets UTC's because that knows no other zone.
 	DatedInUTC bool
-	// Exact says that a listing which is empty is not likely to be a fault: a database gives an error instead.
+	// Exact says that an empty listing can be trusted. A database, for example, gives an error when something is wrong.
 	Exact bool
 	// Local says that it makes no statement or request for Query.Timeout to bound.
 	Local bool
 }
 
-// Ask is what a pass is for.
+// Ask holds the arguments of one pass over a source.
 type Ask struct {
 	// Vars has now (a time), business_date (text), today (a date), shard and shards (ints), and the scan's own.
 	Vars expr.Vars
@@ -130,7 +134,7 @@ type Ask struct {
 	Since string
 	// Earlier is the Page.Since of the last pass even if this one reads everything.
 	Earlier string
-	// Unlisted tells Find that a complete listing has just lacked the item.
+	// Unlisted tells Find that the item was missing from a complete listing a moment ago.
 	Unlisted bool
 	// Hurried asks for Throttled in place of a wait.
 	Hurried bool
@@ -147,7 +151,7 @@ type Page struct {
 
 // Item is one row, object or file.
 type Item struct {
-	// Key is empty only beside Err.
+	// Key may be empty only if Err is set.
 	Key string
 	// Fields hold nil, bool, int, float64, json.Number, string, expr.Date, time.Time, and []any and map[string]any of those.
 	Fields map[string]any

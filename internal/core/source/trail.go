@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// firstUnixTime, in 2001, and ten times that bound the numbers that are taken for Unix seconds.
+	// A number from firstUnixTime, which is in 2001, up to ten times that is taken for Unix seconds.
 	firstUnixTime = 1_000_000_000
 	// trailSlack allows for the time between a run's start and its look at the column.
 	trailSlack = time.Minute
@@ -15,10 +15,10 @@ const (
 	trailMarks = 8
 )
 
-// Trail honours a lookback on a column of rising numbers, whatever they count.
+// Trail makes a lookback work on a column of rising numbers, whatever they count.
 //
-// A row that a pass could not see yet got its number within the lookback. So that number is no lower than the highest
-// that had been seen a lookback earlier, and the next pass reads from there.
+// If a pass could not see a row yet, the row got its number within the lookback. So its number is at least the highest
+// that had been seen one lookback earlier. The next pass reads from that number.
 type Trail struct {
 	// From is the least number that the next pass must read, or nil if that must read everything.
 	From *big.Int `json:"from,omitzero"`
@@ -40,40 +40,56 @@ func (t Trail) After(highest *big.Int, now time.Time, lookback time.Duration) Tr
 	if lookback == 0 {
 		return Trail{From: highest}
 	}
-	// A mark above the highest is of rows that have gone, or of a table that has started over.
+	marks := t.withMark(highest, now, lookback)
+	// A mark is settled once every row with a lower number has been committed. Only the newest settled mark is needed.
+	settledBy := now.Add(-lookback - trailSlack)
+	for len(marks) > 1 && !marks[1].At.After(settledBy) {
+		marks = marks[1:]
+	}
+	var from *big.Int
+	if !marks[0].At.After(settledBy) {
+		from = marks[0].Number
+	}
+	return Trail{From: fromByClock(from, highest, now, lookback), Marks: marks}
+}
+
+// withMark returns a copy of the marks, with a new one for the highest number if one is due.
+func (t Trail) withMark(highest *big.Int, now time.Time, lookback time.Duration) []Mark {
+	// A mark above the highest number comes from rows that have gone, or from a table that has started over.
 	marks := slices.Clone(t.Marks)
 	for i := range marks {
 		if marks[i].Number.Cmp(highest) > 0 {
 			marks[i].Number = highest
 		}
 	}
-	if len(marks) == 0 || marks[len(marks)-1].givesWayTo(highest, now, lookback) {
-		marks = append(marks, Mark{Number: highest, At: now.UTC()})
+	if len(marks) > 0 {
+		last := marks[len(marks)-1]
+		hasRisen := last.Number.Cmp(highest) < 0
+		if !hasRisen || now.Sub(last.At) < lookback/trailMarks {
+			return marks
+		}
 	}
-	settledBy := now.Add(-lookback - trailSlack)
-	for len(marks) > 1 && !marks[1].At.After(settledBy) {
-		marks = marks[1:]
-	}
-	next := Trail{Marks: marks}
-	if !marks[0].At.After(settledBy) {
-		next.From = marks[0].Number
-	}
-	// Unix time says by itself how far back a lookback is. Numbers that rise without keeping up with the clock only look like it.
-	perSecond, isTime := unixUnit(highest)
-	if !isTime || Ahead(highest, now) != nil {
-		return next
-	}
-	settled := next.From != nil && next.From.Cmp(highest) == 0
-	recent := highest.Int64()/perSecond > now.Add(-24*time.Hour).Unix()
-	back := big.NewInt(min(highest.Int64(), now.Unix()*perSecond) - int64(lookback.Seconds()*float64(perSecond)))
-	if !settled && (recent || next.From == nil || back.Cmp(next.From) < 0) {
-		next.From = back
-	}
-	return next
+	return append(marks, Mark{Number: highest, At: now.UTC()})
 }
 
-func (m Mark) givesWayTo(highest *big.Int, now time.Time, lookback time.Duration) bool {
-	return m.Number.Cmp(highest) < 0 && now.Sub(m.At) >= lookback/trailMarks
+// fromByClock improves the number that the marks give, if the column holds Unix times. The lookback can then be subtracted.
+func fromByClock(byMarks, highest *big.Int, now time.Time, lookback time.Duration) *big.Int {
+	perSecond, isTime := unixUnit(highest)
+	if !isTime || Ahead(highest, now) != nil {
+		return byMarks
+	}
+	allSettled := byMarks != nil && byMarks.Cmp(highest) == 0
+	if allSettled {
+		return byMarks
+	}
+	latest := min(highest.Int64(), now.Unix()*perSecond)
+	byClock := big.NewInt(latest - int64(lookback.Seconds()*float64(perSecond)))
+	// Numbers that rise without keeping up with the clock may only look like times. For those, the lower of the two is safe.
+	keepsUp := highest.Int64()/perSecond > now.Add(-24*time.Hour).Unix()
+	if keepsUp || byMarks == nil || byClock.Cmp(byMarks) < 0 {
+		return byClock
+	}
+	return byMarks
 }
 
 // unixUnit tells Unix seconds, milliseconds and microseconds by their size. Nanoseconds are left out, since Snowflake ids are as large.
@@ -90,7 +106,7 @@ func unixUnit(number *big.Int) (perSecond int64, isTime bool) {
 }
 
 // Ahead gives the present in a number's unit, if the number is a Unix time in the future, and else nil.
-// As a mark, one such row would hide every change until then.
+// If such a number became a mark, it would hide every change until that time.
 func Ahead(number *big.Int, now time.Time) *big.Int {
 	perSecond, isTime := unixUnit(number)
 	present := now.Add(trailSlack).Unix() * perSecond

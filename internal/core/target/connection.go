@@ -2,10 +2,7 @@ package target
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"strings"
 	"time"
 	"unicode"
@@ -20,7 +17,7 @@ import (
 
 const maxDetailBytes = 500
 
-// Connection reaches one version of a target and its guard. Whatever it reports is fit to store and to show.
+// Connection reaches one version of a target and its guard. Its outcomes are safe to store and to show.
 type Connection struct {
 	sender  Sender
 	guard   *Guard
@@ -33,7 +30,10 @@ type Connection struct {
 // Connect resolves a target's secrets as they are now.
 func (k Kind) Connect(t *Target) (*Connection, error) {
 	d, err := k.read(t.Document)
-	if err := cmp.Or(err, t.LostSecret()); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if err := t.LostSecret(); err != nil {
 		return nil, err
 	}
 	return k.connect(t.Namespace, d)
@@ -51,11 +51,13 @@ func (k Kind) connect(namespace string, d *document) (_ *Connection, err error) 
 		return nil, err
 	}
 	if d.Guard != nil {
-		if c.guard, err = k.openGuard(namespace, d.Guard, &c.secrets); err != nil {
+		c.guard, err = k.openGuard(namespace, d.Guard, &c.secrets)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if c.sender, err = d.settings.Open(&c.secrets); err != nil {
+	c.sender, err = d.settings.Open(&c.secrets)
+	if err != nil {
 		return nil, err
 	}
 	return &c, nil
@@ -69,7 +71,7 @@ func (c *Connection) Close() {
 	}
 }
 
-// SameSecrets reports whether no secret has been rotated between the two.
+// SameSecrets reports whether two connections have the same secrets, so that none has been rotated.
 func (c *Connection) SameSecrets(other *Connection) bool { return c.secrets.Equal(&other.secrets) }
 
 // Local reports whether the work of a send goes on in this node.
@@ -92,26 +94,32 @@ func (c *Connection) Receipt(ctx context.Context, delivery Delivery) Outcome {
 func (c *Connection) ReadAt(ctx context.Context, result []byte) (time.Time, error) {
 	at, err := c.sender.(ReadReporter).ReadAt(ctx, result)
 	if err != nil {
-		return at, errors.New(c.clean(Outcome{Detail: i18n.TODO(err.Error())}).Detail.TODO())
+		return at, c.cleanText(i18n.Of(err)).Err()
 	}
 	return at, nil
 }
 
-// Call makes an attempt by any means, and makes its outcome fit to store. A crash is an unknown outcome.
+// Call makes an attempt with the given function, and makes its outcome safe to store. A panic is an unknown outcome.
 func (c *Connection) Call(ctx context.Context, delivery Delivery, send func(context.Context, Delivery) Outcome) (outcome Outcome) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			outcome = Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.TODO(fmt.Sprint("the sender crashed: ", cause))}
+			outcome = Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.Say("the sender crashed: %v", cause)}
 		}
 		outcome = c.clean(outcome)
 	}()
-	delivery.Namespace, delivery.Contact = c.namespace, c.contact
+	delivery.Namespace = c.namespace
+	delivery.Contact = c.contact
 	return send(ctx, delivery)
 }
 
-// clean removes secrets before it shortens, so that no half of one is left.
+// cleanText removes secrets before it shortens the text. Otherwise half of a secret could be left.
+func (c *Connection) cleanText(text i18n.Text) i18n.Text {
+	return PrintableText(text.Map(c.secrets.Scrub))
+}
+
+// clean makes an outcome safe to store. It drops a result that is not JSON.
 func (c *Connection) clean(outcome Outcome) Outcome {
-	outcome.Detail = PrintableText(outcome.Detail.Map(c.secrets.Scrub))
+	outcome.Detail = c.cleanText(outcome.Detail)
 	outcome.Output = plain.Storable(c.secrets.Scrub(outcome.Output))
 	if len(outcome.Result) > 0 {
 		outcome.Result = trimReply([]byte(c.secrets.Scrub(string(outcome.Result))))

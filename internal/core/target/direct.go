@@ -11,12 +11,12 @@ import (
 // CarriesMessages reports whether a wire.Message may be sent to it.
 func (t *Target) CarriesMessages() bool { return t.Vendor != nil || t.Type == "http" }
 
-// SendNow sends one message round the queue: it heeds no rate, pause, preview or guard, and leaves no record.
-// about names what the message is for, in place of a task's id. A long one goes in parts, up to the first that is not accepted.
+// SendNow sends one message, bypassing the queue. It ignores the rate, a pause, the preview and the guard, and leaves no record.
+// about says what the message is for, in place of a task's id. A long message goes in parts, until one is not accepted.
 func (k Kind) SendNow(ctx context.Context, t *Target, id, about string, message []byte) Outcome {
 	connection, err := k.Connect(t)
 	if err != nil {
-		return Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(Printable(err.Error()))}
+		return Outcome{Kind: wire.OutcomeFailed, Detail: PrintableText(i18n.Of(err))}
 	}
 	defer connection.Close()
 	ctx, cancel := context.WithTimeout(ctx, t.Timeout)

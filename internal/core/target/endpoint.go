@@ -3,7 +3,6 @@ package target
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -24,8 +23,23 @@ import (
 // declinedWait is short, since a server that declines a request is most often only retiring that connection.
 const declinedWait = 100 * time.Millisecond
 
-// errUnfit marks a task that no request can be made of.
-var errUnfit = errors.New("cannot be made for this task")
+// unfitTaskError says that a setting's template gives no valid request for one task. Other tasks may be fine.
+type unfitTaskError struct {
+	setting string
+	cause   error
+}
+
+func (e unfitTaskError) Text() i18n.Text {
+	return i18n.Say("%s cannot be made for this task: %w", e.setting, e.cause)
+}
+
+func (e unfitTaskError) Error() string { return e.Text().String() }
+func (e unfitTaskError) Unwrap() error { return e.cause }
+
+func isUnfitTask(err error) bool {
+	_, unfit := errors.AsType[unfitTaskError](err)
+	return unfit
+}
 
 // urlOrigin matches a URL up to the character that begins its path or its query.
 var urlOrigin = regexp.MustCompile(`^([^/?#]*//[^/?#]*)[/?]`)
@@ -45,7 +59,9 @@ type headerTemplate struct {
 }
 
 // NewEndpoint checks the settings "url", "headers", "proxy" and "tls", whose secrets are resolved.
-func NewEndpoint(method string, address secret.URL, headers map[string]secret.Value, network outbound.Network, known *secret.Scrubber) (*Endpoint, error) {
+func NewEndpoint(
+	method string, address secret.URL, headers map[string]secret.Value, network outbound.Network, known *secret.Scrubber,
+) (*Endpoint, error) {
 	var e Endpoint
 	fixedURL, urlErr := e.readURL(string(address))
 	fixedHeaders, headersErr := e.readHeaders(headers)
@@ -60,7 +76,7 @@ func NewEndpoint(method string, address secret.URL, headers map[string]secret.Va
 	return &e, nil
 }
 
-// CheckEndpoint refuses what the settings "url" and "headers" would not send as they were meant. Their secrets are not resolved yet.
+// CheckEndpoint refuses a "url" or "headers" that would not be sent as the user meant them. Their secrets are not resolved yet.
 func CheckEndpoint(address secret.URL, headers map[string]secret.Value) error {
 	var r field.Reader
 	r.Add(outbound.CheckUnused(address, headers))
@@ -76,9 +92,10 @@ func compileForRequest(source string) (*expr.Template, error) {
 	if err != nil {
 		return nil, err
 	}
+	known := runFields(&wire.RunFacts{})
 	for _, name := range template.FieldsOf("run") {
-		if known := runFields(&wire.RunFacts{}); known[name] == nil {
-			return nil, fmt.Errorf("uses run.%s, which no run has; use %s", name, problem.Choices(slices.Sorted(maps.Keys(known))))
+		if known[name] == nil {
+			return nil, i18n.Errorf("uses run.%s, which no run has; use %s", name, problem.Choices(slices.Sorted(maps.Keys(known))))
 		}
 	}
 	return template, nil
@@ -99,7 +116,8 @@ func (e *Endpoint) readURL(address string) (fixed string, err error) {
 		return "", problem.Field("url", "may have {{ }} only in its path and query, so that no task picks the host; "+
 			"write it like https://example.com/jobs/{{ payload.job }}, and make a target for each host")
 	}
-	e.url, e.origin = template, origin[1]
+	e.url = template
+	e.origin = origin[1]
 	return e.origin, nil
 }
 
@@ -111,7 +129,8 @@ func (e *Endpoint) readHeaders(headers map[string]secret.Value) (fixed map[strin
 		if err != nil {
 			return nil, problem.Field("headers."+name, "%s", err)
 		}
-		switch texts := template.Texts(); {
+		texts := template.Texts()
+		switch {
 		case len(texts) == 1:
 			fixed[name] = secret.Value(texts[0])
 		case strings.EqualFold(name, "Host"):
@@ -129,7 +148,7 @@ func (e *Endpoint) UsesPayload() bool {
 	return e.url.Uses("payload") || slices.ContainsFunc(e.headers, func(h headerTemplate) bool { return h.value.Uses("payload") })
 }
 
-// Send makes one request about a task. RequestFailed sorts its errors.
+// Send makes one request about a task. RequestFailed makes an outcome of its error.
 func (e *Endpoint) Send(ctx context.Context, d Delivery, header outbound.Header, body []byte) (outbound.Reply, error) {
 	if e.url == nil && e.headers == nil {
 		return e.Endpoint.Send(ctx, header, body)
@@ -139,18 +158,18 @@ func (e *Endpoint) Send(ctx context.Context, d Delivery, header outbound.Header,
 	if e.url != nil {
 		address, err := e.url.StrictURL(vars)
 		if err != nil {
-			return outbound.Reply{}, fmt.Errorf("url %w: %w", errUnfit, err)
+			return outbound.Reply{}, unfitTaskError{"url", err}
 		}
-		address, _, _ = strings.Cut(address, "#") // from a secret; a request has no fragment
+		address, _, _ = strings.Cut(address, "#") // a secret may bring a fragment, which a request must not have
 		uri = "/" + strings.TrimPrefix(address[len(e.origin):], "/")
 	}
 	for _, h := range e.headers {
 		value, err := h.value.StrictText(vars)
 		if err != nil {
-			return outbound.Reply{}, fmt.Errorf("headers.%s %w: %w", h.name, errUnfit, err)
+			return outbound.Reply{}, unfitTaskError{"headers." + h.name, err}
 		}
 		if !httpguts.ValidHeaderFieldValue(value) {
-			return outbound.Reply{}, fmt.Errorf("headers.%s %w: it would hold a control character; use urlEncode", h.name, errUnfit)
+			return outbound.Reply{}, unfitTaskError{"headers." + h.name, i18n.Errorf("it would hold a control character; use urlEncode")}
 		}
 		header = header.With(h.name, value)
 	}
@@ -159,21 +178,23 @@ func (e *Endpoint) Send(ctx context.Context, d Delivery, header outbound.Header,
 
 // RequestFailed is the outcome of an HTTP request that got no reply.
 func RequestFailed(err error) Outcome {
-	outcome := Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(err.Error())}
+	outcome := Outcome{Kind: wire.OutcomeFailed, Detail: i18n.Of(err)}
 	switch {
 	case errors.Is(err, outbound.ErrNoAnswer):
 		outcome.Kind = wire.OutcomeUnknown
 	case errors.Is(err, outbound.ErrDeclined):
-		outcome.Kind, outcome.RetryAfter = wire.OutcomeThrottled, declinedWait
+		outcome.Kind = wire.OutcomeThrottled
+		outcome.RetryAfter = declinedWait
 	case errors.Is(err, outbound.ErrForbidden):
 		outcome.Kind = wire.OutcomeRefused
-	case errors.Is(err, errUnfit):
-		outcome.Kind, outcome.TaskOnly = wire.OutcomeRefused, true
+	case isUnfitTask(err):
+		outcome.Kind = wire.OutcomeRefused
+		outcome.TaskOnly = true
 	}
 	return outcome
 }
 
-// LostByGateway is the outcome of a reply of which outbound.Reply.LostByGateway holds.
+// LostByGateway is the outcome of a reply for which outbound.Reply.LostByGateway is true.
 func LostByGateway(reply outbound.Reply) Outcome {
-	return Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.TODO(reply.String()), LikelyFailed: true, TimedOut: reply.GatewayTimedOut()}
+	return Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.Verbatim(reply.String()), LikelyFailed: true, TimedOut: reply.GatewayTimedOut()}
 }

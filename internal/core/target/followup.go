@@ -1,12 +1,12 @@
 package target
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/lib/expr"
 	"github.com/duly-scheduler/duly/internal/lib/field"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/timeparse"
 )
 
@@ -23,13 +23,13 @@ type FollowUp struct {
 	Target  string
 	After   time.Duration
 	Payload []byte
-	// Err is why its condition or its payload could not be worked out. It is then made dead, so that someone sees.
+	// Err is why its condition or its payload could not be worked out. The task is then made as a dead one, so that someone notices.
 	Err error
 }
 
 func readFollowUps(r *field.Reader, specs []FollowUpSpec) []followUp {
 	if len(specs) > MaxFollowUps {
-		r.Check("then", fmt.Errorf("may have %d entries at most", MaxFollowUps))
+		r.Fail("then", "may have %d entries at most", MaxFollowUps)
 		return nil
 	}
 	variables := append(Variables(), "result")
@@ -37,11 +37,11 @@ func readFollowUps(r *field.Reader, specs []FollowUpSpec) []followUp {
 	for i, spec := range specs {
 		then := fmt.Sprintf("then[%d].", i)
 		f := followUp{target: spec.Target, when: r.Expression(then+"when", spec.When, variables)}
-		var err error
 		if spec.Target == "" {
-			r.Check(then+"target", errors.New("is required; name the target of the task that follows"))
+			r.Fail(then+"target", "is required; name the target of the task that follows")
 		}
 		if spec.After != "" {
+			var err error
 			f.after, err = timeparse.Duration(spec.After)
 			r.Check(then+"after", err)
 		}
@@ -60,7 +60,8 @@ func (p *Policy) FollowUps(delivery Delivery, result []byte, now time.Time) []Fo
 	vars["result"] = expr.FromJSON(result)
 	var made []FollowUp
 	for i, f := range p.followUps {
-		next, wanted := FollowUp{Index: i, Target: f.target, After: f.after, Payload: delivery.Payload}, true
+		next := FollowUp{Index: i, Target: f.target, After: f.after, Payload: delivery.Payload}
+		wanted := true
 		var whenErr, payloadErr error
 		if f.when != nil {
 			wanted, whenErr = f.when.Holds(vars)
@@ -72,9 +73,9 @@ func (p *Policy) FollowUps(delivery Delivery, result []byte, now time.Time) []Fo
 			next.Payload, payloadErr = f.payload.JSON(vars)
 		}
 		if payloadErr != nil {
-			next.Err = fmt.Errorf("then[%d].payload failed, so this task has none: %w", i, payloadErr)
+			next.Err = i18n.Errorf("then[%d].payload failed, so this task has none: %w", i, payloadErr)
 		} else if whenErr != nil {
-			next.Err = fmt.Errorf("then[%d].when failed, so this task may not be wanted: %w", i, whenErr)
+			next.Err = i18n.Errorf("then[%d].when failed, so this task may not be wanted: %w", i, whenErr)
 		}
 		made = append(made, next)
 	}

@@ -19,7 +19,7 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Guard is the user's system, which says whether a task is still needed. One that is dropped closes its connections by itself.
+// Guard asks the user's system whether a task is still needed. It needs no Close: one that is dropped closes its own connections.
 type Guard struct {
 	// It has one of endpoint and query.
 	endpoint *Endpoint
@@ -29,6 +29,7 @@ type Guard struct {
 
 // OpenGuard checks a guard that is not a target's own, and resolves its secrets as they are now.
 func (k Kind) OpenGuard(namespace string, spec GuardSpec) (*Guard, error) {
+	// Resolving writes the secrets into the spec, so it must share nothing with the caller's.
 	spec.Headers = maps.Clone(spec.Headers)
 	if spec.TLS != nil {
 		spec.TLS = new(*spec.TLS)
@@ -55,22 +56,24 @@ func (k Kind) openGuard(namespace string, spec *GuardSpec, known *secret.Scrubbe
 	return &Guard{endpoint: endpoint, secrets: known}, nil
 }
 
-// Guard returns the target's own, or nil.
+// Guard returns the target's own guard, or nil.
 func (c *Connection) Guard() *Guard { return c.guard }
 
 // Ask asks a guard about one of the target's tasks. If the answer is not yes, the outcome is that of the attempt.
 func (c *Connection) Ask(ctx context.Context, guard *Guard, task wire.Task, delivery Delivery) (proceed bool, outcome Outcome) {
 	answer, err := c.ask(ctx, guard, task, delivery)
 	switch {
-	case errors.Is(err, errUnfit), errors.Is(err, userdb.ErrNoField):
-		outcome = Outcome{Kind: wire.OutcomeRefused, Detail: i18n.TODO("the guard cannot be asked: " + err.Error()), TaskOnly: true}
+	case isUnfitTask(err), errors.Is(err, userdb.ErrNoField):
+		outcome = Outcome{Kind: wire.OutcomeRefused, Detail: i18n.Say("the guard cannot be asked: %s", err), TaskOnly: true}
 	case errors.Is(err, outbound.ErrDeclined):
-		outcome = Outcome{Kind: wire.OutcomeThrottled, Detail: i18n.TODO("the guard: " + err.Error()), RetryAfter: declinedWait}
+		outcome = Outcome{Kind: wire.OutcomeThrottled, Detail: i18n.Say("the guard: %s", err), RetryAfter: declinedWait}
 	case err != nil:
-		outcome = Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO("the guard failed: " + err.Error())}
-		_, outcome.Answered = errors.AsType[badAnswer](err)
-	case !*answer.Proceed:
-		outcome = Outcome{Kind: wire.OutcomeSkipped, Detail: i18n.TODO(strings.TrimSuffix("the guard said no: "+answer.Reason, ": "))}
+		_, answered := errors.AsType[badAnswerError](err)
+		outcome = Outcome{Kind: wire.OutcomeFailed, Detail: i18n.Say("the guard failed: %s", err), Answered: answered}
+	case !answer.proceed && answer.reason.IsZero():
+		outcome = Outcome{Kind: wire.OutcomeSkipped, Detail: i18n.Say("the guard said no")}
+	case !answer.proceed:
+		outcome = Outcome{Kind: wire.OutcomeSkipped, Detail: i18n.Say("the guard said no: %s", answer.reason)}
 	default:
 		return true, Outcome{}
 	}
@@ -78,44 +81,62 @@ func (c *Connection) Ask(ctx context.Context, guard *Guard, task wire.Task, deli
 	return false, c.clean(outcome)
 }
 
-func (c *Connection) ask(ctx context.Context, guard *Guard, task wire.Task, delivery Delivery) (answer wire.GuardAnswer, err error) {
+// guardAnswer is what either kind of guard says.
+type guardAnswer struct {
+	proceed bool
+	reason  i18n.Text
+}
+
+func (c *Connection) ask(ctx context.Context, guard *Guard, task wire.Task, delivery Delivery) (guardAnswer, error) {
 	if guard.query != nil {
 		return guard.query.ask(ctx, task)
 	}
 	body, err := wire.Marshal(task)
 	if err != nil {
-		return answer, err
+		return guardAnswer{}, err
 	}
 	header := outbound.Header{}.With("Traceparent", delivery.Traceparent)
-	// Whoever chose another guard's URL must not be handed requests under the target's key.
+	// Only the target's own guard gets its signature. Someone else may have chosen the URL of another guard.
 	if signer, ok := c.sender.(Signer); ok && guard == c.guard {
-		// Under the delivery's own id, a receiver that de-duplicates would drop the delivery that follows.
+		// The question has its own id. Otherwise a receiver that de-duplicates would drop the delivery that follows.
 		header = signer.Sign(header, fmt.Sprintf("guard_%s_%d", delivery.ID, delivery.Attempt), body)
 	}
-	// A policy's guard is asked about each step of a digest, with a payload of its own.
-	delivery.TaskID, delivery.Payload = task.ID, task.Payload
+	// A policy's guard is asked about each step of a digest, and each step has its own id and payload.
+	delivery.TaskID = task.ID
+	delivery.Payload = task.Payload
 	reply, err := guard.endpoint.Send(ctx, delivery, header, body)
-	switch {
-	case err != nil:
-		return answer, err
-	case reply.Status/100 != 2:
-		return answer, statusError(reply)
-	case reply.ReportsFailure(): // a "proceed" beside that is only a field's default
-		return answer, badAnswer(reply.String() + ", but the receiver reports a failure: " + reply.Message())
-	case json.Unmarshal(reply.Text(), &answer, jsontext.AllowInvalidUTF8(true)) != nil || answer.Proceed == nil:
-		return answer, badAnswer(`it must answer {"proceed": true} or {"proceed": false}, not: ` + string(reply.Text()))
+	if err != nil {
+		return guardAnswer{}, err
 	}
-	return answer, nil
+	return readGuardReply(reply)
 }
 
-// badAnswer comes from a guard that was reached, and that may yet answer well for another task.
-type badAnswer string
-
-func (a badAnswer) Error() string { return string(a) }
-
-func statusError(reply outbound.Reply) error {
-	if reply.Unavailable() {
-		return errors.New(reply.String())
+func readGuardReply(reply outbound.Reply) (guardAnswer, error) {
+	if reply.Status/100 != 2 {
+		status := i18n.Verbatim(reply.String())
+		if reply.Unavailable() {
+			return guardAnswer{}, status.Err()
+		}
+		return guardAnswer{}, badAnswerError{status}
 	}
-	return badAnswer(reply.String())
+	// Beside a reported failure, "proceed" is only the default value of a field.
+	if reply.ReportsFailure() {
+		return guardAnswer{}, badAnswerError{i18n.Say("%s, but the receiver reports a failure: %s", reply.String(), reply.Message())}
+	}
+	body := reply.Text()
+	if len(body) == 0 {
+		return guardAnswer{}, badAnswerError{i18n.Say(`it must answer {"proceed": true} or {"proceed": false}, not:`)}
+	}
+	var answer wire.GuardAnswer
+	err := json.Unmarshal(body, &answer, jsontext.AllowInvalidUTF8(true))
+	if err != nil || answer.Proceed == nil {
+		return guardAnswer{}, badAnswerError{i18n.Say(`it must answer {"proceed": true} or {"proceed": false}, not: %s`, string(body))}
+	}
+	return guardAnswer{proceed: *answer.Proceed, reason: i18n.Verbatim(strings.TrimSuffix(answer.Reason, ": "))}, nil
 }
+
+// badAnswerError comes from a guard that was reached, and that may still answer well for another task.
+type badAnswerError struct{ text i18n.Text }
+
+func (e badAnswerError) Text() i18n.Text { return e.text }
+func (e badAnswerError) Error() string   { return e.text.String() }

@@ -2,13 +2,13 @@ package target
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/core/source"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/userdb"
 	"github.com/duly-scheduler/duly/wire"
@@ -44,7 +44,7 @@ func (k Kind) openGuardQuery(namespace string, spec *GuardSpec) (*guardQuery, er
 	if err != nil {
 		return nil, problem.Field("query", "%s", err)
 	}
-	return &guardQuery{k.Databases, namespace, spec.Source, statement}, nil
+	return &guardQuery{databases: k.Databases, namespace: namespace, source: spec.Source, statement: statement}, nil
 }
 
 // BindsOnly refuses a query that binds anything but these fields and their parts.
@@ -53,32 +53,35 @@ func (g *Guard) BindsOnly(fields ...string) error {
 		return nil
 	}
 	for _, name := range g.query.statement.Names() {
-		if root, _, _ := strings.Cut(name, "."); !slices.Contains(fields, root) {
+		root, _, _ := strings.Cut(name, ".")
+		if !slices.Contains(fields, root) {
 			return problem.Field("guard.query", "binds :%s, which is unknown; use %s", name, problem.Choices(fields))
 		}
 	}
 	return nil
 }
 
-func (g *guardQuery) ask(ctx context.Context, task wire.Task) (answer wire.GuardAnswer, err error) {
+func (g *guardQuery) ask(ctx context.Context, task wire.Task) (answer guardAnswer, err error) {
 	err = g.databases.UseDatabase(ctx, g.namespace, g.source, func(db *userdb.DB) error {
 		statement, err := g.statement.In(db.Dialect)
 		if err != nil {
-			return fmt.Errorf("its query %w", err)
+			return i18n.Errorf("its query %w", err)
 		}
 		values := userdb.TaskValues(task.ID, task.Payload, time.Now())
+		// English only: it is SQL.
 		query := db.Query("SELECT CASE WHEN EXISTS (").Embed(statement, values).Add(") THEN 'yes' ELSE 'no' END")
 		if err := query.Err(); err != nil {
 			return err
 		}
 		if err := db.CheckNumbers(ctx, statement, values); err != nil {
-			return fmt.Errorf("its query: %w", err)
+			return i18n.Errorf("its query: %w", err)
 		}
 		rows, err := db.Read(ctx, query, 0)
-		if err == nil {
-			answer = wire.GuardAnswer{Proceed: new(rows.Row(0)[0] == "yes"), Reason: "its query selected no row"}
+		if err != nil {
+			return query.WithHint(err)
 		}
-		return query.WithHint(err)
+		answer = guardAnswer{proceed: rows.Row(0)[0] == "yes", reason: i18n.Say("its query selected no row")}
+		return nil
 	})
 	return answer, err
 }

@@ -8,14 +8,14 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Handled is the settings of a derived target, whose tasks one of the dispatcher's handlers works on. It has no fields.
+// Handled is the settings of a derived target, whose tasks are done by a dispatch.Handler. Its document has no fields.
 type Handled struct {
-	// refusal answers a message that is sent to it past the dispatcher, as a test is.
-	refusal string
+	// refusal is the answer to a message that bypasses the dispatcher, as a test message does.
+	refusal i18n.Phrase
 }
 
 // NewHandled returns a maker of such settings.
-func NewHandled(refusal string) func() Settings {
+func NewHandled(refusal i18n.Phrase) func() Settings {
 	return func() Settings { return &Handled{refusal} }
 }
 
@@ -30,7 +30,7 @@ func (h *Handled) Open(*secret.Scrubber) (Sender, error) { return h, nil }
 
 // Send implements Sender.
 func (h *Handled) Send(context.Context, Delivery) Outcome {
-	return Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO(h.refusal), TaskOnly: true}
+	return Outcome{Kind: wire.OutcomeFailed, Detail: i18n.Say(h.refusal), TaskOnly: true}
 }
 
 // Close implements Sender.

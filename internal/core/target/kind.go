@@ -1,9 +1,7 @@
 package target
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -12,11 +10,10 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/duly-scheduler/duly/internal/lib/schema"
-
 	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/core/source"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
+	"github.com/duly-scheduler/duly/internal/lib/schema"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 	"github.com/duly-scheduler/duly/internal/lib/strictjson"
 	"github.com/duly-scheduler/duly/internal/store"
@@ -77,24 +74,40 @@ func (k Kind) read(data []byte) (*document, error) {
 	if derived := k.Derived[d.Type]; derived != nil {
 		d.settings = derived()
 		return d, nil
-	} else if k.Types[d.Type] == nil {
+	}
+	if k.Types[d.Type] == nil {
 		return nil, k.unknownType()
 	}
 	d.settings = k.Types[d.Type]()
 	if len(parts.Rest) == 0 {
 		return d, nil
 	}
-	err := strictjson.Decode(parts.Rest, d.settings)
-	if p, ok := errors.AsType[*wire.Problem](err); ok && len(p.Errors) == 1 && !strings.ContainsAny(p.Errors[0].Field, ".[") {
-		// What is unknown to the type may have been meant for the common part.
-		if _, unsigned := d.settings.(Unsigned); unsigned && p.Errors[0].Field == "secret" {
-			err = problem.Field("secret", "has no use, since a %s webhook takes no signature and its key is part of url; leave it out, and write the key in url as ${secret.NAME}", d.Type)
-		} else if own := strictjson.Fields(reflect.TypeOf(d.settings).Elem()); !slices.Contains(own, p.Errors[0].Field) {
-			err = problem.Field(p.Errors[0].Field, "is not a known field; use %s",
-				problem.Choices(append(own, commonFields(d.settings)...)))
-		}
+	if err := strictjson.Decode(parts.Rest, d.settings); err != nil {
+		return d, d.explainUnknownField(err)
 	}
-	return d, err
+	return d, nil
+}
+
+// explainUnknownField improves an error about a field that the target's type does not have. Other errors pass.
+func (d *document) explainUnknownField(err error) error {
+	p, isProblem := problem.As(err)
+	if !isProblem || len(p.Faults) != 1 {
+		return err
+	}
+	name := p.Faults[0].Field
+	if nested := strings.ContainsAny(name, ".["); nested {
+		return err
+	}
+	if _, unsigned := d.settings.(Unsigned); unsigned && name == "secret" {
+		return problem.Field("secret", "has no use, since a %s webhook takes no signature and its key is part of url; "+
+			"leave it out, and write the key in url as ${secret.NAME}", d.Type)
+	}
+	ownFields := strictjson.Fields(reflect.TypeOf(d.settings).Elem())
+	if slices.Contains(ownFields, name) {
+		return err
+	}
+	// The user may have meant one of the fields that all types have, so those are offered too.
+	return problem.Field(name, "is not a known field; use %s", problem.Choices(append(ownFields, commonFields(d.settings)...)))
 }
 
 // commonFields names those fields of Spec that a type takes.
@@ -123,12 +136,13 @@ func (k Kind) Check(namespace string, data, previous []byte) ([]byte, []catalog.
 	d, err := k.read(data)
 	if err != nil {
 		return nil, nil, err
-	} else if k.Types[d.Type] == nil {
+	}
+	if k.Types[d.Type] == nil { // read also takes the derived types, which no user may save
 		return nil, nil, k.unknownType()
 	}
 	before, err := k.read(previous)
 	if err != nil {
-		before = &document{} // nothing to keep
+		before = &document{} // there are no earlier secrets to keep
 	}
 	if err := secret.Unmask(d.secrets(), before.secrets()); err != nil {
 		return nil, nil, err
@@ -139,17 +153,20 @@ func (k Kind) Check(namespace string, data, previous []byte) ([]byte, []catalog.
 	}
 	_, policyErr := d.policy()
 	unusedErr := d.checkUnused()
-	connection, err := k.connect(namespace, d)
-	if err == nil {
+	connection, connectErr := k.connect(namespace, d)
+	if connectErr == nil {
 		connection.Close()
 	}
-	return checked, d.references(), problem.Join(err, policyErr, unusedErr)
+	return checked, d.references(), problem.Join(connectErr, policyErr, unusedErr)
 }
 
 func (d *document) references() []catalog.Reference {
 	references := make([]catalog.Reference, len(d.Then))
 	for i, then := range d.Then {
-		references[i] = catalog.Reference{Field: fmt.Sprintf("then[%d].target", i), Key: catalog.Key{Kind: wire.KindTarget, Name: then.Target}}
+		references[i] = catalog.Reference{
+			Field: fmt.Sprintf("then[%d].target", i),
+			Key:   catalog.Key{Kind: wire.KindTarget, Name: then.Target},
+		}
 	}
 	if referrer, ok := d.settings.(Referrer); ok {
 		references = append(references, referrer.References()...)
@@ -162,10 +179,11 @@ func (Kind) DependsOn() wire.Kind { return wire.KindSource }
 
 // Fits implements catalog.Dependant.
 func (k Kind) Fits(_ *store.Tx, definition, referent *catalog.Definition) error {
-	if d, err := k.read(definition.Document); err == nil {
-		return catalog.Suit(d.references(), referent)
+	d, err := k.read(definition.Document)
+	if err != nil {
+		return nil // a newer node wrote it, so this one cannot judge it
 	}
-	return nil // a newer node wrote it
+	return catalog.Suit(d.references(), referent)
 }
 
 // Show is part of catalog.Kind.
@@ -198,13 +216,24 @@ func (k Kind) NewDirectory() *Directory { return catalog.NewCache(wire.KindTarge
 // Compile reads one version of a target.
 func (k Kind) Compile(definition *catalog.Definition) *Target {
 	t := &Target{Definition: definition}
-	d, err := k.read(definition.Document)
-	if err == nil {
-		t.Type = d.Type
-		t.Policy, err = d.policy()
-		err = cmp.Or(err, k.Off[d.Type], definition.LostSecret())
-	}
+	t.Unusable = k.fillIn(t)
 	t.Paused = definition.Pause != nil
-	t.Unusable = err
 	return t
+}
+
+// fillIn sets a target's type and policy from its document. It returns why this node cannot use the target, if it cannot.
+func (k Kind) fillIn(t *Target) error {
+	d, err := k.read(t.Document)
+	if err != nil {
+		return err
+	}
+	t.Type = d.Type
+	t.Policy, err = d.policy()
+	if err != nil {
+		return err
+	}
+	if err := k.Off[d.Type]; err != nil {
+		return err
+	}
+	return t.LostSecret()
 }

@@ -2,9 +2,10 @@ package target
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"time"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 const connectTimeout = 15 * time.Second
@@ -31,8 +32,8 @@ func (b *Background) Close() {
 	b.running.Wait()
 }
 
-// Link connects to a broker at first need, and again once what it made is no longer usable.
-// Sends that come together share one attempt, which the end of none of them cuts short.
+// Link connects to a broker when it is first needed, and again when the connection is no longer usable.
+// Sends that come together share one attempt to connect. That attempt goes on even if they time out.
 type Link[T interface{ Usable() bool }] struct {
 	Background *Background
 	Connect    func(context.Context) (T, error)
@@ -54,14 +55,14 @@ func (l *Link[T]) Get(ctx context.Context) (none T, err error) {
 	case <-attempt.done:
 		return attempt.value, attempt.err
 	case <-ctx.Done():
-		return none, fmt.Errorf("%w while connecting", errTimedOut)
+		return none, i18n.Errorf("timed out while connecting")
 	}
 }
 
 func (l *Link[T]) attempt() *linkAttempt[T] {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.latest != nil && !l.spent() {
+	if l.latest != nil && !l.needsNewAttempt() {
 		return l.latest
 	}
 	attempt := &linkAttempt[T]{done: make(chan struct{})}
@@ -75,7 +76,7 @@ func (l *Link[T]) attempt() *linkAttempt[T] {
 	return attempt
 }
 
-func (l *Link[T]) spent() bool {
+func (l *Link[T]) needsNewAttempt() bool {
 	select {
 	case <-l.latest.done:
 		return l.latest.err != nil || !l.latest.value.Usable()

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/lib/expr"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 )
 
@@ -46,10 +47,11 @@ func NewTemplate(field, source string) (Template, error) {
 	if !strings.Contains(source, "{{") {
 		return t, nil
 	}
-	var err error
-	if t.compiled, err = expr.CompileTemplate(source, Variables()); err != nil {
+	compiled, err := expr.CompileTemplate(source, Variables())
+	if err != nil {
 		return t, problem.Field(field, "%s", err)
 	}
+	t.compiled = compiled
 	return t, nil
 }
 
@@ -60,7 +62,7 @@ func (t Template) Render(d Delivery) (string, error) {
 	}
 	text, err := t.compiled.Text(d.Vars(time.Now()))
 	if err != nil {
-		return "", fmt.Errorf("%s cannot be made for this task: %w", t.field, err)
+		return "", i18n.Errorf("%s cannot be made for this task: %w", t.field, err)
 	}
 	return text, nil
 }

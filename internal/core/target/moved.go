@@ -13,8 +13,11 @@ func (t *Target) MovedSince(tx *store.Tx, at int64) (bool, error) {
 		return false, nil
 	}
 	earlier, err := catalog.VersionAt(tx, t.ID, at)
-	if err != nil || earlier == nil {
+	if err != nil {
 		return false, err
+	}
+	if earlier == nil {
+		return false, nil
 	}
 	var then, now struct {
 		URL string `json:"url"`
@@ -22,6 +25,8 @@ func (t *Target) MovedSince(tx *store.Tx, at int64) (bool, error) {
 	if err := json.Unmarshal(earlier.Document, &then); err != nil {
 		return false, err
 	}
-	err = json.Unmarshal(t.Document, &now)
-	return then != now, err
+	if err := json.Unmarshal(t.Document, &now); err != nil {
+		return false, err
+	}
+	return then.URL != now.URL, nil
 }

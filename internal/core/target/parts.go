@@ -10,9 +10,9 @@ import (
 
 // Room is how much a service carries in one send.
 type Room interface {
-	// Fits reports whether a message goes out whole in one.
+	// Fits reports whether a message goes out whole in one send.
 	Fits(wire.Message) bool
-	// Split returns the payloads that carry all of a message between them, always the same ones. Most messages need only their own.
+	// Split returns the payloads of the sends that a message needs, which for most is one. The result is always the same.
 	Split(payload []byte) [][]byte
 }
 

@@ -25,7 +25,7 @@ type Settings interface {
 
 // Sender delivers to one target, from many goroutines.
 type Sender interface {
-	// Send sends once, with no retries of its own, and returns when ctx ends at the latest, or once it has stopped its Local work.
+	// Send sends once, with no retries of its own. When ctx ends it returns at once, though a Local one first stops its work.
 	Send(ctx context.Context, delivery Delivery) Outcome
 	// Close is called after the last Send has returned.
 	Close()
@@ -86,7 +86,9 @@ func (d Delivery) Vars(now time.Time) expr.Vars {
 	if d.Run != nil {
 		run = runFields(d.Run)
 	}
-	return expr.Vars{"id": d.TaskID, "payload": expr.FromJSON(d.Body()), "labels": labels, "due_at": d.DueAt.Time, "run": run, "now": now.UTC()}
+	return expr.Vars{
+		"id": d.TaskID, "payload": expr.FromJSON(d.Body()), "labels": labels, "due_at": d.DueAt.Time, "run": run, "now": now.UTC(),
+	}
 }
 
 func runFields(r *wire.RunFacts) map[string]any {
@@ -95,7 +97,7 @@ func runFields(r *wire.RunFacts) map[string]any {
 	}
 }
 
-// Outcome is what a sender knows of one attempt. What to do next is not its business.
+// Outcome is what a sender knows of one attempt. The dispatcher decides what to do next.
 type Outcome struct {
 	Kind   wire.Outcome
 	Detail i18n.Text
@@ -105,13 +107,14 @@ type Outcome struct {
 	RetryAfter time.Duration
 	// Unfinished says that the target accepted the work and has yet to do it.
 	Unfinished bool
-	// Withdrawn says that a skip is the word of the task's owner, which may want the task again later.
+	// Withdrawn says that the task's owner decided on this skip, and may want the task again later.
 	Withdrawn bool
 	// TaskOnly says that a failure is this task's own, and no sign that the target is down.
 	TaskOnly bool
-	// Unlisted goes with TaskOnly. It says that the target's answer is in no table, so that only the fate of other tasks can tell whose fault it is.
+	// Unlisted goes with TaskOnly. It says that the answer is not in the vendor's table of codes.
+	// Only what happens to other tasks can then tell whether the task or the target is at fault.
 	Unlisted bool
-	// Answered says that the target itself answered with this failure, so the cause may be the task's as well as its own.
+	// Answered says that the target itself answered with this failure, so the cause may be the task or the target.
 	Answered bool
 	// TimedOut says that Duly, or a gateway on the way, stopped waiting for the answer.
 	TimedOut bool

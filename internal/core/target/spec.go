@@ -1,9 +1,12 @@
 package target
 
 import (
-	"encoding/json"
-	"errors"
+	stdjson "encoding/json"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 	"github.com/duly-scheduler/duly/internal/lib/schema"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
@@ -47,10 +50,10 @@ type CompletionSpec struct {
 
 // FollowUpSpec describes a task that follows a delivery.
 type FollowUpSpec struct {
-	Target  string          `json:"target"`
-	When    string          `json:"when,omitzero" doc:"A condition; without one the task is always made."`
-	After   wire.Duration   `json:"after,omitzero" doc:"How long after the delivery it is due. The default is at once."`
-	Payload json.RawMessage `json:"payload,omitzero" doc:"JSON whose strings are templates. The default is the same payload."`
+	Target  string             `json:"target"`
+	When    string             `json:"when,omitzero" doc:"A condition; without one the task is always made."`
+	After   wire.Duration      `json:"after,omitzero" doc:"How long after the delivery it is due. The default is at once."`
+	Payload stdjson.RawMessage `json:"payload,omitzero" doc:"JSON whose strings are templates. The default is the same payload."`
 }
 
 // RateText is a rate as it is written, such as 100/s.
@@ -58,8 +61,8 @@ type RateText string
 
 // UnmarshalJSON says what a bare number lacks.
 func (r *RateText) UnmarshalJSON(data []byte) error {
-	if json.Unmarshal(data, (*string)(r)) != nil {
-		return errors.New("must be a number and a unit, like 100/s, 20/m or 1000/h")
+	if err := json.Unmarshal(data, (*string)(r), jsontext.AllowInvalidUTF8(true)); err != nil {
+		return i18n.Errorf("must be a number and a unit, like 100/s, 20/m or 1000/h")
 	}
 	return nil
 }
@@ -75,8 +78,8 @@ func (c *Condition) UnmarshalJSON(data []byte) error {
 	case "false", "null":
 		*c = ""
 	default:
-		if json.Unmarshal(data, (*string)(c)) != nil {
-			return errors.New("must be true, false, or a condition in quotes")
+		if err := json.Unmarshal(data, (*string)(c), jsontext.AllowInvalidUTF8(true)); err != nil {
+			return i18n.Errorf("must be true, false, or a condition in quotes")
 		}
 	}
 	return nil

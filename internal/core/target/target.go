@@ -65,8 +65,8 @@ type Narrow interface{ DefaultConcurrency() int }
 func (d *document) policy() (Policy, error) {
 	var r field.Reader
 	var vendor Vendor
-	channel, carries := d.settings.(Channel)
-	if carries {
+	channel, isChannel := d.settings.(Channel)
+	if isChannel {
 		vendor = channel.Vendor()
 	}
 	if narrow, ok := d.settings.(Narrow); ok {
@@ -82,7 +82,7 @@ func (d *document) policy() (Policy, error) {
 		Retry:       readRetry(&r, d.Retry),
 		followUps:   readFollowUps(&r, d.Then),
 	}
-	if carries {
+	if isChannel {
 		p.Vendor = &vendor
 	}
 	if d.Rate != "" {
@@ -94,7 +94,8 @@ func (d *document) policy() (Policy, error) {
 		p.Idempotent = *d.Idempotent
 	}
 	if d.Completion != nil {
-		if p.CompleteWithin = r.Duration("completion.within", d.Completion.Within, time.Millisecond); d.Completion.Within == "" {
+		p.CompleteWithin = r.Duration("completion.within", d.Completion.Within, time.Millisecond)
+		if d.Completion.Within == "" {
 			r.Fail("completion.within", "is required; say how long the receiver has, such as 1h")
 		}
 	}

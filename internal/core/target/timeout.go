@@ -12,7 +12,7 @@ const (
 	DefaultJobTimeout = time.Hour
 )
 
-// JobRunner is Settings whose sender waits while the user's own work is done, as a broker's or a channel's does not.
+// JobRunner is Settings whose sender waits until the user's own work is done. The sender of a broker or a channel does not.
 type JobRunner interface{ Jobs() Jobs }
 
 // Jobs says how a type of target runs the user's work.
@@ -32,7 +32,7 @@ type Timeouts struct {
 	JobsOutliveSend bool
 }
 
-// timeouts fills in the defaults. given is the document's own time-out, or 0, and holds for every part.
+// timeouts fills in the defaults. given is the document's own time-out, or 0, and applies to every part.
 func timeouts(given time.Duration, vendor Vendor, settings Settings) Timeouts {
 	plain := cmp.Or(given, vendor.Timeout, DefaultTimeout)
 	t := Timeouts{Timeout: plain, RunTimeout: plain, GuardTimeout: plain}

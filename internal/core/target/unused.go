@@ -5,9 +5,10 @@ import (
 	"github.com/duly-scheduler/duly/internal/lib/timeparse"
 )
 
-// UnusedChecker is Settings of which one can leave another without effect.
+// UnusedChecker is Settings in which one setting can leave another without effect.
 type UnusedChecker interface {
-	// CheckUnused is called when a target is saved, before its secrets are resolved. So no rotated secret can stop its deliveries.
+	// CheckUnused is called when a target is saved, before its secrets are resolved. It is not called later,
+	// so that a rotated secret cannot stop the target's deliveries.
 	CheckUnused() error
 }
 
@@ -24,7 +25,7 @@ func (d *document) checkUnused() error {
 	return problem.Join(errs...)
 }
 
-// CheckUnused refuses a first wait that the longest one would cut short.
+// CheckUnused refuses a backoff that is longer than max_backoff.
 func (r RetrySpec) CheckUnused() error {
 	backoff, backoffErr := timeparse.Duration(r.Backoff)
 	limit, limitErr := timeparse.Duration(r.MaxBackoff)
@@ -34,7 +35,7 @@ func (r RetrySpec) CheckUnused() error {
 	return nil
 }
 
-// CheckUnused refuses what a guard, which may be nil, would never send.
+// CheckUnused refuses settings of a guard that would never be sent. The guard may be nil.
 func (g *GuardSpec) CheckUnused() error {
 	if g == nil {
 		return nil

@@ -17,7 +17,7 @@ type Vendor struct {
 	Concurrency int
 	// Timeout is the target's default, unless it is zero.
 	Timeout time.Duration
-	// Remembers is for how long an idempotent service knows a repeat for one; 0 for ever.
+	// Remembers is how long an idempotent service can recognise a repeat. 0 means for ever.
 	Remembers time.Duration
 	// Receipts says that the sender is a Receipter, and Reads that it is a ReadReporter.
 	Receipts, Reads bool
@@ -29,13 +29,13 @@ type Vendor struct {
 
 // Address is what a service needs to reach one person.
 type Address struct {
-	// Kinds are the keys of a contact's addresses that will do, in order. With none, any name will.
+	// Kinds are the keys of a contact's addresses that the service takes, in order. If there are none, it takes any name.
 	Kinds []string
-	// Usable checks the form of one.
+	// Usable checks the form of an address.
 	Usable func(string) bool
 }
 
-// IsAmong reports whether the first of its kinds that a contact has is usable.
+// IsAmong reports whether a contact has a usable address. Only the first of the Kinds that the contact has is checked.
 func (a *Address) IsAmong(addresses map[string]string) bool {
 	for _, kind := range a.Kinds {
 		if address := addresses[kind]; address != "" {
@@ -57,7 +57,7 @@ type ReadReporter interface {
 	ReadAt(ctx context.Context, result []byte) (time.Time, error)
 }
 
-// Remembers is the Vendor's, where it matters.
+// Remembers is Vendor.Remembers for an idempotent channel, and 0 for any other target.
 func (p *Policy) Remembers() time.Duration {
 	if p.Vendor == nil || !p.Idempotent {
 		return 0
@@ -69,7 +69,7 @@ func (p *Policy) Remembers() time.Duration {
 func (p *Policy) AsksForReceipts() bool { return !p.Idempotent && p.Vendor != nil && p.Vendor.Receipts }
 
 // RepeatsSafely reports whether a send that may have got through can be repeated at any later time, with no harm either way.
-// Behind a guard it cannot if tasks follow: the guard would see the work done and skip the task, and so those too.
+// That is not so with a guard and follow-ups: the guard would see the work done and skip the task, and no follow-up would be made.
 func (p *Policy) RepeatsSafely() bool {
 	mayLoseFollowUps := p.Guarded && len(p.followUps) > 0
 	return p.Idempotent && p.Remembers() == 0 && !mayLoseFollowUps

@@ -13,13 +13,17 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/core/channel"
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
 // patience bounds every send. Only a failing test uses it up.
 const patience = 30 * time.Second
 
-// Link is that of the messages which Reminder makes.
+// codeCrashed is the code of the detail that a sender's panic gives.
+const codeCrashed i18n.Code = "delivery.sender_crashed"
+
+// Link is the link in the messages which Reminder makes.
 const Link = "https://duly.example.com/r/AbC_123?a=1&b=2"
 
 // Channel describes a type of target to the suite.
@@ -78,7 +82,8 @@ func (c Channel) connect(t *testing.T, script *Script, address string) *Session 
 	settings := strings.NewReplacer("$HOST", host, "$PORT", port).Replace(c.Settings)
 	document, _, err := c.Kind().Check(wire.DefaultNamespace, []byte(strings.Replace(settings, "{", `{"type":"channel",`, 1)), nil)
 	must(t, err)
-	connection, err := c.Kind().Connect(&target.Target{Definition: &catalog.Definition{Namespace: wire.DefaultNamespace, Document: document}})
+	definition := &catalog.Definition{Namespace: wire.DefaultNamespace, Document: document}
+	connection, err := c.Kind().Connect(&target.Target{Definition: definition})
 	must(t, err)
 	t.Cleanup(connection.Close)
 	typed := c.New()
@@ -104,7 +109,7 @@ func Delivery(message wire.Message) target.Delivery {
 	}
 }
 
-// Send makes an attempt, which must have the outcome wanted, give no secret away, and leave the fake nothing to find fault with.
+// Send makes an attempt. The test fails if it has another outcome, shows a secret, or sends a message that the fake finds faults in.
 func (s *Session) Send(d target.Delivery, want wire.Outcome) target.Outcome {
 	s.t.Helper()
 	outcome := s.send(s.t.Context(), d)
@@ -132,10 +137,10 @@ func (s *Session) send(ctx context.Context, d target.Delivery) target.Outcome {
 	defer cancel()
 	before := len(s.Received())
 	outcome := s.Connection.Send(ctx, d)
-	if outcome.Detail.IsZero() || strings.Contains(outcome.Detail.String(), "the sender crashed") {
+	if outcome.Detail.IsZero() || outcome.Detail.Code() == codeCrashed {
 		s.t.Errorf("the outcome %s has the detail %q", outcome.Kind, outcome.Detail)
 	}
-	s.checkHidden(outcome.Detail.String() + outcome.Output + string(outcome.Result))
+	s.checkHidden(outcome.Detail.String() + outcome.Detail.Stored() + outcome.Output + string(outcome.Result))
 	for _, message := range s.Received()[before:] {
 		if len(message.Faults) > 0 {
 			s.t.Errorf("the vendor finds fault with the message: %q", message.Faults)

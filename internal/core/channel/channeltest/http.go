@@ -37,10 +37,14 @@ func (r Reply) Write(w http.ResponseWriter) {
 // Serve implements Fake.
 func (h HTTP) Serve(t *testing.T, script *Script) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if h.Aside == nil || !h.Aside(w, r) {
-			body, _ := io.ReadAll(r.Body)
-			h.reply(script.Take(h.Read(r, body)), r).Write(w)
+		if h.Aside != nil {
+			if answered := h.Aside(w, r); answered {
+				return
+			}
 		}
+		body, _ := io.ReadAll(r.Body)
+		answer := script.Take(h.Read(r, body))
+		h.reply(answer, r).Write(w)
 	}))
 	t.Cleanup(server.Close)
 	return server.Listener.Addr().String()
@@ -56,13 +60,15 @@ func (h HTTP) reply(answer Answer, r *http.Request) Reply {
 		return Reply{Body: "<html>Sign in to use this network</html>"}
 	case cutOff:
 		reply := h.Replies[Accept]
-		return Reply{reply.Status, http.Header{"Content-Length": {fmt.Sprint(len(reply.Body))}}, reply.Body[:len(reply.Body)-1]}
+		header := http.Header{"Content-Length": {fmt.Sprint(len(reply.Body))}}
+		return Reply{Status: reply.Status, Header: header, Body: reply.Body[:len(reply.Body)-1]}
 	case badGateway:
 		return Reply{Status: http.StatusBadGateway, Body: "<html>Bad Gateway</html>"}
 	case tooManyRequests:
 		return Reply{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"7"}}}
 	case echo:
-		return Reply{Status: http.StatusForbidden, Body: fmt.Sprintf("no access with %s to %s", r.Header.Get("Authorization"), r.RequestURI)}
+		body := fmt.Sprintf("no access with %s to %s", r.Header.Get("Authorization"), r.RequestURI)
+		return Reply{Status: http.StatusForbidden, Body: body}
 	default:
 		return h.Replies[answer]
 	}

@@ -50,7 +50,8 @@ func accepted(t *testing.T, s *Session) {
 	if len(s.Received()) != 1 || got.To == "" || !strings.HasSuffix(s.channel.Address, got.To) {
 		t.Errorf("received %+v, want one message to %s", s.Received(), s.channel.Address)
 	}
-	if !s.channel.Templated && (!strings.Contains(got.Text, m.Title) || !strings.Contains(got.Text, m.Body) || !strings.Contains(got.Text, Link)) {
+	complete := strings.Contains(got.Text, m.Title) && strings.Contains(got.Text, m.Body) && strings.Contains(got.Text, Link)
+	if !s.channel.Templated && !complete {
 		t.Errorf("a part is missing from %q", got.Text)
 	}
 	if s.channel.Group && !strings.Contains(got.Text, "For lin") {
@@ -75,7 +76,9 @@ func plainTask(t *testing.T, s *Session) {
 }
 
 func vendorErrors(t *testing.T, s *Session) {
-	answers := map[Answer]wire.Outcome{Fail: wire.OutcomeFailed, Throttle: wire.OutcomeThrottled, Refuse: wire.OutcomeRefused, LoseReply: wire.OutcomeUnknown}
+	answers := map[Answer]wire.Outcome{
+		Fail: wire.OutcomeFailed, Throttle: wire.OutcomeThrottled, Refuse: wire.OutcomeRefused, LoseReply: wire.OutcomeUnknown,
+	}
 	if s.channel.NoThrottle {
 		delete(answers, Throttle)
 	}
@@ -176,8 +179,14 @@ func manyRows(t *testing.T, s *Session) {
 	m.Body = strings.Join(rows, "\n")
 	parts := s.SendWhole(m)
 	for _, row := range rows {
-		if holding := slices.DeleteFunc(slices.Clone(parts), func(part Received) bool { return !strings.Contains(part.Text, row) }); len(holding) != 1 {
-			t.Fatalf("%d of %d parts hold %q", len(holding), len(parts), row)
+		holding := 0
+		for _, part := range parts {
+			if strings.Contains(part.Text, row) {
+				holding++
+			}
+		}
+		if holding != 1 {
+			t.Fatalf("%d of %d parts hold %q", holding, len(parts), row)
 		}
 	}
 }
@@ -185,7 +194,8 @@ func manyRows(t *testing.T, s *Session) {
 // hostileText relies on the fake, which alone knows what its vendor would act on, to report faults.
 func hostileText(t *testing.T, s *Session) {
 	m := s.channel.Reminder()
-	m.To, m.Title, m.About, m.Body, m.Link = Hostile, Hostile, Hostile, Hostile, Link+`"><@all><!channel>`
+	m.To, m.Title, m.About, m.Body = Hostile, Hostile, Hostile, Hostile
+	m.Link = Link + `"><@all><!channel>`
 	s.Send(Delivery(m), wire.OutcomeAccepted)
 	got := s.Last()
 	if !strings.HasSuffix(s.channel.Address, got.To) {
@@ -198,24 +208,33 @@ func hostileText(t *testing.T, s *Session) {
 
 func badAddress(t *testing.T, s *Session) {
 	good := s.channel.Address
-	for _, address := range []string{"", "all", "ALL", "@all", "<!channel>", good + "|" + good, good + "," + good, good + "\r\nBcc: eve@example.com"} {
+	bad := []string{"", "all", "ALL", "@all", "<!channel>", good + "|" + good, good + "," + good, good + "\r\nBcc: eve@example.com"}
+	for _, address := range bad {
 		m := s.channel.Reminder()
 		m.Addresses = map[string]string{s.channel.AddressKind: address, "other": good}
 		if s.channel.Group {
-			if s.Send(Delivery(m), wire.OutcomeAccepted); s.Last().To != "" {
+			s.Send(Delivery(m), wire.OutcomeAccepted)
+			if s.Last().To != "" {
 				t.Errorf("the address %q mentions %q", address, s.Last().To)
 			}
-		} else if !s.Send(Delivery(m), wire.OutcomeRefused).TaskOnly || len(s.Received()) > 0 {
+			continue
+		}
+		outcome := s.Send(Delivery(m), wire.OutcomeRefused)
+		if !outcome.TaskOnly || len(s.Received()) > 0 {
 			t.Errorf("the address %q was sent to, or counts against the target", address)
 		}
 	}
 }
 
 func noMessage(t *testing.T, s *Session) {
-	for _, payload := range []string{"", `[]`, `"text"`, `{"order": 7}`, `{"title": 7}`, `{"title": " "}`, `{"title": "a", "url": "javascript:alert(1)"}`} {
+	payloads := []string{
+		"", `[]`, `"text"`, `{"order": 7}`, `{"title": 7}`, `{"title": " "}`, `{"title": "a", "url": "javascript:alert(1)"}`,
+	}
+	for _, payload := range payloads {
 		d := s.reminder()
 		d.Payload = []byte(payload)
-		if !s.Send(d, wire.OutcomeRefused).TaskOnly || len(s.Received()) > 0 {
+		outcome := s.Send(d, wire.OutcomeRefused)
+		if !outcome.TaskOnly || len(s.Received()) > 0 {
 			t.Errorf("the payload %s was sent, or counts against the target", payload)
 		}
 	}
@@ -239,7 +258,8 @@ func idempotencyKey(t *testing.T, s *Session) {
 	s.Set(LoseReply)
 	s.Send(d, wire.OutcomeUnknown)
 	s.Set(Accept)
-	d.Attempt, d.SentAt = 2, time.Now()
+	d.Attempt = 2
+	d.SentAt = time.Now()
 	s.Send(d, wire.OutcomeAccepted)
 	s.Send(s.reminder(), wire.OutcomeAccepted)
 	if got := s.Received(); got[0].Key == "" || got[1].Key != got[0].Key || got[2].Key == got[0].Key {
