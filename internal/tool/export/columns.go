@@ -9,7 +9,8 @@ import (
 // Users' programs may count columns, so a new one goes at the end.
 
 func taskCells(t wire.Task) []cell {
-	run, step := cmp.Or(t.Run, &wire.RunFacts{}), cmp.Or(t.Step, &wire.StepFacts{})
+	run := cmp.Or(t.Run, &wire.RunFacts{})
+	step := cmp.Or(t.Step, &wire.StepFacts{})
 	return []cell{
 		{"id", t.ID},
 		{"target", t.Target},

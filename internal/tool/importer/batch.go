@@ -37,7 +37,9 @@ func (b *batch[T]) requests() []T {
 }
 
 // inBatches sends several batches at a time, and hands each to done, in order and on the caller's goroutine. The first error ends it.
-func inBatches[T any](ctx context.Context, entries iter.Seq2[entry[T], error], send func(context.Context, *batch[T]) error, done func(*batch[T])) error {
+func inBatches[T any](
+	ctx context.Context, entries iter.Seq2[entry[T], error], send func(context.Context, *batch[T]) error, done func(*batch[T]),
+) error {
 	var senders sync.WaitGroup
 	defer senders.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -80,7 +82,8 @@ func batches[T any](entries iter.Seq2[entry[T], error]) iter.Seq2[*batch[T], err
 			if b == nil {
 				b = &batch[T]{entries: make([]entry[T], 0, batchRows), sent: make(chan error, 1)}
 			}
-			b.entries, b.weight = append(b.entries, e), b.weight+e.weight
+			b.entries = append(b.entries, e)
+			b.weight += e.weight
 			if e.isSent() {
 				b.toSend++
 			}

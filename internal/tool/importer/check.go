@@ -3,12 +3,10 @@ package importer
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/tool/sheet"
 	"github.com/duly-scheduler/duly/wire"
@@ -38,8 +36,10 @@ func (j *job[T]) Check(report func(*sheet.BadRow), progress func(int)) (Summary,
 	for _, bad := range heldBack {
 		report(bad)
 	}
-	j.summary.Import, j.summary.Gone, j.summary.GoneUnsure = j.origin.identity, len(j.origin.gone), j.origin.goneUnsure
-	j.summary.noteLookalikes(j.origin.lookalikes)
+	j.summary.Import = j.origin.identity
+	j.summary.Gone = len(j.origin.gone)
+	j.summary.GoneUnsure = j.origin.goneUnsure
+	j.noteLookalikes()
 	j.summary.Import.ReadWith = j.recalledFlags()
 	if err == nil && j.contacts != nil {
 		j.summary.NewContacts, err = j.contacts.tryMaking(j.ctx, j.api)
@@ -49,7 +49,8 @@ func (j *job[T]) Check(report func(*sheet.BadRow), progress func(int)) (Summary,
 
 // firstPass checks the table as the sheet of the import that is guessed, if any, and then settles its origin.
 func (j *job[T]) firstPass(guess string, progress func(int)) (heldBack []*sheet.BadRow, guessedRight bool, err error) {
-	if j.keyHeader, err = j.findKey(); err != nil {
+	j.keyHeader, err = j.findKey()
+	if err != nil {
 		return nil, false, err
 	}
 	j.keyBy(j.keyHeader)
@@ -104,7 +105,7 @@ func (j *job[T]) pass(clues *clues, report func(*sheet.BadRow), progress func(in
 	columns.Source = j.table.Source()
 	j.summary.Columns = columns
 	if err == nil && j.summary.Rows == 0 {
-		return errors.New("it has no rows beneath its header; check the export that made it")
+		return i18n.Errorf("it has no rows beneath its header; check the export that made it")
 	}
 	return err
 }
@@ -117,9 +118,9 @@ func (j *job[T]) noteID(e *entry[T], lines map[uint64]int32) {
 	case !twice:
 		lines[key] = int32(e.line)
 	case e.derived:
-		e.cause = fmt.Sprintf("it repeats line %d; remove one, or add a column id that tells them apart", first)
+		e.cause = j.language.Say("it repeats line %d; remove one, or add a column id that tells them apart", first)
 	default:
-		e.cause = fmt.Sprintf("id: %s is also on line %d; give each row its own, or give --column id=- if that column holds no ids",
+		e.cause = j.language.Say("id: %s is also on line %d; give each row its own, or give --column id=- if that column holds no ids",
 			problem.Quote(e.id), first)
 	}
 	e.repeated = twice
@@ -158,7 +159,7 @@ func (j *job[T]) ask(ctx context.Context, b *batch[T]) error {
 		return err
 	}
 	if len(check.Items) != len(requests) {
-		return errors.New("the reply is not from Duly's API; check the server's URL")
+		return i18n.Errorf("the reply is not from Duly's API; check the server's URL")
 	}
 	next := 0
 	for i := range b.entries {
@@ -192,7 +193,7 @@ func (j *job[T]) count(e *entry[T]) {
 	case e.past:
 		s.SkippedPast++
 	case e.cause == "":
-		e.cause = j.judge(e, &p)
+		e.cause = j.language.Words(j.judge(e, &p))
 	}
 	if e.cause != "" {
 		s.Bad++
@@ -203,9 +204,9 @@ func (j *job[T]) count(e *entry[T]) {
 }
 
 // judge counts a row as the server found it, or returns why it is bad.
-func (j *job[T]) judge(e *entry[T], p *plan) (cause string) {
+func (j *job[T]) judge(e *entry[T], p *plan) (cause i18n.Text) {
 	s, check := &j.summary, e.check
-	if cause := j.refusal(e); cause != "" {
+	if cause := j.refusal(e); !cause.IsZero() {
 		return cause
 	}
 	p.differs = len(check.Changes) > 0
@@ -234,7 +235,7 @@ func (j *job[T]) judge(e *entry[T], p *plan) (cause string) {
 	p.stores = check.Effect != wire.Unchanged
 	makesContacts := j.contacts != nil && j.contacts.want(e.toMake, check)
 	if p.stores {
-		s.noteWarnings(e.line, check, e.rounded, e.otherAddress)
+		j.noteWarnings(e)
 		if (check.AtOnce || check.Missed) && e.isDueBefore(time.Now()) {
 			s.Skippable++
 		}
@@ -242,7 +243,7 @@ func (j *job[T]) judge(e *entry[T], p *plan) (cause string) {
 		p.remembers = true
 		s.ToRemember++
 	}
-	return ""
+	return i18n.Text{}
 }
 
 func hasOutcome(changes []wire.FieldChange, outcome wire.FieldOutcome) bool {
@@ -250,80 +251,84 @@ func hasOutcome(changes []wire.FieldChange, outcome wire.FieldOutcome) bool {
 }
 
 // refusal says why a row cannot be stored, even with leave to update.
-func (j *job[T]) refusal(e *entry[T]) string {
+func (j *job[T]) refusal(e *entry[T]) i18n.Text {
 	check, stored := e.check, e.check.Stored
 	if stored != nil && (len(check.Changes) > 0 || check.Errors != nil) {
-		if cause := j.clash(e, stored); cause != "" {
+		if cause := j.clash(e, stored); !cause.IsZero() {
 			return cause
 		}
 	}
 	if check.Errors == nil {
-		return ""
+		return i18n.Text{}
 	}
-	if e.unknownCause != "" {
+	if !e.unknownCause.IsZero() {
 		return e.unknownCause
 	}
-	causes := make([]string, len(check.Errors))
+	causes := make([]i18n.Text, len(check.Errors))
 	for i, fault := range check.Errors {
-		causes[i] = fault.Field + ": " + fault.Message
+		causes[i] = i18n.Say("%s: %s", fault.Field, fault.Message) // the server has worded the message for the reader
 	}
-	return strings.Join(causes, ". ")
+	return i18n.Join("causes|%s. %s", causes...)
 }
 
 // clash says why a row that differs from what has its id is another thing, as when two sheets both number their rows from 1.
-func (j *job[T]) clash(e *entry[T], stored *wire.ImportedRow) string {
-	id, alike := problem.Quote(e.id), e.resemblance()
+func (j *job[T]) clash(e *entry[T], stored *wire.ImportedRow) i18n.Text {
+	id := problem.Quote(e.id)
 	owner := id
 	if stored.Title != "" {
 		owner = problem.Quote(stored.Title)
 	}
+	resembles := e.resemblance()
+	owns := j.origin.owns(stored, resembles)
 	sheetIsAsBefore := e.likeness == stored.Likeness && e.check.Effect == wire.Unchanged && !hasOutcome(e.check.Changes, wire.FieldEnded)
-	switch owns := j.origin.owns(stored, alike); {
+	switch {
 	case sheetIsAsBefore:
-		return ""
+		return i18n.Text{}
 	case !owns && stored.Import != "":
-		return fmt.Sprintf("the id %s belongs to %s of the import %s; give it another id, or give --column id=-; if this is that sheet, give --name %[3]s",
-			id, owner, problem.Quote(stored.Import))
+		return i18n.Say("the id %s belongs to %s of the import %s; give it another id, or give --column id=-; "+
+			"if this is that sheet, give --name %[3]s", id, owner, problem.Quote(stored.Import))
 	case !owns && !j.options.Overwrite:
-		return fmt.Sprintf("the id %s belongs to %s, which is not from this sheet; give it another id, or give --column id=-; to replace it, give --overwrite",
-			id, owner)
-	case j.name() == wire.ImportOfReminders && !stored.Open && alike == unlike && !e.isRetitled() && !j.options.Overwrite:
-		return fmt.Sprintf("the id %s belongs to %s, which is done or cancelled; give this row another id, or give --overwrite if it is the same thing",
-			id, owner)
+		return i18n.Say("the id %s belongs to %s, which is not from this sheet; give it another id, or give --column id=-; "+
+			"to replace it, give --overwrite", id, owner)
+	case j.name() == wire.ImportOfReminders && !stored.Open && resembles == unlike && !e.isRetitled() && !j.options.Overwrite:
+		return i18n.Say("the id %s belongs to %s, which is done or cancelled; "+
+			"give this row another id, or give --overwrite if it is the same thing", id, owner)
 	}
-	return ""
+	return i18n.Text{}
 }
 
 // needsUpdate is the cause for a row that would change something without leave.
-func (j *job[T]) needsUpdate(e *entry[T]) string {
-	noun := "reminder"
+func (j *job[T]) needsUpdate(e *entry[T]) i18n.Text {
+	id := problem.Quote(e.id)
+	cause := i18n.Say("the reminder %s exists, and differs from this row; give --update to take the row's changes", id)
 	if j.name() == wire.ImportOfTasks {
-		noun = "task"
+		cause = i18n.Say("the task %s exists, and differs from this row; give --update to take the row's changes", id)
 	}
-	cause := fmt.Sprintf("the %s %s exists, and differs from this row; give --update to take the row's changes", noun, problem.Quote(e.id))
 	if e.derived {
-		cause += ", or add a column id if they are two things"
+		return i18n.Say("%s, or add a column id if they are two things", cause)
 	}
 	return cause
 }
 
-func (s *Summary) noteWarnings(line int, check *wire.RowCheck, rounded, otherAddress string) {
-	if check.AtOnce {
+// noteWarnings counts the warnings of a row that is to be stored, and keeps the first of each kind.
+func (j *job[T]) noteWarnings(e *entry[T]) {
+	s := &j.summary
+	if e.check.AtOnce {
 		s.AtOnce++
 	}
-	if check.Missed {
+	if e.check.Missed {
 		s.Missed++
 	}
-	note := func(count *int, first **sheet.BadRow, cause string) {
-		if cause == "" {
+	note := func(count *int, first **sheet.BadRow, cause i18n.Text) {
+		if cause.IsZero() {
 			return
 		}
 		*count++
 		if *first == nil {
-			*first = &sheet.BadRow{Line: line, Cause: cause}
+			*first = &sheet.BadRow{Line: e.line, Cause: j.language.Words(cause)}
 		}
 	}
-	note(&s.Unreachable, &s.FirstUnreachable, check.Unreachable)
-	note(&s.Rounded, &s.FirstRounded, rounded)
-	note(&s.OtherAddress, &s.FirstOtherAddress, otherAddress)
+	note(&s.Unreachable, &s.FirstUnreachable, i18n.Verbatim(e.check.Unreachable))
+	note(&s.Rounded, &s.FirstRounded, e.rounded)
+	note(&s.OtherAddress, &s.FirstOtherAddress, e.otherAddress)
 }

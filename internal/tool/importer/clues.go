@@ -32,7 +32,9 @@ func (e *entry[T]) resemblance() resemblance {
 		return alike
 	}
 	now, then := e.likeness, stored.Likeness
-	what, who, when := now.What == then.What, now.Who == then.Who, now.When == then.When
+	what := now.What == then.What
+	who := now.Who == then.Who
+	when := now.When == then.When
 	telling := !bareNumber.MatchString(e.id)
 	switch {
 	case what && who && now.What != 0, telling && (what || (who && when)):
@@ -64,7 +66,8 @@ func sketchOf(title string) (sketch uint64) {
 
 // areClose reports whether two sketches share more than half of their bits, or one title is the other with a few words added.
 func areClose(a, b uint64) bool {
-	shared, all := bits.OnesCount64(a&b), bits.OnesCount64(a|b)
+	shared := bits.OnesCount64(a & b)
+	all := bits.OnesCount64(a | b)
 	extended := a&b == a || a&b == b
 	return 2*shared > all || (extended && 3*shared > all)
 }
@@ -146,7 +149,8 @@ func (j *job[T]) gather(c *clues, e *entry[T]) {
 		one.sketch = sketchOf(e.title)
 		hasOwnID := e.id != "" && !e.derived && !e.repeated
 		isCopy := e.derived && e.repeated
-		c.skipped = append(c.skipped, skippedRow{stray: one, key: j.key(e.id), repeated: e.repeated, mustBePlaced: !e.past && !hasOwnID && !isCopy})
+		mustBePlaced := !e.past && !hasOwnID && !isCopy
+		c.skipped = append(c.skipped, skippedRow{stray: one, key: j.key(e.id), repeated: e.repeated, mustBePlaced: mustBePlaced})
 		c.excused[j.key(e.id)] = false
 	case e.likeness.What == 0:
 	case e.derived, e.keyed:

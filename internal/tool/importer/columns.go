@@ -56,6 +56,7 @@ func (c *Columns) noteOther(header string, kept bool) {
 // headers splits a list of them at its commas.
 func headers(list string) []string { return strings.Split(list, ",") }
 
+// English only: these are the headers of users' files.
 var (
 	zoneColumn = sheet.Column{Name: "zone", Kind: sheet.Zone, Aliases: headers("time zone,tz,时区,時區")}
 	dueHeaders = "due,due date,due time,due on,due by,deadline,到期,到期时间,到期日,到期日期,截止时间,截止日期,截止日,到期時間,截止時間,"

@@ -2,15 +2,17 @@ package importer
 
 import (
 	"context"
-	"encoding/json"
+
 	"errors"
-	"fmt"
 	"maps"
 	"net/http"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/duly-scheduler/duly/client"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/people"
 	"github.com/duly-scheduler/duly/internal/tool/sheet"
 	"github.com/duly-scheduler/duly/wire"
@@ -53,7 +55,7 @@ func listContacts(ctx context.Context, api *client.Client) (*contacts, error) {
 			return nil, err
 		}
 		var contact wire.Contact
-		if err := json.Unmarshal(d.Document, &contact); err != nil {
+		if err := json.Unmarshal(d.Document, &contact, halvesAllowed); err != nil {
 			return nil, err
 		}
 		c.directory.Add(d.Name)
@@ -73,7 +75,7 @@ func (c *contacts) findLacking(table *sheet.Table) error {
 		c.noteLacking(row.Values[reminderTo], c.addressCells(row))
 		c.noteLacking(row.Values[reminderEscalateTo], nil)
 		if len(c.lacking) > mostNewContacts {
-			return fmt.Errorf("it names more than %d people who are no contacts; split it, or define them with duly apply", mostNewContacts)
+			return i18n.Errorf("it names more than %d people who are no contacts; split it, or define them with duly apply", mostNewContacts)
 		}
 	}
 	return nil
@@ -132,8 +134,8 @@ func (c *contacts) wanted() (list []wire.InlineContact) {
 	return list
 }
 
-func documentOf(contact wire.InlineContact) (json.RawMessage, error) {
-	return json.Marshal(struct {
+func documentOf(contact wire.InlineContact) ([]byte, error) {
+	return wire.Marshal(struct {
 		Kind wire.Kind `json:"kind"`
 		wire.InlineContact
 	}{wire.KindContact, contact})
@@ -154,7 +156,7 @@ func (c *contacts) tryMaking(ctx context.Context, api *client.Client) ([]wire.In
 		apply.Documents = append(apply.Documents, document)
 	}
 	if _, err := api.Apply(ctx, apply); err != nil {
-		return nil, fmt.Errorf("the missing contacts cannot be made: %w", err)
+		return nil, i18n.Errorf("the missing contacts cannot be made: %w", err)
 	}
 	return wanted, nil
 }

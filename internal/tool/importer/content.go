@@ -2,14 +2,13 @@ package importer
 
 import (
 	"bytes"
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/strictjson"
 	"github.com/duly-scheduler/duly/internal/tool/sheet"
@@ -32,7 +31,10 @@ func numbersRows(header string) bool {
 // content makes a payload, or a reminder's data. It refuses that for which the server would refuse a whole batch.
 func content(field string, own sheet.Value, others []member) ([]byte, error) {
 	value, err := merge(field, own, others)
-	return value, cmp.Or(err, strictjson.CheckDepth(field, value))
+	if err != nil {
+		return nil, err
+	}
+	return value, strictjson.CheckDepth(field, value)
 }
 
 // isMeantAsJSON tells JSON, even faulty, from the text of a column that only happens to be headed Data or Payload.
@@ -57,14 +59,17 @@ func checkCharacters(field string, cell sheet.Value) error {
 	return nil
 }
 
-// merge adds the other cells to a column's own, which without them stays byte for byte. They are sorted, so that moving a column changes nothing.
+// merge adds the other cells to a column's own, which without them stays byte for byte.
+// They are sorted, so that moving a column changes nothing.
 func merge(field string, own sheet.Value, others []member) ([]byte, error) {
 	given := own.JSON
 	if string(given) == "null" && len(others) > 0 {
 		given = nil
 	} else if given == nil && own.Text != "" {
-		if given = []byte(own.Text); !jsontext.Value(given).IsValid(halvesAllowed) {
-			return nil, fmt.Errorf(`%s: %s is not JSON; write it like {"order": 1042}, or give the column another header, to have it kept as text`, field, problem.Quote(own.Text))
+		given = []byte(own.Text)
+		if !jsontext.Value(given).IsValid(halvesAllowed) {
+			return nil, i18n.Errorf(`%s: %s is not JSON; write it like {"order": 1042}, `+
+				`or give the column another header, to have it kept as text`, field, problem.Quote(own.Text))
 		}
 	}
 	if len(others) == 0 {
@@ -72,7 +77,8 @@ func merge(field string, own sheet.Value, others []member) ([]byte, error) {
 	}
 	var taken map[string]jsontext.Value
 	if given != nil && json.Unmarshal(given, &taken, halvesAllowed) != nil {
-		return nil, fmt.Errorf("%s: it is not an object, so the column %s cannot be added to it; make it one, or remove that column", field, problem.Quote(others[0].header))
+		return nil, i18n.Errorf("%s: it is not an object, so the column %s cannot be added to it; make it one, or remove that column",
+			field, problem.Quote(others[0].header))
 	}
 	object := []byte{'{'}
 	if len(taken) > 0 {
@@ -81,7 +87,7 @@ func merge(field string, own sheet.Value, others []member) ([]byte, error) {
 	slices.SortFunc(others, func(a, b member) int { return strings.Compare(a.header, b.header) })
 	for _, m := range others {
 		if taken[m.header] != nil {
-			return nil, fmt.Errorf("%s: it has %s, which is also a column; rename or remove one", field, problem.Quote(m.header))
+			return nil, i18n.Errorf("%s: it has %s, which is also a column; rename or remove one", field, problem.Quote(m.header))
 		}
 		object = append(appendText(object, m.header), ':')
 		if m.JSON != nil {
@@ -103,7 +109,8 @@ func appendText(to []byte, text string) []byte {
 // split cuts a cell that lists several things at any of the separators.
 func split(text, separators string) (parts []string) {
 	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
-		if part = strings.TrimSpace(part); part != "" {
+		part = strings.TrimSpace(part)
+		if part != "" {
 			parts = append(parts, part)
 		}
 	}

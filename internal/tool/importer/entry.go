@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	plaintext "github.com/duly-scheduler/duly/internal/lib/plain"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/tool/sheet"
@@ -24,8 +25,9 @@ import (
 type entry[T any] struct {
 	// row is its place among the file's rows, from 0.
 	row, line int
-	cause     string
-	request   T
+	// cause is in the job's language.
+	cause   string
+	request T
 	// check is what the server says of it, if it was sent.
 	check *wire.RowCheck
 
@@ -45,11 +47,11 @@ type entry[T any] struct {
 
 	// unknown are the names in it that no contact has. If the server refuses the row, unknownCause says so.
 	unknown      []string
-	unknownCause string
+	unknownCause i18n.Text
 	// toMake are the names in it that are to become contacts.
 	toMake []string
 	// rounded and otherAddress are warnings.
-	rounded, otherAddress string
+	rounded, otherAddress i18n.Text
 	// weight is about its size in bytes.
 	weight int
 }
@@ -65,8 +67,8 @@ func (e *entry[T]) isSent() bool { return e.cause == "" && !e.past }
 func (e *entry[T]) isDueBefore(t time.Time) bool { return !e.due.IsZero() && e.due.Before(t) }
 
 // roundedWarning only warns, since 1.23E+17 may be a measurement.
-func roundedWarning(header string, value sheet.Value) string {
-	return header + ": " + value.Loss().Error()
+func roundedWarning(header string, value sheet.Value) i18n.Text {
+	return i18n.Say("%s: %s", header, value.Loss())
 }
 
 // open completes a job that has its kind, its client and its options.
@@ -78,7 +80,11 @@ func open[T any](ctx context.Context, j *job[T], file io.Reader, shape sheet.Sha
 	if err != nil {
 		return nil, err
 	}
-	j.ctx, j.file, j.shape, j.seed = ctx, held, shape, maphash.MakeSeed()
+	j.ctx = ctx
+	j.language = i18n.Reader(ctx)
+	j.file = held
+	j.shape = shape
+	j.seed = maphash.MakeSeed()
 	if err := j.listImports(); err != nil {
 		return nil, errors.Join(err, j.Close())
 	}
@@ -95,13 +101,16 @@ func (j *job[T]) entries(columns *Columns) iter.Seq2[entry[T], error] {
 		for row, err := range j.table.Rows() {
 			var e entry[T]
 			if bad, ok := errors.AsType[*sheet.BadRow](err); ok {
-				e, err = j.unreadableEntry(row, bad), nil
+				e = j.unreadableEntry(row, bad)
+				err = nil
 			} else if err == nil {
 				e = j.entryOf(row, columns)
 			}
 			e.row, e.line = place, row.Line
 			if id, found := j.origin.ids[int32(place)]; found {
-				e.id, e.request, e.derived = id, j.withID(e.request, id), true
+				e.id = id
+				e.request = j.withID(e.request, id)
+				e.derived = true
 			}
 			if !yield(e, err) {
 				return
@@ -118,7 +127,9 @@ func (j *job[T]) unreadableEntry(row sheet.Row, bad *sheet.BadRow) entry[T] {
 		return e
 	}
 	partly, _ := j.read(row, nil) // it is bad already
-	e.title, e.likeness, e.keyed = partly.title, partly.likeness, partly.keyed
+	e.title = partly.title
+	e.likeness = partly.likeness
+	e.keyed = partly.keyed
 	if !partly.derived && !strings.HasPrefix(partly.id, "#") { // a formula's error is no id
 		e.id = partly.id
 	}
@@ -133,7 +144,7 @@ func (j *job[T]) entryOf(row sheet.Row, columns *Columns) entry[T] {
 		if value.Text == "" {
 			continue
 		}
-		if value.Rounded && e.rounded == "" {
+		if value.Rounded && e.rounded.IsZero() {
 			e.rounded = roundedWarning(j.shape.Columns[i].Name, *value)
 		}
 		e.weight += len(value.Text)
@@ -143,7 +154,7 @@ func (j *job[T]) entryOf(row sheet.Row, columns *Columns) entry[T] {
 	}
 	e.past = e.isDueBefore(j.options.SkipBefore)
 	if fault != nil && !e.past {
-		e.cause = fault.Error()
+		e.cause = j.language.Words(i18n.Of(fault))
 	}
 	return e
 }
@@ -152,7 +163,9 @@ func (j *job[T]) entryOf(row sheet.Row, columns *Columns) entry[T] {
 func (j *job[T]) takeOther(e *entry[T]) {
 	taken := *e.other
 	e.other = &otherReading[T]{request: e.request, likeness: e.likeness}
-	e.request, e.likeness, e.tookOther = j.withID(taken.request, e.id), taken.likeness, !e.tookOther
+	e.request = j.withID(taken.request, e.id)
+	e.likeness = taken.likeness
+	e.tookOther = !e.tookOther
 }
 
 // deriveID names a row that has no id by what it says, so that it is the same row wherever it stands and however the file is saved.

@@ -1,5 +1,6 @@
 // Package importer makes tasks or reminders of a table's rows, through the API.
-// It reads the table once to have every row checked, and again to store those that are wanted. Between the two it keeps a few numbers for each row.
+// It reads the table once to have every row checked, and again to store those that are wanted.
+// Between the two it keeps a few numbers for each row.
 package importer
 
 import (
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/client"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/tool/sheet"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -38,7 +40,7 @@ type Options struct {
 
 func (o Options) rules() wire.ImportRules { return wire.ImportRules{Overwrite: o.Overwrite} }
 
-// Import is an open file. The context that it was opened with ends its calls.
+// Import is an open file. The context that it was opened with ends its calls, and gives the language of each BadRow.
 type Import interface {
 	// Check stores nothing. It reports the bad rows in order, and how many rows it has been through.
 	Check(report func(*sheet.BadRow), progress func(rows int)) (Summary, error)
@@ -155,11 +157,13 @@ type kind[T any] interface {
 // job is an Import of one kind.
 type job[T any] struct {
 	kind[T]
-	ctx     context.Context
-	api     *client.Client
-	file    *sheet.File
-	shape   sheet.Shape
-	options Options
+	ctx context.Context
+	// language is that of whoever reads the causes of bad rows.
+	language i18n.Language
+	api      *client.Client
+	file     *sheet.File
+	shape    sheet.Shape
+	options  Options
 	// contacts is nil for tasks.
 	contacts *contacts
 	seed     maphash.Seed

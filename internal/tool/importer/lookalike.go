@@ -2,7 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/duly-scheduler/duly/internal/lib/problem"
@@ -29,15 +28,17 @@ func (r *recognition) lookalikesAmong(leftovers []*leftover) (found []lookalike)
 	return found
 }
 
-func (s *Summary) noteLookalikes(found []lookalike) {
+func (j *job[T]) noteLookalikes() {
+	found := j.origin.lookalikes
 	if len(found) == 0 {
 		return
 	}
 	first := found[0]
-	cause := "it resembles %s, which is done or cancelled"
+	title := problem.Quote(first.left.Title)
+	cause := j.language.Say("it resembles %s, which is done or cancelled", title)
 	if first.left.open {
-		cause = "it resembles %s, whose steps have passed or been put off"
+		cause = j.language.Say("it resembles %s, whose steps have passed or been put off", title)
 	}
-	s.Lookalikes = len(found)
-	s.FirstLookalike = &sheet.BadRow{Line: int(first.row.line), Cause: fmt.Sprintf(cause, problem.Quote(first.left.Title))}
+	j.summary.Lookalikes = len(found)
+	j.summary.FirstLookalike = &sheet.BadRow{Line: int(first.row.line), Cause: cause}
 }

@@ -55,7 +55,9 @@ type recognition struct {
 
 // recognize settles the origin, and reports whether the first pass went by the same.
 func (j *job[T]) recognize(c *clues) (guessedRight bool, err error) {
-	r := recognition{clues: c, kind: j.name(), options: j.options, search: j.search, key: j.key, size: j.size, rows: pointersTo(c.unnumbered)}
+	r := recognition{
+		clues: c, kind: j.name(), options: j.options, search: j.search, key: j.key, size: j.size, rows: pointersTo(c.unnumbered),
+	}
 	r.ids = map[int32]string{}
 	for _, one := range j.imports {
 		r.imports = append(r.imports, one.Name)
@@ -82,7 +84,9 @@ func (j *job[T]) size(name string) (int, error) {
 
 func (j *job[T]) search(search wire.RowSearch) iter.Seq2[wire.ImportedRow, error] {
 	return client.All(j.ctx, func(ctx context.Context, page wire.Page) (wire.List[wire.ImportedRow], error) {
-		search.Kind, search.Key, search.Cursor = j.name(), j.keyHeader, page.Cursor
+		search.Kind = j.name()
+		search.Key = j.keyHeader
+		search.Cursor = page.Cursor
 		return j.api.SearchRows(ctx, search)
 	})
 }
@@ -96,7 +100,8 @@ func (r *recognition) findHome() error {
 	named := slices.Contains(r.imports, r.options.Name)
 	if !named {
 		var err error
-		if candidates, err = r.candidates(); err != nil {
+		candidates, err = r.candidates()
+		if err != nil {
 			return err
 		}
 	}
@@ -301,7 +306,8 @@ func (r *recognition) findGone() {
 		}
 	}
 	if slices.ContainsFunc(r.skipped, func(row skippedRow) bool { return row.mustBePlaced && !row.placed }) {
-		r.gone, r.goneUnsure = nil, len(r.gone)
+		r.goneUnsure = len(r.gone)
+		r.gone = nil
 	}
 }
 

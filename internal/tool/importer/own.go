@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/duly-scheduler/duly/client"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/tool/sheet"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -36,13 +37,13 @@ type ownCells struct {
 	chosen  map[string]string
 	members []member
 	// rounded explains the first that a spreadsheet seems to have rounded.
-	rounded string
+	rounded i18n.Text
 }
 
 func (o *ownCells) add(header string, value sheet.Value) {
 	o.columns.noteOther(header, true)
 	o.members = append(o.members, member{header, value})
-	if value.Rounded && o.rounded == "" {
+	if value.Rounded && o.rounded.IsZero() {
 		o.rounded = roundedWarning(header, value)
 	}
 }

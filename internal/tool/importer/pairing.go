@@ -122,7 +122,8 @@ func pairByDate(rows []*stray, leftovers []*leftover, place func(*stray, *leftov
 
 // withoutIDs picks the leftovers that were made of rows without ids.
 func withoutIDs(leftovers []*leftover) []*leftover {
-	return slices.DeleteFunc(slices.Clone(leftovers), func(left *leftover) bool { return !strings.HasPrefix(left.ID, wire.DerivedRowPrefix) })
+	hasOwnID := func(left *leftover) bool { return !strings.HasPrefix(left.ID, wire.DerivedRowPrefix) }
+	return slices.DeleteFunc(slices.Clone(leftovers), hasOwnID)
 }
 
 func pointersTo(strays []stray) []*stray {

@@ -171,11 +171,15 @@ func (j *job[T]) readAs(reading wire.ImportReading) error {
 
 func (j *job[T]) openTable(reading wire.ImportReading) (err error) {
 	options := j.options.Options
-	options.Headers, options.DateOrder, options.Midnight = reading.Columns, sheet.DateOrder(reading.DateOrder), sheet.Midnight(reading.Midnight)
-	if options.Zone, err = zoneOrNil(reading.Zone); err != nil {
+	options.Headers = reading.Columns
+	options.DateOrder = sheet.DateOrder(reading.DateOrder)
+	options.Midnight = sheet.Midnight(reading.Midnight)
+	options.Zone, err = zoneOrNil(reading.Zone)
+	if err != nil {
 		return err
 	}
-	if options.DefaultZone, err = zoneOrNil(reading.DefaultZone); err != nil {
+	options.DefaultZone, err = zoneOrNil(reading.DefaultZone)
+	if err != nil {
 		return err
 	}
 	shape, tableOptions := withoutDisowned(j.shape, options)

@@ -1,11 +1,11 @@
 package importer
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/people"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/tool/sheet"
@@ -13,6 +13,8 @@ import (
 )
 
 // The headers of the columns that hold people's addresses, the surest first.
+//
+// English only: these are the headers of users' files.
 var (
 	emailHeaders = headers("owner email,assignee email,负责人邮箱,责任人邮箱,email,email address,mail,邮箱,电子邮箱,电子邮件,邮箱地址,邮件,郵箱,電子郵件")
 	phoneHeaders = headers("owner phone,负责人手机,负责人手机号,负责人电话,mobile,mobile number,手机,手机号,手机号码,手機,phone,phone number,电话,联系电话,電話")
@@ -104,7 +106,7 @@ type cellPeople struct {
 	// joined says that someone has an address from beside the cell.
 	joined bool
 	// otherAddress explains the first address beside a contact's name that is not theirs.
-	otherAddress string
+	otherAddress i18n.Text
 }
 
 // read takes a cell that lists people. A name that is no contact's is one person with the addresses beside it.
@@ -125,7 +127,7 @@ func (c *contacts) read(field string, cell sheet.Value, beside []addressCell) (f
 			continue
 		}
 		if !slices.Contains(unknown, person.Name) {
-			if found.otherAddress == "" {
+			if found.otherAddress.IsZero() {
 				found.otherAddress = c.otherAddress(person.Name, addresses[i])
 			}
 			continue
@@ -147,14 +149,14 @@ func (c *contacts) read(field string, cell sheet.Value, beside []addressCell) (f
 }
 
 // otherAddress is empty unless a contact has an address of a kind, and the row gives another.
-func (c *contacts) otherAddress(name string, beside map[string]string) string {
+func (c *contacts) otherAddress(name string, beside map[string]string) i18n.Text {
 	for _, kind := range []string{"email", "phone"} {
 		own, given := c.addresses[name][kind], beside[kind]
 		if own != "" && given != "" && !isSameAddress(own, given) {
-			return fmt.Sprintf("the contact %s has the address %s, and not %s", problem.Quote(name), problem.Quote(own), problem.Quote(given))
+			return i18n.Say("the contact %s has the address %s, and not %s", problem.Quote(name), problem.Quote(own), problem.Quote(given))
 		}
 	}
-	return ""
+	return i18n.Text{}
 }
 
 // isSameAddress allows for letter case, and for a phone number without its country code.
@@ -166,13 +168,13 @@ func isSameAddress(a, b string) bool {
 }
 
 // noContacts is the fault of a cell with names that no contact has.
-func noContacts(field string, names []string) string {
+func noContacts(field string, names []string) i18n.Text {
 	const most = 10
 	var quoted []string
 	for _, name := range names[:min(len(names), most)] {
 		quoted = append(quoted, problem.Quote(name))
 	}
-	return fmt.Sprintf("%s: there is no contact %s; write an email address or a phone number, or give --make-contacts",
+	return i18n.Say("%s: there is no contact %s; write an email address or a phone number, or give --make-contacts",
 		field, strings.Join(quoted, ", "))
 }
 

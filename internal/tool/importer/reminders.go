@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/client"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/likeness"
 	"github.com/duly-scheduler/duly/internal/lib/timeparse"
 	"github.com/duly-scheduler/duly/internal/tool/sheet"
@@ -39,7 +40,13 @@ func Reminders(ctx context.Context, api *client.Client, file io.Reader, options 
 	}
 	known.language = options.ContactsLanguage
 	j := &job[wire.NewReminder]{kind: &reminders{api: api, contacts: known, options: options}, api: api, options: options, contacts: known}
-	return open(ctx, j, file, sheet.Shape{NumbersRows: numbersRows, Columns: []sheet.Column{
+	return open(ctx, j, file, sheet.Shape{NumbersRows: numbersRows, Columns: reminderColumns(options)})
+}
+
+func reminderColumns(options Options) []sheet.Column {
+	policyRemedy := i18n.Say("give --policy NAME")
+	// English only: these are the headers of users' files.
+	return []sheet.Column{
 		reminderID: {
 			Name: "id", Kind: sheet.ID, Aliases: headers("reminder id,编号,提醒编号,提醒ID,編號"),
 			Guesses: headers("contract id,contract no,contract number,合同编号,合同号"),
@@ -51,8 +58,8 @@ func Reminders(ctx context.Context, api *client.Client, file io.Reader, options 
 		},
 		reminderDueAt: {
 			Name: "due_at", Kind: sheet.Due, Required: true, Guesses: dateHeaders, Clocks: clockHeaders, MidnightsAreDays: true,
-			Aliases: headers(dueHeaders + "expires,expires at,expires on,expiry,expiry date,expiration,expiration date,end date,renewal date,过期时间,过期日期,有效期至,结束日期," +
-				"valid until,合同到期日,合同到期日期,合同结束日期,有效期,终止日期,续费日期"),
+			Aliases: headers(dueHeaders + "expires,expires at,expires on,expiry,expiry date,expiration,expiration date,end date,renewal date," +
+				"过期时间,过期日期,有效期至,结束日期,valid until,合同到期日,合同到期日期,合同结束日期,有效期,终止日期,续费日期"),
 		},
 		reminderTo: {
 			Name: "to", Required: true,
@@ -60,12 +67,12 @@ func Reminders(ctx context.Context, api *client.Client, file io.Reader, options 
 			Guesses:   headers("contact,联系人,经办人,聯絡人"),
 			Fallbacks: [][]string{headers("email,email address,owner email,邮箱,电子邮箱"), headers("phone,mobile,手机,手机号")},
 		},
-		reminderPolicy:     {Name: "policy", Aliases: headers("策略,提醒策略"), Required: options.Default == "", Remedy: "give --policy NAME"},
+		reminderPolicy:     {Name: "policy", Aliases: headers("策略,提醒策略"), Required: options.Default == "", Remedy: policyRemedy},
 		reminderEscalateTo: {Name: "escalate_to", Aliases: headers("escalate,escalation,升级给,升级对象,升级联系人,上报给")},
 		reminderZone:       zoneColumn,
 		reminderURL:        {Name: "url", Aliases: headers("link,链接,网址,連結")},
 		reminderData:       {Name: "data", Aliases: headers("数据")},
-	}})
+	}
 }
 
 type reminders struct {
@@ -129,8 +136,13 @@ func (k *reminders) read(row sheet.Row, columns *Columns) (e entry[wire.NewRemin
 		r.Zone = due.DefaultZone.String()
 	}
 	peopleErr := k.readPeople(row, columns, &r, &e)
-	e.id, e.title, e.due, e.keyed, e.rounded = r.ID, r.Title, due.Time, keyed, own.rounded
-	e.likeness, e.derived = likeness.OfReminder(r, due.Time.UnixMilli()), r.ID == ""
+	e.id = r.ID
+	e.title = r.Title
+	e.due = due.Time
+	e.keyed = keyed
+	e.derived = r.ID == ""
+	e.rounded = own.rounded
+	e.likeness = likeness.OfReminder(r, due.Time.UnixMilli())
 	if peopleErr != nil {
 		return e, peopleErr
 	}
@@ -138,10 +150,13 @@ func (k *reminders) read(row sheet.Row, columns *Columns) (e entry[wire.NewRemin
 		r.ID = deriveReminderID(r, cmp.Or(due.Midnight, due.Time).In(cmp.Or(zone, due.DefaultZone, time.UTC)))
 	}
 	r.Data, err = content("data", v[reminderData], own.members)
-	e.request, e.id, e.weight = r, r.ID, len(r.Data)+personWeight*(len(r.To)+len(r.EscalateTo))
+	e.request = r
+	e.id = r.ID
+	e.weight = len(r.Data) + personWeight*(len(r.To)+len(r.EscalateTo))
 	if !due.OtherTime.IsZero() {
 		e.other = &otherReading[wire.NewReminder]{request: r, likeness: e.likeness}
-		e.other.request.DueAt, e.other.likeness.When = wire.At(due.OtherTime), due.OtherTime.UnixMilli()
+		e.other.request.DueAt = wire.At(due.OtherTime)
+		e.other.likeness.When = due.OtherTime.UnixMilli()
 	}
 	return e, err
 }
@@ -152,7 +167,9 @@ func (k *reminders) readPeople(row sheet.Row, columns *Columns, r *wire.NewRemin
 	to, toErr := k.contacts.read("to", row.Values[reminderTo], beside)
 	escalateTo, escalateErr := k.contacts.read("escalate_to", row.Values[reminderEscalateTo], nil)
 	r.To, r.EscalateTo = to.list, escalateTo.list
-	e.unknown, e.toMake, e.otherAddress = slices.Concat(to.unknown, escalateTo.unknown), slices.Concat(to.toMake, escalateTo.toMake), to.otherAddress
+	e.unknown = slices.Concat(to.unknown, escalateTo.unknown)
+	e.toMake = slices.Concat(to.toMake, escalateTo.toMake)
+	e.otherAddress = to.otherAddress
 	if to.unknown != nil {
 		e.unknownCause = noContacts("to", to.unknown)
 	} else if escalateTo.unknown != nil {
@@ -163,7 +180,11 @@ func (k *reminders) readPeople(row sheet.Row, columns *Columns, r *wire.NewRemin
 			columns.noteField(cell.kind, cell.header)
 		}
 	}
-	return cmp.Or(toErr, escalateErr)
+	// Both cells are read first, since even a bad row must say whom it is for.
+	if toErr != nil {
+		return toErr
+	}
+	return escalateErr
 }
 
 // isMeantAsLink tells a link, even a faulty one, from a remark such as "see the folder" or a path on a file server.

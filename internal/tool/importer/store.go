@@ -2,14 +2,14 @@ package importer
 
 import (
 	"context"
-	"errors"
 	"iter"
 	"slices"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
-var errChanged = errors.New("the file has changed since it was checked")
+var errChanged = i18n.Errorf("the file has changed since it was checked")
 
 // planned reads the file again, and yields the rows whose plans are picked.
 func (j *job[T]) planned(picks func(plan) bool) iter.Seq2[entry[T], error] {
@@ -79,7 +79,8 @@ func (j *job[T]) Store(progress func(int)) (done Done, err error) {
 		return done, nil
 	}
 	if j.contacts != nil {
-		if done.ContactsMade, err = j.contacts.define(j.ctx, j.api); err != nil {
+		done.ContactsMade, err = j.contacts.define(j.ctx, j.api)
+		if err != nil {
 			return done, err
 		}
 	}
@@ -104,7 +105,8 @@ func (j *job[T]) Store(progress func(int)) (done Done, err error) {
 		for i, left := range chunk {
 			ids[i] = left.ID
 		}
-		result, err := j.api.NoteGoneRows(j.ctx, wire.GoneRows{Kind: j.name(), Import: identity.Name, IDs: ids, Cancel: j.options.CancelGone})
+		gone := wire.GoneRows{Kind: j.name(), Import: identity.Name, IDs: ids, Cancel: j.options.CancelGone}
+		result, err := j.api.NoteGoneRows(j.ctx, gone)
 		if err != nil {
 			return done, err
 		}

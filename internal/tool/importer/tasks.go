@@ -3,7 +3,6 @@ package importer
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/duly-scheduler/duly/client"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/likeness"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/strictjson"
@@ -37,15 +37,23 @@ const (
 // Tasks opens a file of tasks.
 func Tasks(ctx context.Context, api *client.Client, file io.Reader, options Options) (Import, error) {
 	j := &job[wire.NewTask]{kind: &tasks{api: api, options: options}, api: api, options: options}
-	return open(ctx, j, file, sheet.Shape{NumbersRows: numbersRows, Columns: []sheet.Column{
+	return open(ctx, j, file, sheet.Shape{NumbersRows: numbersRows, Columns: taskColumns(options)})
+}
+
+func taskColumns(options Options) []sheet.Column {
+	targetRemedy := i18n.Say("give --target NAME")
+	// English only: these are the headers of users' files.
+	return []sheet.Column{
 		taskID: {
 			Name: "id", Kind: sheet.ID, Aliases: headers("task id,job id,编号,任务编号,任务ID,任务号,編號"),
 			Guesses: headers("order id,order no,order number,booking id,订单号,订单编号,订单ID,单号,流水号,訂單號"),
 		},
-		taskTarget: {Name: "target", Aliases: headers("目标,投递目标,目標"), Required: options.Default == "", Remedy: "give --target NAME"},
+		taskTarget: {Name: "target", Aliases: headers("目标,投递目标,目標"), Required: options.Default == "", Remedy: targetRemedy},
 		taskAt: {
-			Name: "at", Kind: sheet.Due, Required: true, Unless: []string{"after", "after_parameter"}, Guesses: dateHeaders, Clocks: clockHeaders,
-			Aliases: headers(dueHeaders + "due at,run at,run date,send at,send date,send time,scheduled at,执行日期,发送日期,执行时间,触发时间,发送时间,计划时间,執行時間,發送時間"),
+			Name: "at", Kind: sheet.Due, Required: true, Unless: []string{"after", "after_parameter"},
+			Guesses: dateHeaders, Clocks: clockHeaders,
+			Aliases: headers(dueHeaders + "due at,run at,run date,send at,send date,send time,scheduled at," +
+				"执行日期,发送日期,执行时间,触发时间,发送时间,计划时间,執行時間,發送時間"),
 		},
 		taskAfter:          {Name: "after", Aliases: headers("delay,延迟,延时")},
 		taskAfterParameter: {Name: "after_parameter"},
@@ -54,12 +62,13 @@ func Tasks(ctx context.Context, api *client.Client, file io.Reader, options Opti
 		taskLabels:         {Name: "labels", Aliases: headers("标签,標籤"), OwnIfRepeated: true},
 		taskPriority:       {Name: "priority", Aliases: headers("优先级,優先級")},
 		taskExpiresAfter:   {Name: "expires_after"},
-	}})
+	}
 }
 
 // readOnly are the columns of an export that only Duly sets.
-var readOnly = headers("state,reason,next_attempt_at,finished_at,attempt_count,attempts,changes,maybe_sent,result,delivery_id,version,created_at,created_by," +
-	"run.schedule,run.planned_at,run.business_date,run.shard,run.shards,step.reminder,step.to,digest,created_as,restricted")
+var readOnly = headers("state,reason,next_attempt_at,finished_at,attempt_count,attempts,changes,maybe_sent,result,delivery_id," +
+	"version,created_at,created_by,run.schedule,run.planned_at,run.business_date,run.shard,run.shards," +
+	"step.reminder,step.to,digest,created_as,restricted")
 
 // exportsOwn are those among them that nothing but an export has.
 var exportsOwn = headers("delivery_id,attempt_count,next_attempt_at,maybe_sent,run.schedule,step.reminder")
@@ -81,7 +90,9 @@ func isExported(row sheet.Row) bool {
 
 // priorities are Duly's own, and their translations.
 var priorities = map[string]wire.Priority{
-	"high": wire.High, "高": wire.High, "normal": wire.Normal, "medium": wire.Normal, "中": wire.Normal, "普通": wire.Normal, "low": wire.Low, "低": wire.Low,
+	"high": wire.High, "高": wire.High,
+	"normal": wire.Normal, "medium": wire.Normal, "中": wire.Normal, "普通": wire.Normal,
+	"low": wire.Low, "低": wire.Low,
 }
 
 // trackersPriorities are the nearest to those that trackers have besides. The word itself stays in the payload.
@@ -151,7 +162,8 @@ func (k *tasks) read(row sheet.Row, columns *Columns) (e entry[wire.NewTask], er
 		After: wire.Duration(narrow(v[taskAfter].Text)), ExpiresAfter: wire.Duration(narrow(v[taskExpiresAfter].Text)),
 	}
 	if v[taskAt].Text != "" {
-		t.At, e.due = wire.At(v[taskAt].Time), v[taskAt].Time
+		t.At = wire.At(v[taskAt].Time)
+		e.due = v[taskAt].Time
 	}
 	var parameterErr, labelsErr, payloadErr error
 	t.AfterParameter, parameterErr = readParameter(v[taskAfterParameter].Text)
@@ -163,10 +175,16 @@ func (k *tasks) read(row sheet.Row, columns *Columns) (e entry[wire.NewTask], er
 		own.disown(taskPayload, "payload")
 	}
 	t.Payload, payloadErr = content("payload", v[taskPayload], own.members)
-	e.id, e.derived, e.rounded, e.likeness = t.ID, t.ID == "", own.rounded, likeness.OfTask(t, e.due.UnixMilli())
+	e.id = t.ID
 	e.keyed = keyed
-	if err := cmp.Or(parameterErr, labelsErr, payloadErr); err != nil {
-		return e, err
+	e.derived = t.ID == ""
+	e.rounded = own.rounded
+	e.likeness = likeness.OfTask(t, e.due.UnixMilli())
+	// The errors wait until here, since even a bad row must say which task it is.
+	for _, err := range []error{parameterErr, labelsErr, payloadErr} {
+		if err != nil {
+			return e, err
+		}
 	}
 	// Release 1.0.0 dropped the columns with an export's headers from every file, so they have no part in a derived id.
 	former := t
@@ -181,7 +199,9 @@ func (k *tasks) read(row sheet.Row, columns *Columns) (e entry[wire.NewTask], er
 		}
 		t.ID = deriveID(parts...)
 	}
-	e.request, e.id, e.weight = t, t.ID, len(t.Payload)
+	e.request = t
+	e.id = t.ID
+	e.weight = len(t.Payload)
 	return e, nil
 }
 
@@ -225,7 +245,8 @@ func readLabels(text string) (map[string]string, error) {
 		return nil, nil
 	}
 	fault := func() error {
-		return fmt.Errorf(`labels: %s cannot be read; write each key once, like city:paris, tier:gold or like {"city": "paris"}`, problem.Quote(text))
+		return i18n.Errorf(`labels: %s cannot be read; write each key once, like city:paris, tier:gold or like {"city": "paris"}`,
+			problem.Quote(text))
 	}
 	labels := map[string]string{}
 	if strings.HasPrefix(text, "{") {

@@ -1,10 +1,10 @@
 package sheet
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 )
 
@@ -48,7 +48,8 @@ func (t *Table) joinClock(row *Row, column int) (clock written, err error) {
 			continue
 		}
 		date, ok := parseWritten(t.timeText(row.cell(column)))
-		header, text := row.layout.headers[c.place], trim(row.cells[c.place].text)
+		header := row.layout.headers[c.place]
+		text := trim(row.cells[c.place].text)
 		// Exports often write a date as its midnight.
 		alone := date.clock == "" || date.atMidnight()
 		if !ok || text == "" || (!alone && !c.rival) {
@@ -58,23 +59,26 @@ func (t *Table) joinClock(row *Row, column int) (clock written, err error) {
 		isSpan := ok && (strings.Contains(w.clock, "-") || allDigits(strings.Replace(text, ".", "", 1))) // as in 9:00-10:00 and 1.5
 		if whole, dated := parseWritten(t.timeText(row.cells[c.place])); !ok && dated && c.rival && alone {
 			if whole.date != date.date {
-				return clock, fmt.Errorf("%s under %s has another date; choose one column with --column %s=HEADER, or make them agree", problem.Quote(text), problem.Quote(header), t.shape.Columns[column].Name)
+				return clock, i18n.Errorf("%s under %s has another date; choose one column with --column %s=HEADER, or make them agree",
+					problem.Quote(text), problem.Quote(header), t.shape.Columns[column].Name)
 			}
 			w, ok = whole, true
 		}
-		var fault string
+		var fault i18n.Text
 		switch {
 		case !alone || clock.clock != "":
-			fault = "is a second time for the row; keep one"
+			fault = i18n.Say("%s under %s is a second time for the row; keep one", problem.Quote(text), problem.Quote(header))
 		case namesZone(header):
-			fault = "may be in the zone that its header names; move that from the header to --zone"
+			fault = i18n.Say("%s under %s may be in the zone that its header names; move that from the header to --zone",
+				problem.Quote(text), problem.Quote(header))
 		case !ok || w.clock == "" || isSpan:
-			fault = "is not a time of day for the date; write it like 09:00"
+			fault = i18n.Say("%s under %s is not a time of day for the date; write it like 09:00", problem.Quote(text), problem.Quote(header))
 		default:
-			clock, row.joined = w, append(row.joined, c)
+			clock = w
+			row.joined = append(row.joined, c)
 			continue
 		}
-		return clock, fmt.Errorf("%s under %s %s, or give that column another header to have it kept as text", problem.Quote(text), problem.Quote(header), fault)
+		return clock, i18n.Errorf("%s, or give that column another header to have it kept as text", fault)
 	}
 	return clock, nil
 }

@@ -4,11 +4,12 @@ import (
 	"context"
 	"encoding/csv"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // delimited reads CSV or TSV, from beneath the line skip.
@@ -51,10 +52,13 @@ func newCSVReader(lines *lineReader, separator rune) *csvReader {
 	edge := regexp.QuoteMeta(c.separator)
 	c.spacedQuote = regexp.MustCompile(`" +(` + edge + `|$)`)
 	c.curlyQuotes = regexp.MustCompile(`(^|` + edge + `) *“([^“”]*` + edge + `[^“”]*)” *(` + edge + `|$)`)
-	c.strict, c.lenient = csv.NewReader(c), csv.NewReader(c)
+	c.strict = csv.NewReader(c)
+	c.lenient = csv.NewReader(c)
 	c.lenient.LazyQuotes = true
 	for _, reader := range []*csv.Reader{c.strict, c.lenient} {
-		reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = separator, -1, true
+		reader.Comma = separator
+		reader.FieldsPerRecord = -1
+		reader.ReuseRecord = true
 		reader.TrimLeadingSpace = strings.TrimSpace(c.separator) != "" // or it would swallow the tabs between empty cells
 	}
 	return c
@@ -103,7 +107,9 @@ func (c *csvReader) mend(line string) string {
 
 // parse reads the cells of one row. The lenient reader also takes 5" disk, ="007", and spaces after a closing quote.
 func (c *csvReader) parse(reader *csv.Reader) ([]string, error) {
-	c.taken, c.fed, c.sent = nil, c.fed[:0], 0
+	c.taken = nil
+	c.fed = c.fed[:0]
+	c.sent = 0
 	c.mending = reader == c.lenient
 	return reader.Read()
 }
@@ -119,14 +125,14 @@ func (c *csvReader) next() (record, bool) {
 		texts, _ = c.parse(c.lenient) // it refuses nothing
 		if column := c.unclosed(texts); column > 0 {
 			c.lines.giveBack(c.taken[1:])
-			r.flaw = fmt.Sprintf(`the quote that opens column %d is not closed at the end of its cell; `+
+			r.flaw = i18n.Say(`the quote that opens column %d is not closed at the end of its cell; `+
 				`close it, and write a quote inside a cell as ""`, column)
 			return r, true
 		}
 	}
 	if len(texts) > MaxColumns {
 		if slices.ContainsFunc(texts[MaxColumns:], func(text string) bool { return text != "" }) {
-			r.flaw = fmt.Sprintf("it has more than the limit of %d columns; remove some", MaxColumns)
+			r.flaw = i18n.Say("it has more than the limit of %d columns; remove some", MaxColumns)
 			return r, true
 		}
 		texts = texts[:MaxColumns]

@@ -1,21 +1,20 @@
 package sheet
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/width"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 )
 
 // headerDepth is how many rows that are not empty may come before the header.
 const headerDepth = 30
 
-var errNoRows = errors.New("it has no rows; check the export that made it")
+var errNoRows = i18n.Errorf("it has no rows; check the export that made it")
 
 // layout says where the columns are.
 type layout struct {
@@ -40,7 +39,8 @@ func fold(header string) string {
 func (t *Table) fold(header string) string {
 	folded, known := t.folded[header]
 	if !known {
-		if folded = fold(header); len(t.folded) < MaxColumns {
+		folded = fold(header)
+		if len(t.folded) < MaxColumns {
 			t.folded[header] = folded
 		}
 	}
@@ -52,7 +52,7 @@ func trim(text string) string {
 	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' })
 }
 
-func (r record) empty() bool { return r.flaw == "" && !slices.ContainsFunc(r.cells, cell.isFilled) }
+func (r record) empty() bool { return r.flaw.IsZero() && !slices.ContainsFunc(r.cells, cell.isFilled) }
 
 // follows reports whether no empty row lies between it and the one before.
 func (r record) follows(before record) bool { return r.line == before.line+before.extraLines+1 }
@@ -83,7 +83,7 @@ func (t *Table) checkHeaders() error {
 	}
 	for name := range t.options.Headers {
 		if !slices.Contains(names, name) {
-			return fmt.Errorf("--column names %s, which is not read; choose %s", problem.Quote(name), problem.Choices(names))
+			return i18n.Errorf("--column names %s, which is not read; choose %s", problem.Quote(name), problem.Choices(names))
 		}
 	}
 	return nil
@@ -101,18 +101,19 @@ func (t *Table) findHeader(readings []records) error {
 		for i, r := range rows[:min(len(rows), headerDepth+1)] {
 			for _, h := range t.headersAt(rows, i) {
 				l, missing, err := t.match(h.names)
-				if r.flaw != "" {
-					err = errors.New(r.flaw)
+				if !r.flaw.IsZero() {
+					err = r.flaw.Err()
 				}
 				if date := r.date(); err == nil && date != "" {
-					err = fmt.Errorf("it holds the date %s, so it is not a header; add a header, or reword that cell", problem.Quote(date))
+					err = i18n.Errorf("it holds the date %s, so it is not a header; add a header, or reword that cell", problem.Quote(date))
 				}
 				if err == nil {
 					return t.takeHeader(reading, h, l, rows[:i])
 				}
 				// The row to blame is the one with the most columns found, and then with the most cells.
 				if score := (len(l.places)-missing)*(MaxColumns+1) + len(r.cells); score > nearest && len(h.rows) == 1 {
-					failure, nearest = fmt.Errorf("line %d: %w", r.line, err), score
+					failure = onLine(r.line, i18n.Of(err)).Err()
+					nearest = score
 				}
 			}
 		}
@@ -123,7 +124,8 @@ func (t *Table) findHeader(readings []records) error {
 	if headerless == nil {
 		return failure
 	}
-	t.records, t.layout = headerless, t.bareLayout()
+	t.records = headerless
+	t.layout = t.bareLayout()
 	return nil
 }
 
@@ -144,10 +146,13 @@ func firstRecords(reading records) (rows []record, err error) {
 func (t *Table) takeHeader(reading records, h header, l layout, above []record) error {
 	first, last := h.rows[0], h.rows[len(h.rows)-1]
 	if i := slices.IndexFunc(above, func(r record) bool { return r.isDataAbove(last) }); i >= 0 {
-		return fmt.Errorf("line %d looks like data, but stands above the header on line %d; put one header above all the rows, or remove the line if it is a title",
-			above[i].line, first.line)
+		return i18n.Errorf("line %d looks like data, but stands above the header on line %d; "+
+			"put one header above all the rows, or remove the line if it is a title", above[i].line, first.line)
 	}
-	t.records, t.layout, t.header, t.twins = reading, l, h, h.twins()
+	t.records = reading
+	t.layout = l
+	t.header = h
+	t.twins = h.twins()
 	t.source.HeaderLine = first.line
 	if len(h.rows) > 1 {
 		t.source.HeaderEndLine = last.line
@@ -188,25 +193,30 @@ func (t *Table) match(headers []string) (l layout, missing int, err error) {
 		}
 		switch {
 		case len(found) == 1:
-			if l.places[i] = found[0]; err == nil && !mapped && column.isTime() && namesZone(headers[found[0]]) {
-				err = fmt.Errorf("the header %s seems to name a zone, which is not read from there; give that zone with --zone, and confirm the column with --column %s=HEADER", problem.Quote(headers[found[0]]), column.Name)
+			l.places[i] = found[0]
+			if err == nil && !mapped && column.isTime() && namesZone(headers[found[0]]) {
+				err = i18n.Errorf("the header %s seems to name a zone, which is not read from there; "+
+					"give that zone with --zone, and confirm the column with --column %s=HEADER", problem.Quote(headers[found[0]]), column.Name)
 			}
 		case err != nil:
 			if len(found) == 0 && t.needs(column, headers) {
 				alsoMissing = append(alsoMissing, column.Name)
 			}
 		case len(found) > 1 && headers[found[0]] != headers[found[1]]:
-			err = fmt.Errorf("both %s and %s could be the %s; choose with --column %[3]s=HEADER", problem.Quote(headers[found[0]]), problem.Quote(headers[found[1]]), column.Name)
+			err = i18n.Errorf("both %s and %s could be the %s; choose with --column %[3]s=HEADER",
+				problem.Quote(headers[found[0]]), problem.Quote(headers[found[1]]), column.Name)
 		case len(found) > 1:
-			err = fmt.Errorf("columns %d and %d are both headed %s; rename or remove one", found[0]+1, found[1]+1, problem.Quote(headers[found[0]]))
+			err = i18n.Errorf("columns %d and %d are both headed %s; rename or remove one",
+				found[0]+1, found[1]+1, problem.Quote(headers[found[0]]))
 		case mapped:
-			err = fmt.Errorf("there is no column %s among %s; check --column %s", problem.Quote(asked), list(headers), column.Name)
+			err = i18n.Errorf("there is no column %s among %s; check --column %s", problem.Quote(asked), list(headers), column.Name)
 		case t.needs(column, headers):
-			err = fmt.Errorf("there is no column %q among %s; add one, or name it with --column %[1]s=HEADER%[3]s", column.Name, list(headers), column.orRemedy())
+			err = column.withRemedy(i18n.Say("there is no column %s among %s; add one, or name it with --column %s=HEADER",
+				problem.Quote(column.Name), list(headers), column.Name))
 		}
 	}
 	if alsoMissing != nil { // or headers in another language would take a try each
-		err = fmt.Errorf("%w. Also missing: %s", err, strings.Join(alsoMissing, ", "))
+		err = i18n.Errorf("%w. Also missing: %s", err, strings.Join(alsoMissing, ", "))
 	}
 	return l, missing, err
 }
@@ -226,11 +236,9 @@ func (t *Table) standsIn(column Column, present func(other int) bool) bool {
 	return false
 }
 
-func (c Column) orRemedy() string {
-	if c.Remedy == "" {
-		return ""
-	}
-	return ", or " + c.Remedy
+// withRemedy makes an error of a fault that the column's Remedy would mend too.
+func (c Column) withRemedy(fault i18n.Text) error {
+	return i18n.Join("remedy|%s, or %s", fault, c.Remedy).Err()
 }
 
 // candidates prefers the header that the user gave, then the column's name, then its aliases, then either with a remark, then its guesses.
@@ -319,7 +327,8 @@ func (t *Table) bareLayout() layout {
 	l := layout{places: slices.Repeat([]int{-1}, len(t.shape.Columns))}
 	for i, column := range t.shape.Columns {
 		if column.Required {
-			l.places[i], l.headers = len(l.headers), append(l.headers, column.Name)
+			l.places[i] = len(l.headers)
+			l.headers = append(l.headers, column.Name)
 		}
 	}
 	return l

@@ -31,7 +31,8 @@ func (t *Table) headersAt(rows []record, i int) []header {
 	if i == 0 || !rows[i-1].canHead(r) {
 		return append(ways, alone)
 	}
-	pair, upper := rows[i-1:i+1], rows[i-1].texts()
+	pair := rows[i-1 : i+1]
+	upper := rows[i-1].texts()
 	joined := header{pair, t.joinHeaders(upper, r.texts())}
 	if r.continuesMerge() {
 		return append(ways, joined, alone)
@@ -46,7 +47,7 @@ func (t *Table) headersAt(rows []record, i int) []header {
 
 // canHead reports whether a row could be the upper of a header's two. A title with a date or a label such as "Dept:" cannot.
 func (r record) canHead(lower record) bool {
-	if r.flaw != "" || !lower.follows(r) || r.date() != "" {
+	if !r.flaw.IsZero() || !lower.follows(r) || r.date() != "" {
 		return false
 	}
 	labelled := slices.ContainsFunc(r.texts(), func(text string) bool { return strings.ContainsAny(text, ":：") })
@@ -59,10 +60,11 @@ func (r record) continuesMerge() bool {
 
 // continuesHeader tells the second row of a header from the first row of data, also from one that lacks its date.
 func (t *Table) continuesHeader(first, second record) bool {
-	if second.flaw != "" || !second.follows(first) || second.date() != "" {
+	if !second.flaw.IsZero() || !second.follows(first) || second.date() != "" {
 		return false
 	}
-	upper, lower := first.texts(), second.texts()
+	upper := first.texts()
+	lower := second.texts()
 	l, _, err := t.match(upper)
 	if err != nil {
 		return false

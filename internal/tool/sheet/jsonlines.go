@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 func jsonLines(ctx context.Context, start func() *lineReader) records {
@@ -20,7 +22,8 @@ func jsonLines(ctx context.Context, start func() *lineReader) records {
 			r := record{line: lines.line, names: []string{}}
 			decoder.Reset(strings.NewReader(text), jsontext.AllowInvalidUTF8(true)) // a payload may hold half of a surrogate pair
 			if err := r.readObject(&decoder); err != nil {
-				r.flaw = "it is not one JSON object (" + strings.TrimPrefix(err.Error(), "jsontext: ") + "); write one whole object on each line"
+				cause := i18n.Of(err).Map(func(words string) string { return strings.TrimPrefix(words, "jsontext: ") })
+				r.flaw = i18n.Say("it is not one JSON object (%s); write one whole object on each line", cause)
 			} else if strings.Contains(text, "\ufffd") {
 				r.flaw = lostCharacters
 			}
@@ -36,15 +39,16 @@ func jsonLines(ctx context.Context, start func() *lineReader) records {
 
 func (r *record) readObject(decoder *jsontext.Decoder) error {
 	if token, err := decoder.ReadToken(); err != nil || token.Kind() != '{' {
-		return errors.New("it does not begin with {")
+		return i18n.Errorf("it does not begin with {")
 	}
 	for decoder.PeekKind() != '}' {
 		name, err := decoder.ReadToken()
 		if err != nil {
 			return err
 		}
-		if r.names = append(r.names, name.String()); len(r.names) > MaxColumns {
-			return errors.New("it has too many names")
+		r.names = append(r.names, name.String())
+		if len(r.names) > MaxColumns {
+			return i18n.Errorf("it has too many names")
 		}
 		value, err := decoder.ReadValue()
 		if err != nil {
@@ -55,7 +59,8 @@ func (r *record) readObject(decoder *jsontext.Decoder) error {
 		case 'n':
 		case '"':
 			text, _ := jsontext.AppendUnquote(nil, value) // such a half becomes U+FFFD
-			if c.text = string(text); value[1] == '\\' {  // see [appendString]
+			c.text = string(text)
+			if value[1] == '\\' { // see [appendString]
 				c.text = meant(c.text)
 			}
 		default: // a number keeps all its digits
@@ -67,7 +72,7 @@ func (r *record) readObject(decoder *jsontext.Decoder) error {
 		return err
 	}
 	if _, err := decoder.ReadToken(); !errors.Is(err, io.EOF) {
-		return errors.New("more follows it")
+		return i18n.Errorf("more follows it")
 	}
 	return nil
 }

@@ -24,8 +24,9 @@ type LeftOutRow struct {
 var (
 	totalLabel    = regexp.MustCompile(`^(?:(?:[合总總累共][计計]|总数|(?:grand)?totals?|sum)(?:$|[:(\d]|金额|人民币)|共\d)`)
 	subtotalLabel = regexp.MustCompile(`(?:[小合][计計]|汇总|total):?$|^(?:小[计計]|sub-?total)[:(\d]`)
-	signature     = regexp.MustCompile(`^(?:(?:制表|製表|填表)人(?:$|[:(])|(?:(?:填报|编制|审核|審核|复核|审批|批准)人|(?:prepared|approved|reviewed|checked)by):)`)
-	noteLabel     = regexp.MustCompile(`^(?:制表|製表|编制|审核|复核|批准|单位|日期|备注|備註|注|註|说明|說明|注意|数据来源|(?:打印|导出|制表|填表)(?:时间|日期|人)|` +
+	signature     = regexp.MustCompile(`^(?:(?:制表|製表|填表)人(?:$|[:(])|` +
+		`(?:(?:填报|编制|审核|審核|复核|审批|批准)人|(?:prepared|approved|reviewed|checked)by):)`)
+	noteLabel = regexp.MustCompile(`^(?:制表|製表|编制|审核|复核|批准|单位|日期|备注|備註|注|註|说明|說明|注意|数据来源|(?:打印|导出|制表|填表)(?:时间|日期|人)|` +
 		`notes?|remarks?|source|date|ps|nb)\d?:|^(?:generated|exported|printed)(?:at|on|by|:)|^(?:[*※]|#\D|//)`)
 	// remark is the wording of a lone cell that cannot be the start of a row.
 	remark = regexp.MustCompile(`[。!]$|^\(?\d+(?:rows?|records?|行)|^以[上下]|^第\d+页|^page\d|^sentfrom|^发自`)
@@ -150,7 +151,8 @@ func allMatch(texts []string, pattern *regexp.Regexp) bool {
 
 // isCode reports whether text is like C-19, and so the id of a row that someone has begun.
 func isCode(text string) bool {
-	return strings.ContainsFunc(text, unicode.IsDigit) && !strings.ContainsFunc(text, func(r rune) bool { return r == ' ' || r > unicode.MaxASCII })
+	hasWords := strings.ContainsFunc(text, func(r rune) bool { return r == ' ' || r > unicode.MaxASCII })
+	return strings.ContainsFunc(text, unicode.IsDigit) && !hasWords
 }
 
 func (s *Source) noteLeftOut(row Row) {

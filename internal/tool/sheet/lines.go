@@ -3,11 +3,12 @@ package sheet
 import (
 	"io"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/textfile"
 )
 
 // lostCharacters is the flaw of a row with U+FFFD in it, which some program wrote in place of what it could not read.
-const lostCharacters = "it has characters that were lost when it was saved in a wrong encoding; type them again, or export it again"
+var lostCharacters = i18n.Say("it has characters that were lost when it was saved in a wrong encoding; type them again, or export it again")
 
 // lineReader numbers a file's lines, and takes back those that were read too far.
 type lineReader struct {

@@ -6,17 +6,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"slices"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // maxMerges bounds a sheet's merged ranges, which are held in memory.
 const maxMerges = 2_000_000
 
 var (
-	errTooManyMerges = fmt.Errorf("it has more than the limit of %d merged ranges; split it", maxMerges)
+	errTooManyMerges = i18n.Errorf("it has more than the limit of %d merged ranges; split it", maxMerges)
 
 	mergeTag = regexp.MustCompile(`^(?:\w+:)?mergeCell\s[^>]*\bref\s*=\s*["']([A-Z]+)(\d{1,7}):([A-Z]+)(\d{1,7})["']`)
 )

@@ -51,7 +51,8 @@ func (w *workbook) format(style int) numberFormat {
 
 // numberCell writes a date as ISO 8601 and keeps padding. Formats that only group or round are dropped.
 func (w *workbook) numberCell(n float64, style int) cell {
-	f, c := w.format(style), cell{number: n}
+	f := w.format(style)
+	c := cell{number: n}
 	switch {
 	case f.clock && n >= 0 && n < 1:
 		c.text = w.day(n).Format(time.TimeOnly)
@@ -61,7 +62,8 @@ func (w *workbook) numberCell(n float64, style int) cell {
 		c.text = w.date(n, f.clock)
 	default:
 		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(n, 'g', exactDigits, 64), 64)
-		if c.text = strconv.FormatFloat(rounded, 'f', -1, 64); allDigits(c.text) {
+		c.text = strconv.FormatFloat(rounded, 'f', -1, 64)
+		if allDigits(c.text) {
 			c.text = f.prefix + strings.Repeat("0", max(0, f.digits-len(c.text))) + c.text
 		}
 	}

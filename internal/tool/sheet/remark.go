@@ -34,7 +34,8 @@ func namesZone(header string) bool {
 	if remark == "" || localTime.MatchString(remark) {
 		return false
 	}
-	return zoneWords.MatchString(remark) || slices.ContainsFunc([]string{"", "Africa/", "America/", "Asia/", "Australia/", "Europe/"}, func(region string) bool {
+	regions := []string{"", "Africa/", "America/", "Asia/", "Australia/", "Europe/"}
+	return zoneWords.MatchString(remark) || slices.ContainsFunc(regions, func(region string) bool {
 		_, err := timeparse.Zone(region + strings.ReplaceAll(remark, " ", "_"))
 		return err == nil
 	})

@@ -1,10 +1,10 @@
 package sheet
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 )
 
@@ -17,7 +17,8 @@ func isScientific(text string) bool {
 		text = text[1:]
 	}
 	// Every cell comes here, and few get as far as the pattern.
-	return len(text) > 3 && isDigit(text[0]) && strings.IndexByte(".,Ee", text[1]) >= 0 && strings.ContainsAny(text, "Ee") && scientific.MatchString(text)
+	likely := len(text) > 3 && isDigit(text[0]) && strings.IndexByte(".,Ee", text[1]) >= 0 && strings.ContainsAny(text, "Ee")
+	return likely && scientific.MatchString(text)
 }
 
 // meant marks text that its format says is no number, as an apostrophe does in CSV.
@@ -42,5 +43,6 @@ func (c cell) value() Value {
 
 // Loss explains a value that is Rounded.
 func (v Value) Loss() error {
-	return fmt.Errorf("%s was turned into a number, of which a spreadsheet keeps %d digits at most; export it again with the column formatted as text", problem.Quote(v.Text), exactDigits)
+	return i18n.Errorf("%s was turned into a number, of which a spreadsheet keeps %d digits at most; "+
+		"export it again with the column formatted as text", problem.Quote(v.Text), exactDigits)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/timeparse"
 )
@@ -65,7 +66,8 @@ func (r Row) NoteHeaders(shape Shape, read map[string]string) {
 			continue
 		}
 		// A date may have a time of day beside it only in a later row.
-		name, header := shape.Columns[i].Name, r.Header(i)
+		name := shape.Columns[i].Name
+		header := r.Header(i)
 		if noted := read[name]; noted == "" || strings.HasPrefix(header, noted+" + ") {
 			read[name] = header
 		}
@@ -77,7 +79,8 @@ func (r Row) NoteHeaders(shape Shape, read map[string]string) {
 func (r Row) Others() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
 		for i, c := range r.cells {
-			if slices.Contains(r.layout.places, i) || slices.ContainsFunc(r.joined, func(c clockPlace) bool { return c.place == i }) || trim(c.text) == "" {
+			isJoined := slices.ContainsFunc(r.joined, func(c clockPlace) bool { return c.place == i })
+			if slices.Contains(r.layout.places, i) || isJoined || trim(c.text) == "" {
 				continue
 			}
 			var header string
@@ -88,7 +91,8 @@ func (r Row) Others() iter.Seq2[string, Value] {
 				header = fmt.Sprint("column ", i+1)
 			}
 			value := c.value()
-			if value.Text = Unguard(value.Text); !yield(header, value) {
+			value.Text = Unguard(value.Text)
+			if !yield(header, value) {
 				return
 			}
 		}
@@ -150,7 +154,7 @@ func (t *Table) placed() iter.Seq2[Row, error] {
 				continue
 			}
 			switch {
-			case err != nil || r.flaw != "":
+			case err != nil || !r.flaw.IsZero():
 			case r.names == nil:
 				r.flaw = t.tooWide(r)
 				r.gather(t.twins)
@@ -159,17 +163,21 @@ func (t *Table) placed() iter.Seq2[Row, error] {
 					l, _, mismatch = t.match(r.names)
 				}
 				if mismatch != nil {
-					r.flaw = mismatch.Error()
+					r.flaw = i18n.Of(mismatch)
 				}
 			}
-			if r.flaw != "" {
-				err = &BadRow{Line: r.line, Cause: r.flaw}
+			if !r.flaw.IsZero() {
+				err = t.badRow(r.line, r.flaw)
 			}
 			if !yield(Row{Line: r.line, cells: r.cells, layout: l, apart: apart}, err) {
 				return
 			}
 		}
 	}
+}
+
+func (t *Table) badRow(line int, cause i18n.Text) error {
+	return &BadRow{Line: line, Cause: t.language.Words(cause)}
 }
 
 // repeatsHeader finds the headers of exports that were joined.
@@ -181,15 +189,15 @@ func (t *Table) repeatsHeader(r record) bool {
 }
 
 // tooWide describes a row whose cells may have slid under the wrong headers. A workbook's cannot.
-func (t *Table) tooWide(r record) string {
+func (t *Table) tooWide(r record) i18n.Text {
 	named := len(t.layout.headers)
 	if t.workbook != nil || r.width() <= named {
-		return ""
+		return i18n.Text{}
 	}
 	for named > 0 && t.layout.headers[named-1] == "" {
 		named--
 	}
-	return fmt.Sprintf("it has %d cells where %d are expected; put quotes around a value that holds the separator", r.width(), named)
+	return i18n.Say("it has %d cells where %d are expected; put quotes around a value that holds the separator", r.width(), named)
 }
 
 func (r *Row) cell(column int) cell {
@@ -211,12 +219,13 @@ func (t *Table) fill(row *Row) error {
 		}
 		if name := bare(row.cell(i).text); name != "" {
 			var err error
-			if zone, err = timeparse.Zone(name); err != nil {
-				return &BadRow{Line: row.Line, Cause: column.Name + ": " + err.Error()}
+			zone, err = timeparse.Zone(name)
+			if err != nil {
+				return t.badRow(row.Line, i18n.Say("%s: %s", column.Name, err))
 			}
 		}
 	}
-	var causes []string
+	var causes []i18n.Text
 	for i := range t.shape.Columns {
 		column := &t.shape.Columns[i]
 		if row.layout.places[i] < 0 && !column.Required {
@@ -227,10 +236,10 @@ func (t *Table) fill(row *Row) error {
 		var err error
 		switch {
 		case value.Text == "" && column.Required && !t.standsIn(*column, func(other int) bool { return trim(row.cell(other).text) != "" }):
-			err = errors.New("it is empty; fill it in, or remove the row" + column.orRemedy())
+			err = column.withRemedy(i18n.Say("it is empty; fill it in, or remove the row"))
 		case value.Text == "":
 		case value.Text[0] == '#' && slices.Contains(cellErrors, value.Text):
-			err = fmt.Errorf("%s is a formula's error; mend the formula", problem.Quote(value.Text))
+			err = i18n.Errorf("%s is a formula's error; mend the formula", problem.Quote(value.Text))
 		case column.Kind == ID:
 			value.Text, err = readID(value)
 		case column.Kind == Zone:
@@ -247,12 +256,12 @@ func (t *Table) fill(row *Row) error {
 			if whole, ok := errors.AsType[columnError](err); ok {
 				return whole
 			}
-			causes = append(causes, column.Name+": "+err.Error())
+			causes = append(causes, i18n.Say("%s: %s", column.Name, err))
 		}
 		row.Values[i] = value
 	}
 	if causes != nil {
-		return &BadRow{Line: row.Line, Cause: strings.Join(causes, ". ")}
+		return t.badRow(row.Line, i18n.Join("causes|%s. %s", causes...))
 	}
 	return nil
 }
@@ -275,9 +284,9 @@ func readID(v Value) (string, error) {
 	case v.Rounded:
 		return "", v.Loss()
 	case len(v.JSON) > 0 && (v.JSON[0] == '{' || v.JSON[0] == '['):
-		return "", fmt.Errorf("%s is not text or a number; give one of those", problem.Quote(id))
+		return "", i18n.Errorf("%s is not text or a number; give one of those", problem.Quote(id))
 	case strings.ContainsFunc(id, unicode.IsControl):
-		return "", fmt.Errorf("%s holds a line break or another control character; remove it", problem.Quote(id))
+		return "", i18n.Errorf("%s holds a line break or another control character; remove it", problem.Quote(id))
 	}
 	return id, nil
 }

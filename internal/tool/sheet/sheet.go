@@ -6,11 +6,11 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/textfile"
 )
 
@@ -56,7 +56,7 @@ type Column struct {
 	// Unless names the columns that can stand in for a required one.
 	Unless []string
 	// Remedy is what else to do where a required one is missing, such as "give --target NAME".
-	Remedy string
+	Remedy i18n.Text
 	// MidnightsAreDays says that a Due column whose times are all midnights holds days, as trackers export them.
 	MidnightsAreDays bool
 	// OwnIfRepeated says that a header which stands over several columns is the file's own, and not this column.
@@ -87,11 +87,17 @@ type Shape struct {
 
 // BadRow is a row that cannot be read. The rows after it still can.
 type BadRow struct {
-	Line  int    `json:"line"`
+	Line int `json:"line"`
+	// Cause is in the language of the context that the table was opened with.
 	Cause string `json:"cause"`
 }
 
-func (b *BadRow) Error() string { return fmt.Sprintf("line %d: %s", b.Line, b.Cause) }
+// Text implements i18n.Speaker.
+func (b *BadRow) Text() i18n.Text { return onLine(b.Line, i18n.Verbatim(b.Cause)) }
+
+func (b *BadRow) Error() string { return b.Text().String() }
+
+func onLine(line int, text i18n.Text) i18n.Text { return i18n.Say("line %d: %s", line, text) }
 
 // Source says which part of a file is read, and how.
 type Source struct {
@@ -135,7 +141,7 @@ type record struct {
 	// names are the cells' own headers, in JSON Lines.
 	names []string
 	// flaw says why the row could not be split into cells.
-	flaw string
+	flaw i18n.Text
 }
 
 // records reads a file from its start each time that it is ranged over. An error ends it.
@@ -145,7 +151,8 @@ type records = iter.Seq2[record, error]
 type Table struct {
 	shape   Shape
 	options Options
-
+	// language is that of whoever reads the causes of bad rows.
+	language i18n.Language
 	records  records
 	layout   layout
 	header   header
@@ -177,7 +184,10 @@ func Open(ctx context.Context, r io.Reader, shape Shape, options Options) (*Tabl
 
 // Open finds the format and the header. The table can be read until the file is closed.
 func (f *File) Open(ctx context.Context, shape Shape, options Options) (*Table, error) {
-	t := &Table{shape: shape, options: options, orders: map[int]DateOrder{}, days: map[int]bool{}, folded: map[string]string{}}
+	t := &Table{
+		shape: shape, options: options, language: i18n.Reader(ctx),
+		orders: map[int]DateOrder{}, days: map[int]bool{}, folded: map[string]string{},
+	}
 	if err := t.open(ctx, io.NewSectionReader(f.content, 0, f.content.Size())); err != nil {
 		return nil, err
 	}
@@ -189,22 +199,23 @@ func (t *Table) open(ctx context.Context, file *io.SectionReader) error {
 		return err
 	}
 	if file.Size() > MaxFileBytes {
-		return fmt.Errorf("the file is larger than the limit of %d GiB; split it", MaxFileBytes>>30)
+		return i18n.Errorf("the file is larger than the limit of %d GiB; split it", MaxFileBytes>>30)
 	}
 	start := make([]byte, 1024)
 	n, err := file.ReadAt(start, 0)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	switch start = start[:n]; {
+	start = start[:n]
+	switch {
 	case bytes.HasPrefix(start, []byte(zipStart)):
 		return t.openWorkbook(ctx, file)
 	case bytes.HasPrefix(start, []byte("\xd0\xcf\x11\xe0")):
-		return errors.New("this is an old .xls workbook, or one encrypted with a password; save it as .xlsx without a password, or as CSV")
+		return i18n.Errorf("this is an old .xls workbook, or one encrypted with a password; save it as .xlsx without a password, or as CSV")
 	case bytes.HasPrefix(start, []byte("\x1f\x8b")):
-		return errors.New("the file is compressed with gzip; unpack it first")
+		return i18n.Errorf("the file is compressed with gzip; unpack it first")
 	case t.options.Sheet != "":
-		return errors.New("the file is not a workbook, so it has no sheets; leave out --sheet")
+		return i18n.Errorf("the file is not a workbook, so it has no sheets; leave out --sheet")
 	}
 	return t.openText(ctx, file)
 }

@@ -20,7 +20,8 @@ var (
 
 // shield puts an apostrophe before text that a spreadsheet would run as a formula, or change as a number.
 func shield(text string) string {
-	if text = innerFormula.ReplaceAllString(text, "$1'$2"); needsShield(text) {
+	text = innerFormula.ReplaceAllString(text, "$1'$2")
+	if needsShield(text) {
 		return "'" + text
 	}
 	return text

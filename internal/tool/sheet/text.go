@@ -2,10 +2,11 @@ package sheet
 
 import (
 	"context"
-	"errors"
 	"io"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // openText reads JSON Lines, or else tries each separator until one gives the header.
@@ -21,14 +22,14 @@ func (t *Table) openText(ctx context.Context, file *io.SectionReader) error {
 	case lines.Err() != nil:
 		return lines.Err()
 	case first == "":
-		return errors.New("the file is empty; check the export that made it")
+		return i18n.Errorf("the file is empty; check the export that made it")
 	case first == "{" || first == "[" || strings.HasPrefix(first, "[{"):
-		return errors.New("the file is one JSON document; write one object on each line, as jq -c '.[]' does")
+		return i18n.Errorf("the file is one JSON document; write one object on each line, as jq -c '.[]' does")
 	case strings.HasPrefix(first, "{") && strings.HasPrefix(strings.TrimSpace(first[1:]), `"`):
 		t.records = jsonLines(ctx, start)
 		return nil
 	case strings.HasPrefix(first, "<"):
-		return errors.New("the file is HTML or XML, whatever its name; open it in a spreadsheet, and save it as .xlsx or CSV")
+		return i18n.Errorf("the file is HTML or XML, whatever its name; open it in a spreadsheet, and save it as .xlsx or CSV")
 	}
 	separators, skip := ",\t;|，；", 0
 	if declared, found := strings.CutPrefix(strings.ToLower(strings.Trim(first, `"`)), "sep="); found {

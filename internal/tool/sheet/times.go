@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/lib/timeparse"
 )
@@ -24,8 +25,6 @@ const (
 
 // DateOrders lists every order.
 func DateOrders() []DateOrder { return []DateOrder{DayFirst, MonthFirst, YearFirst} }
-
-const unknownAbbreviation = "%s has the abbreviation %s, which may stand for several zones; give the zone that used it then, as in --zone Asia/Shanghai, or write an offset"
 
 // columnError is a fault of a whole column, which ends the reading.
 type columnError struct{ error }
@@ -64,17 +63,28 @@ func (t *Table) readTime(column int, c cell, clock written, zone *time.Location)
 		}
 	}
 	w, ok := parseWritten(text)
-	if whole, _, _ := strings.Cut(text, "."); !ok && len(whole) == 5 && allDigits(whole) {
-		return time.Time{}, fmt.Errorf("%s looks like a spreadsheet's count of days, which may start in 1900 or 1904; give the workbook itself, or export the column formatted as dates", problem.Quote(text))
-	} else if value := c.value(); !ok && value.Rounded {
-		return time.Time{}, value.Loss()
-	} else if !ok {
-		return time.Time{}, fmt.Errorf("%s is not a date and time; write it like 2027-03-01 09:00 or 2027-03-01T09:00:00+08:00", problem.Quote(text))
+	if !ok {
+		return time.Time{}, whyNoTime(text, c.value())
 	}
 	if clock.clock != "" {
-		text, w.clock, w.zone = text+clock.clock, clock.clock, clock.zone
+		text += clock.clock
+		w.clock = clock.clock
+		w.zone = clock.zone
 	}
 	return t.resolve(column, text, w, zone)
+}
+
+// whyNoTime explains a cell whose text cannot be read as a time.
+func whyNoTime(text string, value Value) error {
+	whole, _, _ := strings.Cut(text, ".")
+	switch {
+	case len(whole) == 5 && allDigits(whole):
+		return i18n.Errorf("%s looks like a spreadsheet's count of days, which may start in 1900 or 1904; "+
+			"give the workbook itself, or export the column formatted as dates", problem.Quote(text))
+	case value.Rounded:
+		return value.Loss()
+	}
+	return i18n.Errorf("%s is not a date and time; write it like 2027-03-01 09:00 or 2027-03-01T09:00:00+08:00", problem.Quote(text))
 }
 
 // resolve makes an instant of the parts of text.
@@ -106,7 +116,8 @@ func (t *Table) resolve(column int, text string, w written, zone *time.Location)
 	} else if w.zone != "" {
 		offset, ok := offsetOf(w.zone, plain, zone)
 		if !ok {
-			return time.Time{}, fmt.Errorf(unknownAbbreviation, problem.Quote(text), strings.ToUpper(w.zone))
+			return time.Time{}, i18n.Errorf("%s has the abbreviation %s, which may stand for several zones; "+
+				"give the zone that used it then, as in --zone Asia/Shanghai, or write an offset", problem.Quote(text), strings.ToUpper(w.zone))
 		}
 		plain += offset
 	}
@@ -120,9 +131,11 @@ func (t *Table) resolve(column int, text string, w written, zone *time.Location)
 		return at, nil
 	}
 	if _, err := read(plain, time.UTC); err == nil && zone == nil {
-		return at, fmt.Errorf("%s names no zone; say whose clocks it was read from, as in --zone Asia/Shanghai", problem.Quote(text))
+		return at, i18n.Errorf("%s names no zone; say whose clocks it was read from, as in --zone Asia/Shanghai", problem.Quote(text))
 	}
-	return at, errors.New(strings.Replace(err.Error(), problem.Quote(plain), problem.Quote(text), 1))
+	// The error quotes the time as it was rewritten here. The user must see it as it stands in the file.
+	asWritten := func(words string) string { return strings.Replace(words, problem.Quote(plain), problem.Quote(text), 1) }
+	return at, i18n.Of(err).Map(asWritten).Err()
 }
 
 // offsetOf finds what an abbreviation such as CST stands for, if it is the one that the zone uses at that wall time.
@@ -162,7 +175,8 @@ func plainWallTime(text string, zone *time.Location) (time.Time, bool) {
 
 // in returns the year, month and day of an unordered date.
 func (w written) in(order DateOrder) [3]int {
-	switch a, b, c := w.date[0], w.date[1], w.date[2]; order {
+	a, b, c := w.date[0], w.date[1], w.date[2]
+	switch order {
 	case DayFirst:
 		return [3]int{fullYear(c), b, a}
 	case MonthFirst:
@@ -177,7 +191,8 @@ func (w written) fits(order DateOrder) bool {
 }
 
 func (t *Table) dateOrder(column int) (order DateOrder, err error) {
-	if order = cmp.Or(t.options.DateOrder, t.orders[column]); order == "" {
+	order = cmp.Or(t.options.DateOrder, t.orders[column])
+	if order == "" {
 		order, err = t.settleOrder(column)
 		t.orders[column] = order
 	}
@@ -187,7 +202,9 @@ func (t *Table) dateOrder(column int) (order DateOrder, err error) {
 // settleOrder reads a whole column, to find the one order that all its dates fit.
 func (t *Table) settleOrder(column int) (DateOrder, error) {
 	possible := DateOrders()
-	var doubt, proof, lastDate string
+	// doubt is the first date that has several readings, and proof the last that ruled an order out.
+	var doubt, proof i18n.Text
+	var lastDate string
 	for row, err := range t.placed() {
 		if _, bad := errors.AsType[*BadRow](err); bad {
 			continue
@@ -205,22 +222,25 @@ func (t *Table) settleOrder(column int) (DateOrder, error) {
 		if !ok || !w.unordered || !slices.ContainsFunc(DateOrders(), w.fits) {
 			continue
 		}
-		where := func() string {
-			return fmt.Sprintf("line %d: %s: %s", row.Line, t.shape.Columns[column].Name, problem.Quote(text))
+		where := func() i18n.Text {
+			return onLine(row.Line, i18n.Say("%s: %s", t.shape.Columns[column].Name, problem.Quote(text)))
 		}
 		before := len(possible)
-		switch possible = slices.DeleteFunc(possible, func(order DateOrder) bool { return !w.fits(order) }); {
+		possible = slices.DeleteFunc(possible, func(order DateOrder) bool { return !w.fits(order) })
+		switch {
 		case len(possible) == 0:
-			return "", fmt.Errorf("%s has day and month in another order than %s; write them all alike, or give --date-order to list those that differ", where(), proof)
+			return "", i18n.Errorf("%s has day and month in another order than %s; "+
+				"write them all alike, or give --date-order to list those that differ", where(), proof)
 		case len(possible) < before:
-			proof = fmt.Sprintf("%s on line %d", problem.Quote(text), row.Line)
+			proof = i18n.Say("%s on line %d", problem.Quote(text), row.Line)
 		}
-		if doubt == "" && slices.ContainsFunc(possible, func(order DateOrder) bool { return w.in(order) != w.in(possible[0]) }) {
+		if doubt.IsZero() && slices.ContainsFunc(possible, func(order DateOrder) bool { return w.in(order) != w.in(possible[0]) }) {
 			doubt = where()
 		}
 	}
-	if len(possible) > 1 && doubt != "" {
-		return "", fmt.Errorf("%s can be read as more than one date, and nothing in its column tells which; give --date-order %s", doubt, problem.Choices(possible))
+	if len(possible) > 1 && !doubt.IsZero() {
+		return "", i18n.Errorf("%s can be read as more than one date, and nothing in its column tells which; give --date-order %s",
+			doubt, problem.Choices(possible))
 	}
 	return possible[0], nil
 }

@@ -4,11 +4,11 @@ import (
 	"archive/zip"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 )
 
@@ -39,12 +39,12 @@ type worksheet struct {
 }
 
 func unreadable(err error) error {
-	return fmt.Errorf("the workbook is damaged, or is not xlsx (%w); save it again as .xlsx or CSV", err)
+	return i18n.Errorf("the workbook is damaged, or is not xlsx (%w); save it again as .xlsx or CSV", err)
 }
 
 func (t *Table) openWorkbook(ctx context.Context, file *io.SectionReader) error {
 	if file.Size() > MaxWorkbookBytes {
-		return fmt.Errorf("the workbook is larger than the limit of %d MiB; save it as CSV", MaxWorkbookBytes>>20)
+		return i18n.Errorf("the workbook is larger than the limit of %d MiB; save it as CSV", MaxWorkbookBytes>>20)
 	}
 	archive, err := zip.NewReader(file, file.Size())
 	if err != nil {
@@ -54,13 +54,14 @@ func (t *Table) openWorkbook(ctx context.Context, file *io.SectionReader) error 
 	var unpacked uint64
 	for _, part := range archive.File {
 		// archive/zip holds each part to the size that it states.
-		if unpacked += min(part.UncompressedSize64, MaxFileBytes+1); unpacked > MaxFileBytes {
-			return fmt.Errorf("the workbook unpacks to more than the limit of %d GiB; save it as CSV", MaxFileBytes>>30)
+		unpacked += min(part.UncompressedSize64, MaxFileBytes+1)
+		if unpacked > MaxFileBytes {
+			return i18n.Errorf("the workbook unpacks to more than the limit of %d GiB; save it as CSV", MaxFileBytes>>30)
 		}
 		t.workbook.parts[strings.ToLower(strings.ReplaceAll(part.Name, `\`, "/"))] = part
 	}
 	if unpacked > max(harmlessUnpackBytes, maxUnpackRatio*uint64(file.Size())) {
-		return fmt.Errorf("the workbook unpacks to more than the limit of %d times its size; save it as CSV", maxUnpackRatio)
+		return i18n.Errorf("the workbook unpacks to more than the limit of %d times its size; save it as CSV", maxUnpackRatio)
 	}
 	if err := t.workbook.readIndex(ctx); errors.Is(err, errTooMuchText) {
 		return err
@@ -73,7 +74,7 @@ func (t *Table) openWorkbook(ctx context.Context, file *io.SectionReader) error 
 func (w *workbook) open(name string) (io.ReadCloser, error) {
 	part, ok := w.parts[strings.ToLower(name)]
 	if !ok {
-		return nil, fmt.Errorf("it has no part %s", problem.Quote(name))
+		return nil, i18n.Errorf("it has no part %s", problem.Quote(name))
 	}
 	return part.Open()
 }
@@ -86,6 +87,15 @@ func (t *Table) openSheet(ctx context.Context, sheet worksheet) error {
 		return unreadable(err)
 	}
 	return t.findHeader([]records{t.workbook.records(ctx, sheet.part, merges)})
+}
+
+// oneOnEachLine is errors.Join for errors that are to be translated.
+func oneOnEachLine(errs []error) error {
+	joined := errs[0]
+	for _, err := range errs[1:] {
+		joined = i18n.Errorf("%w\n%w", joined, err)
+	}
+	return joined
 }
 
 // findSheet takes the sheet that was asked for, or else the only visible one that has the columns.
@@ -102,7 +112,7 @@ func (t *Table) findSheet(ctx context.Context) error {
 			if !errors.Is(err, errNoRows) {
 				unread = append(unread, sheet.name)
 			}
-			failures = append(failures, fmt.Errorf("sheet %s: %w", problem.Quote(sheet.name), err))
+			failures = append(failures, i18n.Errorf("sheet %s: %w", problem.Quote(sheet.name), err))
 		} else {
 			fitting = append(fitting, sheet.name)
 		}
@@ -112,11 +122,11 @@ func (t *Table) findSheet(ctx context.Context) error {
 		t.source.Sheet, t.source.UnreadSheets = fitting[0], unread
 		return nil
 	case len(fitting) > 1:
-		return fmt.Errorf("several sheets have the columns; give --sheet one of %s", problem.Choices(fitting))
+		return i18n.Errorf("several sheets have the columns; give --sheet one of %s", problem.Choices(fitting))
 	case len(failures) > 0:
-		return errors.Join(failures...)
+		return oneOnEachLine(failures)
 	case asked != "":
-		return fmt.Errorf("there is no sheet %s; give --sheet one of %s", problem.Quote(asked), problem.Choices(names))
+		return i18n.Errorf("there is no sheet %s; give --sheet one of %s", problem.Quote(asked), problem.Choices(names))
 	}
-	return unreadable(errors.New("it has no visible sheet"))
+	return unreadable(i18n.Errorf("it has no visible sheet"))
 }

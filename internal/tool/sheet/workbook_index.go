@@ -3,10 +3,11 @@ package sheet
 import (
 	"context"
 	"encoding/xml"
-	"fmt"
 	"path"
 	"strings"
 	"time"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // maxIndexEntries bounds the sheets, links and styles, which are held in memory. Excel stops at 65,490 styles.
@@ -21,7 +22,7 @@ func (w *workbook) readEntries(ctx context.Context, part string, keep func(xml.S
 		}
 	}, func(string, []byte) error {
 		if kept > maxIndexEntries {
-			return fmt.Errorf("%s lists more than %d things", part, maxIndexEntries)
+			return i18n.Errorf("%s lists more than %d things", part, maxIndexEntries)
 		}
 		return nil
 	})
@@ -62,11 +63,14 @@ func (w *workbook) readIndex(ctx context.Context) error {
 func (w *workbook) readSheets(ctx context.Context, parts map[string]string) error {
 	w.epoch = time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
 	return w.readEntries(ctx, "xl/workbook.xml", func(e xml.StartElement) bool {
-		switch part, state := parts[attribute(e, "id")], attribute(e, "state"); {
+		part := parts[attribute(e, "id")]
+		switch {
 		case e.Name.Local == "workbookPr" && isSet(e, "date1904"):
 			w.epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
 		case e.Name.Local == "sheet" && part != "":
-			w.sheets = append(w.sheets, worksheet{name: attribute(e, "name"), part: part, hidden: state == "hidden" || state == "veryHidden"})
+			state := attribute(e, "state")
+			hidden := state == "hidden" || state == "veryHidden"
+			w.sheets = append(w.sheets, worksheet{name: attribute(e, "name"), part: part, hidden: hidden})
 			return true
 		}
 		return false
@@ -78,7 +82,9 @@ func (w *workbook) readFormats(ctx context.Context, part string) error {
 	custom := map[int]numberFormat{}
 	var list string
 	return w.readEntries(ctx, part, func(e xml.StartElement) bool {
-		switch name, id := e.Name.Local, number(attribute(e, "numFmtId")); {
+		name := e.Name.Local
+		id := number(attribute(e, "numFmtId"))
+		switch {
 		case name == "numFmts" || name == "cellStyleXfs" || name == "cellXfs" || name == "dxfs":
 			list = name
 		case name == "numFmt" && list == "numFmts":

@@ -4,21 +4,23 @@ import (
 	"context"
 	"encoding/xml"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // maxTokenBytes bounds one piece of XML, which the decoder holds whole.
 const maxTokenBytes = 8 * MaxRowBytes
 
 var (
-	errTooMuchText = fmt.Errorf("the workbook holds more than the limit of %d MiB of distinct text; save it as CSV", MaxWorkbookBytes>>20)
-	errEnough      = errors.New("no more rows are wanted")
+	errTooMuchText = i18n.Errorf("the workbook holds more than the limit of %d MiB of distinct text; save it as CSV", MaxWorkbookBytes>>20)
+	// English only: it stops the walk, and is never returned.
+	errEnough = errors.New("no more rows are wanted")
 
-	tooLargeRow = fmt.Sprintf("it is past the limit of %d columns or %d MiB; shorten it", MaxColumns, MaxRowBytes>>20)
+	tooLargeRow = i18n.Say("it is past the limit of %d columns or %d MiB; shorten it", MaxColumns, MaxRowBytes>>20)
 
 	escaped = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
 )
@@ -37,7 +39,8 @@ func (w *workbook) walk(ctx context.Context, part string, start func(xml.StartEl
 	for depth := 0; err == nil; {
 		limited.N = maxTokenBytes
 		var token xml.Token
-		if token, err = decoder.RawToken(); errors.Is(err, io.EOF) {
+		token, err = decoder.RawToken()
+		if errors.Is(err, io.EOF) {
 			if depth == 0 && begun {
 				return nil
 			}
@@ -49,15 +52,21 @@ func (w *workbook) walk(ctx context.Context, part string, start func(xml.StartEl
 			if name == "c" || name == "si" {
 				text = text[:0]
 			}
-			depth, begun, inText, inPhonetic = depth+1, true, name == "v" || name == "t", inPhonetic || name == "rPh"
+			depth++
+			begun = true
+			inText = name == "v" || name == "t"
+			inPhonetic = inPhonetic || name == "rPh"
 			start(token)
 		case xml.CharData:
 			if inText && !inPhonetic && len(text) <= MaxRowBytes {
 				text = append(text, token...)
 			}
 		case xml.EndElement:
-			depth, inText, inPhonetic = depth-1, false, inPhonetic && token.Name.Local != "rPh"
-			if err = ctx.Err(); err == nil {
+			depth--
+			inText = false
+			inPhonetic = inPhonetic && token.Name.Local != "rPh"
+			err = ctx.Err()
+			if err == nil {
 				err = end(token.Name.Local, text)
 			}
 		}
@@ -88,9 +97,13 @@ func (w *workbook) records(ctx context.Context, part string, merges []merge) rec
 		err := w.walk(ctx, part, func(e xml.StartElement) {
 			switch e.Name.Local {
 			case "row":
-				r, column, size = record{line: max(r.line+1, number(attribute(e, "r")))}, 0, 0
+				r = record{line: max(r.line+1, number(attribute(e, "r")))}
+				column = 0
+				size = 0
 			case "c":
-				column, kind, style = max(column+1, columnNumber(attribute(e, "r"))), attribute(e, "t"), attribute(e, "s")
+				column = max(column+1, columnNumber(attribute(e, "r")))
+				kind = attribute(e, "t")
+				style = attribute(e, "s")
 			}
 		}, func(name string, text []byte) error {
 			if name == "row" {
@@ -104,7 +117,8 @@ func (w *workbook) records(ctx context.Context, part string, merges []merge) rec
 				return nil
 			}
 			c, err := w.cell(kind, number(style), string(text))
-			if size += len(c.text); column > MaxColumns || size > MaxRowBytes {
+			size += len(c.text)
+			if column > MaxColumns || size > MaxRowBytes {
 				r.flaw = tooLargeRow
 			} else if column > len(r.cells) {
 				r.cells = append(grown(r.cells, column-1), c)
@@ -141,7 +155,7 @@ func (w *workbook) cell(kind string, style int, stored string) (cell, error) {
 	case "s":
 		i, err := strconv.Atoi(stored)
 		if err != nil || i < 0 || i >= len(w.bounds)-1 {
-			return cell{}, errors.New("a cell's text is missing")
+			return cell{}, i18n.Errorf("a cell's text is missing")
 		}
 		stored = w.shared.String()[w.bounds[i]:w.bounds[i+1]]
 	}

@@ -3,7 +3,6 @@ package sheet
 import (
 	"bufio"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -14,6 +13,8 @@ import (
 	"time"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 // Format is a kind of file that can be written. It is also the file's extension.
@@ -31,14 +32,15 @@ func Formats() []Format { return []Format{CSV, XLSX, JSONLines} }
 
 // FormatOf finds the format that a file's name asks for.
 func FormatOf(path string) (format Format, ok bool) {
-	if format = Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))); format == "ndjson" {
+	format = Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")))
+	if format == "ndjson" {
 		format = JSONLines
 	}
 	return format, slices.Contains(Formats(), format)
 }
 
 // ErrTooLarge marks a table that its format cannot hold.
-var ErrTooLarge = errors.New("it does not fit in xlsx")
+var ErrTooLarge = i18n.Errorf("it does not fit in xlsx")
 
 // Content is a table to write.
 type Content struct {
@@ -82,7 +84,7 @@ func (c Content) Write(w io.Writer, format Format, zone *time.Location) (rows in
 	case JSONLines:
 		writer = &jsonLinesWriter{out: out, headers: c.Headers}
 	default:
-		err = fmt.Errorf("there is no format %q", format)
+		err = i18n.Errorf("there is no format %q", format)
 	}
 	if err != nil {
 		return 0, err

@@ -43,7 +43,8 @@ func quoteJSON(text string) string {
 	return escapeReplacement(string(quoted))
 }
 
-// appendString escapes the first character of text such as 1e+5. A program reads the same string, and an import sees that no spreadsheet made it.
+// appendString escapes the first character of text such as 1e+5.
+// A program reads the same string, and an import sees that no spreadsheet made it.
 func appendString(line []byte, text string) []byte {
 	if isScientific(text) {
 		return fmt.Appendf(line, `"\u%04x%s"`, text[0], text[1:])

@@ -13,6 +13,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 )
 
@@ -66,7 +67,9 @@ func startWorkbook(file *excelize.File, out io.Writer, headers []string) (rowWri
 	if err := sheet.SetColWidth(1, len(headers), 26); err != nil {
 		return nil, err
 	}
-	w := &workbookWriter{file: file, sheet: sheet, headers: headers, textStyle: textStyle, headerStyle: headerStyle, quotedStyle: quotedStyle}
+	w := &workbookWriter{
+		file: file, sheet: sheet, headers: headers, textStyle: textStyle, headerStyle: headerStyle, quotedStyle: quotedStyle,
+	}
 	return w, w.row(headerEntries(headers))
 }
 
@@ -74,7 +77,7 @@ func startWorkbook(file *excelize.File, out io.Writer, headers []string) (rowWri
 func (w *workbookWriter) row(entries []entry) error {
 	w.rows++
 	if w.rows > excelize.TotalRows {
-		return fmt.Errorf("%w: a sheet holds %d rows under its header; export it as CSV or JSON Lines, or narrow the filter",
+		return i18n.Errorf("%w: a sheet holds %d rows under its header; export it as CSV or JSON Lines, or narrow the filter",
 			ErrTooLarge, excelize.TotalRows-1)
 	}
 	cells := make([]any, len(entries))
@@ -87,7 +90,7 @@ func (w *workbookWriter) row(entries []entry) error {
 		case e.as == asNumber && len(e.text) <= exactDigits:
 			cells[i], _ = strconv.ParseInt(e.text, 10, 64) // it was made of one
 		case len(e.text) > excelize.TotalCellChars && len(utf16.Encode([]rune(e.text))) > excelize.TotalCellChars:
-			return fmt.Errorf("%w: a cell holds %d characters, and the %s of %s has more; export it as CSV or JSON Lines",
+			return i18n.Errorf("%w: a cell holds %d characters, and the %s of %s has more; export it as CSV or JSON Lines",
 				ErrTooLarge, excelize.TotalCellChars, w.headers[i], problem.Quote(entries[0].text))
 		case isScientific(e.text):
 			cells[i] = excelize.Cell{StyleID: w.quotedStyle, Value: e.text}

@@ -37,9 +37,11 @@ var (
 	compact   = regexp.MustCompile(`^((?:19|20|21)\d\d)(\d\d)(\d\d)(?:[t ]?(\d\d)(\d\d)(\d\d)(z|[+-]\d{4})?)?$`)
 	unixTime  = regexp.MustCompile(`^(?:(\d{10})(?:\.(\d{1,9}))?|(\d{10})(\d{3}|\d{6}|\d{9}))$`)
 	clockForm = regexp.MustCompile(`^(?:t|,? at |,? )?(?P<before>上午|下午|凌晨|早上|中午|晚上)? ?(?P<hour>\d\d?)` +
-		`(?:[:.时点](?P<minute>\d\d?)分?(?:[:.]?(?P<second>\d\d)秒?(?:[.,](?P<fraction>\d{1,9})|:(?P<milli>\d{3}))?)?|(?P<sharp>[时点]))?` +
+		`(?:[:.时点](?P<minute>\d\d?)分?(?:[:.]?(?P<second>\d\d)秒?` +
+		`(?:[.,](?P<fraction>\d{1,9})|:(?P<milli>\d{3}))?)?|(?P<sharp>[时点]))?` +
 		` ?(?P<after>am|pm|a\.m\.|p\.m\.|上午|下午)? ?(?P<utc>z|utc|gmt|ut)?` +
-		`(?: ?(?P<sign>[+-])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?(?: [a-z]{3,5}| [+-]\d+)?| (?P<zone>[a-z]{2,4}t|msk|[a-z]+/[a-z_/-]+))?$`)
+		`(?: ?(?P<sign>[+-])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?(?: [a-z]{3,5}| [+-]\d+)?|` +
+		` (?P<zone>[a-z]{2,4}t|msk|[a-z]+/[a-z_/-]+))?$`)
 
 	spokenClock = strings.NewReplacer("点半", "点30分", "时半", "时30分", "点整", "点", "时整", "时", "点钟", "点")
 	// plainMarks undoes a word processor's dashes.
@@ -52,7 +54,8 @@ var rewrites = []struct {
 	to   string
 }{
 	// Weekdays, openssl's label, and "the 15th of".
-	{regexp.MustCompile(`\(?(?:\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b\.?|(?:星期|周|週|礼拜)[一二三四五六日天])\)?,?`), " "},
+	{regexp.MustCompile(`\(?(?:\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b\.?|` +
+		`(?:星期|周|週|礼拜)[一二三四五六日天])\)?,?`), " "},
 	{regexp.MustCompile(`^not ?(?:after|before) ?[=:]|\b(?:the|of)\b|止$`), " "},
 	// What follows an offset: the zone's name from JavaScript, mail and Java, and Go's monotonic clock.
 	{regexp.MustCompile(`(\dz|[+-]\d\d:?\d\d) ?(?:\(.*\)|\[.*\])$`), "$1"},
@@ -102,8 +105,10 @@ func parseWritten(text string) (written, bool) {
 var chineseNumber = regexp.MustCompile(`(?:星期|周|週|礼拜).|[〇○零一二三四五六七八九十]+[年月日号点时分]`)
 
 var (
-	chineseTens   = strings.NewReplacer("十一", "1", "十二", "2", "十三", "3", "十四", "4", "十五", "5", "十六", "6", "十七", "7", "十八", "8", "十九", "9", "十", "0")
-	chineseDigits = strings.NewReplacer("〇", "0", "○", "0", "零", "0", "一", "1", "二", "2", "三", "3", "四", "4", "五", "5", "六", "6", "七", "7", "八", "8", "九", "9")
+	chineseTens = strings.NewReplacer("十一", "1", "十二", "2", "十三", "3", "十四", "4", "十五", "5",
+		"十六", "6", "十七", "7", "十八", "8", "十九", "9", "十", "0")
+	chineseDigits = strings.NewReplacer("〇", "0", "○", "0", "零", "0", "一", "1", "二", "2", "三", "3", "四", "4",
+		"五", "5", "六", "6", "七", "7", "八", "8", "九", "9")
 )
 
 func inDigits(part string) string {
@@ -116,39 +121,64 @@ func inDigits(part string) string {
 	return chineseDigits.Replace(chineseTens.Replace(part))
 }
 
-func parseUsual(text string) (w written, ok bool) {
-	var m []string
-	if m = digitDate.FindStringSubmatch(text); m != nil {
+func parseUsual(text string) (written, bool) {
+	w, rest, found := cutDate(text)
+	if !found {
+		return parseDigitsAlone(text)
+	}
+	if rest == "" {
+		return w, true
+	}
+	var ok bool
+	w.clock, w.zone, ok = parseClock(rest)
+	return w, ok
+}
+
+// cutDate reads the date that a text begins with, and returns what follows it.
+func cutDate(text string) (w written, rest string, found bool) {
+	if m := digitDate.FindStringSubmatch(text); m != nil {
 		w.date = [3]int{number(m[1]), number(m[2]), number(m[3])}
-		w.unordered, w.shortYear = len(m[1]) <= 2, len(m[3]) == 2
+		w.unordered = len(m[1]) <= 2
+		w.shortYear = len(m[3]) == 2
 		if len(m[1]) == 2 && strings.Contains(m[0], "年") {
-			w.date[0], w.unordered = fullYear(w.date[0]), false
+			w.date[0] = fullYear(w.date[0])
+			w.unordered = false
 		}
-		if len(m[1]) == 3 || (w.unordered && len(m[3]) != 2 && len(m[3]) != 4) {
-			return w, false
-		}
-	} else if m = dayFirst.FindStringSubmatch(text); m != nil && month(m[2]) != 0 {
+		lacksYear := len(m[1]) == 3 || (w.unordered && len(m[3]) != 2 && len(m[3]) != 4)
+		return w, text[len(m[0]):], !lacksYear
+	}
+	if m := dayFirst.FindStringSubmatch(text); m != nil && month(m[2]) != 0 {
 		w.date = [3]int{fullYear(number(m[3])), month(m[2]), number(m[1])}
-	} else if m = nameFirst.FindStringSubmatch(text); m != nil && month(m[1]) != 0 {
+		return w, text[len(m[0]):], true
+	}
+	if m := nameFirst.FindStringSubmatch(text); m != nil && month(m[1]) != 0 {
 		w.date = [3]int{number(m[3]), month(m[1]), number(m[2])}
-	} else if m = yearFirst.FindStringSubmatch(text); m != nil && month(m[2]) != 0 {
+		return w, text[len(m[0]):], true
+	}
+	if m := yearFirst.FindStringSubmatch(text); m != nil && month(m[2]) != 0 {
 		w.date = [3]int{number(m[1]), month(m[2]), number(m[3])}
-	} else if m = compact.FindStringSubmatch(text); m != nil {
+		return w, text[len(m[0]):], true
+	}
+	return written{}, "", false
+}
+
+// parseDigitsAlone reads a time without separators, such as 20270301T090000, or a Unix time.
+func parseDigitsAlone(text string) (written, bool) {
+	if m := compact.FindStringSubmatch(text); m != nil {
+		date := strings.Join(m[1:4], "-")
 		if m[4] == "" {
-			return parseUsual(strings.Join(m[1:4], "-"))
+			return parseUsual(date)
 		}
-		return parseUsual(strings.Join(m[1:4], "-") + " " + strings.Join(m[4:7], ":") + m[7])
-	} else if m = unixTime.FindStringSubmatch(text); m != nil {
+		return parseUsual(date + " " + strings.Join(m[4:7], ":") + m[7])
+	}
+	if m := unixTime.FindStringSubmatch(text); m != nil {
+		// Only one of each pair of groups has matched.
 		seconds, _ := strconv.ParseInt(m[1]+m[3], 10, 64)
-		return parseWritten(time.Unix(seconds, int64(number((m[2] + m[4] + "000000000")[:9]))).UTC().Format(time.RFC3339Nano))
-	} else {
-		return w, false
+		fraction := m[2] + m[4]
+		nanoseconds := number((fraction + "000000000")[:9])
+		return parseWritten(time.Unix(seconds, int64(nanoseconds)).UTC().Format(time.RFC3339Nano))
 	}
-	if rest := text[len(m[0]):]; rest != "" {
-		w.clock, w.zone, ok = parseClock(rest)
-		return w, ok
-	}
-	return w, true
+	return written{}, false
 }
 
 func parseClock(text string) (clock, zone string, ok bool) {
