@@ -44,7 +44,7 @@ func Encode(body any) []byte {
 
 // ByStatus is the outcome of a reply that holds no result of the vendor's, such as a proxy's. It is never a success.
 func ByStatus(reply outbound.Reply) target.Outcome {
-	detail := i18n.Verbatim(reply.String())
+	detail := reply.Summary()
 	wait, asked := reply.RetryAfter(time.Now())
 	switch status := reply.Status; {
 	case status/100 == 2:
@@ -65,8 +65,8 @@ func ByStatus(reply outbound.Reply) target.Outcome {
 func describeForeignReply(reply outbound.Reply) i18n.Text {
 	// A body that was cut off is not quoted. It may end in half of a secret, which the scrubber would not find.
 	if !reply.Whole || len(reply.Body) == 0 {
-		return i18n.Say("%s, but the reply was cut off or is not the service's; check the target's URL", reply.String())
+		return i18n.Say("%s, but the reply was cut off or is not the service's; check the target's URL", reply.Summary())
 	}
 	return i18n.Say("%s, but the reply was cut off or is not the service's; check the target's URL. It was: %s",
-		reply.String(), string(reply.Body))
+		reply.Summary(), string(reply.Body))
 }

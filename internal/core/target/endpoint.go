@@ -196,5 +196,5 @@ func RequestFailed(err error) Outcome {
 
 // LostByGateway is the outcome of a reply for which outbound.Reply.LostByGateway is true.
 func LostByGateway(reply outbound.Reply) Outcome {
-	return Outcome{Kind: wire.OutcomeUnknown, Detail: i18n.Verbatim(reply.String()), LikelyFailed: true, TimedOut: reply.GatewayTimedOut()}
+	return Outcome{Kind: wire.OutcomeUnknown, Detail: reply.Summary(), LikelyFailed: true, TimedOut: reply.GatewayTimedOut()}
 }

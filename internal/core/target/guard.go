@@ -113,7 +113,7 @@ func (c *Connection) ask(ctx context.Context, guard *Guard, task wire.Task, deli
 
 func readGuardReply(reply outbound.Reply) (guardAnswer, error) {
 	if reply.Status/100 != 2 {
-		status := i18n.Verbatim(reply.String())
+		status := reply.Summary()
 		if reply.Unavailable() {
 			return guardAnswer{}, status.Err()
 		}
@@ -121,7 +121,7 @@ func readGuardReply(reply outbound.Reply) (guardAnswer, error) {
 	}
 	// Beside a reported failure, "proceed" is only the default value of a field.
 	if reply.ReportsFailure() {
-		return guardAnswer{}, badAnswerError{i18n.Say("%s, but the receiver reports a failure: %s", reply.String(), reply.Message())}
+		return guardAnswer{}, badAnswerError{i18n.Say("%s, but the receiver reports a failure: %s", reply.Summary(), reply.Message())}
 	}
 	body := reply.Text()
 	if len(body) == 0 {

@@ -1,7 +1,6 @@
 # Only the console reads the Chinese, so a remedy names a field of its form where the English names a flag.
 "give --policy NAME": {code: import.give_policy, zh: "在表单中选择策略"}
 "give --target NAME": {code: import.give_target, zh: "在表单中选择目标"}
-"must be %d bytes at most, without control characters": {code: field.not_a_short_line, zh: "最多 %d 字节，且不能含有控制字符"}
 "it has no rows beneath its header; check the export that made it": {code: import.no_rows, zh: "表头之下没有数据；请检查导出过程"}
 "the reply is not from Duly's API; check the server's URL": {code: import.foreign_reply, zh: "响应并非来自 Duly 的 API；请检查服务器的 URL"}
 "the file has changed since it was checked": {code: import.file_changed, zh: "文件在检查之后发生了变化"}

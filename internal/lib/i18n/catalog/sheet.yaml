@@ -1,6 +1,5 @@
 # Only the console reads the Chinese, so a remedy names a field of its form where the English names a flag.
 "causes|%s. %s": "%s。%s"
-"line %d: %s": {code: sheet.on_line, zh: "第 %d 行：%s"}
 "%s on line %d": {code: sheet.value_on_line, zh: "第 %[2]d 行的 %[1]s"}
 "sheet %s: %w": {code: sheet.in_sheet, zh: "工作表 %s：%w"}
 "remedy|%s, or %s": {code: sheet.or_remedy, zh: "%s，或%s"}

@@ -2,10 +2,8 @@
 "uses run.%s, which no run has; use %s": {code: target.unknown_run_field, zh: "用到了 run.%s，但运行没有这个字段；请用 %s"}
 "may have {{ }} only in its path and query, so that no task picks the host; write it like https://example.com/jobs/{{ payload.job }}, and make a target for each host": {code: target.template_in_host, zh: "只能在路径和查询参数中使用 {{ }}，以免由任务决定主机；请写成 https://example.com/jobs/{{ payload.job }}，并为每个主机各建一个目标"}
 "cannot be a template, so that no task picks the host; make a target for each host": {code: target.template_in_host_header, zh: "不能使用模板，以免由任务决定主机；请为每个主机各建一个目标"}
-"may have %d entries at most": {code: field.too_many_entries, zh: "最多 %d 项"}
 "is required; name the target of the task that follows": {code: target.follow_up_target_required, zh: "必填；请填写后续任务的目标"}
 "has no use, since a %s webhook takes no signature and its key is part of url; leave it out, and write the key in url as ${secret.NAME}": {code: target.takes_no_secret, zh: "用不到：%s 的 webhook 不使用签名，其密钥是 url 的一部分；请去掉此项，并在 url 中把密钥写成 ${secret.NAME}"}
-"is not a known field; use %s": {code: field.unknown, zh: "不是已知的字段；请用 %s"}
 "must be a number and a unit, like 100/s, 20/m or 1000/h": {code: target.rate_without_unit, zh: "应为数字加单位，如 100/s、20/m 或 1000/h"}
 "must be true, false, or a condition in quotes": {code: target.not_a_condition, zh: "应为 true、false 或加引号的条件"}
 "is required; say how long the receiver has, such as 1h": {code: target.completion_within_required, zh: "必填；请填写接收方回报完成的时限，如 1h"}
@@ -34,7 +32,6 @@
 "the sender crashed: %v": {code: delivery.sender_crashed, zh: "发送程序崩溃：%v"}
 "%s cannot be made for this task: %w": {code: delivery.setting_unfit, zh: "无法为此任务生成 %s：%w"}
 "it would hold a control character; use urlEncode": {code: delivery.control_character, zh: "其中会含有控制字符；请使用 urlEncode"}
-"timed out": {code: delivery.timed_out, zh: "超时"}
 "timed out while connecting": {code: delivery.connect_timed_out, zh: "连接超时"}
 "no answer: %s": {code: delivery.no_answer, zh: "没有应答：%s"}
 "not sent: %s": {code: delivery.not_sent, zh: "未发出：%s"}
