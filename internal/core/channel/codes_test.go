@@ -48,7 +48,9 @@ func TestRepliesAreSorted(t *testing.T) {
 }
 
 func TestAnUnlistedCodeIsTheTasksOwnUnlessTheStatusSpeaksOfTheTarget(t *testing.T) {
-	for status, own := range map[int]bool{200: true, 400: true, 409: true, 422: true, 401: false, 403: false, 404: false, 500: false, 503: false} {
+	for status, own := range map[int]bool{
+		200: true, 400: true, 409: true, 422: true, 401: false, 403: false, 404: false, 500: false, 503: false,
+	} {
 		got := Codes[int]{0: Success()}.Outcome(outbound.Reply{Status: status, Whole: true}, new(9), "")
 		if got.Kind != wire.OutcomeFailed || got.TaskOnly != own || got.Unlisted != own {
 			t.Errorf("%d: got %+v", status, got)

@@ -28,7 +28,9 @@ func TestManySendsShareOneFetchAndOneRenewal(t *testing.T) {
 		var sends sync.WaitGroup
 		for range 20 {
 			sends.Go(func() {
-				got := tokens.Use(t.Context(), func(token string) (target.Outcome, bool) { return Busy(i18n.Phrase(token)), token == "token-1" })
+				got := tokens.Use(t.Context(), func(token string) (target.Outcome, bool) {
+					return target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.Verbatim(token)}, token == "token-1"
+				})
 				if got.Detail.String() != wire.Masked {
 					t.Errorf("got %+v", got)
 				}

@@ -67,6 +67,7 @@ func (s *webhookSender) Send(ctx context.Context, d target.Delivery) target.Outc
 		post.Mention = address
 	}
 	request := s.vendor.Request(post)
+	// English only: it is a media type.
 	request.ContentType = outbound.JSON
 	reply, failure := Call(ctx, s.endpoint, request)
 	if failure != nil {

@@ -50,7 +50,10 @@ func TestRetriesBackOffAndThenGiveUp(t *testing.T) {
 		for i, step := range []struct {
 			wait  time.Duration
 			sends int
-		}{{0, 1}, {9999 * time.Millisecond, 1}, {2501 * time.Millisecond, 2}, {19999 * time.Millisecond, 2}, {5001 * time.Millisecond, 3}, {time.Hour, 3}} {
+		}{
+			{0, 1}, {9999 * time.Millisecond, 1}, {2501 * time.Millisecond, 2}, {19999 * time.Millisecond, 2}, {5001 * time.Millisecond, 3},
+			{time.Hour, 3},
+		} {
 			if w.after(step.wait); len(w.sent) != step.sends {
 				t.Fatalf("step %d: %d sends, want %d", i, len(w.sent), step.sends)
 			}
@@ -124,7 +127,8 @@ func TestExpiryComesEvenWhilePausedAndCanBeReplayed(t *testing.T) {
 func TestPreviewHoldsBackWhatItsConditionPicks(t *testing.T) {
 	eachWorld(t, func(_ *testing.T, w *world) {
 		w.Define("t", `"preview": "payload.n > 1"`, `"retry": {"attempts": 1}`)
-		w.Add(wire.NewTask{ID: "live", Target: "t", Payload: []byte(`{"n": 1}`)}, wire.NewTask{ID: "held", Target: "t", Payload: []byte(`{"n": 2}`)},
+		w.Add(wire.NewTask{ID: "live", Target: "t", Payload: []byte(`{"n": 1}`)},
+			wire.NewTask{ID: "held", Target: "t", Payload: []byte(`{"n": 2}`)},
 			wire.NewTask{ID: "odd", Target: "t", Payload: []byte(`{"n": "two"}`)})
 		w.after(0)
 		w.Expect("live", wire.Delivered)
@@ -241,7 +245,8 @@ func TestACompletionCallMayOvertakeItsAcceptance(t *testing.T) {
 		w.expectSent(2)
 
 		w.Add(wire.NewTask{ID: "plain", Target: "next", After: "1h"})
-		if _, err := w.d.Complete(t.Context(), w.Call("plain"), wire.Completion{OK: new(true)}); tasktest.Status(err) != http.StatusConflict {
+		_, err := w.d.Complete(t.Context(), w.Call("plain"), wire.Completion{OK: new(true)})
+		if tasktest.Status(err) != http.StatusConflict {
 			t.Errorf("completing a task of a target without completion: %v", err)
 		}
 	})

@@ -132,7 +132,8 @@ func TestACompletionCallCannotEndALaterDelivery(t *testing.T) {
 		w.turn()
 		_, unsent := w.d.Complete(t.Context(), w.Call("a0"), wire.Completion{OK: new(true)})
 		w.after(0)
-		if _, stale := w.d.Complete(t.Context(), w.Call("a0"), report); tasktest.Status(unsent) != http.StatusConflict || tasktest.Status(stale) != http.StatusConflict {
+		_, stale := w.d.Complete(t.Context(), w.Call("a0"), report)
+		if tasktest.Status(unsent) != http.StatusConflict || tasktest.Status(stale) != http.StatusConflict {
 			t.Error(unsent, stale)
 		}
 		w.Expect("a0", wire.Running)

@@ -95,7 +95,8 @@ func TestEditsThatRaceTheClaimAreExact(t *testing.T) {
 			group.Go(func() {
 				for i := range each {
 					id, payload := fmt.Sprint(caller, "-", i), "1"
-					_, _, err := f.Tasks.Create(f.Caller, wire.NewTask{ID: id, Target: "t", After: wire.Duration(fmt.Sprint(i%10, "ms")), Payload: []byte(payload)})
+					_, _, err := f.Tasks.Create(f.Caller,
+						wire.NewTask{ID: id, Target: "t", After: wire.Duration(fmt.Sprint(i%10, "ms")), Payload: []byte(payload)})
 					if err == nil && caller%2 == 0 {
 						if _, err = f.Tasks.Cancel(t.Context(), f.Call(id)); err == nil {
 							continue

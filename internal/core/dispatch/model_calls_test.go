@@ -17,7 +17,8 @@ func (m *model) newBooking() *booking {
 		target: draw(m, "target", safe, once, later), payload: draw(m, "payload", `1`, `{"n": 2}`), state: wire.Scheduled,
 		due: m.now() + draw[int64](m, "due", 0, -5000, 1, 2000, 30_000), lifetime: draw[int64](m, "lifetime", 0, 0, 2500),
 	}
-	b.first = wire.NewTask{ID: draw(m, "id", "a", "b", "c", "d", "e", "f"), Target: b.target, At: wire.At(time.UnixMilli(b.due)), Payload: []byte(b.payload)}
+	b.first = wire.NewTask{ID: draw(m, "id", "a", "b", "c", "d", "e", "f"), Target: b.target, At: wire.At(time.UnixMilli(b.due)),
+		Payload: []byte(b.payload)}
 	if b.lifetime != 0 {
 		b.first.ExpiresAfter = wire.DurationOf(time.Duration(b.lifetime) * time.Millisecond)
 	}

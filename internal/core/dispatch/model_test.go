@@ -68,7 +68,9 @@ type model struct {
 func TestTheModel(t *testing.T) {
 	given := map[string]bool{}
 	flag.Visit(func(f *flag.Flag) { given[f.Name] = true })
-	for name, value := range map[string]string{"rapid.seed": "20270301", "rapid.checks": "12", "rapid.steps": "80", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{
+		"rapid.seed": "20270301", "rapid.checks": "12", "rapid.steps": "80", "rapid.nofailfile": "true",
+	} {
 		if !given[name] {
 			if err := flag.Set(name, value); err != nil {
 				t.Fatal(err)
@@ -119,7 +121,8 @@ func (m *model) play() {
 
 // defineTargets saves a new version of each, which starts in good health, and tries at once what was waiting for a retry.
 func (m *model) defineTargets() {
-	common := fmt.Sprintf(`"retry": {"attempts": %d, "backoff": "%dms"}, "timeout": "%dms"`, modelAttempts, modelBackoff, 1e6+m.d.Member.Lease().ID%1e9)
+	common := fmt.Sprintf(`"retry": {"attempts": %d, "backoff": "%dms"}, "timeout": "%dms"`, modelAttempts, modelBackoff,
+		1e6+m.d.Member.Lease().ID%1e9)
 	m.Define(safe, common)
 	m.Define(once, common, `"idempotent": false`)
 	m.Define(later, common, fmt.Sprintf(`"completion": {"within": "%dms"}`, modelWithin))
@@ -216,7 +219,8 @@ func (m *model) lose(b *booking) {
 // receive is every target. It checks what it is sent, and answers at random.
 func (m *model) receive(_ context.Context, name string, d target.Delivery) target.Outcome {
 	b, now := m.tasks[d.TaskID], m.now()
-	if b == nil || b.state != wire.Scheduled || b.deadline != 0 || now < b.earliest || now < b.due || (b.expiresAt != 0 && now >= b.expiresAt) ||
+	if b == nil || b.state != wire.Scheduled || b.deadline != 0 || now < b.earliest || now < b.due ||
+		(b.expiresAt != 0 && now >= b.expiresAt) ||
 		name != b.target || string(d.Payload) != b.payload || d.ID != b.delivery || d.Attempt != b.tries+1 {
 		m.t.Errorf("at %d, %s was sent %+v, while the model has %+v", now, name, d, b)
 		return target.Outcome{Kind: wire.OutcomeRefused}
@@ -228,7 +232,10 @@ func (m *model) receive(_ context.Context, name string, d target.Delivery) targe
 	if name != later {
 		outcomes = append(outcomes, wire.OutcomeThrottled)
 	}
-	outcome := target.Outcome{Kind: outcomes[m.dice.IntN(len(outcomes))], Detail: i18n.Verbatim("by chance"), Unfinished: true, RetryAfter: modelThrottle * time.Millisecond}
+	outcome := target.Outcome{
+		Kind: outcomes[m.dice.IntN(len(outcomes))], Detail: i18n.Verbatim("by chance"), Unfinished: true,
+		RetryAfter: modelThrottle * time.Millisecond,
+	}
 	if b.attempted = true; m.unsettled != nil {
 		m.unsettled[d.TaskID] = true
 		return outcome

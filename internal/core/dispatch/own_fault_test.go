@@ -121,7 +121,8 @@ func (w *world) mailThrough(reply *smtp.SMTPError) *mailServer {
 func TestFourteenMessagesOutlastGmailsDailyQuota(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
 		w.Define("mail", `"idempotent": false, "concurrency": 3, "retry": {"attempts": 1}`)
-		server := w.mailThrough(&smtp.SMTPError{Code: 550, EnhancedCode: smtp.EnhancedCode{5, 4, 5}, Message: "Daily user sending limit exceeded."})
+		server := w.mailThrough(&smtp.SMTPError{Code: 550, EnhancedCode: smtp.EnhancedCode{5, 4, 5},
+			Message: "Daily user sending limit exceeded."})
 		w.AddMany("mail", "m", 14)
 		w.after(0)
 		w.afterEach(24, time.Hour)

@@ -34,7 +34,8 @@ type span struct {
 	Lost int64 `json:"lost,omitzero"`
 }
 
-// noteTokens records whether a turn has used the rate up. It has not while the target is probed, since tasks then wait for the probe.
+// noteTokens records whether a turn has used the rate up. It never has while the target is being probed,
+// since tasks then wait for the probe and not for the rate.
 func (g *gate) noteTokens(rate timeparse.Rate, left int, now int64) {
 	window := rate.Per.Milliseconds()
 	grace := min(max(2*window/rateSlices, minClaimGrace), maxClaimGrace)

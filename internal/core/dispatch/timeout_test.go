@@ -34,7 +34,8 @@ func TestEachKindOfTaskGetsItsTimeout(t *testing.T) {
 		w.addOwned(runWith("run of a target that sets one", 0), runWith("run that sets one", 3*time.Hour))
 		w.after(0)
 		for id, want := range map[string]time.Duration{
-			"plain": 30 * time.Second, "run": time.Hour, "run of a target that sets one": 5 * time.Minute, "run that sets one": 3 * time.Hour,
+			"plain": 30 * time.Second, "run": time.Hour, "run of a target that sets one": 5 * time.Minute,
+			"run that sets one": 3 * time.Hour,
 		} {
 			if given[id] != want {
 				t.Errorf("%s was given %s, want %s", id, given[id], want)

@@ -156,7 +156,8 @@ func TestATemplateCannotPickTheHostOrReadASecret(t *testing.T) {
 		`"url": "http://127.0.0.1/{{ job }}"`:                          "write {{ '{{' }}",
 		`"url": "http://127.0.0.1", "headers": {"Duly-A": "{{ id }}"}`: "is set by Duly",
 	} {
-		if _, _, err := kind.Check("default", []byte(`{"type": "http", `+fields+`}`), nil); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := kind.Check("default", []byte(`{"type": "http", `+fields+`}`), nil); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", fields, err, want)
 		}
 	}

@@ -8,11 +8,13 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-var ofRun = target.Delivery{Run: &wire.RunFacts{Schedule: "日结", PlannedAt: wire.UnixMilli(1500), BusinessDate: "1969-12-31", Shard: 2, Shards: 4}}
+var ofRun = target.Delivery{Run: &wire.RunFacts{Schedule: "日结", PlannedAt: wire.UnixMilli(1500), BusinessDate: "1969-12-31", Shard: 2,
+	Shards: 4}}
 
 func TestAMessageCarriesItsRun(t *testing.T) {
 	want := append(target.Delivery{}.Headers(), []target.Header{
-		{"duly-schedule", "日结"}, {"duly-planned-at", "1970-01-01T00:00:01.500Z"}, {"duly-business-date", "1969-12-31"}, {"duly-shard", "2/4"},
+		{"duly-schedule", "日结"}, {"duly-planned-at", "1970-01-01T00:00:01.500Z"}, {"duly-business-date", "1969-12-31"},
+		{"duly-shard", "2/4"},
 	}...)
 	if got := ofRun.Headers(); !slices.Equal(got, want) {
 		t.Errorf("got %v", got)

@@ -61,7 +61,9 @@ func TestShowHidesEverySecret(t *testing.T) {
 }
 
 func FuzzSavingWhatWasShownChangesNothing(f *testing.F) {
-	for _, seed := range []string{everything, with(`"preview": "false"`), with(`"then": [{"target": "a", "payload": null}]`), `null`, `{}`} {
+	for _, seed := range []string{
+		everything, with(`"preview": "false"`), with(`"then": [{"target": "a", "payload": null}]`), `null`, `{}`,
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, document string) {
@@ -111,7 +113,8 @@ func TestAReplyIsMadeFitToStore(t *testing.T) {
 		{500, "a\x00b\xff\nBearer hunter2", "HTTP 500: a b\ufffd ********", ""},
 		{500, strings.Repeat("时", 200), "HTTP 500: " + strings.Repeat("时", 163) + "…", ""},
 	} {
-		if got := connect(t, c.status, c.body).Send(t.Context(), target.Delivery{}); got.Detail.String() != c.detail || string(got.Result) != c.result {
+		if got := connect(t, c.status, c.body).Send(t.Context(), target.Delivery{}); got.Detail.String() != c.detail ||
+			string(got.Result) != c.result {
 			t.Errorf("%q: got %q and %q", c.body, got.Detail, got.Result)
 		}
 	}
@@ -133,7 +136,8 @@ func TestAGuardThatFailsIsNeitherYesNorNo(t *testing.T) {
 		{410, `{"proceed": false}`, wire.OutcomeFailed},
 	} {
 		connection := connect(t, c.status, c.body)
-		if proceed, got := connection.Ask(t.Context(), connection.Guard(), wire.Task{}, target.Delivery{}); got.Kind != c.want || proceed != (c.want == "") {
+		if proceed, got := connection.Ask(t.Context(), connection.Guard(), wire.Task{}, target.Delivery{}); got.Kind != c.want ||
+			proceed != (c.want == "") {
 			t.Errorf("%d %s: got %v, %+v", c.status, c.body, proceed, got)
 		}
 	}

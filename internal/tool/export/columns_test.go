@@ -43,10 +43,11 @@ func checkHeaders[T any](t *testing.T, cells func(T) []cell, without ...string) 
 }
 
 func TestColumnsAreTheAPIsFields(t *testing.T) {
-	checkHeaders(t, taskCells, "attempts", "changes", "attempt_count")
-	checkHeaders(t, scheduleRunCells)
+	// The codes of reasons and errors are only in the API's replies. An export has the words.
+	checkHeaders(t, taskCells, "attempts", "changes", "attempt_count", "reason_code")
+	checkHeaders(t, scheduleRunCells, "reason_code")
 	checkHeaders(t, scanRunCells)
-	checkHeaders(t, findingCells)
+	checkHeaders(t, findingCells, "reason_code", "error_code")
 }
 
 func checkFirstHeaders[T any](t *testing.T, cells func(T) []cell, released string) {

@@ -15,9 +15,11 @@ import (
 
 // importsAgain are the tests of sheets that are imported more than once.
 var importsAgain = map[string]func(site){
-	"edited": anEditedSheetShowsWhatChanges, "both": whatChangedInDulyStays, "meanwhile": anEditAfterTheCheckStays, "gone": goneRowsAreKeptUnlessAsked,
+	"edited": anEditedSheetShowsWhatChanges, "both": whatChangedInDulyStays, "meanwhile": anEditAfterTheCheckStays,
+	"gone":     goneRowsAreKeptUnlessAsked,
 	"not-gone": aBadOrSkippedRowHasNotGone, "second": aSecondSheetReplacesNothing, "corrected": aCorrectedRowStaysOneReminder,
-	"monthly": likeRowsKeepTheirOrder, "named": anImportHasAName, "released": whatTheFirstReleaseImportedIsKnown, "midnights": aMidnightStaysAsItWasRead,
+	"monthly": likeRowsKeepTheirOrder, "named": anImportHasAName, "released": whatTheFirstReleaseImportedIsKnown,
+	"midnights":   aMidnightStaysAsItWasRead,
 	"tasks-again": tasksAreImportedAgain, "own-columns": aFilesOwnColumnsAreKept, "addresses": aNameAndAnAddressAreOnePerson,
 	"contacts": missingContactsAreMade, "handover": aHandoverHoldsAgainstTheSheet, "numbered-later": aSheetMayGainIDs,
 	"lookalike": aCloseTitleCostsNoReminder,
@@ -74,7 +76,8 @@ func (s site) run(kind, fileName, text string, flags ...string) []string {
 		n    int
 		what string
 	}{
-		{found.Created, "new"}, {found.Updated, "updated"}, {found.Existing, "there"}, {found.Finished, "ended"}, {found.GoneUnsure, "unsure"},
+		{found.Created, "new"}, {found.Updated, "updated"}, {found.Existing, "there"}, {found.Finished, "ended"},
+		{found.GoneUnsure, "unsure"},
 		{found.OtherAddress, "other address"}, {done.Cancelled, "cancelled"}, {done.ContactsMade, "contacts"},
 	} {
 		if count.n > 0 {
@@ -135,7 +138,8 @@ func whatChangedInDulyStays(s site) {
 	s.same(string(must(s.api.Reminder(s.Context(), "1")).Data), `{"note":1,"金额":"110"}`)
 	both := edited(contracts, "100", "110", "03-01", "03-05")
 	for range 2 {
-		s.says(s.run("reminders", "contracts.csv", both, "update"), "2 data.note: 1 >  kept", "2 due_at: 2099-03-20 > 2099-03-05 conflict", "contracts: 3 there")
+		s.says(s.run("reminders", "contracts.csv", both, "update"), "2 data.note: 1 >  kept", "2 due_at: 2099-03-20 > 2099-03-05 conflict",
+			"contracts: 3 there")
 	}
 	s.says(s.run("reminders", "contracts.csv", both, "overwrite"),
 		"2 data.note: 1 >  kept", "2 due_at: 2099-03-20 > 2099-03-05 overwritten", "contracts: 1 updated 2 there")
@@ -170,7 +174,8 @@ func aBadOrSkippedRowHasNotGone(s site) {
 	s.run("reminders", "contracts.csv", contracts)
 	s.says(s.run("reminders", "contracts.csv", edited(contracts, "2099-04-01", "2099-04-31"), "cancel-gone", "skip-before=2099-03-15"),
 		`line 3: due_at: "2099-04-31" is not a date in the calendar`, "contracts: 1 there")
-	s.says(s.run("reminders", "contracts.csv", edited(contracts, "3,Permit", "2,Permit"), "cancel-gone"), `line 4: id: "2" is also on line 3`, "contracts: 2 there")
+	s.says(s.run("reminders", "contracts.csv", edited(contracts, "3,Permit", "2,Permit"), "cancel-gone"),
+		`line 4: id: "2" is also on line 3`, "contracts: 2 there")
 	s.says(s.run("reminders", "contracts.csv", edited(contracts, "3,Permit,", "3,Permit,a,b,"), "cancel-gone"),
 		"line 4: it has 7 cells where 5 are expected", "contracts: 2 there 1 unsure")
 
@@ -188,7 +193,8 @@ func aSecondSheetReplacesNothing(s site) {
 	second := "编号,事项,到期日期,负责人\n1,Van,2099-03-01,lin\n2,Truck,2099-04-01,lin\n"
 	for name, flags := range map[string][]string{"export (2)": {"overwrite", "cancel-gone"}, "cars": {"update", "name=cars"}} {
 		s.says(s.run("reminders", "export.csv", second, flags...),
-			`line 2: the id "1" belongs to "Lease" of the import "export"`, `line 3: the id "2" belongs to "Audit" of the import "export"`, name+":")
+			`line 2: the id "1" belongs to "Lease" of the import "export"`, `line 3: the id "2" belongs to "Audit" of the import "export"`,
+			name+":")
 	}
 	s.says(s.standing(wire.ReminderQuery{}), before...)
 	s.says(s.run("reminders", "export.csv", second, "id=-", "cancel-gone"), "export (2): 2 new")
@@ -198,12 +204,14 @@ func aSecondSheetReplacesNothing(s site) {
 func aCorrectedRowStaysOneReminder(s site) {
 	s.run("reminders", "list.csv", unnumbered)
 	next := edited(unnumbered, "2099-", "2098-")
-	s.says(s.run("reminders", "final.csv", next, "update"), "2 due_at: 2099-03-01 > 2098-03-01 taken", "3 due_at: 2099-04-01 > 2098-04-01 taken",
+	s.says(s.run("reminders", "final.csv", next, "update"), "2 due_at: 2099-03-01 > 2098-03-01 taken",
+		"3 due_at: 2099-04-01 > 2098-04-01 taken",
 		"4 due_at: 2099-05-01 > 2098-05-01 taken", "list: 3 updated")
 	s.says(s.run("reminders", "final 2.csv", next), "list: 3 there")
 	// A title is retyped, an owner changes, and another thing takes the place of one that has gone.
 	next = edited(next, "Office lease", "Office leases", "04-01,lin", "04-01,wu@example.com", "Permit", "Insurance")
-	s.says(s.run("reminders", "list.csv", next, "update"), "2 title: Office lease > Office leases taken", "3 to: lin > wu@example.com taken",
+	s.says(s.run("reminders", "list.csv", next, "update"), "2 title: Office lease > Office leases taken",
+		"3 to: lin > wu@example.com taken",
 		"gone Permit 2098-05-01", "list: 1 new 2 updated")
 	s.same(len(s.standing(wire.ReminderQuery{})), 4)
 
@@ -271,7 +279,8 @@ func anImportHasAName(s site) {
 // whatTheFirstReleaseImportedIsKnown sets reminders as the import of 1.0.0 did: in one batch, and with nothing to remember it by.
 func whatTheFirstReleaseImportedIsKnown(s site) {
 	row := func(id, title, due string) wire.NewReminder {
-		return wire.NewReminder{ID: id, Policy: "renewal", DueAt: wire.Instant(due), Zone: "Asia/Shanghai", To: wire.To("lin"), Title: title}
+		return wire.NewReminder{ID: id, Policy: "renewal", DueAt: wire.Instant(due), Zone: "Asia/Shanghai", To: wire.To("lin"),
+			Title: title}
 	}
 	const text = "id,title,due,to\n1,Lease,2099-03-01,lin\n2,Audit,2099-04-01,lin\n3,Permit,2099-05-01,lin\n4,Tax,2099-06-01,lin\n"
 	must(s.api.SetReminders(s.Context(), []wire.NewReminder{
@@ -289,11 +298,13 @@ func whatTheFirstReleaseImportedIsKnown(s site) {
 		"Lease 2099-03-01 lin done", "Audit 2099-04-20 lin open", "Permit 2099-05-01 lin open", "Tax 2099-06-01 lin open")
 
 	must(s.api.SetReminders(s.Context(), []wire.NewReminder{row("row-0123456789abcdef", "Visa", "2099-07-01")}))
-	s.says(s.run("reminders", "visas.csv", "title,due,to\nVisa,2099-07-02,lin\n", "update"), "2 due_at: 2099-07-01 > 2099-07-02 taken", "visas: 1 updated")
+	s.says(s.run("reminders", "visas.csv", "title,due,to\nVisa,2099-07-02,lin\n", "update"), "2 due_at: 2099-07-01 > 2099-07-02 taken",
+		"visas: 1 updated")
 }
 
 func aMidnightStaysAsItWasRead(s site) {
-	must(s.api.SetReminder(s.Context(), wire.NewReminder{ID: "T-100", Policy: "renewal", DueAt: "2099-03-01 00:00", Zone: "Asia/Shanghai", To: wire.To("lin"), Title: "Old"}))
+	must(s.api.SetReminder(s.Context(), wire.NewReminder{ID: "T-100", Policy: "renewal", DueAt: "2099-03-01 00:00", Zone: "Asia/Shanghai",
+		To: wire.To("lin"), Title: "Old"}))
 	const text = "id,title,due,to\nT-100,Old,2099-03-01 00:00,lin\nT-101,New,2099-04-01 00:00,lin\n"
 	s.says(s.run("reminders", "t.csv", text), "t: 1 new 1 there")
 	s.says(s.run("reminders", "t.csv", edited(text, "Old", "Older"), "update"), "2 title: Old > Older taken", "t: 1 updated 1 there")
@@ -302,7 +313,8 @@ func aMidnightStaysAsItWasRead(s site) {
 
 func aSheetMayGainIDs(s site) {
 	s.run("reminders", "list.csv", "title,due,to\nVisa,2099-07-01,lin\n")
-	s.says(s.run("reminders", "new.csv", "id,title,due,to\nV-1,Visa,2099-07-01,lin\n", "cancel-gone"), "gone Visa 2099-07-01", "list: 1 new 1 cancelled")
+	s.says(s.run("reminders", "new.csv", "id,title,due,to\nV-1,Visa,2099-07-01,lin\n", "cancel-gone"), "gone Visa 2099-07-01",
+		"list: 1 new 1 cancelled")
 }
 
 func tasksAreImportedAgain(s site) {
@@ -312,7 +324,8 @@ func tasksAreImportedAgain(s site) {
 	s.says(s.run("tasks", "orders (2).csv", next, "update", "cancel-gone"),
 		"2 at: 2099-03-01 > 2099-03-09 taken", "gone  2099-03-03", "orders: 1 updated 1 there 1 cancelled")
 	s.says(s.run("tasks", "other.csv", next), "orders: 2 there")
-	s.says(s.run("tasks", "orders.csv", next+"2099-03-03,c\n", "update"), "4 state: cancelled > scheduled taken", "orders: 1 updated 2 there")
+	s.says(s.run("tasks", "orders.csv", next+"2099-03-03,c\n", "update"), "4 state: cancelled > scheduled taken",
+		"orders: 1 updated 2 there")
 
 	const delayed = "id,after,n\norder-1001,7d,1\norder-1002,7d,1\n"
 	s.run("tasks", "delayed.csv", delayed)
@@ -334,9 +347,11 @@ func aFilesOwnColumnsAreKept(s site) {
 	s.same(fmt.Sprint(tasks[0].Target, " ", tasks[0].Priority, " ", string(tasks[0].Payload)),
 		`orders high {"Labels":"backend","Payload":"12 t","Priority":"Highest","Status":"To Do","Target":"Q3"}`)
 	s.same(fmt.Sprint(tasks[1].Priority, " ", tasks[1].Labels, " ", string(tasks[1].Payload)), `low map[a:b] {"Target":"Q4"}`)
-	s.says(s.run("tasks", "typo.csv", "id,after,Target\nB-1,1d,ordres\nB-2,1d,orders\n"), `line 2: target: there is no target "ordres"`, "typo: 1 new")
+	s.says(s.run("tasks", "typo.csv", "id,after,Target\nB-1,1d,ordres\nB-2,1d,orders\n"), `line 2: target: there is no target "ordres"`,
+		"typo: 1 new")
 
-	s.says(s.run("reminders", "own.csv", "Summary,Due date,Assignee,URL,Data,策略\nLease,2099-03-01,lin,see the folder,12,保守\n"), "own: 1 new")
+	s.says(s.run("reminders", "own.csv", "Summary,Due date,Assignee,URL,Data,策略\nLease,2099-03-01,lin,see the folder,12,保守\n"),
+		"own: 1 new")
 	r := must(s.api.Reminders(s.Context(), wire.ReminderQuery{}, wire.Page{})).Items[0]
 	s.same(r.Title+r.URL+string(r.Data), `Lease{"Data":"12","URL":"see the folder","策略":"保守"}`)
 }
@@ -364,12 +379,14 @@ func missingContactsAreMade(s site) {
 	o := options("renewal")
 	o.MakeContacts = true
 	token := must(s.api.CreateToken(s.Context(), wire.NewToken{Name: "app", Role: wire.Producer}))
-	file := must(importer.Reminders(s.Context(), client.New(s.url, token.Token, client.WithNamespace("contacts")), strings.NewReader(text), o))
+	file := must(importer.Reminders(s.Context(), client.New(s.url, token.Token, client.WithNamespace("contacts")), strings.NewReader(text),
+		o))
 	defer file.Close()
 	_, err := file.Check(func(*sheet.BadRow) {}, func(int) {})
 	s.same(strings.HasPrefix(fmt.Sprint(err), "the missing contacts cannot be made"), true)
 
-	s.says(s.run("reminders", "a.csv", text), `line 2: to: there is no contact "Li Na"`, `line 4: to: there is no contact "买买提·艾力"`, "a: 3 new")
+	s.says(s.run("reminders", "a.csv", text), `line 2: to: there is no contact "Li Na"`, `line 4: to: there is no contact "买买提·艾力"`,
+		"a: 3 new")
 	s.says(s.run("reminders", "a.csv", text, "make-contacts", "update"), "3 to: li na <na@example.com> > Li Na <na@example.com> taken",
 		"a: 2 new 1 updated 2 there 2 contacts")
 	s.same(s.peopleOf("a")+s.peopleOf("b")+s.peopleOf("e"), `["Li Na"]["Li Na"][{"name":"张伟","addresses":{"email":"two@example.com"}}]`)

@@ -75,7 +75,8 @@ func (c *contacts) findLacking(table *sheet.Table) error {
 		c.noteLacking(row.Values[reminderTo], c.addressCells(row))
 		c.noteLacking(row.Values[reminderEscalateTo], nil)
 		if len(c.lacking) > mostNewContacts {
-			return i18n.Errorf("it names more than %d people who are no contacts; split it, or define them with duly apply", mostNewContacts)
+			return i18n.Errorf("it names more than %d people who are no contacts; split it, or define them with duly apply",
+				mostNewContacts)
 		}
 	}
 	return nil

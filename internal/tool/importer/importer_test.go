@@ -37,7 +37,9 @@ type site struct {
 
 func TestImport(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, kind storetest.Kind) {
-		node := must(server.Start(t.Context(), server.Config{DB: kind(t), Listen: "127.0.0.1:0", AdminToken: "the-admin-token", EncryptionKey: storetest.Key, Log: slog.New(slog.DiscardHandler)}))
+		node := must(server.Start(t.Context(),
+			server.Config{DB: kind(t), Listen: "127.0.0.1:0", AdminToken: "the-admin-token", EncryptionKey: storetest.Key,
+				Log: slog.New(slog.DiscardHandler)}))
 		ctx, stop := context.WithCancel(context.Background())
 		stopped := make(chan error, 1)
 		go func() { stopped <- node.Run(ctx) }()
@@ -47,12 +49,15 @@ func TestImport(t *testing.T) {
 			}
 		})
 		tests := map[string]func(site){
-			"forms": everyFormGivesTheSameTasks, "bad-tasks": everyBadTaskIsListed, "interrupted": anInterruptedImportGoesOn, "changed": aChangedFileIsNoticed,
-			"sheet": anOrdinarySheetSetsReminders, "bad-reminders": everyBadReminderIsListed, "again": whatPeopleDidStands, "past": thePastIsCounted,
+			"forms": everyFormGivesTheSameTasks, "bad-tasks": everyBadTaskIsListed, "interrupted": anInterruptedImportGoesOn,
+			"changed": aChangedFileIsNoticed,
+			"sheet":   anOrdinarySheetSetsReminders, "bad-reminders": everyBadReminderIsListed, "again": whatPeopleDidStands,
+			"past":    thePastIsCounted,
 			"headers": theRealColumnsAreTaken, "repeats": aCheckSeesRepeatsWithinItsBatch, "payloads": payloadsAreChecked,
-			"same-id": anotherSheetsRowIsNotSwallowed, "unknown": unknownPeopleAreGathered, "sorted": sortingChangesNothing, "skip-past": thePastCanBeSkipped,
+			"same-id": anotherSheetsRowIsNotSwallowed, "unknown": unknownPeopleAreGathered, "sorted": sortingChangesNothing,
+			"skip-past":   thePastCanBeSkipped,
 			"unreachable": whoCannotBeReachedIsCounted, "rounded": roundedNumbersAreCounted, "leftovers": whatSpreadsheetsLeaveIsRead,
-			"midnights": midnightsAreDays, "stored-midnights": storedMidnightsStay,
+			"midnights": midnightsAreDays, "stored-midnights": storedMidnightsStay, "chinese": aReportIsInItsReadersLanguage,
 		}
 		maps.Copy(tests, importsAgain)
 		maps.Copy(tests, readingsAgain)
@@ -127,7 +132,8 @@ func (s site) storedTasks() []wire.Task {
 }
 
 func everyFormGivesTheSameTasks(s site) {
-	s.store(s.tasks("id,at,labels,priority,order,note\n007,2099-03-01 09:00,\"a:1, b:2\",high,0042,=1+1\n,2099-03-02,,,9,\n"), importer.Summary{Created: 2})
+	s.store(s.tasks("id,at,labels,priority,order,note\n007,2099-03-01 09:00,\"a:1, b:2\",high,0042,=1+1\n,2099-03-02,,,9,\n"),
+		importer.Summary{Created: 2})
 	for _, text := range []string{
 		"\ufeff待办\r\n\r\nnote;order;优先级;标签;到期时间;编号\r\n;9;;;2099年3月2日;\r\n'=1+1;0042;高;b：2，a：1;2099/3/1 9:00;'007\r\n",
 		`{"id": "007", "due_at": "2099-03-01T01:00:00Z", "state": "dead", "labels": {"a": "1", "b": "2"}, "priority": "high", "payload": {"note":"=1+1","order":"0042"}}` + "\n" +
@@ -141,7 +147,8 @@ func everyFormGivesTheSameTasks(s site) {
 	// Were a derived id to change, a file that was imported before would be imported again.
 	s.same(tasks[1].ID+" "+tasks[1].DueAt.String(), "row-9c6dfb73ea507925 2099-03-02T15:59:59.999Z")
 
-	columns := s.store(s.tasks("Title\nID,Delay,payload,state,note,\na,7d,\"{ \"\"n\"\": 1.0 }\",dead,,\nb,7d,\"{\"\"n\"\": 1}\",,x,y\n"), importer.Summary{Created: 2})
+	columns := s.store(s.tasks("Title\nID,Delay,payload,state,note,\na,7d,\"{ \"\"n\"\": 1.0 }\",dead,,\nb,7d,\"{\"\"n\"\": 1}\",,x,y\n"),
+		importer.Summary{Created: 2})
 	s.same(string(must(wire.Marshal(columns))),
 		`{"header_line":2,"read":{"after":"Delay","id":"ID","payload":"payload"},"kept":["note","column 6"],"ignored":["state"]}`)
 	s.same(string(must(s.api.Task(s.Context(), "a")).Payload), `{ "n": 1.0 }`)
@@ -166,9 +173,12 @@ h,a` + "\x00" + `b,2099-03-01,,
 ,,2099-03-03,,
 ,,2099-03-03,,
 `)
-	s.check(file, importer.Summary{Created: 3, NeedUpdate: 1, Differing: 1}, `line 3: target: there is no target "nowhere"`, `line 4: the task "taken" exists`, `line 5: id: "good" is also on line 2`,
-		`line 6: id: "1.23E+17" was turned`, `line 7: at: "2099-02-30" is not a date`, "line 8: at: it is empty", `line 9: payload: "{oops" is not JSON`,
-		"line 10: payload: it is not an object", "line 12: payload: is nested", "line 13: target: contains the NUL", "line 15: it repeats line 14")
+	s.check(file, importer.Summary{Created: 3, NeedUpdate: 1, Differing: 1}, `line 3: target: there is no target "nowhere"`,
+		`line 4: the task "taken" exists`, `line 5: id: "good" is also on line 2`,
+		`line 6: id: "1.23E+17" was turned`, `line 7: at: "2099-02-30" is not a date`, "line 8: at: it is empty",
+		`line 9: payload: "{oops" is not JSON`,
+		"line 10: payload: it is not an object", "line 12: payload: is nested", "line 13: target: contains the NUL",
+		"line 15: it repeats line 14")
 	s.same(len(s.storedTasks()), 1)
 	s.same(must(file.Store(func(int) {})).Stored, 3)
 	s.same(len(s.storedTasks()), 4)
@@ -194,7 +204,8 @@ func payloadsAreChecked(s site) {
 	s.check(s.tasks(header+"same,1d,1\nnew,1d,1\n"), importer.Summary{Created: 1, Existing: 1, Gone: 2})
 	s.check(s.tasks(header+"changed,1d,2\n"), importer.Summary{NeedUpdate: 1, Differing: 1, Gone: 2}, `line 2: the task "changed" exists`)
 	s.check(s.tasks(header+"filled,1d,1\n"), importer.Summary{NeedUpdate: 1, Differing: 1, Gone: 2}, `line 2: the task "filled" exists`)
-	s.check(s.tasks(header+"large,1d,"+strings.Repeat("1", wire.MaxPayloadBytes+1)+"\n"), importer.Summary{}, "line 2: payload: is 262145 bytes")
+	s.check(s.tasks(header+"large,1d,"+strings.Repeat("1", wire.MaxPayloadBytes+1)+"\n"), importer.Summary{},
+		"line 2: payload: is 262145 bytes")
 }
 
 func anInterruptedImportGoesOn(s site) {
@@ -233,12 +244,15 @@ func aChangedFileIsNoticed(s site) {
 func anOrdinarySheetSetsReminders(s site) {
 	columns := s.store(s.reminders("Name,Due date,Owner,Email,Date\nOffice lease,2099-03-31,Lin，Wu Li <wu@example.com>、+86 138-0000-0000; 13900000000,x@example.com,soon\n", false),
 		importer.Summary{Created: 1})
-	s.same(string(must(wire.Marshal(columns))), `{"header_line":1,"read":{"due_at":"Due date","title":"Name","to":"Owner"},"kept":["Email","Date"]}`)
+	s.same(string(must(wire.Marshal(columns))),
+		`{"header_line":1,"read":{"due_at":"Due date","title":"Name","to":"Owner"},"kept":["Email","Date"]}`)
 	r := must(s.api.Reminders(s.Context(), wire.ReminderQuery{}, wire.Page{})).Items[0]
-	s.same(fmt.Sprintf("%s %s %s %s %s", r.ID, r.Title, r.DueAt, r.Zone, r.Data), `row-cc205625ea3c12ee Office lease 2099-03-31T15:59:59.999Z Asia/Shanghai {"Date":"soon","Email":"x@example.com"}`)
+	s.same(fmt.Sprintf("%s %s %s %s %s", r.ID, r.Title, r.DueAt, r.Zone, r.Data),
+		`row-cc205625ea3c12ee Office lease 2099-03-31T15:59:59.999Z Asia/Shanghai {"Date":"soon","Email":"x@example.com"}`)
 	people := `["lin",{"name":"Wu Li","addresses":{"email":"wu@example.com"}},{"name":"+8613800000000","addresses":{"phone":"+8613800000000"}},"13900000000"]`
 	s.same(string(must(wire.Marshal(r.To))), people)
-	s.store(s.reminders(`{"事项": "Office\u00a0 lease", "到期日": "2099年3月31日", "to": `+people+`, "Date": "soon", "Email": "x@example.com"}`, false), importer.Summary{Existing: 1})
+	s.store(s.reminders(`{"事项": "Office\u00a0 lease", "到期日": "2099年3月31日", "to": `+people+`, "Date": "soon", "Email": "x@example.com"}`,
+		false), importer.Summary{Existing: 1})
 
 	_, err := importer.Reminders(s.Context(), s.api, strings.NewReader("Name,Due date,Owner\n"), options(""))
 	s.same(err, `line 1: there is no column "policy" among "Name", "Due date", "Owner"; add one, or name it with --column policy=HEADER, or give --policy NAME`)
@@ -255,7 +269,8 @@ good,2099-03-01,lin,,
 good,2099-03-01,lin,,
 d,2099-03-01,1.38E+10,,
 e,2099-03-01,"{""nickname"": ""x""}",,
-`, false), importer.Summary{Created: 1, UnknownContacts: []string{"nobody"}}, `line 2: to: there is no contact "nobody"`, `line 3: policy: there is no policy "none"`, "line 4: url: must be",
+`, false), importer.Summary{Created: 1, UnknownContacts: []string{"nobody"}}, `line 2: to: there is no contact "nobody"`,
+		`line 3: policy: there is no policy "none"`, "line 4: url: must be",
 		`line 6: id: "good" is also on line 5`, `line 7: to: "1.38E+10" was turned into a number`, "line 8: to[0].nickname")
 }
 
@@ -263,7 +278,8 @@ func whatPeopleDidStands(s site) {
 	const text = "id,title,due_at,to\ndone,Lease,2099-03-01,lin\nmoved,Lease,2099-03-01,lin\n"
 	s.store(s.reminders(text, false), importer.Summary{Created: 2})
 	must(s.api.FinishReminder(s.Context(), "done"))
-	must(s.api.SetReminder(s.Context(), wire.NewReminder{ID: "moved", Policy: "renewal", DueAt: "2099-06-01T00:00:00Z", To: wire.To("lin"), Title: "Lease"}))
+	must(s.api.SetReminder(s.Context(), wire.NewReminder{ID: "moved", Policy: "renewal", DueAt: "2099-06-01T00:00:00Z", To: wire.To("lin"),
+		Title: "Lease"}))
 	stands := func(id, want string) {
 		s.Helper()
 		r := must(s.api.Reminder(s.Context(), id))
@@ -274,13 +290,15 @@ func whatPeopleDidStands(s site) {
 	s.store(s.reminders(strings.ReplaceAll(text, "Lease", "Rent"), true), importer.Summary{Updated: 2, Differing: 2})
 	stands("moved", "open Rent 2099-06-01")
 	stands("done", "done Rent 2099-03-01")
-	s.store(s.reminders(strings.NewReplacer("2099", "2100", "Lease", "Rent").Replace(text), true), importer.Summary{Updated: 1, Existing: 1, Differing: 2, Conflicts: 1})
+	s.store(s.reminders(strings.NewReplacer("2099", "2100", "Lease", "Rent").Replace(text), true),
+		importer.Summary{Updated: 1, Existing: 1, Differing: 2, Conflicts: 1})
 	stands("moved", "open Rent 2099-06-01")
 	stands("done", "open Rent 2100-03-01")
 }
 
 func thePastIsCounted(s site) {
-	s.check(s.tasks("id,at,expires_after\na,2020-01-01,\nb,2020-01-01,1h\nc,2020-01-02,1h\nd,2099-01-01,1h\n"), importer.Summary{Created: 4, AtOnce: 1, Missed: 2, Skippable: 3})
+	s.check(s.tasks("id,at,expires_after\na,2020-01-01,\nb,2020-01-01,1h\nc,2020-01-02,1h\nd,2099-01-01,1h\n"),
+		importer.Summary{Created: 4, AtOnce: 1, Missed: 2, Skippable: 3})
 	text := "id,due_at,policy,to\nmissed,2020-01-01,,lin\noverdue,2020-01-01,late,lin\nfar,2099-01-01,,lin\nsoon," + string(wire.At(time.Now().Add(48*time.Hour))) + ",,lin\n"
 	s.store(s.reminders(text, false), importer.Summary{Created: 4, AtOnce: 2, Missed: 1, Skippable: 2})
 	s.same(must(s.api.Reminder(s.Context(), "missed")).Steps[0].State, wire.Expired)
@@ -314,14 +332,16 @@ func anotherSheetsRowIsNotSwallowed(s site) {
 func unknownPeopleAreGathered(s site) {
 	s.apply(`{"kind": "Contact", "name": "王芳"}`)
 	s.store(s.reminders("id,due_at,to,escalate_to\na,2099-03-01,王　芳,\nb,2099-03-01,张伟、lin、Ada,Bo\nc,2099-03-01,张　伟、ada,\n", false),
-		importer.Summary{Created: 1, UnknownContacts: []string{"张伟", "Ada", "Bo"}}, `line 3: to: there is no contact "张伟", "Ada";`, "line 4: to: there is no contact")
+		importer.Summary{Created: 1, UnknownContacts: []string{"张伟", "Ada", "Bo"}}, `line 3: to: there is no contact "张伟", "Ada";`,
+		"line 4: to: there is no contact")
 	s.same(must(s.api.Reminder(s.Context(), "a")).To[0].Name, "王芳")
 
 	var names []string
 	for n := range importer.MostUnknownContacts + 1 {
 		names = append(names, fmt.Sprint("p", n))
 	}
-	s.check(s.reminders("id,due_at,to\nd,2099-03-01,"+strings.Join(names, "、"), false), importer.Summary{UnknownContacts: names[:importer.MostUnknownContacts]}, "line 2: to:")
+	s.check(s.reminders("id,due_at,to\nd,2099-03-01,"+strings.Join(names, "、"), false),
+		importer.Summary{UnknownContacts: names[:importer.MostUnknownContacts]}, "line 2: to:")
 }
 
 func sortingChangesNothing(s site) {
@@ -340,11 +360,13 @@ func thePastCanBeSkipped(s site) {
 	o := options("renewal")
 	o.SkipBefore = time.Date(2099, 1, 1, 4, 0, 0, 0, time.UTC)
 	// An old row is left out although its owner is unknown, and does not take its id. The day that has begun is not past.
-	s.store(must(importer.Reminders(s.Context(), s.api, strings.NewReader("id,due_at,to\na,2098-12-31,gone\na,2099-01-01,lin\nb,2020-01-01,lin\n"), o)),
+	s.store(must(importer.Reminders(s.Context(), s.api,
+		strings.NewReader("id,due_at,to\na,2098-12-31,gone\na,2099-01-01,lin\nb,2020-01-01,lin\n"), o)),
 		importer.Summary{Created: 1, SkippedPast: 2})
 	s.same(len(must(s.api.Reminders(s.Context(), wire.ReminderQuery{}, wire.Page{})).Items), 1)
 	o.Default = "orders"
-	s.store(must(importer.Tasks(s.Context(), s.api, strings.NewReader("id,at,after\na,2020-01-01,\nb,,7d\nc,2099-01-02,\n"), o)), importer.Summary{Created: 2, SkippedPast: 1})
+	s.store(must(importer.Tasks(s.Context(), s.api, strings.NewReader("id,at,after\na,2020-01-01,\nb,,7d\nc,2099-01-02,\n"), o)),
+		importer.Summary{Created: 2, SkippedPast: 1})
 	s.same(len(must(s.api.Tasks(s.Context(), wire.Filter{Target: "orders"}, wire.Page{})).Items), 2)
 }
 
@@ -363,7 +385,8 @@ fallback,2099-03-01,lin,both,
 inbox,2099-03-01,lin,late,
 escalated,2099-03-01,wu,up,lin
 step,2099-03-01,lin,up,
-`, false), importer.Summary{Created: 8, Unreachable: 3, FirstUnreachable: &sheet.BadRow{Line: 3, Cause: `"13800138000" has no email address that the target "mail" can use`}})
+`, false), importer.Summary{Created: 8, Unreachable: 3,
+		FirstUnreachable: &sheet.BadRow{Line: 3, Cause: `"13800138000" has no email address that the target "mail" can use`}})
 }
 
 func roundedNumbersAreCounted(s site) {
@@ -372,7 +395,8 @@ func roundedNumbersAreCounted(s site) {
 		importer.Summary{Created: 4, Rounded: 2, FirstRounded: &sheet.BadRow{Line: 4, Cause: `order: "1.23E+17"` + loss}})
 	s.same(string(must(s.api.Task(s.Context(), "meant")).Payload), `{"order":"1e+5"}`)
 	s.check(s.reminders("id;due;to;escalate_to;电话\na;2099-03-01;lin;;1,38E+10\nb;2099-03-01;lin;8,6138E+12;\n", false),
-		importer.Summary{Created: 1, Rounded: 1, FirstRounded: &sheet.BadRow{Line: 2, Cause: `电话: "1,38E+10"` + loss}}, `line 3: escalate_to: "8,6138E+12"`+loss)
+		importer.Summary{Created: 1, Rounded: 1, FirstRounded: &sheet.BadRow{Line: 2, Cause: `电话: "1,38E+10"` + loss}},
+		`line 3: escalate_to: "8,6138E+12"`+loss)
 }
 
 func whatSpreadsheetsLeaveIsRead(s site) {
@@ -384,15 +408,18 @@ func whatSpreadsheetsLeaveIsRead(s site) {
 5,,,,,
 6
 7,,,,,007
-`, false), importer.Summary{Created: 3}, `line 5: title: "#N/A" is a formula's error; mend the formula. to: "#REF!" is a formula's error`, "line 8: title: it is empty")
+`, false), importer.Summary{Created: 3}, `line 5: title: "#N/A" is a formula's error; mend the formula. to: "#REF!" is a formula's error`,
+		"line 8: title: it is empty")
 	for _, id := range []string{"float", "quoted", "formula"} {
 		r := must(s.api.Reminder(s.Context(), id))
 		s.same(r.To[0].Name+" "+string(r.Data), `13800138000 {"zip":"007"}`)
 	}
-	s.store(s.reminders("id,due,to\nabroad,2099-03-01,+49 (0)170 1234567\nhome,2099-03-01,(0)170 1234567\n", false), importer.Summary{Created: 2})
+	s.store(s.reminders("id,due,to\nabroad,2099-03-01,+49 (0)170 1234567\nhome,2099-03-01,(0)170 1234567\n", false),
+		importer.Summary{Created: 2})
 	s.same(must(s.api.Reminder(s.Context(), "abroad")).To[0].Name, "+491701234567")
 	s.same(must(s.api.Reminder(s.Context(), "home")).To[0].Name, "01701234567")
-	s.check(s.reminders("id,due,to\na,31 mars 2099,lin\n", false), importer.Summary{}, `line 2: due_at: "31 mars 2099" is not a date and time; write it like`)
+	s.check(s.reminders("id,due,to\na,31 mars 2099,lin\n", false), importer.Summary{},
+		`line 2: due_at: "31 mars 2099" is not a date and time; write it like`)
 	s.check(s.reminders(`{"No.": 1, "title": "Lease", "due": "2099-03-01", "to": "lin"}
 {"No.": 2, "title": "Cut sh`, false), importer.Summary{Created: 1}, "line 2: it is not one JSON object")
 }

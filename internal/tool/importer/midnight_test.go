@@ -33,7 +33,8 @@ func midnightsAreDays(s site) {
 	// A row with a time changes how the column is read, but not the rows that are stored.
 	s.store(s.reminders(trackerExport+"Fire,02/Mar/99 9:00 AM,wu@example.com\n", true), importer.Summary{Created: 1, Existing: 1})
 	s.isDue(rentID, "open 2099-03-01 23:59:59")
-	s.store(s.withMidnight(trackerExport+"Fire,02/Mar/99 9:00 AM,wu@example.com\n", sheet.AsTime), importer.Summary{Updated: 1, Differing: 1, Existing: 1})
+	s.store(s.withMidnight(trackerExport+"Fire,02/Mar/99 9:00 AM,wu@example.com\n", sheet.AsTime),
+		importer.Summary{Updated: 1, Differing: 1, Existing: 1})
 	s.isDue(rentID, "open 2099-03-01 00:00:00")
 }
 

@@ -14,8 +14,9 @@ import (
 
 // readingsAgain are the tests of how a sheet is read when it is imported again.
 var readingsAgain = map[string]func(site){
-	"retitled": aDoneRowMayBeRetitled, "days-stay": aColumnKeepsItsMidnights, "keys": aTrackersKeyIsTheID, "old-keys": derivedIDsOfATrackerStay,
-	"no-ids": chosenColumnsAreRemembered, "zone-stays": aSheetKeepsItsZone, "own-state": aFilesOwnStateIsKept,
+	"retitled": aDoneRowMayBeRetitled, "days-stay": aColumnKeepsItsMidnights, "keys": aTrackersKeyIsTheID,
+	"old-keys": derivedIDsOfATrackerStay,
+	"no-ids":   chosenColumnsAreRemembered, "zone-stays": aSheetKeepsItsZone, "own-state": aFilesOwnStateIsKept,
 	"at-once": whatIsSentAtOnceIsCounted,
 }
 
@@ -23,7 +24,8 @@ func aDoneRowMayBeRetitled(s site) {
 	text := contracts + "5,财产保险,2099-06-01,lin,1\n"
 	s.run("reminders", "a.csv", text)
 	must(s.api.FinishReminder(s.Context(), "5"))
-	s.says(s.run("reminders", "b.csv", edited(text, "财产保险", "财产保险（平安）"), "update"), "5 title: 财产保险 > 财产保险（平安） taken", "a: 1 updated 3 there")
+	s.says(s.run("reminders", "b.csv", edited(text, "财产保险", "财产保险（平安）"), "update"), "5 title: 财产保险 > 财产保险（平安） taken",
+		"a: 1 updated 3 there")
 	s.says(s.run("reminders", "b.csv", edited(text, "财产保险", "平安"), "update"), "5 title: 财产保险（平安） > 平安 taken", "a: 1 updated 3 there")
 	s.same(s.standing(wire.ReminderQuery{})[3], "平安 2099-06-01 lin done")
 }
@@ -34,14 +36,16 @@ func aColumnKeepsItsMidnights(s site) {
 	s.same(s.check(s.reminders(days+more, false), importer.Summary{Created: 3}).Times, "due")
 	s.run("reminders", "t.csv", days)
 	s.says(s.run("reminders", "export.csv", days+more), "t: 2 new 1 there")
-	s.says(s.standing(wire.ReminderQuery{}), "Zoom 2099-01-03 lin open", "Figma 2099-04-08 14:30:00 +08:00 lin open", "Slack 2099-05-08 lin open")
+	s.says(s.standing(wire.ReminderQuery{}), "Zoom 2099-01-03 lin open", "Figma 2099-04-08 14:30:00 +08:00 lin open",
+		"Slack 2099-05-08 lin open")
 }
 
 const issues = "Summary,Issue key,Issue id,Assignee,Due Date\nZoom,CT-1,10001,lin,2099-01-03\nAdobe,CT-2,10002,lin,2099-01-08\n"
 
 func aTrackersKeyIsTheID(s site) {
 	s.says(s.run("reminders", "t.csv", issues), "t: 2 new")
-	s.says(s.run("reminders", "u.csv", edited(issues, "Adobe", "Creative Cloud"), "update"), "3 title: Adobe > Creative Cloud taken", "t: 1 updated 1 there")
+	s.says(s.run("reminders", "u.csv", edited(issues, "Adobe", "Creative Cloud"), "update"), "3 title: Adobe > Creative Cloud taken",
+		"t: 1 updated 1 there")
 	s.same(must(s.api.Reminder(s.Context(), "CT-2")).Title, "Creative Cloud")
 	// A column whose values repeat holds no ids.
 	s.says(s.run("tasks", "pay.csv", "合同编号,at\nHT-1,2099-01-01\nHT-1,2099-02-01\n"), "pay: 2 new")
@@ -50,8 +54,9 @@ func aTrackersKeyIsTheID(s site) {
 func derivedIDsOfATrackerStay(s site) {
 	row := func(n, title, due string) wire.NewReminder { // as release 1.0.0 stored it
 		return wire.NewReminder{
-			ID: "row-000000000000000" + n, Policy: "renewal", DueAt: wire.Instant(due), Zone: "Asia/Shanghai", To: wire.To("lin"), Title: title,
-			Data: json.RawMessage(`{"Issue id":"1000` + n + `","Issue key":"CT-` + n + `"}`),
+			ID: "row-000000000000000" + n, Policy: "renewal", DueAt: wire.Instant(due), Zone: "Asia/Shanghai", To: wire.To("lin"),
+			Title: title,
+			Data:  json.RawMessage(`{"Issue id":"1000` + n + `","Issue key":"CT-` + n + `"}`),
 		}
 	}
 	must(s.api.SetReminders(s.Context(), []wire.NewReminder{row("1", "Zoom", "2099-01-03"), row("2", "Adobe", "2099-01-08")}))

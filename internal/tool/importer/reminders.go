@@ -53,7 +53,8 @@ func reminderColumns(options Options) []sheet.Column {
 		},
 		reminderTitle: {
 			Name: "title", Required: true, Unless: []string{"id"},
-			Aliases: headers("subject,item,what,task,task name,reminder,contract name,标题,主题,事项,事项名称,提醒事项,提醒内容,任务,任务名称,合同名称,证件名称,標題,事項"),
+			Aliases: headers("subject,item,what,task,task name,reminder,contract name," +
+				"标题,主题,事项,事项名称,提醒事项,提醒内容,任务,任务名称,合同名称,证件名称,標題,事項"),
 			Guesses: headers("name,contract,名称,合同,项目,项目名称,内容,名稱"), Fallbacks: [][]string{headers("summary,摘要,概要")},
 		},
 		reminderDueAt: {

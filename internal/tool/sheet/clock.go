@@ -72,7 +72,8 @@ func (t *Table) joinClock(row *Row, column int) (clock written, err error) {
 			fault = i18n.Say("%s under %s may be in the zone that its header names; move that from the header to --zone",
 				problem.Quote(text), problem.Quote(header))
 		case !ok || w.clock == "" || isSpan:
-			fault = i18n.Say("%s under %s is not a time of day for the date; write it like 09:00", problem.Quote(text), problem.Quote(header))
+			fault = i18n.Say("%s under %s is not a time of day for the date; write it like 09:00", problem.Quote(text),
+				problem.Quote(header))
 		default:
 			clock = w
 			row.joined = append(row.joined, c)

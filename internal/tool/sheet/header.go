@@ -196,7 +196,8 @@ func (t *Table) match(headers []string) (l layout, missing int, err error) {
 			l.places[i] = found[0]
 			if err == nil && !mapped && column.isTime() && namesZone(headers[found[0]]) {
 				err = i18n.Errorf("the header %s seems to name a zone, which is not read from there; "+
-					"give that zone with --zone, and confirm the column with --column %s=HEADER", problem.Quote(headers[found[0]]), column.Name)
+					"give that zone with --zone, and confirm the column with --column %s=HEADER", problem.Quote(headers[found[0]]),
+					column.Name)
 			}
 		case err != nil:
 			if len(found) == 0 && t.needs(column, headers) {

@@ -14,7 +14,8 @@ import (
 var ledgerShape = Shape{NumbersRows: func(header string) bool { return header == "序号" }, Columns: []Column{
 	{Name: "id", Kind: ID, Aliases: []string{"编号"}, Guesses: []string{"合同编号"}},
 	{Name: "title", Required: true, Aliases: []string{"合同名称", "contract name"}, Guesses: []string{"name", "名称", "合同", "contract"}},
-	{Name: "due", Kind: Due, Required: true, MidnightsAreDays: true, Aliases: []string{"到期日期", "有效期", "due date"}, Guesses: []string{"日期", "date"}, Clocks: []string{"time"}},
+	{Name: "due", Kind: Due, Required: true, MidnightsAreDays: true, Aliases: []string{"到期日期", "有效期", "due date"},
+		Guesses: []string{"日期", "date"}, Clocks: []string{"time"}},
 	{Name: "to", Required: true, Aliases: []string{"负责人", "owner"}, Guesses: []string{"邮箱", "email"}},
 	{Name: "zone", Kind: Zone, Aliases: []string{"时区"}},
 }}
@@ -117,7 +118,8 @@ func TestWhatIsNoPartOfTheTableIsNamed(t *testing.T) {
 	for _, footer := range []string{
 		"合计,,,12000", "合  计：,3份,—,\"12,000.00\"", ",,总计,12000", "销售部小计,,,5", "Total,,,$5", "Grand Total,,,5", "共1条", "Sales subtotal,,,5",
 		"制表人：张三", "制表人：张三,,审核人：李四", "制表人,2036-01-02,张三", "Prepared by: Lin,2036-01-02,Wu", "制表：张三,,审核：李四", "日期：,2036-01-02",
-		"注：金额含税", "备注：,金额含税", "* Amounts include tax", "# checked", "以上合同均已归档", "(1 row)", "----,----", "Sent from my iPhone", "```", ",,,12000",
+		"注：金额含税", "备注：,金额含税", "* Amounts include tax", "# checked", "以上合同均已归档", "(1 row)", "----,----", "Sent from my iPhone", "```",
+		",,,12000",
 		"Generated at Mon Sep 15 09:00:00 UTC 2036 by Lin using Jira",
 	} {
 		equal(t, footer, readLedger(t, table+footer, shanghai), lease, "left out 3")
@@ -130,7 +132,8 @@ func TestWhatIsNoPartOfTheTableIsNamed(t *testing.T) {
 func TestARowOfTheTableIsNeverLeftOut(t *testing.T) {
 	const table = "合同名称,到期日期,负责人,金额\n租约,2036-06-10,张三\n"
 	for _, row := range []string{
-		"消防年检", "消防年检,,李四", ",2036-06-10", "Total,,lin", "Total Energies,,,5", "合计,2036-06-10,,5", "Note: renew,,lin", "Budget total,soon,lin", "消防年检,,,5",
+		"消防年检", "消防年检,,李四", ",2036-06-10", "Total,,lin", "Total Energies,,,5", "合计,2036-06-10,,5", "Note: renew,,lin",
+		"Budget total,soon,lin", "消防年检,,,5",
 	} {
 		equal(t, row, readLedger(t, table+row, shanghai), lease, "bad 3")
 	}
@@ -145,7 +148,8 @@ func TestARepeatedColumnKeepsItsValues(t *testing.T) {
 	const jira = "title,Labels,due,Labels,to,Labels\na,legal,2036-06-10,urgent,lin,\nb,,2036-06-10,,lin,q3\nc,,2036-06-10,,lin"
 	equal(t, jira, readLedger(t, jira, shanghai),
 		"a|2036-06-10 15:59:59|lin|Labels=legal, urgent", "b|2036-06-10 15:59:59|lin|Labels=q3", "c|2036-06-10 15:59:59|lin")
-	holds(t, readLedger(t, jira, Options{Headers: map[string]string{"id": "Labels"}}), `refused: line 1: columns 2 and 4 are both headed "Labels"`)
+	holds(t, readLedger(t, jira, Options{Headers: map[string]string{"id": "Labels"}}),
+		`refused: line 1: columns 2 and 4 are both headed "Labels"`)
 }
 
 func TestQuotes(t *testing.T) {
@@ -176,32 +180,43 @@ func TestAColumnOfMidnightsHoldsDays(t *testing.T) {
 	equal(t, "a time", readLedger(t, days+timed, shanghai), "a"+start, "b"+start, "c"+end, "d|2036-06-10 01:00:00|lin")
 	equal(t, "an offset", readLedger(t, days+offset, shanghai), "a"+start, "b"+start, "c"+end, "d"+start)
 	equal(t, "as times", readLedger(t, days, Options{Zone: shanghai.Zone, Midnight: AsTime}), "a"+start, "b"+start, "c"+end)
-	equal(t, "as days", readLedger(t, days+offset, Options{Zone: shanghai.Zone, Midnight: AsDay}), "a"+end, "b"+end, "c"+end, "d"+start, "days in due")
-	equal(t, "beside a clock", readLedger(t, "title,due,to,time\na,2036-06-10 00:00,lin,00:00\nb,2036-06-10 00:00,lin", shanghai), "a"+start, "b"+end, "days in due")
-	equal(t, "a midnight that is skipped", readLedger(t, "title,due,to,zone\na,2026-09-06 00:00,lin,America/Santiago", Options{}), "a|2026-09-07 02:59:59|lin", "days in due")
+	equal(t, "as days", readLedger(t, days+offset, Options{Zone: shanghai.Zone, Midnight: AsDay}), "a"+end, "b"+end, "c"+end, "d"+start,
+		"days in due")
+	equal(t, "beside a clock", readLedger(t, "title,due,to,time\na,2036-06-10 00:00,lin,00:00\nb,2036-06-10 00:00,lin", shanghai),
+		"a"+start, "b"+end, "days in due")
+	equal(t, "a midnight that is skipped", readLedger(t, "title,due,to,zone\na,2026-09-06 00:00,lin,America/Santiago", Options{}),
+		"a|2026-09-07 02:59:59|lin", "days in due")
 	holds(t, read(t, "id,time,due\na,1803862800,2036-06-10 00:00", shanghai), "due 2036-06-09T16:00:00Z") // a task's midnight is a time
 }
 
 func TestTimesAsToolsPrintThem(t *testing.T) {
 	for want, texts := range map[string][]string{
 		"2036-09-15T09:00:00Z": {
-			"Sep 15 09:00:00 2036 GMT", "notAfter=Sep 15 09:00:00 2036 GMT", "Not After : Sep 15 09:00:00 2036 GMT", "Mon Sep 15 09:00:00 UTC 2036",
+			"Sep 15 09:00:00 2036 GMT", "notAfter=Sep 15 09:00:00 2036 GMT", "Not After : Sep 15 09:00:00 2036 GMT",
+			"Mon Sep 15 09:00:00 UTC 2036",
 			"Mon Sep 15 09:00:00 AM UTC 2036", "Mon 15 Sep 2036 09:00:00 AM UTC", "2036-09-15 09:00:00 +0000 UTC", "20360915090000Z",
 			"15-SEP-36 05.00.00.000000 AM AMERICA/NEW_YORK", "2036-09-15T09:00Z[UTC]",
 		},
 		"2036-09-15T01:00:00Z": {
-			"Mon Sep 15 09:00:00 CST 2036", "Mon Sep 15 09:00:00 +08 2036", "Mon Sep 15 09:00:00 GMT+08:00 2036", "Mon 15 Sep 09:00:00 CST 2036",
+			"Mon Sep 15 09:00:00 CST 2036", "Mon Sep 15 09:00:00 +08 2036", "Mon Sep 15 09:00:00 GMT+08:00 2036",
+			"Mon 15 Sep 09:00:00 CST 2036",
 			"2036年 09月 15日 星期一 09:00:00 CST", "Mon Sep 15 09:00:00 2036", "Mon Sep 15 09:00:00 2036 +0800",
-			"Mon Sep 15 2036 09:00:00 GMT+0800 (China Standard Time)", "Mon Sep 15 2036 09:00:00 GMT+0800 (中国标准时间)", "9/15/2036, 9:00:00 AM",
-			"2036-09-15 09:00:00 +0800 CST m=+0.000012", "2036-09-15 09:00:00 +0800 +08", "2036-09-15T09:00+08:00[Asia/Shanghai]", "Sep 15, 2036, 9:00:00 AM",
-			"15/Sep/36 9:00 AM", "2036-09-15T09:00:00.000+0800", "Mon 9/15/2036 9:00 AM", "Monday, September 15, 2036 9:00 AM", "2036/9/15 (周一) 9:00",
-			"Mon, Sep 15, 2036 at 9:00\u202fAM", "Mon, 15 Sep 2036 09:00:00 +0800 (CST)", "15-SEP-36 09.00.00.000000 AM", "15-SEP-36 09.00.00.000000 AM +08:00",
-			"15-9月 -36 09.00.00.000000 上午", "Sep 15 2036  9:00AM", "Sep 15 2036 9:00:00:000AM", "2036-09-15 09:00:00.0000000 +08:00", "20360915 09:00:00",
+			"Mon Sep 15 2036 09:00:00 GMT+0800 (China Standard Time)", "Mon Sep 15 2036 09:00:00 GMT+0800 (中国标准时间)",
+			"9/15/2036, 9:00:00 AM",
+			"2036-09-15 09:00:00 +0800 CST m=+0.000012", "2036-09-15 09:00:00 +0800 +08", "2036-09-15T09:00+08:00[Asia/Shanghai]",
+			"Sep 15, 2036, 9:00:00 AM",
+			"15/Sep/36 9:00 AM", "2036-09-15T09:00:00.000+0800", "Mon 9/15/2036 9:00 AM", "Monday, September 15, 2036 9:00 AM",
+			"2036/9/15 (周一) 9:00",
+			"Mon, Sep 15, 2036 at 9:00\u202fAM", "Mon, 15 Sep 2036 09:00:00 +0800 (CST)", "15-SEP-36 09.00.00.000000 AM",
+			"15-SEP-36 09.00.00.000000 AM +08:00",
+			"15-9月 -36 09.00.00.000000 上午", "Sep 15 2036  9:00AM", "Sep 15 2036 9:00:00:000AM", "2036-09-15 09:00:00.0000000 +08:00",
+			"20360915 09:00:00",
 			"2036-09-15-09.00.00.000000", "15/Sep/2036:09:00:00 +0800", "203609150900", "9:00 AM 9/15/2036", "二〇三六年九月十五日 星期一 九点",
 		},
 		"2036-09-05T09:00:00Z": {"Sep  5 09:00:00 2036 GMT"},
 		"2036-06-09T16:00:00Z": {
-			"2036.6.10", "2036. 6. 10.", "2036-06-10 Tue", "2036/6/10 (Tuesday)", "2036年6月10日星期二", "二〇三六年六月十日", "10-6月-36", "2036-Jun-10", "10JUN2036",
+			"2036.6.10", "2036. 6. 10.", "2036-06-10 Tue", "2036/6/10 (Tuesday)", "2036年6月10日星期二", "二〇三六年六月十日", "10-6月-36", "2036-Jun-10",
+			"10JUN2036",
 			"Tuesday the 10th of June 2036", "Tue Jun 10 2036", `="2036-06-10"`,
 		},
 		"2036-12-20T16:00:00Z":     {"二零三六年十二月二十一日"},
@@ -216,6 +231,7 @@ func TestTimesAsToolsPrintThem(t *testing.T) {
 		}
 	}
 	// The abbreviation tells apart the two passes of the hour that the clocks repeat.
-	holds(t, read(t, "id,time,zone\na,Sun Nov 2 01:30:00 EDT 2036,America/New_York\nb,Sun Nov 2 01:30:00 EST 2036,America/New_York", Options{}),
+	holds(t, read(t, "id,time,zone\na,Sun Nov 2 01:30:00 EDT 2036,America/New_York\nb,Sun Nov 2 01:30:00 EST 2036,America/New_York",
+		Options{}),
 		"a 2036-11-02T05:30:00Z", "b 2036-11-02T06:30:00Z")
 }

@@ -109,7 +109,8 @@ func TestTimes(t *testing.T) {
 		"2027-03-01T01:00:00Z": {
 			"2027/3/1 9:00", "2027.3.1 9:00:00", "2027年3月1日 9时", "2027年3月1日（星期一）上午9点00分", "2027-03-01 9:00\u202fAM",
 			"1803862800", "1803862800000", "2027-03-01T01:00:00Z", "2027-03-01 01:00:00 UTC", "2027-03-01 09:00:00 +0800 CST",
-			"Mon, 01 Mar 2027 01:00:00 GMT", "March 1, 2027 9am", "01-Mar-27 09:00", "01/Mar/27 9:00 AM", "Mar-01-2027 09:00", "20270301090000", "20270301T010000Z",
+			"Mon, 01 Mar 2027 01:00:00 GMT", "March 1, 2027 9am", "01-Mar-27 09:00", "01/Mar/27 9:00 AM", "Mar-01-2027 09:00",
+			"20270301090000", "20270301T010000Z",
 		},
 		"2027-03-01T01:00:00.123Z": {"2027-03-01 09:00:00.123+08", "2027-03-01 09:00:00,123", "1803862800123", "1803862800.123"},
 		"2027-03-01T13:00:00Z":     {"2027/3/1 下午9:00", "2027/3/1 9:00 p.m."},
@@ -162,9 +163,12 @@ d,2027-03-01,"never closed
 e,2027-03-01,5" disk
 ,never,
 1e234567,2027-03-01,`, Options{Zone: time.UTC}),
-		`line 2: id: "1.23E+17" was turned into a number`, `note="two\nlines, \"quoted\""`, "line 5: it has 4 cells", "\nc 2027-03-01T00:00:00Z\n",
-		"line 7: the quote that opens column 3", `e 2027-03-01T00:00:00Z note="5\" disk"`, "line 9: id: it is empty", `time: "never"`, "1e234567 2027")
-	holds(t, read(t, "id,time\n甲,1803862800\n乙,1803862800\n\ufffd,1803862800", Options{}), "乙 2027", "line 4: it has characters that were lost")
+		`line 2: id: "1.23E+17" was turned into a number`, `note="two\nlines, \"quoted\""`, "line 5: it has 4 cells",
+		"\nc 2027-03-01T00:00:00Z\n",
+		"line 7: the quote that opens column 3", `e 2027-03-01T00:00:00Z note="5\" disk"`, "line 9: id: it is empty", `time: "never"`,
+		"1e234567 2027")
+	holds(t, read(t, "id,time\n甲,1803862800\n乙,1803862800\n\ufffd,1803862800", Options{}), "乙 2027",
+		"line 4: it has characters that were lost")
 }
 
 func TestJSONLines(t *testing.T) {
@@ -179,7 +183,8 @@ func TestJSONLines(t *testing.T) {
 }
 
 func TestOptions(t *testing.T) {
-	holds(t, read(t, "id,Ref No,time\n1,a,1803862800", Options{Headers: map[string]string{"id": "ref no"}}), `a 2027-03-01T01:00:00Z id="1"`)
+	holds(t, read(t, "id,Ref No,time\n1,a,1803862800", Options{Headers: map[string]string{"id": "ref no"}}),
+		`a 2027-03-01T01:00:00Z id="1"`)
 	holds(t, read(t, "id,time\nM\xfcller,1803862800", Options{Encoding: "windows-1252"}), "Müller")
 	holds(t, read(t, "id,time\n", Options{Headers: map[string]string{"id": "ref"}}), `no column "ref"`)
 	holds(t, read(t, "id,time\n", Options{Headers: map[string]string{"colour": "ref"}}), "choose id, time")
@@ -208,7 +213,8 @@ func TestRefusedFiles(t *testing.T) {
 
 func TestOnlyTitlesAreSkipped(t *testing.T) {
 	const table = "id,time,note\nc,2027-03-03,\n"
-	holds(t, read(t, "ref,when,note\na,2027-03-01,x\nb,2027-03-02,y\n"+table, shanghai), "refused: line 2 looks like data", "header on line 4")
+	holds(t, read(t, "ref,when,note\na,2027-03-01,x\nb,2027-03-02,y\n"+table, shanghai), "refused: line 2 looks like data",
+		"header on line 4")
 	for _, title := range []string{"2026/12/25", "日期：,2026/12/25", "id:,time:,2026/12/25"} {
 		if got := read(t, title+"\n"+table, shanghai); got != "c 2027-03-02T16:00:00Z" {
 			t.Errorf("%s: %s", title, got)
@@ -252,13 +258,18 @@ func TestATimeOfDayBesideADate(t *testing.T) {
 }
 
 func TestDueAt24IsDueOnThatDay(t *testing.T) {
-	for _, due := range []string{"2027-12-31", "2027-12-31 24:00", "2027年12月31日24时", "2027年12月31日24时止", "2027年12月31日 晚上24点整", "31/12/2027 24:00:00", "2027-12-31T24:00+08:00"} {
+	for _, due := range []string{
+		"2027-12-31", "2027-12-31 24:00", "2027年12月31日24时", "2027年12月31日24时止", "2027年12月31日 晚上24点整", "31/12/2027 24:00:00",
+		"2027-12-31T24:00+08:00",
+	} {
 		holds(t, read(t, "id,time,due\na,1803862800,"+due, shanghai), "due 2027-12-31T15:59:59.999Z")
 	}
 	holds(t, read(t, "id,time,due\na,1803862800,2027-12-31 24:00", Options{}), `"2027-12-31 24:00" names no zone`)
 }
 
 func TestAnApostropheSaysThatANumberIsMeant(t *testing.T) {
-	holds(t, read(t, "id,time,note\n'1e+5,1803862800,'1.5E+03\n1e+5,1803862800,", Options{}), `1e+5 2027-03-01T01:00:00Z note="1.5E+03"`, `line 3: id: "1e+5" was turned`)
-	holds(t, read(t, `{"id": "1.23E+17", "time": 1803862800}`+"\n"+`{"id": 1.23E+17, "time": 1803862800}`, Options{}), `line 1: id: "1.23E+17" was turned`, `line 2: id: "1.23E+17" was turned`)
+	holds(t, read(t, "id,time,note\n'1e+5,1803862800,'1.5E+03\n1e+5,1803862800,", Options{}), `1e+5 2027-03-01T01:00:00Z note="1.5E+03"`,
+		`line 3: id: "1e+5" was turned`)
+	holds(t, read(t, `{"id": "1.23E+17", "time": 1803862800}`+"\n"+`{"id": 1.23E+17, "time": 1803862800}`, Options{}),
+		`line 1: id: "1.23E+17" was turned`, `line 2: id: "1.23E+17" was turned`)
 }

@@ -117,7 +117,8 @@ func (t *Table) resolve(column int, text string, w written, zone *time.Location)
 		offset, ok := offsetOf(w.zone, plain, zone)
 		if !ok {
 			return time.Time{}, i18n.Errorf("%s has the abbreviation %s, which may stand for several zones; "+
-				"give the zone that used it then, as in --zone Asia/Shanghai, or write an offset", problem.Quote(text), strings.ToUpper(w.zone))
+				"give the zone that used it then, as in --zone Asia/Shanghai, or write an offset", problem.Quote(text),
+				strings.ToUpper(w.zone))
 		}
 		plain += offset
 	}
@@ -175,14 +176,13 @@ func plainWallTime(text string, zone *time.Location) (time.Time, bool) {
 
 // in returns the year, month and day of an unordered date.
 func (w written) in(order DateOrder) [3]int {
-	a, b, c := w.date[0], w.date[1], w.date[2]
 	switch order {
 	case DayFirst:
-		return [3]int{fullYear(c), b, a}
+		return [3]int{fullYear(w.date[2]), w.date[1], w.date[0]}
 	case MonthFirst:
-		return [3]int{fullYear(c), a, b}
+		return [3]int{fullYear(w.date[2]), w.date[0], w.date[1]}
 	default:
-		return [3]int{fullYear(a), b, c}
+		return [3]int{fullYear(w.date[0]), w.date[1], w.date[2]}
 	}
 }
 

@@ -33,11 +33,14 @@ func TestWorkbookCells(t *testing.T) {
 		at := time.Date(2027, 3, 1, 9, 0, 7, 0, time.UTC)
 		for place, row := range map[string][]any{
 			"B1": {"March"}, "B3": {"订单号", "时间"}, "B4": {42, at}, "B5": {"123456789012345678", "2027/3/1 9:00"},
-			"B6": {1234567890123450, at}, "B7": {1234567890123450, at}, "B8": {123456789012345, 1803862800}, "B10": {1234567, at}, "B11": {"x", 0.375},
+			"B6": {1234567890123450, at}, "B7": {1234567890123450, at}, "B8": {123456789012345, 1803862800}, "B10": {1234567, at},
+			"B11": {"x", 0.375},
 		} {
 			must(t, f.SetSheetRow("Sheet1", place, &row))
 		}
-		for place, style := range map[string]*excelize.Style{"B4": {CustomNumFmt: new("000000")}, "B7": {NumFmt: 1}, "B8": {NumFmt: 11}, "B10": {NumFmt: 4}} {
+		for place, style := range map[string]*excelize.Style{
+			"B4": {CustomNumFmt: new("000000")}, "B7": {NumFmt: 1}, "B8": {NumFmt: 11}, "B10": {NumFmt: 4},
+		} {
 			id, err := f.NewStyle(style)
 			must(t, err)
 			must(t, f.SetCellStyle("Sheet1", place, place, id))

@@ -37,7 +37,8 @@ func writtenAs(t *testing.T, content Content, format Format) []byte {
 }
 
 var awkwardPieces = []string{
-	"=", "+", "-", "@", "＝", "'", "'", `"`, ",", ";", "|", "，", "\t", "\n", " ", "0", "007", "123456789012345678", "1e5", ".", "a", "订单", "😀",
+	"=", "+", "-", "@", "＝", "'", "'", `"`, ",", ";", "|", "，", "\t", "\n", " ", "0", "007", "123456789012345678", "1e5", ".", "a", "订单",
+	"😀",
 	"<", "&amp;", "]]>", "_x0041", "_", "\x01", "\uffff", `\`, "{", "sep=", "SUM(A1)",
 }
 
@@ -54,7 +55,10 @@ func awkwardText(random *rand.Rand) string {
 
 func TestWhatIsWrittenIsReadBack(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	ids := []string{"007", "0", "123456789012345678", "-5", "=1+1", "'=1+1", "+8613800000000", "1.10", "1e5", "1e+5", "1.23E+17", "1,5E3", "'1e+5", "3-1", "订单,1"}
+	ids := []string{
+		"007", "0", "123456789012345678", "-5", "=1+1", "'=1+1", "+8613800000000", "1.10", "1e5", "1e+5", "1.23E+17", "1,5E3", "'1e+5",
+		"3-1", "订单,1",
+	}
 	var rows [][]any
 	for i := range 3000 {
 		payload, _ := json.Marshal([]any{awkwardText(random) + "\r\ufffd", []string{awkwardText(random)}, -i}[i%3])
@@ -62,7 +66,8 @@ func TestWhatIsWrittenIsReadBack(t *testing.T) {
 	}
 	shape := Shape{Columns: []Column{{Name: "id", Kind: ID, Required: true}, {Name: "at", Kind: Time}, {Name: "text"}, {Name: "payload"}}}
 	for _, format := range Formats() {
-		table, err := Open(t.Context(), bytes.NewReader(writtenAs(t, contentOf([]string{"id", "at", "text", "payload"}, rows...), format)), shape, Options{})
+		table, err := Open(t.Context(), bytes.NewReader(writtenAs(t, contentOf([]string{"id", "at", "text", "payload"}, rows...), format)),
+			shape, Options{})
 		if err != nil {
 			t.Fatal(format, err)
 		}
@@ -77,7 +82,9 @@ func TestWhatIsWrittenIsReadBack(t *testing.T) {
 			}
 			got := []any{row.Values[0].Text, row.Values[1].Time, row.Values[2].Text, payload}
 			// The reader drops the space around any value.
-			want := []any{rows[n][0], rows[n][1], strings.TrimSpace(rows[n][2].(string)), escapeReplacement(string(rows[n][3].(json.RawMessage)))}
+			want := []any{
+				rows[n][0], rows[n][1], strings.TrimSpace(rows[n][2].(string)), escapeReplacement(string(rows[n][3].(json.RawMessage))),
+			}
 			if format == XLSX {
 				want[2], want[3] = spelledOut.Replace(want[2].(string)), spelledOut.Replace(want[3].(string))
 			}
@@ -119,7 +126,8 @@ func TestOtherReadersFindNoFormula(t *testing.T) {
 	for i, row := range rows {
 		place, _ := excelize.CoordinatesToCellName(1, i+2)
 		text, _ := book.GetCellValue("Duly", place)
-		if kind, err := book.GetCellType("Duly", place); kind != excelize.CellTypeInlineString || text != spelledOut.Replace(row[0].(string)) {
+		if kind, err := book.GetCellType("Duly", place); kind != excelize.CellTypeInlineString ||
+			text != spelledOut.Replace(row[0].(string)) {
 			t.Errorf("%q became %q, of type %v, %v", row[0], text, kind, err)
 		}
 	}
@@ -145,9 +153,12 @@ func TestHowValuesAreWritten(t *testing.T) {
 }
 
 func TestAWorkbookRefusesWhatItCannotHold(t *testing.T) {
-	for text, fits := range map[string]bool{strings.Repeat("单", 32_767): true, strings.Repeat("a", 32_768): false, strings.Repeat("😀", 16_384): false} {
+	for text, fits := range map[string]bool{
+		strings.Repeat("单", 32_767): true, strings.Repeat("a", 32_768): false, strings.Repeat("😀", 16_384): false,
+	} {
 		_, err := contentOf([]string{"id", "payload"}, []any{"big", text}).Write(io.Discard, XLSX, time.UTC)
-		if fits != (err == nil) || !fits && (!errors.Is(err, ErrTooLarge) || !strings.Contains(err.Error(), `the payload of "big" has more; export it as CSV`)) {
+		if fits != (err == nil) || !fits && (!errors.Is(err, ErrTooLarge) ||
+			!strings.Contains(err.Error(), `the payload of "big" has more; export it as CSV`)) {
 			t.Errorf("%d bytes: %v", len(text), err)
 		}
 	}
