@@ -220,8 +220,8 @@ func (m *model) lose(b *booking) {
 func (m *model) receive(_ context.Context, name string, d target.Delivery) target.Outcome {
 	b, now := m.tasks[d.TaskID], m.now()
 	if b == nil || b.state != wire.Scheduled || b.deadline != 0 || now < b.earliest || now < b.due ||
-		(b.expiresAt != 0 && now >= b.expiresAt) ||
-		name != b.target || string(d.Payload) != b.payload || d.ID != b.delivery || d.Attempt != b.tries+1 {
+		(b.expiresAt != 0 && now >= b.expiresAt) || name != b.target ||
+		string(d.Payload) != b.payload || d.ID != b.delivery || d.Attempt != b.tries+1 {
 		m.t.Errorf("at %d, %s was sent %+v, while the model has %+v", now, name, d, b)
 		return target.Outcome{Kind: wire.OutcomeRefused}
 	}

@@ -23,7 +23,8 @@ const (
 // maxSpans bounds what a gate remembers of its saturation.
 const maxSpans = 24
 
-// saturation lists the spans of time in which a target's rate was used up, oldest first. A task that waited then could not have gone sooner.
+// saturation lists the spans of time in which a target's rate was used up, oldest first.
+// A task that waited then could not have gone sooner.
 // Time that was lost to anything else, such as an outage, a pause or a slow receiver, lies between the spans.
 type saturation []span
 

@@ -26,9 +26,10 @@ func with(fields string) string { return `{"type": "http", "url": "http://127.0.
 
 func TestCheckNamesTheField(t *testing.T) {
 	for document, want := range map[string]string{
-		`{"type": "ftp"}`:                                           "type: must be http",
-		`{"type": "http"}`:                                          "url: ",
-		with(`"timeot": "1s"`):                                      "timeot: is not a known field; use url, method, headers, secret, success, proxy, tls, rate",
+		`{"type": "ftp"}`:  "type: must be http",
+		`{"type": "http"}`: "url: ",
+		with(`"timeot": "1s"`): "timeot: is not a known field; " +
+			"use url, method, headers, secret, success, proxy, tls, rate",
 		with(`"method": "HEAD"`):                                    "method: ",
 		with(`"secret": 7`):                                         "secret: must be text",
 		with(`"secret": "********"`):                                "secret: is masked",

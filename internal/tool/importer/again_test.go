@@ -341,7 +341,8 @@ func tasksAreImportedAgain(s site) {
 }
 
 func aFilesOwnColumnsAreKept(s site) {
-	s.says(s.run("tasks", "jira.csv", "id,Due date,Priority,Labels,Status,Target,Payload\nA-1,2099-03-01,Highest,backend,To Do,Q3,12 t\nA-2,2099-03-01,Low,a:b,,Q4,\n"),
+	s.says(s.run("tasks", "jira.csv", "id,Due date,Priority,Labels,Status,Target,Payload\n"+
+		"A-1,2099-03-01,Highest,backend,To Do,Q3,12 t\nA-2,2099-03-01,Low,a:b,,Q4,\n"),
 		"jira: 2 new")
 	tasks := s.storedTasks()
 	s.same(fmt.Sprint(tasks[0].Target, " ", tasks[0].Priority, " ", string(tasks[0].Payload)),
@@ -362,11 +363,13 @@ func (s site) peopleOf(id string) string {
 
 func aNameAndAnAddressAreOnePerson(s site) {
 	s.apply(`{"kind": "Contact", "name": "wu", "addresses": {"email": "wu@example.com"}}`)
-	const text = "编号,到期日期,负责人,邮箱,手机号\na,2099-03-01,张　伟,wei@example.com,138 0013 8000\nb,2099-03-01,Li Na、Bo,na@example.com; bo@example.com,\n" +
+	const text = "编号,到期日期,负责人,邮箱,手机号\na,2099-03-01,张　伟,wei@example.com,138 0013 8000\n" +
+		"b,2099-03-01,Li Na、Bo,na@example.com; bo@example.com,\n" +
 		"c,2099-03-01,wu,client@example.com,\n"
 	s.says(s.run("reminders", "a.csv", text), "a: 3 new 1 other address")
 	s.same(s.peopleOf("a"), `[{"name":"张伟","addresses":{"email":"wei@example.com","phone":"13800138000"}}]`)
-	s.same(s.peopleOf("b"), `[{"name":"Li Na","addresses":{"email":"na@example.com"}},{"name":"Bo","addresses":{"email":"bo@example.com"}}]`)
+	s.same(s.peopleOf("b"),
+		`[{"name":"Li Na","addresses":{"email":"na@example.com"}},{"name":"Bo","addresses":{"email":"bo@example.com"}}]`)
 	s.same(s.peopleOf("c"), `["wu"]`)
 	s.says(s.run("reminders", "a.csv", text), "a: 3 there")
 	s.says(s.run("reminders", "b.csv", "编号,到期日期,经办人,邮箱\nd,2099-03-01,Ada,ada@example.com\n"), "b: 1 new")

@@ -136,7 +136,8 @@ func everyFormGivesTheSameTasks(s site) {
 		importer.Summary{Created: 2})
 	for _, text := range []string{
 		"\ufeff待办\r\n\r\nnote;order;优先级;标签;到期时间;编号\r\n;9;;;2099年3月2日;\r\n'=1+1;0042;高;b：2，a：1;2099/3/1 9:00;'007\r\n",
-		`{"id": "007", "due_at": "2099-03-01T01:00:00Z", "state": "dead", "labels": {"a": "1", "b": "2"}, "priority": "high", "payload": {"note":"=1+1","order":"0042"}}` + "\n" +
+		`{"id": "007", "due_at": "2099-03-01T01:00:00Z", "state": "dead", "labels": {"a": "1", "b": "2"}, ` +
+			`"priority": "high", "payload": {"note":"=1+1","order":"0042"}}` + "\n" +
 			`{"at": "2099-03-02", "order": "9"}`,
 	} {
 		s.store(s.tasks(text), importer.Summary{Existing: 2})
@@ -242,22 +243,26 @@ func aChangedFileIsNoticed(s site) {
 }
 
 func anOrdinarySheetSetsReminders(s site) {
-	columns := s.store(s.reminders("Name,Due date,Owner,Email,Date\nOffice lease,2099-03-31,Lin，Wu Li <wu@example.com>、+86 138-0000-0000; 13900000000,x@example.com,soon\n", false),
+	columns := s.store(s.reminders("Name,Due date,Owner,Email,Date\n"+
+		"Office lease,2099-03-31,Lin，Wu Li <wu@example.com>、+86 138-0000-0000; 13900000000,x@example.com,soon\n", false),
 		importer.Summary{Created: 1})
 	s.same(string(must(wire.Marshal(columns))),
 		`{"header_line":1,"read":{"due_at":"Due date","title":"Name","to":"Owner"},"kept":["Email","Date"]}`)
 	r := must(s.api.Reminders(s.Context(), wire.ReminderQuery{}, wire.Page{})).Items[0]
 	s.same(fmt.Sprintf("%s %s %s %s %s", r.ID, r.Title, r.DueAt, r.Zone, r.Data),
 		`row-cc205625ea3c12ee Office lease 2099-03-31T15:59:59.999Z Asia/Shanghai {"Date":"soon","Email":"x@example.com"}`)
-	people := `["lin",{"name":"Wu Li","addresses":{"email":"wu@example.com"}},{"name":"+8613800000000","addresses":{"phone":"+8613800000000"}},"13900000000"]`
+	people := `["lin",{"name":"Wu Li","addresses":{"email":"wu@example.com"}},` +
+		`{"name":"+8613800000000","addresses":{"phone":"+8613800000000"}},"13900000000"]`
 	s.same(string(must(wire.Marshal(r.To))), people)
 	s.store(s.reminders(`{"事项": "Office\u00a0 lease", "到期日": "2099年3月31日", "to": `+people+`, "Date": "soon", "Email": "x@example.com"}`,
 		false), importer.Summary{Existing: 1})
 
 	_, err := importer.Reminders(s.Context(), s.api, strings.NewReader("Name,Due date,Owner\n"), options(""))
-	s.same(err, `line 1: there is no column "policy" among "Name", "Due date", "Owner"; add one, or name it with --column policy=HEADER, or give --policy NAME`)
+	s.same(err, `line 1: there is no column "policy" among "Name", "Due date", "Owner"; `+
+		`add one, or name it with --column policy=HEADER, or give --policy NAME`)
 	_, err = importer.Reminders(s.Context(), s.api, strings.NewReader("Was;Wann;Wer\n"), options("renewal"))
-	s.same(err, `line 1: there is no column "title" among "Was", "Wann", "Wer"; add one, or name it with --column title=HEADER. Also missing: due_at, to`)
+	s.same(err, `line 1: there is no column "title" among "Was", "Wann", "Wer"; `+
+		`add one, or name it with --column title=HEADER. Also missing: due_at, to`)
 }
 
 func everyBadReminderIsListed(s site) {
@@ -299,7 +304,8 @@ func whatPeopleDidStands(s site) {
 func thePastIsCounted(s site) {
 	s.check(s.tasks("id,at,expires_after\na,2020-01-01,\nb,2020-01-01,1h\nc,2020-01-02,1h\nd,2099-01-01,1h\n"),
 		importer.Summary{Created: 4, AtOnce: 1, Missed: 2, Skippable: 3})
-	text := "id,due_at,policy,to\nmissed,2020-01-01,,lin\noverdue,2020-01-01,late,lin\nfar,2099-01-01,,lin\nsoon," + string(wire.At(time.Now().Add(48*time.Hour))) + ",,lin\n"
+	text := "id,due_at,policy,to\nmissed,2020-01-01,,lin\noverdue,2020-01-01,late,lin\nfar,2099-01-01,,lin\n" +
+		"soon," + string(wire.At(time.Now().Add(48*time.Hour))) + ",,lin\n"
 	s.store(s.reminders(text, false), importer.Summary{Created: 4, AtOnce: 2, Missed: 1, Skippable: 2})
 	s.same(must(s.api.Reminder(s.Context(), "missed")).Steps[0].State, wire.Expired)
 	s.store(s.reminders(text, false), importer.Summary{Existing: 4})
@@ -390,7 +396,8 @@ step,2099-03-01,lin,up,
 }
 
 func roundedNumbersAreCounted(s site) {
-	const loss = ` was turned into a number, of which a spreadsheet keeps 15 digits at most; export it again with the column formatted as text`
+	const loss = ` was turned into a number, of which a spreadsheet keeps 15 digits at most; ` +
+		`export it again with the column formatted as text`
 	s.store(s.tasks("id,after,order,payload,No.\nplain,7d,1.5,,1E+17\nmeant,7d,'1e+5,,\na,7d,1.23E+17,,\nb,7d,,1.23E+17,\n"),
 		importer.Summary{Created: 4, Rounded: 2, FirstRounded: &sheet.BadRow{Line: 4, Cause: `order: "1.23E+17"` + loss}})
 	s.same(string(must(s.api.Task(s.Context(), "meant")).Payload), `{"order":"1e+5"}`)

@@ -59,8 +59,9 @@ func reminderColumns(options Options) []sheet.Column {
 		},
 		reminderDueAt: {
 			Name: "due_at", Kind: sheet.Due, Required: true, Guesses: dateHeaders, Clocks: clockHeaders, MidnightsAreDays: true,
-			Aliases: headers(dueHeaders + "expires,expires at,expires on,expiry,expiry date,expiration,expiration date,end date,renewal date," +
-				"过期时间,过期日期,有效期至,结束日期,valid until,合同到期日,合同到期日期,合同结束日期,有效期,终止日期,续费日期"),
+			Aliases: headers(dueHeaders + "expires,expires at,expires on,expiry,expiry date,expiration,expiration date," +
+				"end date,renewal date,过期时间,过期日期,有效期至,结束日期,valid until," +
+				"合同到期日,合同到期日期,合同结束日期,有效期,终止日期,续费日期"),
 		},
 		reminderTo: {
 			Name: "to", Required: true,
