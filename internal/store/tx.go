@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// ErrStop, when it is returned for a row, ends a query early without an error.
+// ErrStop ends a query early and without an error, when it is returned for a row.
 var ErrStop = errors.New("stop reading rows")
 
 // Args are a statement's parameters: int64, string, []byte, bool or i18n.Text, and []int64 or []string for "{in $n}".
