@@ -25,7 +25,6 @@
 "a later step takes its place": {code: reminder.overtaken, zh: "后面的一步已取代它"}
 
 # Setting a reminder.
-"differs from the id in the path; leave it out": {code: reminder.id_differs, zh: "与路径中的 id 不一致；请省略此字段"}
 "%s is in the batch twice; keep one": {code: reminder.id_repeated, zh: "%s 在这一批中出现了两次；请只保留一个"}
 "%s is also another item's; make it from the key": {code: reminder.id_of_another_item, zh: "%s 与另一个条目的重复；请用 key 来生成"}
 "is required; name the policy whose steps it follows": {code: reminder.policy_required, zh: "必填；请指定此提醒所用的策略"}

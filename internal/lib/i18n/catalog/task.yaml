@@ -57,7 +57,7 @@
 # The fields of a task.
 "has more than %d tasks; split the batch": {code: task.batch_too_long, zh: "任务超过 %d 个；请分批提交"}
 "is required; give a list of tasks": {code: task.batch_required, zh: "必填；请提供任务列表"}
-"differs from the id in the path; leave it out": {code: task.id_differs_from_path, zh: "与路径中的 ID 不同；请去掉该字段"}
+"differs from the id in the path; leave it out": {code: field.id_differs_from_path, zh: "与路径中的 ID 不同；请去掉该字段"}
 "must be 1 to %d bytes of UTF-8 text without control characters": {code: task.id_invalid, zh: "应为 1 到 %d 字节的 UTF-8 文本，且不含控制字符"}
 "may not begin with %q, which marks the ids that Duly derives; choose another": {code: task.id_reserved, zh: "不能以 %q 开头，该前缀专用于 Duly 生成的 ID；请换一个"}
 "is required; name the target to deliver to": {code: task.target_required, zh: "必填；请填写要投递到的目标"}
