@@ -125,7 +125,9 @@ func (e *Expression) nextDay(year int, month time.Month, day int) (int64, bool) 
 	if e.years.every() {
 		last = min(year+longestWait, endYear)
 	} else if year < firstYear {
-		year, month, day = firstYear, time.January, 1
+		year = firstYear
+		month = time.January
+		day = 1
 	}
 	for ; year <= last; year, month, day = year+1, time.January, 1 {
 		if !e.years.has(year) {

@@ -96,8 +96,12 @@ func (p part) follow(path string) (found part, rest string, ok bool) {
 			return inner, afterIndex, true
 		}
 		after, fits := strings.CutPrefix(path, "."+key)
-		if isObject && fits && (after == "" || after[0] == '.' || after[0] == '[') && (!ok || len(after) < len(rest)) {
-			found, rest, ok = inner, after, true
+		isWholeKey := fits && (after == "" || after[0] == '.' || after[0] == '[')
+		isLongest := !ok || len(after) < len(rest)
+		if isObject && isWholeKey && isLongest {
+			found = inner
+			rest = after
+			ok = true
 		}
 	}
 	return found, rest, ok

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -196,5 +197,26 @@ retry:
 	}
 	if other := problem.Conflict("busy"); set.Locate(other).Error() != "busy" {
 		t.Error("a problem without fields was changed")
+	}
+}
+
+func TestALocatedFaultKeepsItsText(t *testing.T) {
+	set, err := Read("f.yaml", strings.NewReader("kind: Target\nname: a\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, unreadable := Read("f.yaml", strings.NewReader("a: 1\na: 2\n"))
+	for _, c := range []struct {
+		err     error
+		code    i18n.Code
+		chinese string
+	}{
+		{set.Locate(problem.Field("documents[0].name", "is required")), "field.required", "f.yaml:2: name：必填"},
+		{unreadable, "yaml.duplicate_key", `f.yaml:2: 键 "a" 已在第 1 行出现；请删除一个，或用一行 --- 分隔不同的定义`},
+	} {
+		text := i18n.Of(c.err)
+		if got := i18n.Chinese.Words(text); got != c.chinese || text.Code() != c.code {
+			t.Errorf("got %s, with the code %s", got, text.Code())
+		}
 	}
 }

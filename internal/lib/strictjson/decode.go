@@ -174,8 +174,6 @@ func explain(err error) error {
 		return problem.Field(field, "%s", ownFault)
 	case e.GoType == reflect.TypeFor[wire.Strings](): // wire's own error has no translation
 		return problem.Field(field, "must be text, or a list of texts")
-	case e.Err != nil && strings.HasPrefix(e.Err.Error(), "must be"):
-		return problem.Field(field, "%s", e.Err)
 	}
 	return problem.Field(field, "type|must be %s", describe(e.GoType))
 }
