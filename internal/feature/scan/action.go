@@ -8,27 +8,33 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Found is what a scan's task was made for.
+// Found says what a scan's task was made for.
 type Found struct {
 	Run int64 `json:"run"`
-	// Now, Date and the shard are those that the rule saw.
+	// Now, Date, Shard and Shards are the values that the rule saw.
 	Now    int64  `json:"now"`
 	Date   string `json:"date"`
 	Shard  int    `json:"shard,omitzero"`
 	Shards int    `json:"shards"`
-	// Key is the item's. A digest has Findings instead.
+	// Key is the item's key. A digest has Findings instead.
 	Key      string  `json:"key,omitempty"`
 	Findings []int64 `json:"findings,omitempty"`
-	// To must be among the readers of each.
+	// To is the recipient, who must be among the readers of each item.
 	To string `json:"to,omitempty"`
-	// Partial says that the run had not read everything, and Supplement that an earlier digest covered the same day.
-	Partial    bool `json:"partial,omitzero"`
+	// Partial says that the run had not read everything.
+	Partial bool `json:"partial,omitzero"`
+	// Supplement says that an earlier digest covered the same day.
 	Supplement bool `json:"supplement,omitzero"`
-	// After is the id of the task that has a digest's part before this one.
+	// After is the id of the task that sends the part of the digest before this one.
 	After string `json:"after,omitempty"`
 }
 
-// actionData is what a scan keeps with a task that it has made, or with a caller's that it has booked anew.
+// moment returns the moment at which the rule picked the items.
+func (f *Found) moment() moment {
+	return moment{now: f.Now, date: f.Date, shard: f.Shard, shards: f.Shards}
+}
+
+// actionData is what a scan keeps with a task that it has made, or with a caller's task that it has booked anew.
 type actionData struct {
 	Found *Found `json:"found"`
 }
@@ -37,7 +43,7 @@ func dataFor(found *Found) *task.Data { return task.NewData(&actionData{found}) 
 
 func foundIn(terms *task.Terms) *Found { return task.DataOf[actionData](terms).Found }
 
-// foundOf is nil unless a scan owns the task.
+// foundOf returns nil unless a scan owns the task.
 func foundOf(t *task.Record) *Found {
 	if t.OwnerKind != wire.KindScan {
 		return nil
@@ -45,8 +51,8 @@ func foundOf(t *task.Record) *Found {
 	return foundIn(t.Terms)
 }
 
-// finderOf returns the scan that made the task or booked it anew, and what for. It returns 0 and nil for any other task.
-func finderOf(t *task.Record) (scan int64, found *Found) {
+// scanOf returns the scan that made the task or booked it anew, and what for. It returns 0 and nil for any other task.
+func scanOf(t *task.Record) (scanID int64, found *Found) {
 	follower := t.FollowedBy()
 	if follower.Kind != wire.KindScan {
 		return 0, nil
@@ -54,14 +60,14 @@ func finderOf(t *task.Record) (scan int64, found *Found) {
 	return follower.ID, foundIn(t.Terms)
 }
 
-// isDigest reports that a task is worded from its findings as it is sent.
+// isDigest reports whether a task is a digest, which is worded from its findings as it is sent.
 func isDigest(t *task.Record) bool {
 	found := foundOf(t)
 	return found != nil && found.Findings != nil
 }
 
-// dataWith is a digest's data with other findings.
-func dataWith(digest *task.Record, findings []int64) *task.Data {
+// dataWithFindings returns a copy of a digest's data that has other findings.
+func dataWithFindings(digest *task.Record, findings []int64) *task.Data {
 	found := *foundOf(digest)
 	found.Findings = findings
 	return dataFor(&found)

@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/duly-scheduler/duly/internal/core/locale"
@@ -12,7 +11,7 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// addressee is whom a digest is for.
+// addressee is the person that a digest is for.
 type addressee struct {
 	// envelope is their message without its words. A channel looks up a contact's addresses itself.
 	envelope wire.Message
@@ -20,28 +19,39 @@ type addressee struct {
 	language i18n.Language
 }
 
-// addresseeOf finds the person with an ID: in place in the digest's findings, or else among the contacts. Any other ID is an address.
-func (s *scan) addresseeOf(tx *store.Tx, id string, findings []wire.Finding) (to addressee, err error) {
-	to.envelope.To = id
-	var contact *wire.Contact
-	if person, inPlace := describedIn(findings, id); inPlace {
-		contact = person.Contact
-		to.envelope = wire.Message{To: people.Name(person), Inbox: id, Addresses: contact.Addresses}
-	} else if contact, err = reminder.ReadContact(tx, s.Namespace, id); err != nil {
-		return to, err
+// addresseeOf finds the person with an ID, first in the digest's findings and then among the contacts. Any other ID is an address.
+func (s *scan) addresseeOf(tx *store.Tx, id string, findings []finding) (addressee, error) {
+	envelope, contact, err := s.envelopeFor(tx, id, findings)
+	if err != nil {
+		return addressee{}, err
 	}
-	// A channel would take an address without a kind for one of its own.
-	if person, isAddress := people.Address(id); contact == nil && isAddress && person.Contact.Addresses["email"] != "" {
-		to.envelope.Addresses = person.Contact.Addresses
-	}
-	contact = cmp.Or(contact, new(wire.Contact))
 	defaults, err := locale.Read(tx, s.Namespace)
-	to.envelope.DisplayName, to.language = contact.DisplayName, defaults.LanguageOr(contact.Language)
-	return to, err
+	if err != nil {
+		return addressee{}, err
+	}
+	envelope.DisplayName = contact.DisplayName
+	return addressee{envelope: envelope, language: defaults.LanguageOr(contact.Language)}, nil
 }
 
-// describedIn goes by the newest finding that describes the person.
-func describedIn(findings []wire.Finding, id string) (person wire.Recipient, found bool) {
+// envelopeFor addresses a message, and returns what is known of the person. The contact is empty for a bare address.
+func (s *scan) envelopeFor(tx *store.Tx, id string, findings []finding) (wire.Message, *wire.Contact, error) {
+	if person, found := describedIn(findings, id); found {
+		return wire.Message{To: people.Name(person), Inbox: id, Addresses: person.Contact.Addresses}, person.Contact, nil
+	}
+	envelope := wire.Message{To: id}
+	contact, err := reminder.ReadContact(tx, s.Namespace, id)
+	if err != nil || contact != nil {
+		return envelope, contact, err
+	}
+	// Say that it is an email address. A channel would take an address without a kind for one of its own kind.
+	if person, isAddress := people.Address(id); isAddress && person.Contact.Addresses["email"] != "" {
+		envelope.Addresses = person.Contact.Addresses
+	}
+	return envelope, new(wire.Contact), nil
+}
+
+// describedIn returns the person as the newest of the findings describes them.
+func describedIn(findings []finding, id string) (wire.Recipient, bool) {
 	for _, f := range slices.Backward(findings) {
 		for _, person := range f.People {
 			if people.ID(person) == id {
@@ -49,5 +59,5 @@ func describedIn(findings []wire.Finding, id string) (person wire.Recipient, fou
 			}
 		}
 	}
-	return person, false
+	return wire.Recipient{}, false
 }

@@ -3,7 +3,6 @@ package scan
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/duly-scheduler/duly/internal/core/catalog"
@@ -11,45 +10,43 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// basis describes what the rule goes by besides the items: the business date, and the versions of its parameters.
-// When that changes, an item that nobody has touched may come to match, so a reading of changes is not enough.
+// basis describes what the rule depends on besides the items: the business date, and the versions of its parameters.
+// When the basis changes, an item that nobody has touched may come to match, so reading only the changes is not enough.
 func (s *session) basis(ctx context.Context, date string) (string, error) {
-	if s.Changes == nil || s.actsOnEachChange() {
+	if s.Changes == nil || s.actsOnAllItReads() {
 		return "", nil
 	}
-	var parts, names []string
-	if s.picksByDate() {
+	parts, err := s.parameterVersions(ctx)
+	if err != nil {
+		return "", err
+	}
+	if s.isDated() {
 		parts = append(parts, date)
 	}
-	for _, call := range namedParameter.FindAllSubmatch(s.Document, -1) {
-		names = append(names, string(call[1]))
-	}
+	return strings.Join(sortedSet(parts), " "), nil
+}
+
+// parameterVersions returns NAME@VERSION for each parameter that the scan names.
+func (s *session) parameterVersions(ctx context.Context) ([]string, error) {
+	names := parametersNamedIn(s.Document)
 	if len(names) == 0 {
-		return strings.Join(parts, " "), nil
+		return nil, nil
 	}
-	slices.Sort(names)
+	var versions []string
 	err := s.service.DB.Read(ctx, func(tx *store.Tx) error {
-		parameters, err := catalog.ByNames(tx, s.Namespace, wire.KindParameter, slices.Compact(names))
-		for _, parameter := range parameters {
-			parts = append(parts, fmt.Sprint(parameter.Name, "@", parameter.Version))
+		parameters, err := catalog.ByNames(tx, s.Namespace, wire.KindParameter, sortedSet(names))
+		if err != nil {
+			return err
 		}
-		return err
+		for _, p := range parameters {
+			versions = append(versions, fmt.Sprint(p.Name, "@", p.Version))
+		}
+		return nil
 	})
-	slices.Sort(parts)
-	return strings.Join(slices.Compact(parts), " "), err
+	return versions, err
 }
 
-// actsOnEachChange reports that the scan acts on whatever it reads, so that a full reading nobody asked for would act on every item again.
-func (s *session) actsOnEachChange() bool {
+// actsOnAllItReads reports whether a full reading that nobody asked for would act on every item again.
+func (s *session) actsOnAllItReads() bool {
 	return s.fullEvery == 0 && (s.per == perDay || s.per == perRun)
-}
-
-// picksByDate reports that the business date decides which items match, or at which level.
-func (s *session) picksByDate() bool {
-	for _, template := range s.vars {
-		if template.Uses(dateVariables...) {
-			return true
-		}
-	}
-	return s.source.Reader.Traits().Dated || s.when.Uses(dateVariables...) || s.level.Uses(dateVariables...)
 }

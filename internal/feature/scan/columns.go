@@ -2,7 +2,6 @@ package scan
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/duly-scheduler/duly/internal/core/catalog"
@@ -11,69 +10,70 @@ import (
 	"github.com/duly-scheduler/duly/internal/lib/field"
 	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
-	"github.com/duly-scheduler/duly/wire"
 )
 
-// checkColumns refuses the mentions of what is not among a source's columns. No ?. or ?? excuses one, since no row can ever have it.
+// checkColumns refuses mentions of columns that the source lacks. Writing ?. or ?? does not excuse one, since no row can ever have it.
 func (s *scan) checkColumns(mentions []mention, columns []string) error {
-	fault := "names %s, which the query does not have%s"
-	if s.SQL == "" {
-		fault = "names %s, which a file does not have%s"
-	}
 	var r field.Reader
 	var refused []string
 	for _, m := range mentions {
-		if name := m.Path[0]; !slices.Contains(columns, name) && !slices.Contains(refused, name) {
-			refused = append(refused, name)
-			r.Fail(m.setting, i18n.Phrase(fault), m.first(), offer(name, columns))
+		name := m.Path[0]
+		if slices.Contains(columns, name) || slices.Contains(refused, name) {
+			continue
 		}
+		refused = append(refused, name)
+		fault := i18n.Say("names %s, which the query does not have", m.upToFirstName())
+		if s.SQL == "" {
+			fault = i18n.Say("names %s, which a file does not have", m.upToFirstName())
+		}
+		r.Fail(m.setting, "%s", withSuggestion(fault, name, columns))
 	}
 	return r.Err()
 }
 
-// checkNames holds the scan against its source's columns, where the source can tell them without an item.
-// wrong is what is wrong with the scan, and err why the source could not be asked.
-func (s *session) checkNames(ctx context.Context, o *outlook) (wrong, err error) {
-	if wrong := s.checkOwnNames(); wrong != nil {
-		return wrong, nil
+// checkNames compares the scan with its source's columns, if the source can list those without reading an item.
+// It returns what is wrong with the scan as mistake, and why the source could not be asked as err.
+func (s *session) checkNames(ctx context.Context, env *environment) (mistake, err error) {
+	if mistake := s.checkOwnNames(); mistake != nil {
+		return mistake, nil
 	}
 	if checker, canCheck := s.source.Reader.(source.Checker); canCheck {
-		wrong, err := checker.CheckComparisons(ctx, o.ask)
-		if wrong != nil || err != nil {
-			return wrong, s.source.opened.Scrub(err)
+		mistake, err := checker.CheckComparisons(ctx, env.ask)
+		if mistake != nil || err != nil {
+			return mistake, s.source.opened.Scrub(err)
 		}
 	}
 	table, isTabular := s.source.Reader.(source.Tabular)
-	if !isTabular || len(s.naming().ofItem) == 0 {
+	if !isTabular || len(s.mentions().ofItem) == 0 {
 		return nil, nil
 	}
-	columns, err := table.Columns(ctx, o.ask)
+	columns, err := table.Columns(ctx, env.ask)
 	if err != nil {
 		return nil, s.source.opened.Scrub(err)
 	}
-	return s.checkColumns(s.naming().ofItem, columns), nil
+	return s.checkColumns(s.mentions().ofItem, columns), nil
 }
 
-// checkNames comes before a pass reads or concludes anything, so that it fails even if the query has no rows.
-func (u *run) checkNames(ctx context.Context) error {
-	o, err := u.outlook(ctx)
+// checkNames runs before a pass reads anything, so that a wrong name fails the run even if the query has no rows.
+func (r *run) checkNames(ctx context.Context) error {
+	env, err := r.environment(ctx)
 	if err != nil {
 		return err
 	}
-	wrong, err := u.session.checkNames(ctx, o)
+	mistake, err := r.session.checkNames(ctx, env)
 	if err != nil {
-		return fmt.Errorf("reading failed at page 1: %w", err)
+		return readingFailed(1, err)
 	}
-	return wrong
+	return mistake
 }
 
-// Verification implements catalog.Verifier. A source that cannot be asked now is asked by the first run.
+// Verification implements catalog.Verifier. If the source cannot be asked now, the first run asks it.
 func (k Kind) Verification(tx *store.Tx, d *catalog.Definition) (func(context.Context) error, error) {
 	s := compile(d)
 	if s.Request != nil {
 		return nil, nil
 	}
-	from, err := catalog.FindLive(tx, s.Namespace, catalog.Key{Kind: wire.KindSource, Name: s.Source})
+	from, err := s.findSource(tx)
 	if err != nil {
 		return nil, err
 	}
@@ -82,12 +82,13 @@ func (k Kind) Verification(tx *store.Tx, d *catalog.Definition) (func(context.Co
 		return nil, err
 	}
 	return func(ctx context.Context) error {
-		wrong, _ := k.askSource(ctx, s, from, zones)
-		return wrong
+		mistake, _ := k.askSource(ctx, s, from, zones)
+		return mistake
 	}, nil
 }
 
-func (k Kind) askSource(ctx context.Context, s *scan, from *catalog.Definition, zones schedule.ScanZones) (wrong, err error) {
+// askSource has the source check the scan's query and names. It returns the same two errors as session.checkNames.
+func (k Kind) askSource(ctx context.Context, s *scan, from *catalog.Definition, zones schedule.ScanZones) (mistake, err error) {
 	opened, err := k.Sources.Open(from)
 	if err != nil {
 		return nil, err
@@ -98,16 +99,16 @@ func (k Kind) askSource(ctx context.Context, s *scan, from *catalog.Definition, 
 		return nil, err
 	}
 	trial := &session{scan: s, service: k.Scans, source: reader}
-	trial.takeZones(zones)
-	o, err := trial.outlook(ctx, moment{now: k.Scans.DB.Now(), date: trial.presentDate(), shards: 1})
+	trial.setZones(zones)
+	env, err := trial.environmentAt(ctx, moment{now: k.Scans.DB.Now(), date: trial.today(), shards: 1})
 	if err != nil {
 		return nil, err
 	}
 	if checker, canCheck := reader.Reader.(source.Checker); canCheck {
-		wrong, err := checker.CheckQuery(ctx, o.ask)
-		if wrong != nil || err != nil {
-			return opened.Scrub(wrong), err
+		mistake, err := checker.CheckQuery(ctx, env.ask)
+		if mistake != nil || err != nil {
+			return opened.Scrub(mistake), err
 		}
 	}
-	return trial.checkNames(ctx, o)
+	return trial.checkNames(ctx, env)
 }

@@ -1,11 +1,9 @@
 package scan
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
 	"github.com/duly-scheduler/duly/internal/core/catalog"
@@ -21,193 +19,243 @@ import (
 // cancelChunk is small enough that a claim which waits for one chunk is not noticeably late.
 const cancelChunk = 100
 
-// errOnlyChecked rolls back a deletion that nothing stands in the way of.
+// errOnlyChecked rolls back a deletion that was only tried.
+//
+// English only: it never leaves this file.
 var errOnlyChecked = errors.New("only checked")
 
-// Delete cancels what a scan has waiting, and then deletes it. It commits chunk by chunk, and the scan's memory with each.
+// Delete cancels the work that a scan has waiting, and then deletes the scan. Each chunk is committed together with the scan's memory.
 // So a scan that is brought back, or whose deletion was cut short, makes again what was cancelled and nothing else.
-func (s *Service) Delete(ctx context.Context, definitions *catalog.Catalog, actor audit.Actor, name string, ifVersion int64, dryRun bool,
-) (done wire.ScanLeftovers, err error) {
+func (s *Service) Delete(
+	ctx context.Context, definitions *catalog.Catalog, actor audit.Actor, name string, ifVersion int64, dryRun bool,
+) (wire.ScanLeftovers, error) {
 	key := catalog.Key{Kind: wire.KindScan, Name: name}
+	d, err := checkDeletable(ctx, definitions, actor, key, ifVersion)
+	if err != nil {
+		return wire.ScanLeftovers{}, err
+	}
+	var cancelled wire.ScanLeftovers
+	if dryRun {
+		err := s.DB.Read(ctx, func(tx *store.Tx) (err error) {
+			cancelled, err = countLeftovers(tx, d)
+			return err
+		})
+		return cancelled, err
+	}
+	if err := s.stopRuns(ctx, actor, d); err != nil {
+		return cancelled, err
+	}
+	cancelled, err = s.cancelInChunks(ctx, actor, d)
+	if err != nil {
+		return cancelled, err
+	}
+	// Nodes may have given tasks back meanwhile. Those are cancelled in the transaction that deletes the scan.
+	total := cancelled
+	err = definitions.DeleteAfter(ctx, actor, key, ifVersion, func(tx *store.Tx) error {
+		rest := deletion{service: s, scan: d, actor: actor, lastTask: task.First, cancelled: cancelled}
+		err := rest.cancelAll(tx)
+		total = rest.cancelled
+		return err
+	})
+	return total, err
+}
+
+// checkDeletable begins to delete a scan and rolls that back, so that no work is cancelled for a deletion that would be refused.
+func checkDeletable(
+	ctx context.Context, definitions *catalog.Catalog, actor audit.Actor, key catalog.Key, ifVersion int64,
+) (*catalog.Definition, error) {
 	var d *catalog.Definition
-	err = definitions.DeleteAfter(ctx, actor, key, ifVersion, func(tx *store.Tx) (err error) {
-		if d, err = catalog.FindLive(tx, actor.Namespace, key); err != nil {
+	err := definitions.DeleteAfter(ctx, actor, key, ifVersion, func(tx *store.Tx) (err error) {
+		d, err = catalog.FindLive(tx, actor.Namespace, key)
+		if err != nil {
 			return err
 		}
 		return errOnlyChecked
 	})
-	if !errors.Is(err, errOnlyChecked) {
-		return done, err
+	if errors.Is(err, errOnlyChecked) {
+		return d, nil
 	}
-	if dryRun {
-		err = s.DB.Read(ctx, func(tx *store.Tx) (err error) {
-			done, err = countLeftovers(tx, d)
-			return err
-		})
-		return done, err
-	}
-	if err := s.stopRuns(ctx, actor, d); err != nil {
-		return done, err
-	}
-	sw := &sweeping{Service: s, Definition: d, actor: actor, after: task.First}
-	for more := true; more; {
-		var next sweeping
-		if err := s.DB.Write(ctx, func(tx *store.Tx) (err error) {
-			next = *sw
-			more, err = next.cancelChunk(tx)
-			return err
-		}); err != nil {
-			return sw.done, err
-		}
-		*sw = next
-	}
-	// What a node has given back meanwhile goes with the scan itself.
-	err = definitions.DeleteAfter(ctx, actor, key, ifVersion, func(tx *store.Tx) (err error) {
-		rest := sweeping{Service: s, Definition: d, actor: actor, after: task.First, done: sw.done}
-		for more := true; more && err == nil; {
-			more, err = rest.cancelChunk(tx)
-		}
-		done = rest.done
-		return err
-	})
-	return done, err
+	return nil, err
 }
 
-// stopRuns cancels the runs that wait. One that is under way would go on making tasks.
+// stopRuns cancels the runs that wait. It refuses if one is under way, since that would go on making tasks.
 func (s *Service) stopRuns(ctx context.Context, actor audit.Actor, d *catalog.Definition) error {
 	result, err := s.Tasks.CancelAll(ctx, task.Caller{Actor: actor}, wire.Bulk{Filter: wire.Filter{Target: d.Derived()}})
-	if err == nil && result.Running > 0 {
+	if err != nil {
+		return err
+	}
+	if result.Running > 0 {
 		return runUnderWay(d)
 	}
-	return err
+	return nil
 }
 
 func runUnderWay(d *catalog.Definition) error {
-	return problem.Conflict("%s has a run under way; delete it once that has ended, which you see with: duly scan runs %s", d.Key, d.Name)
+	return problem.Conflict("%s has a run under way; delete it once that has ended, which you see with: duly scan runs %s",
+		d.Key.Text(), d.Name)
 }
 
-func countLeftovers(tx *store.Tx, d *catalog.Definition) (n wire.ScanLeftovers, err error) {
-	var errs [3]error
-	n.Tasks, errs[0] = task.CountWaiting(tx, d.Namespace, d.ID)
-	n.Reminders, errs[1] = reminder.CountOpen(tx, d.ID)
-	_, errs[2] = tx.Get(`SELECT count(*) FROM digest_lines WHERE memory = $1`, store.Args{d.ID}, &n.Lines)
-	return n, cmp.Or(errs[:]...)
+func countLeftovers(tx *store.Tx, d *catalog.Definition) (left wire.ScanLeftovers, err error) {
+	left.Tasks, err = task.CountWaiting(tx, d.Namespace, d.ID)
+	if err != nil {
+		return left, err
+	}
+	left.Reminders, err = reminder.CountOpen(tx, d.ID)
+	if err != nil {
+		return left, err
+	}
+	_, err = tx.Get(`SELECT count(*) FROM digest_lines WHERE memory = $1`, store.Args{d.ID}, &left.Lines)
+	return left, err
 }
 
-// sweeping is how far the cancelling of a scan's work has got.
-type sweeping struct {
-	*Service
-	*catalog.Definition
-	actor audit.Actor
-	after task.Position
-	key   string
-	done  wire.ScanLeftovers
+// cancelInChunks cancels a scan's work with one transaction for each chunk, and counts what it has committed.
+func (s *Service) cancelInChunks(ctx context.Context, actor audit.Actor, d *catalog.Definition) (wire.ScanLeftovers, error) {
+	committed := deletion{service: s, scan: d, actor: actor, lastTask: task.First}
+	for more := true; more; {
+		var next deletion
+		err := s.DB.Write(ctx, func(tx *store.Tx) (err error) {
+			next = committed // The transaction may be retried, so it works on a copy.
+			more, err = next.cancelChunk(tx)
+			return err
+		})
+		if err != nil {
+			return committed.cancelled, err
+		}
+		committed = next
+	}
+	return committed.cancelled, nil
 }
 
-// cancelChunk reports whether there may be more.
-func (s *sweeping) cancelChunk(tx *store.Tx) (more bool, err error) {
-	j, err := s.Tasks.Begin(tx)
+// deletion is how far the cancelling of a scan's work has got.
+type deletion struct {
+	service *Service
+	scan    *catalog.Definition
+	actor   audit.Actor
+	// The next chunk of tasks starts after lastTask, and that of reminders after the item lastKey.
+	lastTask  task.Position
+	lastKey   string
+	cancelled wire.ScanLeftovers
+}
+
+func (d *deletion) cancelAll(tx *store.Tx) error {
+	for {
+		more, err := d.cancelChunk(tx)
+		if err != nil || !more {
+			return err
+		}
+	}
+}
+
+// cancelChunk cancels some tasks, or else some reminders, or else some lines. It reports whether there may be more.
+func (d *deletion) cancelChunk(tx *store.Tx) (more bool, err error) {
+	j, err := d.service.Tasks.Begin(tx)
 	if err != nil {
 		return false, err
 	}
-	for _, cancel := range [...]func(*task.Journal) (bool, error){s.cancelTasks, s.cancelReminders, s.dropLines} {
-		if more, err = cancel(j); more || err != nil {
-			break
-		}
+	more, err = d.cancelTasks(j)
+	if err != nil || more {
+		return more, err
 	}
-	return more, err
+	more, err = d.cancelReminders(j)
+	if err != nil || more {
+		return more, err
+	}
+	return d.dropLines(tx)
 }
 
-func (s *sweeping) cancelTasks(j *task.Journal) (more bool, err error) {
+func (d *deletion) cancelTasks(j *task.Journal) (more bool, err error) {
 	tx := j.Tx()
-	tasks, err := task.OwnedSince(tx, s.Namespace, s.ID, s.after, true, cancelChunk)
+	tasks, err := task.OwnedSince(tx, d.scan.Namespace, d.scan.ID, d.lastTask, true, cancelChunk)
 	if err != nil || len(tasks) == 0 {
 		return false, err
 	}
-	s.after = tasks[len(tasks)-1].DuePosition()
+	d.lastTask = tasks[len(tasks)-1].DuePosition()
 	waiting, err := j.LockWaiting(seqsOf(tasks))
 	if err != nil {
 		return false, err
 	}
 	var unsent []*task.Record
-	reason := withdrawn + deletedScan + " by " + s.actor.Label()
+	reason := withdrawnBecause(i18n.Say("the scan has been deleted by %s", d.actor.Label()))
 	for _, t := range waiting {
 		if t.Unknown {
-			j.End(t, wire.Cancelled, i18n.TODO(reason+"; the outcome of an earlier attempt is unknown, so it may have been delivered"))
+			warning := i18n.Say("the outcome of an earlier attempt is unknown, so it may have been delivered")
+			j.End(t, wire.Cancelled, i18n.Join("%s; %s", reason, warning))
 		} else {
-			j.Withdraw(t, i18n.TODO(reason))
+			j.Withdraw(t, reason)
 			unsent = append(unsent, t)
 		}
 		noteCancelled(j, t)
-		s.done.Tasks++
+		d.cancelled.Tasks++
 	}
 	if err := j.Write(); err != nil {
 		return false, err
 	}
 	for _, t := range unsent {
-		if found := foundOf(t); found.Findings != nil {
-			err = s.forgetLines(tx, found.Findings)
-		} else {
-			err = forgetActs(tx, s.ID, []string{found.Key}, t.ID)
-		}
-		if err != nil {
+		if err := d.forgetTask(tx, t); err != nil {
 			return false, err
 		}
 	}
 	return true, nil
 }
 
-func (s *sweeping) cancelReminders(j *task.Journal) (more bool, err error) {
-	keys, err := s.Reminders.CancelSome(j, s.actor, reminder.Item{Scan: s.ID, Key: s.key}, cancelChunk)
+func (d *deletion) cancelReminders(j *task.Journal) (more bool, err error) {
+	keys, err := d.service.Reminders.CancelSome(j, d.actor, reminder.Item{Scan: d.scan.ID, Key: d.lastKey}, cancelChunk)
 	if err != nil || len(keys) == 0 {
 		return false, err
 	}
-	s.key, s.done.Reminders = keys[len(keys)-1], s.done.Reminders+len(keys)
-	return true, reviseMemory(j.Tx(), s.ID, keys, func(r *recall) { r.Finished = true })
+	d.lastKey = keys[len(keys)-1]
+	d.cancelled.Reminders += len(keys)
+	return true, editMemory(j.Tx(), d.scan.ID, keys, func(m *itemMemory) { m.Finished = true })
 }
 
-// dropLines removes those that an unfinished run has set aside.
-func (s *sweeping) dropLines(j *task.Journal) (more bool, err error) {
-	tx := j.Tx()
-	var recipients []string
-	var findings []int64
-	err = tx.Query(`SELECT recipient, finding FROM digest_lines WHERE memory = $1 ORDER BY recipient, finding LIMIT $2`,
-		store.Args{s.ID, cancelChunk}, func(row store.Row) error {
-			var recipient string
-			var finding int64
-			err := row.Scan(&recipient, &finding)
-			recipients, findings = append(recipients, recipient), append(findings, finding)
-			return err
-		})
-	if err != nil || len(findings) == 0 {
+// dropLines removes the lines that an unfinished run has queued for its digests.
+func (d *deletion) dropLines(tx *store.Tx) (more bool, err error) {
+	lines, err := loadQueuedLines(tx, d.scan.ID, cancelChunk)
+	if err != nil || len(lines) == 0 {
 		return false, err
 	}
-	for i, finding := range findings {
-		tx.Exec(`DELETE FROM digest_lines WHERE memory = $1 AND recipient = $2 AND finding = $3`, s.ID, recipients[i], finding)
+	findingIDs := make([]int64, len(lines))
+	for i, line := range lines {
+		tx.Exec(`DELETE FROM digest_lines WHERE memory = $1 AND recipient = $2 AND finding = $3`, d.scan.ID, line.recipient, line.finding)
+		findingIDs[i] = line.finding
 	}
-	s.done.Lines += len(findings)
-	return true, s.forgetLines(tx, findings)
+	d.cancelled.Lines += len(lines)
+	return true, d.forgetLines(tx, findingIDs)
 }
 
-func (s *sweeping) forgetLines(tx *store.Tx, findings []int64) error {
-	keys, err := store.Column[string](tx, `SELECT key FROM findings WHERE seq {in $1}`, findings)
+// forgetTask lets the items of a task that was never sent be acted on again.
+func (d *deletion) forgetTask(tx *store.Tx, t *task.Record) error {
+	found := foundOf(t)
+	if found.Findings != nil {
+		return d.forgetLines(tx, found.Findings)
+	}
+	return forgetActions(tx, d.scan.ID, []string{found.Key}, t.ID)
+}
+
+func (d *deletion) forgetLines(tx *store.Tx, findingIDs []int64) error {
+	keys, err := store.Column[string](tx, `SELECT key FROM findings WHERE seq {in $1}`, findingIDs)
 	if err != nil {
 		return err
 	}
-	return forgetActs(tx, s.ID, slices.Compact(slices.Sorted(slices.Values(keys))), "")
+	return forgetActions(tx, d.scan.ID, sortedSet(keys), "")
 }
 
-// remove leaves the scan's memory, so that one which is brought back repeats nothing.
-func remove(tx *store.Tx, d, runs *catalog.Definition) error {
-	if open, _, err := ledger.OwnerTotals(tx, runs.ID, math.MinInt64/2, math.MaxInt64/2); err != nil {
+// removeRunsTarget deletes the target of a scan's runs, unless the scan still has work.
+// The scan's memory stays, so that a scan which is brought back repeats nothing.
+func removeRunsTarget(tx *store.Tx, d, runs *catalog.Definition) error {
+	open, _, err := ledger.OwnerTotals(tx, runs.ID, math.MinInt64/2, math.MaxInt64/2)
+	if err != nil {
 		return err
-	} else if open > 0 {
+	}
+	if open > 0 {
 		return runUnderWay(d)
 	}
-	if left, err := countLeftovers(tx, d); err != nil {
+	left, err := countLeftovers(tx, d)
+	if err != nil {
 		return err
-	} else if left != (wire.ScanLeftovers{}) {
-		return problem.Conflict("%s has got more work meanwhile; delete it again", d.Key)
+	}
+	if left != (wire.ScanLeftovers{}) {
+		return problem.Conflict("%s has got more work meanwhile; delete it again", d.Key.Text())
 	}
 	return catalog.Derive(tx, d.Namespace, runs.Key, nil)
 }

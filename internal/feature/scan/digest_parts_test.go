@@ -94,8 +94,9 @@ func TestNoLineIsShortened(t *testing.T) {
 		w.put("huge", row{"text": strings.Repeat("x", maxLineBytes+1)})
 		w.run("complete 202 202 201 0 1 0")
 		messages := w.takeMessages()
+		const partial = "This scan was partial: not everything could be checked, so there may be more.\n\n"
 		for i := range messages {
-			messages[i].Body = strings.TrimPrefix(messages[i].Body, i18n.English.Findings().Partial+"\n\n")
+			messages[i].Body = strings.TrimPrefix(messages[i].Body, partial)
 		}
 		w.expectLines(messages, maxBodyBytes, lines)
 		if failed := w.findings(wire.FindingQuery{Decision: "failed"}); !strings.Contains(failed[0].Error, "64 KiB") {
@@ -155,7 +156,10 @@ func TestAChineseNamespacesDigestHoldsNoEnglish(t *testing.T) {
 		for _, m := range w.takeMessages() {
 			text += m.Title + m.Body
 		}
-		judged := []wire.Finding{{Line: "甲", Judgement: []byte(`{"紧急": true, "已回复": false}`)}, {Line: "乙", JudgementError: "timed out"}}
+		judged := []finding{
+			{Line: "甲", Judgement: []byte(`{"紧急": true, "已回复": false}`)},
+			{Line: "乙", JudgementError: i18n.Verbatim("timed out")},
+		}
 		s, err := w.scans.find(t.Context(), "default", "s")
 		w.Must(err)
 		text += s.wordDigest(new(Found), nil, judged, addressee{language: i18n.Chinese}, "标题").Body

@@ -16,7 +16,8 @@ import (
 )
 
 const watch = `"page_size": 2, "when": "change != 'unchanged'", "repeat": {"per": "change"}, "readers": "item.readers",
-	"action": {"digest": {"via": "t", "to": ["ann", "bob"], "title": "KB", "line": "{{ key }} {{ change }}{{ change == 'changed' ? ': ' + diff : ' ' + (item.text ?? '') }}"}}`
+	"action": {"digest": {"via": "t", "to": ["ann", "bob"], "title": "KB",
+	"line": "{{ key }} {{ change }}{{ change == 'changed' ? ': ' + diff : ' ' + (item.text ?? '') }}"}}`
 
 func page(text string, readers ...any) row { return row{"text": text, "readers": readers} }
 
@@ -42,7 +43,8 @@ func TestChangesReachOnlyTheirReaders(t *testing.T) {
 		w.Define("t", `"paused": false`)
 		w.settle()
 		w.expectSent("ann|KB|- a changed: text: one → uno\n- b hidden ", "bob|KB|- c deleted three")
-		if kept, _ := json.Marshal(w.findings(wire.FindingQuery{Key: "b"})); strings.Contains(string(kept), "secret") || !strings.Contains(string(kept), `"erased":true`) {
+		kept, _ := json.Marshal(w.findings(wire.FindingQuery{Key: "b"}))
+		if strings.Contains(string(kept), "secret") || !strings.Contains(string(kept), `"erased":true`) {
 			t.Fatal(string(kept))
 		}
 
@@ -59,7 +61,8 @@ func TestChangesReachOnlyTheirReaders(t *testing.T) {
 
 func TestAPartialDigestSaysSoAndIsSupplemented(t *testing.T) {
 	eachWorld(t, func(_ *testing.T, w *world) {
-		w.scan(`"page_size": 1, "when": "item.due", "action": {"digest": {"via": "t", "to": "ann", "title": "{{ count }} due", "line": "{{ key }}"}}`)
+		w.scan(`"page_size": 1, "when": "item.due",
+			"action": {"digest": {"via": "t", "to": "ann", "title": "{{ count }} due", "line": "{{ key }}"}}`)
 		w.fill("a b c")
 		w.failAfter("a")
 		w.run("partial 1 1 1 0 0 0")
@@ -83,18 +86,22 @@ func TestAModelAddsAJudgementAndIsPaidOnce(t *testing.T) {
 			if asked.Add(1); strings.Contains(string(body), "private") {
 				t.Errorf("the model got more than the prompt: %s", body)
 			}
-			_, _ = fmt.Fprint(out, `{"choices": [{"finish_reason": "stop", "message": {"content": "{\"why\": \"it slipped\"}"}}], "usage": {"total_tokens": 30}}`)
+			_, _ = fmt.Fprint(out, `{"choices": [{"finish_reason": "stop", "message": {"content": "{\"why\": \"it slipped\"}"}}],
+				"usage": {"total_tokens": 30}}`)
 		}))
 		defer server.Close()
 		w.Must(w.try(wire.KindModel, "m", fmt.Sprintf(`"url": %q, "model": "x"`, server.URL)))
-		scan := `"repeat": {"per": "run"}, "page_size": 1, "enrich": {"model": "m", "prompt": "{{ item.text }}", "fields": {"why": "quote"}},
+		scan := `"repeat": {"per": "run"}, "page_size": 1,
+			"enrich": {"model": "m", "prompt": "{{ item.text }}", "fields": {"why": "quote"}},
 			"action": {"digest": {"via": "t", "title": "T", "line": "{{ key }}"}}, "budget": {"tokens": 60}`
 		w.scan(scan)
 		for key, text := range map[string]string{"a": "Again it slipped.", "b": "All is well.", "c": "So it slipped."} {
 			w.put(key, row{"text": text, "note": "private"})
 		}
-		const judged, unjudged = "\n  A model's judgement, not a fact: why: it slipped", "\n  No judgement could be had from the model; these are the facts alone."
-		if r := w.run("complete 3 3 3 0 0 0"); r.Tokens != 60 || r.Unjudged != 2 || !strings.Contains(w.findings(wire.FindingQuery{Key: "c"})[0].JudgementError, "budget") {
+		const judged = "\n  A model's judgement, not a fact: why: it slipped"
+		const unjudged = "\n  No judgement could be had from the model; these are the facts alone."
+		r := w.run("complete 3 3 3 0 0 0")
+		if r.Tokens != 60 || r.Unjudged != 2 || !strings.Contains(w.findings(wire.FindingQuery{Key: "c"})[0].JudgementError, "budget") {
 			t.Fatalf("%+v", r)
 		}
 		w.expectSent("|T|- a" + judged + "\n- b" + unjudged + "\n- c" + unjudged)
@@ -114,7 +121,8 @@ func TestQuestionsThatAreAskedTogetherShareTheBudget(t *testing.T) {
 				Limit int `json:"max_tokens"`
 			}
 			_ = json.NewDecoder(in.Body).Decode(&request)
-			_, _ = fmt.Fprintf(out, `{"choices": [{"finish_reason": "length", "message": {"reasoning": "hmm"}}], "usage": {"total_tokens": %d}}`, request.Limit)
+			_, _ = fmt.Fprintf(out, `{"choices": [{"finish_reason": "length", "message": {"reasoning": "hmm"}}],
+				"usage": {"total_tokens": %d}}`, request.Limit)
 		}))
 		defer server.Close()
 		w.Must(w.try(wire.KindModel, "m", fmt.Sprintf(`"url": %q, "model": "x"`, server.URL)))
@@ -127,7 +135,8 @@ func TestQuestionsThatAreAskedTogetherShareTheBudget(t *testing.T) {
 }
 
 func TestASnapshotKeepsItsTypes(t *testing.T) {
-	fields := row{"at": time.Date(2027, 3, 1, 9, 0, 0, 5, time.UTC), "big": json.Number("123456789012345678901"), "n": 7, "in": row{"list": []any{1.5, nil, "x"}}}
+	fields := row{"at": time.Date(2027, 3, 1, 9, 0, 0, 5, time.UTC), "big": json.Number("123456789012345678901"),
+		"n": 7, "in": row{"list": []any{1.5, nil, "x"}}}
 	snapshot, err := snapshotOf(fields)
 	if got := fieldsOf(snapshot); err != nil || fmt.Sprintf("%#v", got) != fmt.Sprintf("%#v", fields) {
 		t.Fatal(got, err)
@@ -135,7 +144,8 @@ func TestASnapshotKeepsItsTypes(t *testing.T) {
 }
 
 func TestDifferences(t *testing.T) {
-	before, after := row{"n": 1, "in": row{"body": "a\nb\n"}, "same": true}, row{"n": 2, "in": row{"body": "a\nc\n"}, "same": true, "new": "x"}
+	before := row{"n": 1, "in": row{"body": "a\nb\n"}, "same": true}
+	after := row{"n": 2, "in": row{"body": "a\nc\n"}, "same": true, "new": "x"}
 	if got, want := diffOf(before, after), "--- in.body\n+++ in.body\n@@ -1,2 +1,2 @@\n a\n-b\n+c\nn: 1 → 2\nnew:  → x"; got != want {
 		t.Fatalf("got %q, want %q", got, want)
 	}

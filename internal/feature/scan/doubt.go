@@ -3,7 +3,6 @@ package scan
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/core/source"
@@ -13,32 +12,41 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// unchecked is the outcome of an action whose item could not be read again. Waiting for a rate limit uses up no attempt.
-func unchecked(err error) target.Outcome {
-	outcome := target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.TODO("its item could not be checked again: " + err.Error())}
-	if throttled, is := errors.AsType[source.Throttled](err); is {
-		outcome.Kind, outcome.RetryAfter = wire.OutcomeThrottled, max(time.Until(throttled.Until), time.Second)
+// uncheckedOutcome is the outcome of an action whose item could not be read again. Waiting for a rate limit uses up no attempt.
+func uncheckedOutcome(err error) target.Outcome {
+	outcome := target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.Say("its item could not be checked again: %s", err)}
+	if throttled, isThrottled := errors.AsType[source.Throttled](err); isThrottled {
+		outcome.Kind = wire.OutcomeThrottled
+		outcome.RetryAfter = max(time.Until(throttled.Until), time.Second)
 	}
 	return outcome
 }
 
 func isThrottled(err error) bool {
-	_, is := errors.AsType[source.Throttled](err)
-	return is
+	_, throttled := errors.AsType[source.Throttled](err)
+	return throttled
 }
 
-// holdsLine reports that a line must wait, where it would otherwise go by what the last run saw. Its item may have been restricted since.
-func (s *scan) holdsLine(err error) bool {
-	return errors.Is(err, source.ErrInDoubt) || isThrottled(err) || (s.readers != nil && !errors.Is(err, source.ErrCannotFind))
+// lineMustWait reports whether a line must wait after its item could not be read, because the item may have been restricted.
+// After other errors, the line goes by what the last run saw.
+func (s *scan) lineMustWait(err error) bool {
+	if errors.Is(err, source.ErrInDoubt) || isThrottled(err) {
+		return true
+	}
+	return s.readers != nil && !errors.Is(err, source.ErrCannotFind)
 }
 
-// setAside moves the lines that are in doubt into a digest of their own, which waits, so that the rest can go.
-func (d *draft) setAside(ctx context.Context, doubted []int64) error {
-	rest := dataWith(d.task, slices.DeleteFunc(slices.Clone(foundOf(d.task).Findings), func(seq int64) bool { return slices.Contains(doubted, seq) }))
-	aside := new(*foundOf(d.task))
-	aside.Findings, aside.After = doubted, ""
-	return d.passOn(ctx, rest, func(tx *store.Tx) ([]*Found, error) {
-		tx.Exec(`UPDATE findings SET decision = 'created', failed_task = '', task_error = '' WHERE seq {in $1} AND failed_task = $2`, doubted, d.task.ID)
-		return []*Found{aside}, nil
+// postponeLines moves the lines that are in doubt into a digest of their own, which waits, so that the rest can go.
+func (d *draft) postponeLines(ctx context.Context, inDoubt []int64) error {
+	found := foundOf(d.task)
+	rest := dataWithFindings(d.task, without(found.Findings, inDoubt))
+	postponed := *found
+	postponed.Findings = inDoubt
+	postponed.After = ""
+	return d.moveLines(ctx, rest, func(tx *store.Tx) ([]*Found, error) {
+		tx.Exec(`
+			UPDATE findings SET decision = 'created', failed_task = '', task_error = ''
+			WHERE seq {in $1} AND failed_task = $2`, inDoubt, d.task.ID)
+		return []*Found{&postponed}, nil
 	})
 }

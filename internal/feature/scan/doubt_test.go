@@ -73,7 +73,8 @@ func (w *world) pass(d time.Duration) {
 
 func (w *world) expectWaiting(want int) {
 	w.T.Helper()
-	list, err := w.Tasks.List(w.T.Context(), "default", wire.Filter{Target: "t", State: []string{string(wire.Scheduled)}}, wire.Page{Limit: 10})
+	list, err := w.Tasks.List(w.T.Context(), "default", wire.Filter{Target: "t", State: []string{string(wire.Scheduled)}},
+		wire.Page{Limit: 10})
 	if w.Must(err); len(list.Items) != want {
 		w.T.Fatalf("waiting: %+v, want %d", list.Items, want)
 	}
@@ -168,7 +169,8 @@ func TestAnItemThatWasHiddenIsToldOfWhenItIsBack(t *testing.T) {
 				w.expectWaiting(0)
 				k.set("a b", nil, "")
 				w.run("complete 2 2 1 1 0 0")
-				if created := w.findings(wire.FindingQuery{Key: "a"}); !slices.ContainsFunc(created, func(f wire.Finding) bool { return f.Run == w.last().ID }) {
+				created := w.findings(wire.FindingQuery{Key: "a"})
+				if !slices.ContainsFunc(created, func(f wire.Finding) bool { return f.Run == w.last().ID }) {
 					t.Errorf("a has the findings %+v", created)
 				}
 			})

@@ -2,9 +2,10 @@ package scan
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"strconv"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/source"
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/feature/scan/llm"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/plain"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -19,141 +21,178 @@ import (
 
 const (
 	questionsAtOnce = 4
-	// patience is how many questions in a row may go unanswered before a run stops asking.
-	patience = 8
+	// maxFailuresInARow is how many questions in a row may go unanswered before a run stops asking.
+	maxFailuresInARow = 8
+	// bytesPerToken estimates what a prompt costs.
+	bytesPerToken = 3
 )
 
-// advisor asks a model on behalf of one run.
-type advisor struct {
+var (
+	errNoTimeToAsk  = i18n.Errorf("the run's budget of time was used up")
+	errModelFailing = i18n.Errorf("the model had failed too often in this run")
+)
+
+// enricher asks a model on behalf of one run, within the run's budget of tokens.
+type enricher struct {
 	*session
 	client *llm.Client
 	// unusable is why there is no client.
 	unusable error
-	model    string
+	modelID  string
 
-	mu sync.Mutex
-	// promised is what the questions under way may cost, with their answers and reasoning.
-	spent, promised int64
-	failures        int
+	mu    sync.Mutex
+	spent int64
+	// reserved is the most that the questions under way may cost, with their answers and reasoning.
+	reserved       int64
+	failuresInARow int
 	// answered is signalled when a question ends.
 	answered sync.Cond
 }
 
-func (s *session) newAdvisor(ctx context.Context, spent int64) *advisor {
-	a := &advisor{session: s, spent: spent}
-	a.answered.L = &a.mu
-	a.unusable = s.service.DB.Read(ctx, func(tx *store.Tx) error {
+func (s *session) newEnricher(ctx context.Context, spent int64) *enricher {
+	e := &enricher{session: s, spent: spent}
+	e.answered.L = &e.mu
+	e.unusable = s.service.DB.Read(ctx, func(tx *store.Tx) error {
 		d, err := catalog.FindLive(tx, s.Namespace, catalog.Key{Kind: wire.KindModel, Name: s.Enrich.Model})
-		if err == nil {
-			a.model = fmt.Sprint(d.ID)
-			a.client, err = s.service.Models.Open(d)
+		if err != nil {
+			return err
 		}
+		e.modelID = strconv.FormatInt(d.ID, 10)
+		e.client, err = s.service.Models.Open(d)
 		return err
 	})
-	return a
+	return e
 }
 
-func (a *advisor) close() {
-	if a != nil && a.client != nil {
-		a.client.Close()
+func (e *enricher) close() {
+	if e.client != nil {
+		e.client.Close()
 	}
 }
 
-// advise gives each item that is to be acted on a judgement, or the reason why it has none. It stops asking when asking ends.
-func (a *advisor) advise(ctx, asking context.Context, verdicts []*verdict) {
+// enrich gives each item that is acted on a judgement, or the reason why it has none. It asks nothing after the deadline.
+func (e *enricher) enrich(ctx context.Context, deadline time.Time, verdicts []*verdict) {
+	askCtx, stop := context.WithDeadline(ctx, deadline)
+	defer stop()
 	var group errgroup.Group
 	group.SetLimit(questionsAtOnce)
 	for _, v := range verdicts {
-		if v.acting() && v.Presence == source.Present {
-			group.Go(func() error {
-				var err error
-				if v.finding.Judgement, err = a.judgement(ctx, asking, v); err != nil {
-					v.finding.Judgement, v.finding.JudgementError = nil, target.Printable(err.Error())
-				}
-				return nil
-			})
+		if !v.acting() || v.Presence != source.Present {
+			continue
 		}
+		group.Go(func() error {
+			judgement, err := e.judgement(ctx, askCtx, v)
+			if err != nil {
+				v.finding.JudgementError = target.PrintableText(i18n.Of(err))
+			} else {
+				v.finding.Judgement = judgement
+			}
+			return nil
+		})
 	}
-	_ = group.Wait() // none fails
+	_ = group.Wait() // None of them fails.
 }
 
-// judgement stores each answer at once, so that not even a crash makes it be paid for twice.
-func (a *advisor) judgement(ctx, asking context.Context, v *verdict) ([]byte, error) {
-	prompt, question, err := a.questionAbout(v)
+// judgement returns the stored answer about an item, or asks for one. It stores an answer at once, so that a crash does not waste it.
+// ctx bounds the work with the store, and askCtx the question.
+func (e *enricher) judgement(ctx, askCtx context.Context, v *verdict) ([]byte, error) {
+	prompt, question, err := e.questionAbout(v)
 	if err != nil {
 		return nil, err
 	}
-	db := a.service.DB
-	var asked, known string
-	if err := db.Read(ctx, func(tx *store.Tx) error {
-		_, err := tx.Get(`SELECT question, answer FROM judgements WHERE key = $1 AND scan = $2`, store.Args{v.Key, a.ID}, &asked, &known)
+	var storedQuestion, storedAnswer string
+	err = e.service.DB.Read(ctx, func(tx *store.Tx) error {
+		const query = `SELECT question, answer FROM judgements WHERE key = $1 AND scan = $2`
+		_, err := tx.Get(query, store.Args{v.Key, e.ID}, &storedQuestion, &storedAnswer)
 		return err
-	}); err != nil || asked == question {
-		return []byte(known), err
+	})
+	if err != nil {
+		return nil, err
 	}
-	answer := []byte(known)
-	if !a.formerlyAsked(v, asked) {
-		answer, err = a.ask(asking, llm.Question{Prompt: prompt, Fields: a.Enrich.Fields, Quotable: textsOf([]any{v.vars["item"], v.previous})})
+	answer := []byte(storedAnswer)
+	if storedQuestion == question {
+		return answer, nil
+	}
+	if !e.isLegacyQuestion(v, storedQuestion) {
+		quotable := textsOf([]any{v.vars["item"], v.previous})
+		answer, err = e.ask(askCtx, llm.Question{Prompt: prompt, Fields: e.Enrich.Fields, Quotable: quotable})
 		if err != nil {
 			return nil, err
 		}
 	}
-	// If this fails the answer is still good, and the page's own commit says what is wrong with the store.
-	_ = db.Write(ctx, func(tx *store.Tx) error {
-		tx.Exec(`INSERT INTO judgements (scan, key, question, answer) VALUES ($1, $2, $3, $4) {on conflict (key, scan) update} question = $3, answer = $4`,
-			a.ID, v.Key, question, plain.Storable(string(answer)))
+	// If this fails the answer is still good, and the page's own commit reports what is wrong with the store.
+	_ = e.service.DB.Write(ctx, func(tx *store.Tx) error {
+		tx.Exec(`
+			INSERT INTO judgements (scan, key, question, answer) VALUES ($1, $2, $3, $4)
+			{on conflict (key, scan) update} question = $3, answer = $4`, e.ID, v.Key, question, plain.Storable(string(answer)))
 		return nil
 	})
 	return answer, nil
 }
 
-// questionAbout returns the prompt for an item, and the hash that its answer is kept under.
-func (a *advisor) questionAbout(v *verdict) (prompt, question string, err error) {
-	prompt, err = a.prompt.Text(v.vars)
+// questionAbout returns the prompt for an item, and the hash that its answer is stored under.
+func (e *enricher) questionAbout(v *verdict) (prompt, hash string, err error) {
+	prompt, err = e.prompt.Text(v.vars)
 	if err != nil {
-		return "", "", fmt.Errorf("the prompt could not be made: %w", err)
+		return "", "", i18n.Errorf("the prompt could not be made: %w", err)
 	}
-	fields, err := wire.Marshal(a.Enrich.Fields)
-	return prompt, digest(fmt.Appendf(fields, " %s %s", a.model, prompt)), err
+	fields, err := wire.Marshal(e.Enrich.Fields)
+	if err != nil {
+		return "", "", err
+	}
+	return prompt, hashOf(fmt.Appendf(fields, " %s %s", e.modelID, prompt)), nil
 }
 
-func (a *advisor) ask(ctx context.Context, q llm.Question) ([]byte, error) {
-	const bytesPerToken = 3
-	expected := int64(len(q.Prompt)/bytesPerToken) + 1
-	a.mu.Lock()
-	// A question may be asked twice, if thinking leaves no room for its first answer.
-	var allowance int64
-	if a.client != nil {
-		allowance = 2*a.client.MaxTokens() + expected
+func (e *enricher) ask(ctx context.Context, q llm.Question) ([]byte, error) {
+	if e.unusable != nil {
+		return nil, e.unusable
 	}
-	// Those under way mostly cost far less than they may, so one that they leave too little for waits for them.
-	for a.promised > 0 && a.spent+a.promised+expected+allowance > a.tokenBudget {
-		a.answered.Wait()
+	promptTokens := int64(len(q.Prompt)/bytesPerToken) + 1
+	maxTokens, err := e.reserve(ctx, promptTokens)
+	if err != nil {
+		return nil, err
 	}
-	var refusal error
-	switch q.MaxTokens = min(allowance, a.tokenBudget-a.spent-a.promised-expected); {
-	case a.unusable != nil:
-		refusal = a.unusable
-	case q.MaxTokens <= 0:
-		refusal = fmt.Errorf("the run's budget of %d tokens was used up", a.tokenBudget)
-	case ctx.Err() != nil:
-		refusal = errors.New("the run's budget of time was used up")
-	case a.failures >= patience:
-		refusal = errors.New("the model had failed too often in this run")
-	default:
-		expected += q.MaxTokens
-		a.promised += expected
-	}
-	a.mu.Unlock()
-	if refusal != nil {
-		return nil, refusal
-	}
-	answer, err := a.client.Ask(ctx, q)
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.answered.Broadcast()
-	if a.spent, a.promised, a.failures = a.spent+answer.Tokens, a.promised-expected, a.failures+1; err == nil {
-		a.failures = 0
-	}
+	q.MaxTokens = maxTokens
+	answer, err := e.client.Ask(ctx, q)
+	e.release(promptTokens+maxTokens, answer.Tokens, err != nil)
 	return answer.JSON, err
+}
+
+// reserve sets aside the tokens of a prompt and its answer, and returns how many the answer may take.
+func (e *enricher) reserve(ctx context.Context, promptTokens int64) (maxTokens int64, err error) {
+	// A question may be asked twice, if thinking leaves no room for its first answer.
+	wanted := 2*e.client.MaxTokens() + promptTokens
+	available := func() int64 { return e.tokenBudget - e.spent - e.reserved - promptTokens }
+
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	// Questions mostly cost far less than they reserve, so it is worth waiting for those under way.
+	for e.reserved > 0 && available() < wanted {
+		e.answered.Wait()
+	}
+	maxTokens = min(wanted, available())
+	switch {
+	case maxTokens <= 0:
+		return 0, i18n.Errorf("the run's budget of %d tokens was used up", e.tokenBudget)
+	case ctx.Err() != nil:
+		return 0, errNoTimeToAsk
+	case e.failuresInARow >= maxFailuresInARow:
+		return 0, errModelFailing
+	}
+	e.reserved += promptTokens + maxTokens
+	return maxTokens, nil
+}
+
+// release replaces what was reserved for a question by what it has cost.
+func (e *enricher) release(reserved, cost int64, failed bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.reserved -= reserved
+	e.spent += cost
+	if failed {
+		e.failuresInARow++
+	} else {
+		e.failuresInARow = 0
+	}
+	e.answered.Broadcast()
 }

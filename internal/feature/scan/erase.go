@@ -16,48 +16,47 @@ import (
 // digestsPerRead is how many tasks are read at once in the search for an item's digests.
 const digestsPerRead = 1000
 
-// erased is a finding without what it had of its item.
-func erased(f wire.Finding) wire.Finding {
-	return wire.Finding{
-		ID: f.ID, Run: f.Run, FoundAt: f.FoundAt, Key: f.Key, Decision: f.Decision, Version: f.Version, Change: f.Change,
-		Task: f.Task, Reminder: f.Reminder, To: f.To, Erased: true,
-	}
-}
-
-// erase removes what is kept of items that may no longer be read: in findings, judgements, previews, reminders, tasks' records and inboxes.
+// erase removes what is kept of items that may no longer be read.
+// That is in findings, judgements, previews, reminders, tasks' records and inboxes.
 func (c *commit) erase(unreadable []*verdict) error {
 	tx := c.journal.Tx()
-	lines := map[int64]wire.Finding{}
+	lines := map[int64]finding{}
 	for _, v := range unreadable {
-		findings, _, err := loadFindings(tx, math.MaxInt, `key = $1 AND scan + 0 = $2`, v.Key, c.ID)
-		ids := []string{v.was.Task}
-		for _, f := range findings {
-			text, encodeErr := encodeFinding(erased(f))
-			tx.Exec(`UPDATE findings SET finding = $2, task_error = '' WHERE seq = $1`, f.ID, text)
-			if err = cmp.Or(err, encodeErr); f.Line != "" {
-				lines[f.ID] = f
-			} else {
-				ids = append(ids, f.Task)
-			}
-		}
-		if err := cmp.Or(err, c.eraseActions(v.Key, ids)); err != nil {
+		findings, err := loadFindings(tx, `key = $1 AND scan + 0 = $2`, v.Key, c.ID)
+		if err != nil {
 			return err
 		}
+		taskIDs := []string{v.was.Task}
+		for _, f := range findings {
+			encoded, err := f.erased().encode()
+			if err != nil {
+				return err
+			}
+			tx.Exec(`UPDATE findings SET finding = $2, task_error = '' WHERE seq = $1`, f.ID, encoded)
+			if f.Line != "" {
+				lines[f.ID] = f
+			} else {
+				taskIDs = append(taskIDs, f.Task)
+			}
+		}
+		if err := c.eraseActions(v.Key, taskIDs); err != nil {
+			return err
+		}
+		previewMemoryID := -c.ID
 		tx.Exec(`DELETE FROM judgements WHERE key = $1 AND scan = $2`, v.Key, c.ID)
-		tx.Exec(`UPDATE scan_items SET snapshot = NULL WHERE key = $1 AND memory = $2`, v.Key, -c.ID)
+		tx.Exec(`UPDATE scan_items SET snapshot = NULL WHERE key = $1 AND memory = $2`, v.Key, previewMemoryID)
 	}
 	return c.eraseLines(lines)
 }
 
-// eraseActions erases an item's reminders, and those of the tasks with these ids that are the scan's own.
-func (c *commit) eraseActions(key string, ids []string) error {
-	tx := c.journal.Tx()
-	tasks, err := task.Named(tx, c.Namespace, ids)
+// eraseActions erases an item's reminders, and those of these tasks that are the scan's own.
+func (c *commit) eraseActions(key string, taskIDs []string) error {
+	tasks, err := task.Named(c.journal.Tx(), c.Namespace, taskIDs)
 	if err != nil {
 		return err
 	}
 	tasks = slices.DeleteFunc(tasks, func(t *task.Record) bool { return t.Owner != c.ID })
-	if err := c.cancel(seqsOf(tasks), unreadableItem); err != nil {
+	if err := c.withdrawTasks(seqsOf(tasks), itemUnreadable); err != nil {
 		return err
 	}
 	steps, err := c.service.Reminders.Erase(c.journal, c.actor(), reminder.Item{Scan: c.ID, Key: key})
@@ -67,7 +66,7 @@ func (c *commit) eraseActions(key string, ids []string) error {
 	return c.eraseTasks(append(tasks, steps...), func(m *wire.InboxMessage) { eraseMessage(m, cmp.Or(m.Reminder, key)) })
 }
 
-// eraseTasks erases the records of tasks and of their follow-ups, and lets edit change what those have put in inboxes.
+// eraseTasks erases the records of tasks and of their follow-ups. It calls edit for each message that those have put in an inbox.
 func (c *commit) eraseTasks(tasks []*task.Record, edit func(*wire.InboxMessage)) error {
 	if len(tasks) == 0 {
 		return nil
@@ -82,13 +81,13 @@ func (c *commit) eraseTasks(tasks []*task.Record, edit func(*wire.InboxMessage))
 		return err
 	}
 	for _, t := range waiting {
-		c.journal.Withdraw(t, i18n.TODO(withdrawn+unreadableItem))
+		c.journal.Withdraw(t, withdrawnBecause(itemUnreadable.text()))
 	}
 	if err := c.journal.Write(); err != nil {
 		return err
 	}
 	tasks = slices.Concat(tasks, followUps)
-	c.journal.Erase(tasks, payloadQuotes)
+	c.journal.Erase(tasks, payloadQuotesItem)
 	ids := make([]string, len(tasks))
 	for i, t := range tasks {
 		ids[i] = t.ID
@@ -96,70 +95,79 @@ func (c *commit) eraseTasks(tasks []*task.Record, edit func(*wire.InboxMessage))
 	return inbox.Reword(tx, c.Namespace, ids, edit)
 }
 
-// payloadQuotes is false of steps and digests, which are worded as they are sent. A preview keeps a digest's words.
-func payloadQuotes(t *task.Record) bool {
-	return t.OwnerKind != wire.KindPolicy && (!isDigest(t) || t.End == wire.Previewed)
+// payloadQuotesItem is false for reminders' steps and for digests, which are worded as they are sent. A previewed digest keeps its words.
+func payloadQuotesItem(t *task.Record) bool {
+	if isDigest(t) {
+		return t.End == wire.Previewed
+	}
+	return t.OwnerKind != wire.KindPolicy
 }
 
-// eraseMessage keeps a step's link, whose page shows the other reminders of a digest.
+// eraseMessage keeps the link of a reminder's step, because that page also shows the other reminders of the same message.
 func eraseMessage(m *wire.InboxMessage, title string) {
 	if m.Link == m.URL {
 		m.Link = ""
 	}
-	m.Title, m.Body, m.URL, m.Erased = title, "", "", true
+	m.Title = title
+	m.Body = ""
+	m.URL = ""
+	m.Erased = true
 }
 
-// eraseLines takes findings' lines out of the digests that have had them. One that waits will be worded without them.
-func (c *commit) eraseLines(lines map[int64]wire.Finding) error {
+// eraseLines takes these findings' lines out of the digests that had them. A digest that is still waiting will be worded without them.
+func (c *commit) eraseLines(lines map[int64]finding) error {
+	if len(lines) == 0 {
+		return nil
+	}
+	// No digest is due before its lines were found.
 	after := task.Position{At: math.MaxInt64}
 	for _, f := range lines {
 		after.At = min(after.At, f.FoundAt.UnixMilli())
 	}
-	for len(lines) > 0 {
+	for {
 		tasks, err := task.OwnedSince(c.journal.Tx(), c.Namespace, c.ID, after, false, digestsPerRead)
 		if err != nil || len(tasks) == 0 {
 			return err
 		}
 		for _, t := range tasks {
-			var its []wire.Finding
-			for _, id := range foundOf(t).Findings {
-				if f, found := lines[id]; found {
-					its = append(its, f)
-				}
-			}
-			if len(its) == 0 {
-				continue
-			}
-			if err := c.eraseTasks([]*task.Record{t}, func(m *wire.InboxMessage) { c.leaveOut(m, its) }); err != nil {
+			if err := c.eraseLinesOf(t, lines); err != nil {
 				return err
 			}
 		}
 		after = tasks[len(tasks)-1].DuePosition()
 	}
-	return nil
 }
 
-// leaveOut puts the keys of findings in the place of their entries. If one is not found whole, nothing of the message can stay.
-func (s *scan) leaveOut(m *wire.InboxMessage, findings []wire.Finding) {
+func (c *commit) eraseLinesOf(digest *task.Record, lines map[int64]finding) error {
+	var inDigest []finding
+	for _, id := range foundOf(digest).Findings {
+		if f, found := lines[id]; found {
+			inDigest = append(inDigest, f)
+		}
+	}
+	if len(inDigest) == 0 {
+		return nil
+	}
+	return c.eraseTasks([]*task.Record{digest}, func(m *wire.InboxMessage) { c.eraseEntries(m, inDigest) })
+}
+
+// eraseEntries replaces each finding's entry in a message by its key. If an entry is not found whole, all of the message is erased.
+func (s *scan) eraseEntries(m *wire.InboxMessage, findings []finding) {
 	for _, f := range findings {
-		body := m.Body + "\n"
+		before := m.Body + "\n"
+		after := before
+		keyLine := "- " + f.Key + "\n"
 		if s.line != nil {
 			for _, language := range []i18n.Language{i18n.English, i18n.Chinese} {
-				body = strings.ReplaceAll(body, s.entry(f, language)+"\n", "- "+f.Key+"\n")
+				after = strings.ReplaceAll(after, s.wordEntry(f, language)+"\n", keyLine)
 			}
 		}
-		if body == m.Body+"\n" || strings.Contains(body, "- "+f.Key+"\n  ") {
+		// An indented line after the key is a part of the entry that was not replaced.
+		if after == before || strings.Contains(after, keyLine+"  ") {
 			eraseMessage(m, s.Name)
 			return
 		}
-		m.Body, m.Erased = strings.TrimSuffix(body, "\n"), true
+		m.Body = strings.TrimSuffix(after, "\n")
+		m.Erased = true
 	}
-}
-
-func seqsOf(tasks []*task.Record) []int64 {
-	seqs := make([]int64, len(tasks))
-	for i, t := range tasks {
-		seqs[i] = t.Seq
-	}
-	return seqs
 }

@@ -4,223 +4,317 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"math"
 	"strings"
-	"time"
 
 	"github.com/duly-scheduler/duly/internal/core/source"
 	"github.com/duly-scheduler/duly/internal/core/task"
 	"github.com/duly-scheduler/duly/internal/lib/expr"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/plain"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// answerWithin bounds the reading that a caller waits for.
-const answerWithin = 20 * time.Second
-
-// eachPage reads everything from the start, for as long as fn wants more. It reports whether it reached the end.
-func (s *session) eachPage(ctx context.Context, o *outlook, fn func([]source.Item) (more bool, err error)) (complete bool, err error) {
-	deadline := time.Now().Add(answerWithin)
-	for cursor, more := "", true; more && time.Now().Before(deadline); {
-		page, err := s.source.Page(ctx, o.ask, cursor)
-		if err != nil {
-			return false, s.source.opened.Scrub(err)
-		}
-		if more, err = fn(page.Items); err != nil || page.Next == "" {
-			return err == nil, err
-		}
-		cursor = page.Next
-	}
-	return false, nil
-}
-
 // Explain says what has happened to an item, and what a run would do with it now.
-func (s *Service) Explain(ctx context.Context, namespace, name string, query wire.ExplainQuery) (e wire.Explanation, err error) {
-	if err := checkKey(query.Key); err != nil {
-		return e, problem.Field("key", "is required, and may be %d bytes at most; give the item's", source.MaxKeyBytes)
+func (s *Service) Explain(ctx context.Context, namespace, name string, query wire.ExplainQuery) (wire.Explanation, error) {
+	if !isValidKey(query.Key) {
+		return wire.Explanation{}, problem.Field("key", "is required, and may be %d bytes at most; give the item's", source.MaxKeyBytes)
 	}
-	sc, err := s.openNamed(ctx, namespace, name)
+	opened, err := s.openNamed(ctx, namespace, name)
 	if err != nil {
-		return e, err
+		return wire.Explanation{}, err
 	}
-	defer sc.close()
-	if _, err := sc.dateOf(query.BusinessDate); err != nil && query.BusinessDate != "" {
-		return e, err
-	}
-	e.Key = query.Key
-	var past string
-	var was remembered
-	if err := s.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		past, was, err = sc.history(tx, &e)
-		return err
-	}); err != nil {
-		return e, err
-	}
-	present, err := sc.prospect(ctx, &e, query.BusinessDate)
-	if _, isMistake := errors.AsType[*wire.Problem](err); isMistake {
-		present = "A run would now fail as a whole: " + err.Error() + "."
-	} else if err != nil {
-		present = "It could not be read now: " + err.Error() + "."
-	}
-	if e.Presence == wire.ItemHidden || (e.Presence == "" && was.Presence == source.Hidden) {
-		// The next run erases what is kept of it, and an error may quote its values.
-		if e.Finding != nil {
-			e.Finding = new(erased(*e.Finding))
+	defer opened.close()
+	if query.BusinessDate != "" {
+		if err := checkDate(query.BusinessDate); err != nil {
+			return wire.Explanation{}, err
 		}
-		e.Reason = plain.Storable(past + present)
-		return e, nil
 	}
-	if e.ActionError, err = sc.actionError(ctx, was, e.Finding); err != nil {
-		return e, err
-	}
-	toldBelow := strings.Contains(present, was.Error) || (e.ActionError != "" && strings.Contains(was.Error, e.ActionError))
-	if was.Error != "" && !toldBelow {
-		past += "The last run failed on it: " + was.Error + ". "
-	}
-	past += sc.debtsInWords(was.Debts)
-	if e.ActionError != "" && !strings.Contains(present, e.ActionError) {
-		present += " Its action failed: " + e.ActionError
-	}
-	e.Reason = plain.Storable(past + present)
-	return e, nil
+	e := &explainer{session: opened, language: i18n.Reader(ctx), result: wire.Explanation{Key: query.Key}}
+	err = e.explain(ctx, query.BusinessDate)
+	return e.result, err
 }
 
-func (s *session) history(tx *store.Tx, e *wire.Explanation) (string, remembered, error) {
-	known, err := recallItems(tx, s.memory(), []string{e.Key})
-	findings, _, findingsErr := loadFindings(tx, math.MaxInt, `key = $1 AND scan + 0 = $2 ORDER BY run DESC, seq + 0 DESC LIMIT 1`, e.Key, s.ID)
-	was := known[e.Key]
-	tasks, tasksErr := task.Named(tx, s.Namespace, []string{was.Task})
-	live := was
-	if s.Preview && err == nil {
-		known, err = recallItems(tx, s.ID, []string{e.Key})
-		live = known[e.Key]
+// explainer writes one explanation. Nothing of it is stored, so it is put into the reader's words at once.
+type explainer struct {
+	*session
+	language i18n.Language
+	result   wire.Explanation
+
+	was itemRow
+	// lastFinding is nil if the item has none.
+	lastFinding *finding
+}
+
+func (e *explainer) explain(ctx context.Context, businessDate string) error {
+	var past string
+	err := e.service.DB.Read(ctx, func(tx *store.Tx) (err error) {
+		past, err = e.describePast(tx)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	present := e.describePresent(ctx, businessDate)
+
+	isHidden := e.result.Presence == wire.ItemHidden || (e.result.Presence == "" && e.was.Presence == source.Hidden)
+	if isHidden {
+		// The next run erases what is kept of the item. Its errors are left out too, since they may quote its values.
+		if e.lastFinding != nil {
+			e.result.Finding = new(e.lastFinding.erased().show(e.language))
+		}
+		e.result.Reason = e.sentences(past, present)
+		return nil
+	}
+	if e.lastFinding != nil {
+		e.result.Finding = new(e.lastFinding.show(e.language))
+	}
+	e.result.ActionError, err = e.actionError(ctx)
+	if err != nil {
+		return err
+	}
+	e.result.Reason = e.sentences(past, e.describeLastError(present), e.describeOwed(), present, e.describeActionError(present))
+	return nil
+}
+
+// sentences joins those that are not empty.
+func (e *explainer) sentences(sentences ...string) string {
+	return plain.Storable(joinWords(e.language, "sentences|%s %s", sentences...))
+}
+
+// describePast loads what is remembered of the item, and says what has been done about it.
+func (e *explainer) describePast(tx *store.Tx) (string, error) {
+	key := e.result.Key
+	items, err := loadItems(tx, e.memoryID(), []string{key})
+	if err != nil {
+		return "", err
+	}
+	e.was = items[key]
+	findings, err := loadFindings(tx, `key = $1 AND scan + 0 = $2 ORDER BY run DESC, seq + 0 DESC LIMIT 1`, key, e.ID)
+	if err != nil {
+		return "", err
 	}
 	if len(findings) > 0 {
-		e.Finding = &findings[0]
-		// Release 1.0.0 told the two apart only in the finding.
-		if live.Acts == 1 && e.Finding.Decision == wire.DecisionDeduplicated && e.Finding.Task != "" {
-			live.Taken = 1
+		e.lastFinding = &findings[0]
+	}
+	tasks, err := task.Named(tx, e.Namespace, []string{e.was.Task})
+	if err != nil {
+		return "", err
+	}
+
+	live := e.was
+	var aboutPreview, aboutTask string
+	if e.Preview {
+		// A preview does not count as acting, so the live scan's memory says what has been done.
+		items, err := loadItems(tx, e.ID, []string{key})
+		if err != nil {
+			return "", err
 		}
-	}
-	e.Acted = live.Acts > live.Taken
-	text := "It has not been acted on. "
-	switch {
-	case !e.Acted:
-	case live.Taken > 0:
-		text = "It was acted on for an earlier match. "
-	case live.ActedAt != 0:
-		text = fmt.Sprintf("It was last acted on at %s. ", wire.UnixMilli(live.ActedAt))
-	default:
-		text = "Its last action was withdrawn. "
-	}
-	if s.Preview {
-		text += "The scan is in preview, and sends nothing. "
+		live = items[key]
+		aboutPreview = e.language.Say("The scan is in preview, and sends nothing.")
 	}
 	if len(tasks) > 0 {
-		e.TaskState = tasks[0].State()
-		text += fmt.Sprintf("Its task %s is %s. ", was.Task, e.TaskState)
+		e.result.TaskState = tasks[0].State()
+		aboutTask = e.language.Say("Its task %s is %s.", e.was.Task, i18n.Value(e.result.TaskState))
 	}
-	return text, was, cmp.Or(err, findingsErr, tasksErr)
+	// Release 1.0.0 counted a de-duplicated item as acted on. Only the finding tells the two apart.
+	if f := e.lastFinding; f != nil && live.Acts == 1 && f.Decision == wire.DecisionDeduplicated && f.Task != "" {
+		live.Taken = 1
+	}
+	e.result.Acted = live.Acts > live.Taken
+	return e.sentences(e.describeActs(live), aboutPreview, aboutTask), nil
 }
 
-func (s *session) prospect(ctx context.Context, e *wire.Explanation, businessDate string) (string, error) {
-	date, err := s.dateOf(businessDate)
+func (e *explainer) describeActs(live itemRow) string {
+	switch {
+	case !e.result.Acted:
+		return e.language.Say("It has not been acted on.")
+	case live.Taken > 0:
+		return e.language.Say("It was acted on for an earlier match.")
+	case live.ActedAt != 0:
+		return e.language.Say("It was last acted on at %s.", wire.UnixMilli(live.ActedAt))
+	}
+	return e.language.Say("Its last action was withdrawn.")
+}
+
+// describeLastError is empty if the last run had no error, or if another sentence tells the reader the same.
+func (e *explainer) describeLastError(present string) string {
+	lastError := e.language.Words(e.was.Error)
+	isActionError := e.result.ActionError != "" && strings.Contains(lastError, e.result.ActionError)
+	if e.was.Error.IsZero() || isActionError || strings.Contains(present, lastError) {
+		return ""
+	}
+	return e.language.Say("The last run failed on it: %s.", e.was.Error)
+}
+
+// describeActionError is empty if the action has no error, or if another sentence tells the reader the same.
+func (e *explainer) describeActionError(present string) string {
+	if e.result.ActionError == "" || strings.Contains(present, e.result.ActionError) {
+		return ""
+	}
+	return e.language.Say("Its action failed: %s", e.result.ActionError)
+}
+
+// describeOwed is empty if nothing is owed.
+func (e *explainer) describeOwed() string {
+	var dates []string
+	for _, owed := range e.was.OwedDates {
+		dates = append(dates, owed.Date)
+	}
+	if len(dates) == 0 {
+		return ""
+	}
+	return e.language.Say("It failed for %s, which is still owed. "+
+		"The next run tries again, and so does duly scan run %s --business-date %s.",
+		joinWords(e.language, "list|%s, %s", dates...), e.Name, dates[0])
+}
+
+// describePresent says what a run would do with the item now, or why that cannot be known.
+func (e *explainer) describePresent(ctx context.Context, businessDate string) string {
+	sentence, err := e.predict(ctx, businessDate)
+	if err == nil {
+		return sentence
+	}
+	if _, isMistake := problem.As(err); isMistake {
+		return e.language.Say("A run would now fail as a whole: %s.", err)
+	}
+	return e.language.Say("It could not be read now: %s.", err)
+}
+
+// predict reads the item and judges it as a run would.
+func (e *explainer) predict(ctx context.Context, businessDate string) (string, error) {
+	date, err := e.dateOrToday(businessDate)
 	if err != nil {
 		return "", err
 	}
-	o, err := s.outlook(ctx, moment{now: s.service.DB.Now(), date: date, shards: 1})
+	env, err := e.environmentAt(ctx, moment{now: e.service.DB.Now(), date: date, shards: 1})
 	if err != nil {
 		return "", err
 	}
-	wrong, err := s.checkNames(ctx, o)
-	if wrong != nil || err != nil {
-		return "", cmp.Or(wrong, err)
-	}
-	item, err := s.lookUp(ctx, o, e.Key)
-	if errors.Is(err, source.ErrCannotFind) {
-		if item, err = s.search(ctx, o, []string{e.Key})[0], nil; item.Fields == nil {
-			err = item.Err
-		}
-	}
+	item, err := e.readItem(ctx, env)
 	if err != nil {
 		return "", err
 	}
-	e.Presence = presences[item.Presence]
+	e.result.Presence = presences[item.Presence]
 	if item.Presence == source.Present {
-		e.Values = evidenceOf(item.Fields)
+		e.result.Values = evidenceOf(item.Fields)
 	}
-	verdicts, err := s.decide(ctx, o, []source.Item{item}, nil)
+	verdicts, err := e.decide(ctx, env, []source.Item{item}, nil)
 	if err != nil {
 		return "", err
 	}
-	s.prepare(o, verdicts, func() {})
-	v := append(verdicts, new(verdict))[0]
-	if v.Err != nil && item.Presence == source.Hidden {
-		return "It may not be read.", nil
+	e.addressAll(verdicts)
+	e.renderAll(env, verdicts)
+	v := new(verdict) // An item that neither matches nor is remembered gets no verdict.
+	if len(verdicts) > 0 {
+		v = verdicts[0]
 	}
 	if v.Err != nil {
-		failure := s.source.opened.Scrub(v.Err).Error()
-		if failure == v.was.Error {
-			return "A run would now fail on it in the same way.", nil
-		}
-		return "A run would now fail on it: " + failure + ".", nil
+		return e.describeFailure(item, v), nil
 	}
-	switch e.Matches = &v.matched; {
-	case !v.matched && item.Presence == source.Hidden:
-		return "It may not be read.", nil
-	case !v.matched && item.Presence == source.Deleted && s.SQL != "":
-		return "The query does not return it, so the rule never sees it: the query leaves it out, or no row has this key.", nil
-	case !v.matched && item.Presence == source.Deleted:
-		return "The source does not list it: it is gone, or the query leaves it out.", nil
-	case !v.matched:
-		vars := v.vars
-		if vars == nil { // it has no verdict, since nothing is remembered of it
-			vars = s.varsFor(o, &verdict{Item: item})
-		}
-		e.FalseParts = falseParts(s.naming().when.False(vars))
-		return "It does not match, since this is false: " + cmp.Or(partsInWords(e.FalseParts), s.When) + ".", nil
-	case v.unheard:
-		return "It matches, but none of its recipients is among its readers.", nil
-	case v.stuck, v.failure != "" && v.holder.Owner == 0:
-		return "It matches, and counts as failed: " + v.failure + ".", nil
-	case v.failure != "" && v.over != nil:
-		return "It matches, and its task is being retried. A run would replace the payload, if that is stale.", nil
-	case v.failure != "":
-		return "It matches, and its task is being retried as it is.", nil
-	case s.Preview && (v.taken || v.reason == ""):
-		return "It matches, and the preview has shown it already.", nil
-	case s.Preview:
-		return "A run would now show it in the preview: " + v.reason + ".", nil
-	case (v.taken || v.reason == "") && s.standsInTheWay(v.holder):
-		return s.whyLeft(ctx, v.holder)
-	case v.taken, v.reason == "" && v.was.Taken > 0 && v.holder != nil:
-		return "It matches, but the task " + v.holder.ID + " exists already, so it is de-duplicated.", nil
-	case v.reason == "":
-		return fmt.Sprintf("It matches, but is de-duplicated: it is acted on once per %s.", s.per), nil
+	e.result.Matches = &v.matched
+	if !v.matched {
+		return e.describeMismatch(env, item, v), nil
 	}
-	return "A run would now act on it: " + v.reason + ".", nil
+	return e.describeMatch(ctx, v)
 }
 
 var presences = map[source.Presence]wire.ItemPresence{
-	source.Present: wire.ItemPresent, source.Deleted: wire.ItemAbsent, source.Hidden: wire.ItemHidden,
+	source.Present: wire.ItemPresent,
+	source.Deleted: wire.ItemAbsent,
+	source.Hidden:  wire.ItemHidden,
 }
 
-func falseParts(clauses []expr.Clause) (parts []wire.FalsePart) {
+// readItem checks the scan's names as a run does, and then reads the item.
+func (e *explainer) readItem(ctx context.Context, env *environment) (source.Item, error) {
+	mistake, err := e.checkNames(ctx, env)
+	if mistake != nil {
+		return source.Item{}, mistake
+	}
+	if err != nil {
+		return source.Item{}, err
+	}
+	item, err := e.lookUp(ctx, env, e.result.Key)
+	if !errors.Is(err, source.ErrCannotFind) {
+		return item, err
+	}
+	item = e.searchListing(ctx, env, []string{e.result.Key})[0]
+	if item.Fields == nil {
+		return item, item.Err // It was not listed, so an error is the listing's.
+	}
+	return item, nil
+}
+
+func (e *explainer) describeFailure(item source.Item, v *verdict) string {
+	if item.Presence == source.Hidden {
+		return e.language.Say("It may not be read.")
+	}
+	failure := i18n.Of(e.source.opened.Scrub(v.Err))
+	// They are compared in English, because that is all that release 1.0.0 stored.
+	if i18n.English.Words(failure) == i18n.English.Words(v.was.Error) {
+		return e.language.Say("A run would now fail on it in the same way.")
+	}
+	return e.language.Say("A run would now fail on it: %s.", failure)
+}
+
+func (e *explainer) describeMismatch(env *environment, item source.Item, v *verdict) string {
+	switch {
+	case item.Presence == source.Hidden:
+		return e.language.Say("It may not be read.")
+	case item.Presence == source.Deleted && e.SQL != "":
+		return e.language.Say("The query does not return it, so the rule never sees it: the query leaves it out, or no row has this key.")
+	case item.Presence == source.Deleted:
+		return e.language.Say("The source does not list it: it is gone, or the query leaves it out.")
+	}
+	vars := v.vars
+	if vars == nil {
+		vars = e.varsFor(env, &verdict{Item: item})
+	}
+	e.result.FalseParts = falseParts(e.mentions().when.False(vars))
+	return e.language.Say("It does not match, since this is false: %s.", cmp.Or(formatFalseParts(e.result.FalseParts), e.When))
+}
+
+func (e *explainer) describeMatch(ctx context.Context, v *verdict) (string, error) {
+	isDuplicate := v.idTaken || !v.needsAction
+	switch {
+	case v.noRecipient:
+		return e.language.Say("It matches, but none of its recipients is among its readers."), nil
+	case v.stuck, v.isFailing() && v.currentTask.Owner == 0:
+		return e.language.Say("It matches, and counts as failed: %s.", v.failure), nil
+	case v.isFailing() && v.replaces != nil:
+		return e.language.Say("It matches, and its task is being retried. A run would replace the payload, if that is stale."), nil
+	case v.isFailing():
+		return e.language.Say("It matches, and its task is being retried as it is."), nil
+	case e.Preview && isDuplicate:
+		return e.language.Say("It matches, and the preview has shown it already."), nil
+	case e.Preview:
+		return e.language.Say("A run would now show it in the preview: %s.", v.reason), nil
+	case !isDuplicate:
+		return e.language.Say("A run would now act on it: %s.", v.reason), nil
+	case e.blocksAction(v.currentTask):
+		return e.describeBlockingTask(ctx, v.currentTask)
+	case v.idTaken, v.was.Taken > 0 && v.currentTask != nil:
+		return e.language.Say("It matches, but the task %s exists already, so it is de-duplicated.", v.currentTask.ID), nil
+	}
+	return e.language.Say("It matches, but is de-duplicated: it is acted on once per %s.", e.per), nil
+}
+
+func falseParts(clauses []expr.Clause) []wire.FalsePart {
+	var parts []wire.FalsePart
 	for _, clause := range clauses {
 		part := wire.FalsePart{Condition: clause.Source}
 		for _, operand := range clause.Operands {
-			part.Operands = append(part.Operands, wire.Operand{Expression: operand.Source, Value: plain.Storable(expr.Show(operand.Value))})
+			value := plain.Storable(expr.Show(operand.Value))
+			part.Operands = append(part.Operands, wire.Operand{Expression: operand.Source, Value: value})
 		}
 		parts = append(parts, part)
 	}
 	return parts
 }
 
-// partsInWords uses signs alone, so that it reads the same in every language.
-func partsInWords(parts []wire.FalsePart) string {
+// formatFalseParts uses only signs, so that it reads the same in every language.
+func formatFalseParts(parts []wire.FalsePart) string {
 	var texts []string
 	for _, part := range parts {
 		var operands []string

@@ -2,23 +2,22 @@ package scan
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// actionError says why an item's last action has not got through. It is empty if nothing has gone wrong.
-func (s *session) actionError(ctx context.Context, was remembered, last *wire.Finding) (string, error) {
-	ids, err := s.tasksOfAction(ctx, was, last)
+// actionError says why the item's last action has not got through. It is empty if nothing has gone wrong.
+func (e *explainer) actionError(ctx context.Context) (string, error) {
+	ids, err := e.tasksOfAction(ctx)
 	if err != nil {
 		return "", err
 	}
 	for _, id := range ids {
-		t, err := s.service.Tasks.Get(ctx, s.Namespace, id)
+		t, err := e.service.Tasks.Get(ctx, e.Namespace, id)
 		if isPruned(err) {
 			continue
 		}
@@ -32,22 +31,24 @@ func (s *session) actionError(ctx context.Context, was remembered, last *wire.Fi
 	return "", nil
 }
 
-// standsInTheWay reports that a task, which may be nil, has ended and keeps the scan from acting, other than as its own delivered action.
-func (s *session) standsInTheWay(t *task.Record) bool {
+// blocksAction reports whether a task has ended in a way that keeps the scan from acting. The scan's own delivered task does not count.
+// The task may be nil.
+func (e *explainer) blocksAction(t *task.Record) bool {
 	if t == nil || t.Abandoned() {
 		return false
 	}
-	finder, _ := finderOf(t)
-	return t.End == wire.Cancelled || (t.End == wire.Delivered && finder != s.ID)
+	scanID, _ := scanOf(t)
+	return t.End == wire.Cancelled || (t.End == wire.Delivered && scanID != e.ID)
 }
 
-// whyLeft says what became of a task that stands in the way.
-func (s *session) whyLeft(ctx context.Context, t *task.Record) (string, error) {
+// describeBlockingTask says what became of a task for which blocksAction is true.
+func (e *explainer) describeBlockingTask(ctx context.Context, t *task.Record) (string, error) {
 	at := wire.UnixMilli(t.FinishedAt)
 	if t.End == wire.Delivered {
-		return fmt.Sprintf("It matches, but is de-duplicated: its task %s, which the scan did not make, was delivered at %s.", t.ID, at), nil
+		return e.language.Say("It matches, but is de-duplicated: its task %s, which the scan did not make, was delivered at %s.",
+			t.ID, at), nil
 	}
-	shown, err := s.service.Tasks.Get(ctx, s.Namespace, t.ID)
+	shown, err := e.service.Tasks.Get(ctx, e.Namespace, t.ID)
 	if err != nil {
 		return "", err
 	}
@@ -55,31 +56,31 @@ func (s *session) whyLeft(ctx context.Context, t *task.Record) (string, error) {
 	by := "Duly"
 	if len(shown.Changes) > 0 {
 		last := shown.Changes[len(shown.Changes)-1]
-		by, at = last.As.Label(last.By), last.At
+		by = last.As.Label(last.By)
+		at = last.At
 	}
-	text := fmt.Sprintf("It matches, but its task %s was cancelled for good by %s at %s, so the scan leaves it.", t.ID, by, at)
-	if s.id != nil {
-		text += " To undo that, book the task anew with duly task add --replace."
+	cancelled := e.language.Say("It matches, but its task %s was cancelled for good by %s at %s, so the scan leaves it.", t.ID, by, at)
+	if e.id == nil {
+		return cancelled, nil
 	}
-	return text, nil
+	return e.sentences(cancelled, e.language.Say("To undo that, book the task anew with duly task add --replace.")), nil
 }
 
 func isPruned(err error) bool {
-	refusal, ok := errors.AsType[*wire.Problem](err)
-	return ok && refusal.Status == http.StatusNotFound
+	refusal, isRefusal := problem.As(err)
+	return isRefusal && refusal.Status == http.StatusNotFound
 }
 
-// failureOf is why a task was missed, or why its last attempt went wrong.
+// failureOf returns why a task was missed, or why its last attempt went wrong.
 func failureOf(t wire.Task) string {
 	var last wire.Attempt
 	if len(t.Attempts) > 0 {
 		last = t.Attempts[len(t.Attempts)-1]
 	}
-	wentWrong := slices.Contains([]wire.Outcome{wire.OutcomeFailed, wire.OutcomeRefused, wire.OutcomeUnknown}, last.Outcome)
 	switch {
 	case t.State == wire.Dead, t.State == wire.Unconfirmed:
 		return t.Reason
-	case wentWrong && (t.State.Open() || t.State == wire.Expired):
+	case task.IsFailure(last.Outcome) && (t.State.Open() || t.State == wire.Expired):
 		return last.Detail
 	case t.State == wire.Expired:
 		return t.Reason
@@ -87,42 +88,52 @@ func failureOf(t wire.Task) string {
 	return ""
 }
 
-// tasksOfAction names an item's task, its reminder's steps, or the digests that have its line.
-func (s *session) tasksOfAction(ctx context.Context, was remembered, last *wire.Finding) ([]string, error) {
+// tasksOfAction returns the ids of the item's task, of its reminder's steps, or of the digests that have its line.
+func (e *explainer) tasksOfAction(ctx context.Context) ([]string, error) {
+	last := e.lastFinding
 	switch {
-	case was.Reminder != "":
-		return s.stepsOf(ctx, was.Reminder)
-	case s.Action.Digest != nil && last != nil:
-		return s.digestsWith(ctx, last)
-	case was.Task != "":
-		return []string{was.Task}, nil
-	case last != nil && last.Task != "": // its caller's, which was failing when the scan first met it
-		return []string{last.Task}, nil
+	case e.was.Reminder != "":
+		return e.undeliveredSteps(ctx, e.was.Reminder)
+	case e.Action.Digest != nil && last != nil:
+		return e.undeliveredDigestsWith(ctx, last.ID)
+	case e.was.Task != "":
+		return []string{e.was.Task}, nil
+	case last != nil && last.Task != "":
+		return []string{last.Task}, nil // This is its caller's task, which was failing when the scan first met it.
 	}
 	return nil, nil
 }
 
-// stepsOf lists the steps that have come due, have not reached their person and have not been made up for, the latest first.
-func (s *session) stepsOf(ctx context.Context, id string) (ids []string, err error) {
-	reminder, err := s.service.Reminders.Get(ctx, s.Namespace, id)
+// undeliveredSteps lists a reminder's steps that are due, have not reached their person and have not been made up for. The latest is first.
+func (e *explainer) undeliveredSteps(ctx context.Context, reminderID string) ([]string, error) {
+	shown, err := e.service.Reminders.Get(ctx, e.Namespace, reminderID)
 	if isPruned(err) {
 		return nil, nil
 	}
-	for _, step := range slices.Backward(reminder.Steps) {
-		if step.Task != "" && step.State != wire.Delivered && !step.MadeUpFor && step.At.UnixMilli() <= s.service.DB.Now() {
+	if err != nil {
+		return nil, err
+	}
+	var ids []string
+	for _, step := range slices.Backward(shown.Steps) {
+		isDue := step.At.UnixMilli() <= e.service.DB.Now()
+		if isDue && step.Task != "" && step.State != wire.Delivered && !step.MadeUpFor {
 			ids = append(ids, step.Task)
 		}
 	}
-	return ids, err
+	return ids, nil
 }
 
-// digestsWith lists the undelivered digests that have a finding's line.
-func (s *session) digestsWith(ctx context.Context, f *wire.Finding) (ids []string, err error) {
-	digests, err := s.digestsIn(ctx, wire.Scheduled, wire.Running, wire.Dead, wire.Expired, wire.Unconfirmed)
+// undeliveredDigestsWith lists the undelivered digests that have a finding's line.
+func (e *explainer) undeliveredDigestsWith(ctx context.Context, findingID int64) ([]string, error) {
+	digests, err := e.listDigests(ctx, wire.Scheduled, wire.Running, wire.Dead, wire.Expired, wire.Unconfirmed)
+	if err != nil {
+		return nil, err
+	}
+	var ids []string
 	for _, t := range digests {
-		if slices.Contains(foundOf(t).Findings, f.ID) {
+		if slices.Contains(foundOf(t).Findings, findingID) {
 			ids = append(ids, t.ID)
 		}
 	}
-	return ids, err
+	return ids, nil
 }

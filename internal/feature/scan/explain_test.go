@@ -28,13 +28,16 @@ func TestExplainGivesTheValuesAndTheFalsePart(t *testing.T) {
 			"when": "item.score > 2 && item.status != 'closed'", "action": {"target": "t"}`))
 		want := wire.Explanation{
 			Key: "2", Matches: new(false), Presence: wire.ItemPresent, Values: []byte(`{"id":2,"score":9,"status":"closed"}`),
-			Reason:     `It has not been acted on. It does not match, since this is false: item.status != "closed" (item.status = "closed").`,
-			FalseParts: []wire.FalsePart{{Condition: `item.status != "closed"`, Operands: []wire.Operand{{Expression: "item.status", Value: `"closed"`}}}},
+			Reason: `It has not been acted on. ` +
+				`It does not match, since this is false: item.status != "closed" (item.status = "closed").`,
+			FalseParts: []wire.FalsePart{{Condition: `item.status != "closed"`,
+				Operands: []wire.Operand{{Expression: "item.status", Value: `"closed"`}}}},
 		}
 		if diff := cmp.Diff(want, w.explain("2")); diff != "" {
 			t.Error(diff)
 		}
-		if e := w.explain("3"); e.Presence != wire.ItemAbsent || e.Values != nil || !strings.Contains(e.Reason, "The query does not return it") {
+		e := w.explain("3")
+		if e.Presence != wire.ItemAbsent || e.Values != nil || !strings.Contains(e.Reason, "The query does not return it") {
 			t.Errorf("the row that the query leaves out: %+v", e)
 		}
 	})
@@ -64,7 +67,8 @@ func TestExplainGivesTheErrorOfEachKindOfAction(t *testing.T) {
 					w.settle()
 					w.clock.Step(time.Hour)
 					w.settle()
-					if e := w.explain("a"); !strings.HasSuffix(e.ActionError, "the owner is unknown") || !strings.HasSuffix(e.Reason, e.ActionError) {
+					e := w.explain("a")
+					if !strings.HasSuffix(e.ActionError, "the owner is unknown") || !strings.HasSuffix(e.Reason, e.ActionError) {
 						t.Errorf("the item that failed: %+v", e)
 					}
 					if e := w.explain("b"); e.ActionError != "" || !e.Acted {

@@ -1,23 +1,22 @@
 package scan
 
 import (
-	"cmp"
-
 	"github.com/duly-scheduler/duly/internal/core/task"
-	"github.com/duly-scheduler/duly/internal/lib/plain"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// These begin the error of a finding whose task is being retried, has been missed, or was ended after either.
-const (
-	actionFails   = "its action is failing: "
-	actionFailed  = "its action failed: "
-	actionGivenUp = "its action had failed, and was then given up: "
-)
+// A finding whose task has gone wrong has the task's id in the column failed_task, and the error in task_error.
 
-// queuedAgain is the task_error of a finding that counts as created again while its task has another try. It is never shown.
-const queuedAgain = "queued again"
+// queuedAgain is the task_error of a finding that counts as created while its failed task has another try. Any text would do.
+//
+// English only: it is never shown.
+var queuedAgain = i18n.Verbatim("queued again")
+
+func actionIsFailing(detail i18n.Text) i18n.Text {
+	return i18n.Say("its action is failing: %s", detail)
+}
 
 // Moved implements task.Owner.
 func (*Service) Moved(j *task.Journal, events []task.Event) error {
@@ -29,74 +28,71 @@ func (*Service) Moved(j *task.Journal, events []task.Event) error {
 	return nil
 }
 
-// markFindings has a task's findings count as failed from when it goes wrong until it comes right. A first attempt that succeeds costs nothing.
-func markFindings(tx *store.Tx, e task.Event) {
-	var problem string
-	givenUp := e.End == wire.Skipped || e.End == wire.Cancelled
-	switch {
-	case e.Missed():
-		problem = actionFailed + e.Reason.TODO()
-	case e.End == "" && e.Last != nil && task.IsFailure(e.Last.Outcome):
-		problem = actionFails + e.Last.Detail.TODO()
-	case e.Reopened(), givenUp:
-	case e.End != wire.Delivered && !e.Awaiting:
-		return
-	case e.Attempts <= 1 && e.Was == "":
-		return
-	}
-	scan, found := finderOf(e.Record)
-	its, args := `key = $3 AND scan + 0 = $4 AND run + 0 = $5`, store.Args{e.ID, plain.Storable(problem), found.Key, scan, found.Run}
-	if found.Findings != nil {
-		its, args = `seq {in $3}`, append(args[:2], found.Findings)
-	}
-	if givenUp {
-		// One that had gone wrong never came right, even if it has been queued again since.
-		args[1] = plain.Storable(actionGivenUp + cmp.Or(e.Reason.TODO(), string(e.End)))
-		tx.Exec(`UPDATE findings SET decision = 'failed', failed_task = $1, task_error = $2
-			WHERE (failed_task = $1 OR (failed_task = '' AND task_error <> '')) AND `+its, args...)
-		return
-	}
-	if problem == "" {
-		if e.Reopened() {
-			args[1] = queuedAgain
-		}
-		tx.Exec(`UPDATE findings SET decision = 'created', failed_task = '', task_error = $2 WHERE failed_task = $1 AND `+its, args...)
-		return
-	}
-	tx.Exec(`UPDATE findings SET decision = 'failed', failed_task = $1, task_error = $2
-		WHERE (decision || '' = 'created' OR (failed_task = $1 AND task_error <> $2)) AND `+its, args...)
+// noteCancelled does what Moved does, for a waiting task that the scan itself has ended.
+func noteCancelled(j *task.Journal, t *task.Record) {
+	tally(j, t, "", -1)
+	tally(j, t, t.End, 1)
+	markFindings(j.Tx(), task.Event{Record: t})
 }
 
-// countFailedActions moves the items whose tasks have gone wrong since a run made them from its created to its failed.
-func countFailedActions(tx *store.Tx, scan int64, run *wire.ScanRun) error {
+// markFindings makes a task's findings count as failed from when the task goes wrong until it comes right.
+// A first attempt that succeeds costs no statement.
+func markFindings(tx *store.Tx, e task.Event) {
+	gotThrough := e.End == wire.Delivered || e.Awaiting
+	mayHaveFailed := e.Attempts > 1 || e.Was != ""
+	switch {
+	case e.Missed():
+		markFailed(tx, e.Record, i18n.Say("its action failed: %s", e.Reason))
+	case e.End == "" && e.Last != nil && task.IsFailure(e.Last.Outcome):
+		markFailed(tx, e.Record, actionIsFailing(e.Last.Detail))
+	case e.End == wire.Skipped, e.End == wire.Cancelled:
+		markGivenUp(tx, e.Record)
+	case e.Reopened():
+		markCreated(tx, e.Record, queuedAgain)
+	case gotThrough && mayHaveFailed:
+		markCreated(tx, e.Record, i18n.Text{})
+	}
+}
+
+func markFailed(tx *store.Tx, t *task.Record, why i18n.Text) {
+	updateFindingsOf(tx, t, why, `
+		UPDATE findings SET decision = 'failed', failed_task = $1, task_error = $2
+		WHERE (decision || '' = 'created' OR (failed_task = $1 AND task_error <> $2))`)
+}
+
+// markGivenUp changes only the findings whose task had gone wrong. Those never came right, even if the task was queued again since.
+func markGivenUp(tx *store.Tx, t *task.Record) {
+	why := i18n.Say("its action had failed, and was then given up: %s", t.Reason.Or(i18n.Value(t.End)))
+	updateFindingsOf(tx, t, why, `
+		UPDATE findings SET decision = 'failed', failed_task = $1, task_error = $2
+		WHERE (failed_task = $1 OR (failed_task = '' AND task_error <> ''))`)
+}
+
+func markCreated(tx *store.Tx, t *task.Record, taskError i18n.Text) {
+	updateFindingsOf(tx, t, taskError, `
+		UPDATE findings SET decision = 'created', failed_task = '', task_error = $2
+		WHERE failed_task = $1`)
+}
+
+// updateFindingsOf narrows an update to the findings of a task, and runs it. In the update, $1 is the task's id and $2 is taskError.
+func updateFindingsOf(tx *store.Tx, t *task.Record, taskError i18n.Text, update string) {
+	scanID, found := scanOf(t)
+	if found.Findings != nil {
+		tx.Exec(update+` AND seq {in $3}`, t.ID, taskError, found.Findings)
+		return
+	}
+	tx.Exec(update+` AND key = $3 AND scan + 0 = $4 AND run + 0 = $5`, t.ID, taskError, found.Key, scanID, found.Run)
+}
+
+// countFailedActions moves the items whose tasks have gone wrong since the run made them from its created to its failed.
+func countFailedActions(tx *store.Tx, scanID int64, run *wire.ScanRun) error {
+	const query = `SELECT count(*) FROM findings WHERE scan = $1 AND run = $2 AND failed_task <> ''`
 	var failed int64
-	_, err := tx.Get(`SELECT count(*) FROM findings WHERE scan = $1 AND run = $2 AND failed_task <> ''`, store.Args{scan, run.ID}, &failed)
+	if _, err := tx.Get(query, store.Args{scanID, run.ID}, &failed); err != nil {
+		return err
+	}
 	run.Created -= failed
 	run.Failed += failed
 	run.FailedActions += failed
-	return err
-}
-
-// concludeFailing counts an item whose action is not getting through, and gives it a finding that says why.
-func (c *commit) concludeFailing(v *verdict, f wire.Finding, acted bool) (next recall, finding *wire.Finding) {
-	next = v.unacted()
-	next.Presence, next.Matched, next.Owed, next.Watched = v.next.Presence, v.next.Matched, v.next.Owed, v.next.Watched
-	if acted {
-		next = c.acted(c.outlook, v)
-	} else {
-		f.Reason = ""
-	}
-	f.Decision, f.Error, f.Task, f.Action = wire.DecisionFailed, plain.Storable(v.failure), v.actionID, nil
-	if f.Task == "" {
-		f.Task = v.was.Task
-	}
-	next.Error = f.Error
-	c.counts.Failed++
-	if !v.stuck {
-		c.counts.FailedActions++
-	}
-	if c.counts.Failed > maxFailuresKept {
-		return next, nil
-	}
-	return next, &f
+	return nil
 }

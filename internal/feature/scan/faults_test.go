@@ -39,7 +39,8 @@ func TestAWaitingTaskGoesWhenAccessDoes(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
 		w.traits = source.Traits{Finds: true}
 		w.Define("t", `"paused": true`)
-		w.scan(`"when": "change != 'unchanged'", "repeat": {"per": "change"}, "action": {"target": "t", "payload": "{{ key }} {{ change }} {{ item.text }}"}`)
+		w.scan(`"when": "change != 'unchanged'", "repeat": {"per": "change"},
+			"action": {"target": "t", "payload": "{{ key }} {{ change }} {{ item.text }}"}`)
 		for _, key := range []string{"a", "b", "c"} {
 			w.put(key, row{"text": "secret"})
 		}
@@ -96,7 +97,8 @@ func TestADroppedLineComesBackAndABadOneHoldsNoneUp(t *testing.T) {
 
 func TestAReplacedActionIsNotSentAgain(t *testing.T) {
 	eachWorld(t, func(_ *testing.T, w *world) {
-		w.scan(`"changes": {"column": "v"}, "level": "item.v", "repeat": {"per": "level"}, "action": {"target": "t", "payload": "{{ key }}{{ level }}"}`)
+		w.scan(`"changes": {"column": "v"}, "level": "item.v", "repeat": {"per": "level"},
+			"action": {"target": "t", "payload": "{{ key }}{{ level }}"}`)
 		w.put("a", row{"v": 1})
 		w.put("b", row{"v": 1})
 		w.edit(func() { w.outcome = wire.OutcomeRefused })
@@ -157,7 +159,8 @@ func TestAReminderReachesOnlyWhoMayStillReadItsItem(t *testing.T) {
 			eachWorld(t, func(t *testing.T, w *world) {
 				w.Must(w.try(wire.KindContact, "lin", ``))
 				w.Must(w.try(wire.KindPolicy, "p", `"via": "t", "steps": [{"before": "23h"}]`+digest))
-				w.scan(`"readers": "item.reader", "action": {"reminder": {"policy": "p", "due_at": "2027-03-02T00:00:00Z", "to": "lin", "title": "page-{{ key }}"}}`)
+				w.scan(`"readers": "item.reader",
+					"action": {"reminder": {"policy": "p", "due_at": "2027-03-02T00:00:00Z", "to": "lin", "title": "page-{{ key }}"}}`)
 				for _, key := range []string{"a", "b", "c", "d"} {
 					w.put(key, row{"reader": "lin"})
 				}
@@ -167,7 +170,8 @@ func TestAReminderReachesOnlyWhoMayStillReadItsItem(t *testing.T) {
 				w.put("d", row{"hidden": "broken"})
 				w.clock.Step(time.Hour + 2*time.Minute)
 				w.settle()
-				for key, want := range map[string]wire.State{"a": wire.Skipped, "b": wire.Delivered, "c": wire.Skipped, "d": wire.Scheduled} {
+				states := map[string]wire.State{"a": wire.Skipped, "b": wire.Delivered, "c": wire.Skipped, "d": wire.Scheduled}
+				for key, want := range states {
 					r, err := w.scans.Reminders.Get(t.Context(), "default", "s:"+key)
 					if w.Must(err); r.Steps[0].State != want {
 						t.Errorf("the step about %s is %+v, want %s", key, r.Steps[0], want)

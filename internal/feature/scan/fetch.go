@@ -2,66 +2,109 @@ package scan
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/core/source"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
-// Pages that come quickly share a commit, up to so many items, or for so long.
+// Pages that come quickly share a commit, up to these limits.
 const (
 	batchItems = 10_000
 	batchTime  = 50 * time.Millisecond
 )
 
-// batch is pages that share a commit. It ends with the last of them, or with err.
+// batch holds pages that share a commit. Its Next and Since are those of the last page. err is why the page after that was not read.
 type batch struct {
 	source.Page
 	pages int
 	err   error
 }
 
-// fetch reads ahead of the deciding, by one batch.
-func (u *run) fetch(ctx context.Context, ask source.Ask, cursor string, scanned int64, out chan<- batch) {
+// fetcher reads a run's pages, one batch ahead of the deciding.
+type fetcher struct {
+	run    *run
+	ask    source.Ask
+	cursor string
+	// scanned counts the items that the run has read, and pages the pages that this fetcher has read.
+	scanned int64
+	pages   int
+}
+
+// fetch sends batches until the last page or an error, and then closes out.
+func (f *fetcher) fetch(ctx context.Context, out chan<- batch) {
 	defer close(out)
-	for pages, last := 0, false; !last; {
-		b := batch{Page: source.Page{Next: cursor}}
-		for started := time.Now(); !last && (b.pages == 0 || (len(b.Items) < batchItems && time.Since(started) < batchTime && u.scan.quick())); pages++ {
-			var page source.Page
-			if pages > 0 {
-				b.err = u.pause(ctx, scanned)
-			}
-			if b.err == nil {
-				if page, b.err = u.session.source.Page(ctx, ask, cursor); b.err != nil {
-					b.err = fmt.Errorf("reading failed at page %d: %w", pages+1, u.session.source.opened.Scrub(b.err))
-				}
-			}
-			if last = b.err != nil || page.Next == ""; b.err == nil {
-				b.Page, b.pages = source.Page{Items: append(b.Items, page.Items...), Next: page.Next, Since: page.Since}, b.pages+1
-				cursor, scanned = page.Next, scanned+int64(len(page.Items))
-			}
-		}
+	for {
+		b := f.nextBatch(ctx)
 		select {
 		case out <- b:
 		case <-ctx.Done():
 			return
 		}
+		if b.err != nil || b.Next == "" {
+			return
+		}
 	}
 }
 
-// quick reports that most items take next to no time or memory, so that pages may share a commit.
-func (s *scan) quick() bool {
-	return s.SQL != "" && s.when != nil && !s.follows && s.Enrich == nil && s.pace == 0
+func (f *fetcher) nextBatch(ctx context.Context) batch {
+	b := batch{Page: source.Page{Next: f.cursor}}
+	started := time.Now()
+	for {
+		page, err := f.nextPage(ctx)
+		if err != nil {
+			b.err = err
+			return b
+		}
+		b.Items = append(b.Items, page.Items...)
+		b.Next = page.Next
+		b.Since = page.Since
+		b.pages++
+		isFull := len(b.Items) >= batchItems || time.Since(started) >= batchTime
+		if page.Next == "" || isFull || !f.run.scan.hasCheapItems() {
+			return b
+		}
+	}
 }
 
-func (u *run) pause(ctx context.Context, scanned int64) error {
-	if err := u.spent(scanned); err != nil || u.scan.pace == 0 {
+func (f *fetcher) nextPage(ctx context.Context) (source.Page, error) {
+	if f.pages > 0 {
+		if err := f.run.pauseBetweenPages(ctx, f.scanned); err != nil {
+			return source.Page{}, err
+		}
+	}
+	reader := f.run.session.source
+	page, err := reader.Page(ctx, f.ask, f.cursor)
+	if err != nil {
+		return source.Page{}, readingFailed(f.pages+1, reader.opened.Scrub(err))
+	}
+	f.pages++
+	f.cursor = page.Next
+	f.scanned += int64(len(page.Items))
+	return page, nil
+}
+
+func readingFailed(page int, err error) error {
+	return i18n.Errorf("reading failed at page %d: %w", page, err)
+}
+
+// hasCheapItems reports whether most items take almost no time or memory, so that pages may share a commit.
+func (s *scan) hasCheapItems() bool {
+	return s.SQL != "" && s.when != nil && !s.tracksChanges && s.Enrich == nil && s.pace == 0
+}
+
+// pauseBetweenPages waits for the scan's pace. It returns an error if the run must stop instead of reading on.
+func (r *run) pauseBetweenPages(ctx context.Context, scanned int64) error {
+	if err := r.checkBudget(scanned); err != nil {
 		return err
 	}
+	if r.scan.pace == 0 {
+		return nil
+	}
 	select {
-	case <-time.After(u.scan.pace):
-	case <-u.service.stopping:
+	case <-time.After(r.scan.pace):
+	case <-r.service.stopping:
 	case <-ctx.Done():
 	}
-	return u.spent(scanned)
+	return r.checkBudget(scanned)
 }

@@ -25,7 +25,8 @@ func TestFindingsAreListedInAnIndexsOrder(t *testing.T) {
 				if !tx.Shared() {
 					explain, columns = "EXPLAIN QUERY PLAN ", []any{new(int), new(int), new(int), &line}
 				}
-				return tx.Query(explain+`SELECT finding FROM findings WHERE `+pickFindings(wire.FindingQuery{Decision: wire.Decision(decision)}),
+				where := findingsPage(wire.FindingQuery{Decision: wire.Decision(decision)})
+				return tx.Query(explain+`SELECT finding FROM findings WHERE `+where,
 					store.Args{int64(1), int64(99), int64(99), int64(0), decision, "", 5}, func(row store.Row) error {
 						err := row.Scan(columns...)
 						plan += line + "\n"

@@ -16,13 +16,13 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// TargetType is that of the target which each scan has for its runs.
+// TargetType is the type of the target that each scan has for its runs.
 const TargetType = "scan"
 
 const (
 	// overtime is what a run has, beyond its budget and one time-out, to finish its page and make its digests.
 	overtime = 10 * time.Minute
-	// maxShards is the most that a schedule has.
+	// maxShards is the most shards that a schedule may have.
 	maxShards = 256
 )
 
@@ -30,7 +30,7 @@ const (
 type Kind struct {
 	Sources *source.Kind
 	Targets target.Kind
-	// Scans gives the time and the parameters with which a query is asked for its columns.
+	// Scans gives the time and the parameters that are needed to ask a query for its columns.
 	Scans *Service
 }
 
@@ -47,23 +47,46 @@ func (Kind) Check(namespace string, document, _ []byte) ([]byte, []catalog.Refer
 		return nil, nil, err
 	}
 	checked, err := strictjson.Merge(s.Spec)
-	return checked, s.references(checked), err
+	if err != nil {
+		return nil, nil, err
+	}
+	return checked, s.references(checked), nil
 }
 
 // Show is part of catalog.Kind.
 func (Kind) Show(document []byte) ([]byte, error) { return document, nil }
 
-// Applied checks a scan against its source, and keeps the target of its runs in step.
+// Applied checks a scan against the definitions that it uses, and keeps the target of its runs up to date.
 func (k Kind) Applied(tx *store.Tx, before, after *catalog.Definition) error {
-	key := catalog.Key{Kind: wire.KindTarget, Name: cmp.Or(after, before).Derived()}
-	runs, err := catalog.Find(tx, cmp.Or(after, before).Namespace, key)
-	if err != nil {
-		return err
-	} else if after == nil {
-		return remove(tx, before, runs)
+	d := cmp.Or(after, before)
+	runsKey := catalog.Key{Kind: wire.KindTarget, Name: d.Derived()}
+	if after == nil {
+		runs, err := catalog.Find(tx, d.Namespace, runsKey)
+		if err != nil {
+			return err
+		}
+		return removeRunsTarget(tx, before, runs)
 	}
 	s := compile(after)
-	from, err := catalog.FindLive(tx, s.Namespace, catalog.Key{Kind: wire.KindSource, Name: s.Source})
+	if err := k.checkReferents(tx, s, before); err != nil {
+		return err
+	}
+	// A run that fails is not retried, unless its schedule says so. The next run goes on from where it stopped.
+	document, err := strictjson.Merge(map[string]string{"type": TargetType}, target.Spec{
+		Concurrency: new(maxShards),
+		Timeout:     wire.DurationOf(s.timeBudget + s.Query.Timeout + s.pace + overtime),
+		Retry:       target.RetrySpec{Attempts: new(1)},
+	})
+	if err != nil {
+		return err
+	}
+	tx.Exec(`INSERT INTO scans (id, runs) VALUES ($1, 0) {on conflict ignore}`, s.ID)
+	return catalog.Derive(tx, s.Namespace, runsKey, document)
+}
+
+// checkReferents checks a scan against its source, its schedules, its contacts and its channel. before is nil for a new scan.
+func (k Kind) checkReferents(tx *store.Tx, s *scan, before *catalog.Definition) error {
+	from, err := s.findSource(tx)
 	if err != nil {
 		return err
 	}
@@ -76,19 +99,11 @@ func (k Kind) Applied(tx *store.Tx, before, after *catalog.Definition) error {
 	if err := s.checkContacts(tx); err != nil {
 		return err
 	}
-	if err := k.checkChannel(tx, s); err != nil {
-		return err
-	}
-	// A run that fails is not tried again, unless its schedule says so: the next goes on from where it stopped.
-	document, err := strictjson.Merge(map[string]string{"type": TargetType}, target.Spec{
-		Concurrency: new(maxShards), Timeout: wire.DurationOf(s.timeBudget + s.Query.Timeout + s.pace + overtime),
-		Retry: target.RetrySpec{Attempts: new(1)},
-	})
-	if err != nil {
-		return err
-	}
-	tx.Exec(`INSERT INTO scans (id, runs) VALUES ($1, 0) {on conflict ignore}`, s.ID)
-	return catalog.Derive(tx, s.Namespace, key, document)
+	return k.checkChannel(tx, s)
+}
+
+func (s *scan) findSource(tx *store.Tx) (*catalog.Definition, error) {
+	return catalog.FindLive(tx, s.Namespace, catalog.Key{Kind: wire.KindSource, Name: s.Source})
 }
 
 // DependsOn implements catalog.Dependant.
@@ -118,24 +133,28 @@ func (k Kind) checkSource(s *scan, from *catalog.Definition) error {
 	return nil
 }
 
-// boundReader is a scan's reader of one opening of its source.
+// boundReader is a scan's reader, with the opened source that it belongs to.
 type boundReader struct {
 	source.Reader
 	opened *source.Opened
 }
 
+// readerOf returns the scan's reader of a source. It is kept until the source is opened anew.
 func (s *scan) readerOf(opened *source.Opened) (*boundReader, error) {
-	if known := s.reader.Load(); known != nil && known.opened == opened {
-		return known, nil
+	if cached := s.reader.Load(); cached != nil && cached.opened == opened {
+		return cached, nil
 	}
 	reader, err := opened.Reader(s.unquotedQuery())
 	if err != nil {
 		return nil, err
 	}
-	if traits := reader.Traits(); traits.Incremental && s.fullEvery == 0 && (traits.Timed || s.timed()) {
-		return nil, problem.Field("changes.full_every", "is required, since the rule depends on the time, and an item that nobody touches would never be read again; try 1d")
+	traits := reader.Traits()
+	readsOnlyChanges := traits.Incremental && s.fullEvery == 0
+	if readsOnlyChanges && (traits.Timed || s.dependsOnTime()) {
+		return nil, problem.Field("changes.full_every",
+			"is required, since the rule depends on the time, and an item that nobody touches would never be read again; try 1d")
 	}
-	bound := &boundReader{reader, opened}
+	bound := &boundReader{Reader: reader, opened: opened}
 	s.reader.Store(bound)
 	return bound, nil
 }
@@ -143,10 +162,13 @@ func (s *scan) readerOf(opened *source.Opened) (*boundReader, error) {
 // Schema is part of catalog.Kind.
 func (Kind) Schema(registry schema.Registry, header map[string]*schema.Schema) *schema.Schema {
 	header["status"] = catalog.StatusSchema[wire.ScanStatus](registry)
-	// huma lets the query's PageSize and Timeout, which are not in the document, hide those that are.
+	// The query's PageSize and Timeout are not in the document, but huma lets them hide the fields of TuningSpec that are.
 	maps.Copy(header, schema.FromType(registry, reflect.TypeFor[TuningSpec]()).Properties)
 	return catalog.StructSchema[Spec](registry, header)
 }
 
 // Status implements catalog.Reporter.
-func (Kind) Status(tx *store.Tx, d *catalog.Definition) (any, error) { return compile(d).status(tx) }
+func (Kind) Status(tx *store.Tx, d *catalog.Definition) (any, error) {
+	status, _, err := compile(d).status(tx)
+	return status, err
+}

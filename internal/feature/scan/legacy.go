@@ -15,77 +15,79 @@ import (
 )
 
 // Release 1.0.0 read a date as its midnight, and a TINYINT(1) as a boolean. What it remembered of an item was made from those values,
-// mostly as hashes, which no migration can redo. So such an item is also judged as that release saw it:
-// whatever then agrees with the memory has not changed, and is remembered in today's form.
+// mostly as hashes, which no migration can redo. So such an item is also judged as that release saw it.
+// Whatever then agrees with the memory has not changed, and is remembered in the present form.
 
-// upgrade brings up to date what release 1.0.0 remembered of these items. It comes between remember and judge.
-func (s *session) upgrade(ctx context.Context, o *outlook, verdicts []*verdict) error {
+// upgradeMemory brings up to date what release 1.0.0 remembered of these items. It runs after loadMemory and before judge.
+func (s *session) upgradeMemory(ctx context.Context, env *environment, verdicts []*verdict) error {
 	for _, v := range verdicts {
-		if !v.was.Former || v.Err != nil {
+		if !v.was.Legacy || v.Err != nil {
 			continue
 		}
-		retyping, err := s.retypingOf(ctx, o)
+		retyping, err := s.loadRetyping(ctx, env)
 		if err != nil {
 			return err
 		}
-		former := &verdict{Item: v.Item, was: v.was, next: v.next, previous: v.previous, snapshot: v.snapshot, finding: v.finding}
-		former.Key, former.Fields = cmp.Or(v.formerKey, v.Key), formerFields(v.Item, retyping)
-		if s.follows {
-			upgradeSnapshot(v, former, retyping)
-			s.passOverNewColumns(o, v)
+		legacy := &verdict{Item: v.Item, was: v.was, next: v.next, previous: v.previous, snapshot: v.snapshot, finding: v.finding}
+		legacy.Key = cmp.Or(v.formerKey, v.Key)
+		legacy.Fields = legacyFields(v.Item, retyping)
+		if s.tracksChanges {
+			upgradeSnapshot(v, legacy, retyping)
+			s.ignoreNewColumns(env, v)
 		}
 		if v.was.Acts > 0 {
-			s.upgradeActs(ctx, o, v, former)
+			s.upgradeActs(ctx, env, v, legacy)
 		} else {
-			v.next.Former = false
+			v.next.Legacy = false
 		}
 	}
 	return nil
 }
 
-// followFlagKeys finds the memory of the items 0 and 1, if their key is a TINYINT(1): they were false and true.
-func (s *session) followFlagKeys(tx *store.Tx, verdicts []*verdict, known map[string]remembered) error {
+// findUnderBooleanKeys finds the memory of the items 0 and 1, if their key is a TINYINT(1). Release 1.0.0 called them false and true.
+func (s *session) findUnderBooleanKeys(tx *store.Tx, verdicts []*verdict, known map[string]itemRow) error {
 	for _, v := range verdicts {
 		number, isNumber := v.Fields[s.Query.Key].(int)
 		if !isNumber || (number != 0 && number != 1) || known[v.Key].seq != 0 {
 			continue
 		}
 		key := strconv.FormatBool(number == 1)
-		found, err := recallItems(tx, s.memory(), []string{key})
+		found, err := loadItems(tx, s.memoryID(), []string{key})
 		if err != nil {
 			return err
 		}
-		if was := found[key]; was.Former {
-			v.formerKey, known[v.Key] = key, was
+		if was := found[key]; was.Legacy {
+			v.formerKey = key
+			known[v.Key] = was
 		}
 	}
 	return nil
 }
 
-// retypingOf asks the source once in a session.
-func (s *session) retypingOf(ctx context.Context, o *outlook) (source.Retyping, error) {
+// loadRetyping returns the fields whose types have changed since release 1.0.0. It asks the source once in a session.
+func (s *session) loadRetyping(ctx context.Context, env *environment) (source.Retyping, error) {
 	retyper, hasAny := s.source.Reader.(source.Retyper)
 	if !hasAny {
 		return source.Retyping{}, nil
 	}
 	if s.retyping == nil {
-		retyping, err := retyper.Retyping(ctx, o.ask)
+		retyping, err := retyper.Retyping(ctx, env.ask)
 		if err != nil {
-			return retyping, s.source.opened.Scrub(err)
+			return source.Retyping{}, s.source.opened.Scrub(err)
 		}
 		s.retyping = &retyping
 	}
 	return *s.retyping, nil
 }
 
-// formerFields are an item's fields as release 1.0.0 read them.
-func formerFields(item source.Item, retyping source.Retyping) map[string]any {
+// legacyFields returns an item's fields as release 1.0.0 read them.
+func legacyFields(item source.Item, retyping source.Retyping) map[string]any {
 	if item.Fields == nil {
 		return nil
 	}
 	fields := maps.Clone(item.Fields)
 	for _, name := range retyping.Dates {
-		fields[name] = rewritten(fields[name], func(value any) (any, bool) {
+		fields[name] = mapValues(fields[name], func(value any) (any, bool) {
 			date, isDate := value.(expr.Date)
 			return time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, retyping.Zone), isDate
 		})
@@ -101,36 +103,35 @@ func formerFields(item source.Item, retyping source.Retyping) map[string]any {
 	return fields
 }
 
-// upgradeSnapshot leaves of an item's change only what is not one of type.
-func upgradeSnapshot(v, former *verdict, retyping source.Retyping) {
+// upgradeSnapshot keeps a change of type from counting as a change of the item.
+func upgradeSnapshot(v, legacy *verdict, retyping source.Retyping) {
 	if v.finding.Change == changed {
-		snapshot, err := snapshotOf(former.Fields)
-		if err == nil && digest(snapshot) == v.was.Hash {
-			v.finding.Change, v.previous = unchanged, v.Fields
-			former.finding.Change, former.previous = unchanged, former.Fields
-			return
+		snapshot, err := snapshotOf(legacy.Fields)
+		if err == nil && hashOf(snapshot) == v.was.Hash {
+			v.markUnchanged()
 		}
 	}
 	if v.finding.Change == unchanged {
-		former.previous = former.Fields
+		legacy.markUnchanged()
 		return
 	}
 	previous := maps.Clone(v.previous)
 	for _, name := range slices.Concat(retyping.Dates, retyping.Flags) {
 		value, found := previous[name]
-		switch {
-		case !found:
-		case textOf(value) == textOf(former.Fields[name]): // true may stand for 2
-			previous[name] = v.Fields[name]
-		default:
-			previous[name] = rewritten(value, retyped)
+		if !found {
+			continue
+		}
+		if textOf(value) == textOf(legacy.Fields[name]) {
+			previous[name] = v.Fields[name] // Converting it would be wrong, since true may stand for 2.
+		} else {
+			previous[name] = mapValues(value, toPresentType)
 		}
 	}
 	v.previous = previous
 }
 
-// retyped gives today's type to a boolean or a midnight, which SQLite may have kept in UTC.
-func retyped(value any) (any, bool) {
+// toPresentType turns a boolean into a number, and a midnight into a date. SQLite may have kept the midnight in UTC.
+func toPresentType(value any) (any, bool) {
 	switch value := value.(type) {
 	case bool:
 		if value {
@@ -147,43 +148,45 @@ func retyped(value any) (any, bool) {
 	return nil, false
 }
 
-// upgradeActs lets what was done for an item count for it as it is read now. That has to wait until the item matches.
-func (s *session) upgradeActs(ctx context.Context, o *outlook, v, former *verdict) {
+// upgradeActs makes what was done for an item count for the item as it is read now. That has to wait until the item matches.
+func (s *session) upgradeActs(ctx context.Context, env *environment, v, legacy *verdict) {
 	present := *v
-	s.judge(ctx, o, &present)
+	s.judge(ctx, env, &present)
 	if !present.matched || present.Err != nil {
 		return
 	}
-	v.next.Former = false
-	released, then := s.asReleased(o)
-	released.judge(ctx, then, former)
-	if !former.matched || former.Err != nil {
+	v.next.Legacy = false
+	legacySession := s.asLegacy()
+	legacyEnv := *env
+	legacyEnv.vars = maps.Clone(env.vars)
+	legacyEnv.vars["now"] = legacySession.localTime(env.now)
+	legacySession.judge(ctx, &legacyEnv, legacy)
+	if !legacy.matched || legacy.Err != nil {
 		return
 	}
-	v.former = former
-	if at := slices.Index(v.was.Marks, former.mark); at >= 0 {
+	v.legacy = legacy
+	if i := slices.Index(v.was.Marks, legacy.mark); i >= 0 {
 		v.was.Marks = slices.Clone(v.was.Marks)
-		v.was.Marks[at] = present.mark
+		v.was.Marks[i] = present.mark
 		v.next.Marks = v.was.Marks
 	}
-	id, formerID := present.text("id", s.id), former.text("id", s.id)
-	if id != formerID && formerID == cmp.Or(v.was.Reminder, v.was.Task) {
-		v.was.Alias = alias{For: id, ID: formerID}
+	id := present.renderText("id", s.id)
+	legacyID := legacy.renderText("id", s.id)
+	if id != legacyID && legacyID == cmp.Or(v.was.Reminder, v.was.Task) {
+		v.was.Alias = alias{For: id, ID: legacyID}
 		v.next.Alias = v.was.Alias
 	}
 }
 
-// asReleased is the session and the outlook as release 1.0.0 had them: it took a zone only from the scan or its source.
-func (s *session) asReleased(o *outlook) (*session, *outlook) {
-	released, then := *s, *o
-	released.released = true
-	released.takeZones(schedule.ScanZones{Own: s.zonesGiven.Own, Source: s.zonesGiven.Source})
-	then.vars = maps.Clone(o.vars)
-	then.vars["now"] = released.local(o.now)
-	return &released, &then
+// asLegacy returns the session as release 1.0.0 had it. That took a zone only from the scan or its source.
+func (s *session) asLegacy() *session {
+	legacy := *s
+	legacy.isLegacy = true
+	legacy.setZones(schedule.ScanZones{Own: s.zonesGiven.Own, Source: s.zonesGiven.Source})
+	return &legacy
 }
 
-// alias keeps the id that release 1.0.0 gave an action, where the same template now gives another.
+// alias keeps the ID that release 1.0.0 gave an action. The same template now gives For.
 type alias struct {
 	For string `json:"for"`
 	ID  string `json:"id"`
@@ -196,27 +199,27 @@ func (a alias) resolve(id string) string {
 	return id
 }
 
-// upgradeReminder tells a rendered reminder what release 1.0.0 would have made of the same row.
-func (s *session) upgradeReminder(o *outlook, v *verdict) {
-	former := v.former
-	if former == nil || v.wish == nil {
+// upgradeReminder adds to a rendered reminder what release 1.0.0 would have made of the same row.
+func (s *session) upgradeReminder(v *verdict) {
+	legacy := v.legacy
+	if legacy == nil || v.reminder == nil {
 		return
 	}
-	former.vars["judgement"], former.vars["judgement_error"] = v.vars["judgement"], v.vars["judgement_error"]
-	released, _ := s.asReleased(o)
-	released.renderReminder(former)
-	if former.wish == nil || former.Err != nil {
+	legacy.vars["judgement"] = v.vars["judgement"]
+	legacy.vars["judgement_error"] = v.vars["judgement_error"]
+	s.asLegacy().renderReminder(legacy)
+	if legacy.reminder == nil || legacy.Err != nil {
 		return
 	}
-	v.wish.FormerDueAt = former.next.DueAt
-	v.wish.Restated = slices.Contains(v.was.Marks, former.mark) && !v.was.Finished
+	v.reminder.FormerDueAt = legacy.next.DueAt
+	v.reminder.Restated = slices.Contains(v.was.Marks, legacy.mark) && !v.was.Finished
 }
 
-// formerlyAsked reports whether a question is the one that release 1.0.0 would have asked about the item as it is now.
-func (a *advisor) formerlyAsked(v *verdict, asked string) bool {
-	if v.former == nil {
+// isLegacyQuestion reports whether a hash is that of the question which release 1.0.0 would ask about the item as it is now.
+func (e *enricher) isLegacyQuestion(v *verdict, hash string) bool {
+	if v.legacy == nil {
 		return false
 	}
-	_, question, err := a.questionAbout(v.former)
-	return err == nil && question == asked
+	_, legacyHash, err := e.questionAbout(v.legacy)
+	return err == nil && legacyHash == hash
 }

@@ -31,7 +31,8 @@ func TestPeopleReadLocalTimesAndProgramsUTC(t *testing.T) {
 func TestAPolicysWordsHaveTheRecipientsTime(t *testing.T) {
 	eachWorld(t, func(_ *testing.T, w *world) {
 		w.Must(w.try(wire.KindContact, "lin", `"zone": "Asia/Tokyo"`))
-		w.Must(w.try(wire.KindPolicy, "p", `"via": "t", "title": "{{ title }}", "body": "{{ due_at }}, {{ data.at }}", "steps": [{"before": "2d"}]`))
+		w.Must(w.try(wire.KindPolicy, "p", `"via": "t", "title": "{{ title }}",
+			"body": "{{ due_at }}, {{ data.at }}", "steps": [{"before": "2d"}]`))
 		w.put("a", row{"at": earlyCall})
 		w.scan(`"zone": "Asia/Shanghai", "action": {"reminder": {"policy": "p", "due_at": "{{ item.at }}", "to": "lin",
 			"title": "{{ item.at }}", "data": {"at": "{{ item.at }}"}}}`)
@@ -45,7 +46,8 @@ func TestATitleThatTheUpgradeRewordsRepeatsNothing(t *testing.T) {
 		t.Run(string(state), func(t *testing.T) {
 			eachWorld(t, func(_ *testing.T, w *world) {
 				const released = "2027-03-01T00:30:00.000Z"
-				const remind = `"zone": "Asia/Shanghai", "action": {"reminder": {"policy": "p", "due_at": "{{ item.at }}", "to": "lin", "title": %q}}`
+				const remind = `"zone": "Asia/Shanghai",
+					"action": {"reminder": {"policy": "p", "due_at": "{{ item.at }}", "to": "lin", "title": %q}}`
 				w.remindOfContracts()
 				w.putContract("", 1, true)
 				w.scan(fmt.Sprintf(remind, released))
@@ -71,7 +73,8 @@ func TestATitleThatTheUpgradeRewordsRepeatsNothing(t *testing.T) {
 }
 
 func ofQuery(query string) string {
-	return fmt.Sprintf(`"source": "crm", "key": "id", "zone": "Asia/Shanghai", "query": %q, "action": {"target": "t", "payload": "{{ key }} {{ item }}"}`, query)
+	return fmt.Sprintf(`"source": "crm", "key": "id", "zone": "Asia/Shanghai", "query": %q,
+		"action": {"target": "t", "payload": "{{ key }} {{ item }}"}`, query)
 }
 
 func TestADateBeginsInTheScansZoneIfTheSourceHasNone(t *testing.T) {
@@ -83,14 +86,16 @@ func TestADateBeginsInTheScansZoneIfTheSourceHasNone(t *testing.T) {
 		at := func(t time.Time) string {
 			return fmt.Sprintf(db.Pick("to_timestamp(%d)", "FROM_UNIXTIME(%d)", ""), t.Unix())
 		}
-		db.Run("CREATE TABLE calls (id INTEGER, at "+instant+", day DATE)", "INSERT INTO calls (id, at) VALUES (1, "+at(earlyCall)+"), (2, "+
-			at(earlyCall.Add(-8*time.Hour))+"), (3, "+at(earlyCall.Add(24*time.Hour))+")")
+		db.Run("CREATE TABLE calls (id INTEGER, at "+instant+", day DATE)",
+			"INSERT INTO calls (id, at) VALUES (1, "+at(earlyCall)+"), (2, "+
+				at(earlyCall.Add(-8*time.Hour))+"), (3, "+at(earlyCall.Add(24*time.Hour))+")")
 		for _, condition := range []string{"CAST(at AS DATE) = :today", "at >= :business_date AND id < 3"} {
 			w.Must(w.try(wire.KindScan, "s", ofQuery("SELECT id, at FROM calls WHERE "+condition)+`, "repeat": {"per": "run"}`))
 			w.run("complete 1 1 1 0 0 0", wire.ScanRunRequest{BusinessDate: "2027-03-03"})
 			w.expectSent(`1 {"at":"2027-03-02T23:30:00.000Z","id":1}`)
 		}
-		expectRefusal(t, w.try(wire.KindScan, "s", ofQuery("SELECT id FROM calls WHERE at >= :today AND at < :now")), "give the source a zone")
+		expectRefusal(t, w.try(wire.KindScan, "s", ofQuery("SELECT id FROM calls WHERE at >= :today AND at < :now")),
+			"give the source a zone")
 		w.Must(w.try(wire.KindScan, "s", ofQuery("SELECT id FROM calls WHERE day = :today AND at < :now")))
 	})
 }

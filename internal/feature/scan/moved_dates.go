@@ -11,27 +11,38 @@ import (
 	"github.com/duly-scheduler/duly/internal/lib/expr"
 )
 
-// An action that touches its row does so within these of when it was made, by the database's clock.
+// An action that updates its own row does so within these margins of when it was made, by the database's clock.
 const (
 	touchedBefore = 5 * time.Second
 	touchedAfter  = 5 * time.Minute
 )
 
-// lastChangeName matches what frameworks call the column that every write sets.
-var lastChangeName = regexp.MustCompile(`(?i)^((last|gmt|date|time)_?)?(updated?|modified|modify|changed)(_?(at|on|time|date|ts))?$|^mtime$`)
+// A number is taken for a Unix time only between these years.
+const (
+	year2001 = 1_000_000_000
+	year2096 = 4_000_000_000
+)
 
-// isLastChange reports that a field only says when its item was last written.
-func (s *scan) isLastChange(name string) bool {
-	last := name[strings.LastIndex(name, ".")+1:]
-	return (s.Changes != nil && strings.EqualFold(s.Changes.Column, name)) || lastChangeName.MatchString(last)
+// lastChangeName matches the names that frameworks give to the column which every write sets.
+var lastChangeName = regexp.MustCompile(
+	`(?i)^((last|gmt|date|time)_?)?(updated?|modified|modify|changed)(_?(at|on|time|date|ts))?$|^mtime$`)
+
+// isLastChange reports whether a field only says when its item was last written.
+func (s *scan) isLastChange(path string) bool {
+	if s.Changes != nil && strings.EqualFold(s.Changes.Column, path) {
+		return true
+	}
+	lastName := path[strings.LastIndex(path, ".")+1:]
+	return lastChangeName.MatchString(lastName)
 }
 
-// datesOf gives the dates and times that the rule looks at, as text. One that is missing is empty.
-func (s *session) datesOf(v *verdict) (dates map[string]string) {
+// datesOf returns the item's dates and times that the rule looks at, as text. A missing one is empty.
+func (s *session) datesOf(v *verdict) map[string]string {
 	nested := map[string]any{}
 	for _, path := range s.rule.nested {
 		nested[path], _ = expr.Lookup(v.Fields, path)
 	}
+	var dates map[string]string
 	for _, fields := range []map[string]any{v.Fields, v.Compared, nested} {
 		for name, value := range fields {
 			lower := strings.ToLower(name)
@@ -51,52 +62,57 @@ func (s *session) datesOf(v *verdict) (dates map[string]string) {
 	return dates
 }
 
-// dateText writes a day as such, and a time in RFC 3339. A number is a Unix time only where it is compared with the time.
-func (s *session) dateText(value any, timed bool) (text string, isDate bool) {
+// dateText writes a day as a date, and a time in RFC 3339. A number counts as a Unix time only if the rule compares it with the time.
+func (s *session) dateText(value any, comparedWithTime bool) (text string, isDate bool) {
 	if date, isDate := expr.AsDate(value); isDate {
 		return date.String(), true
 	}
-	const year2001, year2096 = 1_000_000_000, 4_000_000_000
 	switch value := value.(type) {
 	case nil:
 		return "", true
 	case time.Time:
 		return value.Format(time.RFC3339Nano), true
 	case string:
-		if len(value) < len(time.DateOnly) || value[4] != '-' { // most text is no time, and is slow to fail as one
+		// Most text is not a time, and parsing it would be slow to fail.
+		if len(value) < len(time.DateOnly) || value[len("2006")] != '-' {
 			return "", false
 		}
 		t, err := expr.Time(value, cmp.Or(s.location, time.UTC))
 		return t.Format(time.RFC3339Nano), err == nil
 	case int:
-		if value > year2096 {
-			value /= 1000
+		seconds := int64(value)
+		if seconds > year2096 {
+			seconds /= 1000 // It counts milliseconds.
 		}
-		return time.Unix(int64(value), 0).UTC().Format(time.RFC3339Nano), timed && value > year2001 && value < year2096
+		if comparedWithTime && seconds > year2001 && seconds < year2096 {
+			return time.Unix(seconds, 0).UTC().Format(time.RFC3339Nano), true
+		}
 	}
 	return "", false
 }
 
-// movedDate names a date of the item's that has moved since it was last seen to match, or is empty.
-func (s *session) movedDate(o *outlook, v *verdict) string {
-	for _, name := range slices.Sorted(maps.Keys(v.parts)) {
-		before, watched := v.was.Parts[name]
-		if after := v.parts[name]; watched && after != "" && !sameDate(before, after) && !s.setByAction(o, v, after) {
-			field, _, _ := strings.Cut(name, " ")
-			return field
+// movedDate returns the name of one of the item's dates that has moved since it last matched, or "". dates is what datesOf gives now.
+func (s *session) movedDate(env *environment, v *verdict, dates map[string]string) string {
+	for _, name := range slices.Sorted(maps.Keys(dates)) {
+		before, wasKnown := v.was.Parts[name]
+		after := dates[name]
+		if wasKnown && after != "" && !sameDate(before, after) && !s.wasSetByAction(env, v, after) {
+			fieldName, _, _ := strings.Cut(name, " ") // This undoes partName.
+			return fieldName
 		}
 	}
 	return ""
 }
 
-// sameDate also takes the same time of day in another zone, and a day for its midnight, which is what edits of a source or a column make.
+// sameDate also accepts the same time of day in another zone, and a day in place of a time on that day.
+// Editing a source's zone or a column's type makes such differences.
 func sameDate(before, after string) bool {
 	first, firstErr := time.Parse(time.RFC3339Nano, before)
 	second, secondErr := time.Parse(time.RFC3339Nano, after)
 	switch {
 	case firstErr == nil && secondErr == nil:
-		const wall = "2006-01-02 15:04:05.999999999"
-		return first.Equal(second) || first.Format(wall) == second.Format(wall)
+		const wallTime = "2006-01-02 15:04:05.999999999"
+		return first.Equal(second) || first.Format(wallTime) == second.Format(wallTime)
 	case firstErr == nil:
 		return first.Format(time.DateOnly) == after
 	case secondErr == nil:
@@ -105,25 +121,30 @@ func sameDate(before, after string) bool {
 	return before == after
 }
 
-// setByAction reports that a time is that of the item's last action, which has most likely written it.
-func (s *session) setByAction(o *outlook, v *verdict, text string) bool {
+// wasSetByAction reports whether a time is so close to the item's last action that the action has most likely written it.
+func (s *session) wasSetByAction(env *environment, v *verdict, text string) bool {
 	t, err := time.Parse(time.RFC3339Nano, text)
 	if err != nil {
 		return false
 	}
-	made := time.UnixMilli(v.was.ActedAt)
-	return t.After(made.Add(-touchedBefore)) && t.Before(made.Add(s.after+touchedAfter)) && t.Before(time.UnixMilli(o.now).Add(touchedBefore))
+	actedAt := time.UnixMilli(v.was.ActedAt)
+	isNearAction := t.After(actedAt.Add(-touchedBefore)) && t.Before(actedAt.Add(s.after+touchedAfter))
+	isPast := t.Before(time.UnixMilli(env.now).Add(touchedBefore))
+	return isNearAction && isPast
 }
 
-// onlyTouched reports that an item has changed only in the time of its last change.
-func (s *session) onlyTouched(o *outlook, v *verdict) bool {
+// wasOnlyTouched reports whether an item has changed only in times that a write sets.
+func (s *session) wasOnlyTouched(env *environment, v *verdict) bool {
 	names := changedFields(v)
 	if v.finding.Change != changed || len(names) == 0 || len(v.Fields) != len(v.previous) {
 		return false
 	}
 	for _, name := range names {
+		if s.isLastChange(name) {
+			continue
+		}
 		text, isDate := s.dateText(v.Fields[name], false)
-		if !s.isLastChange(name) && (!isDate || !s.setByAction(o, v, text)) {
+		if !isDate || !s.wasSetByAction(env, v, text) {
 			return false
 		}
 	}

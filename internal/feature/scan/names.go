@@ -1,17 +1,17 @@
 package scan
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/duly-scheduler/duly/internal/lib/expr"
 	"github.com/duly-scheduler/duly/internal/lib/field"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 )
 
-// maxNamesListed bounds the names that an error offers.
+// maxNamesListed bounds the names that an error lists.
 const maxNamesListed = 50
 
 // mention is a field that one of a scan's settings names.
@@ -20,51 +20,60 @@ type mention struct {
 	expr.Field
 }
 
-// naming is what a scan's expressions and templates name.
-type naming struct {
+// mentions are the fields that a scan's expressions and templates name.
+type mentions struct {
 	all []mention
-	// ofItem are those of item and previous.
+	// ofItem are the fields of item and previous.
 	ofItem []mention
-	// required are the fields that some item must have, each cut where the scan calls the rest optional.
+	// required are the fields that some item must have. Each path is cut where the scan marks the rest as optional.
 	required []mention
 	// when is nil for a scan without a condition.
 	when *expr.Part
 }
 
-func (s *scan) readNames(compiled []field.Compiled) *naming {
-	n := new(naming)
+func (s *scan) findMentions(settings []field.Compiled) *mentions {
+	found := new(mentions)
 	if s.when != nil {
-		n.when = s.when.Parts()
+		found.when = s.when.Parts()
 	}
-	var optional [][]string
-	for _, part := range compiled {
-		for _, named := range part.Fields() {
-			m := mention{part.Field, named}
-			n.all = append(n.all, m)
-			if m.Variable != "item" && m.Variable != "previous" {
-				continue
-			}
-			n.ofItem = append(n.ofItem, m)
-			// After previous, ?. is about an item that is new.
-			if m.Variable == "item" && m.AfterOptional {
-				m.Required = 0
-			}
-			if m.Required < len(m.Path) {
-				optional = append(optional, m.Path[:m.Required+1])
+	for _, setting := range settings {
+		for _, named := range setting.Fields() {
+			m := mention{setting: setting.Field, Field: named}
+			found.all = append(found.all, m)
+			if m.Variable == "item" || m.Variable == "previous" {
+				found.ofItem = append(found.ofItem, m)
 			}
 		}
 	}
-	for _, m := range n.ofItem {
+	found.required = requiredParts(found.ofItem)
+	return found
+}
+
+// requiredParts cuts each path before its first name that any of the mentions marks as optional. It drops the paths that are left empty.
+func requiredParts(ofItem []mention) []mention {
+	var optional [][]string
+	for _, m := range ofItem {
+		requiredNames := m.Required
+		// Writing item?.x makes x optional. Writing previous?.x only allows for an item that is new.
+		if m.Variable == "item" && m.AfterOptional {
+			requiredNames = 0
+		}
+		if requiredNames < len(m.Path) {
+			optional = append(optional, m.Path[:requiredNames+1])
+		}
+	}
+	var required []mention
+	for _, m := range ofItem {
 		for _, path := range optional {
 			if startsWith(m.Path, path) {
 				m.Path = m.Path[:len(path)-1]
 			}
 		}
 		if len(m.Path) > 0 {
-			n.required = append(n.required, m)
+			required = append(required, m)
 		}
 	}
-	return n
+	return required
 }
 
 func startsWith(path, start []string) bool {
@@ -74,7 +83,7 @@ func startsWith(path, start []string) bool {
 // checkOwnNames refuses the names and values that the scan's own document shows to be wrong.
 func (s *scan) checkOwnNames() error {
 	var r field.Reader
-	for _, m := range s.naming().all {
+	for _, m := range s.mentions().all {
 		var known []string
 		switch {
 		case m.Variable == "vars":
@@ -85,7 +94,8 @@ func (s *scan) checkOwnNames() error {
 			continue
 		}
 		if !slices.Contains(known, m.Path[0]) {
-			r.Fail(m.setting, "names %s, which the scan does not define%s", m.first(), offer(m.Path[0], known))
+			fault := i18n.Say("names %s, which the scan does not define", m.upToFirstName())
+			r.Fail(m.setting, "%s", withSuggestion(fault, m.Path[0], known))
 		}
 	}
 	if s.when == nil {
@@ -100,20 +110,23 @@ func (s *scan) checkOwnNames() error {
 	return r.Err()
 }
 
-// first writes the mention up to its first name, such as item.owner.
-func (m mention) first() string { return expr.Field{Variable: m.Variable, Path: m.Path[:1]}.String() }
+// upToFirstName writes the start of the mention, such as item.owner for item.owner.email.
+func (m mention) upToFirstName() string {
+	return expr.Field{Variable: m.Variable, Path: m.Path[:1]}.String()
+}
 
-// offer ends an error with the name that was probably meant, and those that there are.
-func offer(wrong string, names []string) string {
+// withSuggestion follows a fault with the name that was probably meant, and with the names that exist.
+func withSuggestion(fault i18n.Text, wrong string, names []string) i18n.Text {
 	if len(names) == 0 {
-		return ""
+		return fault
 	}
-	listed := strings.Join(names[:min(len(names), maxNamesListed)], ", ")
+	list := i18n.Verbatim(strings.Join(names[:min(len(names), maxNamesListed)], ", "))
 	if len(names) > maxNamesListed {
-		listed += fmt.Sprintf(" and %d more", len(names)-maxNamesListed)
+		list = i18n.Say("fields|%s and %d more", list, len(names)-maxNamesListed)
 	}
+	suggestion := i18n.Say("fields|it has: %s", list)
 	if nearest := problem.Nearest(wrong, names); nearest != "" {
-		return fmt.Sprintf("; did you mean %s? It has: %s", nearest, listed)
+		suggestion = i18n.Say("fields|did you mean %s? It has: %s", nearest, list)
 	}
-	return "; it has: " + listed
+	return i18n.Join("%s; %s", fault, suggestion)
 }

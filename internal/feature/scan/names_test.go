@@ -29,7 +29,8 @@ func eachCRM(t *testing.T, test func(t *testing.T, w *world, db *userdbtest.Data
 		w.sources.Types["postgres"], w.sources.Types["mysql"], w.sources.Types["sqlite"] = sql.Postgres, sql.MySQL, sql.SQLite
 		db.Run("CREATE TABLE customers (id INTEGER PRIMARY KEY, status VARCHAR(20), score INTEGER)",
 			"INSERT INTO customers VALUES (1, 'open', 3), (2, 'closed', 9)")
-		_, _, err := w.Catalog.Save(t.Context(), w.Caller.Actor, catalog.Key{Kind: wire.KindSource, Name: "crm"}, db.Document(map[string]any{"zone": nil}), 0)
+		_, _, err := w.Catalog.Save(t.Context(), w.Caller.Actor, catalog.Key{Kind: wire.KindSource, Name: "crm"},
+			db.Document(map[string]any{"zone": nil}), 0)
 		w.Must(err)
 		test(t, w, db)
 	})
@@ -91,7 +92,8 @@ func TestAnApplyAsksTheSourceThatItBrings(t *testing.T) {
 
 func TestARunFailsAsAWholeOnAColumnThatHasGone(t *testing.T) {
 	eachCRM(t, func(_ *testing.T, w *world, db *userdbtest.Database) {
-		w.Must(w.try(wire.KindScan, "s", ofCustomers+`"when": "item.status == 'open'", "action": {"target": "t", "payload": "{{ key }}", "after": "1h"}`))
+		w.Must(w.try(wire.KindScan, "s", ofCustomers+`"when": "item.status == 'open'",
+			"action": {"target": "t", "payload": "{{ key }}", "after": "1h"}`))
 		w.run("complete 2 1 1 0 0 0")
 		db.Run("ALTER TABLE customers RENAME COLUMN status TO state")
 		const because = "when: names item.status, which the query does not have; did you mean state?"
@@ -158,11 +160,13 @@ func TestAFileHasOnlyItsOwnFields(t *testing.T) {
 func TestNamesOfTheScansOwnAreChecked(t *testing.T) {
 	w := newWorld(t, storetest.SQLite)
 	for members, want := range map[string]string{
-		`"vars": {"limit": 3}, "when": "item.n != vars.limt"`:                 "when: names vars.limt, which the scan does not define; did you mean limit?",
+		`"vars": {"limit": 3}, "when": "item.n != vars.limt"`: "when: names vars.limt, which the scan does not define; " +
+			"did you mean limit?",
 		`"when": "change != 'unchnaged'"`:                                     `compares change with "unchnaged", which it never is`,
 		`"enrich": {"model": "m", "prompt": "p", "fields": {"risk": "text"}}`: "action.payload: names judgement.rsik",
 	} {
-		err := w.try(wire.KindScan, "s", `"source": "db", "key": "id", "action": {"target": "t", "payload": "{{ judgement.rsik }}"}, `+members)
+		err := w.try(wire.KindScan, "s", `"source": "db", "key": "id",
+			"action": {"target": "t", "payload": "{{ judgement.rsik }}"}, `+members)
 		expectRefusal(t, err, want)
 	}
 }
@@ -181,7 +185,8 @@ func TestAFieldThatNoItemHasStopsTheRun(t *testing.T) {
 		w.expectSent()
 
 		// These are optional, or no item gets as far as needing them.
-		for _, when := range []string{"item?.vip == true", "item.vip ?? false", "'vip' in item && item.vip", "item.status == 'late' && item.vip"} {
+		conditions := []string{"item?.vip == true", "item.vip ?? false", "'vip' in item && item.vip", "item.status == 'late' && item.vip"}
+		for _, when := range conditions {
 			w.scan(`"when": "` + when + `", "level": "item.grade"` + action)
 			w.run("complete 2 0 0 0 0 0")
 		}

@@ -24,7 +24,8 @@ func TestAChangeAfterAnEditOfPerIsNotLost(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			eachCRM(t, func(_ *testing.T, w *world, db *userdbtest.Database) {
-				db.Run("CREATE TABLE m (id INTEGER PRIMARY KEY, next_call DATE)", "INSERT INTO m VALUES (1, '2027-03-20'), (2, '2027-03-21'), (3, '2027-03-20')")
+				db.Run("CREATE TABLE m (id INTEGER PRIMARY KEY, next_call DATE)",
+					"INSERT INTO m VALUES (1, '2027-03-20'), (2, '2027-03-21'), (3, '2027-03-20')")
 				save := func(repeat string) {
 					w.Must(w.try(wire.KindScan, "s", `"source": "crm", "zone": "UTC", "key": "id", `+rule+`, `+repeat+keyAsTask))
 				}
@@ -71,7 +72,8 @@ func TestALineThatFailedForADateStaysOwed(t *testing.T) {
 				w.put("moved", row{"due": march(20), "coach": "wu"})
 				r := w.run("complete 3 1 0 0 1 0", on(8))
 				failure := w.findings(wire.FindingQuery{Run: r.ID})[0].Error
-				if !strings.Contains(failure, "--business-date 2027-03-07") || !strings.Contains(failure, "item.coach") || w.alerting() != 1 {
+				if !strings.Contains(failure, "--business-date 2027-03-07") ||
+					!strings.Contains(failure, "item.coach") || w.alerting() != 1 {
 					t.Fatal(failure, w.alerting())
 				}
 				w.expectExplained("a", "--business-date 2027-03-07")
@@ -90,8 +92,10 @@ func TestATaskThatFailedForADateIsMendedByALaterRun(t *testing.T) {
 		for _, per := range []string{"match", "change"} {
 			t.Run(name+" per "+per, func(t *testing.T) {
 				eachCRM(t, func(_ *testing.T, w *world, db *userdbtest.Database) {
-					db.Run("CREATE TABLE m (id INTEGER PRIMARY KEY, next_call DATE, coach VARCHAR(9))", "INSERT INTO m VALUES (1, '2027-03-07', '')")
-					w.Must(w.try(wire.KindScan, "s", `"source": "crm", "zone": "UTC", "key": "id", "query": "SELECT * FROM m WHERE next_call = :today",
+					db.Run("CREATE TABLE m (id INTEGER PRIMARY KEY, next_call DATE, coach VARCHAR(9))",
+						"INSERT INTO m VALUES (1, '2027-03-07', '')")
+					w.Must(w.try(wire.KindScan, "s",
+						`"source": "crm", "zone": "UTC", "key": "id", "query": "SELECT * FROM m WHERE next_call = :today",
 						"repeat": {"per": "`+per+`"}, `+callAsTask))
 					w.answer(outcome)
 					w.run("complete 1 1 0 0 1 0", on(7))

@@ -1,254 +1,296 @@
 package scan
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"hash/maphash"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/core/source"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
 
 const (
-	// commitVerdicts keeps one commit short enough that it makes no task late.
-	commitVerdicts = 500
-	// maxStalls is how many runs may fail at one cursor before it is taken to be stale.
-	maxStalls = 3
-	// maxListed bounds the keys that a long pass holds in memory.
-	maxListed = 500_000
+	// verdictsPerCommit keeps one commit so short that it makes no task late.
+	verdictsPerCommit = 500
+	// maxKeysInFilter bounds the keys that a long pass holds in memory.
+	maxKeysInFilter = 500_000
+	// itemsBeforeFilter is how many items a pass must read before it is worth loading those keys.
+	itemsBeforeFilter = batchItems / 2
 )
 
-func (p *pass) stall() {
-	if p.Stalls++; p.Stalls >= maxStalls {
-		*p = pass{Date: p.Date, StartedAt: p.StartedAt, Now: p.Now, Full: p.Full, Basis: p.Basis}
-	}
-}
-
-// pass goes on with the pass that is under way, under its own business date, or else makes one.
-func (u *run) pass(ctx context.Context) error {
-	if u.position.Pass.Date == "" {
-		if err := u.beginPass(ctx); err != nil {
+// runPass goes on with the pass that is under way, under that pass's own business date. If there is none, it begins one.
+func (r *run) runPass(ctx context.Context) error {
+	if r.position.Pass.Date == "" {
+		if err := r.beginPass(ctx); err != nil {
 			return err
 		}
 	}
-	u.report.Incremental = !u.position.Pass.Full
-	if err := u.checkNames(ctx); err != nil {
+	r.report.Incremental = !r.position.Pass.Full
+	if err := r.checkNames(ctx); err != nil {
 		return err
 	}
-	if err := u.catchUp(ctx); err != nil {
+	if err := r.catchUp(ctx); err != nil {
 		return err
 	}
-	if u.position.Pass.ListedBy == 0 {
-		if err := u.list(ctx); err != nil {
+	if r.position.Pass.ListedBy == 0 {
+		if err := r.list(ctx); err != nil {
 			return err
 		}
 	}
-	if u.position.Pass.Full {
-		return u.sweep(ctx)
-	}
-	if err := u.revisit(ctx); err != nil {
+	if r.position.Pass.Full {
+		if err := r.sweep(ctx); err != nil {
+			return err
+		}
+	} else if err := r.revisit(ctx); err != nil {
 		return err
 	}
-	return u.commit(ctx, u.completePass)
+	return r.commit(ctx, r.completePass)
 }
 
-func (u *run) beginPass(ctx context.Context) error {
-	date := u.report.Request.BusinessDate
-	basis, err := u.session.basis(ctx, date)
+func (r *run) beginPass(ctx context.Context) error {
+	date := r.report.Request.BusinessDate
+	basis, err := r.session.basis(ctx, date)
 	if err != nil {
 		return err
 	}
-	p, now := &u.position, u.service.DB.Now()
-	full := p.Since == "" || basis != p.Basis || cameRound(u.session.fullPeriod(), p.FullAt, now)
-	p.Pass = pass{Date: date, StartedAt: now, Now: u.report.StartedAt, Full: full, Basis: basis}
+	p := &r.position
+	now := r.service.DB.Now()
+	full := p.Since == "" || basis != p.Basis || periodHasPassed(r.session.fullPeriod(), p.FullAt, now)
+	p.Pass = pass{Date: date, StartedAt: now, Now: r.report.StartedAt, Full: full, Basis: basis}
 	return nil
 }
 
-// fullPeriod is how often everything is read, or 0 for never. Changes alone show no deleted row or file, so by default that is daily.
-// It is not where a full reading would act on every item again, nor for a service, whose full listing may be costly.
+// fullPeriod is how often everything is read, or 0 for never. Changes alone show no deleted row or file, so the default is daily.
+// There is no default if a full reading would act on every item again, nor for a web service, whose full listing may be costly.
 func (s *session) fullPeriod() time.Duration {
 	_, isTabular := s.source.Reader.(source.Tabular)
-	if s.fullEvery == 0 && isTabular && !s.actsOnEachChange() {
+	if s.fullEvery == 0 && isTabular && !s.actsOnAllItReads() {
 		return day
 	}
 	return s.fullEvery
 }
 
-func (u *run) completePass(j *task.Journal, p *progress) error {
+func (r *run) completePass(j *task.Journal, p *progress) error {
 	done := p.position.Pass
-	p.position.Since, p.position.CompleteAt, p.position.Suspect, p.position.Pass = done.Since, j.Tx().Now(), false, pass{}
-	p.position.Rule = u.scan.rule.digest
+	p.position.Pass = pass{}
+	p.position.Since = done.Since
+	p.position.CompleteAt = j.Tx().Now()
+	p.position.Suspect = false
+	p.position.Rule = r.scan.rule.hash
 	if done.Full {
-		p.position.FullAt, p.position.Basis = done.StartedAt, done.Basis
+		p.position.FullAt = done.StartedAt
+		p.position.Basis = done.Basis
 		p.position.JudgedAt = done.Now
-		dropSightings(j.Tx(), u.scan.memory(), u.shard)
+		dropSightings(j.Tx(), r.scan.memoryID(), r.shard)
 	}
-	p.report.Read, p.report.Complete = true, done.Date == p.report.Request.BusinessDate && done.ListedBy == p.report.run
+	p.report.Read = true
+	// A run that has only finished an earlier run's pass must still make its own.
+	p.report.Complete = done.Date == p.report.Request.BusinessDate && done.ListedBy == p.report.run
 	return nil
 }
 
-func (u *run) outlook(ctx context.Context) (*outlook, error) {
-	return u.session.outlook(ctx, moment{
-		now: u.report.StartedAt, date: u.position.Pass.Date, shard: u.report.shard, shards: u.report.Shards, run: u.report.run, firstRun: u.position.CompleteAt == 0,
-		lastRule: u.position.Rule, incremental: !u.position.Pass.Full,
+// environment returns that of the pass which is under way.
+func (r *run) environment(ctx context.Context) (*environment, error) {
+	return r.session.environmentAt(ctx, moment{
+		now:         r.report.StartedAt,
+		date:        r.position.Pass.Date,
+		shard:       r.report.shard,
+		shards:      r.report.Shards,
+		run:         r.report.run,
+		firstRun:    r.position.CompleteAt == 0,
+		lastRule:    r.position.Rule,
+		incremental: !r.position.Pass.Full,
 	})
 }
 
-// spent says why the run must stop here, or is nil.
-func (u *run) spent(scanned int64) error {
+// checkBudget returns why the run must stop now that it has scanned so many items, or nil. With 0 it checks only the time and the node.
+func (r *run) checkBudget(scanned int64) error {
 	select {
-	case <-u.service.stopping:
+	case <-r.service.stopping:
 		return errStopping
 	default:
 	}
-	if scanned >= u.scan.itemBudget {
-		return shortfall(fmt.Sprintf("it reached its budget of %d items; the next run goes on from there", u.scan.itemBudget))
-	} else if !time.Now().Before(u.deadline) {
-		return shortfall(fmt.Sprintf("it reached its budget of time, %s; the next run goes on from there", wire.DurationOf(u.scan.timeBudget)))
+	if scanned >= r.scan.itemBudget {
+		return stopEarly("it reached its budget of %d items; the next run goes on from there", r.scan.itemBudget)
+	}
+	if !time.Now().Before(r.deadline) {
+		return stopEarly("it reached its budget of time, %s; the next run goes on from there", wire.DurationOf(r.scan.timeBudget))
 	}
 	return nil
 }
 
 // list reads pages until the last, or until the run must stop.
-func (u *run) list(ctx context.Context) error {
-	o, err := u.outlook(ctx)
+func (r *run) list(ctx context.Context) error {
+	env, err := r.environment(ctx)
 	if err != nil {
 		return err
 	}
-	o.ask.Earlier = u.position.Since
-	if !u.position.Pass.Full {
-		o.ask.Since = u.position.Since
+	f := &fetcher{run: r, ask: env.ask, cursor: r.position.Pass.Cursor, scanned: r.report.Counts.Scanned}
+	f.ask.Earlier = r.position.Since
+	if !r.position.Pass.Full {
+		f.ask.Since = r.position.Since
 	}
-	reading, stop := context.WithCancel(ctx)
+	fetchCtx, stop := context.WithCancel(ctx)
 	batches := make(chan batch)
-	go u.fetch(reading, o.ask, u.position.Pass.Cursor, u.report.Counts.Scanned, batches)
+	go f.fetch(fetchCtx, batches)
 	defer func() {
 		stop()
-		for range batches { // until fetch has returned
+		for range batches { // Wait until fetch has returned.
 		}
 	}()
-	var listed func(string) bool
-	looked, read := false, 0
+	return r.processBatches(ctx, batches)
+}
+
+func (r *run) processBatches(ctx context.Context, batches <-chan batch) error {
+	var mayBeRemembered keyFilter
+	wantsFilter := r.position.Pass.Full && !r.scan.tracksChanges
+	itemsRead := 0
 	for {
-		var b batch
-		var open bool
-		select {
-		case b, open = <-batches:
-		case <-u.service.stopping: // a slow or throttled page must not hold up the shutdown
-			return errStopping
+		b, err := r.receiveBatch(ctx, batches)
+		if err != nil {
+			return err
 		}
-		if !open {
-			return cmp.Or(ctx.Err(), errors.New("the reading ended early"))
-		}
-		if read += len(b.Items); !looked && read >= batchItems/2 && u.position.Pass.Full && !u.scan.follows {
-			if listed, err = u.listedKeys(ctx); err != nil {
+		itemsRead += len(b.Items)
+		if wantsFilter && itemsRead >= itemsBeforeFilter {
+			wantsFilter = false
+			mayBeRemembered, err = r.loadKeyFilter(ctx)
+			if err != nil {
 				return err
 			}
-			looked = true
 		}
 		if b.pages > 0 {
-			if err := u.take(ctx, b.Items, listed, func(p *progress) {
-				at := &p.position.Pass
-				if at.Cursor, at.Items, at.Stalls, at.Since = b.Next, at.Items+int64(len(b.Items)), 0, b.Since; b.Next == "" {
-					at.ListedBy = p.report.run
-				}
-				p.report.Counts.Scanned, p.report.Read = p.report.Counts.Scanned+int64(len(b.Items)), true
-			}); err != nil {
+			if err := r.process(ctx, b.Items, mayBeRemembered, func(p *progress) { p.advancePast(b) }); err != nil {
 				return err
 			}
 		}
-		if b.err != nil || u.position.Pass.ListedBy != 0 {
+		if b.err != nil || r.position.Pass.ListedBy != 0 {
 			return b.err
 		}
-		// The page that has been read ahead is dropped, if deciding has used up the time.
-		if err := u.spent(0); err != nil {
+		// If deciding has used up the time, the batch that has been read ahead is dropped.
+		if err := r.checkBudget(0); err != nil {
 			return err
 		}
 	}
 }
 
-// listedKeys returns a test for the keys that are remembered as listed, or nil if those are too many to hold.
-func (u *run) listedKeys(ctx context.Context) (func(string) bool, error) {
-	seed, hashes := maphash.MakeSeed(), map[uint64]struct{}{}
-	err := u.service.DB.Read(ctx, func(tx *store.Tx) error {
-		return tx.Query(`SELECT key FROM scan_items WHERE memory = $1 AND gone_at = 0 LIMIT $2`, store.Args{u.scan.memory(), maxListed + 1}, func(row store.Row) error {
+func (r *run) receiveBatch(ctx context.Context, batches <-chan batch) (batch, error) {
+	select {
+	case b, open := <-batches:
+		if open {
+			return b, nil
+		}
+	case <-r.service.stopping: // A slow or throttled page must not hold up the shutdown.
+		return batch{}, errStopping
+	}
+	if err := ctx.Err(); err != nil {
+		return batch{}, err
+	}
+	return batch{}, i18n.Errorf("the reading ended early")
+}
+
+func (p *progress) advancePast(b batch) {
+	current := &p.position.Pass
+	current.Cursor = b.Next
+	current.Since = b.Since
+	current.Items += int64(len(b.Items))
+	current.Stalls = 0
+	if b.Next == "" {
+		current.ListedBy = p.report.run
+	}
+	p.report.Counts.Scanned += int64(len(b.Items))
+	p.report.Read = true
+}
+
+// loadKeyFilter returns a filter for the remembered items that are not gone, or nil if those are too many to hold.
+func (r *run) loadKeyFilter(ctx context.Context) (keyFilter, error) {
+	seed := maphash.MakeSeed()
+	hashes := map[uint64]struct{}{}
+	err := r.service.DB.Read(ctx, func(tx *store.Tx) error {
+		const query = `SELECT key FROM scan_items WHERE memory = $1 AND gone_at = 0 LIMIT $2`
+		return tx.Query(query, store.Args{r.scan.memoryID(), maxKeysInFilter + 1}, func(row store.Row) error {
 			var key string
-			err := row.Scan(&key)
+			if err := row.Scan(&key); err != nil {
+				return err
+			}
 			hashes[maphash.String(seed, key)] = struct{}{}
-			return err
+			return nil
 		})
 	})
-	if err != nil || len(hashes) > maxListed {
+	if err != nil || len(hashes) > maxKeysInFilter {
 		return nil, err
 	}
 	return func(key string) bool {
-		_, has := hashes[maphash.String(seed, key)]
-		return has
+		_, found := hashes[maphash.String(seed, key)]
+		return found
 	}, nil
 }
 
-// take decides about some items, and commits what follows together with what advance does to the progress.
-// If they are many it takes several commits, and advances in the last: after a crash the first ones are met again, and de-duplicated.
-func (u *run) take(ctx context.Context, items []source.Item, listed func(string) bool, advance func(*progress)) error {
-	o, err := u.outlook(ctx)
+// process decides about some items, and commits the result together with the progress, which advance moves past them.
+// Many items take several commits, and only the last advances. After a crash the first items are met again, and de-duplicated.
+func (r *run) process(ctx context.Context, items []source.Item, mayBeRemembered keyFilter, advance func(*progress)) error {
+	env, err := r.environment(ctx)
 	if err != nil {
 		return err
 	}
-	verdicts, err := u.session.decide(ctx, o, items, listed)
+	verdicts, err := r.session.decide(ctx, env, items, mayBeRemembered)
 	if err != nil {
 		return err
 	}
-	asking, stop := context.WithDeadline(ctx, u.deadline)
-	defer stop()
-	for last := false; !last && err == nil; {
-		some := verdicts[:min(len(verdicts), max(commitVerdicts, u.scan.Query.PageSize))]
-		verdicts, last = verdicts[len(some):], len(some) == len(verdicts)
-		u.session.prepare(o, some, func() { u.advisor.advise(ctx, asking, some) })
-		err = u.commit(ctx, func(j *task.Journal, p *progress) error {
-			seen, err := (&commit{session: u.session, outlook: o, journal: j, counts: &p.report.Counts}).write(some)
-			if at := &p.position.Pass; at.Full && at.ListedBy == 0 {
-				if at.Parts == 0 && at.Items == 0 {
-					dropSightings(j.Tx(), u.scan.memory(), u.shard)
-				}
-				if len(seen) > 0 {
-					at.Parts++
-					saveSightings(j.Tx(), u.scan.memory(), u.shard, at.Parts, seen)
-				}
-			}
-			if u.advisor != nil {
-				p.report.Counts.Tokens = u.advisor.spent
-			}
-			p.position.Fields = u.session.fieldsMet(p.position.Fields)
-			if last {
-				advance(p)
-			}
+	size := max(verdictsPerCommit, r.scan.Query.PageSize)
+	for len(verdicts) > size {
+		if err := r.commitVerdicts(ctx, env, verdicts[:size], func(*progress) {}); err != nil {
 			return err
-		})
+		}
+		verdicts = verdicts[size:]
 	}
-	return err
+	return r.commitVerdicts(ctx, env, verdicts, advance)
 }
 
-// prepare renders the actions, with a call of advise before if the scan has a model.
-func (s *session) prepare(o *outlook, verdicts []*verdict, advise func()) {
-	for _, v := range verdicts {
-		if v.acting() {
-			s.address(v)
+func (r *run) commitVerdicts(ctx context.Context, env *environment, verdicts []*verdict, advance func(*progress)) error {
+	r.prepare(ctx, env, verdicts)
+	return r.commit(ctx, func(j *task.Journal, p *progress) error {
+		seen, err := r.writeVerdicts(j, p, env, verdicts)
+		if err != nil {
+			return err
 		}
+		r.recordSightings(j.Tx(), &p.position.Pass, seen)
+		p.position.Fields = r.session.fieldsMet(p.position.Fields)
+		advance(p)
+		return nil
+	})
+}
+
+// prepare picks the recipients, asks the model if the scan has one, and renders the actions.
+func (r *run) prepare(ctx context.Context, env *environment, verdicts []*verdict) {
+	r.session.addressAll(verdicts)
+	if r.enricher != nil {
+		r.enricher.enrich(ctx, r.deadline, verdicts)
 	}
-	if s.Enrich != nil {
-		advise()
+	r.session.renderAll(env, verdicts)
+}
+
+// writeVerdicts stores verdicts and counts them in the progress. It returns the numbers of the items that are remembered.
+func (r *run) writeVerdicts(j *task.Journal, p *progress, env *environment, verdicts []*verdict) (seen []int64, err error) {
+	if r.enricher != nil {
+		p.report.Counts.Tokens = r.enricher.spent
 	}
-	for _, v := range verdicts {
-		if v.acting() {
-			s.render(o, v)
-		}
-		if v.reason != "" || v.failure != "" || v.Err != nil {
-			v.gatherEvidence()
-		}
+	c := commit{session: r.session, env: env, journal: j, counts: &p.report.Counts}
+	return c.write(verdicts)
+}
+
+// recordSightings notes the remembered items that a full listing has had, so that the sweep can tell which it lacked.
+func (r *run) recordSightings(tx *store.Tx, current *pass, seen []int64) {
+	if !current.Full || current.ListedBy != 0 {
+		return
+	}
+	if current.Parts == 0 && current.Items == 0 {
+		dropSightings(tx, r.scan.memoryID(), r.shard) // An abandoned pass may have left some.
+	}
+	if len(seen) > 0 {
+		current.Parts++
+		saveSightings(tx, r.scan.memoryID(), r.shard, current.Parts, seen)
 	}
 }

@@ -16,7 +16,8 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-const toOwners = `"action": {"reminder": {"policy": "p", "due_at": "2027-03-05T00:00:00Z", "to": "{{ item.owner }}", "title": "{{ item.title }}"}}`
+const toOwners = `"action": {"reminder": {"policy": "p", "due_at": "2027-03-05T00:00:00Z",
+	"to": "{{ item.owner }}", "title": "{{ item.title }}"}}`
 
 // expectAddressed compares the messages sent since the last call, each as its recipient, language, addresses and body.
 func (w *world) expectAddressed(want ...string) {
@@ -187,7 +188,8 @@ func TestPeopleWhoCanNeverBeToldAreRefused(t *testing.T) {
 			}
 		}
 		w.scan(`"action": {` + fmt.Sprintf(digest, `[{"addresses": "{{ item.addresses }}"}, "LIN"]`) + `}`)
-		if err := w.deleteContact("lin", wire.ContactDeletion{}); tasktest.Status(err) != 409 || !strings.Contains(err.Error(), `Scan "s"`) {
+		err := w.deleteContact("lin", wire.ContactDeletion{})
+		if tasktest.Status(err) != 409 || !strings.Contains(err.Error(), `Scan "s"`) {
 			t.Errorf("got %v", err)
 		}
 	})

@@ -17,9 +17,12 @@ const withReaders = `"readers": "item.readers", `
 
 // tellings are the three actions, each of which tells an item's owner its title.
 var tellings = map[string]string{
-	"task":     `"repeat": {"per": "item"}, "action": {"target": "t", "labels": {"about": "{{ item.title }}"}, "payload": {"to": "{{ item.owner }}", "title": "{{ item.title }}"}}`,
-	"digest":   `"repeat": {"per": "item"}, "action": {"digest": {"via": "t", "to": "{{ item.owner }}", "title": "T", "line": "{{ item.title }}"}}`,
-	"reminder": `"action": {"reminder": {"policy": "p", "due_at": "2027-03-01T06:00:00Z", "to": "{{ item.owner }}", "title": "{{ item.title }}", "data": "{{ item }}"}}`,
+	"task": `"repeat": {"per": "item"}, "action": {"target": "t", "labels": {"about": "{{ item.title }}"},
+		"payload": {"to": "{{ item.owner }}", "title": "{{ item.title }}"}}`,
+	"digest": `"repeat": {"per": "item"}, "action": {"digest": {"via": "t", "to": "{{ item.owner }}",
+		"title": "T", "line": "{{ item.title }}"}}`,
+	"reminder": `"action": {"reminder": {"policy": "p", "due_at": "2027-03-01T06:00:00Z",
+		"to": "{{ item.owner }}", "title": "{{ item.title }}", "data": "{{ item }}"}}`,
 }
 
 // eachTelling has the items a and b, for ann and bob. Only ann may read hers.
@@ -137,7 +140,8 @@ func TestAddedReadersHoldForFallbacksAndRemindersDigests(t *testing.T) {
 			eachWorld(t, func(_ *testing.T, w *world) {
 				w.Define("other")
 				w.Must(w.try(wire.KindContact, "bob", ``))
-				w.Must(w.try(wire.KindPolicy, "p", digest+`"via": "t", "fallback": {"via": "other", "unread_for": "30m"}, "steps": [{"before": "5h"}]`))
+				w.Must(w.try(wire.KindPolicy, "p",
+					digest+`"via": "t", "fallback": {"via": "other", "unread_for": "30m"}, "steps": [{"before": "5h"}]`))
 				w.put("a", row{"title": "Salaries", "owner": "bob", "readers": "ann"})
 				w.put("b", row{"title": "Travel", "owner": "bob", "readers": "bob"})
 				w.scan(tellings["reminder"])
@@ -182,7 +186,8 @@ func TestDeletingAScanCancelsItsWorkUntilItIsBroughtBack(t *testing.T) {
 		if action == tellings["reminder"] {
 			want = wire.ScanLeftovers{Reminders: 2}
 		}
-		if counted, again, cancelled := w.delete(true), w.delete(true), w.delete(false); counted != want || again != want || cancelled != want {
+		counted, again, cancelled := w.delete(true), w.delete(true), w.delete(false)
+		if counted != want || again != want || cancelled != want {
 			t.Fatal(counted, again, cancelled)
 		}
 		w.holdSends(false)
@@ -245,7 +250,8 @@ func TestAScanThatCannotBeDeletedLosesNothing(t *testing.T) {
 		w.scan(action)
 		w.run("complete 2 2 2 0 0 0")
 		w.Must(w.try(wire.KindSchedule, "daily", `"cron": "0 9 * * *", "zone": "UTC", "scan": "s"`))
-		if _, err := w.scans.Delete(t.Context(), w.Catalog, w.Caller.Actor, "s", 0, false); err == nil || !strings.Contains(err.Error(), "daily") {
+		_, err := w.scans.Delete(t.Context(), w.Catalog, w.Caller.Actor, "s", 0, false)
+		if err == nil || !strings.Contains(err.Error(), "daily") {
 			t.Fatal(err)
 		}
 		w.holdSends(false)
@@ -262,7 +268,8 @@ func TestDeletingAScanDropsTheLinesThatARunSetAside(t *testing.T) {
 			tx.Exec(`INSERT INTO digest_lines (memory, recipient, finding) SELECT scan, '', seq FROM findings`)
 			return nil
 		}))
-		if counted, dropped := w.delete(true), w.delete(false); counted.Lines != 1 || dropped != counted || w.count(`SELECT count(*) FROM digest_lines`) != 0 {
+		counted, dropped := w.delete(true), w.delete(false)
+		if counted.Lines != 1 || dropped != counted || w.count(`SELECT count(*) FROM digest_lines`) != 0 {
 			t.Fatal(counted, dropped)
 		}
 	})

@@ -239,7 +239,8 @@ func TestOtherColumnsAreNoChange(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			eachCRM(t, func(_ *testing.T, w *world, db *userdbtest.Database) {
 				read := func(columns string) {
-					w.Must(w.try(wire.KindScan, "s", `"source": "crm", "key": "id", "query": "SELECT `+columns+` FROM customers", "when": "`+when+`",
+					w.Must(w.try(wire.KindScan, "s",
+						`"source": "crm", "key": "id", "query": "SELECT `+columns+` FROM customers", "when": "`+when+`",
 						"repeat": {"per": "change"}, `+keyAsTask))
 				}
 				read("id, status")

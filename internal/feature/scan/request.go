@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -16,73 +15,105 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// openNamed opens a scan for a caller.
+// openNamed opens a scan for a caller of the API.
 func (s *Service) openNamed(ctx context.Context, namespace, name string) (*session, error) {
-	found, err := s.find(ctx, namespace, name)
+	sc, err := s.find(ctx, namespace, name)
 	if err != nil {
 		return nil, err
 	}
-	opened, err := s.open(ctx, found)
+	opened, err := s.open(ctx, sc)
 	if err != nil && !errors.Is(err, store.ErrUnavailable) {
 		return nil, problem.Conflict("%s", err)
 	}
 	return opened, err
 }
 
-// Run starts a run, in as many shards as the last had. If the last is the same and still under way, it is returned instead.
-func (s *Service) Run(ctx context.Context, actor audit.Actor, name string, request wire.ScanRunRequest) (run wire.ScanRun, created bool, err error) {
-	sc, err := s.openNamed(ctx, actor.Namespace, name)
+// Run starts a run, in as many shards as the last run had. If the last run is the same and is still under way, it returns that instead.
+func (s *Service) Run(
+	ctx context.Context, actor audit.Actor, name string, request wire.ScanRunRequest,
+) (run wire.ScanRun, created bool, err error) {
+	opened, err := s.openNamed(ctx, actor.Namespace, name)
 	if err != nil {
 		return run, false, err
 	}
-	defer sc.close()
-	if request.BusinessDate, err = sc.dateOf(request.BusinessDate); err != nil {
+	defer opened.close()
+	request.BusinessDate, err = opened.dateOrToday(request.BusinessDate)
+	if err != nil {
 		return run, false, err
 	}
+	var summary runSummary
 	err = s.DB.Write(ctx, func(tx *store.Tx) error {
 		j, err := s.Tasks.Begin(tx)
 		if err != nil {
 			return err
 		}
-		lockScan(tx, sc.ID)
-		last, err := loadReports(tx, `scan = $1 ORDER BY run DESC LIMIT 1`, sc.ID)
-		if created = false; err == nil && len(last) > 0 && last[0].Request == request && last[0].Version == sc.Version {
-			if run, err = showRun(tx, sc.Definition, last[0].run); run.State.Open() && run.StoppedBecause == "" {
-				return err
-			}
-		}
-		if err != nil {
-			return err
-		}
-		number, err := sc.queueRun(j, actor, request, append(last, report{Shards: 1})[0].Shards)
-		if created = true; err == nil {
-			run, err = showRun(tx, sc.Definition, number)
-		}
+		summary, created, err = opened.startRun(j, actor, request)
 		return err
 	})
-	return run, created, err
+	if err != nil {
+		return run, false, err
+	}
+	return summary.show(i18n.Reader(ctx)), created, nil
 }
 
-func (s *scan) queueRun(j *task.Journal, actor audit.Actor, request wire.ScanRunRequest, shards int) (number int64, err error) {
+func (s *scan) startRun(j *task.Journal, actor audit.Actor, request wire.ScanRunRequest) (summary runSummary, created bool, err error) {
 	tx := j.Tx()
-	runs, err := j.TargetNamed(s.Namespace, s.Derived())
+	lockScan(tx, s.ID)
+	reports, err := loadReports(tx, `scan = $1 ORDER BY run DESC LIMIT 1`, s.ID)
+	if err != nil {
+		return summary, false, err
+	}
+	shards := 1
+	if len(reports) > 0 {
+		last := reports[0]
+		shards = last.Shards
+		if last.Request == request && last.Version == s.Version {
+			summary, err = summariseRun(tx, s.Definition, last.run)
+			if err != nil || (summary.State.Open() && summary.stoppedBecause.IsZero()) {
+				return summary, false, err
+			}
+		}
+	}
+	number, err := s.queueRun(j, actor, request, shards)
+	if err != nil {
+		return summary, false, err
+	}
+	summary, err = summariseRun(tx, s.Definition, number)
+	return summary, true, err
+}
+
+// queueRun makes a task and a report for each shard of a new run, and returns the run's number.
+func (s *scan) queueRun(j *task.Journal, actor audit.Actor, request wire.ScanRunRequest, shards int) (int64, error) {
+	tx := j.Tx()
+	runsTarget, err := j.TargetNamed(s.Namespace, s.Derived())
 	if err != nil {
 		return 0, err
 	}
-	if number, err = nextRun(tx, s.ID); err != nil {
+	number, err := nextRunNumber(tx, s.ID)
+	if err != nil {
 		return 0, err
 	}
 	payload, err := json.Marshal(request)
+	if err != nil {
+		return 0, err
+	}
 	tasks := make([]*task.Owned, shards)
-	for shard := range tasks {
+	for shard := range shards {
+		id := derivedID(task.DerivedPrefix+"scan:", s.Name, strconv.FormatInt(number, 10), strconv.Itoa(shard))
 		facts := &wire.RunFacts{PlannedAt: wire.UnixMilli(tx.Now()), BusinessDate: request.BusinessDate, Shard: shard, Shards: shards}
 		tasks[shard] = &task.Owned{
-			ID:     derivedID(task.DerivedPrefix+"scan:", s.Name, strconv.FormatInt(number, 10), strconv.Itoa(shard)),
-			Target: runs, DueAt: tx.Now(), Payload: payload, Terms: task.Terms{Run: facts}, By: actor.Signature(),
+			ID: id, Target: runsTarget, DueAt: tx.Now(), Payload: payload, Terms: task.Terms{Run: facts}, By: actor.Signature(),
 		}
-		r := report{run: number, shard: shard, Task: tasks[shard].ID, Request: request, Shards: shards, Version: s.Version, Preview: s.Preview}
-		err = cmp.Or(err, r.save(tx, s.ID, originOf(s.ID, facts)))
+		r := report{run: number, shard: shard, Task: id, Request: request, Shards: shards, Version: s.Version, Preview: s.Preview}
+		if err := r.save(tx, s.ID, originOf(s.ID, facts)); err != nil {
+			return 0, err
+		}
 	}
-	audit.Record(tx, actor, audit.Entry{Action: "run", Kind: string(wire.KindScan), Name: s.Name, Version: s.Version, Detail: i18n.TODO(string(payload))})
-	return number, cmp.Or(err, j.Make(tasks), j.Write())
+	audit.Record(tx, actor, audit.Entry{
+		Action: "run", Kind: string(wire.KindScan), Name: s.Name, Version: s.Version, Detail: i18n.Verbatim(string(payload)),
+	})
+	if err := j.Make(tasks); err != nil {
+		return 0, err
+	}
+	return number, j.Write()
 }

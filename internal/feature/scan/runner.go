@@ -1,39 +1,40 @@
 package scan
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/core/dispatch"
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task"
 	"github.com/duly-scheduler/duly/internal/lib/i18n"
-	"github.com/duly-scheduler/duly/internal/lib/plain"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// lookAgainAfter is how often a run looks whether the one before it has ended.
-const lookAgainAfter = 100 * time.Millisecond
+// busyPollInterval is how often a run checks whether the one before it has ended.
+const busyPollInterval = 100 * time.Millisecond
 
 var (
-	errStopping = errors.New("its node is shutting down")
-	errLost     = errors.New("another node has taken the run over")
-	errBusy     = errors.New("an earlier run has not ended")
+	errStopping = i18n.Errorf("its node is shutting down")
+	errLost     = i18n.Errorf("another node has taken the run over")
+	errBusy     = i18n.Errorf("an earlier run has not ended")
 )
 
-// shortfall ends a run in good order, with something left to read.
-type shortfall string
+// earlyStop is the error that ends a run in good order, with something left to read.
+type earlyStop struct{ why i18n.Text }
 
-func (s shortfall) Error() string { return string(s) }
+func stopEarly(phrase i18n.Phrase, args ...any) error {
+	return &earlyStop{why: i18n.Say(phrase, args...)}
+}
+
+func (e *earlyStop) Text() i18n.Text { return e.why }
+func (e *earlyStop) Error() string   { return e.why.String() }
 
 // notARun refuses a task that a caller has made for a scan's target.
 const notARun = "a scan is run by a schedule, or with: duly scan run NAME"
@@ -44,16 +45,16 @@ var NewTarget = target.NewHandled(notARun)
 // Runner runs scans for the dispatcher.
 type Runner struct{ *Service }
 
-// Run implements dispatch.Handler. It runs one shard of a scan, which after an interruption goes on from its position.
-func (r Runner) Run(ctx context.Context, claim dispatch.Claim) (target.Outcome, error) {
-	u := &run{service: r.Service, claim: claim, delivery: claim.Delivery()}
-	err := u.perform(ctx)
+// Run implements dispatch.Handler. It runs one shard of a scan. After an interruption, the shard goes on from its position.
+func (runner Runner) Run(ctx context.Context, claim dispatch.Claim) (target.Outcome, error) {
+	r := &run{service: runner.Service, claim: claim, delivery: claim.Delivery()}
+	err := r.perform(ctx)
 	if isInterruption(err) || errors.Is(ctx.Err(), context.Canceled) {
 		return target.Outcome{}, dispatch.ErrInterrupted
 	}
-	result, _ := json.Marshal(u.report.Counts) // cannot fail
-	outcome := target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.TODO(cmp.Or(u.report.StoppedBecause, "complete")), Result: result}
-	if u.report.Failed {
+	result, _ := json.Marshal(r.report.Counts) // It has only numbers, so this cannot fail.
+	outcome := target.Outcome{Kind: wire.OutcomeAccepted, Detail: r.report.StoppedBecause.Or(i18n.Say("run|complete")), Result: result}
+	if r.report.Failed {
 		outcome.Kind = wire.OutcomeFailed
 	}
 	return outcome, err
@@ -70,7 +71,8 @@ type run struct {
 	delivery target.Delivery
 	scan     *scan
 	session  *session
-	advisor  *advisor
+	// enricher is nil unless the scan asks a model.
+	enricher *enricher
 	shard    string
 	deadline time.Time
 	// progress is as it was last committed.
@@ -83,164 +85,247 @@ type progress struct {
 	position position
 }
 
-func (u *run) perform(ctx context.Context) (err error) {
-	facts := u.delivery.Run
+func (r *run) perform(ctx context.Context) (err error) {
+	facts := r.delivery.Run
 	if facts == nil {
-		return errors.New(notARun)
+		return i18n.Errorf(notARun)
 	}
-	if u.scan, err = u.service.find(ctx, u.claim.Namespace, u.claim.Definition.Name); err != nil {
+	r.shard = shardName(facts.Shard, facts.Shards)
+	r.scan, err = r.service.find(ctx, r.claim.Namespace, r.claim.Definition.Name)
+	if err != nil {
 		return err
 	}
-	u.shard = shardName(facts.Shard, facts.Shards)
-	for err = u.begin(ctx); errors.Is(err, errBusy); err = u.begin(ctx) {
+	if err := r.beginWhenFree(ctx); err != nil {
+		return err
+	}
+	if r.report.FinishedAt != 0 {
+		return nil
+	}
+	stopped := r.read(ctx)
+	if stopped != nil && (isInterruption(stopped) || ctx.Err() != nil) {
+		return stopped
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return r.end(ctx, stopped)
+}
+
+// beginWhenFree waits until no other run is working on the same items, and then begins.
+func (r *run) beginWhenFree(ctx context.Context) error {
+	for {
+		err := r.commit(ctx, r.begin)
+		if !errors.Is(err, errBusy) {
+			return err
+		}
 		select {
-		case <-time.After(lookAgainAfter):
-		case <-u.service.stopping:
+		case <-time.After(busyPollInterval):
+		case <-r.service.stopping:
 			return errStopping
 		case <-ctx.Done():
 			return err
 		}
 	}
-	if err != nil || u.report.FinishedAt != 0 {
+}
+
+// read makes passes until the run is complete. It returns why it stopped before that.
+func (r *run) read(ctx context.Context) (err error) {
+	r.session, err = r.service.open(ctx, r.scan)
+	if err != nil {
 		return err
 	}
-	cause := u.read(ctx)
-	if isInterruption(cause) || ctx.Err() != nil {
-		return cmp.Or(cause, ctx.Err())
+	defer r.session.close()
+	r.deadline = time.Now().Add(r.scan.timeBudget)
+	if r.scan.Enrich != nil {
+		r.enricher = r.session.newEnricher(ctx, r.report.Counts.Tokens)
+		defer r.enricher.close()
 	}
-	return u.end(ctx, cause)
-}
-
-func (u *run) read(ctx context.Context) (err error) {
-	if u.session, err = u.service.open(ctx, u.scan); err != nil {
-		return err
-	}
-	defer u.session.close()
-	if u.deadline = time.Now().Add(u.scan.timeBudget); u.scan.Enrich != nil {
-		u.advisor = u.session.newAdvisor(ctx, u.report.Counts.Tokens)
-		defer u.advisor.close()
-	}
-	for !u.report.Complete && err == nil {
-		err = u.pass(ctx)
-	}
-	return err
-}
-
-// commit runs fn, which may change the progress, and saves that with it. It fails unless this node still holds the run.
-func (u *run) commit(ctx context.Context, fn func(*task.Journal, *progress) error) error {
-	var next progress
-	err := u.service.DB.Write(ctx, func(tx *store.Tx) error {
-		next = u.progress
-		j, err := u.service.Tasks.Begin(tx)
-		if err != nil {
-			return err
-		}
-		if held, err := u.claim.StillHeld(tx); err != nil || !held {
-			return cmp.Or(err, errLost)
-		}
-		if err := fn(j, &next); err != nil {
-			return err
-		}
-		return cmp.Or(j.Write(), next.position.save(tx, u.scan.memory(), u.shard), next.report.save(tx, u.scan.ID, originOf(u.scan.ID, u.delivery.Run)))
-	})
-	if err == nil {
-		u.progress = next
-	}
-	return err
-}
-
-// begin finds or makes the run's record, and takes its shard's position, which one run has at a time.
-func (u *run) begin(ctx context.Context) error {
-	d, s := u.delivery, u.scan
-	return u.commit(ctx, func(j *task.Journal, p *progress) error {
-		tx := j.Tx()
-		lockScan(tx, s.ID)
-		positions, err := loadPositions(tx, s.memory())
-		p.position = positions[u.shard]
-		var rivals []string
-		for name, other := range positions {
-			// One that is resumed waits for nobody, or two such could wait for each other.
-			if other.Holder != "" && p.position.Holder != d.TaskID && (name == u.shard || !strings.HasSuffix(name, fmt.Sprint("/", d.Run.Shards))) {
-				rivals = append(rivals, other.Holder)
-			}
-		}
-		holders, holdersErr := task.Named(tx, s.Namespace, rivals)
-		from, sourceErr := catalog.FindLive(tx, s.Namespace, catalog.Key{Kind: wire.KindSource, Name: s.Source})
-		if err := cmp.Or(err, holdersErr, sourceErr); err != nil {
-			return err
-		} else if slices.ContainsFunc(holders, func(t *task.Record) bool { return t.Lease != 0 }) {
-			return errBusy
-		}
-		if p.report, err = u.findReport(tx); err != nil {
-			return err
-		}
-		r, fresh := &p.report, p.report.Delivery == ""
-		if r.FinishedAt != 0 && !r.Failed {
-			return nil // only its settlement was lost
-		}
-		r.Delivery, r.Version, r.Preview, r.StartedAt = d.ID, s.Version, s.Preview, cmp.Or(r.StartedAt, tx.Now())
-		r.FinishedAt, r.Failed, r.StoppedBecause, p.position.Holder = 0, false, "", d.TaskID
-		if fingerprint := fmt.Sprint(s.fingerprint, " ", from.Version); p.position.Fingerprint != fingerprint || (fresh && r.Request.Full) {
-			p.position.Fingerprint, p.position.Since, p.position.Pass = fingerprint, "", pass{}
-		}
-		r.Resumed = r.Resumed || (fresh && p.position.Pass.Date != "")
-		return nil
-	})
-}
-
-// findReport joins the first run of the same origin that lacks this shard. A task that is run again thus gets a new one.
-func (u *run) findReport(tx *store.Tx) (report, error) {
-	d := u.delivery
-	kin, err := loadReports(tx, `origin = $1`, originOf(u.scan.ID, d.Run))
-	if at := slices.IndexFunc(kin, func(r report) bool { return r.Task == d.TaskID && cmp.Or(r.Delivery, d.ID) == d.ID }); at >= 0 || err != nil {
-		return append(kin, report{})[max(at, 0)], err
-	}
-	r := report{shard: d.Run.Shard, Task: d.TaskID, Schedule: d.Run.Schedule, Shards: d.Run.Shards}
-	_ = json.Unmarshal(d.Body(), &r.Request) // a schedule asks for nothing more
-	r.Request.BusinessDate = d.Run.BusinessDate
-	for _, other := range kin {
-		if !slices.ContainsFunc(kin, func(k report) bool { return k.run == other.run && k.shard == r.shard }) && other.Shards == r.Shards {
-			r.run = min(cmp.Or(r.run, other.run), other.run)
-		}
-	}
-	if r.run == 0 {
-		r.run, err = nextRun(tx, u.scan.ID)
-	}
-	return r, err
-}
-
-// end puts on record how the reading went. The last shard to get here makes the digests, and only then counts as finished.
-func (u *run) end(ctx context.Context, cause error) error {
-	if err := u.retryMissed(ctx); err != nil {
-		return err
-	}
-	for u.report.FinishedAt == 0 {
-		if err := u.commit(ctx, func(j *task.Journal, p *progress) error {
-			if more, err := u.makeDigests(j); err != nil || more {
-				return err
-			}
-			if p.report.FinishedAt, p.position.Holder = j.Tx().Now(), ""; cause == nil {
-				return nil
-			}
-			_, inGoodOrder := errors.AsType[shortfall](cause)
-			p.report.Failed, p.report.StoppedBecause = !inGoodOrder, plain.Storable(target.Printable(cause.Error()))
-			if p.report.Failed {
-				p.position.Pass.stall()
-			}
-			return nil
-		}); err != nil {
+	for !r.report.Complete {
+		if err := r.runPass(ctx); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// retryMissed sends again the actions that were missed before this run, where it would not have met their items in the same state.
-func (u *run) retryMissed(ctx context.Context) error {
-	s := u.scan
-	if s.Preview || u.report.shard != 0 || (s.Action.Digest == nil && !s.onEvents() && !u.report.Incremental) {
+// commit runs write in a transaction, and saves the progress as write has changed it. It fails if this node has lost the run's task.
+func (r *run) commit(ctx context.Context, write func(*task.Journal, *progress) error) error {
+	var next progress
+	err := r.service.DB.Write(ctx, func(tx *store.Tx) error {
+		next = r.progress
+		j, err := r.service.Tasks.Begin(tx)
+		if err != nil {
+			return err
+		}
+		leased, err := r.claim.StillHeld(tx)
+		if err != nil {
+			return err
+		}
+		if !leased {
+			return errLost
+		}
+		if err := write(j, &next); err != nil {
+			return err
+		}
+		if err := j.Write(); err != nil {
+			return err
+		}
+		if err := next.position.save(tx, r.scan.memoryID(), r.shard); err != nil {
+			return err
+		}
+		return next.report.save(tx, r.scan.ID, originOf(r.scan.ID, r.delivery.Run))
+	})
+	if err != nil {
+		return err
+	}
+	r.progress = next
+	return nil
+}
+
+// begin finds or makes the run's report, and takes its shard's position, which only one run may have at a time.
+func (r *run) begin(j *task.Journal, p *progress) error {
+	tx := j.Tx()
+	lockScan(tx, r.scan.ID)
+	positions, err := loadPositions(tx, r.scan.memoryID())
+	if err != nil {
+		return err
+	}
+	from, err := r.scan.findSource(tx)
+	if err != nil {
+		return err
+	}
+	if err := r.checkNoRival(tx, positions); err != nil {
+		return err
+	}
+	p.position = positions[r.shard]
+	p.report, err = r.findReport(tx)
+	if err != nil {
+		return err
+	}
+	if p.report.FinishedAt != 0 && !p.report.Failed {
+		return nil // The run is done. Only the settlement of its task was lost.
+	}
+	isFirstAttempt := p.report.Delivery == ""
+	p.report.start(r.delivery.ID, r.scan, tx.Now())
+	p.position.Holder = r.delivery.TaskID
+	fingerprint := fmt.Sprint(r.scan.fingerprint, " ", from.Version)
+	if p.position.Fingerprint != fingerprint || (isFirstAttempt && p.report.Request.Full) {
+		p.position.Fingerprint = fingerprint
+		p.position.Since = ""
+		p.position.Pass = pass{}
+	}
+	if isFirstAttempt && p.position.Pass.Date != "" {
+		p.report.Resumed = true
+	}
+	return nil
+}
+
+// checkNoRival returns errBusy if another run is working on this shard, or on a shard of another number of shards.
+func (r *run) checkNoRival(tx *store.Tx, positions map[string]position) error {
+	if positions[r.shard].Holder == r.delivery.TaskID {
+		return nil // A run that is resumed waits for nobody, or two such runs could wait for each other.
+	}
+	var ids []string
+	for name, other := range positions {
+		sharesItems := name == r.shard || !isShardOf(name, r.delivery.Run.Shards)
+		if other.Holder != "" && sharesItems {
+			ids = append(ids, other.Holder)
+		}
+	}
+	rivals, err := task.Named(tx, r.scan.Namespace, ids)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(rivals, func(t *task.Record) bool { return t.Lease != 0 }) {
+		return errBusy
+	}
+	return nil
+}
+
+// findReport returns the report of this delivery, or makes one. A new report joins the first run of the same origin that lacks
+// this shard. So a task that is run again gets a new run.
+func (r *run) findReport(tx *store.Tx) (report, error) {
+	d := r.delivery
+	related, err := loadReports(tx, `origin = $1`, originOf(r.scan.ID, d.Run))
+	if err != nil {
+		return report{}, err
+	}
+	for _, other := range related {
+		if other.Task == d.TaskID && (other.Delivery == "" || other.Delivery == d.ID) {
+			return other, nil
+		}
+	}
+	made := report{shard: d.Run.Shard, Task: d.TaskID, Schedule: d.Run.Schedule, Shards: d.Run.Shards}
+	_ = json.Unmarshal(d.Body(), &made.Request) // A schedule's run need not have a request.
+	made.Request.BusinessDate = d.Run.BusinessDate
+	made.run = firstRunLacking(related, made.shard, made.Shards)
+	if made.run == 0 {
+		made.run, err = nextRunNumber(tx, r.scan.ID)
+	}
+	return made, err
+}
+
+// firstRunLacking returns the lowest run of so many shards that has no report for a shard, or 0.
+func firstRunLacking(reports []report, shard, shards int) int64 {
+	hasShard := map[int64]bool{}
+	for _, r := range reports {
+		if r.shard == shard {
+			hasShard[r.run] = true
+		}
+	}
+	var first int64
+	for _, r := range reports {
+		if r.Shards == shards && !hasShard[r.run] && (first == 0 || r.run < first) {
+			first = r.run
+		}
+	}
+	return first
+}
+
+// end records how the reading went. stopped is nil if it was complete.
+// The last shard to get here makes the digests, and only then counts as finished.
+func (r *run) end(ctx context.Context, stopped error) error {
+	if err := r.replayMissed(ctx); err != nil {
+		return err
+	}
+	for r.report.FinishedAt == 0 {
+		err := r.commit(ctx, func(j *task.Journal, p *progress) error {
+			more, err := r.makeDigests(j)
+			if err != nil || more {
+				return err
+			}
+			p.finish(j.Tx().Now(), stopped)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *progress) finish(now int64, stopped error) {
+	p.report.FinishedAt = now
+	p.position.Holder = ""
+	if stopped == nil {
+		return
+	}
+	p.report.StoppedBecause = target.PrintableText(i18n.Of(stopped))
+	if _, inGoodOrder := errors.AsType[*earlyStop](stopped); !inGoodOrder {
+		p.report.Failed = true
+		p.position.Pass.noteStall()
+	}
+}
+
+// replayMissed sends again the actions that were missed before this run.
+// That is not needed if the run has met all their items in the same state, since it has then redone them itself.
+func (r *run) replayMissed(ctx context.Context) error {
+	s := r.scan
+	redoesThemItself := s.Action.Digest == nil && !s.picksEvents() && !r.report.Incremental
+	if s.Preview || r.report.shard != 0 || redoesThemItself {
 		return nil
 	}
-	_, err := u.service.Tasks.Replay(ctx, task.Caller{Actor: s.actor()}, wire.Bulk{Filter: wire.Filter{Scan: s.Name, To: wire.At(time.UnixMilli(u.report.StartedAt))}})
+	filter := wire.Filter{Scan: s.Name, To: wire.At(time.UnixMilli(r.report.StartedAt))}
+	_, err := r.service.Tasks.Replay(ctx, task.Caller{Actor: s.actor()}, wire.Bulk{Filter: filter})
 	return err
 }

@@ -26,7 +26,8 @@ func TestAnItemIsActedOnOnceAndABadOneHarmsNoOther(t *testing.T) {
 			t.Fatalf("%+v", r)
 		}
 		w.expectSent("a", "b")
-		if f := w.findings(wire.FindingQuery{Key: "a"}); len(f) != 1 || f[0].Link != "https://x/a" || string(f[0].Values) != `{"due":true,"id":"a"}` || f[0].Version != 1 {
+		f := w.findings(wire.FindingQuery{Key: "a"})
+		if len(f) != 1 || f[0].Link != "https://x/a" || string(f[0].Values) != `{"due":true,"id":"a"}` || f[0].Version != 1 {
 			t.Fatalf("%+v", f)
 		}
 		w.expectExplained("a", "is delivered. It matches, but is de-duplicated")
@@ -52,7 +53,10 @@ func TestRepeats(t *testing.T) {
 	steps := []struct {
 		wait        time.Duration
 		level, note string
-	}{{0, "low", ""}, {time.Hour, "low", ""}, {time.Hour, "low", "edited"}, {time.Hour, "high", "edited"}, {day, "high", "edited"}, {2*day - time.Minute, "high", "edited"}}
+	}{
+		{0, "low", ""}, {time.Hour, "low", ""}, {time.Hour, "low", "edited"},
+		{time.Hour, "high", "edited"}, {day, "high", "edited"}, {2*day - time.Minute, "high", "edited"},
+	}
 	for repeat, want := range map[string]string{
 		`"per": "item"`: "100000", `"per": "level"`: "100100", `"per": "level", "every": "3d"`: "100101",
 		`"per": "change"`: "101100", `"per": "day"`: "100011", `"per": "run"`: "111111",
@@ -72,7 +76,8 @@ func TestRepeats(t *testing.T) {
 
 func TestARunThatIsCutShortIsFinishedByTheNext(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
-		w.scan(`"page_size": 2, "when": "item.due", "repeat": {"per": "day"}, "action": {"target": "t", "payload": "{{ key }} {{ business_date }}"}`)
+		w.scan(`"page_size": 2, "when": "item.due", "repeat": {"per": "day"},
+			"action": {"target": "t", "payload": "{{ key }} {{ business_date }}"}`)
 		w.fill("a b c d e f g h i j")
 		w.failAfter("")
 		w.run("none 0 0 0 0 0 0")
@@ -124,7 +129,8 @@ func TestAScanBacksUpCallersAndMendsWhatWasMissed(t *testing.T) {
 		w.run("complete 3 3 2 1 0 0")
 		w.expectSent("b true", "c mended")
 		w.run("complete 3 3 0 3 0 0")
-		if own, err := w.Tasks.Ledger(t.Context(), "default", nil, wire.LedgerQuery{Scan: "s"}); err != nil || own.Due != 1 || own.Delivered != 1 {
+		own, err := w.Tasks.Ledger(t.Context(), "default", nil, wire.LedgerQuery{Scan: "s"})
+		if err != nil || own.Due != 1 || own.Delivered != 1 {
 			t.Fatal(own, err)
 		}
 	})
@@ -133,7 +139,8 @@ func TestAScanBacksUpCallersAndMendsWhatWasMissed(t *testing.T) {
 func TestAnActionIsWithdrawnOnlyIfItsItemIsFinished(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
 		w.Define("t", `"paused": true`)
-		w.scan(`"when": "item.due && item.day == business_date", "repeat": {"per": "item"}, "action": {"target": "t", "payload": "{{ key }}"}`)
+		w.scan(`"when": "item.due && item.day == business_date", "repeat": {"per": "item"},
+			"action": {"target": "t", "payload": "{{ key }}"}`)
 		for _, key := range strings.Fields("aged finished gone late") {
 			w.put(key, row{"due": true, "day": "2027-03-01"})
 		}
@@ -151,7 +158,8 @@ func TestAnActionIsWithdrawnOnlyIfItsItemIsFinished(t *testing.T) {
 		}
 		w.run("complete 3 3 2 1 0 0")
 		w.expectSent("finished", "late")
-		if runs, err := w.scans.Runs(t.Context(), "default", "s", wire.Page{}); err != nil || runs.Items[2].Delivery != (wire.ScanDelivery{Due: 4, Delivered: 1, Skipped: 1, Cancelled: 2}) {
+		runs, err := w.scans.Runs(t.Context(), "default", "s", wire.Page{})
+		if err != nil || runs.Items[2].Delivery != (wire.ScanDelivery{Due: 4, Delivered: 1, Skipped: 1, Cancelled: 2}) {
 			t.Fatal(runs, err)
 		}
 	})
@@ -186,7 +194,8 @@ func TestReadingOnlyChanges(t *testing.T) {
 			t.Fatal(err)
 		}
 		w.Must(w.try(wire.KindParameter, "grace", `"type": "duration", "values": {"default": "1h"}`))
-		w.scan(`"when": "item.at + param('grace') < now", "changes": {"column": "v", "full_every": "1d"}, "action": {"target": "t", "payload": "{{ key }}"}`)
+		w.scan(`"when": "item.at + param('grace') < now", "changes": {"column": "v", "full_every": "1d"},
+			"action": {"target": "t", "payload": "{{ key }}"}`)
 		start := time.UnixMilli(w.DB.Now())
 		w.put("untouched", row{"at": start, "v": 1})
 		w.put("bad", row{"v": 1})
@@ -201,7 +210,8 @@ func TestReadingOnlyChanges(t *testing.T) {
 		w.clock.Step(day)
 		w.run("complete 3 3 1 2 0 0")
 		w.expectSent("bad", "new", "untouched")
-		if err := w.Catalog.Delete(t.Context(), w.Caller.Actor, catalog.Key{Kind: wire.KindParameter, Name: "grace"}, 0); tasktest.Status(err) != 409 {
+		err = w.Catalog.Delete(t.Context(), w.Caller.Actor, catalog.Key{Kind: wire.KindParameter, Name: "grace"}, 0)
+		if tasktest.Status(err) != 409 {
 			t.Fatal(err)
 		}
 	})
@@ -212,11 +222,13 @@ func TestAPreviewAndADryRunUseNothingUp(t *testing.T) {
 		const scan = `"changes": {"column": "v"}, "action": {"target": "t", "id": "x:{{ key }}", "payload": "{{ key }}"}`
 		w.fill("a b")
 		trial, err := w.scans.Try(t.Context(), "default", wire.ScanTrial{Document: []byte(`{"name": "s", "source": "db", ` + scan + `}`)})
-		if err != nil || trial.Created != 2 || string(trial.Findings[0].Action) != `{"id":"x:a","target":"t","after":"0s","payload":"a"}` || w.Ledger().Due != 0 {
+		if err != nil || trial.Created != 2 ||
+			string(trial.Findings[0].Action) != `{"id":"x:a","target":"t","after":"0s","payload":"a"}` || w.Ledger().Due != 0 {
 			t.Fatalf("%+v %v", trial, err)
 		}
 		w.scan(scan + `, "preview": true`)
-		if r := w.run("complete 2 2 2 0 0 0"); r.Delivery.Previewed != 2 || string(w.Get(w.findings(wire.FindingQuery{Key: "a"})[0].Task).Payload) != `"a"` {
+		r := w.run("complete 2 2 2 0 0 0")
+		if r.Delivery.Previewed != 2 || string(w.Get(w.findings(wire.FindingQuery{Key: "a"})[0].Task).Payload) != `"a"` {
 			t.Fatalf("%+v", r)
 		}
 		w.expectSent()
@@ -230,7 +242,8 @@ func TestAReminderFollowsItsRow(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
 		w.Must(w.try(wire.KindContact, "lin", ``))
 		w.Must(w.try(wire.KindPolicy, "p", `"via": "t", "steps": [{"before": "1h"}]`))
-		w.scan(`"page_size": 1, "action": {"reminder": {"policy": "p", "due_at": "{{ item.at }}", "to": "{{ item.owner }}", "title": "{{ key }}", "gone": "done"}}`)
+		w.scan(`"page_size": 1, "action": {"reminder": {"policy": "p", "due_at": "{{ item.at }}",
+			"to": "{{ item.owner }}", "title": "{{ key }}", "gone": "done"}}`)
 		put := func(key, owner string, days int) {
 			w.put(key, row{"owner": owner, "at": time.Date(2027, 3, days, 0, 0, 0, 0, time.UTC)})
 		}
@@ -355,7 +368,8 @@ func TestBadScansAreRefused(t *testing.T) {
 		`"action": {"target": "t", "payload": {"to": "{{ judgement.who }}"}}`:          "action.payload.to: unknown name judgement",
 		`"action": {"digest": {"via": "t", "line": "x", "to": "{{ judgement.who }}"}}`: "action.digest.to: unknown name judgement",
 	} {
-		if _, _, err := (Kind{}).Check("default", []byte("{"+members+"}"), nil); tasktest.Status(err) != 422 || !strings.Contains(err.Error(), want) {
+		_, _, err := (Kind{}).Check("default", []byte("{"+members+"}"), nil)
+		if tasktest.Status(err) != 422 || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", members, err, want)
 		}
 	}

@@ -57,7 +57,7 @@ func TestAReadingOfChangesSeesThatACallerFinishedAnItem(t *testing.T) {
 		w.run("complete 2 2 1 1 0 0")
 		w.expectSent("a", "own", "own")
 		w.put("a", row{"due": false, "v": 4})
-		w.clock.Step(effectWithin)
+		w.clock.Step(graceAfterDelivery)
 		w.expectFailure(w.run("complete 2 1 0 0 1 0").ID, "slow", "duly task resend")
 	})
 }
@@ -75,7 +75,7 @@ func TestASlowEffectIsAlertedOnAndNotRepeated(t *testing.T) {
 		if e.Acted || !strings.Contains(e.Reason, "which the scan did not make, was delivered at 2027-03-01T00:00:00") {
 			t.Fatalf("%+v", e)
 		}
-		w.clock.Step(effectWithin)
+		w.clock.Step(graceAfterDelivery)
 		w.expectFailure(w.run("complete 1 1 0 0 1 0").ID, "a", "duly task resend")
 		if e := w.explain("a"); w.alerting() != 1 || strings.Count(e.Reason, "still matches") != 1 {
 			t.Fatalf("%d are alerted on; %+v", w.alerting(), e)
@@ -96,7 +96,7 @@ func TestAProgramsCancelOfTheScansTaskIsAlertedOnUntilItIsConfirmed(t *testing.T
 		w.run("complete 2 2 2 0 0 0")
 		w.did(w.Tasks.Cancel(t.Context(), w.Call("order-program")))
 		w.did(w.Tasks.CancelForGood(t.Context(), w.Call("order-person")))
-		w.clock.Step(commitWithin)
+		w.clock.Step(graceAfterCancel)
 		w.expectFailure(w.run("complete 2 2 0 1 1 0").ID, "program", "confirm the cancel")
 		if w.alerting() != 1 {
 			t.Fatal("the alert does not count it")
@@ -115,7 +115,8 @@ func TestExplainSaysWhoCancelledForGood(t *testing.T) {
 		w.did(w.Tasks.CancelForGood(t.Context(), w.Call("order-a")))
 		w.run("complete 1 1 0 1 0 0")
 		want := "It has not been acted on. Its task order-a is cancelled. It matches, but its task order-a was cancelled for good by " +
-			w.Caller.Name + " at 2027-03-01T00:00:00.000Z, so the scan leaves it. To undo that, book the task anew with duly task add --replace."
+			w.Caller.Name + " at 2027-03-01T00:00:00.000Z, so the scan leaves it. " +
+			"To undo that, book the task anew with duly task add --replace."
 		if e := w.explain("a"); e.Acted || e.Reason != want {
 			t.Fatalf("%+v", e)
 		}

@@ -26,7 +26,7 @@ type Spec struct {
 	TuningSpec
 }
 
-// TuningSpec is what can be changed without reading everything anew.
+// TuningSpec has the settings that can be changed without reading everything again.
 type TuningSpec struct {
 	PageSize *int          `json:"page_size,omitzero" minimum:"1" maximum:"10000" doc:"The default is 500; with enrich, 20."`
 	Timeout  wire.Duration `json:"timeout,omitzero" doc:"How long one statement or request may take. The default is 30s."`
@@ -48,6 +48,7 @@ type RepeatSpec struct {
 	Every wire.Duration `json:"every,omitzero" doc:"And again whenever so long has passed."`
 }
 
+// per says what counts as a new occasion to act on an item.
 type per string
 
 const (
@@ -57,6 +58,13 @@ const (
 	perChange per = "change"
 	perDay    per = "day"
 	perRun    per = "run"
+)
+
+// These are the values of a reminder's Gone.
+const (
+	goneDone   = "done"
+	goneCancel = "cancel"
+	goneKeep   = "keep"
 )
 
 // EnrichSpec asks a model about each finding.

@@ -3,196 +3,223 @@ package scan
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// An item whose task keeps being skipped or cancelled is acted on at once so many times. Then it waits, twice as long each time.
+// An item whose task keeps being skipped or cancelled is acted on at once the first few times.
+// After that it waits, twice as long each time.
 const (
-	promptComebacks = 2
-	firstPause      = 5 * time.Minute
-	longestPause    = time.Hour
+	comebacksWithoutPause = 2
+	firstPause            = 5 * time.Minute
+	longestPause          = time.Hour
 )
 
-// taskReview holds a page's items against the tasks that their actions have, or would take the ids of.
+var (
+	reasonTaskUndelivered = i18n.Say("it still matched, and its task had not been delivered")
+	reasonCallersTask     = i18n.Say("its caller's task was failing, and has been given the item's values")
+	reasonRenderedAgain   = i18n.Say("its action was failing, and has been rendered afresh")
+)
+
+// taskReview compares a page's items with the tasks of their earlier actions, and with tasks that have the ids of their new ones.
 type taskReview struct {
 	*session
-	outlook  *outlook
+	env      *environment
 	failures map[int64]task.Failure
-	// outlooks are those of the runs that made the failing tasks, by their times.
-	outlooks map[moment]*outlook
+	// earlierEnvs holds the environments of the runs that made the failing tasks.
+	earlierEnvs map[moment]*environment
 	// positions is nil until it is needed.
 	positions map[string]position
 }
 
-// review settles what follows for an item that matches. same is the task that has the id of its action, or nil.
-func (r *taskReview) review(ctx context.Context, v *verdict, same *task.Record) error {
-	if v.backdated && v.reason == "" {
+// review decides what follows for an item that matches. sameID is the task that has the id of its action, or nil.
+func (r *taskReview) review(ctx context.Context, v *verdict, sameID *task.Record) error {
+	if v.backdated && !v.needsAction {
 		return nil
 	}
-	t := cmp.Or(same, r.standIn(v))
+	t := cmp.Or(sameID, r.relevantLastTask(v))
 	if t == nil {
-		if v.was.Owed && v.reason == "" && v.last == nil && r.hasID(v, v.was.Task) {
+		pruned := v.was.Owed && !v.needsAction && v.lastTask == nil
+		if pruned && r.actionIDOf(v) == v.was.Task && v.was.Task != "" {
 			r.comeBack(v, nil)
 		}
 		return nil
 	}
-	v.holder, v.next.Owed = t, false
+	v.currentTask = t
+	v.next.Owed = false
 	if t.End == wire.Delivered || t.ID != v.was.Task {
 		v.next.Comebacks = 0
 	}
 	failure, failing := r.failures[t.Seq]
 	switch {
 	case failing:
-		return r.mend(ctx, v, t, failure)
-	case v.reason != "" && t != same:
-	case r.wantsRedoing(t):
+		return r.reviewFailing(ctx, v, t, failure)
+	case v.needsAction && t != sameID:
+		// The new action gets a task of its own.
+	case r.needsRedo(t):
 		r.redo(v, t)
-	case r.backsUp(t) && r.hasID(v, t.ID):
+	case r.leavesWorkToScan(t) && r.actionIDOf(v) == t.ID:
 		r.comeBack(v, t)
-	case v.reason != "" && r.isSpent(v, t):
-		v.over = t
+	case v.needsAction && r.wasForEarlierOccasion(v, t):
+		v.replaces = t
 	case t.End != "":
 		return r.reviewEnded(ctx, v, t)
-	case v.reason != "":
-		v.taken = true
-	case v.was.Comebacks > promptComebacks:
-		v.failure, v.stuck = keepsComingBack(t.ID), true
+	case v.needsAction:
+		v.idTaken = true
+	case v.was.Comebacks > comebacksWithoutPause:
+		v.markStuck(keepsComingBack(t.ID))
 	}
 	return nil
 }
 
-// standIn returns the item's last task, if that is for the same occasion as this run's action or would be outdated by it.
-func (r *taskReview) standIn(v *verdict) *task.Record {
-	if v.last == nil {
+// relevantLastTask returns the item's last task, if that is for the same occasion as this run's action, or would be outdated by it.
+func (r *taskReview) relevantLastTask(v *verdict) *task.Record {
+	if v.lastTask == nil {
 		return nil
 	}
-	_, found := finderOf(v.last)
+	_, found := scanOf(v.lastTask)
 	switch {
-	case r.per == perDay && (found == nil || found.Date != r.outlook.date):
+	case r.per == perDay && (found == nil || found.Date != r.env.date):
 		return nil
-	case v.reason != "" && (r.id != nil || r.onEvents() || r.per == perRun):
+	case v.needsAction && (r.id != nil || r.picksEvents() || r.per == perRun):
 		return nil
 	}
-	return v.last
+	return v.lastTask
 }
 
-// hasID reports that the scan's action gives the item this id, and makes it the verdict's.
-func (r *taskReview) hasID(v *verdict, id string) bool {
+// actionIDOf returns the id that the scan's action.id gives the item, or "" if it gives none. The verdict keeps the id.
+func (r *taskReview) actionIDOf(v *verdict) string {
 	if r.id == nil || r.Preview {
-		return false
+		return ""
 	}
 	if v.actionID == "" {
-		v.actionID = r.taskID(r.outlook, v)
+		v.actionID = r.taskID(r.env, v)
 	}
-	return v.Err == nil && v.actionID == id
+	if v.Err != nil {
+		return ""
+	}
+	return v.actionID
 }
 
-// redo does afresh an action that never happened.
+// redo repeats an action that never took place.
 func (r *taskReview) redo(v *verdict, t *task.Record) {
-	if v.reason != "" {
+	if v.needsAction {
 		return
 	}
-	v.reason, v.actionID = fmt.Sprintf("its last action had ended %s", t.End), t.ID
+	v.requestAction(i18n.Say("its last action had ended %s", i18n.Value(t.End)))
+	v.actionID = t.ID
 	if r.id != nil {
-		v.actionID = r.taskID(r.outlook, v)
+		v.actionID = r.taskID(r.env, v)
 	}
 }
 
-// backsUp reports that a task ended without doing its work, in a way that leaves the work to the scan.
-func (s *scan) backsUp(t *task.Record) bool {
-	return s.id != nil && !s.onEvents() && (t.Owner == 0 || t.Owner == s.ID) && t.Abandoned()
+// leavesWorkToScan reports whether a task ended without doing its work, in a way that lets the scan book it anew.
+func (s *scan) leavesWorkToScan(t *task.Record) bool {
+	isCallersOrOwn := t.Owner == 0 || t.Owner == s.ID
+	return s.id != nil && !s.picksEvents() && isCallersOrOwn && t.Abandoned()
 }
 
-// comeBack acts on an item that still matches after its task was skipped, or cancelled by its caller. t is nil if that has been pruned.
+// comeBack acts on an item that still matches after its task was skipped, or cancelled by its caller.
+// The task is nil if it has been pruned.
 func (r *taskReview) comeBack(v *verdict, t *task.Record) {
-	times, now := v.next.Comebacks, r.outlook.now
-	v.reason, v.next.Owed = "", true
-	if times >= promptComebacks {
-		v.failure, v.stuck = keepsComingBack(v.actionID), true
-		if now < v.was.ActedAt+pauseAfter(times).Milliseconds() {
+	v.dropAction()
+	v.next.Owed = true
+	if v.next.Comebacks >= comebacksWithoutPause {
+		v.markStuck(keepsComingBack(v.actionID))
+		if r.env.now < v.was.ActedAt+pauseAfter(v.next.Comebacks).Milliseconds() {
 			return
 		}
 	}
-	switch {
-	case t == nil:
-		v.reason, v.cameBack = "it still matched, and its task had not been delivered", true
-	// The item may have been read before whatever ended the task. The next run will know.
-	case t.FinishedAt <= now:
-		v.reason, v.cameBack, v.over = fmt.Sprintf("it still matched after its task was %s", t.End), true, t
+	if t == nil {
+		v.requestAction(reasonTaskUndelivered)
+		v.cameBack = true
+		return
 	}
+	if t.FinishedAt > r.env.now {
+		return // The item may have been read before whatever ended the task. The next run will know.
+	}
+	v.requestAction(i18n.Say("it still matched after its task was %s", i18n.Value(t.End)))
+	v.cameBack = true
+	v.replaces = t
 }
 
 func pauseAfter(comebacks int) time.Duration {
 	pause := firstPause
-	for i := promptComebacks; i < comebacks && pause < longestPause; i++ {
+	for i := comebacksWithoutPause; i < comebacks && pause < longestPause; i++ {
 		pause *= 2
 	}
 	return min(pause, longestPause)
 }
 
-func keepsComingBack(id string) string {
-	return fmt.Sprintf("it keeps coming back: its task %s is skipped or cancelled again and again, so the scan acts less and less often", id)
+func keepsComingBack(taskID string) i18n.Text {
+	return i18n.Say("it keeps coming back: its task %s is skipped or cancelled again and again, "+
+		"so the scan acts less and less often", taskID)
 }
 
-// isSpent reports that a delivered task was for an earlier occasion than the one that the item now has.
-func (r *taskReview) isSpent(v *verdict, t *task.Record) bool {
-	// An id that has the date in it asks for one task a day.
-	if !v.renewed || t.End != wire.Delivered || t.ID != v.was.Task || r.id.Uses(dateVariables...) {
+// wasForEarlierOccasion reports whether a task was delivered for an occasion before the one that the item has now.
+func (r *taskReview) wasForEarlierOccasion(v *verdict, t *task.Record) bool {
+	if !v.newOccasion || t.End != wire.Delivered || t.ID != v.was.Task {
 		return false
 	}
-	if scan, _ := finderOf(t); scan == r.ID {
+	if r.id.Uses(dateVariables...) {
+		return false // An id with the date in it asks for one task a day.
+	}
+	if scanID, _ := scanOf(t); scanID == r.ID {
 		return true
 	}
 	return t.Owner == 0 && v.was.Stop != nil && t.FinishedAt <= v.was.Stop.At
 }
 
-// mend shows an action that is being retried as failing, and has it rendered afresh unless it may have been sent.
-// The commit then replaces its payload, if that is stale.
-func (r *taskReview) mend(ctx context.Context, v *verdict, t *task.Record, failure task.Failure) error {
-	scan, found := finderOf(t)
-	own := scan == r.ID && found != nil
-	callers := scan == 0 && r.hasID(v, t.ID)
-	replaceable := (own || callers) && t.State() == wire.Scheduled && !t.Unknown && !failure.MaybeSent && !r.onEvents()
-	if !replaceable && v.reason != "" && t.ID != v.actionID {
-		return nil // it has a new occasion, and a task of its own for that
+// reviewFailing counts an item as failing while its task is being retried. Unless the task may have been sent, the action is
+// rendered again, and the commit replaces the task's payload if that is stale.
+func (r *taskReview) reviewFailing(ctx context.Context, v *verdict, t *task.Record, failure task.Failure) error {
+	scanID, found := scanOf(t)
+	isOwn := scanID == r.ID && found != nil
+	isCallers := scanID == 0 && r.actionIDOf(v) == t.ID
+	surelyUnsent := t.State() == wire.Scheduled && !t.Unknown && !failure.MaybeSent
+	replaceable := (isOwn || isCallers) && surelyUnsent && !r.picksEvents()
+	if !replaceable && v.needsAction && t.ID != v.actionID {
+		return nil // The item has a new occasion, which gets a task of its own.
 	}
-	v.failure, v.actionID = actionFails+failure.Detail.TODO(), t.ID
-	if callers {
-		v.failure = fmt.Sprintf(callersTaskFails, t.ID, failure.Detail)
+	v.actionID = t.ID
+	v.failure = actionIsFailing(failure.Detail)
+	if isCallers {
+		v.failure = i18n.Say("its caller's task %s is failing: %s; mend the row and run the scan, or correct the task with duly task edit",
+			t.ID, failure.Detail)
 	}
 	if !replaceable {
-		v.reason = ""
+		v.dropAction()
 		return nil
 	}
-	v.over = t
-	if callers {
-		v.reason = "its caller's task was failing, and has been given the item's values"
+	v.replaces = t
+	if isCallers {
+		v.requestAction(reasonCallersTask)
 	}
-	if v.reason != "" {
+	if v.needsAction {
 		return nil
 	}
-	v.reason = "its action was failing, and has been rendered afresh"
-	return r.lookBack(ctx, v, found)
+	v.requestAction(reasonRenderedAgain)
+	return r.renderAsOfFirstRun(ctx, v, found)
 }
 
-// lookBack has an action rendered as of the run that first made it, so that the passing of time makes no payload stale.
-func (r *taskReview) lookBack(ctx context.Context, v *verdict, found *Found) error {
-	then := r.outlook.moment
-	then.now, then.date = found.Now, found.Date
-	if r.outlooks[then] == nil {
-		o, err := r.session.outlook(ctx, then)
+// renderAsOfFirstRun gives an item the time of the run that first made its task. Otherwise the passing of time would make payloads stale.
+func (r *taskReview) renderAsOfFirstRun(ctx context.Context, v *verdict, found *Found) error {
+	then := r.env.moment
+	then.now = found.Now
+	then.date = found.Date
+	if r.earlierEnvs[then] == nil {
+		env, err := r.environmentAt(ctx, then)
 		if err != nil {
 			return err
 		}
-		r.outlooks[then] = o
+		r.earlierEnvs[then] = env
 	}
-	v.earlier = r.outlooks[then]
+	v.earlierEnv = r.earlierEnvs[then]
 	for _, name := range []string{"now", "business_date", "today", "vars"} {
-		v.vars[name] = v.earlier.vars[name]
+		v.vars[name] = v.earlierEnv.vars[name]
 	}
 	return nil
 }

@@ -17,7 +17,8 @@ func (w *world) answer(outcome wire.Outcome) { w.edit(func() { w.outcome = outco
 // order makes the shop's own task for an order.
 func (w *world) order(key string, after wire.Duration) {
 	w.T.Helper()
-	w.Add(wire.NewTask{ID: "order-" + key, Target: "t", After: after, Payload: json.RawMessage(`"own"`), Labels: map[string]string{"key": key}})
+	w.Add(wire.NewTask{ID: "order-" + key, Target: "t", After: after, Payload: json.RawMessage(`"own"`),
+		Labels: map[string]string{"key": key}})
 }
 
 // did fails the test if a call on a task has.
@@ -180,7 +181,8 @@ func TestARunShowsAFailingActionAndTheNextReplacesItsPayload(t *testing.T) {
 		t.Run(repeat, func(t *testing.T) {
 			eachWorld(t, func(t *testing.T, w *world) {
 				w.Define("t", `"retry": {"backoff": "1h"}`)
-				w.scan(`"repeat": {"per": "` + repeat + `"}, "action": {"target": "t", "payload": {"to": "{{ item.owner }}", "at": "{{ now }}"}}`)
+				w.scan(`"repeat": {"per": "` + repeat + `"},
+					"action": {"target": "t", "payload": {"to": "{{ item.owner }}", "at": "{{ now }}"}}`)
 				w.put("a", row{"owner": "nobody"})
 				w.answer(wire.OutcomeFailed)
 				first := w.run("complete 1 1 0 0 1 0")
@@ -228,7 +230,8 @@ func TestWhatMayHaveBeenSentKeepsItsPayload(t *testing.T) {
 }
 
 func TestAnActionThatGetsThroughCountsAsCreated(t *testing.T) {
-	for name, action := range map[string]string{"a task": keyAsTask, "a digest": `"action": {"digest": {"via": "t", "line": "{{ key }}"}}`} {
+	actions := map[string]string{"a task": keyAsTask, "a digest": `"action": {"digest": {"via": "t", "line": "{{ key }}"}}`}
+	for name, action := range actions {
 		t.Run(name, func(t *testing.T) {
 			eachWorld(t, func(t *testing.T, w *world) {
 				w.Define("t", `"retry": {"backoff": "1h"}`)

@@ -3,7 +3,6 @@ package scan
 import (
 	"context"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/duly-scheduler/duly/internal/core/task"
@@ -12,40 +11,51 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
+var (
+	reasonLineReassigned = i18n.Say("its line had not been sent, and is now for someone else")
+	reasonDigestMissed   = i18n.Say("its digest had not been delivered")
+)
+
 // undeliveredLine is an item's line in a digest that is open, dead or expired.
 type undeliveredLine struct {
 	digest *task.Record
 	// failure is nil unless the digest is being retried.
-	failure *task.Failure
-	finding int64
-	// to are all whose digests the finding went in.
+	failure   *task.Failure
+	findingID int64
+	// to lists everyone in whose digests the finding went.
 	to []string
 }
 
-// undeliveredLines are a scan's, by their items' keys. They are read once for each pass.
+func (l undeliveredLine) mayHaveBeenSent() bool {
+	return l.digest.State() == wire.Running || l.digest.Unknown || (l.failure != nil && l.failure.MaybeSent)
+}
+
+// undeliveredLines holds a scan's undelivered lines by their items' keys. They are read once for each moment that a run judges by.
 type undeliveredLines struct {
-	pass  moment
-	byKey map[string][]undeliveredLine
+	readFor moment
+	byKey   map[string][]undeliveredLine
 }
 
 // amendment is what a run does about an item's undelivered lines.
 type amendment struct {
-	// stale lines are for someone whom the item no longer names, and leave their digests.
+	// stale has the lines for people whom the item no longer names. They are taken out of their digests.
 	stale []undeliveredLine
 	// renews says that the item has no new occasion. Its new finding then takes the place of the kept lines,
-	// and gets further lines only for those who are not among addressed.
+	// and it gets new lines only for the people who are not in addressed.
 	renews    bool
 	kept      []undeliveredLine
 	addressed []string
 }
 
-// digestsIn lists the scan's digests that are in these states.
-func (s *session) digestsIn(ctx context.Context, states ...wire.State) (digests []*task.Record, err error) {
+// listDigests returns the scan's digests that are in these states.
+func (s *session) listDigests(ctx context.Context, states ...wire.State) ([]*task.Record, error) {
 	filter := wire.Filter{Scan: s.Name}
 	for _, state := range states {
 		filter.State = append(filter.State, string(state))
 	}
-	for page := (wire.Page{Limit: maxLines}); ; {
+	var digests []*task.Record
+	page := wire.Page{Limit: maxLines}
+	for {
 		list, err := s.service.Tasks.List(ctx, s.Namespace, filter, page)
 		if err != nil {
 			return nil, err
@@ -63,7 +73,7 @@ func (s *session) digestsIn(ctx context.Context, states ...wire.State) (digests 
 			return nil, err
 		}
 		for _, t := range tasks {
-			if t.Owner == s.ID && foundOf(t).Findings != nil {
+			if t.Owner == s.ID && isDigest(t) {
 				digests = append(digests, t)
 			}
 		}
@@ -75,7 +85,7 @@ func (s *session) digestsIn(ctx context.Context, states ...wire.State) (digests 
 }
 
 func (s *session) loadUndelivered(ctx context.Context) (byKey map[string][]undeliveredLine, err error) {
-	digests, err := s.digestsIn(ctx, wire.Scheduled, wire.Running, wire.Dead, wire.Expired)
+	digests, err := s.listDigests(ctx, wire.Scheduled, wire.Running, wire.Dead, wire.Expired)
 	if err != nil || len(digests) == 0 {
 		return nil, err
 	}
@@ -86,17 +96,16 @@ func (s *session) loadUndelivered(ctx context.Context) (byKey map[string][]undel
 			return err
 		}
 		for _, t := range digests {
-			findings, _, err := loadFindings(tx, math.MaxInt, `seq {in $1}`, foundOf(t).Findings)
+			findings, err := loadFindings(tx, `seq {in $1}`, foundOf(t).Findings)
 			if err != nil {
 				return err
 			}
-			line := undeliveredLine{digest: t}
-			if failure, failing := failures[t.Seq]; failing {
-				line.failure = &failure
+			var failure *task.Failure
+			if found, failing := failures[t.Seq]; failing {
+				failure = &found
 			}
 			for _, f := range findings {
-				line.finding, line.to = f.ID, f.To
-				byKey[f.Key] = append(byKey[f.Key], line)
+				byKey[f.Key] = append(byKey[f.Key], undeliveredLine{digest: t, failure: failure, findingID: f.ID, to: f.To})
 			}
 		}
 		return nil
@@ -105,113 +114,117 @@ func (s *session) loadUndelivered(ctx context.Context) (byKey map[string][]undel
 }
 
 // compareWithDigests looks at what became of the lines that matching items were given earlier.
-// A rule over changes does not meet its items again, so its lines are looked after only as they are sent.
-func (s *session) compareWithDigests(ctx context.Context, o *outlook, verdicts []*verdict) error {
-	if s.Action.Digest == nil || s.Preview || s.ID == 0 || s.onEvents() {
+// A rule over changes does not meet its items again, so its lines are checked only as they are sent.
+func (s *session) compareWithDigests(ctx context.Context, env *environment, verdicts []*verdict) error {
+	if s.Action.Digest == nil || s.Preview || s.ID == 0 || s.picksEvents() {
 		return nil
 	}
-	if s.undelivered.pass != o.moment {
+	if s.undelivered.readFor != env.moment {
 		byKey, err := s.loadUndelivered(ctx)
 		if err != nil {
 			return err
 		}
-		s.undelivered = undeliveredLines{pass: o.moment, byKey: byKey}
+		s.undelivered = undeliveredLines{readFor: env.moment, byKey: byKey}
 	}
 	for _, v := range verdicts {
 		if lines := s.undelivered.byKey[v.Key]; len(lines) > 0 && v.matched && v.Err == nil {
-			s.reviewLines(o, v, lines)
+			s.reviewLines(env, v, lines)
 		}
 	}
 	return nil
 }
 
-// reviewLines has an item acted on again if one of its lines was missed, or is for the wrong person. One that is being retried fails.
-func (s *session) reviewLines(o *outlook, v *verdict, lines []undeliveredLine) {
-	present := s.addresseesNow(v.vars, v.next.Readers)
-	var amended amendment
-	var reason string
+// reviewLines acts on an item again if one of its lines was missed, or is for the wrong person.
+// Otherwise the item counts as failing while one of its digests is being retried.
+func (s *session) reviewLines(env *environment, v *verdict, lines []undeliveredLine) {
+	current := s.currentAddressees(v.vars, v.next.Readers)
+	renewal := amendment{renews: true}
 	var failing *undeliveredLine
+	anyMissed := false
 	for _, line := range lines {
-		t := line.digest
-		if s.per == perDay && foundOf(t).Date != o.date {
+		found := foundOf(line.digest)
+		if s.per == perDay && found.Date != env.date {
 			continue
 		}
-		amended.addressed = append(amended.addressed, line.to...)
-		mayBeSent := t.State() == wire.Running || t.Unknown || (line.failure != nil && line.failure.MaybeSent)
-		if !mayBeSent && present.leavesOut(foundOf(t).To) {
-			amended.stale = append(amended.stale, line)
-			reason = "its line had not been sent, and is now for someone else"
+		renewal.addressed = append(renewal.addressed, line.to...)
+		if !line.mayHaveBeenSent() && current.excludes(found.To) {
+			renewal.stale = append(renewal.stale, line)
 			continue
 		}
-		amended.kept = append(amended.kept, line)
-		if t.Missed() && reason == "" {
-			reason = "its digest had not been delivered"
-		}
+		renewal.kept = append(renewal.kept, line)
+		anyMissed = anyMissed || line.digest.Missed()
 		if line.failure != nil {
 			failing = &line
 		}
 	}
 	switch {
-	case v.reason != "":
-		v.amendment = amendment{stale: amended.stale}
-	case reason != "":
-		amended.renews = true
-		v.reason, v.amendment = reason, amended
+	case v.needsAction:
+		v.amendment = amendment{stale: renewal.stale}
+	case len(renewal.stale) > 0:
+		v.requestAction(reasonLineReassigned)
+		v.amendment = renewal
+	case anyMissed:
+		v.requestAction(reasonDigestMissed)
+		v.amendment = renewal
 	case failing != nil:
-		v.failure, v.actionID, v.holder = actionFails+failing.failure.Detail.TODO(), failing.digest.ID, failing.digest
+		v.failure = actionIsFailing(failing.failure.Detail)
+		v.actionID = failing.digest.ID
+		v.currentTask = failing.digest
 	}
 }
 
-// amendDigests takes stale lines out of their digests, and renews the kept ones. saved has the new findings' numbers by their keys.
-func (c *commit) amendDigests(verdicts []*verdict, saved map[string]int64) error {
-	// edits gives, for each digest, the finding that takes another's place, or 0 for none.
-	edits := map[int64]map[int64]int64{}
-	note := func(lines []undeliveredLine, replacement int64) {
+// lineEdits maps the id of a finding in a digest to that of the finding which takes its place, or to 0 if none does.
+type lineEdits map[int64]int64
+
+// amendDigests takes stale lines out of their digests, and renews the kept ones. findingIDs has the new findings by their keys.
+func (c *commit) amendDigests(verdicts []*verdict, findingIDs map[string]int64) error {
+	editsByDigest := map[int64]lineEdits{}
+	replace := func(lines []undeliveredLine, replacement int64) {
 		for _, line := range lines {
-			if edits[line.digest.Seq] == nil {
-				edits[line.digest.Seq] = map[int64]int64{}
+			if editsByDigest[line.digest.Seq] == nil {
+				editsByDigest[line.digest.Seq] = lineEdits{}
 			}
-			edits[line.digest.Seq][line.finding] = replacement
+			editsByDigest[line.digest.Seq][line.findingID] = replacement
 		}
 	}
 	for _, v := range verdicts {
 		if v.acting() {
-			note(v.amendment.stale, 0)
-			note(v.amendment.kept, saved[v.Key])
+			replace(v.amendment.stale, 0)
+			replace(v.amendment.kept, findingIDs[v.Key])
 		}
 	}
-	if len(edits) == 0 {
+	if len(editsByDigest) == 0 {
 		return nil
 	}
-	digests, err := c.journal.LockIn(slices.Sorted(maps.Keys(edits)), wire.Scheduled, wire.Dead, wire.Expired)
+	digests, err := c.journal.LockIn(slices.Sorted(maps.Keys(editsByDigest)), wire.Scheduled, wire.Dead, wire.Expired)
 	if err != nil {
 		return err
 	}
 	for _, t := range digests {
-		c.amendDigest(t, edits[t.Seq])
+		c.amendDigest(t, editsByDigest[t.Seq])
 	}
 	return c.journal.Write()
 }
 
-// amendDigest withdraws a digest that has no line left.
-func (c *commit) amendDigest(t *task.Record, replacements map[int64]int64) {
-	var findings []int64
-	for _, seq := range foundOf(t).Findings {
-		if replacement, replaced := replacements[seq]; replaced {
-			seq = replacement
+// amendDigest edits a digest's lines. It cancels a digest that has none left.
+func (c *commit) amendDigest(t *task.Record, edits lineEdits) {
+	var findingIDs []int64
+	for _, id := range foundOf(t).Findings {
+		if replacement, replaced := edits[id]; replaced {
+			id = replacement
 		}
-		if seq != 0 && !slices.Contains(findings, seq) {
-			findings = append(findings, seq)
+		if id != 0 && !slices.Contains(findingIDs, id) {
+			findingIDs = append(findingIDs, id)
 		}
 	}
-	if len(findings) == 0 {
+	if len(findingIDs) == 0 {
 		tally(c.journal, t, t.End, -1)
-		c.journal.End(t, wire.Cancelled, i18n.TODO(withdrawn+reassignedItem))
+		c.journal.End(t, wire.Cancelled, withdrawnBecause(itemReassigned.text()))
 		tally(c.journal, t, t.End, 1)
 		return
 	}
-	c.journal.SetData(t, dataWith(t, findings))
-	if t.Missed() { // the new findings count as failed until the digest is sent again
+	c.journal.SetData(t, dataWithFindings(t, findingIDs))
+	if t.Missed() { // The new findings count as failed until the digest is sent again.
 		markFindings(c.journal.Tx(), task.Event{Record: t})
 	}
 }

@@ -32,10 +32,11 @@ func (s *scan) checkUnused() error {
 	return r.Err()
 }
 
-// unquotedQuery is what the source is to read, with its escaped braces as text.
+// unquotedQuery returns the query that the source is given, in which escaped braces have become plain ones.
 func (s *scan) unquotedQuery() source.Query {
 	query := s.Query
-	query.SQL, query.Files = expr.Unquote(query.SQL), slices.Clone(query.Files)
+	query.SQL = expr.Unquote(query.SQL)
+	query.Files = slices.Clone(query.Files)
 	for i, pattern := range query.Files {
 		query.Files[i] = expr.Unquote(pattern)
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // AsFiled implements catalog.Migrated. The upgrade wrote `per: item` into scans that had no per.
-// A file that still has none has not changed, so it neither takes that away nor undoes anybody's edit.
+// A file that still has no per has not changed. So applying it neither removes that setting nor undoes anybody's edit.
 func (Kind) AsFiled(stored, file []byte) ([]byte, error) {
 	var spec, filed Spec
 	if err := json.Unmarshal(stored, &spec); err != nil {
@@ -16,7 +16,9 @@ func (Kind) AsFiled(stored, file []byte) ([]byte, error) {
 	if err := json.Unmarshal(file, &filed); err != nil {
 		return nil, err
 	}
-	if spec.Repeat == nil || spec.Repeat.Per != perItem || (filed.Repeat != nil && filed.Repeat.Per != "") {
+	storedPerItem := spec.Repeat != nil && spec.Repeat.Per == perItem
+	fileHasPer := filed.Repeat != nil && filed.Repeat.Per != ""
+	if !storedPerItem || fileHasPer {
 		return stored, nil
 	}
 	spec.Repeat.Per = ""

@@ -29,7 +29,8 @@ func releasedStore(t testing.TB, address string) string {
 	now := new(storetest.Clock).Now().UnixMilli()
 	err = db.Write(t.Context(), func(tx *store.Tx) error {
 		define := func(id int64, kind, name string, documents ...string) {
-			tx.Exec(`INSERT INTO definitions (id, namespace, kind, name, version, deleted, revision) VALUES ($1, 'default', $2, $3, $4, FALSE, 1)`,
+			tx.Exec(`INSERT INTO definitions (id, namespace, kind, name, version, deleted, revision)
+				VALUES ($1, 'default', $2, $3, $4, FALSE, 1)`,
 				id, kind, name, int64(len(documents)))
 			for i, document := range documents {
 				tx.Exec(`INSERT INTO definition_versions VALUES ($1, $2, $3, $4, 'ada')`, id, int64(i+1), document, now)
@@ -42,15 +43,17 @@ func releasedStore(t testing.TB, address string) string {
 		tx.Exec(`UPDATE installation SET catalog_revision = 1`)
 		tx.Exec(`INSERT INTO scans VALUES (102, 1)`)
 		tx.Exec(`INSERT INTO scan_positions VALUES (102, '0/1', $1)`,
-			fmt.Sprintf(`{"fingerprint":"%s 1","since":"0","full_at":%d,"complete_at":%[2]d,"saved_at":%[2]d}`, digest([]byte(releasedScan+"}")), now))
+			fmt.Sprintf(`{"fingerprint":"%s 1","since":"0","full_at":%d,"complete_at":%[2]d,"saved_at":%[2]d}`,
+				hashOf([]byte(releasedScan+"}")), now))
 		tx.Exec(`INSERT INTO scan_runs VALUES (102, 1, 0, $1, '', $2)`,
 			now, fmt.Sprintf(`{"request":{"business_date":"2027-03-05"},"shards":1,"finished_at":%d}`, now))
 		for key, state := range map[string]int64{"done": 1, "skipped": 2, "cancelled": 3} {
 			tx.Exec(`INSERT INTO scan_items (memory, gone_at, failing, key, shard, recall) VALUES (102, 0, FALSE, $1, '0/1', $2)`,
 				key, fmt.Sprintf(`{"matched":true,"acts":1,"acted_at":%d,"marks":[""],"task":"order-%s"}`, now, key))
 			tx.Exec(`INSERT INTO findings (scan, run, found_at, key, decision, finding) VALUES (102, 1, $1, $2, 'created', '{}')`, now, key)
-			tx.Exec(`INSERT INTO tasks (seq, target, due_at, expires_after, created_at, timed_at, owner, version, booking, priority, namespace, id,
-				delivery_id, request_hash, created_by, traceparent, labels, terms) VALUES ($1, 100, $2, 0, $2, $2, 0, 1, 1, 1, 'default', $3, $4, $4, '', '', '', '')`,
+			tx.Exec(`INSERT INTO tasks (seq, target, due_at, expires_after, created_at, timed_at, owner, version, booking, priority,
+				namespace, id, delivery_id, request_hash, created_by, traceparent, labels, terms)
+				VALUES ($1, 100, $2, 0, $2, $2, 0, 1, 1, 1, 'default', $3, $4, $4, '', '', '', '')`,
 				9000+state, now, "order-"+key, make([]byte, 16))
 			tx.Exec(`INSERT INTO endings (task, target, due_at, finished_at, attempts, state, reason) VALUES ($1, 100, $2, $2, 0, $3, '')`,
 				9000+state, now, state)

@@ -89,7 +89,9 @@ func (r tableReader) Page(_ context.Context, ask source.Ask, after string) (page
 	_, _ = fmt.Sscan(ask.Since, &since)
 	for _, key := range slices.Sorted(maps.Keys(r.rows)) {
 		version, _ := r.rows[key]["v"].(int)
-		if newest = max(newest, version); key <= after || r.rows[key]["hidden"] != nil || version <= since || int(key[len(key)-1])%ask.Shards != ask.Shard {
+		newest = max(newest, version)
+		shard := int(key[len(key)-1]) % ask.Shards
+		if key <= after || r.rows[key]["hidden"] != nil || version <= since || shard != ask.Shard {
 			continue
 		}
 		if len(page.Items) == r.query.PageSize {
@@ -152,7 +154,8 @@ func newWorld(t *testing.T, kind storetest.Kind) *world {
 	w.Kind.Derived = map[string]func() target.Settings{TargetType: NewTarget}
 	w.Targets = w.Kind.NewDirectory()
 	w.Tasks = task.NewService(w.DB, w.Targets)
-	sources := &source.Kind{Types: map[string]func() source.Settings{"table": func() source.Settings { return &tableSettings{table: w.table} }}}
+	newTable := func() source.Settings { return &tableSettings{table: w.table} }
+	sources := &source.Kind{Types: map[string]func() source.Settings{"table": newTable}}
 	w.sources = sources
 	reminders, err := reminder.NewService(t.Context(), reminder.Config{DB: w.DB, Tasks: w.Tasks, Targets: w.Kind})
 	w.Must(err)
@@ -160,8 +163,14 @@ func newWorld(t *testing.T, kind storetest.Kind) *world {
 	reminders.Readers = w.scans
 	w.schedules = schedule.NewService(w.DB, w.Tasks)
 	w.Catalog = catalog.New(w.DB, map[wire.Kind]catalog.Kind{
-		wire.KindTarget: task.TargetKind{Kind: w.Kind}, wire.KindSource: sources, wire.KindScan: Kind{Sources: sources, Targets: w.Kind, Scans: w.scans}, wire.KindSchedule: schedule.Kind{},
-		wire.KindPolicy: reminder.PolicyKind{}, wire.KindContact: reminder.ContactKind{}, wire.KindParameter: parameter.Kind{}, wire.KindModel: llm.Kind{},
+		wire.KindTarget:    task.TargetKind{Kind: w.Kind},
+		wire.KindSource:    sources,
+		wire.KindScan:      Kind{Sources: sources, Targets: w.Kind, Scans: w.scans},
+		wire.KindSchedule:  schedule.Kind{},
+		wire.KindPolicy:    reminder.PolicyKind{},
+		wire.KindContact:   reminder.ContactKind{},
+		wire.KindParameter: parameter.Kind{},
+		wire.KindModel:     llm.Kind{},
 	})
 	w.Define("t")
 	w.Must(w.try(wire.KindSource, "db", `"type": "table", "zone": "UTC"`))
@@ -289,7 +298,8 @@ func (w *world) expectSent(want ...string) {
 
 func (w *world) expectExplained(key, words string) {
 	w.T.Helper()
-	if e, err := w.scans.Explain(w.T.Context(), "default", "s", wire.ExplainQuery{Key: key}); err != nil || !strings.Contains(e.Reason, words) {
+	e, err := w.scans.Explain(w.T.Context(), "default", "s", wire.ExplainQuery{Key: key})
+	if err != nil || !strings.Contains(e.Reason, words) {
 		w.T.Fatalf("%s is explained as %q, want %q; %v", key, e.Reason, words, err)
 	}
 }

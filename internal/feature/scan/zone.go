@@ -17,50 +17,49 @@ import (
 	"github.com/duly-scheduler/duly/internal/store"
 )
 
-// dateVariables are those that hold the business date.
-var dateVariables = []string{"business_date", "today"}
-
-// knownZones are a scan's zones as they were at one revision of the catalog.
-type knownZones struct {
+// cachedZones are a scan's zones as they were at one revision of the catalog.
+type cachedZones struct {
 	schedule.ScanZones
-	at *catalog.Snapshot[scan]
+	revision *catalog.Snapshot[scan]
 }
 
 // zonesOf asks the store only when a definition has changed, since every check before a send opens the scan.
 func (s *Service) zonesOf(ctx context.Context, sc *scan) (schedule.ScanZones, error) {
-	now := s.scans.Last()
-	if known := sc.zones.Load(); known != nil && known.at == now {
-		return known.ScanZones, nil
+	revision := s.scans.Last()
+	if cached := sc.zones.Load(); cached != nil && cached.revision == revision {
+		return cached.ScanZones, nil
 	}
-	known := &knownZones{at: now}
+	var zones schedule.ScanZones
 	err := s.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		known.ScanZones, err = schedule.ZonesOfScan(tx, sc.Definition)
+		zones, err = schedule.ZonesOfScan(tx, sc.Definition)
 		return err
 	})
-	if err == nil {
-		sc.zones.Store(known)
+	if err != nil {
+		return zones, err
 	}
-	return known.ScanZones, err
+	sc.zones.Store(&cachedZones{ScanZones: zones, revision: revision})
+	return zones, nil
 }
 
-// takeZones gives a session its zone, which stays nil if there is none to take.
-func (s *session) takeZones(zones schedule.ScanZones) {
-	s.zonesGiven, s.location = zones, zones.Zone()
+// setZones gives a session its zone, which stays nil if there is none to take.
+func (s *session) setZones(zones schedule.ScanZones) {
+	s.zonesGiven = zones
+	s.location = zones.Zone()
 }
 
-// addScheduleZones counts in the zones of schedules that have not been saved yet.
+// addScheduleZones adds the zones of schedules that have not been saved yet.
 func (s *session) addScheduleZones(names []string) {
 	zones := s.zonesGiven
-	zones.Schedules = slices.Compact(slices.Sorted(slices.Values(slices.Concat(zones.Schedules, names))))
-	s.takeZones(zones)
+	zones.Schedules = sortedSet(slices.Concat(zones.Schedules, names))
+	s.setZones(zones)
 }
 
-func (s *session) local(at int64) time.Time {
+func (s *session) localTime(at int64) time.Time {
 	return time.UnixMilli(at).In(cmp.Or(s.location, time.UTC))
 }
 
-// zoneNamed is a reminder's own zone, or else the scan's. A wrong name is refused with the reminder.
-func (s *session) zoneNamed(name string) *time.Location {
+// reminderZone returns a reminder's own zone, or else the scan's. A wrong name is refused later, when the reminder is checked.
+func (s *session) reminderZone(name string) *time.Location {
 	if s.dueZone == nil || name == "" {
 		return s.location
 	}
@@ -73,7 +72,7 @@ func (s *session) zoneNamed(name string) *time.Location {
 
 // inZone gives the scan's zone to the dates and times of a source that has none. What is remembered of an item stays as it was read.
 func (s *session) inZone(fields map[string]any) map[string]any {
-	if s.released || s.location == nil || s.zonesGiven.Source != "" {
+	if s.isLegacy || s.location == nil || s.zonesGiven.Source != "" {
 		return fields
 	}
 	var zoned map[string]any
@@ -97,31 +96,30 @@ func (s *session) inZone(fields map[string]any) map[string]any {
 	return zoned
 }
 
-// presentDate is the date now, in the scan's zone.
-func (s *session) presentDate() string { return s.local(s.service.DB.Now()).Format(time.DateOnly) }
+// today returns the present date in the scan's zone.
+func (s *session) today() string { return s.localTime(s.service.DB.Now()).Format(time.DateOnly) }
 
-// dateOf checks a business date. The default is today, which a scan that uses the date cannot tell without a zone.
-func (s *session) dateOf(given string) (string, error) {
+func checkDate(businessDate string) error {
+	if _, err := time.Parse(time.DateOnly, businessDate); err != nil {
+		return problem.Field("business_date", "must be a date, such as 2027-03-01")
+	}
+	return nil
+}
+
+// dateOrToday checks a business date. The default is today, which a scan that uses the date cannot know without a zone.
+func (s *session) dateOrToday(given string) (string, error) {
 	if given != "" {
-		if _, err := time.Parse(time.DateOnly, given); err != nil {
-			return "", problem.Field("business_date", "must be a date, such as 2027-03-01")
-		}
-		return given, nil
+		return given, checkDate(given)
 	}
 	if s.location == nil && s.usesDate(s.source.Traits()) {
 		return "", lacksZone(s.zonesGiven)
 	}
-	return s.presentDate(), nil
+	return s.today(), nil
 }
 
-// usesDate reports that what the scan reads, picks or says depends on the business date.
+// usesDate reports whether what the scan reads, picks or says depends on the business date.
 func (s *scan) usesDate(traits source.Traits) bool {
-	for _, template := range s.vars {
-		if template.Uses(dateVariables...) {
-			return true
-		}
-	}
-	return traits.Dated || s.per == perDay || s.uses(dateVariables...)
+	return traits.Dated || s.per == perDay || s.varsUse(dateVariables...) || s.uses(dateVariables...)
 }
 
 func lacksZone(zones schedule.ScanZones) error {
@@ -134,8 +132,8 @@ func lacksZone(zones schedule.ScanZones) error {
 		"is required, since the scan uses the date; give one such as Asia/Shanghai to the scan, its source or its schedule")
 }
 
-// checkZone refuses a scan that would take a date which is not its zone's.
-// One that already did can still be edited: its schedule gives each run a date, and a run by hand asks for one.
+// checkZone refuses a scan that would use the date of the wrong zone. A saved scan that already does so can still be edited,
+// since its schedule gives each run a date, and a manual run asks for one.
 func (k Kind) checkZone(tx *store.Tx, s *scan, before, from *catalog.Definition) error {
 	opened, err := k.Sources.Open(from)
 	if err != nil {
@@ -146,24 +144,26 @@ func (k Kind) checkZone(tx *store.Tx, s *scan, before, from *catalog.Definition)
 	if err != nil {
 		return err
 	}
-	refusal := s.refuseDate(opened, zones)
+	refusal := s.checkKnowsDate(opened, zones)
 	if refusal == nil || before == nil {
 		return refusal
 	}
 	earlier := compile(before)
-	if earlier.unusable == nil && earlier.Source == s.Source && earlier.Zone == s.Zone && earlier.refuseDate(opened, zones) != nil {
+	sameZones := earlier.Source == s.Source && earlier.Zone == s.Zone
+	if earlier.unusable == nil && sameZones && earlier.checkKnowsDate(opened, zones) != nil {
 		return nil
 	}
 	return refusal
 }
 
-// refuseDate says why the scan cannot know its date, or is nil.
-func (s *scan) refuseDate(opened *source.Opened, zones schedule.ScanZones) error {
+// checkKnowsDate returns why the scan cannot know its date, or nil.
+func (s *scan) checkKnowsDate(opened *source.Opened, zones schedule.ScanZones) error {
 	reader, err := s.readerOf(opened)
 	if err != nil {
 		return err
 	}
-	zone, traits := zones.Zone(), reader.Traits()
+	zone := zones.Zone()
+	traits := reader.Traits()
 	switch {
 	case traits.DatedInUTC && (zone == nil || zone.String() != "UTC"):
 		return problem.Field("query", "asks the database for the date, and would get UTC's; write :today, which is the scan's")

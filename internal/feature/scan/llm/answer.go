@@ -1,8 +1,6 @@
 package llm
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -10,40 +8,44 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 const maxTextBytes = 8 << 10
 
-// judge returns the members of an answer that were asked for. Its errors quote nothing of the answer, which may quote the item.
-func (q Question) judge(content string) ([]byte, error) {
+// checkAnswer returns the members of an answer that were asked for. Its errors never quote the answer, since that may quote the item.
+func (q Question) checkAnswer(content string) ([]byte, error) {
 	var given map[string]jsontext.Value
-	if json.Unmarshal([]byte(objectIn(content)), &given) != nil {
-		return nil, errors.New("the model's answer is not a JSON object; try format: json_schema, or another model")
+	if err := json.Unmarshal([]byte(objectIn(content)), &given); err != nil {
+		return nil, i18n.Errorf("the model's answer is not a JSON object; try format: json_schema, or another model")
 	}
 	kept := make(map[string]any, len(q.Fields))
 	for _, name := range q.Fields.names() {
-		var err error
-		if kept[name], err = q.Fields[name].read(given[name], q.Quotable); err != nil {
-			return nil, fmt.Errorf("the model's answer was rejected: %q %w", name, err)
+		value, err := q.Fields[name].read(given[name], q.Quotable)
+		if err != nil {
+			return nil, i18n.Errorf("the model's answer was rejected: %q %w", name, err)
 		}
+		kept[name] = value
 	}
 	return json.Marshal(kept, json.Deterministic(true))
 }
 
 // objectIn drops what models put round an object: a fence, a sentence, blank lines.
 func objectIn(content string) string {
-	start, end := strings.IndexByte(content, '{'), strings.LastIndexByte(content, '}')
+	start := strings.IndexByte(content, '{')
+	end := strings.LastIndexByte(content, '}')
 	if start < 0 || end < start {
 		return ""
 	}
 	return content[start : end+1]
 }
 
-// read's errors complete a sentence about the field.
+// read checks one member of an answer. Its errors follow the member's name.
 func (t Type) read(given jsontext.Value, quotable []string) (any, error) {
 	var value any
-	if json.Unmarshal(given, &value) != nil || value == nil {
-		return nil, errors.New("is missing")
+	if err := json.Unmarshal(given, &value); err != nil || value == nil {
+		return nil, i18n.Errorf("answer|is missing")
 	}
 	switch value := value.(type) {
 	case string:
@@ -55,32 +57,36 @@ func (t Type) read(given jsontext.Value, quotable []string) (any, error) {
 			return value, nil
 		}
 	case float64:
-		if whole, err := strconv.ParseInt(string(given), 10, 64); err == nil && (t.Name == typeInteger || t.Name == typeNumber) {
-			return whole, nil // with all its digits
+		if t.Name != typeInteger && t.Name != typeNumber {
+			break
 		}
-		if t.Name == typeNumber || (t.Name == typeInteger && value == math.Trunc(value) && math.Abs(value) < 1<<53) {
+		if whole, err := strconv.ParseInt(string(given), 10, 64); err == nil {
+			return whole, nil // A float64 could lose some of its digits.
+		}
+		isExactInteger := value == math.Trunc(value) && math.Abs(value) < 1<<53
+		if t.Name == typeNumber || isExactInteger {
 			return value, nil
 		}
 	}
-	return nil, errors.New("is not " + t.describe())
+	return nil, i18n.Errorf("answer|is not %s", t.describe())
 }
 
 func (t Type) checkText(text string, quotable []string) error {
 	switch {
 	case len(text) > maxTextBytes:
-		return fmt.Errorf("is longer than %d KiB; ask for less in the prompt", maxTextBytes>>10)
+		return i18n.Errorf("is longer than %d KiB; ask for less in the prompt", maxTextBytes>>10)
 	case strings.ContainsRune(text, 0):
-		return errors.New("contains the NUL character")
+		return i18n.Errorf("answer|contains the NUL character")
 	case t.Words != nil && !slices.Contains(t.Words, text):
-		return errors.New("is not " + t.describe())
-	case t.Name == typeQuote && !quotes(text, quotable):
-		return errors.New("is a quotation that is not in the item")
+		return i18n.Errorf("answer|is not %s", t.describe())
+	case t.Name == typeQuote && !isQuotation(text, quotable):
+		return i18n.Errorf("is a quotation that is not in the item")
 	}
 	return nil
 }
 
-// quotes reports whether text stands in one of the sources, white space aside. An empty one claims nothing.
-func quotes(text string, sources []string) bool {
+// isQuotation reports whether text is in one of the sources, ignoring white space. Empty text claims nothing, so it passes.
+func isQuotation(text string, sources []string) bool {
 	text = withoutSpace(text)
 	return text == "" || slices.ContainsFunc(sources, func(source string) bool { return strings.Contains(withoutSpace(source), text) })
 }

@@ -3,10 +3,10 @@ package llm
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync/atomic"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 )
@@ -43,11 +43,11 @@ type Client struct {
 	known               *secret.Scrubber
 	path, model, format string
 	timeout, backoff    time.Duration
-	// maxTokens is 0 where it is left to Duly.
+	// maxTokens is 0 if the user has not set it.
 	maxTokens int64
 	options   options
-	// manner is the last that the provider accepted.
-	manner atomic.Pointer[manner]
+	// quirks are those of the last request that the provider accepted.
+	quirks atomic.Pointer[quirks]
 }
 
 // Close drops the idle connections.
@@ -58,45 +58,63 @@ func (c *Client) Ask(ctx context.Context, q Question) (Answer, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
 	var answer Answer
-	m := *c.manner.Load()
+	quirks := *c.quirks.Load()
 	for retries := 0; ; retries++ {
-		content, tokens, err := c.complete(ctx, q, &m)
+		content, tokens, err := c.complete(ctx, q, &quirks)
 		answer.Tokens += tokens
 		if err == nil {
-			answer.JSON, err = q.judge(c.known.Scrub(content))
+			answer.JSON, err = q.checkAnswer(c.known.Scrub(content))
 			return answer, err
 		}
-		again := q.MaxTokens <= 0 || tokens < q.MaxTokens
+		hasTokensLeft := q.MaxTokens <= 0 || tokens < q.MaxTokens
 		q.MaxTokens -= tokens
-		if _, thought := errors.AsType[overthought](err); again && thought && m.stopThinking() {
-			continue
+		if !hasTokensLeft {
+			return answer, c.scrub(err)
 		}
-		passing, ok := errors.AsType[temporary](err)
-		if !ok || !again || retries >= maxRetries || !wait(ctx, passing.pause(c.backoff<<retries)) {
-			return answer, errors.New(c.known.Scrub(err.Error()))
+		if retry := c.prepareRetry(ctx, err, retries, &quirks); !retry {
+			return answer, c.scrub(err)
 		}
 	}
 }
 
-// complete returns the text of one completion, and changes the manner until the provider accepts it.
-func (c *Client) complete(ctx context.Context, q Question, m *manner) (content string, tokens int64, err error) {
-	asked := estimate(q.Fields.instruction()) + estimate(q.Prompt)
+// prepareRetry turns thinking off, or waits, if that may help against an error. It reports whether to ask again.
+func (c *Client) prepareRetry(ctx context.Context, err error, retries int, quirks *quirks) bool {
+	if _, isCutOff := errors.AsType[cutOffByThinking](err); isCutOff {
+		return quirks.stopThinking()
+	}
+	failure, isTemporary := errors.AsType[temporary](err)
+	if !isTemporary || retries >= maxRetries {
+		return false
+	}
+	return wait(ctx, failure.pause(c.backoff<<retries))
+}
+
+// scrub masks the secrets in an error. It drops the error's cause, which still has them.
+func (c *Client) scrub(err error) error { return i18n.Of(err).Map(c.known.Scrub).Err() }
+
+// complete returns the text of one completion, and adapts the quirks until the provider accepts the request.
+func (c *Client) complete(ctx context.Context, q Question, quirks *quirks) (content string, tokens int64, err error) {
+	promptTokens := estimate(q.Fields.instruction()) + estimate(q.Prompt)
 	for adaptations := 0; ; adaptations++ {
-		body, err := c.encode(q, *m)
+		body, err := c.encode(q, *quirks)
 		if err != nil {
 			return "", 0, err
 		}
 		reply, err := c.endpoint.Do(ctx, outbound.Request{Path: c.path, ContentType: "application/json", Body: body})
 		switch {
 		case errors.Is(err, outbound.ErrNoAnswer):
-			// It may have been billed, and would be again.
-			return "", asked, fmt.Errorf("the model gave %w; check the provider, raise the model's timeout, or turn its thinking off in options", err)
+			// It may have been billed, so it is not retried.
+			return "", promptTokens, i18n.Errorf(
+				"the model gave %w; check the provider, raise the model's timeout, or turn its thinking off in options", err)
 		case err != nil:
-			return "", 0, temporary{error: fmt.Errorf("the model was not asked: %w; check its url", err)}
+			return "", 0, temporary{error: i18n.Errorf("the model was not asked: %w; check its url", err)}
 		case reply.Status/100 == 2:
-			c.manner.Store(new(*m))
-			return c.readCompletion(reply, asked, c.limit(q, *m))
-		case adaptations == maxAdaptations || !c.adapt(m, reply):
+			c.quirks.Store(new(*quirks))
+			return c.readCompletion(reply, promptTokens, c.limit(q, *quirks))
+		case adaptations == maxAdaptations:
+			return "", 0, c.refusal(reply)
+		}
+		if adapted := c.adapt(quirks, reply); !adapted {
 			return "", 0, c.refusal(reply)
 		}
 	}
@@ -109,6 +127,8 @@ type temporary struct {
 	retryAfter *time.Duration
 }
 
+func (t temporary) Text() i18n.Text { return i18n.Of(t.error) }
+
 func (t temporary) pause(fallback time.Duration) time.Duration {
 	if t.retryAfter != nil {
 		return *t.retryAfter
@@ -116,7 +136,7 @@ func (t temporary) pause(fallback time.Duration) time.Duration {
 	return fallback
 }
 
-// wait reports false at once for a pause that is too long, or that would outlast the context.
+// wait reports whether it has waited. It does not begin a pause that is too long, or that would outlast the context.
 func wait(ctx context.Context, pause time.Duration) bool {
 	if deadline, _ := ctx.Deadline(); pause > longestWait || time.Until(deadline) <= pause {
 		return false

@@ -44,24 +44,39 @@ type usage struct {
 	} `json:"completion_tokens_details"`
 }
 
-// cost includes the reasoning. asked is the estimate for the prompt.
-func (u usage) cost(asked int64, o output) int64 {
-	answered := cmp.Or(int64(u.Completion), estimate(o.Content)+cmp.Or(int64(u.Details.Reasoning), estimate(o.reasoning())))
-	return cmp.Or(int64(u.Total), cmp.Or(int64(u.Prompt), asked)+answered)
+// cost returns the tokens of a request, with its reasoning. It estimates what the provider has not counted.
+func (u usage) cost(estimatedPrompt int64, o output) int64 {
+	if u.Total != 0 {
+		return int64(u.Total)
+	}
+	prompt := cmp.Or(int64(u.Prompt), estimatedPrompt)
+	reasoning := cmp.Or(int64(u.Details.Reasoning), estimate(o.reasoning()))
+	answer := cmp.Or(int64(u.Completion), estimate(o.Content)+reasoning)
+	return prompt + answer
 }
 
 // decodeCompletion gives no choices for a body that is neither a completion nor a stream of one.
-func decodeCompletion(body []byte) (whole completion) {
-	if json.Unmarshal(body, &whole, jsontext.AllowInvalidUTF8(true)) == nil {
-		return whole
+func decodeCompletion(body []byte) completion {
+	var whole completion
+	if err := json.Unmarshal(body, &whole, jsontext.AllowInvalidUTF8(true)); err != nil {
+		return decodeStream(body, whole.Usage)
 	}
+	return whole
+}
+
+// decodeStream joins the events of a stream. known is the usage to report if no event has one.
+func decodeStream(body []byte, known usage) completion {
+	whole := completion{Usage: known}
 	var content, refusal, reasoning strings.Builder
 	var finishReason string
 	streamed := false
 	for line := range bytes.Lines(body) {
-		var event completion
 		data, isData := bytes.CutPrefix(line, []byte("data:"))
-		if !isData || json.Unmarshal(data, &event, jsontext.AllowInvalidUTF8(true)) != nil {
+		if !isData {
+			continue
+		}
+		var event completion
+		if err := json.Unmarshal(data, &event, jsontext.AllowInvalidUTF8(true)); err != nil {
 			continue
 		}
 		whole.Usage = cmp.Or(event.Usage, whole.Usage)
@@ -69,10 +84,11 @@ func decodeCompletion(body []byte) (whole completion) {
 			content.WriteString(part.Delta.Content)
 			refusal.WriteString(part.Delta.Refusal)
 			reasoning.WriteString(part.Delta.reasoning())
-			streamed, finishReason = true, cmp.Or(part.FinishReason, finishReason)
+			finishReason = cmp.Or(part.FinishReason, finishReason)
+			streamed = true
 		}
 	}
-	if whole.Choices = nil; streamed {
+	if streamed {
 		whole.Choices = []choice{{
 			FinishReason: cmp.Or(finishReason, "aborted"),
 			Message:      output{Content: content.String(), Refusal: refusal.String(), Reasoning: reasoning.String()},
@@ -81,11 +97,11 @@ func decodeCompletion(body []byte) (whole completion) {
 	return whole
 }
 
-// withoutThinking drops a leading <think> block, whose opening tag may have been part of the prompt, and whose end may never have come.
+// withoutThinking drops a leading <think> block. Its opening tag may have been part of the prompt, and its closing tag may be missing.
 func withoutThinking(content string) (answer string, thought bool) {
 	content = strings.TrimSpace(content)
 	bare := strings.HasPrefix(content, "{") || strings.HasPrefix(content, "```")
-	if bare && jsontext.Value(objectIn(content)).IsValid() { // it may quote the tag
+	if bare && jsontext.Value(objectIn(content)).IsValid() { // The answer itself may quote the tag.
 		return content, false
 	}
 	if _, after, closed := strings.Cut(content, "</think>"); closed || strings.HasPrefix(content, "<think>") {

@@ -3,17 +3,16 @@ package llm
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"maps"
 	"regexp"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/duly-scheduler/duly/internal/lib/schema"
-
 	"github.com/duly-scheduler/duly/internal/lib/field"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
+	"github.com/duly-scheduler/duly/internal/lib/schema"
 )
 
 // The types of a field, beside a list of words.
@@ -50,16 +49,24 @@ type Type struct {
 
 // UnmarshalJSON reads either form.
 func (f *Fields) UnmarshalJSON(data []byte) error {
-	var names []string
-	if bytes.HasPrefix(data, []byte("[")) && json.Unmarshal(data, &names) == nil {
-		*f = make(Fields, len(names))
-		for _, name := range names {
-			(*f)[name] = Type{Name: typeText}
-		}
-		return nil
+	if err := f.decode(data); err != nil {
+		return i18n.Errorf("must be a list of names, or an object that gives each name a type or a list of words, " +
+			"such as {risk: [low, high], why: text}")
 	}
-	if json.Unmarshal(data, (*map[string]Type)(f)) != nil {
-		return errors.New("must be a list of names, or an object that gives each name a type or a list of words, such as {risk: [low, high], why: text}")
+	return nil
+}
+
+func (f *Fields) decode(data []byte) error {
+	if !bytes.HasPrefix(data, []byte("[")) {
+		return json.Unmarshal(data, (*map[string]Type)(f))
+	}
+	var names []string
+	if err := json.Unmarshal(data, &names); err != nil {
+		return err
+	}
+	*f = make(Fields, len(names))
+	for _, name := range names {
+		(*f)[name] = Type{Name: typeText}
 	}
 	return nil
 }
@@ -75,11 +82,13 @@ func (t *Type) UnmarshalJSON(data []byte) error {
 	if bytes.HasPrefix(data, []byte("[")) {
 		return json.Unmarshal(data, &t.Words)
 	}
-	err := json.Unmarshal(data, &t.Name)
+	if err := json.Unmarshal(data, &t.Name); err != nil {
+		return err
+	}
 	if t.Name == "string" {
 		t.Name = typeText
 	}
-	return err
+	return nil
 }
 
 // MarshalJSON writes the name or the words.
@@ -102,23 +111,25 @@ func (Fields) Schema(schema.Registry) *schema.Schema {
 // Check returns the faults as one problem, under "fields".
 func (f Fields) Check() error {
 	if len(f) == 0 || len(f) > maxFields {
-		return problem.Field("fields", "must name 1 to %d things for the model to answer, such as {risk: [low, high], why: text}", maxFields)
+		return problem.Field("fields",
+			"must name 1 to %d things for the model to answer, such as {risk: [low, high], why: text}", maxFields)
 	}
 	var r field.Reader
 	for _, name := range f.names() {
-		switch t := f[name]; {
+		t := f[name]
+		switch {
 		case !validName.MatchString(name):
 			r.Fail("fields", "the name %s must be 1 to 64 letters, digits or underscores, and not start with a digit", problem.Quote(name))
 		case t.Words == nil && !slices.Contains(typeNames, t.Name):
 			r.Fail("fields."+name, "must be a list of allowed words, or %s", problem.Choices(typeNames))
-		case t.Words != nil && (len(t.Words) == 0 || len(t.Words) > maxWords || slices.ContainsFunc(t.Words, unfitWord)):
+		case t.Words != nil && (len(t.Words) == 0 || len(t.Words) > maxWords || slices.ContainsFunc(t.Words, isInvalidWord)):
 			r.Fail("fields."+name, "must list 1 to %d words, each of 1 to %d bytes", maxWords, maxWordBytes)
 		}
 	}
 	return r.Err()
 }
 
-func unfitWord(word string) bool { return word == "" || len(word) > maxWordBytes }
+func isInvalidWord(word string) bool { return word == "" || len(word) > maxWordBytes }
 
 func (f Fields) names() []string { return slices.Sorted(maps.Keys(f)) }
 

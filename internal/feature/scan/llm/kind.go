@@ -9,11 +9,10 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/duly-scheduler/duly/internal/lib/schema"
-
 	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/lib/field"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
+	"github.com/duly-scheduler/duly/internal/lib/schema"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 	"github.com/duly-scheduler/duly/internal/lib/strictjson"
 	"github.com/duly-scheduler/duly/internal/store"
@@ -53,7 +52,7 @@ func (k Kind) Check(namespace string, document, previous []byte) ([]byte, []cata
 	if err := strictjson.Decode(document, &s); err != nil {
 		return nil, nil, err
 	}
-	_ = strictjson.Decode(previous, &before) // without one, no mask has a secret behind it
+	_ = strictjson.Decode(previous, &before) // A new model has none, and then no mask has a secret behind it.
 	if err := secret.Unmask(&s, &before); err != nil {
 		return nil, nil, err
 	}
@@ -74,7 +73,7 @@ func (Kind) Show(document []byte) ([]byte, error) {
 	return strictjson.Merge(s)
 }
 
-// Applied has nothing to do: whoever uses a model reads it as it then is.
+// Applied has nothing to do, since each run reads the model anew.
 func (Kind) Applied(*store.Tx, *catalog.Definition, *catalog.Definition) error { return nil }
 
 // Schema is part of catalog.Kind.
@@ -85,7 +84,10 @@ func (Kind) Schema(registry schema.Registry, header map[string]*schema.Schema) *
 // Open resolves a model's secrets as they are now. It makes no connection.
 func (k Kind) Open(d *catalog.Definition) (*Client, error) {
 	var s Spec
-	if err := cmp.Or(strictjson.Decode(d.Document, &s), d.LostSecret()); err != nil {
+	if err := strictjson.Decode(d.Document, &s); err != nil {
+		return nil, err
+	}
+	if err := d.LostSecret(); err != nil {
 		return nil, err
 	}
 	return k.open(d.Namespace, s)
@@ -98,9 +100,14 @@ func (k Kind) open(namespace string, s Spec) (*Client, error) {
 	}
 	var r field.Reader
 	c := &Client{
-		known: known, model: s.Model, format: cmp.Or(s.Format, formatObject), path: completionsPath, backoff: firstBackoff,
+		known:     known,
+		model:     s.Model,
+		format:    cmp.Or(s.Format, formatObject),
+		path:      completionsPath,
+		backoff:   firstBackoff,
 		timeout:   cmp.Or(r.Duration("timeout", s.Timeout, time.Millisecond), defaultTimeout),
-		maxTokens: int64(r.Count("max_tokens", s.MaxTokens, mostMaxTokens)), options: s.Options,
+		maxTokens: int64(r.Count("max_tokens", s.MaxTokens, mostMaxTokens)),
+		options:   s.Options,
 	}
 	s.Options.check(&r)
 	r.Check("format", field.OneOf(s.Format, formatObject, formatSchema))
@@ -118,10 +125,11 @@ func (k Kind) open(namespace string, s Spec) (*Client, error) {
 	}
 	var err error
 	c.endpoint, err = outbound.NewEndpoint(http.MethodPost, s.URL, headers, s.Network, known)
-	if r.Add(err); r.Err() != nil {
-		return nil, r.Err()
+	r.Add(err)
+	if err := r.Err(); err != nil {
+		return nil, err
 	}
 	c.endpoint.SuccessLimit = maxReplyBytes
-	c.manner.Store(new(firstManner(c.endpoint.Host(), c.options)))
+	c.quirks.Store(new(initialQuirks(c.endpoint.Host(), c.options)))
 	return c, nil
 }

@@ -79,7 +79,8 @@ func open(t *testing.T, path, settings string, replies ...string) (*Client, *pro
 
 func says(finishReason, content string) string {
 	quoted, _ := json.Marshal(content)
-	return fmt.Sprintf(`200 - {"choices":[{"finish_reason":%q,"message":{"content":%s}}],"usage":{"total_tokens":10}}`, finishReason, quoted)
+	return fmt.Sprintf(`200 - {"choices":[{"finish_reason":%q,"message":{"content":%s}}],"usage":{"total_tokens":10}}`,
+		finishReason, quoted)
 }
 
 func TestProvidersReplies(t *testing.T) {
@@ -105,7 +106,8 @@ func TestProvidersReplies(t *testing.T) {
 		"cut off":        {[]string{says("length", good)}, "cut off at 8192 tokens; ask for less, or raise max_tokens", 1, 10},
 		"filtered":       {[]string{says("content_filter", "")}, "content filter", 1, 10},
 		"tool":           {[]string{says("tool_calls", "")}, "tool", 1, 10},
-		"refusal":        {[]string{`200 - {"choices":[{"message":{"content":null,"refusal":"No."}}],"usage":{"prompt_tokens":3,"completion_tokens":4}}`}, "refused to answer: No.", 1, 7},
+		"refusal": {[]string{`200 - {"choices":[{"message":{"content":null,"refusal":"No."}}],` +
+			`"usage":{"prompt_tokens":3,"completion_tokens":4}}`}, "refused to answer: No.", 1, 7},
 		"no quota":       {[]string{`429 - {"error":{"code":"insufficient_quota"}}`}, "wants payment", 1, 0},
 		"no balance":     {[]string{"402 - "}, "wants payment", 1, 0},
 		"in debt":        {[]string{`400 - {"error":{"code":"Arrearage"}}`}, "wants payment", 1, 0},
@@ -125,7 +127,7 @@ func TestProvidersReplies(t *testing.T) {
 }
 
 func TestAtQwenInsufficientQuotaIsThrottling(t *testing.T) {
-	if unpaid(outbound.Reply{Status: 429, Body: []byte(`{"code":"insufficient_quota"}`)}, "dashscope-intl.aliyuncs.com") {
+	if wantsPayment(outbound.Reply{Status: 429, Body: []byte(`{"code":"insufficient_quota"}`)}, "dashscope-intl.aliyuncs.com") {
 		t.Error("it was taken for debt")
 	}
 }
@@ -138,7 +140,8 @@ func TestUnknownCostsAreEstimated(t *testing.T) {
 		{`, "timeout": "500ms"`, hang, "timed out"},
 	} {
 		client, p := open(t, "/v1/chat/completions", c.settings, c.reply)
-		if answer, err := client.Ask(t.Context(), risk); answer.Tokens < 50 || !strings.Contains(fmt.Sprint(err), c.fault) || len(p.asked()) > 1 {
+		answer, err := client.Ask(t.Context(), risk)
+		if answer.Tokens < 50 || !strings.Contains(fmt.Sprint(err), c.fault) || len(p.asked()) > 1 {
 			t.Errorf("%s: %d tokens, %v", c.fault, answer.Tokens, err)
 		}
 	}
@@ -187,11 +190,11 @@ func TestAnswersAreHeldToTheFields(t *testing.T) {
 		if err := json.Unmarshal([]byte(`{"f":`+c.typ+`}`), &q.Fields); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := q.judge(`{"to":"someone","f":` + c.value + `}`); !strings.Contains(fmt.Sprint(string(got), err), c.want) {
+		if got, err := q.checkAnswer(`{"to":"someone","f":` + c.value + `}`); !strings.Contains(fmt.Sprint(string(got), err), c.want) {
 			t.Errorf("%.40s as %s: %s, %v", c.value, c.typ, got, err)
 		}
 	}
-	if _, err := risk.judge(`{}`); err == nil {
+	if _, err := risk.checkAnswer(`{}`); err == nil {
 		t.Error("a missing field passed")
 	}
 }

@@ -122,23 +122,28 @@ func TestEachProviderGivesAJudgement(t *testing.T) {
 		tokens         int64
 		fault          string
 	}{
-		"Qwen":                    {host: qwen, provider: qwenHybrid, requests: 1, tokens: 105},
-		"Qwen behind a gateway":   {provider: qwenHybrid, requests: 2, tokens: 105},
-		"Qwen, told to think":     {host: qwen, settings: `, "options": {"enable_thinking": true}`, provider: qwenHybrid, requests: 3, tokens: 3105},
+		"Qwen":                  {host: qwen, provider: qwenHybrid, requests: 1, tokens: 105},
+		"Qwen behind a gateway": {provider: qwenHybrid, requests: 2, tokens: 105},
+		"Qwen, told to think": {host: qwen, settings: `, "options": {"enable_thinking": true}`,
+			provider: qwenHybrid, requests: 3, tokens: 3105},
 		"Qwen that always thinks": {host: qwen, provider: qwenAlwaysThinking, requests: 4, tokens: 3105},
 		"a model with less room":  {host: qwen, provider: smallModel, requests: 2, tokens: 105},
 		"DeepSeek":                {host: deepSeek, provider: deepThought, requests: 1, tokens: 105},
 		"DeepSeek at a gateway":   {provider: deepThought, requests: 2, tokens: 8292 + 105},
-		"Ollama":                  {host: "localhost:11434", provider: thinksUnless("reasoning_effort", `"none"`, 9000), requests: 1, tokens: 105},
-		"llama.cpp":               {provider: thinksUnless("chat_template_kwargs", `{"enable_thinking":false}`, 9000), requests: 2, tokens: 8292 + 105},
-		"OpenAI":                  {host: "api.openai.com", provider: openAI(2000), requests: 2, tokens: 2105},
-		"OpenAI, thinking long":   {host: "api.openai.com", provider: openAI(9000), requests: 6, tokens: 8292 + 105},
+		"Ollama": {host: "localhost:11434", provider: thinksUnless("reasoning_effort", `"none"`, 9000),
+			requests: 1, tokens: 105},
+		"llama.cpp": {provider: thinksUnless("chat_template_kwargs", `{"enable_thinking":false}`, 9000),
+			requests: 2, tokens: 8292 + 105},
+		"OpenAI":                {host: "api.openai.com", provider: openAI(2000), requests: 2, tokens: 2105},
+		"OpenAI, thinking long": {host: "api.openai.com", provider: openAI(9000), requests: 6, tokens: 8292 + 105},
 
-		"the provider's default": {host: deepSeek, settings: `, "options": {"thinking": null}`, provider: deepThought, requests: 1, tokens: 8292,
+		"the provider's default": {host: deepSeek, settings: `, "options": {"thinking": null}`,
+			provider: deepThought, requests: 1, tokens: 8292,
 			fault: "cut off at 8192 tokens; turn thinking off in its options, or raise max_tokens"},
 		"the end of the budget": {provider: deepThought, budget: 500, requests: 1, tokens: 600, fault: "raise budget.tokens"},
 		"a limit of the user's": {settings: `, "max_tokens": 4000`, provider: smallModel, requests: 1, fault: "Range of max_tokens"},
-		"an option is kept":     {settings: `, "options": {"temperature": 0}`, provider: openAI(0), requests: 1, fault: "takes the options"},
+		"an option is kept": {settings: `, "options": {"temperature": 0}`, provider: openAI(0),
+			requests: 1, fault: "takes the options"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var requests atomic.Int64
@@ -156,11 +161,12 @@ func TestEachProviderGivesAJudgement(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer client.Close()
-			client.manner.Store(new(firstManner(c.host, client.options)))
+			client.quirks.Store(new(initialQuirks(c.host, client.options)))
 			q := risk
 			q.MaxTokens = c.budget
 			answer, err := client.Ask(t.Context(), q)
-			if (string(answer.JSON) == good) != (c.fault == "") || !strings.Contains(fmt.Sprint(err), c.fault) || answer.Tokens != c.tokens || requests.Load() != c.requests {
+			if (string(answer.JSON) == good) != (c.fault == "") || !strings.Contains(fmt.Sprint(err), c.fault) ||
+				answer.Tokens != c.tokens || requests.Load() != c.requests {
 				t.Fatalf("%s for %d tokens in %d requests: %v", answer.JSON, answer.Tokens, requests.Load(), err)
 			}
 			if _, err := client.Ask(t.Context(), q); c.fault == "" && (err != nil || requests.Load() != c.requests+1) {
@@ -171,7 +177,8 @@ func TestEachProviderGivesAJudgement(t *testing.T) {
 }
 
 func TestReasoningIsCountedWithoutUsage(t *testing.T) {
-	client, _ := open(t, "/v1", "", `200 - {"choices":[{"message":{"content":"{\"risk\":\"low\"}","reasoning":"`+strings.Repeat("想", 5000)+`"}}]}`)
+	reasoning := strings.Repeat("想", 5000)
+	client, _ := open(t, "/v1", "", `200 - {"choices":[{"message":{"content":"{\"risk\":\"low\"}","reasoning":"`+reasoning+`"}}]}`)
 	if answer, err := client.Ask(t.Context(), risk); answer.Tokens < 5000 || err != nil {
 		t.Errorf("%d tokens, %v", answer.Tokens, err)
 	}

@@ -3,7 +3,6 @@ package llm
 import (
 	"encoding/json"
 	"maps"
-	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
@@ -12,9 +11,9 @@ import (
 )
 
 const (
-	// modestMaxTokens takes the default's place at a model that has less room than that.
+	// modestMaxTokens replaces the default for a model that refuses so high a limit.
 	modestMaxTokens = 1024
-	// maxAdaptations bounds the requests in which one question finds the provider's manner.
+	// maxAdaptations bounds the requests that one question may spend on learning the provider's quirks.
 	maxAdaptations = 8
 )
 
@@ -26,45 +25,49 @@ var (
 	llamaOff    = options{"chat_template_kwargs": json.RawMessage(`{"enable_thinking":false}`)}
 )
 
-// manner is how a provider wants to be asked. What its address does not tell is learnt from its refusals, which are not billed.
-type manner struct {
-	// off turns thinking off. It is replaced, never changed.
+// quirks say how a provider wants to be asked. Some are known from its address. The rest are learnt from its refusals, which are free.
+type quirks struct {
+	// off has the members that turn thinking off. Copies share the map, so it is replaced and never edited.
 	off options
 	// triedOff says that off has been set, and triedAllOff that it has had every provider's members.
 	triedOff, triedAllOff bool
 	// renamedLimit sends max_completion_tokens. Some ignore that name, so it is not sent first.
 	renamedLimit bool
-	modestLimit  bool
-	streamed     bool
+	// modestLimit sends modestMaxTokens.
+	modestLimit bool
+	streamed    bool
 	// unformatted leaves the answer's shape to the instruction.
 	unformatted bool
 }
 
-// firstManner turns thinking off where it is known how. A judgement is short, and thinking costs many times its tokens.
-func firstManner(hostPort string, own options) manner {
+// initialQuirks turns thinking off where it is known how. A judgement is short, and thinking costs many times its tokens.
+func initialQuirks(hostPort string, own options) quirks {
 	if own.decideThinking() {
-		return manner{triedOff: true, triedAllOff: true}
+		return quirks{triedOff: true, triedAllOff: true}
 	}
 	address := url.URL{Host: hostPort}
-	switch host := "." + strings.ToLower(address.Hostname()); {
+	host := "." + strings.ToLower(address.Hostname())
+	switch {
 	case strings.HasSuffix(host, ".aliyuncs.com"):
-		return manner{off: qwenOff, triedOff: true}
+		return quirks{off: qwenOff, triedOff: true}
 	case strings.HasSuffix(host, ".deepseek.com"):
-		return manner{off: deepSeekOff, triedOff: true}
+		return quirks{off: deepSeekOff, triedOff: true}
 	case host == ".ollama.com" || address.Port() == "11434":
-		return manner{off: ollamaOff, triedOff: true}
+		return quirks{off: ollamaOff, triedOff: true}
 	}
-	return manner{}
+	return quirks{}
 }
 
-// stopThinking follows an answer that thinking left no room for. It reports whether there was anything left to try.
-func (m *manner) stopThinking() bool {
-	if m.triedAllOff {
+// stopThinking tries every provider's way, after thinking has left no room for an answer. It reports false if that has been tried.
+func (q *quirks) stopThinking() bool {
+	if q.triedAllOff {
 		return false
 	}
-	m.off, m.triedOff, m.triedAllOff = options{}, true, true
+	q.off = options{}
+	q.triedOff = true
+	q.triedAllOff = true
 	for _, off := range []options{qwenOff, deepSeekOff, ollamaOff, llamaOff} {
-		maps.Copy(m.off, off)
+		maps.Copy(q.off, off)
 	}
 	return true
 }
@@ -75,31 +78,32 @@ var (
 	refusesLimit = regexp.MustCompile(`max_tokens|max_completion_tokens|context (length|size|window)`)
 )
 
-// adapt reports whether a refusal has shown another way to ask. It changes only what the user has left to Duly.
-func (c *Client) adapt(m *manner, reply outbound.Reply) bool {
-	if (reply.Status != http.StatusBadRequest && reply.Status != http.StatusUnprocessableEntity) || unpaid(reply, c.endpoint.Host()) {
+// adapt changes the quirks if a refusal shows another way to ask, and reports whether it did. It never overrides a setting of the user.
+func (c *Client) adapt(q *quirks, reply outbound.Reply) bool {
+	if !isBadRequest(reply) || wantsPayment(reply, c.endpoint.Host()) {
 		return false
 	}
 	said := strings.ToLower(string(reply.Body))
-	unnamed := maps.Clone(m.off)
-	maps.DeleteFunc(unnamed, func(name string, _ json.RawMessage) bool {
+	notRefused := maps.Clone(q.off)
+	maps.DeleteFunc(notRefused, func(name string, _ json.RawMessage) bool {
 		return regexp.MustCompile(`\b` + name + `\b`).MatchString(said)
 	})
 	switch {
-	case !m.renamedLimit && strings.Contains(said, "max_completion_tokens"):
-		m.renamedLimit = true
-	case !m.triedOff && strings.Contains(said, "enable_thinking"): // Qwen, behind a gateway
-		m.off, m.triedOff = qwenOff, true
-	case !m.streamed && wantsStream.MatchString(said):
-		m.streamed = true
-	case !m.unformatted && c.format == formatObject && refusesJSON.MatchString(said):
-		m.unformatted = true
-	case len(unnamed) < len(m.off):
-		m.off = unnamed
-	case !m.modestLimit && c.maxTokens == 0 && refusesLimit.MatchString(said):
-		m.modestLimit = true
-	case len(m.off) > 0:
-		m.off = nil
+	case !q.renamedLimit && strings.Contains(said, "max_completion_tokens"):
+		q.renamedLimit = true
+	case !q.triedOff && strings.Contains(said, "enable_thinking"): // This is Qwen behind a gateway.
+		q.off = qwenOff
+		q.triedOff = true
+	case !q.streamed && wantsStream.MatchString(said):
+		q.streamed = true
+	case !q.unformatted && c.format == formatObject && refusesJSON.MatchString(said):
+		q.unformatted = true
+	case len(notRefused) < len(q.off):
+		q.off = notRefused
+	case !q.modestLimit && c.maxTokens == 0 && refusesLimit.MatchString(said):
+		q.modestLimit = true
+	case len(q.off) > 0:
+		q.off = nil
 	default:
 		return false
 	}

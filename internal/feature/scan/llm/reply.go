@@ -2,7 +2,6 @@ package llm
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -11,51 +10,60 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 )
 
 const maxQuotedBytes = 300
 
-// overthought is an answer that was cut off after thinking.
-type overthought struct{ error }
+// cutOffByThinking is the error of an answer that thinking left no room for.
+type cutOffByThinking struct{ error }
 
-// readCompletion reads a reply of 2xx. asked is the estimate for the prompt, and limit the most that the answer may have cost.
-func (c *Client) readCompletion(reply outbound.Reply, asked, limit int64) (content string, tokens int64, err error) {
+func (c cutOffByThinking) Text() i18n.Text { return i18n.Of(c.error) }
+
+// readCompletion reads a reply of 2xx. promptTokens is an estimate, and limit is the most that the answer may have cost.
+func (c *Client) readCompletion(reply outbound.Reply, promptTokens, limit int64) (content string, tokens int64, err error) {
 	if !reply.Whole {
-		return "", asked + limit, fmt.Errorf("the model's reply was cut short, or is over %d MiB; raise its timeout, or lower its max_tokens", maxReplyBytes>>20)
+		return "", promptTokens + limit, i18n.Errorf(
+			"the model's reply was cut short, or is over %d MiB; raise its timeout, or lower its max_tokens", maxReplyBytes>>20)
 	}
 	read := decodeCompletion(reply.Body)
 	if len(read.Choices) == 0 {
-		return "", cmp.Or(int64(read.Usage.Total), asked), fmt.Errorf("the reply is not a chat completion; check the model's url: %s", c.quote(string(reply.Body)))
+		return "", cmp.Or(int64(read.Usage.Total), promptTokens), i18n.Errorf(
+			"the reply is not a chat completion; check the model's url: %s", c.quote(string(reply.Body)))
 	}
 	choice := read.Choices[0]
 	content, thought := withoutThinking(choice.Message.Content)
 	thought = thought || choice.Message.reasoning() != "" || read.Usage.Details.Reasoning > 0
-	tokens = read.Usage.cost(asked, choice.Message)
-	// Some gateways say stop whatever ended the answer.
-	cutOff := choice.FinishReason == "length" || (int64(read.Usage.Completion) >= limit && !jsontext.Value(objectIn(content)).IsValid())
-	switch reason := choice.FinishReason; {
+	tokens = read.Usage.cost(promptTokens, choice.Message)
+	// Some gateways give the reason "stop", whatever ended the answer.
+	reachedLimit := int64(read.Usage.Completion) >= limit && !jsontext.Value(objectIn(content)).IsValid()
+	reason := choice.FinishReason
+	cutOff := reason == "length" || reachedLimit
+	switch {
 	case choice.Message.Refusal != "":
-		err = fmt.Errorf("the model refused to answer: %s", c.quote(choice.Message.Refusal))
+		err = i18n.Errorf("the model refused to answer: %s", c.quote(choice.Message.Refusal))
 	case cutOff && thought:
-		err = overthought{fmt.Errorf("the model's answer, with its thinking, was cut off at %d tokens; turn thinking off in its options, or raise %s", limit, c.setterOf(limit))}
+		err = cutOffByThinking{i18n.Errorf(
+			"the model's answer, with its thinking, was cut off at %d tokens; turn thinking off in its options, or raise %s",
+			limit, c.settingOf(limit))}
 	case cutOff:
-		err = fmt.Errorf("the model's answer was cut off at %d tokens; ask for less, or raise %s", limit, c.setterOf(limit))
+		err = i18n.Errorf("the model's answer was cut off at %d tokens; ask for less, or raise %s", limit, c.settingOf(limit))
 	case reason == "content_filter":
-		err = errors.New("the provider's content filter withheld the answer")
+		err = i18n.Errorf("the provider's content filter withheld the answer")
 	case reason == "tool_calls" || reason == "function_call":
-		err = errors.New("the model asked for a tool, and it has none; use another model")
+		err = i18n.Errorf("the model asked for a tool, and it has none; use another model")
 	case reason == "insufficient_system_resource" || reason == "aborted":
-		err = temporary{error: fmt.Errorf("the provider broke the answer off (%s)", reason)}
+		err = temporary{error: i18n.Errorf("the provider broke the answer off (%s)", reason)}
 	case content == "":
-		err = temporary{error: errors.New("the model's answer is empty")}
+		err = temporary{error: i18n.Errorf("the model's answer is empty")}
 	}
 	return content, tokens, err
 }
 
-// setterOf names the setting that a limit comes from.
-func (c *Client) setterOf(limit int64) string {
-	if limit < c.limit(Question{}, *c.manner.Load()) {
+// settingOf names the setting that a limit comes from.
+func (c *Client) settingOf(limit int64) string {
+	if limit < c.limit(Question{}, *c.quirks.Load()) {
 		return "budget.tokens"
 	}
 	return "max_tokens"
@@ -65,28 +73,33 @@ func (c *Client) setterOf(limit int64) string {
 func (c *Client) refusal(reply outbound.Reply) error {
 	said := strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", reply.Status, c.quote(string(reply.Body))), ": ")
 	retryAfter, timed := reply.RetryAfter(time.Now())
-	switch status := reply.Status; {
+	status := reply.Status
+	switch {
 	case status == http.StatusUnauthorized:
 		// Its body may hold a part of the key, which no scrubber would know.
-		return errors.New("the provider refused the key (HTTP 401); check the model's api_key")
-	case unpaid(reply, c.endpoint.Host()):
-		return fmt.Errorf("the provider wants payment; top up the account (%s)", said)
+		return i18n.Errorf("the provider refused the key (HTTP 401); check the model's api_key")
+	case wantsPayment(reply, c.endpoint.Host()):
+		return i18n.Errorf("the provider wants payment; top up the account (%s)", said)
 	case status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status >= 500:
-		failure := temporary{error: fmt.Errorf("the provider is busy or failing (%s)", said)}
+		failure := temporary{error: i18n.Errorf("the provider is busy or failing (%s)", said)}
 		if timed {
 			failure.retryAfter = &retryAfter
 		}
 		return failure
 	case status == http.StatusBadRequest && c.format == formatSchema:
-		return fmt.Errorf("the provider refused the request; if it takes no schema, set format: json_object (%s)", said)
-	case (status == http.StatusBadRequest || status == http.StatusUnprocessableEntity) && len(c.options) > 0:
-		return fmt.Errorf("the provider refused the request; check that this model takes the options given (%s)", said)
+		return i18n.Errorf("the provider refused the request; if it takes no schema, set format: json_object (%s)", said)
+	case isBadRequest(reply) && len(c.options) > 0:
+		return i18n.Errorf("the provider refused the request; check that this model takes the options given (%s)", said)
 	}
-	return fmt.Errorf("the provider refused the request; check the model's url, model and api_key (%s)", said)
+	return i18n.Errorf("the provider refused the request; check the model's url, model and api_key (%s)", said)
 }
 
-// unpaid tells a 429 that only money mends from one that time does. At Qwen, insufficient_quota is the second sort.
-func unpaid(reply outbound.Reply, host string) bool {
+func isBadRequest(reply outbound.Reply) bool {
+	return reply.Status == http.StatusBadRequest || reply.Status == http.StatusUnprocessableEntity
+}
+
+// wantsPayment tells an empty account from a rate limit, since both may be a 429. At Qwen, insufficient_quota is only a rate limit.
+func wantsPayment(reply outbound.Reply, host string) bool {
 	says := func(code string) bool { return strings.Contains(string(reply.Body), `"`+code+`"`) }
 	return reply.Status == http.StatusPaymentRequired || says("Arrearage") || says("credit_balance_exhausted") ||
 		(says("insufficient_quota") && !strings.HasSuffix(host, ".aliyuncs.com"))
@@ -94,7 +107,9 @@ func unpaid(reply outbound.Reply, host string) bool {
 
 // quote fits a provider's words into an error. It scrubs first, since half a key would not be recognised.
 func (c *Client) quote(text string) string {
-	text = strings.Join(strings.Fields(strings.ReplaceAll(c.known.Scrub(text), "\x00", " ")), " ")
+	text = c.known.Scrub(text)
+	text = strings.ReplaceAll(text, "\x00", " ")
+	text = strings.Join(strings.Fields(text), " ")
 	if len(text) > maxQuotedBytes {
 		text = text[:maxQuotedBytes] + "…"
 	}
@@ -105,8 +120,10 @@ func (c *Client) quote(text string) string {
 func estimate(text string) int64 {
 	var quarters int64
 	for _, r := range text {
-		if quarters++; r >= utf8.RuneSelf {
-			quarters += 3
+		if r < utf8.RuneSelf {
+			quarters++
+		} else {
+			quarters += 4
 		}
 	}
 	return (quarters + 3) / 4
