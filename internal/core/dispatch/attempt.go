@@ -10,7 +10,7 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// guardIsUp is the evidence of an attempt that got past its guard, or was stopped by it, and sent nothing.
+// guardIsUp is the evidence of an attempt that its guard or the preview stopped. It says nothing about the target itself.
 var guardIsUp = evidence{outcome: wire.OutcomeSkipped, fromGuard: true}
 
 // attempt is a job while it is being performed.
