@@ -31,16 +31,19 @@ func (Kind) Check(namespace string, document, _ []byte) ([]byte, []catalog.Refer
 	if err := p.Retry.CheckUnused(); err != nil {
 		return nil, nil, err
 	}
-	references := []catalog.Reference{p.callee()}
 	checked, err := strictjson.Merge(p.Spec)
-	return checked, append(references, workdays.ReferTo("calendar", p.Calendar)...), err
+	if err != nil {
+		return nil, nil, err
+	}
+	references := append([]catalog.Reference{p.callee()}, workdays.ReferTo("calendar", p.Calendar)...)
+	return checked, references, nil
 }
 
 // Show is part of catalog.Kind.
 func (Kind) Show(document []byte) ([]byte, error) { return document, nil }
 
-// Applied starts a new schedule from now. Of an edit it only tells the next tick, which first works through
-// what fell due under the version before: so an edit neither drops an occurrence nor repeats one.
+// Applied starts a new schedule from now. For an edit or a deletion it only wakes the next tick, by setting next_at to 0.
+// That tick first works through what fell due under the earlier version, so an edit neither drops an occurrence nor repeats one.
 func (Kind) Applied(tx *store.Tx, before, after *catalog.Definition) error {
 	if after == nil {
 		tx.Exec(`UPDATE schedules SET next_at = 0, calendar = '', deleted_at = $2 WHERE id = $1`, before.ID, tx.Now())
@@ -52,16 +55,19 @@ func (Kind) Applied(tx *store.Tx, before, after *catalog.Definition) error {
 	}
 	var old Spec
 	if before != nil {
-		_ = strictjson.Decode(before.Document, &old) // one that cannot be read differs
+		_ = strictjson.Decode(before.Document, &old) // a version that cannot be read counts as different
 	}
 	if old.Cron != p.Cron && p.EndsAt == "" && p.next(p.SavedAt) == never {
 		return problem.Field("cron", "has no occurrence left in %s, and so would never fire; check its year and its time", p.zone)
 	}
-	nodes, concurrent := strings.Join(p.Nodes, ","), p.Overlap == overlapAllow
+	nodes := strings.Join(p.Nodes, ",")
+	concurrent := p.Overlap == overlapAllow
 	if before != nil {
-		tx.Exec(`UPDATE schedules SET next_at = 0, calendar = $2, nodes = $3, concurrent = $4 WHERE id = $1`, p.ID, p.Calendar, nodes, concurrent)
+		tx.Exec(`UPDATE schedules SET next_at = 0, calendar = $2, nodes = $3, concurrent = $4 WHERE id = $1`,
+			p.ID, p.Calendar, nodes, concurrent)
 		return nil
 	}
+	// There is a row already if a deleted schedule had this name.
 	nextAt := p.due(p.next(p.SavedAt))
 	tx.Exec(`
 		INSERT INTO schedules (id, version, position, next_at, forgotten, deleted_at, trouble, namespace, calendar, nodes, concurrent)
@@ -72,14 +78,6 @@ func (Kind) Applied(tx *store.Tx, before, after *catalog.Definition) error {
 	return nil
 }
 
-// due returns when the run that is planned for a time comes due.
-func (p *plan) due(planned int64) int64 {
-	if planned == never {
-		return never
-	}
-	return planned + p.delay
-}
-
 // Schema is part of catalog.Kind.
 func (Kind) Schema(registry schema.Registry, header map[string]*schema.Schema) *schema.Schema {
 	header["status"] = catalog.StatusSchema[wire.ScheduleStatus](registry)
@@ -88,24 +86,32 @@ func (Kind) Schema(registry schema.Registry, header map[string]*schema.Schema) *
 
 // Status implements catalog.Reporter.
 func (Kind) Status(tx *store.Tx, d *catalog.Definition) (any, error) {
-	var status wire.ScheduleStatus
 	var position int64
 	if _, err := tx.Get(`SELECT position FROM schedules WHERE id = $1`, store.Args{d.ID}, &position); err != nil {
 		return nil, err
 	}
-	// One that this node cannot read is still shown, so that it can be mended.
-	if p, err := newPlanner(tx).compile(d); err == nil && p.Pause == nil {
-		if next := p.due(p.nextRun(max(position, tx.Now()-p.delay))); next != never {
+	var status wire.ScheduleStatus
+	// A schedule that this node cannot read is still shown, so that it can be corrected.
+	p, err := newPlanner(tx).compile(d)
+	if err == nil && p.Pause == nil {
+		after := max(position, tx.Now()-p.delay)
+		if next := p.due(p.nextRun(after)); next != never {
 			status.NextAt = wire.UnixMilli(next)
 		}
 	}
-	rows, err := loadRuns(tx, withoutResult, `schedule = $1 AND planned_at = (SELECT max(planned_at) FROM runs WHERE schedule = $1) ORDER BY shard`, d.ID)
-	if err != nil || len(rows) == 0 {
-		return status, err
+	rows, err := loadRuns(tx, withoutResult,
+		`schedule = $1 AND planned_at = (SELECT max(planned_at) FROM runs WHERE schedule = $1) ORDER BY shard`, d.ID)
+	if err != nil {
+		return nil, err
 	}
-	shown, err := show(tx, d, rows)
-	if err == nil {
-		status.LastRun, shown[0].Shards = &shown[0], nil
+	if len(rows) == 0 {
+		return status, nil
 	}
-	return status, err
+	shown, err := showRuns(tx, d, rows)
+	if err != nil {
+		return nil, err
+	}
+	status.LastRun = &shown[0]
+	status.LastRun.Shards = nil
+	return status, nil
 }

@@ -1,28 +1,37 @@
 package schedule
 
-import "github.com/duly-scheduler/duly/wire"
+import (
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
+	"github.com/duly-scheduler/duly/wire"
+)
 
-const skippedForLater = "a later run came due before its turn, and overlap is latest"
+// codeSkippedForLater is the reason of a run that overlap: latest has skipped.
+const codeSkippedForLater i18n.Code = "run.skipped_for_later"
 
-// keepLatest skips the runs that wait for their turn, and all but the last of those that have come due, which it returns.
-// What a person asked for still waits, and so does a catch-up of every occurrence.
+// keepLatest applies overlap: latest. It skips the held runs, and all of the due times but the last, which it returns.
+// A run that a person asked for is not skipped, and nor is a catch-up under the misfire policy all.
 func (m *maker) keepLatest(o order, due []int64, q queue) ([]int64, error) {
-	earlier := max(len(due)-1, 0)
-	m.addUnrun(o, due[:earlier], wire.Skipped, skippedForLater)
-	if q.queued == 0 {
-		return due[earlier:], nil
+	reason := codeSkippedForLater.Text()
+	if len(due) > 1 {
+		last := len(due) - 1
+		m.addEnded(o, due[:last], wire.Skipped, reason)
+		due = due[last:]
 	}
+	if q.heldTasks == 0 {
+		return due, nil
+	}
+	skipsCatchUps := o.Misfire.Policy != runAll
 	held, err := openTasks(m.tx, `schedule = $1 AND held AND (cause = $2 OR (cause = $3 AND $4))`,
-		o.ID, string(wire.TriggerSchedule), string(wire.TriggerCatchUp), o.Misfire.Policy != runAll)
+		o.ID, string(wire.TriggerSchedule), string(wire.TriggerCatchUp), skipsCatchUps)
 	if err != nil {
 		return nil, err
 	}
-	return due[earlier:], m.endHeld(held, wire.Skipped, skippedForLater)
+	return due, m.endHeld(held, wire.Skipped, reason)
 }
 
 // longestWait is how long after its due time a held run may still start, or 0 for any time.
 func (o order) longestWait() int64 {
-	if o.held && o.cause == wire.TriggerSchedule && o.Overlap == overlapLatest && o.Misfire.Policy == runNone {
+	if o.held && o.trigger == wire.TriggerSchedule && o.Overlap == overlapLatest && o.Misfire.Policy == runNone {
 		return o.threshold
 	}
 	return 0

@@ -1,50 +1,65 @@
 package schedule
 
-// maxLooks bounds the occurrences that one step looks at.
-const maxLooks = 10_000
+// maxExamined bounds the occurrences that one step looks at.
+const maxExamined = 10_000
 
-// reckoning says what becomes of the occurrences that one step has looked at.
-type reckoning struct {
-	// Those in catchUp are late, or have a later one due behind them. onTime holds one at most.
-	onTime, catchUp []int64
-	// passedOver are missed. withdrawn were due, and not yet late, when the schedule was paused.
-	passedOver, withdrawn []int64
-	// position is how far it got, and next the first time beyond that.
+// dueTimes are the occurrences that one step has looked at, sorted by what becomes of them.
+type dueTimes struct {
+	// onTime holds one occurrence at most.
+	onTime []int64
+	// catchUp holds those that are late, or have a later one due behind them.
+	catchUp []int64
+	// passedOver holds those that are missed.
+	passedOver []int64
+	// withdrawn holds those that were due, and not yet late, when the schedule was paused or deleted.
+	withdrawn []int64
+
+	// position is how far the step got, and next is the first time beyond that.
 	position, next int64
-	// full says that it stopped for want of room in the queue.
-	full  bool
-	looks int
+	// queueFull is set if the step stopped because no more runs may be held.
+	queueFull bool
+	examined  int
 }
 
-// reckon applies the misfire policy to the times beyond position and up to limit. They are those of an earlier version,
-// until that has been worked through. present is the time, less the jitter; room is how many more tasks may queue.
-func (p *plan) reckon(times *timing, position, limit, present int64, room int) reckoning {
-	r := reckoning{position: position, next: times.next(position)}
+func (d dueTimes) anyToRun() bool { return len(d.onTime) > 0 || len(d.catchUp) > 0 }
+
+// applyMisfire applies the misfire policy to the times beyond position and up to limit.
+// After an edit, times are those of the earlier version until that has been worked through.
+// present is the current time less the jitter, and room is how many more tasks may be held.
+func (p *plan) applyMisfire(times *timing, position, limit, present int64, room int) dueTimes {
+	due := dueTimes{position: position, next: times.next(position)}
 	stopped := p.Pause != nil || p.Deleted
-	for ; r.next <= limit && r.looks < maxLooks; r.looks++ {
-		at, following := r.next, times.next(r.next)
+	passesAllLate := stopped || p.Misfire.Policy == runNone
+	passesOvertaken := p.Misfire.Policy != runAll
+	for ; due.next <= limit && due.examined < maxExamined; due.examined++ {
+		at := due.next
+		following := times.next(at)
 		late := present-at > p.threshold
+		// An occurrence is overtaken if a later one is due too. Finding that out may take a search of the calendar.
 		overtaken := func() bool {
 			return following <= limit && (times.working(following) || times.nextRun(following) <= limit)
 		}
 		switch {
 		case !times.working(at):
-		case late && (stopped || p.Misfire.Policy == runNone || (p.Misfire.Policy != runAll && overtaken())):
-			r.passedOver = append(r.passedOver, at)
+			// Nothing is recorded for a day off.
+		case late && (passesAllLate || (passesOvertaken && overtaken())):
+			due.passedOver = append(due.passedOver, at)
 		case stopped:
-			r.withdrawn = append(r.withdrawn, at)
+			due.withdrawn = append(due.withdrawn, at)
 		case room <= 0:
-			r.full = true
-			return r
-		case late || len(r.catchUp) > 0 || overtaken():
-			r.catchUp, room = append(r.catchUp, at), room-p.shards
+			due.queueFull = true
+			return due
+		case late || len(due.catchUp) > 0 || overtaken():
+			due.catchUp = append(due.catchUp, at)
+			room -= p.shards
 		default:
-			r.onTime = append(r.onTime, at)
+			due.onTime = append(due.onTime, at)
 		}
-		r.position, r.next = at, following
+		due.position = at
+		due.next = following
 	}
-	if r.next > limit {
-		r.position = max(r.position, limit)
+	if due.next > limit {
+		due.position = max(due.position, limit)
 	}
-	return r
+	return due
 }

@@ -10,10 +10,15 @@ import (
 
 func TestNextRunsAreSoonestFirstAndLeaveOutThePaused(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
-		for name, members := range map[string]string{"hourly": `"every": "1h"`, "often": `"every": "5m"`, "off": `"every": "1m", "paused": true`} {
+		for name, members := range map[string]string{
+			"hourly": `"every": "1h"`, "often": `"every": "5m"`, "off": `"every": "1m", "paused": true`,
+		} {
 			w.Must(w.try(wire.KindSchedule, name, members+`, "target": "t"`))
 		}
-		for _, want := range []string{"[{often 2027-03-01T00:05:00.000Z} {hourly 2027-03-01T01:00:00.000Z}]", "[{often 2027-03-01T00:10:00.000Z} {hourly 2027-03-01T01:00:00.000Z}]"} {
+		for _, want := range []string{
+			"[{often 2027-03-01T00:05:00.000Z} {hourly 2027-03-01T01:00:00.000Z}]",
+			"[{often 2027-03-01T00:10:00.000Z} {hourly 2027-03-01T01:00:00.000Z}]",
+		} {
 			w.after(0)
 			next, err := w.NextRuns(t.Context(), wire.DefaultNamespace, wire.NextRunQuery{})
 			if w.Must(err); fmt.Sprint(next.Items) != want {

@@ -10,8 +10,8 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// plannedTime finds the run that a call by hand means. A run is its occurrence, however it is started:
-// under a time of its own, it would leave that occurrence for a backfill or a replay to deliver again.
+// plannedTime finds the run that a call by hand means. Such a run takes the planned time of an occurrence where it can.
+// With a time of its own, it would leave that occurrence for a backfill or a replay to deliver again.
 func (r *request) plannedTime(wanted wire.ScheduleRunRequest) (int64, error) {
 	switch {
 	case wanted.BusinessDate != "" && wanted.PlannedAt != "":
@@ -28,19 +28,22 @@ func (r *request) plannedTime(wanted wire.ScheduleRunRequest) (int64, error) {
 	return r.timeNow()
 }
 
-// timeNow returns today's latest occurrence, unless that has been delivered or there is none. Then the run is an extra one.
+// timeNow returns today's latest occurrence. If there is none, or it has been delivered, it returns a time for an extra run.
 func (r *request) timeNow() (int64, error) {
 	today := r.businessDate(r.tx.Now())
 	underWay, err := r.manualUnderWay(today)
-	if err != nil || underWay != 0 {
-		return underWay, err
+	if err != nil {
+		return 0, err
+	}
+	if underWay != 0 {
+		return underWay, nil
 	}
 	from, to := r.dayOf(r.tx.Now())
 	latest, err := r.lastRecorded(from, to)
 	if err != nil {
 		return 0, err
 	}
-	// A day that had a run at a time which the schedule no longer has is not owed the new times too.
+	// If today had a run at a time which the schedule no longer has, the new times do not count for today.
 	if latest == 0 || r.occursAt(latest) {
 		latest = max(latest, r.lastPassed(from, to))
 	}
@@ -58,8 +61,8 @@ func (r *request) timeNow() (int64, error) {
 	return r.freeTime()
 }
 
-// timeOn returns a day's last occurrence: one on record, or else one that has passed. Without either it returns
-// the day's last extra run, or else the day's start, so that two requests for the day are one.
+// timeOn returns a day's last occurrence: a recorded one, or else one that has passed. Without either it returns the time of
+// the day's last extra run, or else the day's start. Two requests for one day therefore mean the same run.
 func (r *request) timeOn(businessDate string) (int64, error) {
 	date, err := time.Parse(time.DateOnly, businessDate)
 	if err != nil || date.Year() < 1971 {
@@ -70,12 +73,18 @@ func (r *request) timeOn(businessDate string) (int64, error) {
 		return 0, problem.Field("business_date", "has not begun in %s; to run the schedule now, leave it out", r.zone)
 	}
 	underWay, err := r.manualUnderWay(businessDate)
-	if err != nil || underWay != 0 {
-		return underWay, err
+	if err != nil {
+		return 0, err
+	}
+	if underWay != 0 {
+		return underWay, nil
 	}
 	recorded, err := r.lastRecorded(from, to)
-	if err != nil || recorded != 0 {
-		return recorded, err
+	if err != nil {
+		return 0, err
+	}
+	if recorded != 0 {
+		return recorded, nil
 	}
 	if passed := r.lastPassed(from, to); passed != 0 {
 		return passed, nil
@@ -86,42 +95,47 @@ func (r *request) timeOn(businessDate string) (int64, error) {
 	return last, err
 }
 
-// dayOf returns the start of the day that holds an instant, and that of the next.
-func (t *timing) dayOf(at int64) (from, to int64) {
-	year, month, day := time.UnixMilli(at).In(t.zone).Date()
-	return t.day(time.Date(year, month, day, 0, 0, 0, 0, time.UTC))
-}
-
 // manualUnderWay returns the planned time of an open run by hand for a business date, or 0.
-func (r *request) manualUnderWay(businessDate string) (at int64, err error) {
-	_, err = r.tx.Get(`SELECT planned_at FROM runs WHERE schedule = $1 AND state = '' AND cause = $2 AND business_date = $3
-		ORDER BY schedule, held, cause LIMIT 1`, store.Args{r.ID, string(wire.TriggerManual), businessDate}, &at)
+func (r *request) manualUnderWay(businessDate string) (int64, error) {
+	var at int64
+	_, err := r.tx.Get(`
+		SELECT planned_at FROM runs
+		WHERE schedule = $1 AND state = '' AND cause = $2 AND business_date = $3
+		ORDER BY schedule, held, cause LIMIT 1`,
+		store.Args{r.ID, string(wire.TriggerManual), businessDate}, &at)
 	return at, err
 }
 
-// lastRecorded returns the last occurrence in a window that is on record, or 0.
-func (r *request) lastRecorded(from, to int64) (last int64, err error) {
-	_, err = r.tx.Get(`SELECT planned_at FROM runs WHERE schedule = $1 AND planned_at >= $2 AND planned_at < $3 AND NOT extra
-		ORDER BY planned_at DESC LIMIT 1`, store.Args{r.ID, from, to}, &last)
+// lastRecorded returns the last recorded occurrence in a window, or 0.
+func (r *request) lastRecorded(from, to int64) (int64, error) {
+	var last int64
+	_, err := r.tx.Get(`
+		SELECT planned_at FROM runs
+		WHERE schedule = $1 AND planned_at >= $2 AND planned_at < $3 AND NOT extra
+		ORDER BY planned_at DESC LIMIT 1`,
+		store.Args{r.ID, from, to}, &last)
 	if err != nil {
 		return 0, err
 	}
 	ranges, err := r.rangesIn(from, to)
+	if err != nil {
+		return 0, err
+	}
 	for _, span := range ranges {
 		for _, at := range span.between(from, to) {
 			last = max(last, at)
 		}
 	}
-	return last, err
+	return last, nil
 }
 
-// lastPassed returns the last occurrence in a window that the schedule has reached, on record or not, or 0.
+// lastPassed returns the last occurrence in a window that the schedule has reached, recorded or not, or 0.
 func (r *request) lastPassed(from, to int64) int64 {
 	limit := min(to-1, r.row.position)
 	if r.nextRun(from-1) > limit {
 		return 0
 	}
-	// It is the least time after which there is none.
+	// Occurrences can only be found forwards. So search for the earliest time that has none between it and the limit.
 	low, high := from, limit
 	for low < high {
 		middle := low + (high-low)/2
@@ -138,8 +152,11 @@ func (r *request) lastPassed(from, to int64) int64 {
 func (r *request) freeTime() (int64, error) {
 	for at := r.tx.Now(); ; at-- {
 		taken, err := r.tx.Get(`SELECT shard FROM runs WHERE `+thisShard, store.Args{r.ID, at, int64(0)}, new(int64))
-		if err != nil || (!taken && !r.occursAt(at)) {
-			return at, err
+		if err != nil {
+			return 0, err
+		}
+		if !taken && !r.occursAt(at) {
+			return at, nil
 		}
 	}
 }

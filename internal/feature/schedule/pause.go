@@ -16,7 +16,7 @@ type pause struct {
 	Until int64 `json:"until"`
 }
 
-// Switched implements catalog.Pausable. It keeps a pause that has ended for the tick, which may be far behind.
+// Switched implements catalog.Pausable. It stores a pause that has ended, since the tick may be far behind and must still honour it.
 func (Kind) Switched(tx *store.Tx, d *catalog.Definition, ended *wire.Pause) error {
 	rows, err := lockSchedules(tx, `id = $1 {for update}`, d.ID)
 	if err != nil {
@@ -28,7 +28,8 @@ func (Kind) Switched(tx *store.Tx, d *catalog.Definition, ended *wire.Pause) err
 		if err != nil {
 			return err
 		}
-		if err := row.setEndedPauses(append(pauses, pause{ended.At.UnixMilli(), tx.Now()})); err != nil {
+		pauses = append(pauses, pause{From: ended.At.UnixMilli(), Until: tx.Now()})
+		if err := row.setEndedPauses(pauses); err != nil {
 			return err
 		}
 	}
@@ -37,7 +38,7 @@ func (Kind) Switched(tx *store.Tx, d *catalog.Definition, ended *wire.Pause) err
 }
 
 // endedPauses returns those that the position has yet to pass.
-func (row *progress) endedPauses() ([]pause, error) {
+func (row *scheduleRow) endedPauses() ([]pause, error) {
 	var pauses []pause
 	if err := json.Unmarshal([]byte(row.pauses), &pauses); err != nil {
 		return nil, err
@@ -45,15 +46,18 @@ func (row *progress) endedPauses() ([]pause, error) {
 	return slices.DeleteFunc(pauses, func(p pause) bool { return p.Until <= row.position }), nil
 }
 
-func (row *progress) setEndedPauses(pauses []pause) error {
-	text, err := json.Marshal(pauses)
-	row.pauses = string(text)
-	return err
+func (row *scheduleRow) setEndedPauses(pauses []pause) error {
+	encoded, err := json.Marshal(pauses)
+	if err != nil {
+		return err
+	}
+	row.pauses = string(encoded)
+	return nil
 }
 
 // pausedAtPosition says whether the times just after the position fall in a pause, and when that next changes.
 // current is the pause that has not ended, or nil. The row forgets the pauses that it has passed.
-func (row *progress) pausedAtPosition(current *wire.Pause) (paused bool, switchedAt int64, err error) {
+func (row *scheduleRow) pausedAtPosition(current *wire.Pause) (paused bool, switchedAt int64, err error) {
 	pauses, err := row.endedPauses()
 	if err != nil {
 		return false, 0, err
@@ -62,7 +66,7 @@ func (row *progress) pausedAtPosition(current *wire.Pause) (paused bool, switche
 		return false, 0, err
 	}
 	if current != nil {
-		pauses = append(pauses, pause{current.At.UnixMilli(), never})
+		pauses = append(pauses, pause{From: current.At.UnixMilli(), Until: never})
 	}
 	switchedAt = never
 	for _, p := range pauses {

@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -10,6 +9,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/task"
 	"github.com/duly-scheduler/duly/internal/lib/expr"
 	"github.com/duly-scheduler/duly/internal/lib/field"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -21,9 +21,9 @@ type payloadMaker struct {
 	template *expr.Document
 	zone     *time.Location
 
-	// payload and fault are those of the last task, whose run was planned at madeFor.
+	// payload and fault are those of the last task, whose run was planned at madeFor. The shards of a run often share them.
 	payload []byte
-	fault   string
+	fault   i18n.Text
 	madeFor time.Time
 }
 
@@ -78,20 +78,36 @@ func checkPlaceholders(value any) error {
 }
 
 // of returns a task's payload, or else why it can have none.
-func (m *payloadMaker) of(run *wire.RunFacts) (payload []byte, fault string) {
-	if m.template == nil || (m.madeFor.Equal(run.PlannedAt.Time) && !m.template.Uses("shard")) {
+func (m *payloadMaker) of(run *wire.RunFacts) (payload []byte, fault i18n.Text) {
+	if m.template == nil {
 		return m.payload, m.fault
 	}
-	payload, err := m.template.JSON(expr.Vars{
-		"business_date": run.BusinessDate, "planned_at": run.PlannedAt.In(m.zone), "shard": run.Shard, "shards": run.Shards,
-	})
-	if err == nil {
-		err = checkPayload(payload, run.Shards)
+	sameAsLast := m.madeFor.Equal(run.PlannedAt.Time) && !m.template.Uses("shard")
+	if sameAsLast {
+		return m.payload, m.fault
 	}
+	payload, err := m.render(run)
 	if err != nil {
-		payload = nil
-		fault = target.Printable(fmt.Sprintf("its payload cannot be made; mend the schedule, and then backfill this run: %s", err))
+		fault = target.PrintableText(i18n.Say("its payload cannot be made; mend the schedule, and then backfill this run: %s", err))
 	}
-	m.payload, m.fault, m.madeFor = payload, fault, run.PlannedAt.Time
+	m.payload = payload
+	m.fault = fault
+	m.madeFor = run.PlannedAt.Time
 	return payload, fault
+}
+
+func (m *payloadMaker) render(run *wire.RunFacts) ([]byte, error) {
+	payload, err := m.template.JSON(expr.Vars{
+		"business_date": run.BusinessDate,
+		"planned_at":    run.PlannedAt.In(m.zone),
+		"shard":         run.Shard,
+		"shards":        run.Shards,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := checkPayload(payload, run.Shards); err != nil {
+		return nil, err
+	}
+	return payload, nil
 }

@@ -17,7 +17,8 @@ const targetID, scheduleID = 1, 2
 func (w *world) expectReplayed(filter wire.Filter, want int) {
 	w.T.Helper()
 	for _, dryRun := range []bool{true, false} {
-		if got, err := w.Tasks.Replay(w.T.Context(), w.Caller, wire.Bulk{Filter: filter, DryRun: dryRun}); err != nil || got.Matched != want {
+		got, err := w.Tasks.Replay(w.T.Context(), w.Caller, wire.Bulk{Filter: filter, DryRun: dryRun})
+		if err != nil || got.Matched != want {
 			w.T.Fatalf("%+v, dry run %v: got %+v, %v; want %d", filter, dryRun, got, err, want)
 		}
 	}
@@ -98,7 +99,8 @@ func TestAReplayLeavesTheRangesOfADeletedSchedule(t *testing.T) {
 		w.expectMissed(598)
 
 		series, err := w.Tasks.Series(t.Context(), "default", nil, wire.LedgerQuery{}, wire.SeriesOptions{GroupBy: "schedule"}, wire.Page{})
-		if len(series.Groups) != 1 || series.Groups[0].Total.Expired != 598 || series.Groups[0].Points[15].Expired != 60 || series.Groups[0].Total.Tasks.Schedule != "s" {
+		if len(series.Groups) != 1 || series.Groups[0].Total.Expired != 598 ||
+			series.Groups[0].Points[15].Expired != 60 || series.Groups[0].Total.Tasks.Schedule != "s" {
 			t.Errorf("%+v, %v", series, err)
 		}
 	})
@@ -113,7 +115,8 @@ func TestACancelDismissesRunsAndRanges(t *testing.T) {
 		dismiss := func(filter wire.Filter, want int) {
 			t.Helper()
 			for _, dryRun := range []bool{true, false} {
-				if got, err := w.Tasks.CancelAll(t.Context(), w.Caller, wire.Bulk{Filter: filter, DryRun: dryRun}); err != nil || got.Matched != want {
+				got, err := w.Tasks.CancelAll(t.Context(), w.Caller, wire.Bulk{Filter: filter, DryRun: dryRun})
+				if err != nil || got.Matched != want {
 					t.Fatalf("%+v, dry run %v: got %+v, %v; want %d", filter, dryRun, got, err, want)
 				}
 			}

@@ -10,17 +10,17 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// request is a caller's work on one schedule, which it holds.
+// request is a caller's work on one schedule, whose row it has locked.
 type request struct {
 	*maker
 	order
 	actor audit.Actor
-	row   *progress
+	row   *scheduleRow
 }
 
-// work first ticks the schedule, so that the request sees every occurrence that has come due.
-func (s *Service) work(ctx context.Context, actor audit.Actor, name string, fn func(*request) error) error {
-	const mostTicks = 8
+// withSchedule locks a schedule and calls work, in one transaction.
+// It first ticks the schedule, so that work sees every occurrence that has come due.
+func (s *Service) withSchedule(ctx context.Context, actor audit.Actor, name string, work func(*request) error) error {
 	return s.db.Write(ctx, func(tx *store.Tx) error {
 		j, err := s.tasks.Begin(tx)
 		if err != nil {
@@ -35,26 +35,49 @@ func (s *Service) work(ctx context.Context, actor audit.Actor, name string, fn f
 			return err
 		}
 		r := &request{maker: newMaker(j), actor: actor, row: rows[0]}
-		for i := 0; err == nil && (i == 0 || (i < mostTicks && r.row.nextAt <= tx.Now())); i++ {
-			err = r.tick(rows)
-		}
-		if err == nil {
-			d, err = catalog.FindLive(tx, actor.Namespace, keyOf(name)) // as it is under the lock
-		}
-		if err == nil {
-			r.plan, err = r.compile(d)
-		}
-		if err == nil {
-			r.target, err = j.TargetNamed(d.Namespace, r.targetName())
-		}
-		if err != nil {
+		if err := r.tickToPresent(); err != nil {
 			return err
 		}
-		r.by = actor.Signature()
-		return fn(r)
+		if err := r.loadOrder(name); err != nil {
+			return err
+		}
+		return work(r)
 	})
 }
 
-func (r *request) log(action, detail string) {
-	audit.Record(r.tx, r.actor, audit.Entry{Action: action, Kind: string(wire.KindSchedule), Name: r.Name, Version: r.Version, Detail: i18n.TODO(detail)})
+// tickToPresent may need several ticks, since each one stops at an edit, a pause or a resume.
+func (r *request) tickToPresent() error {
+	const maxTicks = 8
+	for range maxTicks {
+		if err := r.tick([]*scheduleRow{r.row}); err != nil {
+			return err
+		}
+		if r.row.nextAt > r.tx.Now() {
+			break
+		}
+	}
+	return nil
+}
+
+// loadOrder reads the definition again, since it may have changed before the row was locked.
+func (r *request) loadOrder(name string) error {
+	d, err := catalog.FindLive(r.tx, r.actor.Namespace, keyOf(name))
+	if err != nil {
+		return err
+	}
+	r.plan, err = r.compile(d)
+	if err != nil {
+		return err
+	}
+	r.target, err = r.journal.TargetNamed(d.Namespace, r.targetName())
+	if err != nil {
+		return err
+	}
+	r.by = r.actor.Signature()
+	return nil
+}
+
+func (r *request) audit(action string, detail i18n.Text) {
+	entry := audit.Entry{Action: action, Kind: string(wire.KindSchedule), Name: r.Name, Version: r.Version, Detail: detail}
+	audit.Record(r.tx, r.actor, entry)
 }

@@ -25,11 +25,13 @@ func TestManyPassedOverAreARangeThatCanBeBackfilled(t *testing.T) {
 		}
 		w.after(time.Minute)
 		w.expectDrained("05:00 10:01 05:01")
-		w.expectRuns("00:01 expired×299, 05:00 delivered, 05:01 delivered, 05:02 expired×297, 09:59 delivered, 10:00 delivered, 10:01 delivered")
+		w.expectRuns("00:01 expired×299, 05:00 delivered, 05:01 delivered, 05:02 expired×297, " +
+			"09:59 delivered, 10:00 delivered, 10:01 delivered")
 		if l := w.ledger(); l.Due != 601 || l.Expired != 596 {
 			t.Errorf("%+v", l)
 		}
-		if _, err := w.Backfill(t.Context(), w.Caller.Actor, "s", wire.Backfill{From: "2020-01-01", To: "2028-01-01"}); tasktest.Status(err) != http.StatusUnprocessableEntity {
+		_, err := w.Backfill(t.Context(), w.Caller.Actor, "s", wire.Backfill{From: "2020-01-01", To: "2028-01-01"})
+		if tasktest.Status(err) != http.StatusUnprocessableEntity {
 			t.Errorf("seven years of minutes: %v", err)
 		}
 	})
@@ -107,16 +109,20 @@ func TestRunNowAndABusinessDateAgain(t *testing.T) {
 			{wire.ScheduleRunRequest{}, "2027-03-01T00:59:59.999Z"},
 		} {
 			for _, want := range []bool{true, false} {
-				if made, created := w.run(c.wanted); created != want || made.PlannedAt.String() != c.planned || made.Trigger != wire.TriggerManual {
+				made, created := w.run(c.wanted)
+				if created != want || made.PlannedAt.String() != c.planned || made.Trigger != wire.TriggerManual {
 					t.Errorf("%+v: got %+v, %v", c.wanted, made, created)
 				}
 			}
 			w.expectDrained(c.planned[11:16])
 		}
-		if again := w.Get(first.ID); again.DeliveryID == first.DeliveryID || string(again.Payload) != `"mended"` || w.ledger().Delivered != 5 {
+		again := w.Get(first.ID)
+		if again.DeliveryID == first.DeliveryID || string(again.Payload) != `"mended"` || w.ledger().Delivered != 5 {
 			t.Errorf("%+v; %+v", again, w.ledger())
 		}
-		for _, bad := range []wire.ScheduleRunRequest{{BusinessDate: "2027-03-02"}, {BusinessDate: "1 March"}, {PlannedAt: "2027-03-01 08:00"}} {
+		for _, bad := range []wire.ScheduleRunRequest{
+			{BusinessDate: "2027-03-02"}, {BusinessDate: "1 March"}, {PlannedAt: "2027-03-01 08:00"},
+		} {
 			if _, _, err := w.Run(t.Context(), w.Caller.Actor, "s", bad); tasktest.Status(err) != http.StatusUnprocessableEntity {
 				t.Errorf("%+v: %v", bad, err)
 			}
@@ -163,7 +169,8 @@ func TestRunsOutliveTheirTasksAndThenArePruned(t *testing.T) {
 		if runs := w.runs(); len(runs) != keptRuns+1 || runs[0].State != wire.Unconfirmed {
 			t.Fatalf("%d runs, the first %+v", len(runs), runs[0])
 		}
-		if _, err := w.Backfill(t.Context(), w.Caller.Actor, "s", wire.Backfill{From: "2027-03-01 00:20", To: "2027-03-01 00:22"}); tasktest.Status(err) != http.StatusUnprocessableEntity {
+		_, err := w.Backfill(t.Context(), w.Caller.Actor, "s", wire.Backfill{From: "2027-03-01 00:20", To: "2027-03-01 00:22"})
+		if tasktest.Status(err) != http.StatusUnprocessableEntity {
 			t.Errorf("a backfill of pruned runs: %v", err)
 		}
 		w.backfill("2027-03-01 00:21", "2027-03-01 00:22")

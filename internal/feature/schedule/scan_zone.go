@@ -2,9 +2,11 @@ package schedule
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/core/locale"
@@ -35,22 +37,25 @@ func (z ScanZones) Zone() *time.Location {
 	return zone
 }
 
-// zoned is what a scan's, a source's or a schedule's document says of its zone.
-type zoned struct {
+// zoneFields are what a scan's, a source's or a schedule's document says of its zone.
+type zoneFields struct {
 	Zone   string `json:"zone"`
 	Source string `json:"source"`
 }
 
-func readZoned(d *catalog.Definition) (z zoned) {
+// readZoneFields finds none in a definition that is missing, or cannot be read.
+func readZoneFields(d *catalog.Definition) zoneFields {
+	var fields zoneFields
 	if d != nil {
-		_ = json.Unmarshal(d.Document, &z) // one that cannot be read gives no zone
+		// Whatever a payload holds must not hide the zone.
+		_ = json.Unmarshal(d.Document, &fields, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	}
-	return z
+	return fields
 }
 
-// ZonesOfScan looks up a scan's zones, as far as the first that is certain to be taken. The scan need not be saved.
+// ZonesOfScan looks up a scan's zones. It stops at the scan's own or its source's, since that one wins. The scan need not be saved.
 func ZonesOfScan(tx *store.Tx, scan *catalog.Definition) (ScanZones, error) {
-	own := readZoned(scan)
+	own := readZoneFields(scan)
 	if own.Zone != "" {
 		return ScanZones{Own: own.Zone}, nil
 	}
@@ -58,17 +63,18 @@ func ZonesOfScan(tx *store.Tx, scan *catalog.Definition) (ScanZones, error) {
 	if err != nil {
 		return ScanZones{}, err
 	}
-	zones := ScanZones{Source: readZoned(source).Zone}
-	if zones.Source != "" {
-		return zones, nil
+	if zone := readZoneFields(source).Zone; zone != "" {
+		return ScanZones{Source: zone}, nil
 	}
-	zones.Schedules, err = zonesOfSchedules(tx, scan.ID)
+	ofSchedules, err := zonesOfSchedules(tx, scan.ID)
 	if err != nil {
-		return zones, err
+		return ScanZones{}, err
 	}
 	defaults, err := locale.Read(tx, scan.Namespace)
-	zones.Namespace = defaults.ZoneName()
-	return zones, err
+	if err != nil {
+		return ScanZones{}, err
+	}
+	return ScanZones{Schedules: ofSchedules, Namespace: defaults.ZoneName()}, nil
 }
 
 func zonesOfSchedules(tx *store.Tx, scan int64) ([]string, error) {
@@ -82,7 +88,7 @@ func zonesOfSchedules(tx *store.Tx, scan int64) ([]string, error) {
 	}
 	var zones []string
 	for _, d := range referrers {
-		if zone := readZoned(d).Zone; d.Kind == wire.KindSchedule && zone != "" {
+		if zone := readZoneFields(d).Zone; d.Kind == wire.KindSchedule && zone != "" {
 			zones = append(zones, zone)
 		}
 	}

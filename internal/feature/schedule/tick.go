@@ -2,39 +2,43 @@ package schedule
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/core/target"
-	"github.com/duly-scheduler/duly/internal/core/task"
 	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
 
 const (
-	// One transaction ticks up to tickChunk schedules, and takes no more once it has gathered tickWork bytes.
+	// One transaction ticks up to tickChunk schedules, and takes no more once it has gathered tickBytes.
 	tickChunk = 500
-	tickWork  = 4 << 20
-	// maxQueued is how many of a schedule's tasks may wait for their turn, backfills aside. Its position then waits too.
-	maxQueued = 100
-	// These are the waits for a schedule that another transaction holds, for one whose queue is full, and for one that is broken.
+	tickBytes = 4 << 20
+	// maxHeldTasks is how many of a schedule's tasks may wait for their turn, not counting backfills. Beyond that its position waits.
+	maxHeldTasks = 100
+
+	// lockedWait is the wait for schedules that another transaction has locked.
 	lockedWait = 10 * time.Millisecond
-	fullWait   = time.Second
+	// fullWait is the wait for a schedule whose queue is full.
+	fullWait = time.Second
+	// brokenWait is the wait for a schedule that cannot be run.
 	brokenWait = 10 * time.Second
 )
 
 // Tick works on a chunk of the schedules that are due.
 func (s *Service) Tick(ctx context.Context) error {
 	var next int64
-	var due bool
+	var anyDue bool
 	err := s.db.Read(ctx, func(tx *store.Tx) error {
-		_, err := tx.Get(`SELECT coalesce(min(next_at), $1) FROM schedules`, store.Args{int64(never)}, &next)
-		due = next <= tx.Now()
-		return err
+		if _, err := tx.Get(`SELECT coalesce(min(next_at), $1) FROM schedules`, store.Args{int64(never)}, &next); err != nil {
+			return err
+		}
+		anyDue = next <= tx.Now()
+		return nil
 	})
-	if s.untilTick = s.db.Until(next); err != nil || !due {
+	s.untilTick = s.db.Until(next)
+	if err != nil || !anyDue {
 		return err
 	}
 	return s.db.Write(ctx, func(tx *store.Tx) error {
@@ -43,10 +47,11 @@ func (s *Service) Tick(ctx context.Context) error {
 			return err
 		}
 		rows, err := lockSchedules(tx, `next_at <= $1 ORDER BY next_at LIMIT $2 {for update skip locked}`, tx.Now(), tickChunk)
-		if s.untilTick = 0; err != nil || len(rows) == 0 {
+		if err != nil || len(rows) == 0 {
 			s.untilTick = lockedWait
 			return err
 		}
+		s.untilTick = 0
 		m := newMaker(j)
 		tx.OnCommit(func() { logPassedOver(s.Log, m.passedOver) })
 		return m.tick(rows)
@@ -56,8 +61,8 @@ func (s *Service) Tick(ctx context.Context) error {
 // UntilTick returns how long after the last Tick the next is wanted.
 func (s *Service) UntilTick() time.Duration { return s.untilTick }
 
-// tick takes each of these locked schedules a step on. Their definitions are read only now, so that none is older than its row.
-func (m *maker) tick(rows []*progress) error {
+// tick moves each of these locked schedules on by one step. It reads their definitions only now, so that none is older than its row.
+func (m *maker) tick(rows []*scheduleRow) error {
 	definitions, err := catalog.ByIDs(m.tx, idsOf(rows))
 	if err != nil {
 		return err
@@ -71,16 +76,17 @@ func (m *maker) tick(rows []*progress) error {
 		return err
 	}
 	for _, row := range rows {
-		if m.work >= tickWork {
+		if m.gatheredBytes >= tickBytes {
 			break
 		}
-		row.trouble = ""
-		// A fault of the store's stays with the transaction. Any other is this schedule's alone.
+		row.trouble = i18n.Text{}
+		// A fault of the store fails the whole transaction anyway. Any other must harm only this schedule.
 		if err := m.step(row, byID[row.id], queues[row.id]); err != nil {
-			row.trouble, row.nextAt = target.Printable("it cannot be run: "+err.Error()), m.tx.Now()+brokenWait.Milliseconds()
+			row.trouble = target.PrintableText(i18n.Say("it cannot be run: %s", err))
+			row.nextAt = m.tx.Now() + brokenWait.Milliseconds()
 		}
 		m.tx.Exec(`UPDATE schedules SET version = $2, position = $3, next_at = $4, trouble = $5, pauses = $6 WHERE id = $1`,
-			row.id, row.version, row.position, row.nextAt, row.trouble, row.pauses)
+			row.id, row.version, row.position, row.nextAt, row.trouble.Stored(), row.pauses)
 	}
 	if err := m.journal.Make(m.tasks); err != nil {
 		return err
@@ -88,152 +94,175 @@ func (m *maker) tick(rows []*progress) error {
 	return m.write(rows)
 }
 
-// step puts on record what has come due, under the version that was in force at the time.
+// step records what has come due, under the version that was in force at the time.
 // It goes no further than the next edit, pause or resume.
-func (m *maker) step(row *progress, d *catalog.Definition, q queue) error {
+func (m *maker) step(row *scheduleRow, d *catalog.Definition, q queue) error {
 	edited := row.nextAt == 0
 	if edited {
-		if err := m.followNodes(row); err != nil {
+		if err := m.restrictStarted(row); err != nil {
+			return err
+		}
+	}
+	if d.Deleted {
+		if err := m.withdrawHeld(row); err != nil {
 			return err
 		}
 	}
 	p, err := m.compile(d)
-	if d.Deleted {
-		if withdrawErr := m.withdrawHeld(row); withdrawErr != nil || err != nil {
-			row.nextAt = never // its calendar may be gone too
-			return withdrawErr
-		}
-	} else if err != nil {
-		return err
+	if err != nil && d.Deleted {
+		row.nextAt = never // its calendar may have been deleted too, and nobody can correct it now
+		return nil
 	}
-	o := order{plan: p, cause: wire.TriggerSchedule, by: "schedule " + d.Name}
-	if o.target, err = m.journal.TargetNamed(d.Namespace, p.targetName()); err != nil {
-		return err
-	}
-	inForce, replacedAt, err := m.inForce(row, p)
 	if err != nil {
 		return err
 	}
-	paused, switchedAt, err := row.pausedAtPosition(d.Pause)
+	o := order{plan: p, trigger: wire.TriggerSchedule, by: "schedule " + d.Name}
+	o.target, err = m.journal.TargetNamed(d.Namespace, p.targetName())
 	if err != nil {
 		return err
 	}
-	now := m.tx.Now()
-	limit := min(now-p.delay, replacedAt, switchedAt)
-	r := reckoning{position: max(row.position, limit), next: never}
-	if !paused {
-		// What was still waiting out a longer jitter is not late.
-		r = p.reckon(&inForce.timing, row.position, limit, now-max(p.delay, inForce.delay), maxQueued-q.queued)
+	current, err := m.periodAtPosition(row, p)
+	if err != nil {
+		return err
 	}
-	due := len(r.onTime) > 0 || len(r.catchUp) > 0 || r.full
-	if q.open && !d.Deleted && (edited || due) {
-		if q, err = m.unblock(o, row, edited, due, q); err != nil {
+	due := p.findDue(current, row.position, m.tx.Now(), maxHeldTasks-q.heldTasks)
+	anyDue := due.anyToRun() || due.queueFull
+	if q.hasOpen && !d.Deleted && (edited || anyDue) {
+		q, err = m.unblock(o, row, edited, anyDue, q)
+		if err != nil {
 			return err
 		}
 	}
-	if o.Overlap == overlapLatest && len(r.onTime)+len(r.catchUp) > 0 {
-		if r.onTime, err = m.keepLatest(o, r.onTime, q); err != nil {
+	if o.Overlap == overlapLatest && due.anyToRun() {
+		due.onTime, err = m.keepLatest(o, due.onTime, q)
+		if err != nil {
 			return err
 		}
 	}
-	m.add(o, r, q)
-
-	row.position, row.nextAt = r.position, p.due(min(r.next, replacedAt, switchedAt))
-	switch {
-	case r.full:
-		row.nextAt = now + fullWait.Milliseconds()
-		row.trouble = fmt.Sprintf("its queue is full, so its runs from %s on are yet to be made; let the queue drain, or cancel what is in it", wire.UnixMilli(r.next))
-	case r.position >= replacedAt && row.version == d.Version: // it is deleted
-		row.nextAt = never
-	case r.position >= replacedAt:
-		row.version, row.nextAt = row.version+1, now
-	case r.position >= switchedAt:
-		row.nextAt = now
-	}
+	m.addDue(o, due, q)
+	row.advance(p, current, due, m.tx.Now())
 	return nil
 }
 
-// inForce returns the version whose times the schedule has yet to work through, and when that was replaced or deleted.
-func (m *maker) inForce(row *progress, current *plan) (p *plan, replacedAt int64, err error) {
-	if row.version == current.Version && current.Deleted {
-		return current, row.deletedAt, nil
-	} else if row.version == current.Version {
-		return current, never, nil
+// period is a stretch of time in which a schedule was not edited, paused or resumed.
+type period struct {
+	// inForce is the version that gives its occurrences.
+	inForce *plan
+	paused  bool
+	// replacedAt is when that version was replaced or deleted, and switchedAt when the schedule was next paused or resumed.
+	// Either may be never.
+	replacedAt, switchedAt int64
+}
+
+func (p period) end() int64 { return min(p.replacedAt, p.switchedAt) }
+
+// periodAtPosition returns the period that begins just after the schedule's position.
+func (m *maker) periodAtPosition(row *scheduleRow, latest *plan) (period, error) {
+	inForce, replacedAt, err := m.versionInForce(row, latest)
+	if err != nil {
+		return period{}, err
+	}
+	paused, switchedAt, err := row.pausedAtPosition(latest.Pause)
+	if err != nil {
+		return period{}, err
+	}
+	return period{inForce: inForce, paused: paused, replacedAt: replacedAt, switchedAt: switchedAt}, nil
+}
+
+// findDue returns the occurrences of a period that have come due since a position. room is how many more tasks may be held.
+func (p *plan) findDue(in period, position, now int64, room int) dueTimes {
+	limit := min(now-p.delay, in.end())
+	if in.paused {
+		return dueTimes{position: max(position, limit), next: never}
+	}
+	// An occurrence that was still waiting out an earlier version's longer jitter is not late.
+	present := now - max(p.delay, in.inForce.delay)
+	return p.applyMisfire(&in.inForce.timing, position, limit, present, room)
+}
+
+// advance moves the row past the occurrences that a step has recorded, and sets when to tick it again.
+func (row *scheduleRow) advance(latest *plan, in period, due dueTimes, now int64) {
+	row.position = due.position
+	versionEnded := due.position >= in.replacedAt
+	switch {
+	case due.queueFull:
+		row.nextAt = now + fullWait.Milliseconds()
+		row.trouble = i18n.Say("its queue is full, so its runs from %s on are yet to be made; "+
+			"let the queue drain, or cancel what is in it", wire.UnixMilli(due.next))
+	case versionEnded && row.version == latest.Version: // the schedule is deleted
+		row.nextAt = never
+	case versionEnded:
+		row.version++
+		row.nextAt = now
+	case due.position >= in.switchedAt:
+		row.nextAt = now
+	default:
+		row.nextAt = latest.due(min(due.next, in.end()))
+	}
+}
+
+// versionInForce returns the version whose times the schedule has yet to work through, and when that was replaced or deleted.
+func (m *maker) versionInForce(row *scheduleRow, latest *plan) (p *plan, replacedAt int64, err error) {
+	if row.version == latest.Version {
+		if latest.Deleted {
+			return latest, row.deletedAt, nil
+		}
+		return latest, never, nil
 	}
 	versions, err := catalog.WithSuccessor(m.tx, row.id, row.version)
 	if err != nil {
 		return nil, 0, err
 	}
-	if p, err = compile(versions[0]); err != nil {
-		p = current // so that saving a broken schedule mends it
+	earlier, successor := versions[0], versions[1]
+	p, err = compile(earlier)
+	if err != nil {
+		p = latest // otherwise saving a broken schedule could not correct it
 	} else if p.Calendar != "" {
 		p.days, _ = m.calendars.Find(p.Namespace, p.Calendar) // it may have been deleted since
 	}
-	return p, versions[1].SavedAt, m.takeScanZone(p)
+	if err := m.takeScanZone(p); err != nil {
+		return nil, 0, err
+	}
+	return p, successor.SavedAt, nil
 }
 
-// followNodes lets a run that waits for a node which will never come go on as soon as nodes is mended.
-// It compares no versions: the runs may have been given the nodes of any of them.
-func (m *maker) followNodes(row *progress) error {
+// restrictStarted gives the started runs the schedule's present nodes, so that correcting nodes frees a run that no node may take.
+// It compares no versions, since the runs may have been given the nodes of any of them.
+func (m *maker) restrictStarted(row *scheduleRow) error {
 	started, err := m.lockWaiting(`schedule = $1 AND NOT held`, row.id)
 	if err != nil {
 		return err
 	}
-	for _, r := range started {
-		m.journal.Restrict(r, row.nodes)
+	for _, t := range started {
+		m.journal.Restrict(t, row.nodes)
 	}
 	return nil
 }
 
-// lockWaiting locks the scheduled tasks of the open runs that a condition picks.
-func (m *maker) lockWaiting(condition string, args ...any) ([]*task.Record, error) {
-	seqs, err := openTasks(m.tx, condition, args...)
-	if err != nil {
-		return nil, err
-	}
-	return m.journal.LockWaiting(seqs)
-}
+// codeSkippedForOverlap is the reason of a run that overlap: skip has skipped.
+const codeSkippedForOverlap i18n.Code = "run.skipped_for_overlap"
 
-const skippedForOverlap = "the run before it had not ended, and overlap is skip"
-
-func (m *maker) add(o order, r reckoning, q queue) {
-	m.work += r.looks * (tickWork / maxLooks)
-	if len(r.passedOver) > 0 {
-		m.passedOver = append(m.passedOver, passing{o, r.passedOver})
-		m.addUnrun(o, r.passedOver, wire.Expired, fmt.Sprintf("passed over: Duly reached it more than %s late; backfill it if it is still wanted",
-			wire.DurationOf(time.Duration(o.threshold)*time.Millisecond)))
+// addDue adds a run for each occurrence, as the overlap policy has it.
+func (m *maker) addDue(o order, due dueTimes, q queue) {
+	// Examining takes time too: maxExamined occurrences count as a whole transaction's work.
+	m.gatheredBytes += due.examined * (tickBytes / maxExamined)
+	if len(due.passedOver) > 0 {
+		m.passedOver = append(m.passedOver, passedRuns{order: o, times: due.passedOver})
+		threshold := wire.DurationOf(time.Duration(o.threshold) * time.Millisecond)
+		reason := i18n.Say("passed over: Duly reached it more than %s late; backfill it if it is still wanted", threshold)
+		m.addEnded(o, due.passedOver, wire.Expired, reason)
 	}
-	m.addUnrun(o, r.withdrawn, wire.Cancelled, "the schedule was paused or deleted before it had started")
-	if (o.Overlap == "" || o.Overlap == overlapSkip) && q.regular {
-		m.addUnrun(o, r.onTime, wire.Skipped, skippedForOverlap)
+	m.addEnded(o, due.withdrawn, wire.Cancelled, i18n.Say("the schedule was paused or deleted before it had started"))
+
+	skipsOverlap := o.Overlap == "" || o.Overlap == overlapSkip
+	if skipsOverlap && q.hasRegular {
+		m.addEnded(o, due.onTime, wire.Skipped, codeSkippedForOverlap.Text())
 	} else {
-		o.held = o.Overlap != overlapAllow && q.open
-		for _, o.plannedAt = range r.onTime {
-			m.addRun(o)
-		}
+		o.held = o.Overlap != overlapAllow && q.hasOpen
+		m.addRuns(o, due.onTime)
 	}
-	o.cause, o.held = wire.TriggerCatchUp, true
-	for _, o.plannedAt = range r.catchUp {
-		m.addRun(o)
-	}
-}
 
-func (m *maker) withdrawHeld(row *progress) error {
-	held, err := openTasks(m.tx, `schedule = $1 AND held`, row.id)
-	if err != nil {
-		return err
-	}
-	return m.endHeld(held, wire.Cancelled, "its schedule was deleted")
-}
-
-func (m *maker) endHeld(held []int64, state wire.State, reason string) error {
-	waiting, err := m.journal.LockWaiting(held)
-	if err != nil {
-		return err
-	}
-	for _, r := range waiting {
-		m.journal.End(r, state, i18n.TODO(reason))
-		record(m.tx, r)
-	}
-	return nil
+	o.trigger = wire.TriggerCatchUp
+	o.held = true
+	m.addRuns(o, due.catchUp)
 }

@@ -21,13 +21,15 @@ func TestARunRecordsItsFacts(t *testing.T) {
 		w.expectRuns("")
 		w.after(time.Millisecond)
 		r := w.claim(anyone)[0]
-		if retry := r.Terms.Retry(target.Retry{Attempts: 8, Backoff: time.Second}); string(r.Payload) != `{"n":9007199254740993}` || retry.Attempts != 2 || retry.Backoff != time.Second {
+		retry := r.Terms.Retry(target.Retry{Attempts: 8, Backoff: time.Second})
+		if string(r.Payload) != `{"n":9007199254740993}` || retry.Attempts != 2 || retry.Backoff != time.Second {
 			t.Errorf("%s, %+v", r.Payload, retry)
 		}
 		w.expectRuns("23:00 running")
 		w.settle(wire.Delivered, r)
 		got := w.runs()[0]
-		if got.BusinessDate != "2027-03-02" || got.Version != 1 || got.Node != "a" || got.DurationMS != 7 || string(got.Result) != `{"shard":0}` ||
+		if got.BusinessDate != "2027-03-02" || got.Version != 1 || got.Node != "a" ||
+			got.DurationMS != 7 || string(got.Result) != `{"shard":0}` ||
 			w.Get(got.Task).Run.Schedule != "s" || w.status().LastRun.State != wire.Delivered {
 			t.Errorf("%+v", got)
 		}
@@ -58,7 +60,7 @@ func TestALongOutageIsWorkedOffInBoundedStepsAndInOrder(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
 		w.save(`"every": "1m", "misfire": {"policy": "all"}`)
 		w.after(130 * time.Minute)
-		if n := len(w.runs()); n != maxQueued || !strings.Contains(w.warnings(), "queue is full") {
+		if n := len(w.runs()); n != maxHeldTasks || !strings.Contains(w.warnings(), "queue is full") {
 			t.Fatalf("%d runs; %s", n, w.warnings())
 		}
 		rounds := w.drain()
@@ -195,7 +197,8 @@ func TestTheGridItsBoundsAndItsJitter(t *testing.T) {
 func TestACalendarIsAskedOnTheDayAndWarnsOfItsEnd(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
 		w.save(`"cron": "0 9 * * *", "zone": "Asia/Shanghai", "calendar": "cn-workdays", "misfire": {"policy": "all"}`)
-		w.Must(w.try(wire.KindCalendar, "cn-workdays", `"years": [2027], "holidays": ["2027-03-01..2027-03-04"], "workdays": ["2027-03-07"]`))
+		w.Must(w.try(wire.KindCalendar, "cn-workdays",
+			`"years": [2027], "holidays": ["2027-03-01..2027-03-04"], "workdays": ["2027-03-07"]`))
 		if next := w.status().NextAt; next.Day() != 5 || w.warnings() != "" {
 			t.Errorf("%s; %s", next, w.warnings())
 		}
@@ -246,7 +249,8 @@ func TestARunWaitsForItsNodes(t *testing.T) {
 		if claimed := w.claim(node); len(claimed) != 1 || claimed[0].ID != "plain" {
 			t.Fatalf("claimed %+v", claimed)
 		}
-		if why := "no live node has the name or label reports or b"; !strings.Contains(w.warnings(), why) || !strings.Contains(w.runs()[0].Reason, why) {
+		why := "no live node has the name or label reports or b"
+		if !strings.Contains(w.warnings(), why) || !strings.Contains(w.runs()[0].Reason, why) {
 			t.Errorf("%s; %+v", w.warnings(), w.runs())
 		}
 		w.save(`"every": "1h", "nodes": ["b", "report"]`)
@@ -349,11 +353,19 @@ func TestABadScheduleNamesItsField(t *testing.T) {
 		w.save(`"every": "1h"`)
 		for members, field := range map[string]string{
 			`"zone": "UTC"`: "cron", `"cron": "* * * * *"`: "zone", `"cron": "* * * * *", "every": "1m", "zone": "UTC"`: "cron",
-			`"cron": "0 0 30 2 *", "zone": "UTC"`: "cron", `"cron": "0 0 9 ? * 1", "zone": "UTC"`: "cron", `"cron": "0 0 9 * * ? 2020", "zone": "UTC"`: "cron",
-			`"every": "0s"`: "every", `"every": "1h", "zone": "Mars"`: "zone", `"every": "1h", "starts_at": "2027-03-01 09:00"`: "starts_at",
+			`"cron": "0 0 30 2 *", "zone": "UTC"`:       "cron",
+			`"cron": "0 0 9 ? * 1", "zone": "UTC"`:      "cron",
+			`"cron": "0 0 9 * * ? 2020", "zone": "UTC"`: "cron",
+			`"every": "0s"`:                                  "every",
+			`"every": "1h", "zone": "Mars"`:                  "zone",
+			`"every": "1h", "starts_at": "2027-03-01 09:00"`: "starts_at",
 			`"every": "1h", "zone": "UTC", "starts_at": "2027-03-02", "ends_at": "2027-03-01"`: "starts_at",
-			`"every": "1h", "zone": "UTC", "calendar": "none"`:                                 "calendar", `"every": "1h", "shards": 0`: "shards", `"every": "1h", "nodes": ["a,b"]`: "nodes",
-			`"every": "1h", "overlap": "no"`: "overlap", `"every": "1h", "misfire": {"policy": "no"}`: "misfire.policy", `"every": "1h", "payload": "${secret.A}"`: "payload",
+			`"every": "1h", "zone": "UTC", "calendar": "none"`:                                 "calendar",
+			`"every": "1h", "shards": 0`:                                                       "shards",
+			`"every": "1h", "nodes": ["a,b"]`:                                                  "nodes",
+			`"every": "1h", "overlap": "no"`:                                                   "overlap",
+			`"every": "1h", "misfire": {"policy": "no"}`:                                       "misfire.policy",
+			`"every": "1h", "payload": "${secret.A}"`:                                          "payload",
 		} {
 			if err := w.try(wire.KindSchedule, "s", `"target": "t", `+members); err == nil || !strings.Contains(err.Error(), field+": ") {
 				t.Errorf("%s: %v", members, err)

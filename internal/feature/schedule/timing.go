@@ -6,13 +6,14 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/lib/calendar"
 	"github.com/duly-scheduler/duly/internal/lib/cron"
+	"github.com/duly-scheduler/duly/internal/lib/field"
 	"github.com/duly-scheduler/duly/internal/lib/timeparse"
 )
 
-// never is the time of an occurrence that there is not.
+// never stands for the time of an occurrence that does not exist.
 const never = math.MaxInt64
 
-// timing is when a schedule's occurrences fall. It is pure. Instants are Unix milliseconds.
+// timing is when a schedule's occurrences fall. It reads no clock and no store. Instants are Unix milliseconds.
 type timing struct {
 	// Either cron is set, or every, whose grid passes through origin.
 	cron          *cron.Expression
@@ -23,21 +24,81 @@ type timing struct {
 	days *calendar.Calendar
 }
 
+// readTiming reads the fields that set a schedule's times, apart from its calendar and its jitter.
+func readTiming(r *field.Reader, s *Spec) timing {
+	t := timing{zone: time.UTC, start: math.MinInt64 + 1, end: never - 1}
+	t.every = r.Duration("every", s.Every, minInterval).Milliseconds()
+	var givenZone *time.Location
+	if s.Zone != "" {
+		zone, err := timeparse.Zone(s.Zone)
+		if err != nil {
+			r.Check("zone", err)
+			return t
+		}
+		givenZone = zone
+		t.zone = zone
+	} else if s.Cron != "" || s.Calendar != "" {
+		r.Fail("zone", "is required with cron or calendar, since the host's never counts; give one such as Asia/Shanghai or UTC")
+	}
+	t.cron = readCron(r, s)
+	if s.StartsAt != "" {
+		start, err := timeparse.Instant(s.StartsAt, givenZone)
+		r.Check("starts_at", err)
+		t.start = start.UnixMilli()
+		t.origin = t.start
+	}
+	if s.EndsAt != "" {
+		end, err := timeparse.Due(s.EndsAt, givenZone)
+		r.Check("ends_at", err)
+		t.end = end.UnixMilli()
+	}
+	if r.Err() == nil && s.StartsAt != "" && t.next(t.start-1) == never {
+		r.Fail("starts_at", "leaves no occurrence before the schedule ends; check it, and ends_at")
+	}
+	return t
+}
+
+// readCron returns nil for a schedule that has an interval instead.
+func readCron(r *field.Reader, s *Spec) *cron.Expression {
+	dialect := cron.Dialect(s.Dialect)
+	dialectErr := field.OneOf(dialect, cron.Unix, cron.Spring, cron.Quartz)
+	switch {
+	case (s.Cron == "") == (s.Every == ""):
+		r.Fail("cron", `give either cron, such as "0 9 * * *", or every, such as 10m`)
+	case s.Cron == "" && dialect != "":
+		r.Fail("dialect", "goes only with cron; remove it")
+	case dialectErr != nil:
+		r.Check("dialect", dialectErr)
+	case s.Cron != "":
+		expression, err := cron.Parse(s.Cron, dialect)
+		r.Check("cron", err)
+		return expression
+	}
+	return nil
+}
+
 // next returns the first time beyond after, whatever the calendar says of its day.
 func (t *timing) next(after int64) int64 {
-	after = max(after, t.start-1)
-	var at int64
-	if t.cron == nil {
-		at = after + t.every - ((after-t.origin)%t.every+t.every)%t.every
-	} else if next, found := t.cron.Next(time.UnixMilli(after), t.zone); found {
-		at = next.UnixMilli()
-	} else {
-		return never
-	}
+	at := t.nextIgnoringEnd(max(after, t.start-1))
 	if at > t.end {
 		return never
 	}
 	return at
+}
+
+func (t *timing) nextIgnoringEnd(after int64) int64 {
+	if t.cron == nil {
+		sinceLast := (after - t.origin) % t.every
+		if sinceLast < 0 { // after lies before the origin
+			sinceLast += t.every
+		}
+		return after - sinceLast + t.every
+	}
+	next, found := t.cron.Next(time.UnixMilli(after), t.zone)
+	if !found {
+		return never
+	}
+	return next.UnixMilli()
 }
 
 func (t *timing) working(at int64) bool {
@@ -64,5 +125,13 @@ func (t *timing) businessDate(at int64) string {
 
 // day returns the start of a date in the schedule's zone, and that of the next.
 func (t *timing) day(date time.Time) (from, to int64) {
-	return timeparse.InZone(date, t.zone).UnixMilli(), timeparse.InZone(date.AddDate(0, 0, 1), t.zone).UnixMilli()
+	from = timeparse.InZone(date, t.zone).UnixMilli()
+	to = timeparse.InZone(date.AddDate(0, 0, 1), t.zone).UnixMilli()
+	return from, to
+}
+
+// dayOf returns the start of the day that holds an instant, and that of the next.
+func (t *timing) dayOf(at int64) (from, to int64) {
+	year, month, day := time.UnixMilli(at).In(t.zone).Date()
+	return t.day(time.Date(year, month, day, 0, 0, 0, 0, time.UTC))
 }

@@ -18,12 +18,14 @@ func TestATrialListsTheTimesOfAnUnsavedSchedule(t *testing.T) {
 		}
 		for document, want := range map[string]string{
 			`{"every": "90m"}`: "{UTC [2027-03-01T01:30:00.000Z 2027-03-01T03:00:00.000Z] 0}",
-			`{"cron": "0 9 * * *", "zone": "Asia/Shanghai", "calendar": "office"}`: "{Asia/Shanghai [2027-03-01T01:00:00.000Z 2027-03-03T01:00:00.000Z] 0}",
-			`{"cron": "0 9 1 3 *", "zone": "UTC", "calendar": "office"}`:           "{UTC [2027-03-01T09:00:00.000Z 2028-03-01T09:00:00.000Z] 2028}",
-			`{"cron": "@daily", "zone": "UTC", "ends_at": "2027-03-02"}`:           "{UTC [2027-03-02T00:00:00.000Z] 0}",
-			`{"cron": "0 0 9 ? * 2", "zone": "UTC"}`:                               "document.cron",
-			`{"cron": "@daily"}`:                                                   "document.zone",
-			`{"cron": "@daily", "zone": "UTC", "calendar": "none"}`:                "document.calendar",
+			`{"cron": "0 9 * * *", "zone": "Asia/Shanghai", "calendar": "office"}`: "{Asia/Shanghai " +
+				"[2027-03-01T01:00:00.000Z 2027-03-03T01:00:00.000Z] 0}",
+			`{"cron": "0 9 1 3 *", "zone": "UTC", "calendar": "office"}`: "{UTC " +
+				"[2027-03-01T09:00:00.000Z 2028-03-01T09:00:00.000Z] 2028}",
+			`{"cron": "@daily", "zone": "UTC", "ends_at": "2027-03-02"}`: "{UTC [2027-03-02T00:00:00.000Z] 0}",
+			`{"cron": "0 0 9 ? * 2", "zone": "UTC"}`:                     "document.cron",
+			`{"cron": "@daily"}`:                                         "document.zone",
+			`{"cron": "@daily", "zone": "UTC", "calendar": "none"}`:      "document.calendar",
 			`{"evry": "1h"}`:   "document.evry",
 			`{"kind": "Scan"}`: "document",
 			``:                 "document",
@@ -45,7 +47,8 @@ func TestATrialListsTheTimesOfAnUnsavedSchedule(t *testing.T) {
 		w.after(time.Hour)
 		next, err := w.NextRuns(t.Context(), wire.DefaultNamespace, wire.NextRunQuery{})
 		w.Must(err)
-		if result, err := try(`{"name": "s", "every": "1h", "jitter": "30m"}`, 0); err != nil || len(result.Times) != 5 || result.Times[0] != next.Items[0].At {
+		result, err := try(`{"name": "s", "every": "1h", "jitter": "30m"}`, 0)
+		if err != nil || len(result.Times) != 5 || result.Times[0] != next.Items[0].At {
 			t.Errorf("with jitter: %v, %v; the saved one is due at %s", result, err, next.Items[0].At)
 		}
 	})

@@ -2,38 +2,47 @@ package schedule
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/duly-scheduler/duly/internal/lib/problem"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
 
 const maxWarnings = 100
 
-// Warnings says which of a namespace's calendars and schedules need attention.
+// Warnings says which of a namespace's calendars and schedules need attention, in the words of the request's reader.
 func Warnings(tx *store.Tx, namespace string) ([]wire.Warning, error) {
+	ending, err := EndingCalendars(tx, namespace, nil, CalendarNotice)
+	if err != nil {
+		return nil, err
+	}
+	all, err := Lapses(tx, namespace, never) // runs that were passed over are left to the alerts
+	if err != nil {
+		return nil, err
+	}
+	language := i18n.Reader(tx.Context())
 	warnings := []wire.Warning{}
-	add := func(kind wire.Kind, name, format string, args ...any) {
+	warn := func(kind wire.Kind, name, message string) {
 		if len(warnings) < maxWarnings {
-			warnings = append(warnings, wire.Warning{Kind: kind, Name: name, Message: fmt.Sprintf(format, args...)})
+			warnings = append(warnings, wire.Warning{Kind: kind, Name: name, Message: message})
 		}
 	}
-	ending, calendarsErr := EndingCalendars(tx, namespace, nil, CalendarNotice)
 	for _, name := range slices.Sorted(maps.Keys(ending)) {
-		add(wire.KindCalendar, name, "it does not cover %d, so schedules follow only its weekly pattern in that year; "+
-			"apply a Calendar of this name with that year's holidays and workdays", ending[name])
+		warn(wire.KindCalendar, name, language.Say("it does not cover %d, so schedules follow only its weekly pattern in that year; "+
+			"apply a Calendar of this name with that year's holidays and workdays", ending[name]))
 	}
-	all, err := Lapses(tx, namespace, never)
-	for _, l := range slices.SortedFunc(maps.Values(all), func(a, b *Lapse) int { return cmp.Compare(a.Name, b.Name) }) {
-		for _, trouble := range l.Troubles {
-			add(wire.KindSchedule, l.Name, "%s", trouble)
+	byName := func(a, b *Lapse) int { return cmp.Compare(a.Name, b.Name) }
+	for _, lapse := range slices.SortedFunc(maps.Values(all), byName) {
+		for _, trouble := range lapse.Troubles {
+			warn(wire.KindSchedule, lapse.Name, language.Words(trouble))
 		}
-		if l.Overdue > 0 {
-			add(wire.KindSchedule, l.Name, "its run of %s is overdue, past its deadline; look at it with: duly schedule runs %s", wire.UnixMilli(l.OverdueFrom), l.Name)
+		if lapse.Overdue > 0 {
+			warn(wire.KindSchedule, lapse.Name, language.Say(
+				"its run of %s is overdue, past its deadline; look at it with: duly schedule runs %s",
+				wire.UnixMilli(lapse.OverdueFrom), lapse.Name))
 		}
 	}
-	return warnings, problem.Join(calendarsErr, err)
+	return warnings, nil
 }

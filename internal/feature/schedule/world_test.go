@@ -63,7 +63,8 @@ func (w *world) after(d time.Duration) {
 }
 
 func (w *world) join(name string, labels ...string) task.Claimant {
-	member, err := cluster.Join(w.T.Context(), w.DB, cluster.Config{Name: name, Labels: labels, Term: time.Minute, Log: slog.New(slog.DiscardHandler)})
+	config := cluster.Config{Name: name, Labels: labels, Term: time.Minute, Log: slog.New(slog.DiscardHandler)}
+	member, err := cluster.Join(w.T.Context(), w.DB, config)
 	w.Must(err)
 	return task.Claimant{Lease: member.Lease().ID, Words: append(labels, name)}
 }
@@ -71,7 +72,8 @@ func (w *world) join(name string, labels ...string) task.Claimant {
 func (w *world) claim(by task.Claimant) (claimed []*task.Record) {
 	w.T.Helper()
 	w.Must(w.DB.Write(w.T.Context(), func(tx *store.Tx) (err error) {
-		claimed, err = task.Claim{Queue: task.Queue{Target: 1, Priority: 1}, From: task.First, Claimant: by, Tasks: 1000, Bytes: 1 << 20}.Take(tx)
+		claim := task.Claim{Queue: task.Queue{Target: 1, Priority: 1}, From: task.First, Claimant: by, Tasks: 1000, Bytes: 1 << 20}
+		claimed, err = claim.Take(tx)
 		return err
 	}))
 	return claimed
@@ -150,7 +152,8 @@ func (w *world) expectRuns(want string) {
 }
 
 func (w *world) ledger() wire.Ledger {
-	ledger, err := w.Tasks.Ledger(w.T.Context(), "default", nil, wire.LedgerQuery{Schedule: "s", From: "1900-01-01T00:00:00Z", To: "2200-01-01T00:00:00Z"})
+	query := wire.LedgerQuery{Schedule: "s", From: "1900-01-01T00:00:00Z", To: "2200-01-01T00:00:00Z"}
+	ledger, err := w.Tasks.Ledger(w.T.Context(), "default", nil, query)
 	w.Must(err)
 	return ledger
 }
