@@ -1,8 +1,9 @@
 package alert
 
 import (
-	"errors"
+	"bytes"
 	"maps"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -17,17 +18,23 @@ var firingsTable = store.NewTable("firings", `namespace text, alert int8, subjec
 // loadBoards returns those that a condition picks, by their alerts' ids.
 func loadBoards(tx *store.Tx, condition string, args ...any) (map[int64]board, error) {
 	boards := map[int64]board{}
-	return boards, tx.Query(`SELECT alert, state FROM firings WHERE `+condition, args, func(row store.Row) error {
+	err := tx.Query(`SELECT alert, state FROM firings WHERE `+condition, args, func(row store.Row) error {
 		var id int64
 		var state string
+		if err := row.Scan(&id, &state); err != nil {
+			return err
+		}
 		var f firing
-		err := errors.Join(row.Scan(&id, &state), json.Unmarshal([]byte(state), &f))
+		if err := json.Unmarshal([]byte(state), &f); err != nil {
+			return err
+		}
 		if boards[id] == nil {
 			boards[id] = board{}
 		}
 		boards[id][f.Subject] = f
-		return err
+		return nil
 	})
+	return boards, err
 }
 
 func loadBoard(tx *store.Tx, alert *catalog.Definition) (board, error) {
@@ -35,31 +42,35 @@ func loadBoard(tx *store.Tx, alert *catalog.Definition) (board, error) {
 	return boards[alert.ID], err
 }
 
-// change writes what edit makes of a board, which the transaction has read under LockAlerts.
+// change lets edit change a copy of a board, and writes the differences. The transaction must have read the board under LockAlerts.
 func (b board) change(tx *store.Tx, alert *catalog.Definition, edit func(board)) error {
 	after := board{}
 	maps.Copy(after, b)
 	edit(after)
 	var rows store.Args
-	for key, f := range after {
-		if f != b[key] {
-			state, err := json.Marshal(f)
-			if err != nil {
-				return err
-			}
-			rows = append(rows, alert.Namespace, alert.ID, keyOf(key), string(state))
+	for subject, f := range after {
+		state, err := json.Marshal(f)
+		if err != nil {
+			return err
+		}
+		stateBefore, err := json.Marshal(b[subject])
+		if err != nil {
+			return err
+		}
+		if !bytes.Equal(state, stateBefore) {
+			rows = append(rows, alert.Namespace, alert.ID, keyOf(subject), string(state))
 		}
 	}
 	tx.Insert(firingsTable, rows)
-	for key := range b {
-		if _, stays := after[key]; !stays {
-			tx.Exec(`DELETE FROM firings WHERE namespace = $1 AND alert = $2 AND subject = $3`, alert.Namespace, alert.ID, keyOf(key))
+	for subject := range b {
+		if _, stays := after[subject]; !stays {
+			tx.Exec(`DELETE FROM firings WHERE namespace = $1 AND alert = $2 AND subject = $3`, alert.Namespace, alert.ID, keyOf(subject))
 		}
 	}
 	return nil
 }
 
-// changeBoard is change for one alert alone.
+// changeBoard locks and reads one alert's board, and writes what edit makes of it.
 func changeBoard(tx *store.Tx, alert *catalog.Definition, edit func(board)) error {
 	tx.Lock(store.LockAlerts)
 	b, err := loadBoard(tx, alert)
@@ -69,9 +80,13 @@ func changeBoard(tx *store.Tx, alert *catalog.Definition, edit func(board)) erro
 	return b.change(tx, alert, edit)
 }
 
-func forget(tx *store.Tx, alert *catalog.Definition) {
+func deleteBoard(tx *store.Tx, alert *catalog.Definition) {
 	tx.Lock(store.LockAlerts)
 	tx.Exec(`DELETE FROM firings WHERE namespace = $1 AND alert = $2`, alert.Namespace, alert.ID)
 }
 
+// keyOf is what the column subject holds.
 func keyOf(s wire.AlertSubject) string { return s.Kind + " " + s.Name }
+
+// nameOf names a subject in the log and the audit log. The store has a kind and no name.
+func nameOf(s wire.AlertSubject) string { return strings.TrimSpace(keyOf(s)) }

@@ -38,7 +38,8 @@ func TestATargetThatHoldsAllItsTasksAlertsWithTheVendorsWords(t *testing.T) {
 	}{
 		"quota": {1, target.Outcome{Kind: wire.OutcomeThrottled, RetryAfter: time.Hour, Detail: i18n.Verbatim("550 5.4.5 Daily limit")},
 			"Its receiver has asked for a pause. Cause: 550 5.4.5 Daily limit"},
-		"unlisted": {12, target.Outcome{Kind: wire.OutcomeFailed, TaskOnly: true, Unlisted: true, Detail: i18n.Verbatim("code 7")}, "Cause: code 7"},
+		"unlisted": {12, target.Outcome{Kind: wire.OutcomeFailed, TaskOnly: true, Unlisted: true, Detail: i18n.Verbatim("code 7")},
+			"Cause: code 7"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			each(t, func(_ *testing.T, f *fixture) {

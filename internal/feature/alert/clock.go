@@ -6,28 +6,35 @@ import (
 	"github.com/duly-scheduler/duly/internal/store"
 )
 
-// leastStep is the smallest that is noticed, in milliseconds.
+// leastStep is the smallest jump of the clock that is noticed, in milliseconds.
 const leastStep = 1000
 
-// clockWatch compares the database's clock with this node's monotonic one.
+// clockWatch notices jumps of the database's clock, by comparing it with this node's monotonic one.
 type clockWatch struct {
-	// The database's clock is the monotonic one plus something from least to most, given how long the last reading took.
-	least, most int64
-	// unrecorded is a step that the store has yet to take.
+	// The database's clock is ahead of the monotonic one by some amount from minOffset to maxOffset.
+	// It is a range because a reading takes time. Both are 0 before the first reading.
+	minOffset, maxOffset int64
+	// unrecorded is a step that has yet to be written to the store.
 	unrecorded *store.Mark
 }
 
-// observe takes a reading that was made between before and after, and returns any step that is to be recorded.
-// evaluatedAt is the time of the last evaluation, which shows a step back that no running node saw.
+// observe takes the database's time now, which was read between the monotonic times before and after.
+// It returns any step that is to be recorded. evaluatedAt is the time of the last evaluation,
+// which shows a step back that happened while no node was running.
 func (c *clockWatch) observe(now, evaluatedAt int64, before, after time.Duration) *store.Mark {
-	least, most := now-after.Milliseconds(), now-before.Milliseconds()
-	switch first := c.most == 0; {
-	case first && evaluatedAt-now >= leastStep:
+	minOffset := now - after.Milliseconds()
+	maxOffset := now - before.Milliseconds()
+	isFirst := c.maxOffset == 0
+	wentForward := minOffset-c.maxOffset >= leastStep
+	wentBack := c.minOffset-maxOffset >= leastStep
+	switch {
+	case isFirst && evaluatedAt-now >= leastStep:
 		c.unrecorded = &store.Mark{At: now, Value: now - evaluatedAt}
-	case !first && (least-c.most >= leastStep || c.least-most >= leastStep):
-		c.unrecorded = &store.Mark{At: now, Value: (least + most - c.least - c.most) / 2}
+	case !isFirst && (wentForward || wentBack):
+		// The step is how far the middle of the range has moved.
+		c.unrecorded = &store.Mark{At: now, Value: (minOffset + maxOffset - c.minOffset - c.maxOffset) / 2}
 	}
-	c.least, c.most = least, most
+	c.minOffset, c.maxOffset = minOffset, maxOffset
 	return c.unrecorded
 }
 

@@ -1,9 +1,6 @@
 package alert
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
@@ -30,11 +27,13 @@ func (Kind) Check(namespace string, document, _ []byte) ([]byte, []catalog.Refer
 	return checked, references, err
 }
 
-func (r *rule) routeReferences() (references []catalog.Reference) {
-	for _, route := range [][2]string{{"via", r.Via}, {"fallback", r.Fallback}} {
-		if route[1] != "" {
-			references = append(references, catalog.Reference{Field: route[0], Key: catalog.Key{Kind: wire.KindTarget, Name: route[1]}})
-		}
+func (r *rule) routeReferences() []catalog.Reference {
+	var references []catalog.Reference
+	if r.Via != "" {
+		references = append(references, catalog.Reference{Field: "via", Key: catalog.Key{Kind: wire.KindTarget, Name: r.Via}})
+	}
+	if r.Fallback != "" {
+		references = append(references, catalog.Reference{Field: "fallback", Key: catalog.Key{Kind: wire.KindTarget, Name: r.Fallback}})
 	}
 	return references
 }
@@ -42,16 +41,18 @@ func (r *rule) routeReferences() (references []catalog.Reference) {
 // Show is part of catalog.Kind.
 func (Kind) Show(document []byte) ([]byte, error) { return document, nil }
 
-// Applied checks what depends on the alert's name and on its routes.
+// Applied checks what depends on the alert's name and on its routes. An alert that is deleted, or changes its metric, loses its firings.
 func (k Kind) Applied(tx *store.Tx, before, after *catalog.Definition) error {
 	if after == nil {
-		forget(tx, before)
+		deleteBoard(tx, before)
 		return nil
 	}
 	r := compile(after)
 	if r.Metric == "" && r.Name != DefaultName {
-		return problem.Field("metric", "is required; give %s. To route every alert, name this one %s", problem.Choices(wire.Metrics()), DefaultName)
-	} else if r.Metric == "" && r.Pause != nil {
+		return problem.Field("metric", "is required; give %s. To route every alert, name this one %s",
+			problem.Choices(wire.Metrics()), DefaultName)
+	}
+	if r.Metric == "" && r.Pause != nil {
 		return problem.Field("metric", "is required while the alert is paused; resume it first")
 	}
 	for _, route := range r.routeReferences() {
@@ -64,7 +65,7 @@ func (k Kind) Applied(tx *store.Tx, before, after *catalog.Definition) error {
 		}
 	}
 	if before != nil && compile(before).Metric != r.Metric {
-		forget(tx, before)
+		deleteBoard(tx, before)
 	}
 	return nil
 }
@@ -79,7 +80,8 @@ func (k Kind) Fits(_ *store.Tx, d, referent *catalog.Definition) error {
 			continue
 		}
 		if t := k.Targets.Compile(referent); !t.CarriesMessages() {
-			return problem.Field(route.Field, "%s has the type %s, which carries no messages; name a channel or an http target", route.Key, t.Type)
+			return problem.Field(route.Field, "%s has the type %s, which carries no messages; name a channel or an http target",
+				route.Key, t.Type)
 		}
 	}
 	return nil
@@ -93,7 +95,7 @@ func (Kind) Switched(tx *store.Tx, d *catalog.Definition, _ *wire.Pause) error {
 	if compile(d).Metric == "" {
 		return problem.Field("paused", "does nothing to an alert that has no metric; pause the others one by one")
 	}
-	forget(tx, d)
+	deleteBoard(tx, d)
 	return nil
 }
 
@@ -106,50 +108,8 @@ func (Kind) Schema(registry schema.Registry, header map[string]*schema.Schema) *
 // Status implements catalog.Reporter.
 func (Kind) Status(tx *store.Tx, d *catalog.Definition) (any, error) {
 	b, err := loadBoard(tx, d)
-	return wire.AlertStatus{Firing: len(b.firing())}, err
-}
-
-// StandardName is that of the alert which watches a metric from the start.
-func StandardName(m wire.Metric) string { return strings.ReplaceAll(string(m), "_", "-") }
-
-// Standard lists the metrics that a namespace watches from the start.
-func Standard(namespace string) (standard []wire.Metric) {
-	for _, name := range wire.Metrics() {
-		if namespace == wire.DefaultNamespace || !metrics[name].ofCluster {
-			standard = append(standard, name)
-		}
+	if err != nil {
+		return nil, err
 	}
-	return standard
-}
-
-// Provide gives a new namespace its standard alerts.
-func Provide(tx *store.Tx, definitions *catalog.Catalog, namespace string) error {
-	for _, m := range Standard(namespace) {
-		if err := definitions.Provide(tx, namespace, catalog.Key{Kind: wire.KindAlert, Name: StandardName(m)}, []byte(metrics[m].standard)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// ProvideMissing gives each namespace the standard alerts that are newer than it. One that someone has deleted stays deleted.
-func ProvideMissing(tx *store.Tx, definitions *catalog.Catalog) error {
-	for _, m := range wire.Metrics() {
-		key := catalog.Key{Kind: wire.KindAlert, Name: StandardName(m)}
-		lacking, err := store.Column[string](tx, `
-			SELECT name FROM namespaces n
-			WHERE (SELECT id FROM definitions d WHERE d.namespace = n.name AND d.kind = $1 AND d.name = $2) IS NULL`, string(key.Kind), key.Name)
-		if err != nil {
-			return err
-		}
-		for _, namespace := range lacking {
-			if !slices.Contains(Standard(namespace), m) {
-				continue
-			}
-			if err := definitions.Provide(tx, namespace, key, []byte(metrics[m].standard)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return wire.AlertStatus{Firing: len(b.firing())}, nil
 }

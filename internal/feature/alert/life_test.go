@@ -28,7 +28,8 @@ func TestItRepeatsUntilAcknowledgedAndSaysWhenItHasCleared(t *testing.T) {
 		f.end(wire.Dead, f.due("orders", 2)...)
 		first := f.after(every)
 		f.expect(first, missedFiring)
-		contains(t, first[0].Body, "Target orders: 2 missed in the last 1 day (2 dead).", "Owner: Payments", "Runbook: https://duly.example.com/runbooks/missed",
+		contains(t, first[0].Body, "Target orders: 2 missed in the last 1 day (2 dead).", "Owner: Payments",
+			"Runbook: https://duly.example.com/runbooks/missed",
 			"Next: duly replay --target orders --from 2027-03-01T00:00:00.000Z", "duly alert ack missed")
 		contains(t, first[0].URL, "https://duly.example.com/tasks?", "target=orders", "state=unconfirmed%2Cdead%2Cexpired")
 
@@ -43,13 +44,15 @@ func TestItRepeatsUntilAcknowledgedAndSaysWhenItHasCleared(t *testing.T) {
 		}
 		f.expect(f.after(2 * time.Hour))
 
-		replayed, err := f.Tasks.Replay(t.Context(), f.Caller, wire.Bulk{Filter: wire.Filter{Target: "orders", From: f.firing()[0].Tasks.From}})
+		replayed, err := f.Tasks.Replay(t.Context(), f.Caller,
+			wire.Bulk{Filter: wire.Filter{Target: "orders", From: f.firing()[0].Tasks.From}})
 		if err != nil || replayed.Matched != 2 {
 			t.Fatalf("replayed %+v, %v", replayed, err)
 		}
 		f.expect(f.after(every), missedCleared)
 		f.expect(f.after(time.Hour))
-		if _, err := f.alerts.Acknowledge(t.Context(), f.Caller.Actor, "missed", wire.Acknowledgement{}); tasktest.Status(err) != http.StatusConflict {
+		_, err = f.alerts.Acknowledge(t.Context(), f.Caller.Actor, "missed", wire.Acknowledgement{})
+		if tasktest.Status(err) != http.StatusConflict {
 			t.Errorf("acknowledging what has cleared gave %v", err)
 		}
 	})
@@ -147,7 +150,8 @@ func TestManySubjectsShareOneMessageInTheContactsWords(t *testing.T) {
 		}
 		all := f.after(0)
 		f.expect(all, "mail 【告警】Duly missed：目标 a 及另外 4 项")
-		contains(t, all[0].Body, "目标 c：最近 1 天内漏发 1 个任务（失败 1）。", "08:00（Asia/Shanghai", "查看：https://duly.example.com/tasks?", "target=c", "另有 2 项。", "负责人：lin")
+		contains(t, all[0].Body, "目标 c：最近 1 天内漏发 1 个任务（失败 1）。", "08:00（Asia/Shanghai",
+			"查看：https://duly.example.com/tasks?", "target=c", "另有 2 项。", "负责人：lin")
 		if all[0].address != "lin@example.com" || len(all[0].Firings) != 5 {
 			t.Errorf("to %q, with %d firings", all[0].address, len(all[0].Firings))
 		}
@@ -182,7 +186,10 @@ func TestAMessageThatADeadNodeClaimedIsSentByAnother(t *testing.T) {
 	r.repeat = defaultRepeat.Milliseconds()
 	b := board{}
 	b.advance(r, []reading{{subject: subject(wire.KindTarget, "orders")}}, 1000)
-	if first, meanwhile, later := b.claim(r, 1000), b.claim(r, claimFor), b.claim(r, 1000+claimFor); len(first) != 1 || len(meanwhile) != 0 || len(later) != 1 {
+	first := b.claim(r, 1000)
+	meanwhile := b.claim(r, claimFor)
+	later := b.claim(r, 1000+claimFor)
+	if len(first) != 1 || len(meanwhile) != 0 || len(later) != 1 {
 		t.Errorf("claimed %d, %d and %d", len(first), len(meanwhile), len(later))
 	}
 }

@@ -1,78 +1,106 @@
 package alert
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
 const (
-	// A message spells out maxSpelt subjects, so as to fit a chat's limits, and has the facts of maxListed.
-	maxSpelt  = 3
+	// maxDescribed is how many subjects a message's text describes, so that it fits a chat's limits.
+	maxDescribed = 3
+	// maxListed is how many subjects a message's JSON lists.
 	maxListed = 100
 )
 
 // message words firings that are all firing or all cleared.
 func (s *Service) message(w *watch, due []firing) wire.AlertMessage {
-	v, m := w.voice(), s.envelope(w, wire.AlertFiring)
+	v := w.voice()
+	m := s.envelope(w, wire.AlertFiring)
+	// The list is for programs, and is in English whatever the language of the text.
 	for _, f := range due[:min(len(due), maxListed)] {
-		m.Firings = append(m.Firings, s.show(w, f))
+		m.Firings = append(m.Firings, s.show(w, f, i18n.English))
 	}
-	about, cleared := v.Subject(due[0].Subject), due[0].ClearedAt != 0
-	if m.URL = m.Firings[0].Link; len(due) > 1 {
-		about, m.URL = v.say("%s and %d more", "%s 及另外 %d 项", about, len(due)-1), s.link(w.Namespace, "/", nil)
+	about := v.Subject(due[0].Subject)
+	if len(due) == 1 {
+		m.URL = m.Firings[0].Link
+	} else {
+		about = v.Say("alert|%s and %d more", about, len(due)-1)
 	}
+	if due[0].isCleared() {
+		m.State = wire.AlertCleared
+		m.Title = v.Say("[Cleared] %s: %s", w.label(), about)
+	} else {
+		m.Title = v.Say("[Firing] %s: %s", w.label(), about)
+	}
+	m.Body = s.body(w, due, m)
+	return m
+}
+
+// body is the text of a message that has its state, its URL and its list of firings.
+func (s *Service) body(w *watch, due []firing, m wire.AlertMessage) string {
+	v := w.voice()
 	var lines []string
-	for i, shown := range m.Firings[:min(len(due), maxSpelt)] {
-		if cleared {
-			lasted := v.Span(time.Duration(due[i].ClearedAt-due[i].Since) * time.Millisecond)
-			lines = append(lines, v.say("Cleared after %s. It was: %s", "已恢复，持续 %s。此前：%s", lasted, v.Describe(shown)))
+	for _, f := range due[:min(len(due), maxDescribed)] {
+		shown := s.show(w, f, v.Language)
+		if f.isCleared() {
+			lasted := v.Span(time.Duration(f.ClearedAt-f.Since) * time.Millisecond)
+			lines = append(lines, v.Say("Cleared after %s. It was: %s", lasted, v.Describe(shown)))
 			continue
 		}
-		lines = append(lines, v.Describe(shown), v.say("Since: %s", "开始于：%s", v.when(shown.Since)))
+		lines = append(lines, v.Describe(shown), v.Say("alert|Since: %s", v.when(shown.Since)))
 		if shown.Link != m.URL {
-			lines = append(lines, v.say("See: %s", "查看：%s", shown.Link))
+			lines = append(lines, v.Say("alert|See: %s", shown.Link))
 		}
 		if shown.Command != "" {
-			lines = append(lines, v.say("Next: %s", "下一步：%s", shown.Command))
+			lines = append(lines, v.Say("alert|Next: %s", shown.Command))
 		}
 	}
-	if len(due) > maxSpelt {
-		lines = append(lines, v.say("And %d more.", "另有 %d 项。", len(due)-maxSpelt))
+	if len(due) > maxDescribed {
+		lines = append(lines, v.Say("alert|And %d more.", len(due)-maxDescribed))
 	}
 	if w.Owner != "" {
-		lines = append(lines, v.say("Owner: %s", "负责人：%s", w.Owner))
+		lines = append(lines, v.Say("Owner: %s", w.Owner))
 	}
-	if m.Title = v.say("[Firing] %s: %s", "【告警】%s：%s", w.label(), about); cleared {
-		m.State, m.Title = wire.AlertCleared, v.say("[Cleared] %s: %s", "【恢复】%s：%s", w.label(), about)
-	} else {
-		lines = append(lines, v.say("Runbook: %s", "处理手册：%s", m.Firings[0].Runbook), w.repetition(v))
+	if m.State == wire.AlertFiring {
+		lines = append(lines, v.Say("Runbook: %s", m.Firings[0].Runbook), w.repetition(v))
 	}
-	m.Body = strings.Join(lines, "\n")
-	return m
+	return strings.Join(lines, "\n")
 }
 
 func (w *watch) repetition(v Voice) string {
 	every := v.Span(time.Duration(w.repeat) * time.Millisecond)
 	if w.Metric == wire.MetricStoreDown {
-		return v.say("This repeats every %s until the store is back.", "存储恢复前，每 %s 重复一次。", every)
+		return v.Say("This repeats every %s until the store is back.", every)
 	}
-	return v.say("This repeats every %s until: %s", "每 %s 重复一次，确认后停止：%s", every, command(w.Namespace, "alert ack "+w.Name))
+	// English only: it is a command.
+	acknowledge := command(w.Namespace, "alert ack "+w.Name)
+	return v.Say("This repeats every %s until: %s", every, acknowledge)
 }
 
 func (s *Service) testMessage(w *watch) wire.AlertMessage {
-	v, m := w.voice(), s.envelope(w, wire.AlertTest)
-	m.Title = v.say("[Test] %s", "【测试】%s", w.label())
-	m.Body = v.say("Nothing is wrong. Duly's alerts reach you by this route.", "一切正常。Duly 的告警可以通过此渠道送达。")
+	v := w.voice()
+	m := s.envelope(w, wire.AlertTest)
+	m.Title = v.Say("alert|[Test] %s", w.label())
+	m.Body = v.Say("Nothing is wrong. Duly's alerts reach you by this route.")
 	return m
 }
 
+// envelope is a message without its words. Its URL leads to the overview.
 func (s *Service) envelope(w *watch, state string) wire.AlertMessage {
 	return wire.AlertMessage{
-		Message: wire.Message{To: w.To, Addresses: w.contact.Addresses, Language: string(w.voice().Language), URL: s.link(w.Namespace, "/", nil)},
-		Alert:   w.Name, Namespace: w.Namespace, State: state, Firings: []wire.Firing{},
+		Message: wire.Message{
+			To:        w.To,
+			Addresses: w.contact.Addresses,
+			Language:  string(w.voice().Language),
+			URL:       s.link(w.Namespace, "/", nil),
+		},
+		Alert:     w.Name,
+		Namespace: w.Namespace,
+		State:     state,
+		Firings:   []wire.Firing{},
 	}
 }
 
@@ -81,5 +109,5 @@ func (w *watch) label() string {
 	if w.Namespace == wire.DefaultNamespace {
 		return "Duly " + w.Name
 	}
-	return fmt.Sprintf("Duly %s/%s", w.Namespace, w.Name)
+	return "Duly " + w.Namespace + "/" + w.Name
 }

@@ -1,12 +1,14 @@
 package alert
 
 import (
-	"errors"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/duly-scheduler/duly/internal/feature/schedule"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/timeparse"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -14,15 +16,18 @@ import (
 // metric is what an alert can watch.
 type metric struct {
 	// parse reads a threshold, and is nil for a metric that has none.
-	parse     func(string) (float64, error)
+	parse func(string) (float64, error)
+	// threshold is the default.
 	threshold float64
 	// window is the default, and 0 for a metric that has none.
 	window time.Duration
+	// scopes are the kinds of definition to which an alert may narrow it.
 	scopes []wire.Kind
-	// read finds what is amiss. It is nil for what no store can tell.
+	// read finds the subjects that are past the threshold. It is nil for a metric that cannot be read from the store.
 	read func(*survey, *rule) ([]reading, error)
-	// standard is the document of the alert that is on from the start. Those about the cluster are in the default namespace alone.
-	standard  string
+	// standard is the document of the alert that is on from the start.
+	standard string
+	// ofCluster marks a metric about the whole cluster. Only the default namespace gets its standard alert.
 	ofCluster bool
 }
 
@@ -83,30 +88,44 @@ var metrics = map[wire.Metric]metric{
 
 func milliseconds(d time.Duration) float64 { return float64(d.Milliseconds()) }
 
+// text returns the threshold without its quotes, if it has any.
+func (t Threshold) text() string {
+	var text string
+	if err := json.Unmarshal(t.RawMessage, &text); err != nil {
+		return string(t.RawMessage)
+	}
+	return text
+}
+
 func parseRatio(text string) (float64, error) {
 	digits, percent := strings.CutSuffix(text, "%")
 	ratio, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
 	if percent {
 		ratio /= 100
 	}
-	if inRange := ratio > 0 && ratio <= 1; err != nil || !inRange {
-		return 0, errors.New("must be a ratio above 0 and up to 1, such as 0.95, or a percentage such as 95%")
+	inRange := ratio > 0 && ratio <= 1 // this is false for NaN too
+	if err != nil || !inRange {
+		return 0, i18n.Errorf("must be a ratio above 0 and up to 1, such as 0.95, or a percentage such as 95%%")
 	}
 	return ratio, nil
 }
 
 func parseCount(text string) (float64, error) {
-	count, err := strconv.ParseUint(text, 10, 53)
+	const exactBits = 53 // of a float64
+	count, err := strconv.ParseUint(text, 10, exactBits)
 	if err != nil {
-		return 0, errors.New("must be a whole number from 0 up, without separators")
+		return 0, i18n.Errorf("must be a whole number from 0 up, without separators")
 	}
 	return float64(count), nil
 }
 
 func parseDuration(text string) (float64, error) {
 	d, err := timeparse.Duration(text)
-	if err == nil && d < time.Millisecond {
-		err = errors.New("must be at least 1ms")
+	if err != nil {
+		return 0, err
 	}
-	return milliseconds(d), err
+	if d < time.Millisecond {
+		return 0, i18n.Errorf("must be at least %s", wire.DurationOf(time.Millisecond))
+	}
+	return milliseconds(d), nil
 }

@@ -5,36 +5,46 @@ import (
 	"sync"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// outage keeps in memory the boards of the alerts that say that there is nowhere else to keep them. So each node tells for itself.
+// outage holds the boards of the store_down alerts. They are in memory, since the store is away when they matter.
+// So each node sends its own messages about an outage.
 type outage struct {
 	sync.Mutex
 	boards map[int64]board
 }
 
-// heedStore evaluates those alerts, given the outcome of the last use of the store.
-func (s *Service) heedStore(fault error) {
+// evaluateOutage evaluates the store_down alerts, given the outcome of the last use of the store.
+func (s *Service) evaluateOutage(storeErr error) {
 	s.outage.Lock()
 	defer s.outage.Unlock()
 	var readings []reading
-	if fault != nil {
-		readings = []reading{{subject: wire.AlertSubject{Kind: subjectNode, Name: s.Node}, Figures: wire.Figures{Value: 1, Detail: target.Printable(fault.Error())}}}
+	if storeErr != nil {
+		readings = []reading{{
+			subject: wire.AlertSubject{Kind: subjectNode, Name: s.Node},
+			Figures: wire.Figures{Value: 1},
+			detail:  target.PrintableText(i18n.Of(storeErr)),
+		}}
 	}
-	boards, now := map[int64]board{}, s.DB.Now()
+	now := s.DB.Now()
+	boards := map[int64]board{} // made anew, to drop the boards of alerts that have gone
 	for _, w := range *s.known.Load() {
-		if w.Metric == wire.MetricStoreDown {
-			b := board{}
-			maps.Copy(b, s.outage.boards[w.ID])
-			changed := b.advance(w.rule, w.heeded(readings), now)
-			boards[w.ID] = b
-			s.announce(w, changed, b.claim(w.rule, now), s.settleInMemory)
+		if w.Metric != wire.MetricStoreDown {
+			continue
 		}
+		b := board{}
+		maps.Copy(b, s.outage.boards[w.ID])
+		changed := b.advance(w.rule, w.withoutExcepted(readings), now)
+		due := b.claim(w.rule, now)
+		boards[w.ID] = b
+		s.announce(w, changed, due, s.settleInMemory)
 	}
 	s.outage.boards = boards
 }
 
+// settleInMemory is a settler.
 func (s *Service) settleInMemory(w *watch, settle func(b board, now int64)) {
 	s.outage.Lock()
 	defer s.outage.Unlock()

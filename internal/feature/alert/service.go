@@ -1,6 +1,6 @@
 // Package alert notices what is being missed, and tells someone by a way that does not depend on the queue.
 //
-// Any node evaluates all the alerts, and commits what it found unless another has been quicker. So each fires once for the cluster.
+// Every node evaluates all the alerts, and commits what it found unless another was quicker. So each fires once for the cluster.
 package alert
 
 import (

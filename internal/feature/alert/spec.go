@@ -43,11 +43,3 @@ type Threshold struct{ json.RawMessage }
 func (Threshold) Schema(schema.Registry) *schema.Schema {
 	return &schema.Schema{OneOf: []*schema.Schema{{Type: schema.TypeNumber}, {Type: schema.TypeString}}}
 }
-
-func (t Threshold) text() string {
-	var text string
-	if json.Unmarshal(t.RawMessage, &text) != nil {
-		return string(t.RawMessage)
-	}
-	return text
-}

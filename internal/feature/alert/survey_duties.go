@@ -6,8 +6,9 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/core/cluster"
+	"github.com/duly-scheduler/duly/internal/feature/scan"
 	"github.com/duly-scheduler/duly/internal/feature/schedule"
-	"github.com/duly-scheduler/duly/internal/lib/problem"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -21,83 +22,135 @@ const (
 	subjectStore = "Store"
 )
 
-func (v *survey) overdueRuns(r *rule) (readings []reading, err error) {
+func (v *survey) overdueRuns(r *rule) ([]reading, error) {
 	lapses, err := schedule.Lapses(v.tx, v.namespace, v.since(r))
-	for _, l := range lapses {
-		found := reading{subject(wire.KindSchedule, l.Name), wire.Figures{
-			Value: float64(l.Overdue + l.PassedOver), Overdue: l.Overdue, Expired: l.PassedOver, Detail: strings.Join(l.Troubles, "; "),
-		}, l.PassedAt}
+	if err != nil {
+		return nil, err
+	}
+	var readings []reading
+	for _, lapse := range lapses {
+		found := reading{
+			subject: subject(wire.KindSchedule, lapse.Name),
+			Figures: wire.Figures{Value: float64(lapse.Overdue + lapse.PassedOver), Overdue: lapse.Overdue, Expired: lapse.PassedOver},
+			detail:  i18n.Join("%s; %s", lapse.Troubles...),
+			latest:  lapse.PassedAt,
+		}
 		switch {
-		case l.PassedOver > 0:
-			found.Earliest = wire.UnixMilli(l.PassedFrom)
-		case l.Overdue > 0:
-			found.Earliest = wire.UnixMilli(l.OverdueFrom)
+		case lapse.PassedOver > 0:
+			found.Earliest = wire.UnixMilli(lapse.PassedFrom)
+		case lapse.Overdue > 0:
+			found.Earliest = wire.UnixMilli(lapse.OverdueFrom)
 		}
-		if r.watches(l.Name) && (found.Value > r.threshold || l.Troubles != nil) {
+		if r.watches(lapse.Name) && (found.Value > r.threshold || len(lapse.Troubles) > 0) {
 			readings = append(readings, found)
 		}
 	}
-	return readings, err
+	return readings, nil
 }
 
-// staleScans needs no threshold, since none would suit both a scan that runs each minute and one that rests through a week of holidays.
-func (v *survey) staleScans(r *rule) (readings []reading, err error) {
+// staleScans finds the scans that lack a recent complete run, and those whose last run had items that failed.
+func (v *survey) staleScans(r *rule) ([]reading, error) {
 	scans, err := v.Scans.Freshness(v.tx, v.namespace)
-	for i := 0; i < len(scans) && err == nil; i++ {
-		s := scans[i]
-		found := reading{subject: subject(wire.KindScan, s.Name), Figures: wire.Figures{Value: float64(v.tx.Now() - s.Since), Earliest: s.LastCompleteAt}}
-		stale := found.Value > r.threshold
-		if r.threshold == 0 {
-			patience := max(scanPatience, 2*s.Budget)
-			found.Threshold = milliseconds(patience)
-			stale, err = s.TriedBy(v.tx, v.tx.Now()-patience.Milliseconds())
-		}
-		if s.LastRun != nil {
-			found.Detail = s.LastRun.StoppedBecause
-		}
-		if found.FailedItems = s.Failed; !stale {
-			found.Value, found.Detail = 0, ""
-		}
-		if (stale || s.Failed > 0) && r.watches(s.Name) {
-			readings = append(readings, found)
-		}
+	if err != nil {
+		return nil, err
 	}
-	return readings, err
+	var readings []reading
+	for _, s := range scans {
+		if !r.watches(s.Name) {
+			continue
+		}
+		stale, threshold, err := v.isStale(r, s)
+		if err != nil {
+			return nil, err
+		}
+		if !stale && s.Failed <= 0 {
+			continue
+		}
+		found := reading{
+			subject: subject(wire.KindScan, s.Name),
+			Figures: wire.Figures{Threshold: threshold, Earliest: s.LastCompleteAt, FailedItems: s.Failed},
+		}
+		if stale {
+			found.Value = float64(v.tx.Now() - s.Since)
+		}
+		if stale && s.LastRun != nil {
+			found.detail = i18n.Verbatim(s.LastRun.StoppedBecause)
+		}
+		readings = append(readings, found)
+	}
+	return readings, nil
 }
 
-func (v *survey) endingCalendars(r *rule) (readings []reading, err error) {
-	ofPolicies, policiesErr := v.Reminders.Calendars(v.tx, v.namespace)
-	ending, err := schedule.EndingCalendars(v.tx, v.namespace, ofPolicies, time.Duration(r.threshold)*time.Millisecond)
+// isStale also returns the threshold that it went by. No default would suit both a scan that runs each minute and one that rests
+// through a week of holidays. So without a threshold, a scan is stale once a run was made long ago and none has completed since.
+func (v *survey) isStale(r *rule, s scan.Freshness) (stale bool, threshold float64, err error) {
+	if r.threshold != 0 {
+		return float64(v.tx.Now()-s.Since) > r.threshold, r.threshold, nil
+	}
+	patience := max(scanPatience, 2*s.Budget)
+	stale, err = s.TriedBy(v.tx, v.tx.Now()-patience.Milliseconds())
+	return stale, milliseconds(patience), err
+}
+
+func (v *survey) endingCalendars(r *rule) ([]reading, error) {
+	ofPolicies, err := v.Reminders.Calendars(v.tx, v.namespace)
+	if err != nil {
+		return nil, err
+	}
+	notice := time.Duration(r.threshold) * time.Millisecond
+	ending, err := schedule.EndingCalendars(v.tx, v.namespace, ofPolicies, notice)
+	if err != nil {
+		return nil, err
+	}
+	var readings []reading
 	for name, year := range ending {
 		readings = append(readings, reading{subject: subject(wire.KindCalendar, name), Figures: wire.Figures{Value: float64(year)}})
 	}
-	return readings, problem.Join(policiesErr, err)
+	return readings, nil
 }
 
-func (v *survey) downNodes(r *rule) (readings []reading, err error) {
+// downNodes finds the nodes that are down or stuck. The threshold and each reading's value are counts of all such nodes.
+func (v *survey) downNodes(r *rule) ([]reading, error) {
 	nodes, err := cluster.Status(v.tx)
-	for _, n := range nodes {
-		found := reading{subject: wire.AlertSubject{Kind: subjectNode, Name: n.Name}}
-		if n.State == wire.NodeDown {
-			found.Earliest = n.SeenAt
-		} else if found.Detail = strings.Join(n.Stuck, ", "); found.Detail == "" {
+	if err != nil {
+		return nil, err
+	}
+	var readings []reading
+	for _, node := range nodes {
+		found := reading{subject: wire.AlertSubject{Kind: subjectNode, Name: node.Name}}
+		switch {
+		case node.State == wire.NodeDown:
+			found.Earliest = node.SeenAt
+		case len(node.Stuck) > 0:
+			found.detail = i18n.Verbatim(strings.Join(node.Stuck, ", "))
+		default:
 			continue
 		}
 		readings = append(readings, found)
 	}
-	if readings = r.heeded(readings); float64(len(readings)) <= r.threshold {
-		return nil, err
+	readings = r.withoutExcepted(readings)
+	total := float64(len(readings))
+	if total <= r.threshold {
+		return nil, nil
 	}
 	for i := range readings {
-		readings[i].Value = float64(len(readings))
+		readings[i].Value = total
 	}
-	return readings, err
+	return readings, nil
 }
 
 func (v *survey) clockSteps(r *rule) ([]reading, error) {
+	// English only: it is the key of a row.
 	step, err := store.MarkClockStep.Read(v.tx)
-	if math.Abs(float64(step.Value)) <= r.threshold || step.At < v.since(r) {
+	if err != nil {
 		return nil, err
 	}
-	return []reading{{wire.AlertSubject{Kind: subjectStore}, wire.Figures{Value: float64(step.Value), Earliest: wire.UnixMilli(step.At)}, step.At}}, err
+	if math.Abs(float64(step.Value)) <= r.threshold || step.At < v.since(r) {
+		return nil, nil
+	}
+	return []reading{{
+		subject: wire.AlertSubject{Kind: subjectStore},
+		Figures: wire.Figures{Value: float64(step.Value), Earliest: wire.UnixMilli(step.At)},
+		latest:  step.At,
+	}}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/feature/inbox"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -19,33 +20,20 @@ const (
 func (v *survey) unreadInboxes(r *rule) ([]reading, error) {
 	patience := time.Duration(r.threshold) * time.Millisecond
 	unopened, err := inbox.FindUnopened(v.tx, v.namespace, patience, maxInboxes+len(r.Except))
-	unopened = slices.DeleteFunc(unopened, func(found inbox.Unopened) bool { return slices.Contains(r.Except, found.Name) })
-	if err != nil || len(unopened) == 0 {
+	if err != nil {
 		return nil, err
+	}
+	unopened = slices.DeleteFunc(unopened, func(found inbox.Unopened) bool { return slices.Contains(r.Except, found.Name) })
+	if len(unopened) == 0 {
+		return nil, nil
 	}
 	var names []string
 	for _, found := range unopened[:min(len(unopened), inboxesNamed)] {
 		names = append(names, found.Name)
 	}
-	return []reading{{subject: subject(wire.KindTarget, inbox.Name), Figures: wire.Figures{
-		Value: float64(min(len(unopened), maxInboxes)), Earliest: wire.UnixMilli(unopened[0].Since), Detail: strings.Join(names, ", "),
-	}}}, nil
-}
-
-// unreadInboxes words such a reading.
-func (v Voice) unreadInboxes(f wire.Firing) string {
-	var text string
-	switch {
-	case f.Value == 1:
-		text = v.say("messages lie in an inbox that nothing has ever read (%s)", "有消息留在从未被读取的站内信箱里（%s）", f.Detail)
-	case f.Value <= inboxesNamed:
-		text = v.say("messages lie in %.0f inboxes that nothing has ever read (%s)", "有消息留在 %.0f 个从未被读取的站内信箱里（%s）", f.Value, f.Detail)
-	case f.Value < maxInboxes:
-		text = v.say("messages lie in %.0f inboxes that nothing has ever read (%s and others)", "有消息留在 %.0f 个从未被读取的站内信箱里（%s 等）",
-			f.Value, f.Detail)
-	default:
-		text = v.say("messages lie in %.0f or more inboxes that nothing has ever read (%s and others)",
-			"有消息留在至少 %.0f 个从未被读取的站内信箱里（%s 等）", f.Value, f.Detail)
-	}
-	return text + v.earliest("; the first came %s", "；最早一条于 %s送达", f)
+	return []reading{{
+		subject: subject(wire.KindTarget, inbox.Name),
+		Figures: wire.Figures{Value: float64(min(len(unopened), maxInboxes)), Earliest: wire.UnixMilli(unopened[0].Since)},
+		detail:  i18n.Verbatim(strings.Join(names, ", ")),
+	}}, nil
 }

@@ -17,7 +17,8 @@ func (f *fixture) putInInbox(names ...string) {
 	sender, err := inbox.NewBox(f.DB).New().Open(nil)
 	f.Must(err)
 	for _, name := range names {
-		if outcome := sender.Send(f.T.Context(), channeltest.Delivery(wire.Message{To: name, Title: "Renew"})); outcome.Kind != wire.OutcomeAccepted {
+		outcome := sender.Send(f.T.Context(), channeltest.Delivery(wire.Message{To: name, Title: "Renew"}))
+		if outcome.Kind != wire.OutcomeAccepted {
 			f.T.Fatal(outcome.Detail)
 		}
 	}
@@ -31,7 +32,8 @@ func (f *fixture) readInbox(name string, query wire.InboxQuery) {
 
 func TestInboxesThatNothingHasRead(t *testing.T) {
 	each(t, func(_ *testing.T, f *fixture) {
-		const both = "Target inbox: messages lie in 2 inboxes that nothing has ever read (lin, wu); the first came Mon 1 Mar 2027, 00:00 (UTC)."
+		const both = "Target inbox: messages lie in 2 inboxes that nothing has ever read (lin, wu); " +
+			"the first came Mon 1 Mar 2027, 00:00 (UTC)."
 		f.only(wire.MetricInboxUnread)
 		f.putInInbox("lin", "wu", "lin")
 		f.says(0)
@@ -52,7 +54,8 @@ func TestInboxesThatNothingHasRead(t *testing.T) {
 		f.says(time.Hour)
 		f.says(time.Hour)
 		f.says(day)
-		f.says(time.Minute, "Target inbox: messages lie in an inbox that nothing has ever read (chen); the first came Mon 1 Mar 2027, 00:02 (UTC).")
+		f.says(time.Minute,
+			"Target inbox: messages lie in an inbox that nothing has ever read (chen); the first came Mon 1 Mar 2027, 00:02 (UTC).")
 		_, err := inbox.NewBox(f.DB).Prune(f.T.Context(), time.Hour)
 		f.Must(err)
 		f.says(every)

@@ -7,7 +7,7 @@ import (
 )
 
 func (v *survey) readRateQueues() (map[int64]dispatch.RateQueue, error) {
-	backlogs, err := v.waiting()
+	backlogs, err := v.targetBacklogs()
 	if err != nil {
 		return nil, err
 	}
@@ -32,23 +32,27 @@ func (v *survey) readRateQueues() (map[int64]dispatch.RateQueue, error) {
 }
 
 // waitingForRate counts the part of an account's backlog that only a target's own rate holds back.
-func (v *survey) waitingForRate(a account) (tasks int64, err error) {
+func (v *survey) waitingForRate(a account) (int64, error) {
 	queues, err := v.rateQueues()
-	if err != nil || a.target != nil {
-		return queues[a.id].Tasks, err
-	}
-	backlogs, err := v.waiting()
 	if err != nil {
 		return 0, err
 	}
+	if a.target != nil {
+		return queues[a.id].Tasks, nil
+	}
+	backlogs, err := v.targetBacklogs()
+	if err != nil {
+		return 0, err
+	}
+	var total int64
 	for id := range queues {
-		own, err := task.Unfailed(v.tx, id, a.id, backlogs[id].Tasks)
+		tasks, err := task.Unfailed(v.tx, id, a.id, backlogs[id].Tasks)
 		if err != nil {
 			return 0, err
 		}
-		tasks += own
+		total += tasks
 	}
-	return tasks, nil
+	return total, nil
 }
 
 // expiring counts a target's tasks that will expire before their turn.

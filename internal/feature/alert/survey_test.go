@@ -103,9 +103,11 @@ func TestABusyTargetDoesNotHideAQuietOne(t *testing.T) {
 func TestWorkThatAReceiverHasAcceptedIsNotOverdue(t *testing.T) {
 	each(t, func(t *testing.T, f *fixture) {
 		f.only(wire.MetricDeliveryRatio)
-		_, err := f.Tasks.Conclude(t.Context(), f.Call(f.due("orders", 1)[0]), "test", nil, func(j *task.Journal, _ *task.Record) (task.Step, error) {
+		call := f.Call(f.due("orders", 1)[0])
+		_, err := f.Tasks.Conclude(t.Context(), call, "test", nil, func(j *task.Journal, _ *task.Record) (task.Step, error) {
 			now := j.Tx().Now()
-			return task.Step{Entry: task.Entry{Awaiting: true, RunAt: now + time.Hour.Milliseconds()}, Attempt: &task.Attempt{StartedAt: now}}, nil
+			entry := task.Entry{Awaiting: true, RunAt: now + time.Hour.Milliseconds()}
+			return task.Step{Entry: entry, Attempt: &task.Attempt{StartedAt: now}}, nil
 		})
 		f.Must(err)
 		f.says(0)
@@ -152,12 +154,14 @@ func TestRunsThatArePassedOverOrOverdue(t *testing.T) {
 		f.save(wire.KindAlert, "of-slow", `{"metric": "backlog", "schedule": "slow", "threshold": 0}`)
 		f.pass(3*time.Hour + 30*time.Second)
 		f.Must(f.schedules.Tick(t.Context()))
-		const passed, waiting = "Schedule often: of its runs, 180 passed over; the first was planned for Mon 1 Mar 2027, 00:01 (UTC).", "Schedule slow: a backlog of 1, over 0."
+		const passed = "Schedule often: of its runs, 180 passed over; the first was planned for Mon 1 Mar 2027, 00:01 (UTC)."
+		const waiting = "Schedule slow: a backlog of 1, over 0."
 		f.says(0, waiting, passed)
 		if command := f.firing()[1].Command; command != "duly replay --schedule often --from 2027-03-01T00:01:00.000Z" {
 			t.Errorf("the command is %q", command)
 		}
-		f.says(30*time.Minute, waiting, passed, "Schedule slow: of its runs, 1 past the deadline; the first was planned for Mon 1 Mar 2027, 03:00 (UTC).")
+		f.says(30*time.Minute, waiting, passed,
+			"Schedule slow: of its runs, 1 past the deadline; the first was planned for Mon 1 Mar 2027, 03:00 (UTC).")
 		f.end(wire.Delivered, "duly:run:slow:2027-03-01T03:00:00.000Z")
 		f.Must(f.Catalog.Delete(t.Context(), f.Caller.Actor, catalog.Key{Kind: wire.KindSchedule, Name: "often"}, 0))
 		f.says(every)
@@ -228,11 +232,13 @@ func TestFaultsNameTheField(t *testing.T) {
 			`{"metric": "node_down", "target": "orders"}`:                    "target: does not go with node_down",
 			`{"metric": "missed", "target": "orders", "schedule": "s"}`:      "schedule: cannot stand beside target",
 			`{"metric": "missed", "policy": "none"}`:                         `policy: there is no Policy "none"`,
-			`{"metric": "missed", "via": "orders"}`:                          `via: Target "orders" has the type test, which carries no messages`,
-			`{"metric": "missed", "via": "chat", "fallback": "chat"}`:        "fallback: is the same as via",
-			`{"metric": "missed", "runbook": "javascript:alert(1)"}`:         "runbook: must be an http or https URL",
-			`{"metric": "missed", "owner": "a\nb"}`:                          "owner: must be 256 bytes at most, on one line",
-			`{"metric": "missed", "language": "fr"}`:                         "language: must be en or zh",
+
+			`{"metric": "missed", "via": "orders"}`: `via: Target "orders" has the type test, which carries no messages`,
+
+			`{"metric": "missed", "via": "chat", "fallback": "chat"}`: "fallback: is the same as via",
+			`{"metric": "missed", "runbook": "javascript:alert(1)"}`:  "runbook: must be an http or https URL",
+			`{"metric": "missed", "owner": "a\nb"}`:                   "owner: must be 256 bytes at most, on one line",
+			`{"metric": "missed", "language": "fr"}`:                  "language: must be en or zh",
 		} {
 			if err := f.trySave(wire.KindAlert, "mine", document); err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("%s gave %v, want %q", document, err, want)
