@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/duly-scheduler/duly/internal/feature/alert"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
 func TestLinksThatOnlyThisHostCanOpenAreFound(t *testing.T) {
@@ -27,5 +28,16 @@ func TestTwoInboxesAreOneRoute(t *testing.T) {
 	}}
 	if found, err := e.alertsWithOneRoute(); err != nil || !slices.Equal(found, []string{"one", "inboxes"}) {
 		t.Errorf("it found %q, %v", found, err)
+	}
+}
+
+func TestACheckIsWordedForItsReader(t *testing.T) {
+	alerts := alert.NewService(alert.Config{PublicURL: "http://localhost"})
+	e := examination{Monitor: Monitor{Alerts: alerts}, language: i18n.Chinese}
+	links := slices.IndexFunc(checks, func(c check) bool { return c.name == "links" })
+	result, err := e.run(checks[links])
+	shortfalls := []string{"链接以 http://localhost 开头，只有本机能打开"}
+	if err != nil || result.Title != "消息中的链接能打开本服务" || !slices.Equal(result.Shortfalls, shortfalls) {
+		t.Errorf("it gave %+v, %v", result, err)
 	}
 }

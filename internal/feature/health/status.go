@@ -1,4 +1,4 @@
-// Package health says how things stand.
+// Package health says how things stand: the status, the faults that a watchdog asks for, and the launch checklist.
 package health
 
 import (
@@ -16,13 +16,13 @@ import (
 	"github.com/duly-scheduler/duly/internal/core/task"
 	"github.com/duly-scheduler/duly/internal/feature/alert"
 	"github.com/duly-scheduler/duly/internal/feature/schedule"
-	"github.com/duly-scheduler/duly/internal/lib/problem"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Monitor reads the store, so every node gives the same answers, but for the targets that it cannot use itself.
+// Monitor reads the store, so every node gives the same answers. The exception is the targets that a node cannot use itself.
 type Monitor struct {
 	DB      *store.DB
 	Targets *target.Directory
@@ -31,56 +31,88 @@ type Monitor struct {
 	Sealing *sealing.Service
 }
 
-// Status describes the nodes, and a namespace's targets, alerts and warnings.
-func (m Monitor) Status(ctx context.Context, namespace string) (status wire.Status, err error) {
-	err = m.DB.Read(ctx, func(tx *store.Tx) error {
-		targets, err := m.Targets.Current(tx)
+// Status describes the nodes, and a namespace's targets, alerts and warnings, in the words of the request's reader.
+func (m Monitor) Status(ctx context.Context, namespace string) (wire.Status, error) {
+	var status wire.Status
+	err := m.DB.Read(ctx, func(tx *store.Tx) error {
+		all, err := m.Targets.Current(tx)
 		if err != nil {
 			return err
 		}
+		targets := all.In(namespace)
 		status.Now = wire.UnixMilli(tx.Now())
-		if status.Nodes, err = cluster.Status(tx); err != nil {
-			return err
-		}
-		if status.Warnings, err = schedule.Warnings(tx, namespace); err != nil {
-			return err
-		}
-		if err := m.addAlerts(tx, namespace, &status); err != nil {
-			return err
-		}
-		lost, err := catalog.LostSecrets(tx, namespace)
+		status.Nodes, err = cluster.Status(tx)
 		if err != nil {
 			return err
 		}
-		for _, s := range lost {
-			status.Warnings = append(status.Warnings, wire.Warning{Kind: s.Kind, Name: s.Name, Message: s.Fault() + "; bring that key back, or enter the secret again"})
+		status.Alerts, err = m.Alerts.Firing(tx, namespace)
+		if err != nil {
+			return err
 		}
-		status.Targets, err = targetStatus(tx, targets.In(namespace))
-		for _, t := range status.Targets {
-			if cause := targets.In(namespace)[t.Name].Unusable; cause != nil && !errors.Is(cause, catalog.ErrLostSecret) && t.Backlog > 0 {
-				status.Warnings = append(status.Warnings, wire.Warning{Kind: wire.KindTarget, Name: t.Name,
-					Message: "its tasks wait for another node, since the one that you asked cannot send them: " + cause.Error()})
-			}
+		status.Targets, err = targetStatus(tx, targets)
+		if err != nil {
+			return err
 		}
-		return err
+		status.Warnings, err = m.storedWarnings(tx, namespace)
+		if err != nil {
+			return err
+		}
+		status.Warnings = append(status.Warnings, unusableWarnings(i18n.Reader(ctx), status.Targets, targets)...)
+		return nil
 	})
 	return status, err
 }
 
-func (m Monitor) addAlerts(tx *store.Tx, namespace string, status *wire.Status) (err error) {
-	if status.Alerts, err = m.Alerts.Firing(tx, namespace); err != nil {
-		return err
+// storedWarnings are those about schedules, calendars, alerts without a route, and lost secrets.
+func (m Monitor) storedWarnings(tx *store.Tx, namespace string) ([]wire.Warning, error) {
+	language := i18n.Reader(tx.Context())
+	warnings, err := schedule.Warnings(tx, namespace)
+	if err != nil {
+		return nil, err
 	}
 	routings, err := m.Alerts.Routings(tx, namespace)
-	unrouted, of := unroutedOf(routings), "any alert"
-	if len(unrouted) < len(routings) {
-		of = strings.Join(unrouted, ", ")
+	if err != nil {
+		return nil, err
 	}
-	if len(unrouted) > 0 {
-		status.Warnings = append(status.Warnings, wire.Warning{Kind: wire.KindAlert, Name: alert.DefaultName,
-			Message: "nobody is being told of " + of + ", for want of a route; define a channel, then: duly alert route TARGET"})
+	if message := unroutedWarning(language, routings); message != "" {
+		warnings = append(warnings, wire.Warning{Kind: wire.KindAlert, Name: alert.DefaultName, Message: message})
 	}
-	return err
+	lost, err := catalog.LostSecrets(tx, namespace)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range lost {
+		message := language.Say("%s; bring that key back, or enter the secret again", lostSecretFault(s))
+		warnings = append(warnings, wire.Warning{Kind: s.Kind, Name: s.Name, Message: message})
+	}
+	return warnings, nil
+}
+
+// unroutedWarning is empty if every alert has a route.
+func unroutedWarning(language i18n.Language, routings []alert.Routing) string {
+	unrouted := unroutedOf(routings)
+	switch len(unrouted) {
+	case 0:
+		return ""
+	case len(routings):
+		return language.Say("nobody is being told of any alert, for want of a route; define a channel, then: duly alert route TARGET")
+	}
+	return language.Say("nobody is being told of %s, for want of a route; define a channel, then: duly alert route TARGET",
+		strings.Join(unrouted, ", "))
+}
+
+// unusableWarnings are about the targets that have a backlog which this node cannot send. A lost secret has a warning of its own.
+func unusableWarnings(language i18n.Language, statuses []wire.TargetStatus, targets map[string]*target.Target) []wire.Warning {
+	var warnings []wire.Warning
+	for _, status := range statuses {
+		cause := targets[status.Name].Unusable
+		if cause == nil || errors.Is(cause, catalog.ErrLostSecret) || status.Backlog == 0 {
+			continue
+		}
+		message := language.Say("its tasks wait for another node, since the one that you asked cannot send them: %s", cause)
+		warnings = append(warnings, wire.Warning{Kind: wire.KindTarget, Name: status.Name, Message: message})
+	}
+	return warnings
 }
 
 func unroutedOf(routings []alert.Routing) (names []string) {
@@ -92,33 +124,45 @@ func unroutedOf(routings []alert.Routing) (names []string) {
 	return names
 }
 
+// targetStatus describes the targets that are not deleted, by name.
 func targetStatus(tx *store.Tx, byName map[string]*target.Target) ([]wire.TargetStatus, error) {
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(byName)), func(name string) bool { return byName[name].Deleted })
-	status, ids := make([]wire.TargetStatus, len(names)), make([]int64, len(names))
-	for i, name := range names {
-		status[i].Name, ids[i] = name, byName[name].ID
-		status[i].Pause = byName[name].Pause
-		dispatch.State(tx, byName[name], &status[i].State)
+	var targets []*target.Target
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		if t := byName[name]; !t.Deleted {
+			targets = append(targets, t)
+		}
+	}
+	statuses := make([]wire.TargetStatus, len(targets))
+	ids := make([]int64, len(targets))
+	for i, t := range targets {
+		ids[i] = t.ID
+		statuses[i].Name = t.Name
+		statuses[i].Pause = t.Pause
+		dispatch.State(tx, t, &statuses[i].State) // the flush fills it in
 	}
 	backlogs, err := task.Backlogs(tx, ids)
-	if err := problem.Join(err, tx.Flush()); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	for i, id := range ids {
-		backlog, has := backlogs[id]
+	if err := tx.Flush(); err != nil {
+		return nil, err
+	}
+	for i, t := range targets {
+		backlog, has := backlogs[t.ID]
 		if !has {
 			continue
 		}
-		if err := addBacklog(tx, byName[names[i]], backlog, &status[i]); err != nil {
+		if err := addBacklog(tx, t, backlog, &statuses[i]); err != nil {
 			return nil, err
 		}
 	}
-	return status, nil
+	return statuses, nil
 }
 
-// addBacklog tells apart the tasks with which nothing is wrong, as the alerts do.
+// addBacklog also counts the tasks that only wait for the rate, or are under way. The alerts do not count those as overdue.
 func addBacklog(tx *store.Tx, t *target.Target, backlog task.Backlog, status *wire.TargetStatus) error {
-	status.Backlog, status.OldestDueAt = backlog.Tasks, wire.UnixMilli(backlog.OldestDueAt)
+	status.Backlog = backlog.Tasks
+	status.OldestDueAt = wire.UnixMilli(backlog.OldestDueAt)
 	queue, err := dispatch.ReadRateQueue(tx, t, status.State, backlog.Tasks)
 	if err != nil {
 		return err
