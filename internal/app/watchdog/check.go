@@ -1,17 +1,17 @@
-// Package watchdog is the watchdog: it asks a server about its health from another host, and tells people without a store.
+// Package watchdog asks a server about its health from another host, and tells people of faults. It needs no store.
 package watchdog
 
 import (
 	"context"
 	"crypto/x509"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"time"
 
 	"github.com/duly-scheduler/duly/client"
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/secret"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -28,56 +28,95 @@ const (
 )
 
 // Check asks once. Whatever goes wrong is a fault, whose text holds none of the known secrets.
+// The watchdog's own faults are worded for the context's i18n.Reader. To get the server's in the same language, use WithLanguage.
 func Check(ctx context.Context, c *client.Client, query wire.HealthQuery, known *secret.Scrubber) wire.Health {
 	ctx, cancel := context.WithTimeout(ctx, AnswerWithin)
 	defer cancel()
 	health, err := c.Health(ctx, query)
-	if err == nil && (health.Now.IsZero() || health.Node == "" || health.Well != (len(health.Faults) == 0)) {
-		err = errors.New("the reply is not from Duly's API; check the server's URL and any proxy in between")
+	if err == nil && !isPlausible(health) {
+		err = i18n.Errorf("the reply is not from Duly's API; check the server's URL and any proxy in between")
 	}
 	if err != nil {
-		health = wire.Health{Now: wire.UnixMilli(time.Now().UnixMilli()), Faults: []wire.HealthFault{faultOf(ctx, err)}}
-		if health.Faults[0].Kind == faultRefused {
-			health.Faults = withReadiness(ctx, c, health.Faults[0])
+		health = wire.Health{Now: wire.UnixMilli(time.Now().UnixMilli())}
+		fault := faultOf(ctx, err)
+		if fault.Kind == faultRefused {
+			health.Faults = withReadiness(ctx, c, fault)
+		} else {
+			health.Faults = []wire.HealthFault{fault}
 		}
 	}
-	for i, f := range health.Faults {
-		health.Faults[i].Name, health.Faults[i].Message = target.Printable(known.Scrub(f.Name)), target.Printable(known.Scrub(f.Message))
+	for i := range health.Faults {
+		fault := &health.Faults[i]
+		fault.Name = target.Printable(known.Scrub(fault.Name))
+		fault.Message = target.Printable(known.Scrub(fault.Message))
 	}
 	return health
 }
 
-func faultOf(ctx context.Context, err error) wire.HealthFault {
-	if p, ok := errors.AsType[*wire.Problem](err); ok {
-		fault := wire.HealthFault{Kind: faultStranger, Message: fmt.Sprintf("HTTP %d: %s", p.Status, p.Detail)}
-		if p.Status == http.StatusUnauthorized || p.Status == http.StatusForbidden {
-			fault.Kind = faultRefused
-		} else if p.Status >= http.StatusInternalServerError || p.Status == http.StatusTooManyRequests {
-			fault.Kind = faultFailing
-		}
-		return fault
-	}
-	if ctx.Err() != nil {
-		return wire.HealthFault{Kind: faultGone, Message: fmt.Sprintf("no answer came within %s; check its host and the network", wire.DurationOf(AnswerWithin))}
-	}
-	if _, unknown := errors.AsType[x509.UnknownAuthorityError](err); unknown {
-		return wire.HealthFault{Kind: faultStranger, Message: "its certificate is from an unknown authority; give the watchdog that authority in the file that SSL_CERT_FILE names"}
-	}
-	if request, ok := errors.AsType[*url.Error](err); ok {
-		return wire.HealthFault{Kind: faultGone, Message: request.Err.Error() + "; check that it is running, and the network"}
-	}
-	return wire.HealthFault{Kind: faultStranger, Message: err.Error()}
+// isPlausible tells a report of health from other JSON that happens to decode as one.
+func isPlausible(health wire.Health) bool {
+	hasFaults := len(health.Faults) > 0
+	return !health.Now.IsZero() && health.Node != "" && health.Well != hasFaults
 }
 
-// withReadiness adds what can be learnt without a token.
+func faultOf(ctx context.Context, err error) wire.HealthFault {
+	language := i18n.Reader(ctx)
+	if p, ok := errors.AsType[*wire.Problem](err); ok {
+		return wire.HealthFault{Kind: kindOfStatus(p.Status), Message: language.Say("watchdog|HTTP %d: %s", p.Status, p.Detail)}
+	}
+	if ctx.Err() != nil {
+		message := language.Say("no answer came within %s; check its host and the network", wire.DurationOf(AnswerWithin))
+		return wire.HealthFault{Kind: faultGone, Message: message}
+	}
+	if _, unknown := errors.AsType[x509.UnknownAuthorityError](err); unknown {
+		message := language.Say("its certificate is from an unknown authority; " +
+			"give the watchdog that authority in the file that SSL_CERT_FILE names")
+		return wire.HealthFault{Kind: faultStranger, Message: message}
+	}
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		return wire.HealthFault{Kind: faultGone, Message: language.Say("%s; check that it is running, and the network", request.Err)}
+	}
+	return wire.HealthFault{Kind: faultStranger, Message: language.Words(i18n.Of(err))}
+}
+
+func kindOfStatus(status int) wire.FaultKind {
+	switch {
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		return faultRefused
+	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests:
+		return faultFailing
+	}
+	return faultStranger
+}
+
+// withReadiness adds to a refusal what /readyz says, which needs no token.
 func withReadiness(ctx context.Context, c *client.Client, refused wire.HealthFault) []wire.HealthFault {
-	if err := c.Ready(ctx); err != nil {
-		unready := faultOf(ctx, err)
-		if unready.Message = "/readyz: " + unready.Message; unready.Kind != faultRefused {
-			return []wire.HealthFault{refused, unready}
-		}
+	language := i18n.Reader(ctx)
+	err := c.Ready(ctx)
+	if err == nil {
+		refused.Message = language.Say("%s. /readyz says that the server is up and reaches its store", refused.Message)
 		return []wire.HealthFault{refused}
 	}
-	refused.Message += ". /readyz says that the server is up and reaches its store"
-	return []wire.HealthFault{refused}
+	unready := faultOf(ctx, err)
+	if unready.Kind == faultRefused {
+		return []wire.HealthFault{refused}
+	}
+	unready.Message = language.Say("%s: %s", "/readyz", unready.Message)
+	return []wire.HealthFault{refused, unready}
+}
+
+// WithLanguage makes a client ask the server for its faults in a language.
+func WithLanguage(language i18n.Language) client.Option {
+	return client.WithHTTPClient(&http.Client{Transport: languageTransport{language}})
+}
+
+type languageTransport struct{ language i18n.Language }
+
+// RoundTrip implements http.RoundTripper.
+func (t languageTransport) RoundTrip(r *http.Request) (*http.Response, error) {
+	if t.language != "" {
+		r = r.Clone(r.Context()) // a transport must not change its caller's request
+		r.Header.Set("Accept-Language", string(t.language))
+	}
+	return http.DefaultTransport.RoundTrip(r)
 }

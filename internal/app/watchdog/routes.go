@@ -35,17 +35,22 @@ type Routes struct {
 	to       string
 }
 
-// NewRoutes checks the definitions of targets and contacts. to is an address or a contact's name, and may be left out if there is one contact.
+// NewRoutes checks the definitions of targets and contacts.
+// to is an address or a contact's name, and may be left out if there is one contact.
+//
+// English only: its errors are the command line's.
 func NewRoutes(kind target.Kind, set *manifest.Set, to string) (*Routes, error) {
 	r := &Routes{kind: kind, contacts: map[string]wire.Contact{}, to: to}
-	var errs []error
+	var faults problem.List
 	for i, document := range set.Documents() {
-		errs = append(errs, problem.Under(fmt.Sprintf("documents[%d]", i), r.add(document)))
+		err := r.add(document)
+		faults.Add(problem.Under(fmt.Sprintf("documents[%d]", i), err))
 	}
-	if err := problem.Join(errs...); err != nil {
+	if err := faults.Err(); err != nil {
 		return nil, set.Locate(err)
 	}
-	switch names := slices.Sorted(maps.Keys(r.contacts)); {
+	names := slices.Sorted(maps.Keys(r.contacts))
+	switch {
 	case len(r.targets) == 0:
 		return nil, errors.New("--notify: the file has no Target; add one of a message type, such as email or slack, or of the type http")
 	case to == "" && len(names) > 1:
@@ -83,9 +88,11 @@ func (r *Routes) addContact(name string, document []byte) error {
 		return err
 	}
 	var contact wire.Contact
-	err = json.Unmarshal(checked, &contact)
+	if err := json.Unmarshal(checked, &contact); err != nil {
+		return err
+	}
 	r.contacts[name] = contact
-	return err
+	return nil
 }
 
 func (r *Routes) addTarget(name string, document []byte) error {
@@ -94,17 +101,9 @@ func (r *Routes) addTarget(name string, document []byte) error {
 		Timeout wire.Duration `json:"timeout"`
 	}
 	_ = json.Unmarshal(document, &head) // Check says what is wrong with it
-	t := &target.Target{Type: head.Type}
-	if settings := r.kind.Types[t.Type]; settings != nil {
-		if channel, ok := settings().(target.Channel); ok {
-			t.Vendor = new(channel.Vendor())
-			t.Timeout = t.Vendor.Timeout
-		}
-		if t.Type == "inbox" {
-			return problem.Field("type", "an inbox is kept in the store, and the watchdog has none; use another message type, such as email or slack, or http")
-		} else if !t.CarriesMessages() {
-			return problem.Field("type", "%s carries no messages; use a message type, such as email or slack, or http", t.Type)
-		}
+	t, err := r.targetOfType(head.Type)
+	if err != nil {
+		return err
 	}
 	checked, _, err := r.kind.Check(wire.DefaultNamespace, document, nil)
 	if err != nil {
@@ -112,9 +111,34 @@ func (r *Routes) addTarget(name string, document []byte) error {
 	}
 	timeout, _ := timeparse.Duration(head.Timeout) // it has been checked, and is 0 if left out
 	t.Timeout = cmp.Or(timeout, t.Timeout, sendWithin)
-	t.Definition = &catalog.Definition{Namespace: wire.DefaultNamespace, Key: catalog.Key{Kind: wire.KindTarget, Name: cmp.Or(name, t.Type)}, Document: checked}
+	t.Definition = &catalog.Definition{
+		Namespace: wire.DefaultNamespace,
+		Key:       catalog.Key{Kind: wire.KindTarget, Name: cmp.Or(name, t.Type)},
+		Document:  checked,
+	}
 	r.targets = append(r.targets, t)
 	return nil
+}
+
+// targetOfType returns a target with its type's defaults. It refuses the types that the watchdog cannot send through.
+func (r *Routes) targetOfType(typeName string) (*target.Target, error) {
+	t := &target.Target{Type: typeName}
+	newSettings := r.kind.Types[typeName]
+	if newSettings == nil {
+		return t, nil // Check refuses an unknown type, and lists the known ones
+	}
+	if channel, ok := newSettings().(target.Channel); ok {
+		t.Vendor = new(channel.Vendor())
+		t.Timeout = t.Vendor.Timeout
+	}
+	if typeName == target.Inbox {
+		return nil, problem.Field("type",
+			"an inbox is kept in the store, and the watchdog has none; use another message type, such as email or slack, or http")
+	}
+	if !t.CarriesMessages() {
+		return nil, problem.Field("type", "%s carries no messages; use a message type, such as email or slack, or http", typeName)
+	}
+	return t, nil
 }
 
 // Result is what one target made of a message.
@@ -129,12 +153,15 @@ func (r Result) Accepted() bool { return r.Outcome == wire.OutcomeAccepted }
 
 // Send tries the targets in order, and yields each result. The caller stops when it has had enough.
 func (r *Routes) Send(ctx context.Context, id string, message wire.Message) iter.Seq[Result] {
-	message.To, message.Addresses = r.to, r.contacts[r.to].Addresses
+	message.To = r.to
+	message.Addresses = r.contacts[r.to].Addresses
 	payload, _ := wire.Marshal(message) // cannot fail
 	return func(yield func(Result) bool) {
 		for _, t := range r.targets {
 			outcome := r.kind.SendNow(ctx, t, id, task.DerivedPrefix+"watch:"+id, payload)
-			if !yield(Result{t.Name, outcome.Kind, outcome.Detail.TODO()}) {
+			// English only: a result goes to the terminal.
+			result := Result{Target: t.Name, Outcome: outcome.Kind, Detail: outcome.Detail.String()}
+			if !yield(result) {
 				return
 			}
 		}

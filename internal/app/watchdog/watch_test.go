@@ -141,10 +141,11 @@ func TestAFileOfRoutesIsCheckedAtOnce(t *testing.T) {
 func TestACheckThatComesAHairEarlyStillTells(t *testing.T) {
 	var told []string
 	var at time.Duration
-	dog := watchdog.Dog{For: 30 * time.Second, Repeat: time.Minute, Slack: 1500 * time.Millisecond, Tell: func(context.Context, string, wire.Message) error {
-		told = append(told, at.Round(time.Second).String())
-		return nil
-	}}
+	dog := watchdog.Dog{For: 30 * time.Second, Repeat: time.Minute, Slack: 1500 * time.Millisecond,
+		Tell: func(context.Context, string, wire.Message) error {
+			told = append(told, at.Round(time.Second).String())
+			return nil
+		}}
 	for check := range 8 {
 		at = time.Duration(check) * (15*time.Second - time.Millisecond)
 		if err := dog.Observe(t.Context(), start.Add(at), []wire.HealthFault{{Kind: "gone"}}); err != nil {
@@ -153,5 +154,23 @@ func TestACheckThatComesAHairEarlyStillTells(t *testing.T) {
 	}
 	if !slices.Equal(told, []string{"30s", "1m30s"}) {
 		t.Errorf("told at %q", told)
+	}
+}
+
+func TestACheckInChineseAsksTheServerForChinese(t *testing.T) {
+	mock := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/readyz" {
+			_, _ = io.WriteString(w, "ready")
+			return
+		}
+		asked := i18n.Accepted(r.Header.Get("Accept-Language"))
+		w.WriteHeader(http.StatusUnauthorized)
+		_, _ = io.WriteString(w, `{"detail": "`+string(asked)+`"}`)
+	}))
+	defer mock.Close()
+	server := client.New(mock.URL, "token", client.WithRetries(0), watchdog.WithLanguage(i18n.Chinese))
+	health := watchdog.Check(i18n.WithReader(t.Context(), i18n.Chinese), server, wire.HealthQuery{}, new(secret.Scrubber))
+	if len(health.Faults) != 1 || health.Faults[0].Message != "HTTP 401：zh。/readyz 显示服务器在运行，且能访问存储" {
+		t.Errorf("it found %+v", health)
 	}
 }
