@@ -85,10 +85,12 @@ func TestARowIsRememberedAfterItsTaskIsPruned(t *testing.T) {
 func TestAnImportCannotTouchAnothersRows(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w world) {
 		w.stores(wire.ImportResult{Created: 1}, row("1", "2030-01-01T00:00:00Z"))
-		if _, err := w.store("second", row("2", "2030-01-01T00:00:00Z"), row("1", "2031-01-01T00:00:00Z")); tasktest.Status(err) != http.StatusConflict {
+		_, err := w.store("second", row("2", "2030-01-01T00:00:00Z"), row("1", "2031-01-01T00:00:00Z"))
+		if tasktest.Status(err) != http.StatusConflict {
 			t.Error("got", err)
 		}
-		gone, err := w.imports.Gone(t.Context(), w.Caller, wire.GoneRows{Kind: wire.ImportOfTasks, Import: "second", IDs: []string{"1"}, Cancel: true})
+		gone, err := w.imports.Gone(t.Context(), w.Caller,
+			wire.GoneRows{Kind: wire.ImportOfTasks, Import: "second", IDs: []string{"1"}, Cancel: true})
 		if task := w.Expect("1", wire.Scheduled); err != nil || gone.Cancelled != 0 || task.DueAt.Year() != 2030 {
 			t.Errorf("%+v, %v, %+v", gone, err, task)
 		}

@@ -14,8 +14,8 @@ var rowsTable = store.NewTable("imported_rows",
 
 // memory is a row of imported_rows: what a sheet last said under an id.
 type memory struct {
-	of importRef
-	// goesTo is that column of its import, as it was read.
+	sheet importRef
+	// goesTo lists the targets or policies that the sheet's rows have gone to. It is read from the import, and never written here.
 	goesTo string
 	// createdAt is that of the task or the reminder. One that takes the id later has another, and does not inherit the memory.
 	createdAt int64
@@ -26,7 +26,7 @@ type memory struct {
 }
 
 func (m *memory) appendTo(rows store.Args, in realm, id string) store.Args {
-	return append(rows, in.namespace, string(in.kind), id, m.of.number, m.createdAt, m.droppedAt,
+	return append(rows, in.namespace, string(in.kind), id, m.sheet.number, m.createdAt, m.droppedAt,
 		m.likeness.What, m.likeness.Who, m.likeness.When, m.marks)
 }
 
@@ -51,11 +51,11 @@ type records interface {
 	find(tx *store.Tx, j *task.Journal, namespace string, ids []string) (map[string]*record, error)
 	// cancel takes open ones that find has locked.
 	cancel(j *task.Journal, caller task.Caller, byID map[string]*record) error
-	// presumed gives the marks of one that remembers nothing, as far as they can be known.
-	presumed(r *record) marks
+	// presumedMarks gives the marks of one that has no memory, as far as they can be known.
+	presumedMarks(r *record) marks
 }
 
-// known is what there is under an id. Either part may be nil.
+// known is what is stored under an id. Either part may be nil. A memory alone means that its record has been pruned.
 type known struct {
 	record *record
 	memory *memory
@@ -63,8 +63,11 @@ type known struct {
 	foreign bool
 }
 
-// recall reads what there is under these ids. With a journal, it locks the records.
-func recall(tx *store.Tx, j *task.Journal, from records, in realm, ids []string) (map[string]known, error) {
+// isNew reports that nothing is stored under the id.
+func (k known) isNew() bool { return k == known{} }
+
+// lookUp reads what is stored under these ids. With a journal, it locks the records.
+func lookUp(tx *store.Tx, j *task.Journal, from records, in realm, ids []string) (map[string]known, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
@@ -76,28 +79,42 @@ func recall(tx *store.Tx, j *task.Journal, from records, in realm, ids []string)
 	for id, r := range found {
 		byID[id] = known{record: r}
 	}
-	err = tx.Query(`
-		SELECT r.id, r.import_id, (SELECT name FROM imports WHERE id = r.import_id), (SELECT goes_to FROM imports WHERE id = r.import_id),
-			r.created_at, r.dropped_at, r.what, r.who, r.due, r.marks
-		FROM imported_rows r WHERE r.seq `+store.InFound(`SELECT seq FROM imported_rows WHERE namespace = $1 AND kind = $2 AND id = value`, "$3"),
-		store.Args{in.namespace, string(in.kind), ids}, func(row store.Row) error {
-			var id string
-			var m memory
-			like := &m.likeness
-			if err := row.Scan(&id, &m.of.number, &m.of.name, &m.goesTo, &m.createdAt, &m.droppedAt, &like.What, &like.Who, &like.When, &m.marks); err != nil {
-				return err
-			}
-			if r := found[id]; r == nil || r.createdAt == m.createdAt {
-				byID[id] = known{record: r, memory: &m}
-			}
-			return nil
-		})
-	for id, k := range byID {
-		if !in.reaches(k) {
+	err = eachMemory(tx, in, ids, func(id string, m *memory) {
+		r := found[id]
+		if r == nil || r.createdAt == m.createdAt {
+			byID[id] = known{record: r, memory: m}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	for id, stored := range byID {
+		if !in.reaches(stored) {
 			byID[id] = known{foreign: true}
 		}
 	}
-	return byID, err
+	return byID, nil
+}
+
+func eachMemory(tx *store.Tx, in realm, ids []string, fn func(id string, m *memory)) error {
+	query := `
+		SELECT r.id, r.import_id,
+			(SELECT name FROM imports WHERE id = r.import_id),
+			(SELECT goes_to FROM imports WHERE id = r.import_id),
+			r.created_at, r.dropped_at, r.what, r.who, r.due, r.marks
+		FROM imported_rows r
+		WHERE r.seq ` + store.InFound(`SELECT seq FROM imported_rows WHERE namespace = $1 AND kind = $2 AND id = value`, "$3")
+	return tx.Query(query, store.Args{in.namespace, string(in.kind), ids}, func(row store.Row) error {
+		var id string
+		var m memory
+		err := row.Scan(&id, &m.sheet.number, &m.sheet.name, &m.goesTo,
+			&m.createdAt, &m.droppedAt, &m.likeness.What, &m.likeness.Who, &m.likeness.When, &m.marks)
+		if err != nil {
+			return err
+		}
+		fn(id, &m)
+		return nil
+	})
 }
 
 // dropped reports that it was cancelled by an import, and that nobody has touched it since.
@@ -108,12 +125,18 @@ func (k known) dropped() bool {
 func (k known) shown(id string) wire.ImportedRow {
 	row := wire.ImportedRow{ID: id, State: wire.RowPruned}
 	if r := k.record; r != nil {
-		row.State, row.Open, row.Title, row.Likeness = r.state, r.open, r.title, r.likeness
+		row.State = r.state
+		row.Open = r.open
+		row.Title = r.title
+		row.Likeness = r.likeness
 		row.Snoozed = r.reminder != nil && r.reminder.Snoozed
-		row.DueAt, row.CreatedAt = wire.UnixMilli(r.dueAt), wire.UnixMilli(r.createdAt)
+		row.DueAt = wire.UnixMilli(r.dueAt)
+		row.CreatedAt = wire.UnixMilli(r.createdAt)
 	}
 	if m := k.memory; m != nil {
-		row.Import, row.Likeness, row.CreatedAt = m.of.name, m.likeness, wire.UnixMilli(m.createdAt)
+		row.Import = m.sheet.name
+		row.Likeness = m.likeness
+		row.CreatedAt = wire.UnixMilli(m.createdAt)
 	}
 	return row
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// rereadsMidnight reports whether a row moves a due time between the start and the end of one day.
-// That is the same date read the other way, so what has been sent for it is not sent again.
+// rereadsMidnight reports whether a row moves a due time from the start of a day to its end, or back.
+// That is the same date, only read differently. So what has been sent for it is not sent again.
 func rereadsMidnight(row wire.NewReminder, storedAt int64) bool {
 	zone, err := timeparse.Zone(row.Zone)
 	if err != nil {
@@ -21,5 +21,7 @@ func rereadsMidnight(row wire.NewReminder, storedAt int64) bool {
 	date := due.In(zone).Format(time.DateOnly)
 	start, _ := timeparse.Instant(date, zone) // the date is that of a valid time
 	end, _ := timeparse.Due(date, zone)
-	return min(storedAt, due.UnixMilli()) == start.UnixMilli() && max(storedAt, due.UnixMilli()) == end.UnixMilli()
+	earlier := min(storedAt, due.UnixMilli())
+	later := max(storedAt, due.UnixMilli())
+	return earlier == start.UnixMilli() && later == end.UnixMilli()
 }

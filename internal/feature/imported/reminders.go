@@ -16,12 +16,15 @@ import (
 )
 
 // CheckReminders says what StoreReminders would do with each row.
-func (s *Service) CheckReminders(ctx context.Context, caller task.Caller, rules wire.ImportRules, rows []wire.NewReminder) (wire.ImportCheck, error) {
+func (s *Service) CheckReminders(
+	ctx context.Context, caller task.Caller, rules wire.ImportRules, rows []wire.NewReminder,
+) (wire.ImportCheck, error) {
 	return checkRows(ctx, s.DB, reminders{s}, caller, rules, rows)
 }
 
 // StoreReminders stores rows of an import, all or none.
-func (s *Service) StoreReminders(ctx context.Context, caller task.Caller, name string, rules wire.ImportRules, rows []wire.NewReminder,
+func (s *Service) StoreReminders(
+	ctx context.Context, caller task.Caller, name string, rules wire.ImportRules, rows []wire.NewReminder,
 ) (wire.ImportResult, error) {
 	people := 0
 	for _, row := range rows {
@@ -31,10 +34,10 @@ func (s *Service) StoreReminders(ctx context.Context, caller task.Caller, name s
 		return wire.ImportResult{}, problem.FieldStatus(http.StatusRequestEntityTooLarge, "reminders",
 			"list more than %d people in all; split the request", wire.MaxImportPeople)
 	}
-	return storeRows(ctx, s, storing[wire.NewReminder]{of: reminders{s}, caller: caller, name: name, rules: rules}, rows)
+	return storeRows(ctx, s, storeRequest[wire.NewReminder]{kind: reminders{s}, caller: caller, name: name, rules: rules}, rows)
 }
 
-// reminders is the kind of those.
+// reminders implements kind for sheets of reminders.
 type reminders struct{ *Service }
 
 func (reminders) name() wire.ImportKind            { return wire.ImportOfReminders }
@@ -86,24 +89,30 @@ func detailsOf(contact *wire.Contact) string {
 	return strings.Join(slices.DeleteFunc(details, func(detail string) bool { return detail == "" }), " ")
 }
 
-func (k reminders) read(given wire.NewReminder) (row reading[wire.NewReminder], err error) {
+func (k reminders) read(given wire.NewReminder) (sheetRow[wire.NewReminder], error) {
 	r, err := k.Reminders.AsStored(given)
 	if err != nil {
-		return row, err
+		return sheetRow[wire.NewReminder]{}, err
 	}
-	return newReading(given, reminderFields(r), likeness.OfReminder(given, r.DueAt.UnixMilli())), nil
+	return newSheetRow(given, reminderFields(r), likeness.OfReminder(given, r.DueAt.UnixMilli())), nil
 }
 
 func (k reminders) find(tx *store.Tx, j *task.Journal, namespace string, ids []string) (map[string]*record, error) {
-	found, err := k.Reminders.Find(tx, namespace, ids, j != nil)
+	lock := j != nil
+	found, err := k.Reminders.Find(tx, namespace, ids, lock)
 	if err != nil {
 		return nil, err
 	}
 	byID := make(map[string]*record, len(found))
 	for _, r := range found {
 		one := &record{
-			state: string(r.State), open: r.State == wire.ReminderOpen, title: r.Title, dueAt: r.DueAt.UnixMilli(), createdAt: r.CreatedAt.UnixMilli(),
-			likeness: likeness.OfReminder(requestOf(r.Reminder), r.DueAt.UnixMilli()), reminder: r,
+			state:     string(r.State),
+			open:      r.State == wire.ReminderOpen,
+			title:     r.Title,
+			dueAt:     r.DueAt.UnixMilli(),
+			createdAt: r.CreatedAt.UnixMilli(),
+			likeness:  likeness.OfReminder(requestOf(r.Reminder), r.DueAt.UnixMilli()),
+			reminder:  r,
 		}
 		if r.State == wire.ReminderCancelled {
 			one.cancelledAt = r.UpdatedAt.UnixMilli()
@@ -113,8 +122,8 @@ func (k reminders) find(tx *store.Tx, j *task.Journal, namespace string, ids []s
 	return byID, nil
 }
 
-// presumed goes by what has happened to the reminder. One that nobody has touched is as its row made it.
-func (reminders) presumed(r *record) marks {
+// presumedMarks goes by what has happened to the reminder. One that nobody has touched is as its row made it.
+func (reminders) presumedMarks(r *record) marks {
 	present := marksOf(reminderFields(r.reminder.Reminder))
 	if !r.reminder.Touched {
 		return present
@@ -127,10 +136,10 @@ func (reminders) presumed(r *record) marks {
 	return presumed
 }
 
-// untouched has no quicker way, since a reminder keeps no hash of its request.
+// untouched is always false, since a reminder keeps no hash of its request. Its fields have to be compared.
 func (reminders) untouched(wire.NewReminder, known) bool { return false }
 
-func (k reminders) against(row *reading[wire.NewReminder], stored known) (present fields, last marks) {
+func (k reminders) baseline(row *sheetRow[wire.NewReminder], stored known) (present fields, last marks) {
 	present = reminderFields(stored.record.reminder.Reminder)
 	if row.fields["zone"] == "" { // the sheet leaves it to the namespace
 		present["zone"] = ""
@@ -138,7 +147,7 @@ func (k reminders) against(row *reading[wire.NewReminder], stored known) (presen
 	if stored.memory != nil {
 		last = decodeMarks(stored.memory.marks)
 	} else {
-		last = k.presumed(stored.record)
+		last = k.presumedMarks(stored.record)
 	}
 	allowForDepartures(row, stored.record.reminder.Departures, present, last)
 	return present, last
@@ -157,15 +166,9 @@ func (reminders) merge(row wire.NewReminder, r *record, changes []wire.FieldChan
 	return merged
 }
 
-func take[V any](changes []wire.FieldChange, name string, field *V, sheet V) {
-	if takes(changes, name) {
-		*field = sheet
-	}
-}
-
-// afterEnd lets a done reminder follow its row, which only a new due time opens again.
-// One that a person cancelled stays so, unless a later date says that it is the next time round.
-func (reminders) afterEnd(row *reading[wire.NewReminder], r *record, changes []wire.FieldChange) (taken, reopens bool) {
+// afterEnd lets a done reminder take its row's changes, though only a new due time opens it again.
+// One that a person cancelled takes nothing, unless the row has a later date, which makes it a new occasion.
+func (reminders) afterEnd(row *sheetRow[wire.NewReminder], r *record, changes []wire.FieldChange) (taken, reopens bool) {
 	moved := takes(changes, "due_at")
 	if r.reminder.State == wire.ReminderDone {
 		return true, moved
@@ -174,7 +177,8 @@ func (reminders) afterEnd(row *reading[wire.NewReminder], r *record, changes []w
 	return later, later
 }
 
-func (reminders) repeats(row *reading[wire.NewReminder], m *memory) bool {
+// isSameRow holds for the same thing with no later date, and for a reworded one with the same date and people.
+func (reminders) isSameRow(row *sheetRow[wire.NewReminder], m *memory) bool {
 	now, then := row.likeness, m.likeness
 	if now.What == then.What {
 		return now.When <= then.When
@@ -182,7 +186,7 @@ func (reminders) repeats(row *reading[wire.NewReminder], m *memory) bool {
 	return now.When == then.When && now.Who == then.Who
 }
 
-func (k reminders) foresee(ctx context.Context, caller task.Caller, steps []*step[wire.NewReminder]) (wire.BatchCheck, error) {
+func (k reminders) preview(ctx context.Context, caller task.Caller, steps []*step[wire.NewReminder]) (wire.BatchCheck, error) {
 	return k.Reminders.CheckWishes(ctx, caller.Actor, wishesOf(steps))
 }
 

@@ -3,14 +3,11 @@ package imported
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/duly-scheduler/duly/internal/core/task"
-	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
-	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -22,24 +19,24 @@ type kind[T any] interface {
 	// goesTo names its target, or its policy.
 	goesTo(T) string
 	// read gives a row its fields, or says why it is refused.
-	read(T) (reading[T], error)
-	// untouched tells, more quickly than a comparison, of many rows that neither side has changed.
-	untouched(row T, k known) bool
-	// against gives the fields of a record and the marks to compare by, where those depend on the row.
-	against(row *reading[T], k known) (present fields, last marks)
+	read(T) (sheetRow[T], error)
+	// untouched is a quick test that neither the row nor its record has changed. If it is false, they are compared.
+	untouched(row T, stored known) bool
+	// baseline gives what a row is compared with: the fields of its record, and the marks of what the sheet last said.
+	baseline(row *sheetRow[T], stored known) (present fields, last marks)
 	// merge lays the fields that are taken over a record.
 	merge(row T, r *record, changes []wire.FieldChange) T
 	// afterEnd reports whether a record that has ended takes these changes, and whether they open it again.
-	afterEnd(row *reading[T], r *record, changes []wire.FieldChange) (taken, reopens bool)
-	// repeats reports whether a row still says what it did when its record, now pruned, was made.
-	repeats(row *reading[T], m *memory) bool
-	// foresee checks the steps that write something.
-	foresee(ctx context.Context, caller task.Caller, steps []*step[T]) (wire.BatchCheck, error)
+	afterEnd(row *sheetRow[T], r *record, changes []wire.FieldChange) (taken, reopens bool)
+	// isSameRow reports whether a row still says what it did when its record, now pruned, was made.
+	isSameRow(row *sheetRow[T], m *memory) bool
+	// preview says what write would do with these steps.
+	preview(ctx context.Context, caller task.Caller, steps []*step[T]) (wire.BatchCheck, error)
 	write(j *task.Journal, caller task.Caller, steps []*step[T]) error
 }
 
-// reading is a row, in the form in which it is compared.
-type reading[T any] struct {
+// sheetRow is a row, in the form in which it is compared.
+type sheetRow[T any] struct {
 	request  T
 	fields   fields
 	likeness wire.Likeness
@@ -51,14 +48,14 @@ type reading[T any] struct {
 	checked *task.Checked
 }
 
-func newReading[T any](request T, f fields, like wire.Likeness) reading[T] {
-	return reading[T]{request: request, fields: f, likeness: like, marks: marksOf(f).encode()}
+func newSheetRow[T any](request T, f fields, like wire.Likeness) sheetRow[T] {
+	return sheetRow[T]{request: request, fields: f, likeness: like, marks: marksOf(f).encode()}
 }
 
 // step is what is to become of one row.
 type step[T any] struct {
-	// place is where it stands in the request.
-	place int
+	// index is the row's in the request.
+	index int
 	known
 	effect wire.Effect
 	// request is what the task or the reminder is to be, unless the effect is Unchanged.
@@ -71,47 +68,67 @@ type step[T any] struct {
 	next *memory
 }
 
+// refusal puts an error under the row's path in the request.
 func (s *step[T]) refusal(kind wire.ImportKind, err error) error {
-	return problem.Under(fmt.Sprintf("%s[%d]", kind, s.place), err)
+	return problem.Under(rowPath(kind, s.index), err)
 }
 
-// decide fills in a step from its row, and from what there is under the row's id.
-func decide[T any](of kind[T], s *step[T], row reading[T], rules wire.ImportRules) {
-	s.effect = wire.Unchanged
-	if s.record == nil {
-		if s.memory == nil || !of.repeats(&row, s.memory) {
-			s.known, s.effect, s.request = known{}, wire.Created, row.request
-			s.checked = row.checked
-			s.next = &memory{likeness: row.likeness, marks: row.marks}
-		}
+// rowPath is like tasks[3].
+func rowPath(kind wire.ImportKind, index int) string { return fmt.Sprintf("%s[%d]", kind, index) }
+
+// decide fills in a step from its row, and from what is stored under the row's id.
+func (s *step[T]) decide(k kind[T], row sheetRow[T], rules wire.ImportRules) {
+	switch {
+	case s.record != nil:
+		s.decideUpdate(k, row, rules)
+	case s.memory != nil && k.isSameRow(&row, s.memory):
+		s.effect = wire.Unchanged // its record has ended and been pruned, and must not be made again
+	default:
+		s.known = known{}
+		s.effect = wire.Created
+		s.request = row.request
+		s.checked = row.checked
+		s.next = &memory{likeness: row.likeness, marks: row.marks}
+	}
+}
+
+// decideUpdate is decide for a row that has a record.
+func (s *step[T]) decideUpdate(k kind[T], row sheetRow[T], rules wire.ImportRules) {
+	present, last := k.baseline(&row, s.known)
+	s.changes = compare(row.fields, present, last, rules.Overwrite)
+	s.departed = row.departed
+	s.next = &memory{createdAt: s.record.createdAt, likeness: row.likeness, marks: nextMarks(row.marks, last, s.changes)}
+
+	takesChanges := true
+	reopens := s.dropped()
+	if !s.record.open && !reopens {
+		takesChanges, reopens = k.afterEnd(&row, s.record, s.changes)
+	}
+	anyTaken := slices.ContainsFunc(s.changes, isTaken)
+	if reopens {
+		reopening := wire.FieldChange{Field: "state", Old: s.record.state, New: openState[k.name()], Outcome: wire.FieldTaken}
+		s.changes = append(s.changes, reopening)
+	}
+	if reopens || (anyTaken && takesChanges) {
+		s.effect = wire.Updated
+		s.request = k.merge(row.request, s.record, s.changes)
 		return
 	}
-	present, last := of.against(&row, s.known)
-	changes := compare(row.fields, present, last, rules.Overwrite)
-	s.changes, s.departed = changes, row.departed
-	s.next = &memory{createdAt: s.record.createdAt, likeness: row.likeness, marks: nextMarks(row.marks, last, changes)}
-	taken, reopens := true, s.dropped()
-	if !s.record.open && !reopens {
-		taken, reopens = of.afterEnd(&row, s.record, changes)
-	}
-	switch {
-	case reopens:
-		s.effect = wire.Updated
-		s.changes = append(s.changes, wire.FieldChange{Field: "state", Old: s.record.state, New: openState[of.name()], Outcome: wire.FieldTaken})
-	case !slices.ContainsFunc(changes, isTaken):
-	case taken:
-		s.effect = wire.Updated
-	default:
+	s.effect = wire.Unchanged
+	if anyTaken {
 		s.leaveEnded(last)
 	}
-	if s.effect == wire.Updated {
-		s.request = of.merge(row.request, s.record, s.changes)
-	} else if m := s.memory; m != nil && m.likeness == s.next.likeness && bytes.Equal(m.marks, s.next.marks) {
+	remembered := s.memory != nil && s.memory.likeness == s.next.likeness && bytes.Equal(s.memory.marks, s.next.marks)
+	if remembered {
 		s.next = nil
 	}
 }
 
-var openState = map[wire.ImportKind]string{wire.ImportOfReminders: string(wire.ReminderOpen), wire.ImportOfTasks: string(wire.Scheduled)}
+// openState is the state of a record that has been opened again.
+var openState = map[wire.ImportKind]string{
+	wire.ImportOfReminders: string(wire.ReminderOpen),
+	wire.ImportOfTasks:     string(wire.Scheduled),
+}
 
 // leaveEnded takes nothing, and keeps the old marks, so that the changes are still taken if the record is opened again.
 func (s *step[T]) leaveEnded(last marks) {
@@ -124,162 +141,22 @@ func (s *step[T]) leaveEnded(last marks) {
 }
 
 // idsOf refuses a request whose rows cannot be told apart.
-func idsOf[T any](of kind[T], rows []T) ([]string, error) {
+func idsOf[T any](k kind[T], rows []T) ([]string, error) {
 	if rows == nil {
-		return nil, problem.Field(string(of.name()), "is required; give a list of rows")
+		return nil, problem.Field(string(k.name()), "is required; give a list of rows")
 	}
-	if err := checkCount(string(of.name()), len(rows)); err != nil {
+	if err := checkCount(string(k.name()), len(rows)); err != nil {
 		return nil, err
 	}
-	ids, seen := make([]string, len(rows)), make(map[string]bool, len(rows))
+	ids := make([]string, len(rows))
+	seen := make(map[string]bool, len(rows))
 	for i, row := range rows {
-		ids[i] = of.id(row)
-		if ids[i] == "" || seen[ids[i]] {
-			return nil, problem.Field(fmt.Sprintf("%s[%d].id", of.name(), i), "is empty, or in the request twice; give each row its own")
+		id := k.id(row)
+		if id == "" || seen[id] {
+			return nil, problem.Field(rowPath(k.name(), i)+".id", "is empty, or in the request twice; give each row its own")
 		}
-		seen[ids[i]] = true
+		ids[i] = id
+		seen[id] = true
 	}
 	return ids, nil
-}
-
-// checkRows says what storeRows would do with each row. It only reads.
-func checkRows[T any](ctx context.Context, db *store.DB, of kind[T], caller task.Caller, rules wire.ImportRules, rows []T) (wire.ImportCheck, error) {
-	ids, err := idsOf(of, rows)
-	if err != nil {
-		return wire.ImportCheck{}, err
-	}
-	in := realm{caller.Namespace, caller.Scope, of.name()}
-	var byID map[string]known
-	err = db.Read(ctx, func(tx *store.Tx) (err error) {
-		byID, err = recall(tx, nil, of, in, ids)
-		return err
-	})
-	if err != nil {
-		return wire.ImportCheck{}, err
-	}
-	items := make([]wire.RowCheck, len(rows))
-	var writes []*step[T]
-	for i, given := range rows {
-		s := &step[T]{place: i, known: byID[ids[i]], effect: wire.Created, request: given}
-		if err := in.check(ids[i], of.goesTo(given), s.known); err != nil {
-			items[i].Errors = problem.FieldErrors(i18n.English /* TODO() */, err)
-			continue
-		}
-		if of.untouched(given, s.known) {
-			s.effect = wire.Unchanged
-		} else if s.known != (known{}) {
-			row, err := of.read(given)
-			if err != nil {
-				items[i].Errors, items[i].Stored = problem.FieldErrors(i18n.English /* TODO() */, err), new(s.shown(ids[i]))
-				continue
-			}
-			decide(of, s, row, rules)
-		}
-		items[i] = wire.RowCheck{Effect: s.effect, Changes: s.changes, Departed: s.departed}
-		if s.known != (known{}) {
-			items[i].Stored, items[i].Remember = new(s.shown(ids[i])), s.next != nil
-		}
-		items[i].Pruned = s.record == nil && byID[ids[i]].memory != nil
-		if s.effect != wire.Unchanged {
-			writes = append(writes, s)
-		}
-	}
-	if len(writes) == 0 {
-		return wire.ImportCheck{Items: items}, nil
-	}
-	foreseen, err := of.foresee(ctx, caller, writes)
-	if err != nil {
-		return wire.ImportCheck{}, err
-	}
-	for i, found := range foreseen.Items {
-		item := &items[writes[i].place]
-		item.AtOnce, item.Missed, item.Unreachable = found.AtOnce, found.Missed, found.Unreachable
-		if found.Errors != nil {
-			item.Effect, item.Errors = "", found.Errors
-		}
-	}
-	return wire.ImportCheck{Items: items}, nil
-}
-
-// storing is one request that stores rows.
-type storing[T any] struct {
-	of     kind[T]
-	caller task.Caller
-	name   string
-	rules  wire.ImportRules
-	ids    []string
-	rows   []reading[T]
-}
-
-// storeRows stores all of the rows, or none. Each is compared under its record's lock, so an edit since the check is not undone.
-func storeRows[T any](ctx context.Context, s *Service, job storing[T], rows []T) (result wire.ImportResult, err error) {
-	if job.ids, err = idsOf(job.of, rows); err != nil {
-		return result, err
-	}
-	job.rows = make([]reading[T], len(rows))
-	for i, given := range rows {
-		if job.rows[i], err = job.of.read(given); err != nil {
-			return result, problem.Under(fmt.Sprintf("%s[%d]", job.of.name(), i), err)
-		}
-	}
-	write := func(tx *store.Tx) error {
-		j, err := s.Tasks.Begin(tx)
-		if err != nil {
-			return err
-		}
-		result, err = job.write(j)
-		return err
-	}
-	err = s.DB.Write(ctx, write)
-	if errors.Is(err, store.ErrDuplicate) { // another request took one of the ids meanwhile, and the next try finds it
-		err = s.DB.Write(ctx, write)
-	}
-	return result, err
-}
-
-func (job *storing[T]) write(j *task.Journal) (result wire.ImportResult, err error) {
-	tx, in := j.Tx(), realm{job.caller.Namespace, job.caller.Scope, job.of.name()}
-	into, err := findImport(tx, in, job.name)
-	if err != nil {
-		return result, err
-	}
-	byID, err := recall(tx, j, job.of, in, job.ids)
-	if err != nil {
-		return result, err
-	}
-	var writes []*step[T]
-	var remembered store.Args
-	var goesTo []string
-	effects := map[wire.Effect]int{}
-	for i, id := range job.ids {
-		s := &step[T]{place: i, known: byID[id]}
-		if err := in.check(id, job.of.goesTo(job.rows[i].request), s.known); err != nil {
-			return result, s.refusal(in.kind, err)
-		}
-		decide(job.of, s, job.rows[i], job.rules)
-		effects[s.effect]++
-		if s.memory != nil && s.memory.of != into {
-			if s.effect == wire.Unchanged {
-				continue
-			}
-			return result, s.refusal(in.kind, problem.Conflict("the id %s belongs to the import %s; give this row another id",
-				problem.Quote(id), problem.Quote(s.memory.of.name)))
-		}
-		if s.effect != wire.Unchanged {
-			writes = append(writes, s)
-		}
-		if s.effect == wire.Created {
-			s.next.createdAt = tx.Now()
-		}
-		if s.next != nil {
-			s.next.of = into
-			remembered = s.next.appendTo(remembered, in, id)
-			goesTo = append(goesTo, job.of.goesTo(job.rows[i].request))
-		}
-	}
-	if err := job.of.write(j, job.caller, writes); err != nil {
-		return result, err
-	}
-	tx.Insert(rowsTable, remembered)
-	return wire.ImportResult{Created: effects[wire.Created], Updated: effects[wire.Updated], Unchanged: effects[wire.Unchanged]}, noteGoesTo(tx, into, goesTo)
 }

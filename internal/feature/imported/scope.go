@@ -10,23 +10,23 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// shows reports whether an import whose rows have gone to these definitions is listed. One without rows is in nobody's scope.
+// shows reports whether the caller sees an import whose rows have gone to these definitions. No scope has an import without rows.
 func (in realm) shows(goesTo string) bool {
 	return in.scope == nil || (goesTo != "" && task.ImportWithin(in.scope, in.kind, goesTo))
 }
 
-// reaches reports whether what there is under an id is all in the scope.
-func (in realm) reaches(k known) bool {
-	if k.memory != nil && !task.ImportWithin(in.scope, in.kind, k.memory.goesTo) {
+// reaches reports whether all that is stored under an id is in the scope.
+func (in realm) reaches(stored known) bool {
+	if stored.memory != nil && !task.ImportWithin(in.scope, in.kind, stored.memory.goesTo) {
 		return false
 	}
-	switch r := k.record; {
-	case r == nil:
+	switch {
+	case stored.record == nil:
 		return true
-	case r.task != nil:
-		return r.task.Within(in.scope)
+	case stored.record.task != nil:
+		return stored.record.task.Within(in.scope)
 	}
-	return in.scope.Has(wire.KindPolicy, k.record.reminder.Policy)
+	return in.scope.Has(wire.KindPolicy, stored.record.reminder.Policy)
 }
 
 // check refuses a row that would go outside the scope, or whose id is taken there.
@@ -49,14 +49,15 @@ func (r *record) goesTo() string {
 }
 
 // noteGoesTo adds to the definitions that an import's rows have gone to. It appends, so requests that overlap lose nothing.
-func noteGoesTo(tx *store.Tx, of importRef, names []string) error {
+func noteGoesTo(tx *store.Tx, sheet importRef, names []string) error {
 	var noted string
-	if _, err := tx.Get(`SELECT goes_to FROM imports WHERE id = $1`, store.Args{of.number}, &noted); err != nil {
+	if _, err := tx.Get(`SELECT goes_to FROM imports WHERE id = $1`, store.Args{sheet.number}, &noted); err != nil {
 		return err
 	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+	distinct := slices.Compact(slices.Sorted(slices.Values(names)))
+	for _, name := range distinct {
 		if !slices.Contains(strings.Fields(noted), name) {
-			tx.Exec(`UPDATE imports SET goes_to = goes_to || $2 WHERE id = $1`, of.number, " "+name)
+			tx.Exec(`UPDATE imports SET goes_to = goes_to || $2 WHERE id = $1`, sheet.number, " "+name)
 		}
 	}
 	return nil
@@ -64,15 +65,18 @@ func noteGoesTo(tx *store.Tx, of importRef, names []string) error {
 
 // importsIn returns the numbers of the imports that a scope shows.
 func importsIn(tx *store.Tx, in realm) ([]int64, error) {
+	const query = `SELECT id, goes_to FROM imports WHERE namespace = $1 AND kind = $2`
 	numbers := []int64{}
-	err := tx.Query(`SELECT id, goes_to FROM imports WHERE namespace = $1 AND kind = $2`, store.Args{in.namespace, string(in.kind)}, func(row store.Row) error {
+	err := tx.Query(query, store.Args{in.namespace, string(in.kind)}, func(row store.Row) error {
 		var number int64
 		var goesTo string
-		err := row.Scan(&number, &goesTo)
+		if err := row.Scan(&number, &goesTo); err != nil {
+			return err
+		}
 		if in.shows(goesTo) {
 			numbers = append(numbers, number)
 		}
-		return err
+		return nil
 	})
 	return numbers, err
 }
@@ -83,6 +87,10 @@ func (in realm) mayName(tx *store.Tx, name string) (bool, error) {
 		return true, nil
 	}
 	var goesTo string
-	_, err := tx.Get(`SELECT goes_to FROM imports WHERE namespace = $1 AND kind = $2 AND name = $3`, store.Args{in.namespace, string(in.kind), name}, &goesTo)
-	return task.ImportWithin(in.scope, in.kind, goesTo), err
+	_, err := tx.Get(`SELECT goes_to FROM imports WHERE namespace = $1 AND kind = $2 AND name = $3`,
+		store.Args{in.namespace, string(in.kind), name}, &goesTo)
+	if err != nil {
+		return false, err
+	}
+	return task.ImportWithin(in.scope, in.kind, goesTo), nil
 }

@@ -11,23 +11,25 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/task"
 	"github.com/duly-scheduler/duly/internal/lib/likeness"
-	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
 )
 
 // CheckTasks says what StoreTasks would do with each row.
-func (s *Service) CheckTasks(ctx context.Context, caller task.Caller, rules wire.ImportRules, rows []wire.NewTask) (wire.ImportCheck, error) {
+func (s *Service) CheckTasks(
+	ctx context.Context, caller task.Caller, rules wire.ImportRules, rows []wire.NewTask,
+) (wire.ImportCheck, error) {
 	return checkRows(ctx, s.DB, tasks{s}, caller, rules, rows)
 }
 
 // StoreTasks stores rows of an import, all or none.
-func (s *Service) StoreTasks(ctx context.Context, caller task.Caller, name string, rules wire.ImportRules, rows []wire.NewTask,
+func (s *Service) StoreTasks(
+	ctx context.Context, caller task.Caller, name string, rules wire.ImportRules, rows []wire.NewTask,
 ) (wire.ImportResult, error) {
-	return storeRows(ctx, s, storing[wire.NewTask]{of: tasks{s}, caller: caller, name: name, rules: rules}, rows)
+	return storeRows(ctx, s, storeRequest[wire.NewTask]{kind: tasks{s}, caller: caller, name: name, rules: rules}, rows)
 }
 
-// tasks is the kind of those.
+// tasks implements kind for sheets of tasks.
 type tasks struct{ *Service }
 
 func (tasks) name() wire.ImportKind        { return wire.ImportOfTasks }
@@ -56,13 +58,13 @@ func taskFields(t wire.NewTask) fields {
 	return f
 }
 
-func (k tasks) read(given wire.NewTask) (row reading[wire.NewTask], err error) {
+func (k tasks) read(given wire.NewTask) (sheetRow[wire.NewTask], error) {
 	checked, err := k.Tasks.Check(given)
 	if err != nil {
-		return row, err
+		return sheetRow[wire.NewTask]{}, err
 	}
 	t, dueAt := checked.AsStored(given)
-	row = newReading(given, taskFields(t), likeness.OfTask(given, dueAt))
+	row := newSheetRow(given, taskFields(t), likeness.OfTask(given, dueAt))
 	row.checked = checked
 	return row, nil
 }
@@ -75,8 +77,12 @@ func (k tasks) find(tx *store.Tx, j *task.Journal, namespace string, ids []strin
 	byID := make(map[string]*record, len(found))
 	for _, t := range found {
 		one := &record{
-			state: string(t.State()), open: t.State() == wire.Scheduled && t.Owner == 0, dueAt: t.DueAt, createdAt: t.CreatedAt,
-			likeness: likeness.OfTask(t.Request, t.DueAt), task: t,
+			state:     string(t.State()),
+			open:      t.State() == wire.Scheduled && t.Owner == 0,
+			dueAt:     t.DueAt,
+			createdAt: t.CreatedAt,
+			likeness:  likeness.OfTask(t.Request, t.DueAt),
+			task:      t,
 		}
 		if t.End == wire.Cancelled {
 			one.cancelledAt = t.FinishedAt
@@ -86,8 +92,8 @@ func (k tasks) find(tx *store.Tx, j *task.Journal, namespace string, ids []strin
 	return byID, nil
 }
 
-// presumed knows only a task that no caller has changed.
-func (tasks) presumed(r *record) marks {
+// presumedMarks are known only for a task that no caller has changed.
+func (tasks) presumedMarks(r *record) marks {
 	if r.task.Version > 1 {
 		return marks{{everyField, unknownMark}}
 	}
@@ -95,14 +101,20 @@ func (tasks) presumed(r *record) marks {
 }
 
 func (k tasks) untouched(row wire.NewTask, stored known) bool {
-	return stored.memory != nil && stored.record != nil && stored.record.task.Version == 1 && k.Tasks.MadeBy(stored.record.task, row)
+	if stored.memory == nil || stored.record == nil {
+		return false
+	}
+	t := stored.record.task
+	return t.Version == 1 && k.Tasks.MadeBy(t, row)
 }
 
-func (k tasks) against(row *reading[wire.NewTask], stored known) (present fields, last marks) {
+func (k tasks) baseline(row *sheetRow[wire.NewTask], stored known) (present fields, last marks) {
 	t := stored.record.task
 	present = taskFields(t.Request)
-	if row.request.After != "" { // a delay is compared with the one that the task was last given
-		present["at"] = "+" + string(wire.DurationOf(time.Duration(max(t.DueAt-t.TimedAt-1, 0))*time.Millisecond))
+	if row.request.After != "" {
+		// A delay is compared with the one that the task was last given.
+		delay := time.Duration(max(t.DueAt-t.TimedAt-1, 0)) * time.Millisecond
+		present["at"] = "+" + string(wire.DurationOf(delay))
 	}
 	switch {
 	case stored.memory != nil:
@@ -112,9 +124,9 @@ func (k tasks) against(row *reading[wire.NewTask], stored known) (present fields
 	case t.Version == 1:
 		last = marksOf(present)
 	default:
-		last = k.presumed(stored.record)
+		last = k.presumedMarks(stored.record)
 	}
-	// Nothing records what a parameter's delay was, so the same parameter is no difference.
+	// Nothing records what a parameter's delay was. So a row that names the same parameter as before counts as unchanged.
 	if row.request.AfterParameter.Name != "" && last.of("at") == likeness.Hash(row.fields["at"]) {
 		present["at"] = row.fields["at"]
 	}
@@ -123,8 +135,11 @@ func (k tasks) against(row *reading[wire.NewTask], stored known) (present fields
 
 func (tasks) merge(row wire.NewTask, r *record, changes []wire.FieldChange) wire.NewTask {
 	merged := r.task.Request
-	if takes(changes, "at") {
-		merged.At, merged.After, merged.AfterParameter, merged.Zone = row.At, row.After, row.AfterParameter, row.Zone
+	if takes(changes, "at") { // that one field stands for all the ways to give a time
+		merged.At = row.At
+		merged.After = row.After
+		merged.AfterParameter = row.AfterParameter
+		merged.Zone = row.Zone
 	}
 	take(changes, "target", &merged.Target, row.Target)
 	take(changes, "labels", &merged.Labels, row.Labels)
@@ -135,15 +150,15 @@ func (tasks) merge(row wire.NewTask, r *record, changes []wire.FieldChange) wire
 }
 
 // afterEnd takes nothing: a sheet does not send again what has been sent, or withdrawn.
-func (tasks) afterEnd(*reading[wire.NewTask], *record, []wire.FieldChange) (taken, reopens bool) {
+func (tasks) afterEnd(*sheetRow[wire.NewTask], *record, []wire.FieldChange) (taken, reopens bool) {
 	return false, false
 }
 
-func (tasks) repeats(row *reading[wire.NewTask], m *memory) bool {
+func (tasks) isSameRow(row *sheetRow[wire.NewTask], m *memory) bool {
 	return row.likeness == m.likeness || bytes.Equal(row.marks, m.marks)
 }
 
-func (k tasks) foresee(ctx context.Context, caller task.Caller, steps []*step[wire.NewTask]) (wire.BatchCheck, error) {
+func (k tasks) preview(ctx context.Context, caller task.Caller, steps []*step[wire.NewTask]) (wire.BatchCheck, error) {
 	requests := make([]wire.NewTask, len(steps))
 	for i, s := range steps {
 		requests[i] = s.request
@@ -184,5 +199,8 @@ func (k tasks) cancel(j *task.Journal, caller task.Caller, byID map[string]*reco
 		found = append(found, r.task)
 	}
 	slices.SortFunc(found, func(a, b *task.Stored) int { return cmp.Compare(a.Seq, b.Seq) })
-	return problem.Join(j.CancelStored(caller, found), j.Write())
+	if err := j.CancelStored(caller, found); err != nil {
+		return err
+	}
+	return j.Write()
 }

@@ -9,20 +9,24 @@ import (
 
 // Reword lets edit change the messages that these tasks delivered.
 func Reword(tx *store.Tx, namespace string, tasks []string, edit func(*wire.InboxMessage)) error {
-	texts := map[int64]string{}
-	err := tx.Query(`SELECT seq, message FROM inbox WHERE task {in $1} AND namespace || '' = $2`, store.Args{tasks, namespace}, func(row store.Row) error {
+	// The || '' keeps the query planner on the index of task.
+	const query = `SELECT seq, message FROM inbox WHERE task {in $1} AND namespace || '' = $2`
+	documents := map[int64]string{}
+	err := tx.Query(query, store.Args{tasks, namespace}, func(row store.Row) error {
 		var seq int64
-		var text string
-		err := row.Scan(&seq, &text)
-		texts[seq] = text
-		return err
+		var document string
+		if err := row.Scan(&seq, &document); err != nil {
+			return err
+		}
+		documents[seq] = document
+		return nil
 	})
 	if err != nil {
 		return err
 	}
-	for seq, text := range texts {
+	for seq, document := range documents {
 		var m wire.InboxMessage
-		if err := json.Unmarshal([]byte(text), &m); err != nil {
+		if err := json.Unmarshal([]byte(document), &m); err != nil {
 			return err
 		}
 		edit(&m)

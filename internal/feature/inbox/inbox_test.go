@@ -56,7 +56,8 @@ func TestAMessageIsKeptAsItWasWritten(t *testing.T) {
 		m.Title, m.Body = channeltest.Hostile+"\x00", channeltest.Hostile
 		d := channeltest.Delivery(m)
 		f.send(d, wire.OutcomeAccepted)
-		if got := f.expect(1)[0]; got.ID != d.ID || got.Reminder != m.Reminder || got.Title != m.Title || got.Body != m.Body || got.Link != m.Link {
+		got := f.expect(1)[0]
+		if got.ID != d.ID || got.Reminder != m.Reminder || got.Title != m.Title || got.Body != m.Body || got.Link != m.Link {
 			t.Errorf("got %+v", got)
 		}
 	})

@@ -37,7 +37,9 @@ func TestAnUpgradedStoresInboxesMayHaveBeenRead(t *testing.T) {
 		}
 		err = released.Write(t.Context(), func(tx *store.Tx) error {
 			for name, readAt := range map[string]int64{"marked": 2, "listed": 0, "idle": 0} {
-				tx.Exec(`INSERT INTO inbox (sent_at, read_at, namespace, contact, delivery_id, message) VALUES (1, $1, 'default', $2, $2, '{}')`,
+				tx.Exec(`
+					INSERT INTO inbox (sent_at, read_at, namespace, contact, delivery_id, message)
+					VALUES (1, $1, 'default', $2, $2, '{}')`,
 					readAt, name)
 			}
 			return nil

@@ -27,38 +27,50 @@ type owner struct {
 	merge bool
 }
 
-// inboxes returns the IDs that the owner's messages are kept under. A plain task knows only a name, so its message is kept under that.
+// inboxes returns the IDs that the owner's messages are kept under.
+// The name itself is always one, since a plain task knows only a name.
 func (o owner) inboxes(tx *store.Tx) ([]string, error) {
 	own := []string{o.name}
-	inPlace, err := o.namesakes(tx)
-	if err != nil || len(inPlace) == 0 {
-		return own, err
+	namesakes, err := o.namesakes(tx)
+	if err != nil {
+		return nil, err
+	}
+	if len(namesakes) == 0 {
+		return own, nil
 	}
 	if o.merge {
-		if len(inPlace) > maxMerged {
+		if len(namesakes) > maxMerged {
 			return nil, problem.Conflict("more than %d people are called %s; ask for the inbox of each", maxMerged, problem.Quote(o.name))
 		}
-		return append(own, inPlace...), nil
+		return append(own, namesakes...), nil
 	}
 	contact, err := catalog.Find(tx, o.namespace, catalog.Key{Kind: wire.KindContact, Name: o.name})
-	if err != nil || contact != nil {
-		return own, err
+	if err != nil {
+		return nil, err
 	}
-	if len(inPlace) > 1 {
-		return nil, ambiguous(o.name, inPlace)
+	if contact != nil {
+		return own, nil // a contact's name means that contact alone
 	}
-	return append(own, inPlace...), nil
+	if len(namesakes) > 1 {
+		return nil, ambiguous(o.name, namesakes)
+	}
+	return append(own, namesakes...), nil
 }
 
-// namesakes returns the IDs of the people in place who have the owner's name and any messages. It stops past maxMerged.
-func (o owner) namesakes(tx *store.Tx) (ids []string, err error) {
+// namesakes returns the IDs of the people who have the owner's name and any messages, and whom a reminder described in place.
+// It stops past maxMerged. Each query skips to the next ID, so it never reads all their messages.
+func (o owner) namesakes(tx *store.Tx) ([]string, error) {
+	const selectNext = `SELECT contact FROM inbox WHERE namespace = $1 AND contact > $2 AND contact < $3 ORDER BY contact LIMIT 1`
 	after, before := people.NamesakeIDs(o.name)
+	var ids []string
 	for len(ids) <= maxMerged {
 		var next string
-		found, err := tx.Get(`SELECT contact FROM inbox WHERE namespace = $1 AND contact > $2 AND contact < $3 ORDER BY contact LIMIT 1`,
-			store.Args{o.namespace, after, before}, &next)
-		if err != nil || !found {
-			return ids, err
+		found, err := tx.Get(selectNext, store.Args{o.namespace, after, before}, &next)
+		if err != nil {
+			return nil, err
+		}
+		if !found {
+			break
 		}
 		ids = append(ids, next)
 		after = next
@@ -72,7 +84,8 @@ func ambiguous(name string, ids []string) error {
 		quoted = append(quoted, problem.Quote(id))
 	}
 	return problem.Conflict("several people are called %s, and each has an inbox, such as %s; "+
-		"ask for the one that their reminder's steps give, or add merge if they are one person", problem.Quote(name), strings.Join(quoted, ", "))
+		"ask for the one that their reminder's steps give, or add merge if they are one person",
+		problem.Quote(name), strings.Join(quoted, ", "))
 }
 
 // Move takes the messages that these tasks delivered from one inbox to another.
@@ -80,10 +93,13 @@ func Move(tx *store.Tx, namespace string, tasks []string, from, to string) error
 	var moved []int64
 	err := tx.Query(selectMessages, store.Args{namespace, from}, func(row store.Row) error {
 		m, err := scanMessage(row, from)
+		if err != nil {
+			return err
+		}
 		if slices.Contains(tasks, m.Task) {
 			moved = append(moved, m.seq)
 		}
-		return err
+		return nil
 	})
 	if err != nil {
 		return err

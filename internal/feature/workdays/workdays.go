@@ -2,11 +2,10 @@
 package workdays
 
 import (
-	"github.com/duly-scheduler/duly/internal/lib/schema"
-
 	"github.com/duly-scheduler/duly/internal/core/catalog"
 	"github.com/duly-scheduler/duly/internal/lib/calendar"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
+	"github.com/duly-scheduler/duly/internal/lib/schema"
 	"github.com/duly-scheduler/duly/internal/lib/strictjson"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/wire"
@@ -22,7 +21,10 @@ func (Kind) Check(_ string, document, _ []byte) ([]byte, []catalog.Reference, er
 		return nil, nil, err
 	}
 	checked, err := strictjson.Merge(spec)
-	return checked, ReferTo("extends", spec.Extends), problem.Join(spec.Check(), err)
+	if err != nil {
+		return nil, nil, err
+	}
+	return checked, ReferTo("extends", spec.Extends), problem.Join(spec.Check())
 }
 
 // BuiltIn is part of catalog.Stocked. A calendar under a built-in's name extends it, so an empty one is the built-in itself.
@@ -36,22 +38,27 @@ func (Kind) BuiltIn(name string) []byte {
 // Show is part of catalog.Kind.
 func (Kind) Show(document []byte) ([]byte, error) { return document, nil }
 
-// Applied refuses a calendar that does not work with those that it extends. Schedules need not be told:
+// Applied refuses a calendar that does not work with those that it extends. Schedules need not be told of a change:
 // they wake for each of their times, and only then ask whether its day is a working day.
 func (Kind) Applied(tx *store.Tx, _, after *catalog.Definition) error {
 	if after == nil {
 		return nil
 	}
-	if _, err := NewFinder(tx).Find(after.Namespace, after.Name); err != nil {
-		return problem.Join(tx.Flush(), problem.Field("extends", "%s", err))
+	_, findErr := NewFinder(tx).Find(after.Namespace, after.Name)
+	if findErr == nil {
+		return nil
 	}
-	return nil
+	// A fault of the store is not the calendar's.
+	if err := tx.Flush(); err != nil {
+		return err
+	}
+	return problem.Field("extends", "%s", findErr)
 }
 
 // DependsOn implements catalog.Dependant.
 func (Kind) DependsOn() wire.Kind { return wire.KindCalendar }
 
-// Fits implements catalog.Dependant: a calendar that gains a base lengthens the chains of those that extend it.
+// Fits implements catalog.Dependant. A calendar that starts to extend another makes the chain longer for those that extend it.
 func (k Kind) Fits(tx *store.Tx, d, _ *catalog.Definition) error { return k.Applied(tx, d, d) }
 
 // Schema is part of catalog.Kind.
@@ -59,7 +66,7 @@ func (Kind) Schema(registry schema.Registry, header map[string]*schema.Schema) *
 	return catalog.StructSchema[calendar.Spec](registry, header)
 }
 
-// ReferTo names a calendar, unless that is built in or there is none.
+// ReferTo gives a field's reference to a calendar. There is none for a built-in calendar, or for no name.
 func ReferTo(field, name string) []catalog.Reference {
 	if name == "" || calendar.BuiltIn(name) != nil {
 		return nil
@@ -70,27 +77,45 @@ func ReferTo(field, name string) []catalog.Reference {
 // Finder reads each calendar once within a transaction.
 type Finder struct {
 	tx        *store.Tx
-	calendars map[[2]string]*calendar.Calendar
+	calendars map[calendarKey]*calendar.Calendar
 }
 
+type calendarKey struct{ namespace, name string }
+
 // NewFinder returns one that has read none.
-func NewFinder(tx *store.Tx) *Finder { return &Finder{tx, map[[2]string]*calendar.Calendar{}} }
+func NewFinder(tx *store.Tx) *Finder {
+	return &Finder{tx: tx, calendars: map[calendarKey]*calendar.Calendar{}}
+}
 
 // Find returns a calendar with those that it extends, or nil for no name.
-func (f *Finder) Find(namespace, name string) (_ *calendar.Calendar, err error) {
+func (f *Finder) Find(namespace, name string) (*calendar.Calendar, error) {
 	if name == "" {
 		return nil, nil
 	}
-	key := [2]string{namespace, name}
-	if f.calendars[key] == nil {
-		f.calendars[key], err = calendar.Resolve(name, func(name string) (*calendar.Spec, error) {
-			d, err := catalog.Find(f.tx, namespace, catalog.Key{Kind: wire.KindCalendar, Name: name})
-			if d == nil || d.Deleted {
-				return nil, err
-			}
-			spec := new(calendar.Spec)
-			return spec, strictjson.Decode(d.Document, spec)
-		})
+	key := calendarKey{namespace: namespace, name: name}
+	if cached := f.calendars[key]; cached != nil {
+		return cached, nil
 	}
-	return f.calendars[key], err
+	found, err := calendar.Resolve(name, func(name string) (*calendar.Spec, error) { return f.readSpec(namespace, name) })
+	if err != nil {
+		return nil, err
+	}
+	f.calendars[key] = found
+	return found, nil
+}
+
+// readSpec returns nil if no user's calendar has the name.
+func (f *Finder) readSpec(namespace, name string) (*calendar.Spec, error) {
+	d, err := catalog.Find(f.tx, namespace, catalog.Key{Kind: wire.KindCalendar, Name: name})
+	if err != nil {
+		return nil, err
+	}
+	if d == nil || d.Deleted {
+		return nil, nil
+	}
+	var spec calendar.Spec
+	if err := strictjson.Decode(d.Document, &spec); err != nil {
+		return nil, err
+	}
+	return &spec, nil
 }
