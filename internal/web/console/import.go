@@ -80,9 +80,13 @@ type badRow struct {
 	Causes []wire.FieldError
 }
 
-var causeStart = regexp.MustCompile(`(?:^|\. )([a-z_]+(?:[.\[]\S*)?): `)
+// A row's cause is in the visitor's language already. These find only the names in it, by the punctuation of either language.
+var (
+	causeStart = regexp.MustCompile(`(?:^|\. |。)([a-z_]+(?:[.\[][^\s：]*)?)(?:: |：)`)
+	headerEnd  = regexp.MustCompile(`(?:: |：)"`)
+)
 
-// explain parts a row's cause by field, so that each part can be translated.
+// explain splits a row's cause by field, so that each has a line of its own.
 func explain(bad *sheet.BadRow) badRow {
 	row := badRow{Line: bad.Line}
 	fields := append([][]string{{"", ""}}, causeStart.FindAllStringSubmatch(bad.Cause, -1)...)
@@ -94,10 +98,14 @@ func explain(bad *sheet.BadRow) badRow {
 	return row
 }
 
-// FirstRounded splits the warning at its header, so that the rest can be translated.
+// FirstRounded splits the warning after its header, which the page sets apart.
 func (p importPage) FirstRounded() wire.FieldError {
-	header, rest, _ := strings.Cut(p.Summary.FirstRounded.Cause, `: "`)
-	return wire.FieldError{Field: header, Message: `"` + rest}
+	cause := p.Summary.FirstRounded.Cause
+	parts := headerEnd.Split(cause, 2)
+	if len(parts) < 2 {
+		return wire.FieldError{Message: cause}
+	}
+	return wire.FieldError{Field: parts[0], Message: `"` + parts[1]}
 }
 
 // MaxMiB is the limit of an upload.
