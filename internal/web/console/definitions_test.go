@@ -113,7 +113,8 @@ func TestTheAuditLogIsInWords(t *testing.T) {
 	viewer := s.as(wire.Viewer)
 	viewer.get("/audit").is(http.StatusOK, `changed parameter <a href="parameters/note">`,
 		`href="parameters/note/versions">version 2`, "paused target", "created token", "Role: viewer",
-		`default: "a, b from c to d" → "<script>"; new is "y"; old is removed (it was "x")`, `<a href="tasks?target=inbox">tasks in bulk`).
+		`values.default from "a, b from c to d" to "<script>", values.new set to "y", values.old removed (it was "x")`,
+		`<a href="tasks?target=inbox">tasks in bulk`).
 		lacks(`href="access`).escapes()
 	viewer.get("/audit?kind=Target").is(http.StatusOK, "paused target").lacks("changed parameter")
 	viewer.get("/audit?name=note").is(http.StatusOK, "changed parameter").lacks("paused target")

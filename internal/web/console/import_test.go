@@ -77,7 +77,8 @@ func TestAnImportWarnsOfWhoCannotBeReached(t *testing.T) {
 	producer := s.as(wire.Producer)
 	producer.upload(place, file, "default", "renewal").
 		is(200, "1 row will not reach everyone.", `Line 2: "13800138000" has no email address`)
-	producer.with("duly_language", "zh").upload(place, file, "default", "renewal").is(200, "1 行有人将收不到提醒", `"13800138000" 缺少可用的`)
+	producer.with("duly_language", "zh").upload(place, file, "default", "renewal").
+		is(200, "1 行有人将收不到提醒", `"13800138000" 没有目标 "mail" 可用的 email 地址`)
 }
 
 func TestAnImportSkipsThePastAndWarnsOfARoundedNumber(t *testing.T) {
@@ -99,7 +100,7 @@ func TestAFileIsRefusedInChinese(t *testing.T) {
 	producer := start(t).as(wire.Producer).with("duly_language", "zh")
 	for file, want := range map[string]string{
 		"何事,何时,何人\n":                          "中填写 title=表头。还缺少：due_at, to",
-		"id,due,to\na,01/03/2099,lin\n":       `第 2 行：due_at: "01/03/2099" 有不止一种读法，整列也无法判断；请在“日期顺序”中选择<`,
+		"id,due,to\na,01/03/2099,lin\n":       `第 2 行：due_at："01/03/2099" 有不止一种读法，整列也无法判断；请在“日期顺序”中选择 dmy 或 mdy<`,
 		"id,due,to\na,2099-03-01,M\xfcller\n": "第 2 行：该文件不是 UTF-8 文本；请另存为",
 		"id,到期日,截止日,to\n":                     `"到期日" 和 "截止日" 都可能是 due_at 列`,
 		"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1":    "这是旧版 .xls",

@@ -47,7 +47,7 @@ func TestARefusalIsInTheVisitorsLanguage(t *testing.T) {
 	// The API refuses the first, and the console itself the others.
 	chinese.post("/new/task", "target", "nowhere", "at", "1m").is(http.StatusUnprocessableEntity, "目标", `"nowhere"`).lacks("there is no")
 	chinese.post("/new/task", "target", "inbox", "at", "1m", "labels", "shop").is(http.StatusUnprocessableEntity, "冒号").lacks("no colon")
-	chinese.get("/tasks/export?format=pdf").is(http.StatusUnprocessableEntity, "必须是", " 或 ").lacks("must be")
+	chinese.get("/tasks/export?format=pdf").is(http.StatusUnprocessableEntity, "format：应为 ", " 或 ").lacks("must be")
 }
 
 func TestAnAuditEntryIsInTheVisitorsLanguageAndZone(t *testing.T) {
