@@ -134,7 +134,7 @@ func (s *scan) readTuning(r *field.Reader) {
 	s.Query.PageSize = int(min(int64(pageSize), s.itemBudget))
 	s.Query.Timeout = cmp.Or(r.Duration("timeout", s.TuningSpec.Timeout, time.Millisecond), defaultTimeout)
 	if changes := s.Changes; changes != nil {
-		s.Query.Lookback = r.Duration("changes.lookback", cmp.Or(changes.Lookback, "5m"), 0)
+		s.Lookback = r.Duration("changes.lookback", cmp.Or(changes.Lookback, "5m"), 0)
 		s.fullEvery = r.Duration("changes.full_every", changes.FullEvery, time.Millisecond)
 	}
 }

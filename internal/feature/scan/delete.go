@@ -92,7 +92,7 @@ func (s *Service) stopRuns(ctx context.Context, actor audit.Actor, d *catalog.De
 
 func runUnderWay(d *catalog.Definition) error {
 	return problem.Conflict("%s has a run under way; delete it once that has ended, which you see with: duly scan runs %s",
-		d.Key.Text(), d.Name)
+		d.Text(), d.Name)
 }
 
 func countLeftovers(tx *store.Tx, d *catalog.Definition) (left wire.ScanLeftovers, err error) {
@@ -255,7 +255,7 @@ func removeRunsTarget(tx *store.Tx, d, runs *catalog.Definition) error {
 		return err
 	}
 	if left != (wire.ScanLeftovers{}) {
-		return problem.Conflict("%s has got more work meanwhile; delete it again", d.Key.Text())
+		return problem.Conflict("%s has got more work meanwhile; delete it again", d.Text())
 	}
 	return catalog.Derive(tx, d.Namespace, runs.Key, nil)
 }
