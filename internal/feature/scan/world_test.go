@@ -146,7 +146,7 @@ func eachWorld(t *testing.T, test func(t *testing.T, w *world)) {
 func newWorld(t *testing.T, kind storetest.Kind) *world {
 	w := &world{clock: new(storetest.Clock), scans: new(Service), outcome: wire.OutcomeAccepted}
 	w.table = &table{rows: map[string]row{}, traits: source.Traits{Finds: true, Exact: true}}
-	w.Fixture = tasktest.New(t, kind(t), w.clock)
+	w.Fixture = tasktest.New(t, withSchema(t, kind(t)), w.clock)
 	w.Answer = func(_ context.Context, _ string, d target.Delivery) (outcome target.Outcome) {
 		w.edit(func() { w.sent, outcome = append(w.sent, d), target.Outcome{Kind: w.outcome, TaskOnly: true} })
 		return outcome
@@ -217,22 +217,38 @@ func (w *world) failAfter(key string) {
 // settle waits until the dispatcher has done all that is due.
 func (w *world) settle() {
 	w.T.Helper()
+	// A sweep costs far more than a look at the queue, so it is not repeated for each look.
+	const looksPerSweep = 8
 	ctx, poll := w.T.Context(), time.NewTicker(2*time.Millisecond)
 	defer poll.Stop()
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); <-poll.C {
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); {
 		w.Must(errors.Join(w.node.Sweep(ctx), w.node.Refresh(ctx)))
-		busy := false
-		w.Must(w.DB.Read(ctx, func(tx *store.Tx) error {
-			targets, err := w.Targets.Current(tx)
-			ids, queueErr := store.Column[int64](tx, `SELECT DISTINCT target FROM queue WHERE run_at <= $1`, tx.Now())
-			busy = err == nil && slices.ContainsFunc(ids, func(id int64) bool { return !targets.ByID(id).Paused })
-			return errors.Join(err, queueErr)
-		}))
-		if !busy {
+		if !w.hasDueTasks() {
 			return
+		}
+		for range looksPerSweep {
+			<-poll.C
+			if !w.hasDueTasks() {
+				break
+			}
 		}
 	}
 	w.T.Fatal("the dispatcher did not come to rest")
+}
+
+// hasDueTasks leaves out the tasks of paused targets.
+func (w *world) hasDueTasks() (due bool) {
+	w.T.Helper()
+	w.Must(w.DB.Read(w.T.Context(), func(tx *store.Tx) error {
+		targets, err := w.Targets.Current(tx)
+		if err != nil {
+			return err
+		}
+		ids, err := store.Column[int64](tx, `SELECT DISTINCT target FROM queue WHERE run_at <= $1`, tx.Now())
+		due = slices.ContainsFunc(ids, func(id int64) bool { return !targets.ByID(id).Paused })
+		return err
+	}))
+	return due
 }
 
 func (w *world) last() wire.ScanRun {
