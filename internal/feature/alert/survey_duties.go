@@ -72,9 +72,7 @@ func (v *survey) staleScans(r *rule) ([]reading, error) {
 		}
 		if stale {
 			found.Value = float64(v.tx.Now() - s.Since)
-		}
-		if stale && s.LastRun != nil {
-			found.detail = i18n.Verbatim(s.LastRun.StoppedBecause)
+			found.detail = s.StoppedBecause
 		}
 		readings = append(readings, found)
 	}

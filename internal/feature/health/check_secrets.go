@@ -16,7 +16,7 @@ func (e *examination) secretsLost() ([]string, error) {
 	}
 	var found []string
 	for _, s := range lost {
-		found = append(found, e.language.Say("%s: %s", catalog.Key{Kind: s.Kind, Name: s.Name}, lostSecretFault(s)))
+		found = append(found, e.language.Say("%s: %s", catalog.Key{Kind: s.Kind, Name: s.Name}.Text(), lostSecretFault(s)))
 	}
 	return found, nil
 }
@@ -35,7 +35,7 @@ func (e *examination) secretsUnresolved() ([]string, error) {
 	for _, kind := range catalog.KindsWithSecrets {
 		err := catalog.Each(e.tx, e.namespace, kind, func(d *catalog.Definition) {
 			for _, fault := range e.Vault.Unresolved(e.namespace, secret.Value(d.Document)) {
-				found = append(found, e.language.Say("%s: %s", d.Key, fault))
+				found = append(found, e.language.Say("%s: %s", d.Key.Text(), fault))
 			}
 		})
 		if err != nil {

@@ -58,7 +58,7 @@ func markOpened(tx *store.Tx, namespace string, inboxes []string) {
 	}
 }
 
-// open puts on record that something has read these inboxes. It writes nothing if there are none.
+// open records that something has read these inboxes. It writes nothing if there are none.
 func (b *Box) open(ctx context.Context, namespace string, inboxes []string) error {
 	if len(inboxes) == 0 {
 		return nil
