@@ -53,7 +53,7 @@ linters:
     rules:
       # A struct tag cannot be broken over lines.
       - linters: [lll]
-        source: '`json:"[^`]*(doc|enum|instead):"[^`]*`$'
+        source: '`(json|query):"[^`]*(doc|enum|instead):"[^`]*`$'
       # The exported packages have no dependencies, and tests and examples read JSON as users' programs do.
       - linters: [forbidigo]
         path-except: internal/

@@ -39,7 +39,8 @@ func (b *bench) compareWatched(kind storeKind, d *duly) {
 		for i := range unwatched {
 			without = append(without, of(unwatched[i]))
 		}
-		low, high := slices.Min(without), slices.Max(without)
+		low := slices.Min(without)
+		high := slices.Max(without)
 		b.table.add(what+" lateness, ms", kind,
 			fmt.Sprintf("%s without (%s to %s); %s with", figure(median(without)), figure(low), figure(high), figure(median(with))),
 			atMost(math.Abs(median(with)-median(without)), high-low, " ms apart"))
@@ -51,7 +52,8 @@ func (b *bench) compareWatched(kind storeKind, d *duly) {
 
 func (d *duly) switchAlerts(on bool) {
 	var alerts struct{ Items []struct{ Name string } }
-	if d.admin(http.MethodGet, "/v1/alerts", "", &alerts); len(alerts.Items) == 0 {
+	d.admin(http.MethodGet, "/v1/alerts", "", &alerts)
+	if len(alerts.Items) == 0 {
 		panic("there are no alerts")
 	}
 	action := map[bool]string{true: "/resume", false: "/pause"}[on]
@@ -62,7 +64,8 @@ func (d *duly) switchAlerts(on bool) {
 
 // scrapeEach reads the metrics until it is stopped, and then returns how many milliseconds each reading took.
 func (d *duly) scrapeEach(period time.Duration) (stop func() []float64) {
-	stopped, times := make(chan struct{}), make(chan []float64)
+	stopped := make(chan struct{})
+	times := make(chan []float64)
 	go func() {
 		var took []float64
 		for ticks := time.Tick(period); ; {
@@ -72,7 +75,8 @@ func (d *duly) scrapeEach(period time.Duration) (stop func() []float64) {
 				return
 			case started := <-ticks:
 				var text bytes.Buffer
-				if d.admin(http.MethodGet, "/metrics", "", &text); !bytes.Contains(text.Bytes(), []byte(`target="bench"`)) {
+				d.admin(http.MethodGet, "/metrics", "", &text)
+				if !bytes.Contains(text.Bytes(), []byte(`target="bench"`)) {
 					panic("the metrics lack the target")
 				}
 				took = append(took, time.Since(started).Seconds()*1000)

@@ -22,7 +22,8 @@ func (b *bare) create(j job) error { return b.createBatch([]job{j}) }
 func (b *bare) createBatch(jobs []job) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.jobs = append(b.jobs, jobs...); b.timer == nil {
+	b.jobs = append(b.jobs, jobs...)
+	if b.timer == nil {
 		b.timer = time.AfterFunc(time.Until(jobs[0].due)-b.notice(), b.run)
 	}
 	return nil

@@ -67,7 +67,8 @@ func (b *bench) compareBursts() {
 func (b *bench) compareLateness() {
 	for _, kind := range b.stores {
 		c := b.compare(kind, true, b.lateness)
-		b.table.add("p99 lateness at 1,000/s, ms", kind, c.String(), atMost(c.duly/c.river, 0.2, "× River"), atMost(c.duly/c.bare, 8, "× bare"))
+		b.table.add("p99 lateness at 1,000/s, ms", kind, c.String(), atMost(c.duly/c.river, 0.2, "× River"),
+			atMost(c.duly/c.bare, 8, "× bare"))
 		busy := medianOf(b.runs, func() float64 { return b.onFreshStore(kind, b.freshDuly, b.latenessUnderCreates) })
 		b.table.add("The same while creates arrive at 2,000/s", kind, figure(busy), atMost(busy/c.duly, 3, "× quiet"))
 	}

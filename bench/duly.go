@@ -34,12 +34,16 @@ func (b *bench) startDuly(s store, flags ...string) *duly {
 	free := must(net.Listen("tcp", "127.0.0.1:0"))
 	check(free.Close())
 	d := &duly{url: "http://" + free.Addr().String()}
-	d.cmd = exec.Command(b.binary, append([]string{"serve", "--db", s.address, "--listen", free.Addr().String(), "--log-level", "warn"}, flags...)...)
-	d.cmd.Env, d.cmd.Stderr = append(os.Environ(), "DULY_ADMIN_TOKEN="+adminToken, "DULY_ENCRYPTION_KEY="+encryptionKey), os.Stderr
+	d.cmd = exec.Command(b.binary, append([]string{
+		"serve", "--db", s.address, "--listen", free.Addr().String(), "--log-level", "warn",
+	}, flags...)...)
+	d.cmd.Env = append(os.Environ(), "DULY_ADMIN_TOKEN="+adminToken, "DULY_ENCRYPTION_KEY="+encryptionKey)
+	d.cmd.Stderr = os.Stderr
 	started := time.Now()
 	check(d.cmd.Start())
 	for send(http.MethodGet, d.url+"/readyz", "", nil, nil) != nil {
-		if time.Sleep(time.Millisecond); time.Since(started) > time.Minute {
+		time.Sleep(time.Millisecond)
+		if time.Since(started) > time.Minute {
 			panic("duly did not start")
 		}
 	}
@@ -95,7 +99,8 @@ func (d *duly) timeGet(want string, path func() string) float64 {
 	return medianOf(101, func() float64 {
 		started := time.Now()
 		var reply json.RawMessage
-		if d.admin(http.MethodGet, path(), "", &reply); !bytes.Contains(reply, []byte(want)) {
+		d.admin(http.MethodGet, path(), "", &reply)
+		if !bytes.Contains(reply, []byte(want)) {
 			panic(fmt.Sprintf("a reply lacks %s: %.200s", want, reply))
 		}
 		return time.Since(started).Seconds() * 1000

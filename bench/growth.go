@@ -29,7 +29,8 @@ func (b *bench) growth(kind storeKind) {
 		b.receiver.await()
 		finished += more
 
-		more, bytes = b.size(1_000_000*tenths)-waiting, s.bytes()
+		more = b.size(1_000_000*tenths) - waiting
+		bytes = s.bytes()
 		loadRate = load(d, more, func(i int) job { return job{orderedID(waiting + i), 0, b.sometimeThisYear(i, more)} })
 		waiting, bytes = waiting+more, (s.bytes()-bytes)/int64(more)
 		checkStored(d, waiting)

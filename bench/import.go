@@ -33,13 +33,15 @@ func (b *bench) importing(kind storeKind) {
 			defer checkStored(s, n)
 			syscall.Sync()
 			rate, memory := b.importFile(s.(*duly), path, n)
-			client, server = max(client, memory), max(server, s.(*duly).peakMemory())
+			client = max(client, memory)
+			server = max(server, s.(*duly).peakMemory())
 			return rate
 		}))
 	}
 	b.table.add(figure(float64(n))+" rows of CSV checked and imported, rows/s", kind,
 		fmt.Sprintf("%s; in batches %s", figure(median(imported)), figure(median(batched))),
-		atLeast(100*median(imported)/median(batched), 50, "% of batches"), atMost(client, 200, " MB in the command"), atMost(server, 200, " MB in the server"))
+		atLeast(100*median(imported)/median(batched), 50, "% of batches"), atMost(client, 200, " MB in the command"), atMost(server, 200,
+			" MB in the server"))
 }
 
 func writeJobs(path string, n int, newJob func(i int) job) {
@@ -58,7 +60,8 @@ func writeJobs(path string, n int, newJob func(i int) job) {
 // importFile returns rows a second, and the most that the command had resident, in MB.
 func (b *bench) importFile(d *duly, path string, n int) (rate, memory float64) {
 	cmd := exec.Command(b.binary, "task", "import", path, "--target", "bench", "--zone", "UTC", "--json")
-	cmd.Env, cmd.Stderr = append(os.Environ(), "DULY_URL="+d.url, "DULY_TOKEN="+d.token), os.Stderr
+	cmd.Env = append(os.Environ(), "DULY_URL="+d.url, "DULY_TOKEN="+d.token)
+	cmd.Stderr = os.Stderr
 	started := time.Now()
 	var output bytes.Buffer
 	cmd.Stdout = &output
@@ -71,7 +74,8 @@ func (b *bench) importFile(d *duly, path string, n int) (rate, memory float64) {
 	check(cmd.Wait())
 	rate = float64(n) / time.Since(started).Seconds()
 	var result struct{ Stored int }
-	if check(json.Unmarshal(output.Bytes(), &result)); result.Stored != n {
+	check(json.Unmarshal(output.Bytes(), &result))
+	if result.Stored != n {
 		panic(fmt.Sprintf("%d of %d rows were imported", result.Stored, n))
 	}
 	return rate, memory

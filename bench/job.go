@@ -48,7 +48,9 @@ type scheduler interface {
 	close()
 }
 
-var httpClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: connections, MaxConnsPerHost: connections, DisableCompression: true}}
+var httpClient = &http.Client{Transport: &http.Transport{
+	MaxIdleConnsPerHost: connections, MaxConnsPerHost: connections, DisableCompression: true,
+}}
 
 // send makes a request that must succeed, and decodes its reply into reply, unless that is nil. A writer gets it as it came.
 func send(method, url, token string, body []byte, reply any) error {

@@ -36,12 +36,15 @@ func main() {
 	}
 	var b bench
 	stores := flag.String("stores", "sqlite,postgres", "the stores to measure on")
-	only := flag.String("only", "", "run only the parts that match this: burst, transport, lateness, single, batch, import, growth, backlog, targets, slow, schedules, reminders, scans, alerts, pages")
+	only := flag.String("only", "",
+		"run only the parts that match this: burst, transport, lateness, single, batch, import, growth, backlog, targets, slow, "+
+			"schedules, reminders, scans, alerts, pages")
 	flag.IntVar(&b.runs, "runs", 3, "take the median of so many runs")
 	flag.Float64Var(&b.scale, "scale", 1, "multiply every size by this, for a quick look")
 	flag.BoolVar(&b.peers, "peers", true, "measure River too")
 	flag.StringVar(&b.profile, "profile", "", "write a CPU profile of Duly's last burst or creates to this file")
-	flag.StringVar(&b.keep, "keep", "", "keep the large stores for the next run: SQLite's in this directory, and PostgreSQL's for as long as its server")
+	flag.StringVar(&b.keep, "keep", "",
+		"keep the large stores for the next run: SQLite's in this directory, and PostgreSQL's for as long as its server")
 	flag.Parse()
 	b.only = regexp.MustCompile(*only)
 	for name := range strings.SplitSeq(*stores, ",") {
@@ -81,7 +84,8 @@ func (b *bench) run() (err error) {
 func (b *bench) build(name string, tags ...string) string {
 	binary := filepath.Join(b.dir, name)
 	build := exec.Command("go", "build", "-C", "..", "-tags", strings.Join(tags, ","), "-o", binary, "./cmd/duly")
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	build.Stderr = os.Stderr
 	check(build.Run())
 	return binary
 }

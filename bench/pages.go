@@ -49,7 +49,8 @@ func (b *bench) comparePages(kind storeKind, sizes [2]int, servers [2]*duly) {
 			i := turn % 2
 			times[i] = append(times[i], servers[i].timePage(page.place(sizes[i]), page.want))
 		}
-		small, large := median(times[0]), median(times[1])
+		small := median(times[0])
+		large := median(times[1])
 		b.table.add(page.name+", ms", kind, figure(small)+", then "+figure(large), atMost(large/small, 2, "× as long"))
 	}
 }

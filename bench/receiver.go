@@ -88,7 +88,8 @@ func (t *tally) receive(_ http.ResponseWriter, r *http.Request) {
 		t.Faults = append(t.Faults, "a job was not signed")
 	}
 	if number < len(t.seen) && !t.seen[number] {
-		t.seen[number], t.lateness = true, append(t.lateness, float64(now-due)/1000)
+		t.seen[number] = true
+		t.lateness = append(t.lateness, float64(now-due)/1000)
 		if len(t.lateness)*10/t.Jobs > len(t.Tenths) {
 			t.Tenths = append(t.Tenths, now)
 		}
@@ -107,7 +108,10 @@ func (t *tally) expect(w http.ResponseWriter, r *http.Request) {
 	if err := json.NewDecoder(r.Body).Decode(&t.expectation); err != nil {
 		w.WriteHeader(http.StatusBadRequest)
 	}
-	t.seen, t.lateness, t.arrivals, t.complete = make([]bool, t.Jobs), make([]float64, 0, t.Jobs), arrivals{}, make(chan struct{})
+	t.seen = make([]bool, t.Jobs)
+	t.lateness = make([]float64, 0, t.Jobs)
+	t.arrivals = arrivals{}
+	t.complete = make(chan struct{})
 }
 
 func (t *tally) await(w http.ResponseWriter, _ *http.Request) {
@@ -124,7 +128,8 @@ func (t *tally) await(w http.ResponseWriter, _ *http.Request) {
 	if len(t.lateness) < t.Jobs {
 		t.Faults = append(t.Faults, fmt.Sprintf("only %d of %d jobs came", len(t.lateness), t.Jobs))
 	}
-	t.P50, t.P99 = median(t.lateness), quantile(t.lateness, 0.99)
+	t.P50 = median(t.lateness)
+	t.P99 = quantile(t.lateness, 0.99)
 	_ = json.NewEncoder(w).Encode(t.arrivals)
 }
 
@@ -136,8 +141,10 @@ type receiver struct {
 
 func startReceiver() *receiver {
 	cmd := exec.Command(must(os.Executable()))
-	cmd.Env, cmd.Stderr = append(os.Environ(), receiverVariable+"=1"), os.Stderr
-	stdin, stdout := must(cmd.StdinPipe()), must(cmd.StdoutPipe())
+	cmd.Env = append(os.Environ(), receiverVariable+"=1")
+	cmd.Stderr = os.Stderr
+	stdin := must(cmd.StdinPipe())
+	stdout := must(cmd.StdoutPipe())
 	check(cmd.Start())
 	return &receiver{"http://" + strings.TrimSpace(must(bufio.NewReader(stdout).ReadString('\n'))) + "/", stdin}
 }
@@ -165,7 +172,8 @@ func (a arrivals) rate(jobs int, start time.Time) float64 {
 // ratesByTenth is rate for each tenth of the jobs.
 func (a arrivals) ratesByTenth(jobs int, start time.Time) (rates []float64) {
 	for _, end := range a.Tenths {
-		rates, start = append(rates, float64(jobs)/10/time.UnixMicro(end).Sub(start).Seconds()), time.UnixMicro(end)
+		rates = append(rates, float64(jobs)/10/time.UnixMicro(end).Sub(start).Seconds())
+		start = time.UnixMicro(end)
 	}
 	return rates
 }

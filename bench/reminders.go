@@ -14,10 +14,12 @@ type reminding struct{ *duly }
 
 func (b *bench) startReminding(s store) scheduler {
 	d := b.startDuly(s)
-	documents := []string{`{"kind": "Policy", "name": "bench", "via": "bench", "steps": [{"before": "7d"}, {"before": "3d"}, {"before": "1d"}, {"before": "4h"}]}`}
+	documents := []string{`{"kind": "Policy", "name": "bench", "via": "bench", "steps": [{"before": "7d"}, {"before": "3d"}, ` +
+		`{"before": "1d"}, {"before": "4h"}]}`}
 	for i := range contacts {
 		documents = append(documents, fmt.Sprintf(
-			`{"kind": "Contact", "name": "p%d", "zone": "Asia/Shanghai", "language": "zh", "addresses": {"email": "p%[1]d@example.com"}}`, i))
+			`{"kind": "Contact", "name": "p%d", "zone": "Asia/Shanghai", "language": "zh", "addresses": {"email": "p%[1]d@example.com"}}`,
+			i))
 	}
 	d.admin(http.MethodPost, "/v1/apply", `{"documents": [`+strings.Join(documents, ",")+`]}`, nil)
 	return reminding{d}
@@ -26,7 +28,8 @@ func (b *bench) startReminding(s store) scheduler {
 func (r reminding) createBatch(jobs []job) error {
 	text := append(make([]byte, 0, 400*len(jobs)), `{"reminders":[`...)
 	for _, j := range jobs {
-		text = fmt.Appendf(text, `{"id":%q,"policy":"bench","due_at":%q,"to":["p%d"],"title":"Coupon %d","url":"https://shop.example/c/%[4]d","data":%s},`,
+		text = fmt.Appendf(text,
+			`{"id":%q,"policy":"bench","due_at":%q,"to":["p%d"],"title":"Coupon %d","url":"https://shop.example/c/%[4]d","data":%s},`,
 			j.id, j.due.Add(7*24*time.Hour).UTC().Format(time.RFC3339Nano), j.number%contacts, j.number, j.payload())
 	}
 	var result struct{ Created int }
@@ -57,7 +60,8 @@ func (b *bench) reminders(kind storeKind) {
 				if time.Now().After(due) {
 					panic(fmt.Sprintf("%T took too long to create %d jobs; is the machine busy?", s, n))
 				}
-				if sent[i] = append(sent[i], b.receiver.await().rate(n, due)); isReminding {
+				sent[i] = append(sent[i], b.receiver.await().rate(n, due))
+				if isReminding {
 					memory = max(memory, r.peakMemory())
 				}
 				return 0
@@ -65,10 +69,12 @@ func (b *bench) reminders(kind storeKind) {
 		}
 	}
 	beside := func(rates [2][]float64) (measured string, percent float64) {
-		return fmt.Sprintf("%s; plain tasks %s", figure(median(rates[1])), figure(median(rates[0]))), 100 * median(rates[1]) / median(rates[0])
+		return fmt.Sprintf("%s; plain tasks %s",
+			figure(median(rates[1])), figure(median(rates[0]))), 100 * median(rates[1]) / median(rates[0])
 	}
 	measured, percent := beside(set)
 	b.table.add(figure(float64(n))+" four-step reminders in batches, set/s", kind, measured, atLeast(percent, 10, "% of plain"))
 	measured, percent = beside(sent)
-	b.table.add("Their first steps due at one instant, sent/s", kind, measured, atLeast(percent, 50, "% of plain"), atMost(memory, 200, " MB"))
+	b.table.add("Their first steps due at one instant, sent/s", kind, measured, atLeast(percent, 50, "% of plain"),
+		atMost(memory, 200, " MB"))
 }

@@ -25,9 +25,11 @@ type scanned struct {
 
 func (b *bench) newTable(kind storeKind, rows int) scanned {
 	t := scanned{store: b.newStore(kind), rows: rows}
-	driver, numbers := "pgx", fmt.Sprintf(`generate_series(1, %d) AS i`, rows)
+	driver := "pgx"
+	numbers := fmt.Sprintf(`generate_series(1, %d) AS i`, rows)
 	if kind == sqlite {
-		driver, numbers = "sqlite", fmt.Sprintf(`(WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d) SELECT i FROM n)`, rows)
+		driver = "sqlite"
+		numbers = fmt.Sprintf(`(WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d) SELECT i FROM n)`, rows)
 	}
 	t.db = must(sql.Open(driver, t.address))
 	for _, statement := range []string{
@@ -57,7 +59,8 @@ func (t scanned) bareLoop() float64 {
 	for read := pageRows; read == pageRows; {
 		rows := must(page.Query(id))
 		for read = 0; rows.Next(); read++ {
-			if check(rows.Scan(&id, &title, &owner, &daysLeft, &revision)); daysLeft < 0 {
+			check(rows.Scan(&id, &title, &owner, &daysLeft, &revision))
+			if daysLeft < 0 {
 				overdue++
 			}
 		}
@@ -78,7 +81,8 @@ func (b *bench) startScanning(t scanned) (d *duly, stop func()) {
 	d.admin(http.MethodPut, "/v1/sources/shop", fmt.Sprintf(`{"type": %q, "dsn": %q}`, t.kind, t.address), nil)
 	d.admin(http.MethodPut, "/v1/scans/overdue", fmt.Sprintf(`{"source": "shop", "query": %q, "key": "id", "page_size": %d,
 		"changes": {"column": "revision", "lookback": "0s"},
-		"when": "item.days_left < 0", "action": {"target": "bench", "payload": {"id": "{{ item.id }}", "title": "{{ item.title }}"}}}`, scanQuery, pageRows), nil)
+		"when": "item.days_left < 0", "action": {"target": "bench", "payload": {"id": "{{ item.id }}", "title": "{{ item.title }}"}}}`,
+		scanQuery, pageRows), nil)
 	return d, func() {
 		d.close()
 		s.remove()
@@ -118,16 +122,19 @@ func (b *bench) scans(kind storeKind) {
 		bare = append(bare, t.bareLoop())
 		d, stop := b.startScanning(t)
 		b.profileFrom(time.Now(), d)
-		first, again = append(first, d.scan("", n, n/100)), append(again, d.scan(`{"full": true}`, n, 0))
+		first = append(first, d.scan("", n, n/100))
+		again = append(again, d.scan(`{"full": true}`, n, 0))
 		must(t.db.Exec(fmt.Sprintf(`UPDATE tasks SET revision = id + %d WHERE id <= %d`, (i+1)*n, n/1000)))
-		changes, memory = append(changes, d.scan("", n/1000, 0)), max(memory, d.peakMemory())
+		changes = append(changes, d.scan("", n/1000, 0))
+		memory = max(memory, d.peakMemory())
 		stop()
 	}
 	t.remove()
 	rate := func(seconds []float64) string { return figure(float64(n) / median(seconds)) }
 	b.table.add("A first scan of "+figure(float64(n))+" rows, of which 1% match, rows/s", kind, rate(first)+"; bare loop "+rate(bare),
 		atLeast(100*median(bare)/median(first), 20, "% of bare"), atMost(memory, 200, " MB"))
-	b.table.add("Again with nothing new; then reading only the 0.1% that changed", kind, fmt.Sprintf("%s rows/s; %s ms", rate(again), figure(1000*median(changes))))
+	b.table.add("Again with nothing new; then reading only the 0.1% that changed",
+		kind, fmt.Sprintf("%s rows/s; %s ms", rate(again), figure(1000*median(changes))))
 
 	t = b.newTable(kind, 10*n)
 	defer t.remove()
@@ -137,5 +144,6 @@ func (b *bench) scans(kind storeKind) {
 		defer func() { memory = max(memory, d.peakMemory()) }()
 		return d.scan("", 10*n, n/10)
 	})
-	b.table.add("A first scan of ten times the rows", kind, figure(seconds)+" s", atMost(seconds/median(first), 12, "× as long"), atMost(memory, 200, " MB"))
+	b.table.add("A first scan of ten times the rows", kind, figure(seconds)+" s", atMost(seconds/median(first), 12, "× as long"),
+		atMost(memory, 200, " MB"))
 }

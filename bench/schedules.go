@@ -47,8 +47,9 @@ func (d *duly) applySchedules(n int, due time.Time) float64 {
 	for first := 0; first < n; first += batchSize {
 		var documents []string
 		for i := first; i < min(n, first+batchSize); i++ {
-			documents = append(documents, fmt.Sprintf(`{"kind":"Schedule","name":"daily-%d","every":"1d","starts_at":%q,"target":"bench","payload":%s}`,
-				i, due.UTC().Format(time.RFC3339Nano), job{number: i, due: due}.payload()))
+			documents = append(documents,
+				fmt.Sprintf(`{"kind":"Schedule","name":"daily-%d","every":"1d","starts_at":%q,"target":"bench","payload":%s}`,
+					i, due.UTC().Format(time.RFC3339Nano), job{number: i, due: due}.payload()))
 		}
 		d.admin(http.MethodPost, "/v1/apply", `{"documents": [`+strings.Join(documents, ",")+`]}`, nil)
 	}

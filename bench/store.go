@@ -40,7 +40,8 @@ func openStore(kind storeKind, dir, name string) store {
 		check(os.MkdirAll(filepath.Join(dir, name), 0o700))
 		return store{kind, filepath.Join(dir, name, "store.db")}
 	}
-	server, database := os.Getenv("DULY_TEST_POSTGRES"), "bench_"+strings.ToLower(name)
+	server := os.Getenv("DULY_TEST_POSTGRES")
+	database := "bench_" + strings.ToLower(name)
 	conn := must(pgx.Connect(context.Background(), server))
 	defer conn.Close(context.Background())
 	if must(conn.Exec(context.Background(), `SELECT 1 FROM pg_database WHERE datname = $1`, database)).RowsAffected() == 0 {

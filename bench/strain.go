@@ -23,7 +23,8 @@ func (b *bench) drain(kind storeKind, condition string, disturb func(store) func
 	defer s.remove()
 	d := b.startDuly(s, flags...)
 	defer d.close()
-	n, due := b.size(500_000), time.Now()
+	n := b.size(500_000)
+	due := time.Now()
 	d.admin(http.MethodPost, "/v1/targets/bench/pause", "", nil)
 	b.receiver.expect(expectation{Jobs: n, Signed: true})
 	load(d, n, func(i int) job { return job{orderedID(i), i, due.Truncate(time.Millisecond)} })
@@ -39,7 +40,8 @@ func (b *bench) drain(kind storeKind, condition string, disturb func(store) func
 	}
 	rates := got.ratesByTenth(n, start)
 	log.Printf("%s: %.0f", kind, rates)
-	rate, slowest := got.rate(n, start), slices.Min(rates)
+	rate := got.rate(n, start)
+	slowest := slices.Min(rates)
 	b.table.add(fmt.Sprintf("A backlog of %s%s, deliveries/s", figure(float64(n)), condition), kind, figure(rate),
 		atLeast(100*slowest/rate, 70, "% in its slowest tenth"), atMost(d.peakMemory(), memoryGoal, " MB"))
 }
@@ -53,9 +55,11 @@ func (b *bench) manyTargets(kind storeKind) {
 		alone = append(alone, b.onFreshStore(kind, b.freshDuly, b.burst))
 		among = append(among, b.onFreshStore(kind, b.freshDuly, func(s scheduler) float64 {
 			d := s.(*duly)
-			documents, tasks := make([]string, targets), make([]string, targets)
+			documents := make([]string, targets)
+			tasks := make([]string, targets)
 			for i := range documents {
-				documents[i], tasks[i] = b.targetDocument(fmt.Sprint("idle-", i)), fmt.Sprintf(`{"target": "idle-%d", "after": "1d"}`, i)
+				documents[i] = b.targetDocument(fmt.Sprint("idle-", i))
+				tasks[i] = fmt.Sprintf(`{"target": "idle-%d", "after": "1d"}`, i)
 			}
 			d.admin(http.MethodPost, "/v1/apply", `{"documents": [`+strings.Join(documents, ",")+`]}`, nil)
 			d.admin(http.MethodPost, "/v1/tasks/batch", `{"tasks": [`+strings.Join(tasks, ",")+`]}`, nil)

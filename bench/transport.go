@@ -14,7 +14,9 @@ func (b *bench) compareTransports() {
 			for _, i := range []int{round % 2, 1 - round%2} {
 				rates[i] = b.onFreshStore(kind, []*bench{b, &standard}[i].freshDuly, b.burst)
 			}
-			owns, standards, gains = append(owns, rates[0]), append(standards, rates[1]), append(gains, rates[0]/rates[1])
+			owns = append(owns, rates[0])
+			standards = append(standards, rates[1])
+			gains = append(gains, rates[0]/rates[1])
 		}
 		log.Printf("%s: own client %.5g, net/http %.5g, ratios %.3g", kind, owns, standards, gains)
 		b.table.add("A burst by Duly's own client, and by net/http's, deliveries/s", kind,

@@ -35,7 +35,8 @@ func (c *Client) send(ctx context.Context, call call) ([]byte, error) {
 			return nil, fmt.Errorf("%w while waiting to try again after: %w", stopped, err)
 		}
 		request = request.Clone(ctx)
-		if request.Body, err = request.GetBody(); err != nil {
+		request.Body, err = request.GetBody()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -102,11 +103,13 @@ func problemOf(response *http.Response) *wire.Problem {
 	var p wire.Problem
 	status := response.StatusCode
 	if json.NewDecoder(io.LimitReader(response.Body, maxProblemBytes)).Decode(&p) != nil || p.Detail == "" {
-		p = wire.Problem{Detail: fmt.Sprintf("the reply was %s, and not from Duly's API; check the server's URL and any proxy in between", response.Status)}
+		p = wire.Problem{Detail: fmt.Sprintf("the reply was %s, and not from Duly's API; check the server's URL and any proxy in between",
+			response.Status)}
 	}
 	if location, err := response.Location(); err == nil && status/100 == 3 {
 		p.Detail = fmt.Sprintf("the server redirects to %s, and redirects are not followed; use its final URL", location.Redacted())
 	}
-	p.Status, p.Title = status, cmp.Or(p.Title, http.StatusText(status))
+	p.Status = status
+	p.Title = cmp.Or(p.Title, http.StatusText(status))
 	return &p
 }

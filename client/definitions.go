@@ -14,7 +14,9 @@ func (c *Client) Apply(ctx context.Context, apply wire.Apply) (wire.ApplyResult,
 }
 
 // SaveDefinition makes or updates a definition from a JSON object. The same content makes no new version.
-func (c *Client) SaveDefinition(ctx context.Context, kind wire.Kind, name string, document json.RawMessage, conditions ...Condition) (wire.Definition, error) {
+func (c *Client) SaveDefinition(
+	ctx context.Context, kind wire.Kind, name string, document json.RawMessage, conditions ...Condition,
+) (wire.Definition, error) {
 	return do(ctx, c, of(wire.OpSaveDefinition(kind)).on(name).sending(wire.Document{RawMessage: document}).when(conditions))
 }
 
@@ -43,7 +45,9 @@ func (c *Client) DeleteDefinition(ctx context.Context, kind wire.Kind, name stri
 }
 
 // DeleteContact is DeleteDefinition for a contact, which also hands over or cancels their open reminders, and counts them.
-func (c *Client) DeleteContact(ctx context.Context, name string, deletion wire.ContactDeletion, conditions ...Condition) (wire.ReleasedReminders, error) {
+func (c *Client) DeleteContact(
+	ctx context.Context, name string, deletion wire.ContactDeletion, conditions ...Condition,
+) (wire.ReleasedReminders, error) {
 	return do(ctx, c, of(wire.OpDeleteContact).on(name).with(deletion).when(conditions))
 }
 
@@ -53,7 +57,9 @@ func (c *Client) Versions(ctx context.Context, kind wire.Kind, name string, page
 }
 
 // Rollback saves an earlier version of a definition again, as its newest.
-func (c *Client) Rollback(ctx context.Context, kind wire.Kind, name string, rollback wire.Rollback, conditions ...Condition) (wire.Definition, error) {
+func (c *Client) Rollback(
+	ctx context.Context, kind wire.Kind, name string, rollback wire.Rollback, conditions ...Condition,
+) (wire.Definition, error) {
 	return do(ctx, c, of(wire.OpRollback(kind)).on(name).sending(rollback).when(conditions))
 }
 

@@ -35,9 +35,11 @@ func encodePath(pattern, name string) (string, error) {
 
 // queryOf turns a struct's fields into the parameters that their query tags name, leaving out empty ones.
 func queryOf(fields any) url.Values {
-	query, given := url.Values{}, reflect.ValueOf(fields)
+	query := url.Values{}
+	given := reflect.ValueOf(fields)
 	for _, field := range reflect.VisibleFields(given.Type()) {
-		name, value := field.Tag.Get("query"), given.FieldByIndex(field.Index)
+		name := field.Tag.Get("query")
+		value := given.FieldByIndex(field.Index)
 		if name == "" || value.IsZero() {
 			continue
 		}

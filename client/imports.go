@@ -26,8 +26,11 @@ func (c *Client) CheckReminderRows(ctx context.Context, rules wire.ImportRules, 
 	return do(ctx, c, of(wire.OpCheckReminderRows).with(rules).sending(wire.ReminderBatch{Reminders: rows}))
 }
 
-// ImportReminders stores up to [wire.MaxImportRows] rows of an import, all or none. A row changes only the fields that the sheet has changed.
-func (c *Client) ImportReminders(ctx context.Context, name string, rules wire.ImportRules, rows []wire.NewReminder) (wire.ImportResult, error) {
+// ImportReminders stores up to [wire.MaxImportRows] rows of an import, all or none. A row changes only the fields that the sheet
+// has changed.
+func (c *Client) ImportReminders(
+	ctx context.Context, name string, rules wire.ImportRules, rows []wire.NewReminder,
+) (wire.ImportResult, error) {
 	query := wire.ImportRowsQuery{ImportInto: wire.ImportInto{Name: name}, ImportRules: rules}
 	return do(ctx, c, of(wire.OpImportReminders).with(query).sending(wire.ReminderBatch{Reminders: rows}))
 }

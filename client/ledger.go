@@ -12,6 +12,8 @@ func (c *Client) Ledger(ctx context.Context, query wire.LedgerQuery) (wire.Ledge
 }
 
 // LedgerSeries accounts for a window step by step, and returns one page of its groups.
-func (c *Client) LedgerSeries(ctx context.Context, query wire.LedgerQuery, options wire.SeriesOptions, page wire.Page) (wire.LedgerSeries, error) {
+func (c *Client) LedgerSeries(
+	ctx context.Context, query wire.LedgerQuery, options wire.SeriesOptions, page wire.Page,
+) (wire.LedgerSeries, error) {
 	return do(ctx, c, of(wire.OpGetLedgerSeries).with(wire.SeriesQuery{LedgerQuery: query, SeriesOptions: options, Page: page}))
 }

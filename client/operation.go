@@ -13,7 +13,8 @@ import (
 
 // Call makes any operation that package wire declares. name is for the variable in its path, if it has one.
 // The Client's methods are shorter ways to the same.
-func Call[Query, Body, Reply any](ctx context.Context, c *Client, op wire.Operation[Query, Body, Reply], name string, query Query, body Body,
+func Call[Query, Body, Reply any](
+	ctx context.Context, c *Client, op wire.Operation[Query, Body, Reply], name string, query Query, body Body,
 ) (Reply, error) {
 	return do(ctx, c, of(op).on(name).with(query).sending(body))
 }

@@ -24,7 +24,8 @@ func All[T any](ctx context.Context, list func(context.Context, wire.Page) (wire
 					return
 				}
 			}
-			if page.Cursor = reply.Next; page.Cursor == "" {
+			page.Cursor = reply.Next
+			if page.Cursor == "" {
 				return
 			}
 		}

@@ -38,9 +38,15 @@ func everyCall(ctx context.Context) []apiCall {
 		{"POST /v1/tasks/a/run", once, func(c *Client) error { return errOf(c.RunTask(ctx, "a")) }},
 		{"POST /v1/tasks/a/retry", once, func(c *Client) error { return errOf(c.RetryTask(ctx, "a")) }},
 		{"POST /v1/tasks/a/resend", once, func(c *Client) error { return errOf(c.ResendTask(ctx, "a")) }},
-		{"POST /v1/tasks/a/resolve", once, func(c *Client) error { return errOf(c.ResolveTask(ctx, "a", wire.Resolution{As: wire.AsRetry})) }},
-		{"POST /v1/tasks/a/complete", safe, func(c *Client) error { return errOf(c.CompleteTask(ctx, "a", wire.Completion{OK: new(true)})) }},
-		{"POST /v1/tasks/a/complete", once, func(c *Client) error { return errOf(c.CompleteTask(ctx, "a", wire.Completion{OK: new(false)})) }},
+		{"POST /v1/tasks/a/resolve", once, func(c *Client) error {
+			return errOf(c.ResolveTask(ctx, "a", wire.Resolution{As: wire.AsRetry}))
+		}},
+		{"POST /v1/tasks/a/complete", safe, func(c *Client) error {
+			return errOf(c.CompleteTask(ctx, "a", wire.Completion{OK: new(true)}))
+		}},
+		{"POST /v1/tasks/a/complete", once, func(c *Client) error {
+			return errOf(c.CompleteTask(ctx, "a", wire.Completion{OK: new(false)}))
+		}},
 		{"POST /v1/replays", once, func(c *Client) error { return errOf(c.Replay(ctx, wire.Bulk{})) }},
 		{"POST /v1/replays", safe, func(c *Client) error { return errOf(c.Replay(ctx, wire.Bulk{DryRun: true})) }},
 		{"POST /v1/cancellations", safe, func(c *Client) error { return errOf(c.CancelTasks(ctx, wire.Bulk{})) }},
@@ -55,7 +61,9 @@ func everyCall(ctx context.Context) []apiCall {
 		{"POST /v1/targets/t/rollback", once, func(c *Client) error { return errOf(c.Rollback(ctx, target, "t", wire.Rollback{})) }},
 		{"POST /v1/targets/t/pause", safe, func(c *Client) error { return errOf(c.PauseTarget(ctx, "t")) }},
 		{"POST /v1/targets/t/resume", safe, func(c *Client) error { return errOf(c.ResumeTarget(ctx, "t")) }},
-		{"GET /v1/schedules/s/runs?to=x", safe, func(c *Client) error { return errOf(c.ScheduleRuns(ctx, "s", wire.ScheduleRunQuery{To: "x"}, page)) }},
+		{"GET /v1/schedules/s/runs?to=x", safe, func(c *Client) error {
+			return errOf(c.ScheduleRuns(ctx, "s", wire.ScheduleRunQuery{To: "x"}, page))
+		}},
 		{"POST /v1/scans/s/run", once, func(c *Client) error { return errOf(c.RunScan(ctx, "s", wire.ScanRunRequest{})) }},
 		{"POST /v1/schedules/s/run", once, func(c *Client) error { return errOf(c.RunSchedule(ctx, "s", wire.ScheduleRunRequest{})) }},
 		{"POST /v1/schedules/s/backfill", safe, func(c *Client) error { return errOf(c.Backfill(ctx, "s", wire.Backfill{})) }},

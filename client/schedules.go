@@ -7,7 +7,9 @@ import (
 )
 
 // ScheduleRuns returns one page of a schedule's runs, newest first.
-func (c *Client) ScheduleRuns(ctx context.Context, name string, query wire.ScheduleRunQuery, page wire.Page) (wire.List[wire.ScheduleRun], error) {
+func (c *Client) ScheduleRuns(
+	ctx context.Context, name string, query wire.ScheduleRunQuery, page wire.Page,
+) (wire.List[wire.ScheduleRun], error) {
 	return do(ctx, c, of(wire.OpListScheduleRuns).on(name).with(wire.ScheduleRunsQuery{ScheduleRunQuery: query, Page: page}))
 }
 

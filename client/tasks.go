@@ -87,7 +87,8 @@ func (c *Client) ResolveTask(ctx context.Context, id string, resolution wire.Res
 func (c *Client) CompleteTask(ctx context.Context, id string, completion wire.Completion, conditions ...Condition) (wire.Task, error) {
 	// A failure that names no attempt could be taken for that of the next, once its deadline has passed.
 	succeeded := completion.OK != nil && *completion.OK
-	return do(ctx, c, of(wire.OpCompleteTask).on(id).sending(completion).repeatableIf(succeeded || completion.Attempt != 0).when(conditions))
+	return do(ctx, c,
+		of(wire.OpCompleteTask).on(id).sending(completion).repeatableIf(succeeded || completion.Attempt != 0).when(conditions))
 }
 
 // Replay retries the dead and expired tasks that a filter picks. It may take minutes.

@@ -24,7 +24,9 @@ func (n node) askEverything() answers {
 			all[namespace.Name][path] = there.call("GET "+path, "")
 		}
 	}
-	for _, path := range []string{"/v1/namespaces", "/v1/tasks?label=shop:北京", "/v1/contacts/former?version=1", "/v1/scans/customers/explain?key=007"} {
+	for _, path := range []string{
+		"/v1/namespaces", "/v1/tasks?label=shop:北京", "/v1/contacts/former?version=1", "/v1/scans/customers/explain?key=007",
+	} {
 		all[wire.DefaultNamespace][path] = n.call("GET "+path, "")
 	}
 	return all

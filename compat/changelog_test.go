@@ -109,7 +109,8 @@ func (r release) checkDeclared(t *testing.T, kinds, breaks []string) {
 	}
 	undeclared, needless := declared.judge(kinds, breaks)
 	if len(undeclared) > 0 {
-		t.Errorf("this breaks a promise. Undo it, or if users gain by it, give the upgrade step in CHANGELOG.md with these lines below it:\n%s",
+		t.Errorf("this breaks a promise. Undo it, or if users gain by it, give the upgrade step in CHANGELOG.md with these lines "+
+			"below it:\n%s",
 			asComments(undeclared))
 	}
 	if len(needless) > 0 {

@@ -60,7 +60,8 @@ func (n node) define() {
 	n.call("DELETE /v1/contacts/former?hand_to=heir@example.com", "")
 	n.call("POST /v1/namespaces", `{"name": "other"}`)
 	n.in("other").call("PUT /v1/contacts/ada", `{"zone": "Europe/London"}`)
-	n.in("other").call("POST /v1/tasks", `{"id": "waiting", "target": "inbox", "after": "1d", "payload": {"title": "Hello", "body": "Ada", "to": "ada"}}`)
+	n.in("other").call("POST /v1/tasks",
+		`{"id": "waiting", "target": "inbox", "after": "1d", "payload": {"title": "Hello", "body": "Ada", "to": "ada"}}`)
 }
 
 func (n node) apply(documents []json.RawMessage) []wire.Applied {
@@ -81,7 +82,8 @@ func (n node) admitPeople() (token, session string) {
 // renewToken has a refresh token replaced. The receiver is no mail server, so the message itself fails.
 func (n node) renewToken(r *receiver) {
 	port := r.url[strings.LastIndexByte(r.url, ':')+1:]
-	n.call("PUT /v1/targets/outlook", `{"type": "email", "host": "127.0.0.1", "port": `+port+`, "tls": "implicit", "from": "duly@example.com",
+	n.call("PUT /v1/targets/outlook",
+		`{"type": "email", "host": "127.0.0.1", "port": `+port+`, "tls": "implicit", "from": "duly@example.com",
 		"oauth": {"provider": "microsoft", "client_id": "duly", "refresh_token": "written-out", "token_url": "${secret.RECEIVER}/token"}}`)
 	n.call("POST /v1/targets/outlook/test", `{"to": "lin@example.com"}`)
 }
@@ -100,7 +102,8 @@ func (n node) setWork() {
 	n.add("held-2", "held", `"after": "1m"`)
 	for _, id := range []string{"lease", "snoozed", "done", "cancelled"} {
 		n.call("PUT /v1/reminders/"+id, `{"policy": "renewal", "due_at": "2027-03-08 09:00", "zone": "Asia/Shanghai", "title": "续签合同",
-			"to": ["lin"], "escalate_to": [{"name": "boss", "zone": "Europe/London"}], "url": "https://example.com/lease", "data": {"rent": 1.10}}`)
+			"to": ["lin"], "escalate_to": [{"name": "boss", "zone": "Europe/London"}], "url": "https://example.com/lease",
+			"data": {"rent": 1.10}}`)
 	}
 }
 

@@ -53,9 +53,10 @@ func startNode(t *testing.T, db string, r *receiver, clock func() time.Time, mor
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	s, err := server.Start(ctx, server.Config{
-		DB: db, Listen: "127.0.0.1:0", Node: "sample", PublicURL: publicURL, AdminToken: adminToken, Clock: clock, EncryptionKey: storetest.Key,
-		Lease:      5 * time.Second, // so long does it take to take over from the node in a sample
-		SecretsDir: secrets, AllowCommands: true, AllowFiles: []string{os.TempDir(), "/tmp"},
+		DB: db, Listen: "127.0.0.1:0", Node: "sample", PublicURL: publicURL, AdminToken: adminToken, Clock: clock,
+		EncryptionKey: storetest.Key,
+		Lease:         5 * time.Second, // so long does it take to take over from the node in a sample
+		SecretsDir:    secrets, AllowCommands: true, AllowFiles: []string{os.TempDir(), "/tmp"},
 		Log: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError})),
 	})
 	if err != nil {

@@ -32,7 +32,8 @@ var replies = map[string]string{
 	"/pages":      `{"items": [{"id": 1}, {"id": 2}], "next": "/pages/last"}`,
 	"/pages/last": `{"items": [{"id": 3}]}`,
 
-	"/v1/chat/completions": `{"choices": [{"finish_reason": "stop", "message": {"content": "{\"advice\": \"call soon\"}"}}], "usage": {"total_tokens": 12}}`,
+	"/v1/chat/completions": `{"choices": [{"finish_reason": "stop", "message": {"content": "{\"advice\": \"call soon\"}"}}], ` +
+		`"usage": {"total_tokens": 12}}`,
 }
 
 func newReceiver(t *testing.T) *receiver {

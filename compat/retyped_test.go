@@ -31,11 +31,13 @@ func TestScansRepeatNothingForANewType(t *testing.T) {
 
 			// Only the rows that have changed count, and only the new date is put to the model.
 			n.expectActs(2, map[string]string{
-				"by-content": "5 6", "by-level": "6", "by-id": "6", "watch": "5 6 8", "renewals": "5 6, 12 tokens", "terms": "", "daily": "",
+				"by-content": "5 6", "by-level": "6", "by-id": "6", "watch": "5 6 8", "renewals": "5 6, 12 tokens",
+				"terms": "", "daily": "",
 			})
 			n.checkRetypedReminders()
 			n.checkRetypedDigests(before)
-			if f := list[wire.Finding](n, "/v1/scans/renewals/findings?key=1")[0]; f.Decision != wire.DecisionDeduplicated || !strings.Contains(f.Reason, "restated") {
+			if f := list[wire.Finding](n, "/v1/scans/renewals/findings?key=1")[0]; f.Decision != wire.DecisionDeduplicated ||
+				!strings.Contains(f.Reason, "restated") {
 				t.Errorf("a reminder that was only restated has the finding %+v", f)
 			}
 

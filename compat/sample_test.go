@@ -203,13 +203,16 @@ func (n node) checkOtherOpenWork(s sample) {
 	n.awaitRunAfter("hourly", s.At)
 	n.awaitRunAfter("daily", s.At)
 	steps := n.steps("lease")
-	n.await(steps[slices.IndexFunc(steps, func(step wire.ReminderStep) bool { return step.Step == 2 && !step.Fallback })].Task, wire.Delivered)
+	n.await(steps[slices.IndexFunc(steps, func(step wire.ReminderStep) bool {
+		return step.Step == 2 && !step.Fallback
+	})].Task, wire.Delivered)
 
 	resumed := n.awaitScan("pages", 2)
 	n.call("POST /v1/scans/customers/run", "{}")
 	again := n.awaitScan("customers", 2)
 	const want = "pages: 3 read, complete; customers: 1 matched, 0 acted on again"
-	if got := fmt.Sprintf("pages: %d read, %s; customers: %d matched, %d acted on again", resumed.Scanned, resumed.Coverage, again.Matched, again.Created); got != want {
+	if got := fmt.Sprintf("pages: %d read, %s; customers: %d matched, %d acted on again",
+		resumed.Scanned, resumed.Coverage, again.Matched, again.Created); got != want {
 		n.t.Errorf("got %s, want %s", got, want)
 	}
 	whole := 0

@@ -43,7 +43,8 @@ func TestEachNodeTellsThatItsStoreIsDownByTheRoutesThatItKnew(t *testing.T) {
 		var firing, cleared []string
 		for _, n := range r.nodes {
 			restartNode(n) // it has then read the routes for certain
-			firing, cleared = append(firing, "[Firing] Duly store-down: Node "+n.name()), append(cleared, "[Cleared] Duly store-down: Node "+n.name())
+			firing, cleared = append(firing, "[Firing] Duly store-down: Node "+n.name()), append(cleared,
+				"[Cleared] Duly store-down: Node "+n.name())
 		}
 
 		end := r.outages()[0].begin(r)

@@ -121,7 +121,8 @@ func TestAScopedAlertCountsAndMendsOnlyItsOwnTasks(t *testing.T) {
 		n.scanOnce("late")
 		n.awaitAlert("missed", "Target hook: 7 missed")
 		for _, scope := range scopes {
-			n.call(http.StatusCreated, "PUT /v1/alerts/"+scope.name, fmt.Sprintf(`{"metric": "missed", %q: %q}`, strings.ToLower(scope.kind), scope.name))
+			n.call(http.StatusCreated, "PUT /v1/alerts/"+scope.name, fmt.Sprintf(`{"metric": "missed", %q: %q}`,
+				strings.ToLower(scope.kind), scope.name))
 		}
 
 		mended.Store(true)
@@ -174,14 +175,16 @@ func TestAnAlertIsRoutedTestedAcknowledgedAndPausedByCommand(t *testing.T) {
 		contains(t, n.duly("alert", "route", "chat", "--fallback", "mail", "--owner", "Payments"), "chat, or else mail")
 		lacks(t, n.duly("status"), "nobody is being told")
 		n.duly("alert", "test")
-		equal(t, "the trials", append(chat.titles("default"), mail.titles("default")...), []string{"[Test] Duly default", "[Test] Duly default"})
+		equal(t, "the trials", append(chat.titles("default"), mail.titles("default")...),
+			[]string{"[Test] Duly default", "[Test] Duly default"})
 		contains(t, n.command("alert", "ack", "missed").exits(1), "is not firing")
 
 		// The witness's repeats show that the other's have come due.
 		n.call(http.StatusCreated, "PUT /v1/alerts/witness", `{"metric": "missed"}`)
 		awaitRepeats := func(count int) { chat.nth("witness", len(chat.about("witness"))+count) }
 		n.provokeMissedAlert()
-		contains(t, chat.nth("missed", 2).Body, "Target orders: 1 missed", "Owner: Payments", n.url+"/runbooks/missed", "until: duly alert ack missed")
+		contains(t, chat.nth("missed", 2).Body, "Target orders: 1 missed", "Owner: Payments", n.url+"/runbooks/missed",
+			"until: duly alert ack missed")
 		if sent := chat.got("duly:alert:missed"); sent[0].id == sent[1].id {
 			t.Error("a repeat has the first message's id, so a receiver would drop it")
 		}

@@ -38,7 +38,8 @@ func TestABackupRestoresWholeIntoEitherKindOfStore(t *testing.T) {
 		n := s.start()
 		n.target("next", r.url)
 		n.target("shop", r.url)
-		n.call(http.StatusOK, "PUT /v1/targets/shop", fmt.Sprintf(`{"type": "http", "url": %q, "secret": %q, "then": [{"target": "next", "after": "1h"}]}`, r.url, signingKey))
+		n.call(http.StatusOK, "PUT /v1/targets/shop",
+			fmt.Sprintf(`{"type": "http", "url": %q, "secret": %q, "then": [{"target": "next", "after": "1h"}]}`, r.url, signingKey))
 		n.duly("namespace", "create", "team")
 		producer := n.newToken("shop", wire.Producer)
 		n.add("sent", "shop", "0s", `"payload": { "a" : "<一>" }`, `"labels": {"shop": "一"}`)

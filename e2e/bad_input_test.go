@@ -128,7 +128,8 @@ func TestBadInputIsNamedAndHarmsNobody(t *testing.T) {
 			bystander.Wait()
 			if err != nil || r.status != bad.status || r.header.Get("Content-Type") != "application/problem+json" ||
 				!strings.Contains(decode[wire.Problem](r).Detail, bad.names) {
-				t.Errorf("%s %.100q: want %d naming %q, got %d %.300s (%v)", bad.route, bad.body, bad.status, bad.names, r.status, r.body, err)
+				t.Errorf("%s %.100q: want %d naming %q, got %d %.300s (%v)",
+					bad.route, bad.body, bad.status, bad.names, r.status, r.body, err)
 			}
 		}
 		equal(t, "tasks", len(n.taskIDs("state=scheduled")), len(requests)+1)
@@ -146,6 +147,7 @@ func TestInputAtTheLimitsIsAccepted(t *testing.T) {
 		equal(t, "bytes", len(r.await("large", 1).body), wire.MaxPayloadBytes)
 		tasks := slices.Repeat([]string{`{"target": "hook", "after": "36500d"}`}, wire.MaxBatchTasks)
 		tasks[0] = taskJSON("deep", "hook", "1h", `"payload": `+nested(wire.MaxJSONDepth))
-		equal(t, "created", decode[wire.TaskBatchResult](n.call(200, "POST /v1/tasks/batch", batchJSON(tasks...))).Created, wire.MaxBatchTasks)
+		equal(t, "created", decode[wire.TaskBatchResult](n.call(200, "POST /v1/tasks/batch", batchJSON(tasks...))).Created,
+			wire.MaxBatchTasks)
 	})
 }

@@ -32,7 +32,8 @@ func deliverToBroker(t *testing.T, s *site, secret, document string) wire.Task {
 }
 
 func brokerTLS(t *testing.T) string {
-	return fmt.Sprintf(`{"ca": %q, "cert": %q, "key": "${secret.CLIENT_KEY}"}`, brokertest.PEM(t, "ca.pem"), brokertest.PEM(t, "client.pem"))
+	return fmt.Sprintf(`{"ca": %q, "cert": %q, "key": "${secret.CLIENT_KEY}"}`,
+		brokertest.PEM(t, "ca.pem"), brokertest.PEM(t, "client.pem"))
 }
 
 func TestKafkaTarget(t *testing.T) {
@@ -40,7 +41,8 @@ func TestKafkaTarget(t *testing.T) {
 		cluster, err := kfake.NewCluster(kfake.SeedTopics(3, "orders"))
 		must(t, err)
 		defer cluster.Close()
-		task := deliverToBroker(t, s, "PRIVATE KEY", fmt.Sprintf(`{"type": "kafka", "brokers": [%q], "topic": "orders"}`, cluster.ListenAddrs()[0]))
+		task := deliverToBroker(t, s, "PRIVATE KEY", fmt.Sprintf(`{"type": "kafka", "brokers": [%q], "topic": "orders"}`,
+			cluster.ListenAddrs()[0]))
 
 		consumer, err := kgo.NewClient(kgo.SeedBrokers(cluster.ListenAddrs()...), kgo.ConsumeTopics("orders"))
 		must(t, err)
@@ -75,8 +77,9 @@ func TestRabbitMQTarget(t *testing.T) {
 		name := uuid.NewString()
 		_, err = channel.QueueDeclare(name+".east", true, false, false, false, nil)
 		must(t, err)
-		task := deliverToBroker(t, s, "rabbit-password", fmt.Sprintf(`{"type": "rabbitmq", "url": %q, "routing_key": "%s.{{ payload.shop }}", "tls": %s}`,
-			storetest.Need(t, "DULY_TEST_RABBITMQ_TLS"), name, brokerTLS(t)))
+		task := deliverToBroker(t, s, "rabbit-password",
+			fmt.Sprintf(`{"type": "rabbitmq", "url": %q, "routing_key": "%s.{{ payload.shop }}", "tls": %s}`,
+				storetest.Need(t, "DULY_TEST_RABBITMQ_TLS"), name, brokerTLS(t)))
 
 		message, _, err := channel.Get(name+".east", true)
 		must(t, err)
@@ -87,8 +90,9 @@ func TestRabbitMQTarget(t *testing.T) {
 func TestRedisTarget(t *testing.T) {
 	onEachStore(t, func(t *testing.T, s *site) {
 		name := uuid.NewString()
-		task := deliverToBroker(t, s, "redis-password", fmt.Sprintf(`{"type": "redis", "url": %q, "stream": "%s:{{ payload.shop }}", "tls": %s}`,
-			storetest.Need(t, "DULY_TEST_REDIS_TLS"), name, brokerTLS(t)))
+		task := deliverToBroker(t, s, "redis-password",
+			fmt.Sprintf(`{"type": "redis", "url": %q, "stream": "%s:{{ payload.shop }}", "tls": %s}`,
+				storetest.Need(t, "DULY_TEST_REDIS_TLS"), name, brokerTLS(t)))
 
 		options, err := redis.ParseURL(storetest.Need(t, "DULY_TEST_REDIS"))
 		must(t, err)

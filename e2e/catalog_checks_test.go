@@ -36,13 +36,15 @@ func TestTheBuiltInCalendarReadsBack(t *testing.T) {
 
 func TestASourceThatDoesNotSuitIsRefusedOnSaving(t *testing.T) {
 	onEachStore(t, func(t *testing.T, s *site) {
-		const shop, closing = `{"type": "postgres", "dsn": "postgres://127.0.0.1:1/shop"`, `{"type": "sql", "source": "shop", "statements": [{"sql": "DELETE FROM orders"}]}`
+		const shop, closing = `{"type": "postgres", "dsn": "postgres://127.0.0.1:1/shop"`, `{"type": "sql", "source": "shop", ` +
+			`"statements": [{"sql": "DELETE FROM orders"}]}`
 		n := s.start()
 		n.call(201, "PUT /v1/sources/shop", shop+`}`)
 		n.call(201, "PUT /v1/sources/web", `{"type": "http", "url": "http://127.0.0.1:1"}`)
 		contains(t, n.call(422, "PUT /v1/targets/close", closing).body, `"field":"source"`, "writable: true")
 		n.call(201, "PUT /v1/targets/guarded", `{"type": "inbox", "guard": {"source": "shop", "query": "SELECT 1"}}`)
-		contains(t, n.call(422, "PUT /v1/targets/guarded", `{"type": "inbox", "guard": {"source": "web", "query": "SELECT 1"}}`).body, "guard.source", "not a database")
+		contains(t, n.call(422, "PUT /v1/targets/guarded", `{"type": "inbox", "guard": {"source": "web", "query": "SELECT 1"}}`).body,
+			"guard.source", "not a database")
 		n.call(200, "PUT /v1/sources/shop", shop+`, "writable": true}`)
 		n.call(201, "PUT /v1/targets/close", closing)
 	})
@@ -61,7 +63,8 @@ func TestAChangeThatBreaksADependantIsRefused(t *testing.T) {
 		n := s.start()
 		n.call(201, "PUT /v1/sources/shop", `{`+shop+`}`)
 		n.call(200, "POST /v1/apply", `{"documents": [{`+shop+`, "writable": true}, {"kind": "Target", "name": "close", `+closing+`},
-			{"kind": "Target", "name": "guarded", "type": "inbox", `+guard+`}, {`+policy+`, `+guard+`}, {`+scan+`, "query": "SELECT id FROM orders"}]}`)
+			{"kind": "Target", "name": "guarded", "type": "inbox", `+guard+`}, {`+policy+`, `+guard+`}, {`+scan+
+			`, "query": "SELECT id FROM orders"}]}`)
 
 		readOnly := n.call(409, "PUT /v1/sources/shop", `{`+shop+`}`).body
 		contains(t, readOnly, `Target \"close\"`, "writable: true", "one apply")
@@ -72,10 +75,12 @@ func TestAChangeThatBreaksADependantIsRefused(t *testing.T) {
 		equal(t, "the source's version", decode[wire.Header](n.get("/v1/sources/shop")).Version, 2)
 		n.call(200, "PUT /v1/sources/shop", `{`+shop+`, "writable": true, "zone": "UTC"}`)
 		n.call(200, "POST /v1/apply", `{"documents": [`+web+`, {"kind": "Target", "name": "close", "type": "inbox"},
-			{"kind": "Target", "name": "guarded", "type": "inbox"}, {`+policy+`}, {`+scan+`, "request": {"path": "/orders", "items": "body"}}]}`)
+			{"kind": "Target", "name": "guarded", "type": "inbox"}, {`+policy+`}, {`+scan+
+			`, "request": {"path": "/orders", "items": "body"}}]}`)
 
 		n.call(201, "PUT /v1/alerts/deep", `{"metric": "backlog", "threshold": 1, "via": "close"}`)
-		contains(t, n.call(409, "PUT /v1/targets/close", `{"type": "redis", "url": "redis://127.0.0.1:1", "stream": "s"}`).body, `Alert \"deep\"`, "carries no messages")
+		contains(t, n.call(409, "PUT /v1/targets/close", `{"type": "redis", "url": "redis://127.0.0.1:1", "stream": "s"}`).body,
+			`Alert \"deep\"`, "carries no messages")
 	})
 }
 
@@ -95,7 +100,8 @@ func TestASecretThatNoVendorWouldCheckIsRefused(t *testing.T) {
 	onEachStore(t, func(t *testing.T, s *site) {
 		n := s.start()
 		for _, chat := range []string{"wecom", "slack"} {
-			refusal := n.call(422, "PUT /v1/targets/chat", `{"type": "`+chat+`", "url": "http://127.0.0.1:1/hook", "secret": "SEC123456"}`).body
+			refusal := n.call(422, "PUT /v1/targets/chat",
+				`{"type": "`+chat+`", "url": "http://127.0.0.1:1/hook", "secret": "SEC123456"}`).body
 			contains(t, refusal, `"field":"secret"`, chat+" webhook takes no signature", "leave it out")
 			lacks(t, refusal, "SEC123456")
 		}

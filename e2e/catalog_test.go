@@ -22,7 +22,8 @@ func TestDefinitionsAreVersioned(t *testing.T) {
 		contains(t, n.command("apply", "-f", "bad.yaml").exits(1), "bad.yaml:12", "retry.backoff")
 		contains(t, n.command("apply", "-f", "dangling.yaml").exits(1), "dangling.yaml:11", "third")
 		contains(t, n.duly("apply", "-f", "good.yaml", "--dry-run"), "first", "second")
-		equal(t, "targets so far", each(list[wire.Header](n.caller, "/v1/targets?"), func(h wire.Header) string { return h.Name }), []string{"inbox"})
+		equal(t, "targets so far", each(list[wire.Header](n.caller, "/v1/targets?"), func(h wire.Header) string { return h.Name }),
+			[]string{"inbox"})
 		contains(t, n.duly("apply", "-f", "good.yaml"), "created")
 		contains(t, n.duly("apply", "-f", "good.yaml"), "unchanged")
 
@@ -64,7 +65,8 @@ func TestSecretsAreKeptAndNeverShown(t *testing.T) {
 			_ = json.NewEncoder(w).Encode([]string{d.header.Get("X-Api-Key"), d.header.Get("Authorization"), password, oldKey})
 		})
 		n := s.start("--log-level", "debug")
-		document := fmt.Sprintf(`{"type": "http", "url": %q, "headers": {"X-Api-Key": %q}, "secret": [%q, %q], "retry": {"backoff": "10ms"}}`,
+		document := fmt.Sprintf(`{"type": "http", "url": %q, "headers": {"X-Api-Key": %q}, "secret": [%q, %q], `+
+			`"retry": {"backoff": "10ms"}}`,
 			strings.Replace(tattler.url, "//", "//duly:"+password+"@", 1), apiKey, signingKey, oldKey)
 		masked := n.call(201, "PUT /v1/targets/hook", document).body
 		equal(t, "version", decode[wire.Header](n.call(200, "PUT /v1/targets/hook", masked)).Version, 1)

@@ -54,7 +54,8 @@ func TestCompare(t *testing.T) {
 		equal(t, "only Duly", states(got.OnlyDuly), []string{"extra:delivered"})
 		equal(t, "differences", each(got.Apart, func(d compare.Difference) int64 { return d.LaterMS }), []int64{3_600_000, -3_600_000})
 		equal(t, "repeats", each(got.Repeated, func(r compare.Repeat) string { return r.ID }), []string{"twice"})
-		contains(t, n.command("compare", "old.csv").exits(1), "1 previewed", "no such task", "410", "1h0m later", "1h0m earlier", "7 differences")
+		contains(t, n.command("compare", "old.csv").exits(1), "1 previewed", "no such task", "410", "1h0m later", "1h0m earlier",
+			"7 differences")
 		contains(t, n.command("compare", "old.csv", "--target", "hook").exits(1), "the filters leave it out")
 		equal(t, "apart by over 2h", len(report("old.csv", "--tolerance", "2h").Apart), 0)
 
@@ -64,7 +65,8 @@ func TestCompare(t *testing.T) {
 		equal(t, "only old by label", states(got.OnlyOld), []string{"o-waiting:scheduled"})
 
 		s.write("excel.csv", "\ufeff发送记录\r\nRef;发送时间\r\nheld;"+sent["held"].Add(8*time.Hour).Format("2006/1/2 15:04:05")+"\r\n")
-		contains(t, n.duly("compare", "excel.csv", "--target", "shadow", "--column", "id=ref", "--zone", "Asia/Shanghai", "--tolerance", "1h"),
+		contains(t,
+			n.duly("compare", "excel.csv", "--target", "shadow", "--column", "id=ref", "--zone", "Asia/Shanghai", "--tolerance", "1h"),
 			"The header is on line 2.", `"发送时间" as time`, "The two agree")
 
 		var many strings.Builder

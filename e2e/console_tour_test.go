@@ -77,12 +77,14 @@ func startMarkupSite(t *testing.T) *node {
 	n := s.start()
 	s.write("duly.yaml", fill(strings.ReplaceAll(markupDefinitions, "HOOK", hook.URL)))
 	n.duly("apply", "-f", "duly.yaml")
-	n.call(http.StatusOK, "PUT /v1/parameters/p1", fill(`{"type": "text", "description": MARKUP, "values": {"default": "1", MARKUP: MARKUP}}`))
+	n.call(http.StatusOK, "PUT /v1/parameters/p1",
+		fill(`{"type": "text", "description": MARKUP, "values": {"default": "1", MARKUP: MARKUP}}`))
 	for id, target := range map[string]string{markup: "t1", "1" + markup: "t2"} {
 		n.add(id, target, "0s", fill(`"payload": {MARKUP: MARKUP}, "labels": {"k": MARKUP}`))
 	}
 	n.add("2"+markup, "t2", "1h", fill(`"payload": MARKUP, "labels": {"k": MARKUP}`))
-	n.duly("reminder", "set", markup, "--policy", "p2", "--to", "c1", "--title", markup, "--due", time.Now().Add(3*time.Hour).Format(time.RFC3339), "--data", fill(`{"n": MARKUP}`))
+	n.duly("reminder", "set", markup, "--policy", "p2", "--to", "c1", "--title", markup, "--due",
+		time.Now().Add(3*time.Hour).Format(time.RFC3339), "--data", fill(`{"n": MARKUP}`))
 	n.duly("schedule", "run", "s1")
 	n.call(http.StatusCreated, "POST /v1/scans/s3/run", "{}")
 	eventually(t, "the work to end, and the alerts to fire", func() bool {
@@ -94,8 +96,9 @@ func startMarkupSite(t *testing.T) *node {
 
 var (
 	// notProse is what stays as it is in Chinese: names, commands, and what an expression says is wrong.
-	notProse = regexp.MustCompile(`^(Duly|English|Excel|Unix|Spring|Quartz|Kafka|Redis|Slack|Twilio)$|duly [ -~]+|^when: .*|` + regexp.QuoteMeta(markup))
-	prose    = regexp.MustCompile(`[A-Za-z]{2,} [a-z]{2,}|^[A-Z][a-z]{2,}$`)
+	notProse = regexp.MustCompile(`^(Duly|English|Excel|Unix|Spring|Quartz|Kafka|Redis|Slack|Twilio)$|duly [ -~]+|^when: .*|` +
+		regexp.QuoteMeta(markup))
+	prose = regexp.MustCompile(`[A-Za-z]{2,} [a-z]{2,}|^[A-Z][a-z]{2,}$`)
 )
 
 func TestEveryPageKeepsTextAsTextAndSpeaksChineseOnAPhone(t *testing.T) {
@@ -106,7 +109,8 @@ func TestEveryPageKeepsTextAsTextAndSpeaksChineseOnAPhone(t *testing.T) {
 	b.Do(browsertest.Phone())
 	b.holds(`document.cookie = "duly_language=zh; path=/"`)
 	query := url.QueryEscape(markup)
-	pages := b.tour(2, "/", "/task?id="+query, "/task?id=1"+query, "/task/edit?id=2"+query, "/search?q="+query, "/tasks?label=k:"+query, "/scans/s3/explain?key="+query)
+	pages := b.tour(2, "/", "/task?id="+query, "/task?id=1"+query, "/task/edit?id=2"+query, "/search?q="+query, "/tasks?label=k:"+query,
+		"/scans/s3/explain?key="+query)
 
 	shown := map[string]bool{}
 	for _, page := range pages {
@@ -117,7 +121,8 @@ func TestEveryPageKeepsTextAsTextAndSpeaksChineseOnAPhone(t *testing.T) {
 			}
 		}
 	}
-	for _, shape := range strings.Fields(`/ /tasks /task /task/edit /search /attention /reminders /reminder /parameters /contacts/NAME /alerts
+	for _, shape := range strings.Fields(`/ /tasks /task /task/edit /search /attention /reminders /reminder /parameters /contacts/NAME
+		/alerts
 		/schedules/NAME /scans/NAME /policies/NAME /policies/NAME/edit /parameters/NAME/versions /targets/NAME/edit /models/NAME`) {
 		if !shown[shape] {
 			t.Errorf("no page like %s showed the markup, so it was not put to the test", shape)
@@ -131,10 +136,13 @@ func TestEachRoleIsOfferedAndAllowedOnlyItsOwn(t *testing.T) {
 	b := openTab(t, demo.url)
 	offers := map[wire.Role]map[string]post{}
 	const (
-		producing = `/new/task /reminder/cancel /reminder/done /reminder/snooze /reminders/import /task/cancel /task/edit /task/retry /task/run /tasks/import `
-		editing   = `/contacts/NAME/delete /contacts/NAME/edit /new/calendars /new/contacts /new/policies /parameters/NAME /parameters/NAME/edit
+		producing = `/new/task /reminder/cancel /reminder/done /reminder/snooze /reminders/import /task/cancel /task/edit /task/retry ` +
+			`/task/run /tasks/import `
+		editing = `/contacts/NAME/delete /contacts/NAME/edit /new/calendars /new/contacts /new/policies /parameters/NAME
+			/parameters/NAME/edit
 			/policies/NAME/delete /policies/NAME/edit `
-		operating = `/alerts/NAME/acknowledge /alerts/NAME/pause /alerts/NAME/test /replay /scans/NAME/run /schedules/NAME/pause /schedules/NAME/run
+		operating = `/alerts/NAME/acknowledge /alerts/NAME/pause /alerts/NAME/test /replay /scans/NAME/run /schedules/NAME/pause
+			/schedules/NAME/run
 			/targets/NAME /targets/NAME/pause`
 	)
 	duties := map[wire.Role]string{wire.Operator: producing + editing + operating, wire.Editor: editing, wire.Producer: producing}
@@ -147,14 +155,16 @@ func TestEachRoleIsOfferedAndAllowedOnlyItsOwn(t *testing.T) {
 			}
 		}
 		if role != wire.Admin {
-			equal(t, "the forms of a "+string(role), slices.Sorted(maps.Keys(offers[role])), slices.Sorted(strings.FieldsSeq("/account "+duties[role])))
+			equal(t, "the forms of a "+string(role), slices.Sorted(maps.Keys(offers[role])),
+				slices.Sorted(strings.FieldsSeq("/account "+duties[role])))
 		}
 		for shape, p := range offers[wire.Admin] {
 			if _, offered := offers[role][shape]; offered {
 				continue
 			}
 			sending := fmt.Sprintf(`fetch(%q, {method: "POST", body: new URLSearchParams(%q)}).then((r) => r.status)`, p.Place, p.Form)
-			if status := browsertest.Get(b.Browser, chromedp.Evaluate[int](sending, chromedp.EvalAwaitPromise)); status != http.StatusForbidden {
+			if status := browsertest.Get(b.Browser,
+				chromedp.Evaluate[int](sending, chromedp.EvalAwaitPromise)); status != http.StatusForbidden {
 				t.Errorf("a %s who sends the admin's form to %s gets %d", role, p.Place, status)
 			}
 		}

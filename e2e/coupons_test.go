@@ -28,7 +28,8 @@ func openShop(r *rig, gatewayFlags ...string) *shop {
 	s.startGateway(gatewayFlags...)
 	definitions, err := os.ReadFile("../examples/coupons/definitions.yaml")
 	must(r.t, err)
-	r.write("definitions.yaml", strings.NewReplacer("127.0.0.1:9000", s.address, "secret.COUPONS", "secret.KEY").Replace(string(definitions)))
+	r.write("definitions.yaml",
+		strings.NewReplacer("127.0.0.1:9000", s.address, "secret.COUPONS", "secret.KEY").Replace(string(definitions)))
 	s.node.duly("apply", "-f", "definitions.yaml")
 	s.token = s.node.newToken("coupon-service", wire.Producer)
 	return s
@@ -89,7 +90,10 @@ func TestCouponsAreAnnouncedStepByStep(t *testing.T) {
 		timeLeft [4]string
 	}{
 		"C-1001": {[]string{"to lin", "满 100 减 20 优惠券", "到期时间", "Asia/Shanghai"}, [4]string{"还有 7 天", "还有 3 天", "还有 1 天", "还有 [23] 小时"}},
-		"C-1002": {[]string{"to ada", "$10 off coupon", "Due: ", "America/New_York"}, [4]string{"in 7 days", "in 3 days", "in 1 day", "in [23] hours"}},
+		"C-1002": {
+			[]string{"to ada", "$10 off coupon", "Due: ", "America/New_York"},
+			[4]string{"in 7 days", "in 3 days", "in 1 day", "in [23] hours"},
+		},
 		"C-1003": {[]string{"to lin", "夜宵五折券", "02:00（Asia/Shanghai"}, [4]string{"还有 6 天", "还有 2 天", "还有 1[67] 小时", "还有 [34] 小时"}},
 	}
 	onEachBreakableRig(t, func(t *testing.T, r *rig) {
@@ -142,7 +146,9 @@ func TestCouponsAreAnnouncedStepByStep(t *testing.T) {
 		eventually(t, "every step to end", func() bool { return n.taskIDs("policy=coupon&state=scheduled") == nil })
 		sent := s.sent(`C-100[123]`)
 		equal(t, "messages", len(sent), 13)
-		equal(t, "those by the second channel", slices.DeleteFunc(sent, func(m string) bool { return strings.HasSuffix(m, "push") }), []string{"C-1002 by sms"})
+		equal(t, "those by the second channel", slices.DeleteFunc(sent, func(m string) bool {
+			return strings.HasSuffix(m, "push")
+		}), []string{"C-1002 by sms"})
 
 		funnel := decode[wire.Funnel](n.get("/v1/policies/coupon/funnel?from=" + steps[0].At.Add(-time.Hour).UTC().Format(time.RFC3339)))
 		equal(t, "the funnel", funnel.Steps, []wire.FunnelStep{
@@ -189,7 +195,8 @@ func TestNoCouponIsDroppedBehindASlowChannel(t *testing.T) {
 			t.Fatalf("of %d customers, %d were reached and %d are listed as expired", count, reached, missed)
 		}
 		contains(t, n.duly("task", "list", "--policy", "coupon", "--state", "expired"), "when it expired")
-		contains(t, n.awaitNotice("marketing", "[Firing] Duly coupons-missed: Policy coupon").Body, " expired)", "Next: duly replay --policy coupon")
+		contains(t, n.awaitNotice("marketing", "[Firing] Duly coupons-missed: Policy coupon").Body, " expired)",
+			"Next: duly replay --policy coupon")
 		alert := s.awaitAlert(expired) // a push that an SMS made up for does not count
 
 		s.gateway.kill()

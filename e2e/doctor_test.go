@@ -68,8 +68,11 @@ func TestTheDoctorFindsEverythingAndPassesOnceItsAdviceIsTaken(t *testing.T) {
 		found := n.doctorFindings()
 		contains(t, strings.Join(found["secrets"], "\n"), `Target "mail"`, "MAIL_KEY")
 		equal(t, "the findings", found, map[string][]string{
-			"alerts":        {"backlog", "lateness"},
-			"routes":        {"calendar-ending", "clock-step", "delivery-ratio", "inbox-unread", "missed", "node-down", "run-overdue", "scan-stale", "secret-lost", "store-down"},
+			"alerts": {"backlog", "lateness"},
+			"routes": {
+				"calendar-ending", "clock-step", "delivery-ratio", "inbox-unread", "missed", "node-down", "run-overdue", "scan-stale",
+				"secret-lost", "store-down",
+			},
 			"second-routes": {"mine"},
 			"watchdog":      {"no watchdog has ever been seen, and no ping accepted"},
 			"links":         {"they begin with " + n.url + ", which only this host can open"},
@@ -105,10 +108,12 @@ func TestTheDoctorFindsEverythingAndPassesOnceItsAdviceIsTaken(t *testing.T) {
 		obey("duly alert route TARGET --fallback OTHER", "TARGET", "chat", "OTHER", "mail")
 		equal(t, "alerts whose own route is the default's second", n.doctorFindings()["second-routes"], []string{"mine"})
 		r.write("duly.yaml", fmt.Sprintf(doctorSetUp, hook.url, advised("secret: ${secret.NAME}", "${secret.NAME}", `"${secret.KEY}"`),
-			advised("fallback: {via: TARGET, unread_for: 30m}", "TARGET", "mail"), advised("deadline: 30m"), advised("fallback: OTHER", "OTHER", "chat")))
+			advised("fallback: {via: TARGET, unread_for: 30m}", "TARGET", "mail"), advised("deadline: 30m"), advised("fallback: OTHER",
+				"OTHER", "chat")))
 		n.duly("apply", "-f", "duly.yaml")
 		newWatchRoutes(r.site)
-		n.command(strings.Fields(advised("duly watch --url URL --notify FILE", "URL", n.url, "FILE", "notify.yaml"))[1:]...).prints("All is well")
+		n.command(strings.Fields(advised("duly watch --url URL --notify FILE", "URL", n.url, "FILE",
+			"notify.yaml"))[1:]...).prints("All is well")
 
 		passed := n.duly("doctor")
 		equal(t, "the checks passed", strings.Count(passed, "ok    "), 14)

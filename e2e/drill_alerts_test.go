@@ -43,7 +43,9 @@ func TestWhenEverySendFailsSomeoneKnowsWithinTwoMinutes(t *testing.T) {
 		brokenAt := d.status().Now.Time
 		failing := d.book("order", "orders", 10, "0s", `"expires_after": "5m"`)
 		d.awaitStatus("orders to be failing", func(status wire.Status) bool {
-			return slices.ContainsFunc(status.Targets, func(s wire.TargetStatus) bool { return s.Name == "orders" && s.State == wire.TargetFailing })
+			return slices.ContainsFunc(status.Targets, func(s wire.TargetStatus) bool {
+				return s.Name == "orders" && s.State == wire.TargetFailing
+			})
 		})
 		d.outlastPatience()
 		page := d.awaitPage("delivery-ratio", wire.AlertFiring, "orders")
@@ -85,7 +87,9 @@ func TestWhenEverySendFailsSomeoneKnowsWithinTwoMinutes(t *testing.T) {
 		d.outlastPatience()
 		equal(t, "alarms about the ratio", len(d.pages("delivery-ratio", wire.AlertFiring, "orders")), 1)
 		equal(t, "mails about the misses", len(d.mails("[Firing] Duly missed: Target orders")), 1)
-		equal(t, "what the replay has left firing", slices.DeleteFunc(d.status().Alerts, func(f wire.Firing) bool { return f.Subject.Name != "orders" }), []wire.Firing{})
+		equal(t, "what the replay has left firing", slices.DeleteFunc(d.status().Alerts, func(f wire.Firing) bool {
+			return f.Subject.Name != "orders"
+		}), []wire.Firing{})
 	})
 }
 
@@ -120,7 +124,9 @@ func (d *onCall) book(prefix, target string, count int, after string, fields ...
 	for i := range count {
 		ids = append(ids, fmt.Sprintf("%s-%02d", prefix, i))
 	}
-	d.call(http.StatusOK, "POST /v1/tasks/batch", batchJSON(each(ids, func(id string) string { return taskJSON(id, target, after, fields...) })...))
+	d.call(http.StatusOK, "POST /v1/tasks/batch", batchJSON(each(ids, func(id string) string {
+		return taskJSON(id, target, after, fields...)
+	})...))
 	return ids
 }
 
@@ -136,7 +142,9 @@ func (d *onCall) pass(span time.Duration) {
 	then := d.status().Now.Add(span)
 	d.rig.stepClock(time.Duration(d.rig.clock.offset.Load()) + span)
 	d.awaitStatus(fmt.Sprint("an evaluation ", span, " later"), func(status wire.Status) bool {
-		return slices.ContainsFunc(status.Alerts, func(f wire.Firing) bool { return f.Metric == wire.MetricClockStep && !f.Earliest.Before(then) }) &&
+		return slices.ContainsFunc(status.Alerts, func(f wire.Firing) bool {
+			return f.Metric == wire.MetricClockStep && !f.Earliest.Before(then)
+		}) &&
 			!slices.ContainsFunc(status.Alerts, func(f wire.Firing) bool { return f.ToldAt.IsZero() })
 	})
 }
@@ -156,7 +164,9 @@ func (d *onCall) pages(alert, state, subject string) []wire.AlertMessage {
 
 func (d *onCall) awaitPage(alert, state, subject string) wire.AlertMessage {
 	d.t.Helper()
-	eventually(d.t, fmt.Sprintf("a page that %s is %s for %s", alert, state, subject), func() bool { return len(d.pages(alert, state, subject)) > 0 })
+	eventually(d.t, fmt.Sprintf("a page that %s is %s for %s", alert, state, subject), func() bool {
+		return len(d.pages(alert, state, subject)) > 0
+	})
 	return d.pages(alert, state, subject)[0]
 }
 

@@ -113,7 +113,8 @@ func TestAfterAnAsynchronousFailoverWhatIsAcknowledgedHolds(t *testing.T) {
 	b.call(http.StatusNotFound, "GET /v1/tasks/doomed-0", "")
 	r.nodes[0].in("lost").call(http.StatusNotFound, "GET /v1/targets", "")
 	for _, c := range b.callers {
-		contains(t, c.call(http.StatusUnprocessableEntity, "POST /v1/tasks", taskJSON("refused", "lost-0", "0s")).body, "there is no target")
+		contains(t, c.call(http.StatusUnprocessableEntity, "POST /v1/tasks", taskJSON("refused", "lost-0", "0s")).body,
+			"there is no target")
 	}
 	// This edit has the number of the one that was lost.
 	contains(t, b.call(http.StatusOK, "PUT /v1/targets/edited", signedTarget(right.url)).body, `"version":2`)

@@ -73,7 +73,8 @@ func figures(r *rig, report history.Report, struck map[string]int, loaded, took 
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	row := func(name, format string, values ...any) { fmt.Fprintf(table, "\n"+name+"\t"+format, values...) }
 	calls := func(name string, answers [3]int) {
-		row(name, "%d acknowledged, %d refused, %d unanswered", answers[history.Acknowledged], answers[history.Refused], answers[history.Unanswered])
+		row(name, "%d acknowledged, %d refused, %d unanswered",
+			answers[history.Acknowledged], answers[history.Refused], answers[history.Unanswered])
 	}
 	row("seed", "%d", *drillSeed)
 	row("nodes", "%d", len(r.nodes))

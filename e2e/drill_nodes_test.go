@@ -62,7 +62,8 @@ func TestAThawedNodeOverwritesNothing(t *testing.T) {
 	equal(t, "the state of the heir's claim", heir.task("repeatable").State, wire.Running)
 
 	close(accept)
-	equal(t, "attempts", attemptOutcomes(heir.await("repeatable", wire.Delivered)), []wire.Outcome{wire.OutcomeUnknown, wire.OutcomeAccepted})
+	equal(t, "attempts", attemptOutcomes(heir.await("repeatable", wire.Delivered)),
+		[]wire.Outcome{wire.OutcomeUnknown, wire.OutcomeAccepted})
 	equal(t, "the state of the unrepeatable task", heir.task("unrepeatable").State, wire.Unconfirmed)
 	equal(t, "requests", []int{len(hook.got("repeatable")), len(hook.got("unrepeatable"))}, []int{2, 1})
 }

@@ -26,8 +26,9 @@ func TestAfterADayStoppedOneReplayMendsWhatWasMissed(t *testing.T) {
 		d.book("offer", "orders", perishable, "3h", `"expires_after": "1h"`)
 		first := began.Truncate(time.Hour).Add(2 * time.Hour)
 		for policy, every := range map[string]string{"all": "1h", "latest": "1h", "skip": "10m"} {
-			d.call(http.StatusCreated, "PUT /v1/schedules/"+policy, fmt.Sprintf(`{"target": "reports", "every": %q, "starts_at": %q, "ends_at": %q, "misfire": {"policy": %q}}`,
-				every, wire.At(first), wire.At(first.Add(20*time.Hour+time.Minute)), policy))
+			d.call(http.StatusCreated, "PUT /v1/schedules/"+policy,
+				fmt.Sprintf(`{"target": "reports", "every": %q, "starts_at": %q, "ends_at": %q, "misfire": {"policy": %q}}`,
+					every, wire.At(first), wire.At(first.Add(20*time.Hour+time.Minute)), policy))
 		}
 		d.command("watch", "--notify", "notify.yaml", "--every", "200ms", "--for", "400ms").prints("All is well")
 
@@ -59,7 +60,9 @@ func TestAfterADayStoppedOneReplayMendsWhatWasMissed(t *testing.T) {
 			contains(t, d.awaitPage(about[0], wire.AlertFiring, about[1]).Body, "Next: duly replay")
 		}
 		equal(t, "the runs that the alerts call passed over",
-			[]int64{d.awaitTold("run-overdue", "latest").Expired, d.awaitTold("run-overdue", "skip").Expired}, []int64{hourly - 1, frequent})
+			[]int64{
+				d.awaitTold("run-overdue", "latest").Expired, d.awaitTold("run-overdue", "skip").Expired,
+			}, []int64{hourly - 1, frequent})
 		expired := list[wire.Task](d.caller, "/v1/tasks?state=expired")
 
 		contains(t, d.duly("replay", "--from", began.String()), fmt.Sprint(missed))

@@ -29,7 +29,8 @@ func TestAFailedPageLeavesAGapThatTheNextRunFills(t *testing.T) {
 		lacks(t, n.get("/v1/scans/late").body, "last_complete_at")
 
 		mended.Store(true)
-		equal(t, "the next run", n.scanOnce("late").summary(), "delivered complete: scanned 6, matched 6, created 6, deduplicated 0, failed 0; sent 1 of 1")
+		equal(t, "the next run", n.scanOnce("late").summary(),
+			"delivered complete: scanned 6, matched 6, created 6, deduplicated 0, failed 0; sent 1 of 1")
 		equal(t, "the pages", l.asked(), []int{1, 2, 3, 3, 4, 5})
 		equal(t, "the findings", n.lateKeys(), everyListedKey())
 		digests := n.lateBodies(r)
@@ -70,11 +71,13 @@ func TestADaysScanAskedForTwiceAtOnceRunsOnce(t *testing.T) {
 		close(asked)
 		slices.Sort(statuses)
 		equal(t, "the answers", statuses, []int{http.StatusOK, http.StatusCreated})
-		equal(t, "the run", n.scanSettled("late").summary(), "delivered complete: scanned 10, matched 10, created 10, deduplicated 0, failed 0; sent 1 of 1")
+		equal(t, "the run", n.scanSettled("late").summary(),
+			"delivered complete: scanned 10, matched 10, created 10, deduplicated 0, failed 0; sent 1 of 1")
 		equal(t, "runs", len(n.scanRecords("late")), 1)
 
 		n.call(http.StatusCreated, route, day)
-		equal(t, "the day again", n.scanSettled("late").summary(), "delivered complete: scanned 10, matched 10, created 0, deduplicated 10, failed 0; sent 0 of 0")
+		equal(t, "the day again", n.scanSettled("late").summary(),
+			"delivered complete: scanned 10, matched 10, created 0, deduplicated 10, failed 0; sent 0 of 0")
 		equal(t, "messages", len(n.lateBodies(r)), 1)
 	})
 }
@@ -143,7 +146,8 @@ func TestAScanGoesOnFromItsPositionAfterItsNodeEnds(t *testing.T) {
 				ended.Store(true)
 
 				n = s.start()
-				equal(t, "the run", n.scanSettled("late").summary(), "delivered complete: scanned 10, matched 10, created 10, deduplicated 0, failed 0; sent 10 of 10")
+				equal(t, "the run", n.scanSettled("late").summary(),
+					"delivered complete: scanned 10, matched 10, created 10, deduplicated 0, failed 0; sent 10 of 10")
 				equal(t, "runs", len(n.scanRecords("late")), 1)
 				equal(t, "the pages", slices.Compact(l.asked()), []int{1, 2, 3, 4, 5})
 				equal(t, "the findings", n.lateKeys(), everyListedKey())

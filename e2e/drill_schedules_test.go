@@ -56,7 +56,8 @@ func TestEveryTickIsAccountedFor(t *testing.T) {
 		}
 		for name, missed := range passedOver {
 			window := fmt.Sprintf(`{"from": %q, "to": %q}`, wire.At(d.from), wire.At(d.to))
-			equal(t, "the backfill of "+name, decode[wire.BackfillResult](d.call(http.StatusOK, "POST /v1/schedules/"+name+"/backfill", window)),
+			equal(t, "the backfill of "+name,
+				decode[wire.BackfillResult](d.call(http.StatusOK, "POST /v1/schedules/"+name+"/backfill", window)),
 				wire.BackfillResult{Created: missed, Existing: len(seconds(d.from, d.to)) - missed})
 		}
 		for name := range d.policies {
@@ -115,7 +116,8 @@ func (d *ticking) save(more string) time.Time {
 	var documents []string
 	for name, policy := range d.policies {
 		documents = append(documents, fmt.Sprintf(`{"kind": "Schedule", "name": %q, "target": %q, "every": "1s", "starts_at": %q,
-			"overlap": "allow", "misfire": {"threshold": %q, "policy": %q}%s}`, name, d.targetName, wire.At(d.startsAt), misfireThreshold, policy, more))
+			"overlap": "allow", "misfire": {"threshold": %q, "policy": %q}%s}`,
+			name, d.targetName, wire.At(d.startsAt), misfireThreshold, policy, more))
 	}
 	d.call(http.StatusOK, "POST /v1/apply", `{"documents": [`+strings.Join(documents, ",")+"]}")
 	return decode[wire.Header](d.get("/v1/schedules/all-0")).UpdatedAt.Time

@@ -36,7 +36,8 @@ func TestADeliverysReplyIsLost(t *testing.T) {
 		n.add("lost-once", "idempotent", "0s")
 		task := n.await("lost-once", wire.Delivered)
 		equal(t, "attempts", attemptOutcomes(task), []wire.Outcome{wire.OutcomeUnknown, wire.OutcomeAccepted})
-		equal(t, "delivery ids", each(hook.got("lost-once"), func(d delivery) string { return d.id }), []string{task.DeliveryID, task.DeliveryID})
+		equal(t, "delivery ids", each(hook.got("lost-once"), func(d delivery) string { return d.id }),
+			[]string{task.DeliveryID, task.DeliveryID})
 		equal(t, "requests to the target that is not idempotent", len(hook.got("lost-for-good")), 1)
 	})
 }
@@ -48,7 +49,8 @@ func TestEditsRaceWithTheDueTime(t *testing.T) {
 			l.mu.Lock()
 			defer l.mu.Unlock()
 			sofar := l.history.Check()
-			return min(sofar.Cancels[history.Acknowledged], sofar.Cancels[history.Refused], sofar.Moves[history.Acknowledged], sofar.Moves[history.Refused]) >= 10
+			return min(sofar.Cancels[history.Acknowledged], sofar.Cancels[history.Refused], sofar.Moves[history.Acknowledged],
+				sofar.Moves[history.Refused]) >= 10
 		})
 		l.judgeFaultless()
 	})

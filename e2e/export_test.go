@@ -23,7 +23,8 @@ func TestExportedTasksImportAgain(t *testing.T) {
 	n.target("hook", r.url)
 	for i, id := range []string{"007", "123456789012345678", "=1+1", "-5", "订单,一", "1.10"} {
 		payload := []string{`{"n":  9007199254740993, "单": "<a;b>"}`, `"=A1"`, `-1.50`}[i%3]
-		n.add(id, "hook", fmt.Sprint(i+1, "h"), `"payload": `+payload, `"labels": {"@k": "a, b:c"}`, `"priority": "high"`, `"expires_after": "90m"`)
+		n.add(id, "hook", fmt.Sprint(i+1, "h"), `"payload": `+payload, `"labels": {"@k": "a, b:c"}`, `"priority": "high"`,
+			`"expires_after": "90m"`)
 	}
 	n.add("bare", "hook", "9h")
 	unsigned := fmt.Sprintf(`{"type": "http", "url": %q}`, r.url)
@@ -90,7 +91,8 @@ func TestExportedDefinitionsApplyAgain(t *testing.T) {
 	first, second := start(), start()
 	// Whatever falls due during the test stays within it.
 	addresses := regexp.MustCompile(`https?://[\w.:-]+|RECEIVER`)
-	for _, pattern := range strings.Fields(`examples/bookings/*.yaml examples/coupons/*.yaml examples/followups/*.yaml examples/orders/[dp]*.yaml
+	for _, pattern := range strings.Fields(`examples/bookings/*.yaml examples/coupons/*.yaml examples/followups/*.yaml
+		examples/orders/[dp]*.yaml
 		examples/review/*.yaml examples/sources/*.yaml internal/app/demo/*.yaml`) {
 		paths, _ := filepath.Glob(filepath.Join("..", pattern))
 		var all string

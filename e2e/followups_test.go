@@ -28,7 +28,8 @@ func TestFollowUpsBecomeOneTodoEach(t *testing.T) {
 		defer db.Close()
 		todos := func() []string {
 			var all string
-			must(t, db.QueryRow(`SELECT coalesce(group_concat(concat_ws('|', owner, title, origin, business_date, note), char(10) ORDER BY customer), '') FROM todos`).Scan(&all))
+			must(t, db.QueryRow(`SELECT coalesce(group_concat(concat_ws('|', owner, title, origin, business_date, note), `+
+				`char(10) ORDER BY customer), '') FROM todos`).Scan(&all))
 			return strings.Split(all, "\n")
 		}
 		acme := "ada|Call Acme|follow-ups|" + date + "|A model suggests: Last time we spoke about the quote for 40 seats. (stand-in model)"
@@ -51,7 +52,8 @@ func TestFollowUpsBecomeOneTodoEach(t *testing.T) {
 		failed := n.duly("scan", "findings", "follow-ups", "--decision", "failed")
 		contains(t, failed, "next_follow_up", "today")
 		lacks(t, failed, "Acme")
-		contains(t, n.duly("scan", "findings", "follow-ups", "--key", "1"), "Facts", "Acme", "A model's judgement, not a fact", "follow-up:1:"+date)
+		contains(t, n.duly("scan", "findings", "follow-ups", "--key", "1"), "Facts", "Acme", "A model's judgement, not a fact",
+			"follow-up:1:"+date)
 		contains(t, n.duly("scan", "explain", "follow-ups", "1"), "is delivered", "de-duplicated")
 		contains(t, n.duly("scan", "explain", "follow-ups", "2"), "The last run failed on it")
 		contains(t, n.duly("scan", "explain", "follow-ups", "4"), "It does not match")
@@ -75,8 +77,9 @@ func TestFollowUpsBecomeOneTodoEach(t *testing.T) {
 		n.settledRun("unfinished", monday)
 		equal(t, "the manager's inbox", each(n.inbox("mei", ""), func(m wire.InboxMessage) string { return m.Title + "\n" + m.Body }),
 			[]string{"Unfinished follow-ups: 2\n- lin: Call Cobalt (" + date + ")\n- lin: Call Birch (" + date + ")"})
-		equal(t, "the planned runs", each(list[wire.ScheduleRun](n.caller, "/v1/schedules/follow-ups/runs?limit=10"), func(run wire.ScheduleRun) string {
-			return run.PlannedAt.In(shanghai(t)).Format("Mon 15:04")
-		}), []string{"Mon 09:00", "Fri 09:00"})
+		equal(t, "the planned runs",
+			each(list[wire.ScheduleRun](n.caller, "/v1/schedules/follow-ups/runs?limit=10"), func(run wire.ScheduleRun) string {
+				return run.PlannedAt.In(shanghai(t)).Format("Mon 15:04")
+			}), []string{"Mon 09:00", "Fri 09:00"})
 	})
 }

@@ -28,9 +28,13 @@ func startDemo(t *testing.T) showroom {
 	demo := s.run("duly", "demo", "--listen", "127.0.0.1:0")
 	address := demo.prints(`DULY_URL=(\S+) `)
 	demo.prints(`booking-4`)
-	r := showroom{newCaller(t, address, &http.Transport{}).as(demo.prints(`DULY_TOKEN=(\S+)\n`)), address, demo.prints(`(\S+/sign-in/link/\S+)`)}
+	r := showroom{
+		newCaller(t, address, &http.Transport{}).as(demo.prints(`DULY_TOKEN=(\S+)\n`)), address, demo.prints(`(\S+/sign-in/link/\S+)`),
+	}
 	eventually(t, "the coupon's miss to be noticed", func() bool {
-		return slices.ContainsFunc(decode[wire.Status](r.get("/v1/status")).Alerts, func(f wire.Firing) bool { return f.Subject.Name == "sms" })
+		return slices.ContainsFunc(decode[wire.Status](r.get("/v1/status")).Alerts, func(f wire.Firing) bool {
+			return f.Subject.Name == "sms"
+		})
 	})
 	return r
 }
@@ -76,7 +80,8 @@ func (b tab) focus(selector, words string) {
 	b.t.Helper()
 	if !b.holds(`(() => {
 		window.confirm = () => true;
-		const named = (e) => [e.ariaLabel, e.matches("a, button") && e.innerText, ...[...(e.labels ?? [])].map((l) => l.innerText)].join(" ").includes(%q);
+		const named = (e) => [e.ariaLabel, e.matches("a, button") && e.innerText,
+		...[...(e.labels ?? [])].map((l) => l.innerText)].join(" ").includes(%q);
 		const found = [...document.querySelectorAll(%q)].find((e) => e.checkVisibility() && named(e));
 		found?.focus();
 		found?.select?.();
@@ -164,7 +169,9 @@ func (b tab) tour(ofEachShape int, places ...string) (seen []sighting) {
 func shapeOf(place string) string {
 	address, _ := url.Parse(place) // a browser wrote it
 	parts := strings.Split(address.EscapedPath(), "/")
-	if len(parts) > 2 && (parts[1] == "runbooks" || slices.ContainsFunc(wire.Kinds(), func(k wire.Kind) bool { return k.Collection() == parts[1] })) {
+	if len(parts) > 2 && (parts[1] == "runbooks" || slices.ContainsFunc(wire.Kinds(), func(k wire.Kind) bool {
+		return k.Collection() == parts[1]
+	})) {
 		parts[2] = "NAME"
 	}
 	return strings.Join(parts, "/")

@@ -80,7 +80,8 @@ func (s *site) launch(flags ...string) *node {
 func (n *node) ready() *node {
 	t := n.site.t
 	t.Helper()
-	n.caller = newCaller(t, n.prints(`"msg":"listening","url":"([^"]+)"`), &http.Transport{MaxIdleConnsPerHost: 16, ExpectContinueTimeout: patience})
+	n.caller = newCaller(t, n.prints(`"msg":"listening","url":"([^"]+)"`),
+		&http.Transport{MaxIdleConnsPerHost: 16, ExpectContinueTimeout: patience})
 	return n
 }
 

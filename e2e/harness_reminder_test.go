@@ -43,7 +43,8 @@ func (c caller) remind(id, policy, to string) wire.Reminder {
 
 func (c caller) remindAll(reminders []string) wire.ReminderBatchResult {
 	c.t.Helper()
-	return decode[wire.ReminderBatchResult](c.call(http.StatusOK, "POST /v1/reminders/batch", `{"reminders": [`+strings.Join(reminders, ",")+"]}"))
+	return decode[wire.ReminderBatchResult](c.call(http.StatusOK, "POST /v1/reminders/batch",
+		`{"reminders": [`+strings.Join(reminders, ",")+"]}"))
 }
 
 func (c caller) reminder(id string) wire.Reminder {

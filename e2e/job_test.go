@@ -85,7 +85,8 @@ func TestARollbackRestoresAFrequentJobWhoseWrongAddressNeverAnswers(t *testing.T
 				name := "often"
 				if kind == "target" {
 					name = "hook"
-					n.call(http.StatusOK, "PUT /v1/targets/hook", fmt.Sprintf(`{"type": "http", "url": %q, "secret": "${secret.KEY}"}`, wrong.url))
+					n.call(http.StatusOK, "PUT /v1/targets/hook", fmt.Sprintf(`{"type": "http", "url": %q, "secret": "${secret.KEY}"}`,
+						wrong.url))
 				} else {
 					n.call(http.StatusOK, "PUT /v1/schedules/often", `{"target": "wrong", "every": "200ms"}`)
 				}

@@ -15,7 +15,8 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-const keyedTarget = `{kind: Target, name: orders, type: http, url: "%s", secret: "%s", headers: {X-Key: the-header-key}, retry: {attempts: 1}}`
+const keyedTarget = `{kind: Target, name: orders, type: http, url: "%s", secret: "%s", headers: {X-Key: the-header-key}, ` +
+	`retry: {attempts: 1}}`
 
 func (s *site) useKeys(keys ...string) {
 	s.env = append(s.env, keyring.Variable+"="+strings.Join(keys, ","))

@@ -29,7 +29,9 @@ func TestTheExamplesInOtherLanguages(t *testing.T) {
 			interpreter := storetest.Need(t, "DULY_TEST_"+strings.ToUpper(language))
 			run := func(env []string, args ...string) *process {
 				cmd := exec.Command(interpreter, args...)
-				cmd.Dir, cmd.Env = "../examples/"+language, slices.Concat(env, []string{"LC_ALL=C.UTF-8", "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1"})
+				cmd.Dir, cmd.Env = "../examples/"+language, slices.Concat(env, []string{
+					"LC_ALL=C.UTF-8", "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1",
+				})
 				return supervise(t, cmd)
 			}
 			contains(t, run(nil, example.receiver, "0").exits(1), "set DULY_SECRET_ORDERS")
@@ -37,7 +39,8 @@ func TestTheExamplesInOtherLanguages(t *testing.T) {
 			address := "http://127.0.0.1:" + service.prints(`listening on port (\d+)\n`)
 			n := newSite(t, storetest.SQLite).start()
 			// The receiver's key comes second, as it does while keys are being changed.
-			n.call(http.StatusCreated, "PUT /v1/targets/orders", `{"type": "http", "url": "`+address+`", "secret": ["`+strangersKey+`", "${secret.KEY}"]}`)
+			n.call(http.StatusCreated, "PUT /v1/targets/orders",
+				`{"type": "http", "url": "`+address+`", "secret": ["`+strangersKey+`", "${secret.KEY}"]}`)
 
 			const order = `订单 "7"\%s`
 			env := []string{"DULY_URL=" + n.url, "DULY_TOKEN=" + n.newToken("shop", wire.Producer)}
@@ -48,7 +51,8 @@ func TestTheExamplesInOtherLanguages(t *testing.T) {
 			equal(t, "the order that arrived", payload.Order, order)
 			contains(t, run(env, example.creator, order, "1h").exits(1), "409 {")
 
-			checkReceiver(t, newCaller(t, address, &http.Transport{DisableKeepAlives: true}), service, service.prints(`handled (\S+) `), string(task.Payload))
+			checkReceiver(t, newCaller(t, address, &http.Transport{DisableKeepAlives: true}), service, service.prints(`handled (\S+) `),
+				string(task.Payload))
 		})
 	}
 }

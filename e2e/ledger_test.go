@@ -25,9 +25,11 @@ func TestTheLedgerOverTimeLeadsToItsTasks(t *testing.T) {
 		contains(t, n.duly("status", "--zone", "Asia/Kathmandu"), "Today, ")
 
 		due := n.task("coming").DueAt
-		series := decode[wire.LedgerSeries](n.get("/v1/ledger/series?step=day&to=" + string(wire.At(due.AddDate(0, 0, 14))) + "&from=" + due.String()))
+		series := decode[wire.LedgerSeries](n.get("/v1/ledger/series?step=day&to=" + string(wire.At(due.AddDate(0, 0, 14))) + "&from=" +
+			due.String()))
 		first := series.Groups[0].Points[0]
 		equal(t, "open, overdue and expected in the future", [3]int64{first.Open, first.Overdue, first.Expected}, [3]int64{1, 0, 0})
-		contains(t, n.call(http.StatusUnprocessableEntity, "GET /v1/ledger/series?step=minute&from=2020-01-01T00:00:00Z", "").body, "longer step")
+		contains(t, n.call(http.StatusUnprocessableEntity, "GET /v1/ledger/series?step=minute&from=2020-01-01T00:00:00Z", "").body,
+			"longer step")
 	})
 }

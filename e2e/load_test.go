@@ -107,7 +107,8 @@ func (l *load) enrol(soon time.Duration) (int, string) {
 	defer l.mu.Unlock()
 	number := len(l.history.Tasks)
 	l.history.Tasks = append(l.history.Tasks, t)
-	return number, fmt.Sprintf(`{"id": "%d", "target": %q, "at": %q, "payload": %s}`, number, target, wire.UnixMilli(t.Create.DueAt), loadPayload(number, false))
+	return number, fmt.Sprintf(`{"id": "%d", "target": %q, "at": %q, "payload": %s}`,
+		number, target, wire.UnixMilli(t.Create.DueAt), loadPayload(number, false))
 }
 
 func loadPayload(number int, moved bool) string {

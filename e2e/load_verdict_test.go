@@ -36,7 +36,8 @@ func (l *load) judge() history.Report {
 	for _, task := range list[listed](n.caller, "/v1/tasks?limit=1000") {
 		l.witness(task.ID, func(_ int, t *history.Task) { t.State = task.State })
 	}
-	ledger := decode[wire.Ledger](n.get(fmt.Sprintf("/v1/ledger?from=%s&to=%s", wire.At(time.Now().Add(-24*time.Hour)), wire.At(time.Now().Add(time.Hour)))))
+	ledger := decode[wire.Ledger](n.get(fmt.Sprintf("/v1/ledger?from=%s&to=%s",
+		wire.At(time.Now().Add(-24*time.Hour)), wire.At(time.Now().Add(time.Hour)))))
 
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -25,7 +25,8 @@ func buildAndRun(m *testing.M) (code int, err error) {
 		return 1, err
 	}
 	defer os.RemoveAll(binDir)
-	build := exec.Command("go", "build", fmt.Sprint("-race=", raceEnabled), "-o", binDir+string(filepath.Separator), "../cmd/duly", "../examples/...")
+	build := exec.Command("go", "build", fmt.Sprint("-race=", raceEnabled), "-o", binDir+string(filepath.Separator), "../cmd/duly",
+		"../examples/...")
 	if output, err := build.CombinedOutput(); err != nil {
 		return 1, fmt.Errorf("build the programs: %w\n%s", err, output)
 	}

@@ -68,7 +68,8 @@ func TestTheREADMELeadsFromASpreadsheetToReminders(t *testing.T) {
 				bodies.Store(string(body), r.Header)
 			}))
 			t.Cleanup(service.Close)
-			own := strings.NewReplacer("http://127.0.0.1:7700", address, "http://127.0.0.1:9000", service.URL, "smtp.example.com", "127.0.0.1")
+			own := strings.NewReplacer("http://127.0.0.1:7700", address, "http://127.0.0.1:9000", service.URL,
+				"smtp.example.com", "127.0.0.1")
 			shell := func(script string) string {
 				cmd := exec.Command("bash", "-euc", own.Replace(script))
 				cmd.Dir, cmd.Env = home, []string{
@@ -82,8 +83,11 @@ func TestTheREADMELeadsFromASpreadsheetToReminders(t *testing.T) {
 			contains(t, output, "3 new reminders", want.title, "2036-03-24 09:00:00", "morning-orders")
 
 			reminder := decode[wire.Reminder](reply{t: t, body: shell("./duly reminder get C-17 --json")})
-			equal(t, "the steps", each(reminder.Steps, func(s wire.ReminderStep) string { return s.At.String() + " " + s.Via + " " + s.To }), []string{
-				"2036-03-01T01:00:00.000Z mail " + want.owner, "2036-03-24T01:00:00.000Z mail " + want.owner, "2036-03-30T01:00:00.000Z mail " + want.owner,
+			equal(t, "the steps", each(reminder.Steps, func(s wire.ReminderStep) string {
+				return s.At.String() + " " + s.Via + " " + s.To
+			}), []string{
+				"2036-03-01T01:00:00.000Z mail " + want.owner, "2036-03-24T01:00:00.000Z mail " + want.owner,
+				"2036-03-30T01:00:00.000Z mail " + want.owner,
 			})
 			contains(t, shell("./duly reminder list --state done"), "C-19")
 			contains(t, shell("./duly reminder get C-18"), "ada@example.com")

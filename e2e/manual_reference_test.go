@@ -63,7 +63,8 @@ func checkRoutes(t *testing.T, manual manualtest.Manual, api servedAPI) {
 			for route := range routes {
 				collection := strings.Split(route, "/")[2]
 				whole := route == method+" /v1/"+m[3]
-				byEnd := strings.HasPrefix(route, method) && strings.HasSuffix(route, "/"+m[3]) && strings.Contains(page.Code(), "/v1/"+collection)
+				byEnd := strings.HasPrefix(route, method) && strings.HasSuffix(route, "/"+m[3]) &&
+					strings.Contains(page.Code(), "/v1/"+collection)
 				if m[2] == "/v1/" && whole || m[2] != "/v1/" && byEnd {
 					routes[route], found = true, true
 				}
@@ -169,7 +170,9 @@ func (api servedAPI) fields(root *servedSchema) []string {
 				walk(inner)
 			}
 		}
-		for _, inner := range slices.Concat(s.OneOf, []*servedSchema{s.Items, api.Components.Schemas[strings.TrimPrefix(s.Ref, "#/components/schemas/")]}) {
+		for _, inner := range slices.Concat(s.OneOf, []*servedSchema{
+			s.Items, api.Components.Schemas[strings.TrimPrefix(s.Ref, "#/components/schemas/")],
+		}) {
 			walk(inner)
 		}
 	}

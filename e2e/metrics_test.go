@@ -36,7 +36,9 @@ func (n *node) missOne() {
 	n.target("willing", newReceiver(n.site.t, nil).url)
 	n.add("fine", "willing", "0s")
 	n.await("fine", wire.Delivered)
-	n.target("refusing", newReceiver(n.site.t, func(w http.ResponseWriter, _ delivery) { w.WriteHeader(http.StatusInternalServerError) }).url, `"retry": {"attempts": 1}`)
+	n.target("refusing", newReceiver(n.site.t, func(w http.ResponseWriter, _ delivery) {
+		w.WriteHeader(http.StatusInternalServerError)
+	}).url, `"retry": {"attempts": 1}`)
 	n.add("lost", "refusing", "0s")
 	n.await("lost", wire.Dead)
 }
@@ -126,12 +128,14 @@ func TestPrometheusTakesWhatIsShipped(t *testing.T) {
 
 	address := lastingAddress(t)
 	s.write("prometheus.yml", strings.NewReplacer("127.0.0.1:7700", strings.TrimPrefix(n.url, "http://"), "15s", "1s").Replace(config))
-	cmd := exec.Command(storetest.Need(t, "DULY_TEST_PROMETHEUS"), "--config.file=prometheus.yml", "--storage.tsdb.path=tsdb", "--web.listen-address="+address)
+	cmd := exec.Command(storetest.Need(t, "DULY_TEST_PROMETHEUS"), "--config.file=prometheus.yml", "--storage.tsdb.path=tsdb",
+		"--web.listen-address="+address)
 	cmd.Dir = s.home
 	supervise(t, cmd).prints("Server is ready to receive web requests")
 	prometheus := newCaller(t, "http://"+address, &http.Transport{})
 	answers := func(expression string) bool {
-		return len(decode[struct{ Data struct{ Result []any } }](prometheus.get("/api/v1/query?query="+url.QueryEscape(expression))).Data.Result) > 0
+		return len(decode[struct{ Data struct{ Result []any } }](prometheus.get("/api/v1/query?query="+
+			url.QueryEscape(expression))).Data.Result) > 0
 	}
 	eventually(t, "the rule to fire", func() bool {
 		return answers(`ALERTS{alertname="DulyTasksMissed", alertstate="firing", target="refusing"}`)

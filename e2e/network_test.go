@@ -32,7 +32,8 @@ func startProxy(t *testing.T) forwardProxy {
 	program, address := storetest.Need(t, "DULY_TEST_TINYPROXY"), lastingAddress(t)
 	host, port, _ := net.SplitHostPort(address)
 	config := filepath.Join(t.TempDir(), "tinyproxy.conf")
-	must(t, os.WriteFile(config, fmt.Appendf(nil, "Listen %s\nPort %s\nTimeout 60\nLogLevel Info\nBasicAuth duly %s\n", host, port, proxyPassword), 0o600))
+	must(t, os.WriteFile(config, fmt.Appendf(nil, "Listen %s\nPort %s\nTimeout 60\nLogLevel Info\nBasicAuth duly %s\n",
+		host, port, proxyPassword), 0o600))
 	p := forwardProxy{supervise(t, exec.Command(program, "-d", "-c", config)), address}
 	p.prints("Accepting connections")
 	return p
@@ -81,12 +82,14 @@ func TestADeliveryGoesThroughAProxyToAReceiverThatDemandsACertificate(t *testing
 	var requests atomic.Int32
 	url := privateServer(t, tls.RequireAndVerifyClientCert, func(w http.ResponseWriter, r *http.Request) {
 		requests.Add(1)
-		fmt.Fprintf(w, `{"proceed": true, "seen": "%s over %s%s"}`, r.TLS.PeerCertificates[0].Subject.CommonName, r.Proto, r.Header.Get("Proxy-Authorization"))
+		fmt.Fprintf(w, `{"proceed": true, "seen": "%s over %s%s"}`,
+			r.TLS.PeerCertificates[0].Subject.CommonName, r.Proto, r.Header.Get("Proxy-Authorization"))
 	})
 	n := newSite(t, storetest.SQLite).start()
 	via := fmt.Sprintf(`"proxy": %q`, proxy.url(proxyPassword))
 	trust := fmt.Sprintf(`"tls": {"ca": %q}`, testPEM(t, "ca.pem"))
-	identity := fmt.Sprintf(`"tls": {"ca": %q, "cert": %q, "key": %q}`, testPEM(t, "ca.pem"), testPEM(t, "client.pem"), testPEM(t, "client.key"))
+	identity := fmt.Sprintf(`"tls": {"ca": %q, "cert": %q, "key": %q}`,
+		testPEM(t, "ca.pem"), testPEM(t, "client.pem"), testPEM(t, "client.key"))
 
 	guard := fmt.Sprintf(`"guard": {"url": %q, %s, %s}`, url, via, identity)
 	contains(t, n.tryOnce("good", url, wire.Delivered, via, identity, guard), `duly over HTTP/2.0"`)
@@ -111,7 +114,9 @@ func TestTheEnvironmentsProxy(t *testing.T) {
 		}
 	})
 	var pinged atomic.Bool
-	monitor := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { pinged.Store(r.Header.Get("Via") != "") }))
+	monitor := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		pinged.Store(r.Header.Get("Via") != "")
+	}))
 	defer monitor.Close()
 	s := newSite(t, storetest.SQLite)
 	s.env = append(s.env, "HTTP_PROXY="+proxy.url(proxyPassword))
@@ -149,11 +154,16 @@ func TestEveryChannelUsesItsProxy(t *testing.T) {
 		"feishu":     {`"url": "URL/hook"`, "lin"},
 		"wecom-app":  {`"base_url": "URL", "corp_id": "c", "agent_id": 1, "secret": "s"`, "lin"},
 		"feishu-app": {`"base_url": "URL", "app_id": "a", "app_secret": "s"`, "lin@example.com"},
-		"aliyun-sms": {`"base_url": "URL", "access_key_id": "a", "access_key_secret": "s", "sign_name": "n", "template_code": "SMS_1"`, phone},
-		"twilio":     {`"base_url": "URL", "account_sid": "AC` + strings.Repeat("0", 32) + `", "auth_token": "t", "from": "+15005550006"`, phone},
+		"aliyun-sms": {
+			`"base_url": "URL", "access_key_id": "a", "access_key_secret": "s", "sign_name": "n", "template_code": "SMS_1"`, phone,
+		},
+		"twilio": {
+			`"base_url": "URL", "account_sid": "AC` + strings.Repeat("0", 32) + `", "auth_token": "t", "from": "+15005550006"`, phone,
+		},
 	} {
 		settings := strings.ReplaceAll(c.settings, "URL", bypassed.URL)
-		n.call(http.StatusCreated, "PUT /v1/targets/"+name, fmt.Sprintf(`{"type": %q, "proxy": %q, %s}`, name, proxy.url("wrong"), settings))
+		n.call(http.StatusCreated, "PUT /v1/targets/"+name, fmt.Sprintf(`{"type": %q, "proxy": %q, %s}`,
+			name, proxy.url("wrong"), settings))
 		contains(t, n.command("target", "test", name, "--to", c.to).exits(1), "could not connect through the proxy")
 	}
 }

@@ -50,7 +50,8 @@ func (o *orderShop) scanThroughACrash() {
 	o.storefront("place", "-count", "121", "-forget", "4", "-pay", "5").exits(0)
 	lastDue := o.task(121).DueAt
 	eventually(t, "the last order to be overdue", func() bool { return time.Since(lastDue.Time) > 10*time.Millisecond })
-	contains(t, o.node.awaitNotice("operations", "[Firing] Duly backlog: Target close-order").Body, "a backlog of 91, over 90", "duly target resume close-order")
+	contains(t, o.node.awaitNotice("operations", "[Firing] Duly backlog: Target close-order").Body, "a backlog of 91, over 90",
+		"duly target resume close-order")
 
 	o.define(noClosing, onePageOnly)
 	o.node.duly("schedule", "resume", "unpaid-orders")
@@ -65,11 +66,14 @@ func (o *orderShop) scanThroughACrash() {
 	ended := func(run wire.ScanRun) bool { return !run.State.Open() }
 	first := o.awaitRun(1, "to end", ended)
 	equal(t, "the first run", fmt.Sprint(first.Coverage, " in ", first.Shards), "complete in 4")
-	equal(t, "its counts", first.ScanCounts, wire.ScanCounts{Scanned: all, Matched: all, Created: int64(len(caught)), Deduplicated: int64(len(hadTask))})
+	equal(t, "its counts", first.ScanCounts, wire.ScanCounts{
+		Scanned: all, Matched: all, Created: int64(len(caught)), Deduplicated: int64(len(hadTask)),
+	})
 	equal(t, "the next run's", o.awaitRun(2, "to end", ended).ScanCounts, wire.ScanCounts{Scanned: all, Matched: all, Deduplicated: all})
 	for decision, want := range map[wire.Decision][]int{wire.DecisionCreated: caught, wire.DecisionDeduplicated: hadTask} {
 		findings := list[wire.Finding](o.node.caller, "/v1/scans/unpaid-orders/findings?decision="+string(decision))
-		equal(t, "the findings that are "+string(decision), orderNumbers(`order-(\d+)`, fmt.Sprint(each(findings, func(f wire.Finding) string { return f.Task }))), want)
+		equal(t, "the findings that are "+string(decision),
+			orderNumbers(`order-(\d+)`, fmt.Sprint(each(findings, func(f wire.Finding) string { return f.Task }))), want)
 	}
 }
 
@@ -109,7 +113,9 @@ func (o *orderShop) payAtTheLastMoment() {
 
 func (o *orderShop) awaitClosing(category string) {
 	o.t.Helper()
-	eventually(o.t, "the unpaid orders to be closed", func() bool { return o.orders("status = 'pending' AND category = '"+category+"'") == nil })
+	eventually(o.t, "the unpaid orders to be closed", func() bool {
+		return o.orders("status = 'pending' AND category = '"+category+"'") == nil
+	})
 }
 
 func (o *orderShop) changeATimeout() {
@@ -122,11 +128,15 @@ func (o *orderShop) changeATimeout() {
 
 	token := n.newToken("operations", wire.Editor)
 	set := func(value string) *process {
-		return spawn(t, o.home, []string{"DULY_URL=" + o.nodes[len(o.nodes)-1].url, "DULY_TOKEN=" + token}, "duly", "parameter", "set", "order_timeout", value)
+		return spawn(t, o.home, []string{
+			"DULY_URL=" + o.nodes[len(o.nodes)-1].url, "DULY_TOKEN=" + token,
+		}, "duly", "parameter", "set", "order_timeout", value)
 	}
 	contains(t, set("presale=25h").exits(1), "values.presale")
 	contains(t, set("presale=500ms").exits(1), "values.presale")
-	for path, edit := range map[string][2]string{"/v1/parameters/order_timeout": {`"min":"1s"`, `"min":"1ms"`}, "/v1/scans/unpaid-orders": {`"page_size":5`, `"page_size":50`}} {
+	for path, edit := range map[string][2]string{
+		"/v1/parameters/order_timeout": {`"min":"1s"`, `"min":"1ms"`}, "/v1/scans/unpaid-orders": {`"page_size":5`, `"page_size":50`},
+	} {
 		before := n.get(path).body
 		contains(t, before, edit[0])
 		n.as(token).call(http.StatusForbidden, "PUT "+path, strings.Replace(before, edit[0], edit[1], 1))
@@ -158,7 +168,9 @@ func (o *orderShop) checkBooks() {
 	equal(t, "receipts", db.Int("SELECT COUNT(*) FROM duly_receipts"), len(closed))
 	sold := db.Int("SELECT SUM(qty) FROM orders WHERE status = 'paid'")
 	equal(t, "the stock that is available, frozen and sold",
-		[]int{db.Int("SELECT available FROM stock"), db.Int("SELECT frozen FROM stock"), db.Int("SELECT sold FROM stock")}, []int{1_000_000 - sold, 0, sold})
+		[]int{
+			db.Int("SELECT available FROM stock"), db.Int("SELECT frozen FROM stock"), db.Int("SELECT sold FROM stock"),
+		}, []int{1_000_000 - sold, 0, sold})
 }
 
 func (o *orderShop) checkFollowUps() {
@@ -186,7 +198,9 @@ func (o *orderShop) checkFollowUps() {
 	}
 
 	for _, customer := range []string{"lin", "ada"} {
-		notices := each(list[wire.InboxMessage](n.caller, "/v1/inbox/"+customer+"?limit=100"), func(m wire.InboxMessage) string { return m.Title + ". " + m.Body })
+		notices := each(list[wire.InboxMessage](n.caller, "/v1/inbox/"+customer+"?limit=100"), func(m wire.InboxMessage) string {
+			return m.Title + ". " + m.Body
+		})
 		equal(t, "the notices of "+customer, orderNumbers(`Order (\d+) was closed. It was not paid in time`, fmt.Sprint(notices)),
 			o.orders("status = 'closed' AND customer = '"+customer+"'"))
 	}

@@ -37,7 +37,8 @@ func TestARollbackAndAnApplyLeaveHeldTasksHeld(t *testing.T) {
 		n.add("held", "shop", "0s")
 
 		contains(t, n.command("rollback", "target", "shop").exits(0), "version 3", "duly target resume shop")
-		contains(t, n.command("apply", "-f", "wrong.yaml").exits(0), "KEPT, UNLIKE THE FILE", "kept secret, url", "--force", "is paused, by ")
+		contains(t, n.command("apply", "-f", "wrong.yaml").exits(0), "KEPT, UNLIKE THE FILE", "kept secret, url", "--force",
+			"is paused, by ")
 		for _, command := range [][]string{{"status"}, {"get", "targets"}, {"get", "target", "shop"}, {"audit"}} {
 			contains(t, n.duly(command...), "wrong URL")
 		}
@@ -54,7 +55,8 @@ func TestARollbackAndAnApplyLeaveHeldTasksHeld(t *testing.T) {
 func TestARollbackSaysWhatItDid(t *testing.T) {
 	onEachStore(t, func(t *testing.T, s *site) {
 		n := s.start()
-		n.call(http.StatusCreated, "PUT /v1/targets/shop", `{"type": "http", "url": "http://127.0.0.1/right", "headers": {"X-Key": "key-one"}}`)
+		n.call(http.StatusCreated, "PUT /v1/targets/shop",
+			`{"type": "http", "url": "http://127.0.0.1/right", "headers": {"X-Key": "key-one"}}`)
 		n.call(http.StatusOK, "PUT /v1/targets/shop",
 			`{"type": "http", "url": "http://127.0.0.1/wrong", "headers": {"X-Key": "key-two"}, "rate": "5/s"}`)
 		said := n.duly("rollback", "target", "shop")

@@ -140,7 +140,8 @@ func (n *node) scanRestricted(url string) {
 	n.call(http.StatusCreated, "PUT /v1/targets/note", `{"type": "inbox", "then": [{"target": "inbox"}]}`)
 	n.policy("review", `"steps": [{"before": "365d"}, {"overdue": "1d"}]`)
 	for name, action := range map[string]string{
-		"tasks":   `"target": "note", "id": "note-{{ key }}", "labels": {"about": "{{ item.title }}"}, "payload": {"to": "ada", "title": "{{ item.title }}"}`,
+		"tasks": `"target": "note", "id": "note-{{ key }}", "labels": {"about": "{{ item.title }}"}, "payload": {"to": "ada", ` +
+			`"title": "{{ item.title }}"}`,
 		"digests": `"digest": {"via": "inbox", "to": "ada", "line": "{{ item.title }}"}`,
 		"reminders": `"reminder": {"id": "{{ key }}", "policy": "review", "due_at": "` + nextMonth().Format("2006-01-02") +
 			`", "zone": "UTC", "to": "ada", "title": "{{ item.title }}", "data": "{{ item }}"}`,
@@ -170,7 +171,9 @@ func TestWhatAScanWithReadersFoundIsForOperators(t *testing.T) {
 		}
 		expectWithheld := func() {
 			t.Helper()
-			for _, place := range []string{"/v1/tasks", "/v1/tasks/note-pay", "/v1/reminders", "/v1/reminders/pay", "/v1/inbox/ada?peek=true"} {
+			for _, place := range []string{
+				"/v1/tasks", "/v1/tasks/note-pay", "/v1/reminders", "/v1/reminders/pay", "/v1/inbox/ada?peek=true",
+			} {
 				contains(t, operator.get(place).body, "Salaries")
 				for _, c := range roles {
 					contains(t, c.get(place).body, `"restricted":true`)
@@ -187,7 +190,8 @@ func TestWhatAScanWithReadersFoundIsForOperators(t *testing.T) {
 		for route, body := range map[string]string{
 			"PATCH /v1/tasks/note-pay": `{"target": "inbox"}`, "PUT /v1/tasks/note-pay": taskJSON("note-pay", "inbox", "1h"),
 			"POST /v1/imports/tasks/check": batchJSON(taskJSON("note-pay", "inbox", "1h")), "PUT /v1/reminders/pay": own,
-			"POST /v1/reminders/batch/check": `{"reminders": [` + own + `]}`, "POST /v1/imports/reminders/check": `{"reminders": [` + own + `]}`,
+			"POST /v1/reminders/batch/check":   `{"reminders": [` + own + `]}`,
+			"POST /v1/imports/reminders/check": `{"reminders": [` + own + `]}`,
 		} {
 			contains(t, producer.call(http.StatusForbidden, route, body).body, "readers")
 		}
@@ -199,7 +203,8 @@ func TestWhatAScanWithReadersFoundIsForOperators(t *testing.T) {
 		contains(t, n.duly("delete", "scan", "reminders"), "Cancelled with it: 0 waiting tasks and 2 open reminders")
 		contains(t, n.duly("delete", "scan", "tasks"), "is deleted")
 		n.call(http.StatusNoContent, "DELETE /v1/scans/digests", "")
-		equal(t, "their states", fmt.Sprint(n.reminder("pay").State, n.reminder("own").State), fmt.Sprint(wire.ReminderCancelled, wire.ReminderOpen))
+		equal(t, "their states", fmt.Sprint(n.reminder("pay").State, n.reminder("own").State),
+			fmt.Sprint(wire.ReminderCancelled, wire.ReminderOpen))
 		expectWithheld()
 	})
 }

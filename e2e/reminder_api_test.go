@@ -26,7 +26,8 @@ func TestAReminderAndItsMessageHaveTheirDocumentedShape(t *testing.T) {
 		n.target("hook", hook.url)
 		n.policy("renewal", `"via": "hook"`, atOnce)
 		request := fmt.Sprintf(`{"policy": "renewal", "due_at": %q, "zone": "Europe/Paris", "to": [{"name": "wu", "language": "zh"}],
-			"escalate_to": [{"name": "boss"}], "title": "Lease", "url": "https://erp.example/12", "data": {"n": 9007199254740993}}`, nextMonth().Format("2006-01-02"))
+			"escalate_to": [{"name": "boss"}], "title": "Lease", "url": "https://erp.example/12", "data": {"n": 9007199254740993}}`,
+			nextMonth().Format("2006-01-02"))
 		contains(t, n.call(http.StatusOK, "PUT /v1/reminders/lease?dry_run=true", request).body, `"steps":[{`)
 		n.call(http.StatusNotFound, "GET /v1/reminders/lease", "")
 
@@ -56,7 +57,8 @@ func TestAnUnknownFieldOfAnInlineContactIsRefusedByName(t *testing.T) {
 	n.policy("renewal", atOnce)
 	request := reminderJSON("lease", "renewal", nextMonth(), `{"name": "wu", "timezone": "Europe/Paris"}`)
 	contains(t, n.call(http.StatusUnprocessableEntity, "PUT /v1/reminders/lease", request).body, "to[0].timezone")
-	contains(t, n.call(http.StatusUnprocessableEntity, "POST /v1/reminders/batch", `{"reminders": [`+request+`]}`).body, "reminders[0].to[0].timezone")
+	contains(t, n.call(http.StatusUnprocessableEntity, "POST /v1/reminders/batch", `{"reminders": [`+request+`]}`).body,
+		"reminders[0].to[0].timezone")
 	n.call(http.StatusNotFound, "GET /v1/reminders/lease", "")
 }
 
@@ -66,7 +68,8 @@ func TestTheInboxListsAndMarksAPersonsMessages(t *testing.T) {
 		n.defineLadder()
 		lease := n.told("lease")
 		n.told("visa")
-		n.add("note", "inbox", "0s", `"payload": {"to": "lin", "title": "Backup failed", "body": "The disk is full.", "url": "https://ops.example/1"}`)
+		n.add("note", "inbox", "0s",
+			`"payload": {"to": "lin", "title": "Backup failed", "body": "The disk is full.", "url": "https://ops.example/1"}`)
 		n.add("for-nobody", "inbox", "0s", `"payload": {"title": "Backup failed"}`)
 		n.await("note", wire.Delivered)
 		n.await("for-nobody", wire.Dead)
@@ -76,15 +79,20 @@ func TestTheInboxListsAndMarksAPersonsMessages(t *testing.T) {
 		}
 		equal(t, "newest first", reminders(""), []string{"", "visa", "lease"})
 		note := n.inbox("lin", "")[0]
-		equal(t, "the plain task", []string{note.Task, note.Title, note.Body, note.URL}, []string{"note", "Backup failed", "The disk is full.", "https://ops.example/1"})
+		equal(t, "the plain task", []string{note.Task, note.Title, note.Body, note.URL}, []string{
+			"note", "Backup failed", "The disk is full.", "https://ops.example/1",
+		})
 		equal(t, "another person's", n.inbox("wu", ""), nil)
 
 		n.call(http.StatusNoContent, "POST /v1/inbox/wu/read", `{"ids": ["`+note.ID+`"]}`)
 		n.call(http.StatusNoContent, "POST /v1/inbox/lin/read", `{"ids": ["`+lease.ID+`"]}`)
 		equal(t, "unread", reminders("unread=true"), []string{"", "visa"})
-		equal(t, "whether lease and visa are unread", []bool{n.reminder("lease").Steps[0].ReadAt.IsZero(), n.reminder("visa").Steps[0].ReadAt.IsZero()}, []bool{false, true})
+		equal(t, "whether lease and visa are unread", []bool{
+			n.reminder("lease").Steps[0].ReadAt.IsZero(), n.reminder("visa").Steps[0].ReadAt.IsZero(),
+		}, []bool{false, true})
 		n.call(http.StatusNoContent, "POST /v1/inbox/lin/read", "")
 		equal(t, "unread", reminders("unread=true"), nil)
-		hasFields(t, decode[struct{ Items []map[string]any }](n.get("/v1/inbox/lin")).Items[1], "id", "reminder", "title", "body", "link", "url", "due_at", "sent_at", "read_at")
+		hasFields(t, decode[struct{ Items []map[string]any }](n.get("/v1/inbox/lin")).Items[1], "id", "reminder", "title", "body", "link",
+			"url", "due_at", "sent_at", "read_at")
 	})
 }

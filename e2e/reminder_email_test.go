@@ -89,7 +89,8 @@ func TestEmailCarriesRemindersAndPlainTasks(t *testing.T) {
 		server, n := newMailServer(t), s.start()
 		n.call(http.StatusCreated, "PUT /v1/targets/mail",
 			fmt.Sprintf(`{"type": "email", "host": "127.0.0.1", "port": %d, "tls": "none", "from": "duly@example.com"}`, server.port))
-		n.call(http.StatusCreated, "PUT /v1/contacts/lin", `{"zone": "Asia/Shanghai", "language": "zh", "addresses": {"email": "lin@example.com"}}`)
+		n.call(http.StatusCreated, "PUT /v1/contacts/lin",
+			`{"zone": "Asia/Shanghai", "language": "zh", "addresses": {"email": "lin@example.com"}}`)
 		n.call(http.StatusCreated, "PUT /v1/contacts/ops", `{"addresses": {"email": "ops@example.com"}}`)
 		n.policy("renewal", `"via": "mail", "fallback": {"unread_for": "1d", "via": "inbox"}`, atOnce)
 
@@ -106,7 +107,8 @@ func TestEmailCarriesRemindersAndPlainTasks(t *testing.T) {
 		fallback := n.reminder("visa").Steps[1]
 		n.await(fallback.Task, wire.Delivered)
 		equal(t, "the second step is a fallback", fallback.Fallback, true)
-		equal(t, "the inbox of one who has no address", each(n.inbox("wu", ""), func(m wire.InboxMessage) string { return m.Reminder }), []string{"visa"})
+		equal(t, "the inbox of one who has no address", each(n.inbox("wu", ""), func(m wire.InboxMessage) string { return m.Reminder }),
+			[]string{"visa"})
 
 		n.add("note", "mail", "0s", `"payload": {"to": "ops", "title": "Backup failed", "body": "The disk is full."}`)
 		n.await("note", wire.Delivered)

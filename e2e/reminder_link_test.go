@@ -34,7 +34,9 @@ func TestALinkIsReadOpenedSnoozedAndFinished(t *testing.T) {
 		equal(t, "unread messages", len(n.inbox("lin", "unread=true")), 0)
 
 		contains(t, page.press("verb=snooze&for=1h").header.Get("Location"), "."+strings.TrimPrefix(page.path, "/r"))
-		if steps := n.reminder("lease").Steps; !slices.ContainsFunc(steps, func(s wire.ReminderStep) bool { return s.Step == 0 && s.State == wire.Scheduled }) {
+		if steps := n.reminder("lease").Steps; !slices.ContainsFunc(steps, func(s wire.ReminderStep) bool {
+			return s.Step == 0 && s.State == wire.Scheduled
+		}) {
 			t.Errorf("no step ends the snooze: %+v", steps)
 		}
 
@@ -60,7 +62,9 @@ func TestALinkSurvivesARestart(t *testing.T) {
 
 func TestABackupKeepsRemindersInboxesAndLinks(t *testing.T) {
 	shown := func(c caller) (bodies []string) {
-		for _, path := range []string{"/v1/reminders", "/v1/reminders/lease", "/v1/reminders/visa", "/v1/inbox/lin", "/v1/policies", "/v1/contacts", "/v1/targets"} {
+		for _, path := range []string{
+			"/v1/reminders", "/v1/reminders/lease", "/v1/reminders/visa", "/v1/inbox/lin", "/v1/policies", "/v1/contacts", "/v1/targets",
+		} {
 			bodies = append(bodies, c.get(path).body)
 		}
 		return bodies

@@ -68,10 +68,13 @@ func TestOfCancelledAndPostponedLaddersOnlyTheNewTimesAreSent(t *testing.T) {
 		for _, stage := range []struct {
 			at   time.Time
 			sent int
-		}{{due.Add(-2 * time.Hour), 1}, {due.Add(-time.Hour), 2}, {later.Add(-2 * time.Hour), 2 + count/2}, {later.Add(-time.Hour), 2 + count}} {
+		}{{due.Add(-2 * time.Hour), 1}, {due.Add(-time.Hour), 2}, {later.Add(-2 * time.Hour), 2 + count/2},
+			{later.Add(-time.Hour), 2 + count}} {
 			hook.lead.Store(int64(time.Until(stage.at) + time.Minute))
 			r.reach(stage.at)
-			eventually(t, fmt.Sprint(stage.sent, " messages"), func() bool { return len(n.taskIDs("state=delivered&limit=1000")) >= stage.sent })
+			eventually(t, fmt.Sprint(stage.sent, " messages"), func() bool {
+				return len(n.taskIDs("state=delivered&limit=1000")) >= stage.sent
+			})
 			equal(t, "messages so far", len(hook.messages()), stage.sent)
 		}
 		got := map[string][]int64{}
@@ -80,7 +83,8 @@ func TestOfCancelledAndPostponedLaddersOnlyTheNewTimesAreSent(t *testing.T) {
 		}
 		equal(t, "the due times that were announced", got, want)
 		ledger := decode[wire.Ledger](n.get("/v1/ledger?policy=renewal&to=" + later.UTC().Format(time.RFC3339)))
-		equal(t, "due, delivered and cancelled", []int64{ledger.Due, ledger.Delivered, ledger.Cancelled}, []int64{2 + 3*count, 2 + count, 2 * count})
+		equal(t, "due, delivered and cancelled", []int64{ledger.Due, ledger.Delivered, ledger.Cancelled},
+			[]int64{2 + 3*count, 2 + count, 2 * count})
 	})
 }
 
@@ -102,7 +106,8 @@ func TestADigestHasEachItemOnceThoughItsNodeIsKilled(t *testing.T) {
 		var reminders []string
 		for i := range people * itemsEach {
 			id := fmt.Sprint(wave, "-", i)
-			reminders, want[id] = append(reminders, reminderJSON(id, "joined", nextMonth(), fmt.Sprintf(`{"name": "person-%d"}`, i%people))), 1
+			reminders, want[id] = append(reminders,
+				reminderJSON(id, "joined", nextMonth(), fmt.Sprintf(`{"name": "person-%d"}`, i%people))), 1
 		}
 		c.remindAll(reminders)
 	}

@@ -135,10 +135,12 @@ func TestStepsAndFindingsThatAreMadeAgainAfterARestoreAreUnconfirmed(t *testing.
 		r := newReceiver(t, func(http.ResponseWriter, delivery) { sends.Add(1) })
 		n := s.start()
 		n.scanListing(newPagedListing(t, nil), r, taskPerItem)
-		n.call(http.StatusOK, "PUT /v1/targets/hook", fmt.Sprintf(`{"type": "http", "url": %q, "secret": "${secret.KEY}", %s}`, r.url, notIdempotent))
+		n.call(http.StatusOK, "PUT /v1/targets/hook", fmt.Sprintf(`{"type": "http", "url": %q, "secret": "${secret.KEY}", %s}`,
+			r.url, notIdempotent))
 		n.policy("renewal", `"via": "hook"`, `"steps": [{"before": "1h"}]`)
 		soon := time.Now().Add(4 * time.Second)
-		n.call(http.StatusCreated, "PUT /v1/schedules/daily", fmt.Sprintf(`{"scan": "late", "every": "1d", "starts_at": %q}`, wire.At(soon)))
+		n.call(http.StatusCreated, "PUT /v1/schedules/daily", fmt.Sprintf(`{"scan": "late", "every": "1d", "starts_at": %q}`,
+			wire.At(soon)))
 		s.write("duly.backup", n.get("/v1/backup").body)
 		lease := reminderJSON("lease", "renewal", soon.Add(time.Hour), `"lin"`)
 		n.call(http.StatusCreated, "PUT /v1/reminders/lease", lease)

@@ -24,7 +24,8 @@ func TestSourceExamplesApplyAndDoWhatTheySay(t *testing.T) {
 		for _, name := range []string{"jira", "github", "confluence"} {
 			// Saving calls no service, and the files have no schedule. Only the second version is ever run.
 			n.applyExample("sources/" + name + ".yaml")
-			n.applyExample("sources/"+name+".yaml", "url: https://example.atlassian.net", "url: "+services.URL, "url: https://api.github.com", "url: "+services.URL)
+			n.applyExample("sources/"+name+".yaml", "url: https://example.atlassian.net", "url: "+services.URL,
+				"url: https://api.github.com", "url: "+services.URL)
 		}
 		run := func(scans ...string) {
 			for _, scan := range scans {
@@ -43,7 +44,9 @@ func TestSourceExamplesApplyAndDoWhatTheySay(t *testing.T) {
 			"octo":      "Issues past their milestone\n- #5 Crash (v1)\n  https://github.com/example/app/issues/5",
 			"ada":       changed, "lin": changed,
 		} {
-			equal(t, "the inbox of "+person, each(n.inbox(person, ""), func(m wire.InboxMessage) string { return m.Title + "\n" + m.Body }), []string{want})
+			equal(t, "the inbox of "+person, each(n.inbox(person, ""), func(m wire.InboxMessage) string {
+				return m.Title + "\n" + m.Body
+			}), []string{want})
 		}
 	})
 }
@@ -54,7 +57,8 @@ func sourceExampleServices(version *atomic.Int64) http.Handler {
 		"assignee": {"accountId": "account-1"}, "duedate": "2020-01-01", "updated": "2020-01-01T09:00:00.000+0800"}}`
 	const github = `{"number": 5, "title": "Crash", "state": "open", "updated_at": "2020-01-01T09:00:00Z", "assignee": {"login": "octo"},
 		"milestone": {"title": "v1", "due_on": "2020-01-01T08:00:00Z"}, "html_url": "https://github.com/example/app/issues/5"}`
-	const page = `{"id": "7", "status": "current", "title": "Travel", "version": {"number": VERSION, "createdAt": "2020-01-0VERSIONT09:00:00.000Z"},
+	const page = `{"id": "7", "status": "current", "title": "Travel", "version": {"number": VERSION,
+		"createdAt": "2020-01-0VERSIONT09:00:00.000Z"},
 		"body": {"storage": {"value": "<p>Draft VERSION</p>"}}, "_links": {"webui": "/spaces/DOCS/pages/7"}}`
 	mux := http.NewServeMux()
 	for path, body := range map[string]string{

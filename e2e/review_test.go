@@ -76,7 +76,8 @@ func TestReviewTellsOfALateTaskOnlyWhenThereIsNews(t *testing.T) {
 		equal(t, "what the preview had found", team.messages(morning(0)), overdue("ada", "T-1", "Renew the certificate", "low", -1))
 		equal(t, "an untouched task", team.messages(morning(1)), overdue("lin", "T-2", "Send the audit report", "low", 0))
 		quiet := morning(2)
-		equal(t, "a quiet day", fmt.Sprint(quiet.Coverage, fiveCounts(quiet), quiet.Delivery.Due), fmt.Sprint(wire.CoverageComplete, [5]int64{4, 2, 0, 2, 0}, 0))
+		equal(t, "a quiet day", fmt.Sprint(quiet.Coverage, fiveCounts(quiet), quiet.Delivery.Due),
+			fmt.Sprint(wire.CoverageComplete, [5]int64{4, 2, 0, 2, 0}, 0))
 		equal(t, "a new level", team.messages(morning(3)), overdue("ada", "T-1", "Renew the certificate", "high", -1))
 
 		// T-2 reaches the next level too, but is finished while its message waits.

@@ -21,7 +21,8 @@ type storeLink struct {
 }
 
 func newStoreLink(t *testing.T, upstream string) *storeLink {
-	proxy := toxiproxy.NewProxy(toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop()), "postgres", lastingAddress(t), upstream)
+	proxy := toxiproxy.NewProxy(toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop()), "postgres",
+		lastingAddress(t), upstream)
 	toxic, err := proxy.Toxics.AddToxicJson(strings.NewReader(`{"type": "commit_loss", "stream": "downstream"}`))
 	must(t, err)
 	must(t, proxy.Start())

@@ -43,7 +43,8 @@ func postgresURL(address string) string {
 
 func newOwnPostgres(t *testing.T) *ownPostgres {
 	p := placeForPostgres(t)
-	supervise(t, unprivileged(p.dir, filepath.Join(p.bin, "initdb"), "-D", "data", "-U", "duly", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")).exits(0)
+	supervise(t, unprivileged(p.dir, filepath.Join(p.bin, "initdb"), "-D", "data", "-U", "duly", "-A", "trust", "-E", "UTF8",
+		"--no-locale", "--no-sync")).exits(0)
 	p.start()
 	return p
 }

@@ -58,7 +58,8 @@ func onEachBreakableRig(t *testing.T, test func(*testing.T, *rig)) {
 
 // buildWithDrillClock builds a duly whose clock a file can step.
 var buildWithDrillClock = sync.OnceValues(func() ([]byte, error) {
-	return exec.Command("go", "build", fmt.Sprint("-race=", raceEnabled), "-tags=drill", "-o", filepath.Join(binDir, "duly-drill"), "../cmd/duly").CombinedOutput()
+	return exec.Command("go", "build", fmt.Sprint("-race=", raceEnabled), "-tags=drill", "-o", filepath.Join(binDir, "duly-drill"),
+		"../cmd/duly").CombinedOutput()
 })
 
 func breakableSQLite(t *testing.T) *rig {

@@ -23,7 +23,8 @@ func TestASourceIsNeitherOutsideItsFoldersNorTheStore(t *testing.T) {
 		}
 		n.call(http.StatusCreated, "PUT /v1/sources/shop", string(inside.Document(nil)))
 		if filepath.IsAbs(s.db) {
-			contains(t, n.call(http.StatusUnprocessableEntity, "PUT /v1/sources/own", fmt.Sprintf(`{"type": "sqlite", "dsn": %q}`, s.db)).body, "own store")
+			contains(t, n.call(http.StatusUnprocessableEntity, "PUT /v1/sources/own", fmt.Sprintf(`{"type": "sqlite", "dsn": %q}`,
+				s.db)).body, "own store")
 			return
 		}
 
@@ -48,7 +49,8 @@ func TestScansKeepToRolesAndNamespaces(t *testing.T) {
 		viewer.call(http.StatusForbidden, "POST /v1/scans/late/run", "")
 		operator.call(http.StatusForbidden, "PUT /v1/scans/late", listingScan(digestOfItems))
 		operator.call(http.StatusForbidden, "POST /v1/scan-trials", trial)
-		equal(t, "a dry run's findings", len(decode[wire.ScanTrialResult](n.call(http.StatusOK, "POST /v1/scan-trials", trial)).Findings), 10)
+		equal(t, "a dry run's findings", len(decode[wire.ScanTrialResult](n.call(http.StatusOK, "POST /v1/scan-trials", trial)).Findings),
+			10)
 		equal(t, "what it left", len(n.scanRecords("late"))+len(n.lateKeys())+len(n.taskIDs("scan=late")), 0)
 		equal(t, "an operator's run", operator.scanOnce("late").Created, 10)
 		equal(t, "a viewer's findings", viewer.lateKeys(), everyListedKey())
@@ -57,7 +59,8 @@ func TestScansKeepToRolesAndNamespaces(t *testing.T) {
 		n.duly("namespace", "create", "team")
 		team := n.as(n.in("team").newToken("lead", wire.Admin)).in("team")
 		for _, route := range []string{
-			"GET /v1/sources/listing", "GET /v1/scans/late/runs", "GET /v1/scans/late/findings", "GET /v1/scans/late/explain?key=1", "POST /v1/scans/late/run",
+			"GET /v1/sources/listing", "GET /v1/scans/late/runs", "GET /v1/scans/late/findings", "GET /v1/scans/late/explain?key=1",
+			"POST /v1/scans/late/run",
 		} {
 			team.call(http.StatusNotFound, route, "")
 		}

@@ -104,7 +104,8 @@ func TestARunCarriesItsFactsAndKeepsItsResult(t *testing.T) {
 			date := planned.In(location).Format(time.DateOnly)
 
 			run := n.awaitRun(name, planned, isDelivered)
-			equal(t, "the run", []any{run.BusinessDate, run.Version, run.Node, string(run.Result)}, []any{date, int64(1), "only", `{"rows":7}`})
+			equal(t, "the run", []any{run.BusinessDate, run.Version, run.Node, string(run.Result)},
+				[]any{date, int64(1), "only", `{"rows":7}`})
 			contains(t, run.Task, "duly:run:")
 			got := hook.await(run.Task, 1)
 			equal(t, "the payload", got.body, `{"report":"sales"}`)

@@ -27,7 +27,8 @@ func TestADeliveryIsSignedAndExact(t *testing.T) {
 		equal(t, "body", d.body, awkwardPayload)
 		for name, want := range map[string]string{
 			"Content-Type": "application/json", "Webhook-Id": task.DeliveryID, "Idempotency-Key": strconv.Quote(task.DeliveryID),
-			"Duly-Task-Id": "a%20b%2Fc%2Bd", "Duly-Due-At": task.DueAt.String(), "Duly-Attempt": "1", "Traceparent": trace, "X-Team": "bookings",
+			"Duly-Task-Id": "a%20b%2Fc%2Bd", "Duly-Due-At": task.DueAt.String(), "Duly-Attempt": "1", "Traceparent": trace,
+			"X-Team": "bookings",
 		} {
 			equal(t, name, d.header.Get(name), want)
 		}
@@ -103,8 +104,9 @@ func TestListsAndBulkCancellation(t *testing.T) {
 		n.target("even", r.url)
 		n.target("odd", r.url)
 		for i, id := range strings.Split("abcde", "") {
-			n.call(201, "PUT /v1/tasks/"+id, fmt.Sprintf(`{"target": %q, "at": "2099-01-0%dT00:00:00Z", "labels": {"shop": "s:%d", "all": "yes"}}`,
-				[]string{"even", "odd"}[i%2], i+1, i/3))
+			n.call(201, "PUT /v1/tasks/"+id,
+				fmt.Sprintf(`{"target": %q, "at": "2099-01-0%dT00:00:00Z", "labels": {"shop": "s:%d", "all": "yes"}}`,
+					[]string{"even", "odd"}[i%2], i+1, i/3))
 		}
 		matched := func(body string) int {
 			return decode[wire.BulkResult](n.call(200, "POST /v1/cancellations", body)).Matched
@@ -152,7 +154,8 @@ func TestOutcomesAndTheirRemedies(t *testing.T) {
 		}{
 			{"failed", "hook", "500", wire.Delivered}, {"throttled", "hook", "429", wire.Delivered},
 			{"refused", "hook", "410", wire.Dead}, {"replayed", "hook", "422", wire.Dead}, {"lost", "hook", "0", wire.Unconfirmed},
-			{"accepted", "hook", "202", wire.Running}, {"needless", "guarded", "200", wire.Skipped}, {"held", "preview", "200", wire.Previewed},
+			{"accepted", "hook", "202", wire.Running}, {"needless", "guarded", "200", wire.Skipped},
+			{"held", "preview", "200", wire.Previewed},
 		} {
 			n.add(c.id, c.target, "0s", `"payload": `+c.payload)
 			n.await(c.id, c.ends)

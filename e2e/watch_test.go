@@ -149,7 +149,8 @@ func TestAStuckDutyIsToldAndStopsThePings(t *testing.T) {
 			conn := connectTo(t, s.db)
 			eventually(t, "both marks", func() bool {
 				var marks int
-				must(t, conn.QueryRow(t.Context(), `SELECT count(*) FROM marks WHERE (name, made_by) IN (('watchdog', 'dog'), ('ping', 'a'))`).Scan(&marks))
+				must(t, conn.QueryRow(t.Context(), `SELECT count(*) FROM marks WHERE (name, made_by) IN (('watchdog', 'dog'), `+
+					`('ping', 'a'))`).Scan(&marks))
 				return marks == 2
 			})
 

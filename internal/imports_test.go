@@ -65,7 +65,8 @@ func TestImportsKeepToTheRule(t *testing.T) {
 	root, checked := os.DirFS(".."), 0
 	err := fs.WalkDir(root, ".", func(name string, _ fs.DirEntry, err error) error {
 		pkg := path.Dir(name)
-		forTests := strings.HasSuffix(name, "_test.go") || strings.HasSuffix(pkg, "test") || strings.HasPrefix(pkg, "e2e") || strings.HasPrefix(pkg, "bench")
+		forTests := strings.HasSuffix(name, "_test.go") || strings.HasSuffix(pkg, "test") || strings.HasPrefix(pkg, "e2e") ||
+			strings.HasPrefix(pkg, "bench")
 		if err != nil || path.Ext(name) != ".go" || forTests {
 			return err
 		}

@@ -189,7 +189,8 @@ var (
 	englishWords = regexp.MustCompile(`\b[A-Za-z][a-z]+[,:;]? [a-z]{2,}\b|%[sdqv] [a-z]{2,}\b|\b[a-z]{2,}[:;]? %[sdqvw]`)
 	sqlWords     = regexp.MustCompile(`\b(SELECT|INSERT|UPDATE|DELETE|FROM|WHERE|AND|OR|ORDER BY|JOIN|int8)\b|\{(in|for|on) `)
 	// notForPeople matches the functions whose strings are for a log, or are compared with text from outside.
-	notForPeople = regexp.MustCompile(`log/slog|^regexp\.|^(strings|bytes)\.(Contains|Cut|Has|Index|EqualFold|Trim)|^\(time\.Time\)\.Format`)
+	notForPeople = regexp.MustCompile(
+		`log/slog|^regexp\.|^(strings|bytes)\.(Contains|Cut|Has|Index|EqualFold|Trim)|^\(time\.Time\)\.Format`)
 )
 
 func isEnglish(text string) bool {

@@ -68,7 +68,8 @@ type Figures struct {
 	Expired     int64 `json:"expired,omitzero" doc:"Of runs, those that were passed over."`
 	FailedItems int64 `json:"failed_items,omitzero" doc:"Those that a scan's last run could not judge or act on."`
 	Expiring    int64 `json:"expiring,omitzero" doc:"Tasks that will expire before the target's rate reaches them."`
-	// Earliest is when the oldest task or run in question was due, a scan was last complete, an unread inbox got its first message, a node last seen, or the clock stepped.
+	// Earliest is when the oldest task or run in question was due, a scan was last complete, an unread inbox got its first message,
+	// a node last seen, or the clock stepped.
 	Earliest    Time        `json:"earliest,omitzero"`
 	TargetState TargetState `json:"target_state,omitempty"`
 	BelowRate   bool        `json:"below_rate,omitzero" doc:"The target is sending less than its rate allows, while tasks wait."`

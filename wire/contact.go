@@ -45,7 +45,8 @@ func (r Recipient) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads a name or an object.
 func (r *Recipient) UnmarshalJSON(data []byte) error {
-	if *r = (Recipient{}); !bytes.HasPrefix(data, []byte("{")) {
+	*r = Recipient{}
+	if !bytes.HasPrefix(data, []byte("{")) {
 		return json.Unmarshal(data, &r.Name)
 	}
 	var inline InlineContact

@@ -74,7 +74,8 @@ func (r *Report) checkLedger(ledger wire.Ledger) {
 	}
 	compare := func(measure string, counted, listed int64) {
 		if counted != listed {
-			r.Anomalies[LedgerDisagree] = append(r.Anomalies[LedgerDisagree], fmt.Sprintf("%s: %d counted, %d listed", measure, counted, listed))
+			r.Anomalies[LedgerDisagree] = append(r.Anomalies[LedgerDisagree], fmt.Sprintf("%s: %d counted, %d listed",
+				measure, counted, listed))
 		}
 	}
 	compare("due", ledger.Due, all)

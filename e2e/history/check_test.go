@@ -73,14 +73,15 @@ func TestGoodHistoriesPass(t *testing.T) {
 		"unconfirmed and never arrived": task(created, wire.Unconfirmed).atMostOnce(),
 		"unconfirmed and arrived":       task(created, wire.Unconfirmed, onTime).atMostOnce(),
 		"cancelled":                     task(created, wire.Cancelled).edited(Edit{Request: created, Cancel: true}),
-		"cancelled with a warning":      task(created, wire.Cancelled, onTime).edited(Edit{Request: created, Cancel: true, MaybeSent: true}),
-		"cancelled too late":            task(created, wire.Delivered, onTime).edited(Edit{Request: refused, Cancel: true}),
-		"an unanswered cancel took":     task(created, wire.Cancelled).edited(Edit{Cancel: true}),
-		"an unanswered cancel did not":  task(created, wire.Delivered, onTime).edited(Edit{Cancel: true}),
-		"moved":                         task(created, wire.Delivered, asMoved).edited(Edit{Request: move}),
-		"moved with a warning":          task(created, wire.Delivered, onTime, asMoved).edited(Edit{Request: move, MaybeSent: true}),
-		"an unanswered move took":       task(created, wire.Delivered, asMoved).edited(Edit{Request: unanswered}),
-		"an unanswered move did not":    task(created, wire.Delivered, onTime).edited(Edit{Request: unanswered}),
+		"cancelled with a warning": task(created, wire.Cancelled, onTime).edited(Edit{Request: created, Cancel: true,
+			MaybeSent: true}),
+		"cancelled too late":           task(created, wire.Delivered, onTime).edited(Edit{Request: refused, Cancel: true}),
+		"an unanswered cancel took":    task(created, wire.Cancelled).edited(Edit{Cancel: true}),
+		"an unanswered cancel did not": task(created, wire.Delivered, onTime).edited(Edit{Cancel: true}),
+		"moved":                        task(created, wire.Delivered, asMoved).edited(Edit{Request: move}),
+		"moved with a warning":         task(created, wire.Delivered, onTime, asMoved).edited(Edit{Request: move, MaybeSent: true}),
+		"an unanswered move took":      task(created, wire.Delivered, asMoved).edited(Edit{Request: unanswered}),
+		"an unanswered move did not":   task(created, wire.Delivered, onTime).edited(Edit{Request: unanswered}),
 	} {
 		t.Run(name, func(t *testing.T) { expect(t, historyOf(good)) })
 	}
@@ -108,7 +109,8 @@ func TestBrokenHistoriesAreCaught(t *testing.T) {
 		},
 		Early: {
 			"by a millisecond": task(created, wire.Delivered, tooSoon),
-			"at the old time":  task(created, wire.Delivered, Receipt{At: 101_000, Delivery: move.Delivery, Moved: true}).edited(Edit{Request: move}),
+			"at the old time": task(created, wire.Delivered,
+				Receipt{At: 101_000, Delivery: move.Delivery, Moved: true}).edited(Edit{Request: move}),
 		},
 		AfterCancel:  {"sent": task(created, wire.Cancelled, onTime).edited(Edit{Request: created, Cancel: true})},
 		StaleVersion: {"sent": task(created, wire.Delivered, onTime, asMoved).edited(Edit{Request: move})},
@@ -135,7 +137,9 @@ func TestAStrayIsInvented(t *testing.T) {
 func TestALedgerThatDisagreesIsCaught(t *testing.T) {
 	h := historyOf(task(created, wire.Delivered, onTime))
 	l := &h.Ledger
-	for _, count := range []*int64{&l.Due, &l.Open, &l.Delivered, &l.Skipped, &l.Cancelled, &l.Previewed, &l.Unconfirmed, &l.Dead, &l.Expired} {
+	for _, count := range []*int64{
+		&l.Due, &l.Open, &l.Delivered, &l.Skipped, &l.Cancelled, &l.Previewed, &l.Unconfirmed, &l.Dead, &l.Expired,
+	} {
 		*count++
 		expect(t, h, LedgerDisagree)
 		*count--

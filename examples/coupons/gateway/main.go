@@ -61,6 +61,7 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	}
 	time.Sleep(g.delay)
 	if _, repeat := g.seen.LoadOrStore(request.Header.Get("Webhook-Id"), true); !repeat {
-		fmt.Printf("%s by %s to %s: %s | %s\n", message.Reminder, request.PathValue("channel"), message.To, message.Title, strings.ReplaceAll(message.Body, "\n", " "))
+		fmt.Printf("%s by %s to %s: %s | %s\n",
+			message.Reminder, request.PathValue("channel"), message.To, message.Title, strings.ReplaceAll(message.Body, "\n", " "))
 	}
 }

@@ -64,5 +64,7 @@ func flood(count int, expires time.Time) []wire.NewReminder {
 
 // coupon uses the coupon's code as the reminder's id, so issuing it again with another expiry moves its reminder.
 func coupon(code, title string, expires wire.Instant, zone string, to []wire.Recipient) wire.NewReminder {
-	return wire.NewReminder{ID: code, Policy: "coupon", DueAt: expires, Zone: zone, To: to, Title: title, URL: "https://shop.example.com/coupons/" + code}
+	return wire.NewReminder{
+		ID: code, Policy: "coupon", DueAt: expires, Zone: zone, To: to, Title: title, URL: "https://shop.example.com/coupons/" + code,
+	}
 }

@@ -22,7 +22,8 @@ func (api todoAPI) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	}
 	// A repeat of a delivery has the same id, and so makes no second to-do.
 	result, err := api.db.ExecContext(request.Context(), `
-		INSERT INTO todos (delivery_id, customer, owner, title, origin, business_date, note) VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+		INSERT INTO todos (delivery_id, customer, owner, title, origin, business_date, note) VALUES (?, ?, ?, ?, ?, ?,
+		?) ON CONFLICT DO NOTHING`,
 		request.Header.Get("Webhook-Id"), todo.Customer, todo.Owner, todo.Title, todo.Origin, todo.BusinessDate, todo.Note)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusServiceUnavailable)

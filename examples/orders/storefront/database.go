@@ -29,10 +29,13 @@ func openDatabase() (*database, error) {
 	driver := "pgx"
 	if address.Scheme == "mysql" {
 		config := mysql.NewConfig()
-		config.Net, config.Addr, config.DBName = "tcp", address.Host, strings.TrimPrefix(address.Path, "/")
+		config.Net = "tcp"
+		config.Addr = address.Host
+		config.DBName = strings.TrimPrefix(address.Path, "/")
 		config.User = address.User.Username()
 		config.Passwd, _ = address.User.Password()
-		driver, dsn = "mysql", config.FormatDSN()
+		driver = "mysql"
+		dsn = config.FormatDSN()
 	}
 	db, err := sql.Open(driver, dsn)
 	if err != nil {

@@ -44,7 +44,9 @@ func placeOrders(args []string) error {
 	var payments sync.WaitGroup
 	failures := make([]error, max(*count, 0))
 	for i := range failures {
-		o := order{Category: *category, Customer: []string{"lin", "ada"}[i%2], SKU: "teapot", Qty: 1 + i%3, Coupon: fmt.Sprint("SAVE-", i+1)}
+		o := order{
+			Category: *category, Customer: []string{"lin", "ada"}[i%2], SKU: "teapot", Qty: 1 + i%3, Coupon: fmt.Sprint("SAVE-", i+1),
+		}
 		if err := db.place(&o); err != nil {
 			return err
 		}
@@ -71,10 +73,12 @@ func isNth(index, n int) bool { return n > 0 && (index+1)%n == 0 }
 // place freezes the stock and saves the order, which gives it its id.
 func (db *database) place(o *order) error {
 	return db.transact(func(tx *sql.Tx) error {
-		if _, err := tx.Exec(db.dialect(`UPDATE stock SET available = available - $1, frozen = frozen + $2 WHERE sku = $3`), o.Qty, o.Qty, o.SKU); err != nil {
+		if _, err := tx.Exec(db.dialect(`UPDATE stock SET available = available - $1, frozen = frozen + $2 WHERE sku = $3`), o.Qty, o.Qty,
+			o.SKU); err != nil {
 			return err
 		}
-		return tx.QueryRow(db.dialect(`INSERT INTO orders (category, customer, sku, qty, coupon, created_at) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id`),
+		return tx.QueryRow(db.dialect(`INSERT INTO orders (category, customer, sku, qty, coupon, created_at) VALUES ($1, $2, $3, $4, `+
+			`$5, $6) RETURNING id`),
 			o.Category, o.Customer, o.SKU, o.Qty, o.Coupon, time.Now().Truncate(time.Millisecond)).Scan(&o.ID)
 	})
 }

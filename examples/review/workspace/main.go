@@ -24,7 +24,8 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	tasks, pages := newTracker(midnight), newKnowledgeBase()
+	tasks := newTracker(midnight)
+	pages := newKnowledgeBase()
 	http.HandleFunc("GET /tasks", tasks.list)
 	http.HandleFunc("GET /tasks/{id}", tasks.get)
 	http.HandleFunc("POST /tasks/{id}/done", tasks.finish)

@@ -45,7 +45,8 @@ func (k *knowledgeBase) feed(w http.ResponseWriter, request *http.Request) {
 	listed := []page{}
 	for _, p := range k.pages {
 		if p.Version > position && !p.Restricted && len(listed) < feedLength {
-			listed, position = append(listed, p), p.Version
+			listed = append(listed, p)
+			position = p.Version
 		}
 	}
 	reply(w, object{"pages": listed, "position": position, "more": len(listed) == feedLength})

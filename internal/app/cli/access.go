@@ -115,7 +115,8 @@ func tokenShowCommand(a *app) *cobra.Command {
 		RunE: func(*cobra.Command, []string) error {
 			token := a.findToken()
 			if token == "" {
-				return errors.New("no token is saved for this server; start one with 'duly serve', or set DULY_URL to the address of one that you started\n" + packagedToken)
+				return errors.New("no token is saved for this server; start one with 'duly serve', " +
+					"or set DULY_URL to the address of one that you started\n" + packagedToken)
 			}
 			return a.print(struct {
 				Token string `json:"token"`
@@ -147,7 +148,8 @@ func namespaceCreateCommand(a *app) *cobra.Command {
 				return err
 			}
 			return a.print(namespace, linef(
-				"Namespace %[1]s is ready. Make its first token with: duly token create NAME --role admin --namespace %[1]s", namespace.Name))
+				"Namespace %[1]s is ready. Make its first token with: duly token create NAME --role admin --namespace %[1]s",
+				namespace.Name))
 		},
 	}
 	choiceFlag(cmd, &wanted.Language, "language", "its default `LANGUAGE`", []string{"en", "zh"})

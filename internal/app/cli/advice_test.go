@@ -8,7 +8,8 @@ import (
 func TestSuggestedCommandsNameTheNamespace(t *testing.T) {
 	a := &app{namespace: "team"}
 	for text, want := range map[string]string{
-		"Try: duly alert route T; then: duly alert test\nmore":   "Try: duly alert route T --namespace team; then: duly alert test --namespace team\nmore",
+		"Try: duly alert route T; then: duly alert test\nmore": "Try: duly alert route T --namespace team; " +
+			"then: duly alert test --namespace team\nmore",
 		"with: duly apply -f FILE ('duly apply --help' has one)": "with: duly apply -f FILE --namespace team ('duly apply --help' has one)",
 		"None. 'duly get' lists them; start 'duly serve'.":       "None. 'duly get --namespace team' lists them; start 'duly serve'.",
 		"Next: duly replay --namespace team":                     "Next: duly replay --namespace team",
@@ -41,9 +42,11 @@ func TestRepliesSayWhatWasLeftUndone(t *testing.T) {
 }
 
 func TestComparingNothingFails(t *testing.T) {
-	newMockServer(t, map[string]string{"GET /v1/tasks?from=2027-04-01T00%3A00%3A00Z&limit=1000&to=2027-04-02T00%3A00%3A00Z": `{"items":[]}`})
+	newMockServer(t,
+		map[string]string{"GET /v1/tasks?from=2027-04-01T00%3A00%3A00Z&limit=1000&to=2027-04-02T00%3A00%3A00Z": `{"items":[]}`})
 	for line, want := range map[string]string{
-		"compare - --from 2027-04-01T00:00:00Z --to 2027-04-02T00:00:00Z": "rows run from 2027-03-01T09:00:00.000Z to 2027-03-02T09:00:00.000Z",
+		"compare - --from 2027-04-01T00:00:00Z --to 2027-04-02T00:00:00Z": "rows run from 2027-03-01T09:00:00.000Z to " +
+			"2027-03-02T09:00:00.000Z",
 		"compare " + t.TempDir(): "is a folder",
 	} {
 		got := invoke(line, "id,time\na,2027-03-01T09:00:00Z\nb,2027-03-02T09:00:00Z\n")

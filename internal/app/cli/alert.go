@@ -3,12 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
 	"github.com/duly-scheduler/duly/client"
@@ -34,7 +34,8 @@ duly alert ack missed`,
 
 // onAlert completes a command whose argument is an alert's name. Where that is optional, it is the default alert's.
 func (a *app) onAlert(cmd *cobra.Command, run func(ctx context.Context, name string) error) *cobra.Command {
-	cmd.Args, cmd.ValidArgsFunction = arguments, firstArgument(a.completeNames(wire.KindAlert))
+	cmd.Args = arguments
+	cmd.ValidArgsFunction = firstArgument(a.completeNames(wire.KindAlert))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return run(cmd.Context(), append(args, alert.DefaultName)[0])
 	}
@@ -46,7 +47,8 @@ func alertRouteCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "route TARGET",
 		Short: "Send every alert that has no route of its own through a target",
-		Long:  "Send every alert that has no route of its own through a target. This saves the alert named default, and keeps what you leave out.",
+		Long: "Send every alert that has no route of its own through a target. This saves the alert named default, " +
+			"and keeps what you leave out.",
 		Example: `
 duly alert route ops-chat
 duly alert route ops-chat --fallback mail --to lin --owner "Payments team" --language zh`,
@@ -58,7 +60,8 @@ duly alert route ops-chat --fallback mail --to lin --owner "Payments team" --lan
 			if err != nil {
 				return err
 			}
-			return a.print(saved, a.advice(linef("Alerts go through %s. Try it with: duly alert test", routesText(fieldsOf[alert.Telling](saved)))))
+			return a.print(saved,
+				a.advice(linef("Alerts go through %s. Try it with: duly alert test", routesText(fieldsOf[alert.Telling](saved)))))
 		},
 	}
 	textFlag(cmd, &given.Fallback, "fallback", "the `TARGET` to use when the first fails")
@@ -80,8 +83,11 @@ func (a *app) route(ctx context.Context, given alert.Telling) (wire.Definition, 
 	if spec.Fallback == given.Via { // the two change places
 		spec.Fallback = spec.Via
 	}
-	spec.Via, spec.Fallback = given.Via, cmp.Or(given.Fallback, spec.Fallback)
-	spec.To, spec.Owner, spec.Language = cmp.Or(given.To, spec.To), cmp.Or(given.Owner, spec.Owner), cmp.Or(given.Language, spec.Language)
+	spec.Via = given.Via
+	spec.Fallback = cmp.Or(given.Fallback, spec.Fallback)
+	spec.To = cmp.Or(given.To, spec.To)
+	spec.Owner = cmp.Or(given.Owner, spec.Owner)
+	spec.Language = cmp.Or(given.Language, spec.Language)
 	document, err := json.Marshal(spec)
 	if err != nil {
 		return current, err
@@ -108,7 +114,8 @@ duly alert test backlog`,
 		var lines table
 		var failed []string
 		for _, result := range results.Items {
-			if lines.add(result.Via, string(result.Outcome), result.Detail); result.Outcome != wire.OutcomeAccepted {
+			lines.add(result.Via, string(result.Outcome), result.Detail)
+			if result.Outcome != wire.OutcomeAccepted {
 				failed = append(failed, result.Via)
 			}
 		}
@@ -136,7 +143,8 @@ duly alert ack backlog --subject orders`,
 			return err
 		}
 		return a.print(heeded,
-			linef("Alert %s is acknowledged for %s. It will still say when that clears, or something new happens.", name, counted(len(heeded.Items), "subject")))
+			linef("Alert %s is acknowledged for %s. It will still say when that clears, or something new happens.",
+				name, counted(len(heeded.Items), "subject")))
 	})
 }
 
@@ -146,7 +154,8 @@ type alertFields struct {
 }
 
 func alertRow(d wire.Definition, z zone) []string {
-	f, state := fieldsOf[alertFields](d), "quiet"
+	f := fieldsOf[alertFields](d)
+	state := "quiet"
 	switch {
 	case f.Metric == "":
 		state = ""
@@ -155,7 +164,11 @@ func alertRow(d wire.Definition, z zone) []string {
 	case f.Status.Firing > 0:
 		state = "firing"
 	}
-	scope := joinGiven("", prefixed("target ", f.Target), prefixed("schedule ", f.Schedule), prefixed("policy ", f.Policy), prefixed("scan ", f.Scan),
+	scope := joinGiven("", prefixed("target ", f.Target), prefixed("schedule ", f.Schedule), prefixed("policy ", f.Policy),
+		prefixed("scan ", f.Scan),
 		prefixed("except ", strings.Join(f.Except, ",")))
-	return []string{d.Name, string(f.Metric), strings.Trim(string(f.Threshold.RawMessage), `"`), string(f.Window), string(f.For), scope, routesText(f.Telling), state}
+	return []string{
+		d.Name, string(f.Metric), strings.Trim(string(f.Threshold.RawMessage), `"`), string(f.Window), string(f.For), scope,
+		routesText(f.Telling), state,
+	}
 }

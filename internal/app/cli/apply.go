@@ -92,7 +92,8 @@ func (a *app) noteDeletion(d wire.Applied) {
 	if d.Effect == wire.LeftDeleted {
 		outcome = "It stays deleted, since the file's document has not changed. Take it out of the file, or add --force to bring it back."
 	}
-	a.notef("%s %s was deleted by %s at %s %s. %s", d.Kind, d.Name, d.Deletion.As.Label(d.Deletion.By), a.zone.short(d.Deletion.At), a.zone.String(), outcome)
+	a.notef("%s %s was deleted by %s at %s %s. %s",
+		d.Kind, d.Name, d.Deletion.As.Label(d.Deletion.By), a.zone.short(d.Deletion.At), a.zone.String(), outcome)
 }
 
 // noteKept says where the result differs from the files, or from what someone had set.
@@ -100,7 +101,8 @@ func (a *app) noteKept(applied []wire.Applied) {
 	for _, d := range applied {
 		a.noteDeletion(d)
 		if len(d.Kept) > 0 {
-			a.notef("%s %s: kept %s as someone or another file has set it, since the file's own value has not changed. To make the file win, add --force.",
+			a.notef("%s %s: kept %s as someone or another file has set it, since the file's own value has not changed. "+
+				"To make the file win, add --force.",
 				d.Kind, d.Name, strings.Join(d.Kept, ", "))
 		}
 		if len(d.Replaced) > 0 {

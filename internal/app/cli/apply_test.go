@@ -19,12 +19,15 @@ func TestAnApplyShowsWhereTheStoreDiffersFromTheFile(t *testing.T) {
 	if strings.Join(strings.Fields(got.stdout), " ") != table {
 		t.Error(got.stdout)
 	}
-	for _, want := range []string{"Policy old was deleted by wu at ", "The file has brought it back.", "Contact lin was deleted by wu at ", "It stays deleted"} {
+	for _, want := range []string{
+		"Policy old was deleted by wu at ", "The file has brought it back.", "Contact lin was deleted by wu at ", "It stays deleted",
+	} {
 		if !strings.Contains(got.stderr, want) {
 			t.Errorf("%q is not in %s", want, got.stderr)
 		}
 	}
-	if got := invoke("apply -f - --json", "name: a"); strings.Count(got.stdout, `"unchanged"`) != 2 || !strings.Contains(got.stdout, `"created"`) {
+	if got := invoke("apply -f - --json", "name: a"); strings.Count(got.stdout, `"unchanged"`) != 2 ||
+		!strings.Contains(got.stdout, `"created"`) {
 		t.Error(got.stdout)
 	}
 }

@@ -130,7 +130,8 @@ func bulkSummary(request wire.Bulk, result wire.BulkResult, done string) string 
 	}
 	if result.Needless > 0 {
 		text += linef("Left as no longer needed: %s.", countTasks(result.Needless)) +
-			linef("For each, its reminder has been finished or changed, or a later step, the step's other channel or a scan's later action takes its place.") +
+			linef("For each, its reminder has been finished or changed, or a later step, the step's other channel or a scan's later "+
+				"action takes its place.") +
 			linef("If any still counts as missed once that has arrived, give 'task cancel' the same filters and --state dead,expired.")
 	}
 	return text

@@ -150,7 +150,8 @@ func TestAWrongCallExitsWith2AndSendsNothing(t *testing.T) {
 
 func TestAFailureExitsWith1AndGivesTheRemedy(t *testing.T) {
 	server := newMockServer(t, map[string]string{
-		"POST /v1/apply":  `422 {"detail":"x","errors":[{"field":"documents[0].rate","message":"one"},{"field":"documents[0].url","message":"two"}]}`,
+		"POST /v1/apply": `422 {"detail":"x","errors":[{"field":"documents[0].rate","message":"one"},{"field":"documents[0].url",` +
+			`"message":"two"}]}`,
 		"GET /v1/tasks/a": `422 {"detail":"bad \u001b[2J"}`,
 	})
 	check := func(line, stdin, want string) {
@@ -181,7 +182,8 @@ func TestWhereTheTokenComesFrom(t *testing.T) {
 	check := func(flags, want string) {
 		t.Helper()
 		invoke("ledger"+flags, "")
-		if shown, sent := invoke("token show"+flags, "").stdout, server.last().header.Get("Authorization"); shown != want+"\n" || sent != "Bearer "+want {
+		if shown, sent := invoke("token show"+flags, "").stdout, server.last().header.Get("Authorization"); shown != want+"\n" ||
+			sent != "Bearer "+want {
 			t.Errorf("showed %q and sent %q, want %q", shown, sent, want)
 		}
 	}
@@ -197,8 +199,10 @@ func TestWhereTheTokenComesFrom(t *testing.T) {
 func TestRequests(t *testing.T) {
 	server := newMockServer(t, nil)
 	for _, test := range []struct{ line, stdin, want string }{
-		{"task add a --target t --after 1s --zone UTC --label u:http://x,y --priority low --expires-after 1h --payload -", "\ufeff{ \"n\":  1.0 }\r\n",
-			`POST /v1/tasks {"id":"a","target":"t","after":"1s","labels":{"u":"http://x,y"},"priority":"low","expires_after":"1h","payload":{ "n":  1.0 }}`},
+		{"task add a --target t --after 1s --zone UTC --label u:http://x,y --priority low --expires-after 1h --payload -",
+			"\ufeff{ \"n\":  1.0 }\r\n",
+			`POST /v1/tasks {"id":"a","target":"t","after":"1s","labels":{"u":"http://x,y"},"priority":"low","expires_after":"1h",` +
+				`"payload":{ "n":  1.0 }}`},
 		{"task add a/b --replace --target t --at 2027-03-01T09:00 --zone Asia/Shanghai", "",
 			`PUT /v1/tasks/a%2Fb {"id":"a/b","target":"t","at":"2027-03-01T09:00","zone":"Asia/Shanghai"}`},
 		{"task edit a --no-labels", "", `PATCH /v1/tasks/a {"labels":{}}`},

@@ -50,10 +50,12 @@ duly compare - --column id=order_ref --column time=closed_at --json < sent.csv`,
 	options := a.sheetFlags(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if query.From, err = a.zone.bound("from", from); err != nil {
+		query.From, err = a.zone.bound("from", from)
+		if err != nil {
 			return err
 		}
-		if query.To, err = a.zone.bound("to", to); err != nil {
+		query.To, err = a.zone.bound("to", to)
+		if err != nil {
 			return err
 		}
 		old, err := readTable(cmd, a, args[0], func(r io.Reader) (compare.File, error) {

@@ -22,7 +22,8 @@ func comparisonText(r compare.Report, z zone) string {
 
 	var lists string
 	section := func(title string, n int, columns []string, row func(int) []string) {
-		if counts.add(title, number(n)); n == 0 {
+		counts.add(title, number(n))
+		if n == 0 {
 			return
 		}
 		var rows table
@@ -45,7 +46,9 @@ func comparisonText(r compare.Report, z zone) string {
 	})
 	section("At different times", len(r.Apart), []string{"ID", z.heading("OLD"), z.heading("DULY"), "DULY WAS"}, func(i int) []string {
 		d := r.Apart[i]
-		return []string{differenceName(d), z.short(d.OldAt), z.short(d.DulyAt), gap(d.LaterMS) + cmp.Or(wordIf(d.LaterMS < 0, " earlier"), " later")}
+		return []string{
+			differenceName(d), z.short(d.OldAt), z.short(d.DulyAt), gap(d.LaterMS) + cmp.Or(wordIf(d.LaterMS < 0, " earlier"), " later"),
+		}
 	})
 	section("Repeated by the old system", len(r.Repeated), []string{"ID", "TIMES", z.heading("SENT")}, func(i int) []string {
 		all := r.Repeated[i].OldAt
@@ -55,7 +58,8 @@ func comparisonText(r compare.Report, z zone) string {
 		}
 		return []string{r.Repeated[i].ID, number(len(all)), strings.Join(times, ", ") + wordIf(len(all) > shownRepeats, ", …")}
 	})
-	return readingText(r.Columns.Source, r.Columns.Read) + linef("From %s to %s (%s)", z.short(r.From), z.short(r.To), z) + "\n" + counts.flush() + lists + wordIf(r.Agree, "\nThe two agree.\n")
+	return readingText(r.Columns.Source, r.Columns.Read) + linef("From %s to %s (%s)",
+		z.short(r.From), z.short(r.To), z) + "\n" + counts.flush() + lists + wordIf(r.Agree, "\nThe two agree.\n")
 }
 
 // differenceName adds the task's id where a label was matched.

@@ -56,7 +56,8 @@ duly delete scan renewals --dry-run`,
 	var deletion wire.ContactDeletion
 	cmd.Flags().StringVar(&deletion.HandTo, "hand-to", "", "the `PERSON` who takes over a contact's open reminders")
 	completeFlag(cmd, "hand-to", a.completeNames(wire.KindContact))
-	cmd.Flags().BoolVar(&deletion.CancelReminders, "cancel-reminders", false, "cancel a contact's open reminders, or take them off those that have others")
+	cmd.Flags().BoolVar(&deletion.CancelReminders, "cancel-reminders", false,
+		"cancel a contact's open reminders, or take them off those that have others")
 	var dryRun bool
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "count what deleting a scan would cancel, and delete nothing")
 	cmd.MarkFlagsMutuallyExclusive("hand-to", "cancel-reminders")

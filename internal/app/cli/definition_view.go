@@ -2,9 +2,17 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
+	stdjson "encoding/json"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
+	"github.com/duly-scheduler/duly/internal/core/parameter"
+	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/feature/reminder"
+	"github.com/duly-scheduler/duly/internal/feature/scan/llm"
+	"github.com/duly-scheduler/duly/internal/feature/schedule"
 	"github.com/duly-scheduler/duly/internal/lib/calendar"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -37,7 +45,9 @@ func definitionTable(kind wire.Kind, z zone) listing[wire.Definition] {
 			empty:   noDefinitions,
 		}
 	case wire.KindSource:
-		return listing[wire.Definition]{columns: []string{"NAME", "VERSION", "TYPE", "ACCESS", "ZONE", "PLACE"}, row: sourceRow, empty: noDefinitions}
+		return listing[wire.Definition]{
+			columns: []string{"NAME", "VERSION", "TYPE", "ACCESS", "ZONE", "PLACE"}, row: sourceRow, empty: noDefinitions,
+		}
 	case wire.KindScan:
 		return listing[wire.Definition]{
 			columns: []string{"NAME", "VERSION", "SOURCE", "ACTION", z.heading("LAST RUN"), "STATE", z.heading("LAST COMPLETE")},
@@ -71,13 +81,14 @@ func definitionTable(kind wire.Kind, z zone) listing[wire.Definition] {
 // fieldsOf reads from a definition the fields that a table shows.
 func fieldsOf[T any](d wire.Definition) T {
 	var fields T
-	_ = json.Unmarshal(d.Document, &fields) // a field of another shape is only left out
+	// With the option, a field of another shape is only left out.
+	_ = json.Unmarshal(d.Document, &fields, jsonv1.ReportErrorsWithLegacySemantics(true))
 	return fields
 }
 
 // ownFields returns a definition without the fields that the server sets.
-func ownFields(d wire.Definition) map[string]json.RawMessage {
-	fields := fieldsOf[map[string]json.RawMessage](d)
+func ownFields(d wire.Definition) map[string]stdjson.RawMessage {
+	fields := fieldsOf[map[string]stdjson.RawMessage](d)
 	for _, name := range serverFields {
 		delete(fields, name)
 	}
@@ -85,27 +96,24 @@ func ownFields(d wire.Definition) map[string]json.RawMessage {
 }
 
 type scheduleFields struct {
-	Cron     string              `json:"cron"`
-	Every    string              `json:"every"`
-	Zone     string              `json:"zone"`
-	Calendar string              `json:"calendar"`
-	Target   string              `json:"target"`
-	Scan     string              `json:"scan"`
-	Paused   bool                `json:"paused"`
-	Status   wire.ScheduleStatus `json:"status"`
+	schedule.Spec
+	Status wire.ScheduleStatus `json:"status"`
 }
 
 func (s scheduleFields) when() string {
-	return joinGiven(" ", s.Cron, prefixed("every ", s.Every), prefixed("on ", s.Calendar))
+	return joinGiven(" ", s.Cron, prefixed("every ", string(s.Every)), prefixed("on ", s.Calendar))
 }
 
 func (s scheduleFields) calls() string { return cmp.Or(s.Target, prefixed("scan ", s.Scan)) }
 
 func scheduleRow(d wire.Definition, z zone) []string {
 	s := fieldsOf[scheduleFields](d)
-	last, state, next := "never", "", "none"
+	last := "never"
+	state := ""
+	next := "none"
 	if run := s.Status.LastRun; run != nil {
-		last, state = z.short(run.PlannedAt), runState(*run)
+		last = z.short(run.PlannedAt)
+		state = runState(*run)
 	}
 	switch {
 	case s.Paused:
@@ -128,29 +136,25 @@ func calendarRow(d wire.Definition, z zone) []string {
 	return []string{d.Name, number(d.Version), z.short(d.UpdatedAt), c.Extends, weekdays, firstOf(c.Holidays), firstOf(c.Workdays)}
 }
 
-type policyFields struct {
-	Via        string `json:"via"`
-	QuietHours string `json:"quiet_hours"`
-	Fallback   struct {
-		Via       string `json:"via"`
-		UnreadFor string `json:"unread_for"`
-	} `json:"fallback"`
-	Steps []struct {
-		Before  string `json:"before"`
-		Overdue string `json:"overdue"`
-		At      string `json:"at"`
-		Every   string `json:"every"`
-	} `json:"steps"`
-}
-
 func policyRow(d wire.Definition) []string {
-	p := fieldsOf[policyFields](d)
+	p := fieldsOf[reminder.Spec](d)
 	steps := make([]string, len(p.Steps))
 	for i, s := range p.Steps {
-		steps[i] = joinGiven(" ", prefixed("before ", s.Before), prefixed("overdue ", s.Overdue), prefixed("at ", s.At), prefixed("every ", s.Every))
+		steps[i] = stepText(s)
 	}
-	fallback := joinGiven(" ", p.Fallback.Via, prefixed("after ", p.Fallback.UnreadFor))
+	fallback := ""
+	if p.Fallback != nil {
+		fallback = joinGiven(" ", p.Fallback.Via, prefixed("after ", string(p.Fallback.UnreadFor)))
+	}
 	return []string{d.Name, number(d.Version), p.Via, fallback, p.QuietHours, strings.Join(steps, ", ")}
+}
+
+func stepText(s reminder.StepSpec) string {
+	return joinGiven(" ",
+		prefixed("before ", string(s.Before)),
+		prefixed("overdue ", string(s.Overdue)),
+		prefixed("at ", s.At),
+		prefixed("every ", string(s.Every)))
 }
 
 func contactRow(d wire.Definition) []string {
@@ -168,43 +172,39 @@ func firstOf(entries []string) string {
 
 // summary gives the few fields that tell definitions apart, and says when one is holding its tasks back.
 func summary(d wire.Definition, z zone) string {
-	fields := fieldsOf[struct {
-		Type    string `json:"type"`
-		URL     string `json:"url"`
-		Extends string `json:"extends"`
-		Paused  bool   `json:"paused"`
-		Preview any    `json:"preview"` // true, or a condition
-	}](d)
-	parts := []string{fields.Type, fields.URL, prefixed("extends ", fields.Extends)}
+	place := fieldsOf[sourceFields](d)   // targets and models name their type and URL as sources do
+	switches := fieldsOf[target.Spec](d) // and every kind is paused or previewed as a target is
+	parts := []string{place.Type, place.URL}
 	switch d.Kind {
+	case wire.KindCalendar:
+		parts = append(parts, prefixed("extends ", fieldsOf[calendar.Spec](d).Extends))
 	case wire.KindSchedule:
 		s := fieldsOf[scheduleFields](d)
 		parts = append(parts, s.when(), prefixed("in ", s.Zone), prefixed("to ", s.calls()))
 	case wire.KindPolicy:
-		p := fieldsOf[policyFields](d)
+		p := fieldsOf[reminder.Spec](d)
 		parts = append(parts, counted(len(p.Steps), "step"), prefixed("via ", p.Via))
 	case wire.KindContact:
 		c := fieldsOf[wire.Contact](d)
 		parts = append(parts, c.DisplayName, cmp.Or(c.Addresses["email"], c.Addresses["phone"]), prefixed("in ", c.Zone))
 	case wire.KindSource:
-		s := fieldsOf[sourceFields](d)
-		parts = append(parts, s.Path, wordIf(s.Writable, "(writable)"))
+		parts = append(parts, place.Path, wordIf(place.Writable, "(writable)"))
 	case wire.KindScan:
 		s := fieldsOf[scanFields](d)
 		parts = append(parts, joinGiven(": ", prefixed("of ", s.Source), s.action()))
 	case wire.KindModel:
-		parts = append(parts, fieldsOf[modelFields](d).Model)
+		parts = append(parts, fieldsOf[llm.Spec](d).Model)
 	case wire.KindParameter:
-		p := fieldsOf[parameterFields](d)
-		parts = append(parts, joinGiven(", ", bare(p.Values["default"]), p.others()))
+		p := fieldsOf[parameter.Spec](d)
+		parts = append(parts, joinGiven(", ", bare(p.Values["default"]), otherValues(p)))
 	case wire.KindAlert:
 		f := fieldsOf[alertFields](d)
 		parts = append(parts, string(f.Metric), prefixed("via ", routesText(f.Telling)))
 	}
-	if fields.Paused {
+	if switches.Paused {
 		parts = append(parts, "("+joinGiven(" ", "paused", pauseText(d.Pause, z))+")")
 	}
-	if fields.Preview != nil && fields.Preview != false && fields.Preview != "" {
+	if switches.Preview != "" {
 		parts = append(parts, "(preview)")
 	}
 	return joinGiven(" ", parts...)

@@ -22,10 +22,12 @@ duly demo
 duly demo --db postgres://localhost/duly_demo`,
 		Args: arguments,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if config.Log, err = (logFlags{level: "error", format: "text"}).logger(a.stderr); err != nil {
+			config.Log, err = (logFlags{level: "error", format: "text"}).logger(a.stderr)
+			if err != nil {
 				return err
 			}
-			config.AdminToken, config.Command = adminToken(), os.Args[0]
+			config.AdminToken = adminToken()
+			config.Command = os.Args[0]
 			if strings.Contains(config.Command, "go-build") {
 				config.Command = "go run ./cmd/duly"
 			}

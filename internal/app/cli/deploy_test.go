@@ -38,7 +38,9 @@ func serverSettings(text string) (known, unknown []string) {
 // A server ignores a variable that it does not know, and no test starts these files.
 func TestDeploymentsNameOnlySettingsThatExist(t *testing.T) {
 	root := os.DirFS("../../..")
-	for _, pattern := range []string{"deploy/Dockerfile", "deploy/compose.yaml", "deploy/debian/*", "deploy/kubernetes/*", "docs/install.md"} {
+	for _, pattern := range []string{
+		"deploy/Dockerfile", "deploy/compose.yaml", "deploy/debian/*", "deploy/kubernetes/*", "docs/install.md",
+	} {
 		files, _ := fs.Glob(root, pattern)
 		named := 0
 		for _, file := range files {
@@ -53,7 +55,8 @@ func TestDeploymentsNameOnlySettingsThatExist(t *testing.T) {
 		}
 	}
 
-	_, unknown := serverSettings("DULY_PORT: 1\nargs: [serve, --node, a, --name, b]\nCMD [\"serve\", \"--store\"]\nExecStart=/usr/bin/duly serve --bind")
+	_, unknown := serverSettings("DULY_PORT: 1\nargs: [serve, --node, a, --name, b]\nCMD [\"serve\", " +
+		"\"--store\"]\nExecStart=/usr/bin/duly serve --bind")
 	if want := []string{"DULY_PORT", "--name", "--store", "--bind"}; !slices.Equal(unknown, want) {
 		t.Errorf("the check found %v, want %v", unknown, want)
 	}

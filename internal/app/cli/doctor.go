@@ -18,7 +18,8 @@ func doctorCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Go through the launch checklist against the live set-up",
-		Long:  "Go through the launch checklist against the live set-up, and say how to mend each finding. It exits with 0 only if every check passes.",
+		Long: "Go through the launch checklist against the live set-up, and say how to mend each finding. " +
+			"It exits with 0 only if every check passes.",
 		Example: `
 duly doctor
 duly doctor --skip deadlines,fallbacks`,
@@ -44,7 +45,8 @@ duly doctor --skip deadlines,fallbacks`,
 		if err := a.print(checklist, a.advice(text)); err != nil || failed == 0 {
 			return err
 		}
-		return fmt.Errorf("%d of %d checks did not pass; mend them, or leave out any that you have decided against with --skip", failed, len(checklist.Checks))
+		return fmt.Errorf("%d of %d checks did not pass; mend them, or leave out any that you have decided against with --skip",
+			failed, len(checklist.Checks))
 	}
 	return cmd
 }

@@ -23,7 +23,8 @@ func (a *app) fileEncoding() string {
 	if a.encoding == "" {
 		a.encoding = os.Getenv("DULY_ENCODING")
 		if !textfile.IsUTF8(a.encoding) {
-			a.notef("DULY_ENCODING is set, so a text file without a byte-order mark is read as %s. For a UTF-8 file, give --encoding utf-8.", a.encoding)
+			a.notef("DULY_ENCODING is set, so a text file without a byte-order mark is read as %s. For a UTF-8 file, "+
+				"give --encoding utf-8.", a.encoding)
 		}
 	}
 	return a.encoding

@@ -18,7 +18,8 @@ func TestEveryCommandReadsTextInTheEncodingThatItIsGiven(t *testing.T) {
 		"schedule import - --zone UTC":                        "@daily echo " + order,
 	} {
 		t.Setenv("DULY_ENCODING", "")
-		if got := invoke(command, file); got.status != exitFailure || !strings.Contains(got.stderr, "Chinese Excel needs --encoding gb18030") {
+		if got := invoke(command, file); got.status != exitFailure ||
+			!strings.Contains(got.stderr, "Chinese Excel needs --encoding gb18030") {
 			t.Errorf("%s: %+v", command, got)
 		}
 		for variable, flag := range map[string]string{"gb18030": "", "big5": " --encoding gbk"} {
@@ -37,7 +38,8 @@ func TestEveryCommandReadsTextInTheEncodingThatItIsGiven(t *testing.T) {
 
 func TestAnEncodingFromTheVariableIsNamed(t *testing.T) {
 	server := newImportServer(t, map[string]string{"POST /v1/apply": `{"items": []}`})
-	const note = "DULY_ENCODING is set, so a text file without a byte-order mark is read as gb18030. For a UTF-8 file, give --encoding utf-8.\n"
+	const note = "DULY_ENCODING is set, so a text file without a byte-order mark is read as gb18030. For a UTF-8 file, " +
+		"give --encoding utf-8.\n"
 	t.Setenv("DULY_ENCODING", "gb18030")
 	got := invoke("apply -f -", "name: 王小明\n")
 	if got.status != exitFailure || !strings.HasPrefix(got.stderr, note) || strings.Contains(got.stderr, "needs --encoding gb18030") {

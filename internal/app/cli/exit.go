@@ -21,7 +21,8 @@ const (
 	exitUsage
 )
 
-const packagedToken = "If the server runs as the user duly, as the Debian package's does, this prints its token: sudo -u duly duly token show"
+const packagedToken = "If the server runs as the user duly, as the Debian package's does, " +
+	"this prints its token: sudo -u duly duly token show"
 
 // failure is an error from a command's work. Any other comes from cobra, and is about the call.
 type failure struct{ error }

@@ -28,7 +28,8 @@ duly task export --format jsonl --label shop:berlin | jq .payload`,
 	filter := a.filterFlags(cmd)
 	to.formatFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if to.path = "-"; len(args) > 0 {
+		to.path = "-"
+		if len(args) > 0 {
 			to.path = args[0]
 		}
 		return a.exportTable(to, export.Tasks(cmd.Context(), a.client(), filter()), a.zone, "task")

@@ -8,9 +8,10 @@ import (
 
 func TestAnExportIsWholeOrAbsent(t *testing.T) {
 	newMockServer(t, map[string]string{
-		"GET /v1/tasks?limit=1000":                       `{"items": [{"id": "007", "due_at": "2027-03-01T01:00:00.000Z"}], "next": "c"}`,
-		"GET /v1/tasks?cursor=c&limit=1000":              `{"items": [{"id": "=b"}]}`,
-		"GET /v1/tasks?limit=1000&target=fails":          `{"items": [{"id": "a", "reason": "` + strings.Repeat("x", 100_000) + `"}], "next": "c"}`,
+		"GET /v1/tasks?limit=1000":          `{"items": [{"id": "007", "due_at": "2027-03-01T01:00:00.000Z"}], "next": "c"}`,
+		"GET /v1/tasks?cursor=c&limit=1000": `{"items": [{"id": "=b"}]}`,
+		"GET /v1/tasks?limit=1000&target=fails": `{"items": [{"id": "a", "reason": "` + strings.Repeat("x",
+			100_000) + `"}], "next": "c"}`,
 		"GET /v1/tasks?cursor=c&limit=1000&target=fails": `422 {"detail": "gone away"}`,
 	})
 	t.Chdir(t.TempDir())

@@ -39,7 +39,7 @@ func choiceFlag[S ~string](cmd *cobra.Command, into *S, name, usage string, choi
 	cmd.Flags().Var(setter(func(value string) error {
 		*into = S(value)
 		return checkChoice(S(value), choices)
-	}), name, usage+": "+problem.Choices(choices).TODO())
+	}), name, usage+": "+problem.Choices(choices).String())
 	completeFlag(cmd, name, completeChoices(choices))
 }
 
@@ -134,7 +134,8 @@ func (z zone) inForce() *time.Location {
 
 func (a *app) zoneFlag(cmd *cobra.Command) {
 	cmd.Flags().Var(setter(func(name string) (err error) {
-		if a.zone.location, err = timeparse.Zone(name); err != nil {
+		a.zone.location, err = timeparse.Zone(name)
+		if err != nil {
 			return errors.New("give an IANA zone, such as Asia/Shanghai or UTC")
 		}
 		return nil

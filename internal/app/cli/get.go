@@ -49,7 +49,8 @@ duly get --yaml > definitions.yaml`,
 		var kind wire.Kind
 		fetch := a.allDefinitions
 		if len(args) > 0 {
-			if kind, err = parseKind(args[0]); err != nil {
+			kind, err = parseKind(args[0])
+			if err != nil {
 				return err
 			}
 			if len(args) == 2 {
@@ -121,7 +122,8 @@ func (a *app) exportDefinitions(ctx context.Context, fetch pager[wire.Definition
 	}
 	text := strings.Join(documents, "---\n")
 	if strings.Contains(text, wire.Masked) {
-		a.notef("Secrets are masked. Before you apply this anywhere else, replace each %s with the value, or with ${secret.NAME}.", wire.Masked)
+		a.notef("Secrets are masked. Before you apply this anywhere else, replace each %s with the value, or with ${secret.NAME}.",
+			wire.Masked)
 	}
 	return a.write(text)
 }

@@ -3,11 +3,12 @@ package cli
 import (
 	"bytes"
 	"context"
-	"encoding/json"
+	stdjson "encoding/json"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
 	"github.com/duly-scheduler/duly/wire"
@@ -67,7 +68,7 @@ func revisions(versions pager[wire.Definition]) pager[revision] {
 	}
 }
 
-func describeChange(before, after json.RawMessage) string {
+func describeChange(before, after stdjson.RawMessage) string {
 	var fields []string
 	for _, c := range changesBetween("", before, after) {
 		if top, _, _ := strings.Cut(c.field, "."); !slices.Contains(serverFields, top) {
@@ -83,15 +84,15 @@ func describeChange(before, after json.RawMessage) string {
 // fieldChange has nil for a value that is left out.
 type fieldChange struct {
 	field         string
-	before, after json.RawMessage
+	before, after stdjson.RawMessage
 }
 
 // changesBetween lists where two JSON values differ, going into objects but not into lists.
-func changesBetween(path string, before, after json.RawMessage) []fieldChange {
+func changesBetween(path string, before, after stdjson.RawMessage) []fieldChange {
 	if bytes.Equal(before, after) {
 		return nil
 	}
-	var was, is map[string]json.RawMessage
+	var was, is map[string]stdjson.RawMessage
 	if json.Unmarshal(before, &was) != nil || json.Unmarshal(after, &is) != nil {
 		return []fieldChange{{strings.TrimPrefix(path, "."), before, after}}
 	}

@@ -53,7 +53,8 @@ duly reminder import contracts.csv --policy renewal --zone Europe/Berlin --colum
 duly reminder import contracts.xlsx --policy renewal --zone Asia/Shanghai --update --cancel-gone`,
 	})
 	a.nameFlag(cmd, wire.KindPolicy, &i.options.Default, "the `NAME` of the policy of rows that name none")
-	cmd.Flags().BoolVar(&i.options.MakeContacts, "make-contacts", false, "define a contact for each name that has none, with its addresses from the sheet")
+	cmd.Flags().BoolVar(&i.options.MakeContacts, "make-contacts", false,
+		"define a contact for each name that has none, with its addresses from the sheet")
 	choiceFlag(cmd, &i.midnight, "midnight", "`HOW` to read a due time of midnight, if not as its column tells", sheet.Midnights())
 	return cmd
 }

@@ -31,10 +31,13 @@ func (i *importing) listDifferences(file importer.Import) error {
 		}
 		return listAsJSON(i, "gone_rows", file.Gone())
 	}
-	err := listAsTable(i, "These rows differ from what Duly has:", []string{"LINE", "ID", "TITLE", "FIELD", "IN DULY", "IN THE SHEET", "RESULT"},
+	err := listAsTable(i, "These rows differ from what Duly has:", []string{
+		"LINE", "ID", "TITLE", "FIELD", "IN DULY", "IN THE SHEET", "RESULT",
+	},
 		file.Changes(), func(t *table, change importer.Change) {
 			for _, f := range change.Fields {
-				t.add(number(change.Line), change.ID, cmp.Or(change.Title, "-"), f.Field, i.fieldValue(f.Field, f.Old), i.fieldValue(f.Field, f.New),
+				t.add(number(change.Line), change.ID, cmp.Or(change.Title, "-"), f.Field, i.fieldValue(f.Field, f.Old),
+					i.fieldValue(f.Field, f.New),
 					outcomeWords[f.Outcome])
 			}
 		})
@@ -115,19 +118,23 @@ func (i *importing) importText(r importResult) (text string) {
 	case r.Import.Formerly != "":
 		text = linef("Import: %q, which was %q until now.", name, r.Import.Formerly)
 	case r.Import.New:
-		text = linef("Import: %q, a new one.%s", name, wordIf(i.options.Name == "", " If this sheet was imported before, give its name with --name."))
+		text = linef("Import: %q, a new one.%s",
+			name, wordIf(i.options.Name == "", " If this sheet was imported before, give its name with --name."))
 	case name != "":
-		text = linef("Import: %q, imported before.%s", name, wordIf(i.options.Name == "", " If this is another sheet, give it a name with --name."))
+		text = linef("Import: %q, imported before.%s",
+			name, wordIf(i.options.Name == "", " If this is another sheet, give it a name with --name."))
 	}
 	if r.Import.ReadWith != "" {
 		text += linef("Read as it was last time, with %s.", r.Import.ReadWith)
 	}
 	if r.Conflicts > 0 {
-		text += linef("In %s a field has changed both in the sheet and in Duly, or nothing tells where. Duly's value stays; --overwrite takes the sheet's.",
+		text += linef("In %s a field has changed both in the sheet and in Duly, or nothing tells where. Duly's value stays; "+
+			"--overwrite takes the sheet's.",
 			counted(r.Conflicts, "row"))
 	}
 	if r.GoneUnsure > 0 {
-		text += linef("No row was found for %s, but a bad row may be any of them, so none is cancelled. Mend the bad rows to see which have gone.",
+		text += linef("No row was found for %s, but a bad row may be any of them, so none is cancelled. "+
+			"Mend the bad rows to see which have gone.",
 			counted(r.GoneUnsure, "open "+i.noun))
 	}
 	gone := counted(r.Gone, "row")

@@ -16,7 +16,9 @@ import (
 
 // newImportServer is a mock server to which nothing has been imported.
 func newImportServer(t *testing.T, replies map[string]string) *mockServer {
-	for _, line := range []string{"GET /v1/imports?kind=tasks&limit=1000", "GET /v1/imports?kind=reminders&limit=1000", "POST /v1/imports/search"} {
+	for _, line := range []string{
+		"GET /v1/imports?kind=tasks&limit=1000", "GET /v1/imports?kind=reminders&limit=1000", "POST /v1/imports/search",
+	} {
 		replies[line] = `{"items": []}`
 	}
 	replies["POST /v1/imports"] = `{}`
@@ -31,18 +33,30 @@ func TestAnImportStoresOnlyWhatWasAskedFor(t *testing.T) {
 		stores         bool
 		stdout, stderr string
 	}{
-		{"", 1, false, "Read \"Ref\" as id.\nKept in the payload: note.\n", bad + "\nduly: 1 of 2 rows cannot be imported, so nothing was stored"},
-		{"--json", 1, false, `{"bad_rows":[{"line":3,"cause":"at: it is empty; fill it in, or remove the row"}],"changes":[],"gone_rows":[],"import":{"name":"sheet","new":true},"rows":2,"created":1,`, "nothing was stored"},
-		{"--skip-bad-rows --dry-run", 0, false, "1 task will be sent at once, since the time for that has passed.\nNothing was stored.", bad},
+		{
+			"", 1, false, "Read \"Ref\" as id.\nKept in the payload: note.\n",
+			bad + "\nduly: 1 of 2 rows cannot be imported, so nothing was stored",
+		},
+		{
+			"--json", 1, false,
+			`{"bad_rows":[{"line":3,"cause":"at: it is empty; fill it in, or remove the row"}],"changes":[],"gone_rows":[],` +
+				`"import":{"name":"sheet","new":true},"rows":2,"created":1,`, "nothing was stored",
+		},
+		{
+			"--skip-bad-rows --dry-run", 0, false, "1 task will be sent at once, since the time for that has passed.\nNothing was stored.",
+			bad,
+		},
 		{"--skip-bad-rows", 0, true, "2 rows: 1 new task, 1 bad and skipped.", "1 task will be sent at once"},
 		{"--skip-bad-rows --json", 0, true, `"stored":1,"cancelled":0,"contacts_made":0,"dry_run":false}`, "1 task will be sent at once"},
 	} {
 		server := newImportServer(t, map[string]string{
-			"POST /v1/imports/tasks/check": `{"items": [{"effect": "created", "at_once": true}]}`, "POST /v1/imports/tasks?name=sheet": `{"created": 1}`,
+			"POST /v1/imports/tasks/check":      `{"items": [{"effect": "created", "at_once": true}]}`,
+			"POST /v1/imports/tasks?name=sheet": `{"created": 1}`,
 		})
 		got := invoke(strings.TrimSpace("task import - --target orders --column id=Ref "+c.flags), file)
 		stored := server.last().line == "POST /v1/imports/tasks?name=sheet"
-		if got.status != c.status || stored != c.stores || !strings.Contains(got.stdout, c.stdout) || !strings.Contains(got.stderr, c.stderr) {
+		if got.status != c.status || stored != c.stores || !strings.Contains(got.stdout, c.stdout) ||
+			!strings.Contains(got.stderr, c.stderr) {
 			t.Errorf("%s: stored %t, %+v", c.flags, stored, got)
 		}
 	}
@@ -50,7 +64,8 @@ func TestAnImportStoresOnlyWhatWasAskedFor(t *testing.T) {
 
 func TestSkipPastIsOfferedOnlyWhereItHelps(t *testing.T) {
 	newImportServer(t, map[string]string{
-		"GET /v1/contacts?limit=1000": `{"items": []}`, "POST /v1/imports/reminders/check": `{"items": [{"effect": "created", "at_once": true}]}`,
+		"GET /v1/contacts?limit=1000":      `{"items": []}`,
+		"POST /v1/imports/reminders/check": `{"items": [{"effect": "created", "at_once": true}]}`,
 	})
 	for due, helps := range map[string]bool{"2020-01-01": true, "2099-01-01": false} {
 		got := invoke("reminder import - --policy p --zone UTC --dry-run", "id,due,to\na,"+due+",13800138000\n")
@@ -74,9 +89,12 @@ func TestAnImportSkipsThePastAndWarnsOfWhoCannotBeReached(t *testing.T) {
 }
 
 func TestAnImportWarnsOfARoundedNumber(t *testing.T) {
-	newImportServer(t, map[string]string{"POST /v1/imports/tasks/check": `{"items": [{"effect": "created"}]}`, "POST /v1/imports/tasks?name=sheet": `{"created": 1}`})
+	newImportServer(t, map[string]string{
+		"POST /v1/imports/tasks/check": `{"items": [{"effect": "created"}]}`, "POST /v1/imports/tasks?name=sheet": `{"created": 1}`,
+	})
 	got := invoke("task import - --target orders", "id,after,order\na,1h,1.23E+17\n")
-	if got.status != exitOK || !strings.Contains(got.stderr, `1 task will keep a number that may have lost digits. The first is on line 2: order: "1.23E+17" was turned`) {
+	if got.status != exitOK || !strings.Contains(got.stderr,
+		`1 task will keep a number that may have lost digits. The first is on line 2: order: "1.23E+17" was turned`) {
 		t.Errorf("%+v", got)
 	}
 }
@@ -88,7 +106,8 @@ func TestMissingContactsComeAsOneCommand(t *testing.T) {
 	})
 	names := []string{"张　伟", "007", "Wu Li", `O'Neil "$HOME": duly x`, "a\nEND\nb\u3000\u202e"}
 	to, _ := json.Marshal(names)
-	got := invoke("reminder import - --policy p --zone UTC --namespace team", fmt.Sprintf(`{"id": "a", "due": "2099-01-01", "to": %s}`+"\n"+`{"id": "b", "due": "2099-01-01", "to": %[1]s}`, to))
+	got := invoke("reminder import - --policy p --zone UTC --namespace team",
+		fmt.Sprintf(`{"id": "a", "due": "2099-01-01", "to": %s}`+"\n"+`{"id": "b", "due": "2099-01-01", "to": %[1]s}`, to))
 	_, rest, _ := strings.Cut(got.stderr, "\nduly apply -f - --namespace team <<'END'\n")
 	text, _, _ := strings.Cut(rest, "\nEND\n")
 	set, err := manifest.Read("stdin", strings.NewReader(text))
@@ -102,7 +121,8 @@ func TestMissingContactsComeAsOneCommand(t *testing.T) {
 			defined = append(defined, contact.Name)
 		}
 	}
-	if got.status != exitFailure || !slices.Equal(defined, []string{"张伟", "007", "Wu Li", "a", "END", "b"}) || strings.Count(got.stderr, "No contact can be called") != 1 {
+	if got.status != exitFailure || !slices.Equal(defined, []string{"张伟", "007", "Wu Li", "a", "END", "b"}) ||
+		strings.Count(got.stderr, "No contact can be called") != 1 {
 		t.Errorf("defines %q: %+v", defined, got)
 	}
 }

@@ -137,6 +137,7 @@ func (i *importing) offerContacts(names []string) {
 		return
 	}
 	more := wordIf(len(names) == importer.MostUnknownContacts, " The next import may name more.")
-	_, _ = io.WriteString(i.stderr, "\n--make-contacts defines the missing contacts, and so does this."+more+" To reach one by email, add a line like addresses: {email: lin@example.com}\n\n"+
+	_, _ = io.WriteString(i.stderr, "\n--make-contacts defines the missing contacts, and so does this."+more+
+		" To reach one by email, add a line like addresses: {email: lin@example.com}\n\n"+
 		i.inNamespace("duly apply -f -")+" <<'END'\n"+strings.Join(documents, "---\n")+"END\n\n")
 }

@@ -96,8 +96,9 @@ func lostText(lost []wire.LostSecret) string {
 	for _, s := range lost {
 		t.add(s.Namespace, string(s.Kind), s.Name, s.Field, s.Key)
 	}
-	return "\n" + linef("These secrets cannot be decrypted, so the tasks that need them wait. Give the server their key in %s, or enter each again.",
-		keyring.Variable) + t.flush()
+	return "\n" +
+		linef("These secrets cannot be decrypted, so the tasks that need them wait. Give the server their key in %s, or enter each again.",
+			keyring.Variable) + t.flush()
 }
 
 // neededKeys names those without which some of a store's secrets cannot be read.
@@ -127,7 +128,8 @@ func keyReminder(keys wire.Keys) (text string) {
 		if keys.File != "" {
 			place = keys.File
 		}
-		text = linef("Its secrets need the key %s, which is not in it. The server takes its keys from %s; keep a copy apart from your backups.",
+		text = linef("Its secrets need the key %s, which is not in it. The server takes its keys from %s; "+
+			"keep a copy apart from your backups.",
 			strings.Join(needed, " and "), place)
 	}
 	if keys.Plain > 0 {

@@ -38,7 +38,8 @@ duly ledger --step hour --group-by target --zone Asia/Shanghai`,
 			Target: query.Target, Schedule: query.Schedule, Policy: query.Policy, Scan: query.Scan,
 			From: wire.At(ledger.From.Time), To: wire.At(ledger.To.Time),
 		}
-		return a.print(ledger, ledgerText(ledger, a.zone)+prefixed("\n", a.advice(missesText(wire.LedgerPoint{Ledger: ledger, Tasks: tasks}))))
+		return a.print(ledger,
+			ledgerText(ledger, a.zone)+prefixed("\n", a.advice(missesText(wire.LedgerPoint{Ledger: ledger, Tasks: tasks}))))
 	}
 	choiceFlag(cmd, &options.Step, "step", "show a row for each `STEP` of the zone", wire.LedgerSteps())
 	choiceFlag(cmd, &options.GroupBy, "group-by", "show rows for each definition of this `KIND`", wire.LedgerGroupings())
@@ -89,7 +90,8 @@ func missesText(p wire.LedgerPoint) string {
 // pointFlags are the flags that pick a point's tasks.
 func pointFlags(p wire.LedgerPoint) string {
 	f := p.Tasks
-	return joinGiven(" ", prefixed("--target ", f.Target), prefixed("--schedule ", f.Schedule), prefixed("--policy ", f.Policy), prefixed("--scan ", f.Scan),
+	return joinGiven(" ", prefixed("--target ", f.Target), prefixed("--schedule ", f.Schedule), prefixed("--policy ", f.Policy),
+		prefixed("--scan ", f.Scan),
 		prefixed("--from ", string(f.From)), prefixed("--to ", string(f.To)))
 }
 

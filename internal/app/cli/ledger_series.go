@@ -19,16 +19,19 @@ func (a *app) printSeries(ctx context.Context, query wire.LedgerQuery, options w
 		query.Zone = a.zone.String()
 	}
 	series, err := a.client().LedgerSeries(ctx, query, options, p.Page)
-	query.From, query.To = wire.At(series.From.Time), wire.At(series.To.Time) // every page has the same window
+	query.From = wire.At(series.From.Time)
+	query.To = wire.At(series.To.Time) // every page has the same window
 	for err == nil && p.all && series.Next != "" {
 		var page wire.LedgerSeries
 		page, err = a.client().LedgerSeries(ctx, query, options, wire.Page{Cursor: series.Next})
-		series.Groups, series.Next = append(series.Groups, page.Groups...), page.Next
+		series.Groups = append(series.Groups, page.Groups...)
+		series.Next = page.Next
 	}
 	if err != nil {
 		return err
 	}
-	if err = a.print(series, a.advice(seriesText(series, stepped, a.zone))); series.Next != "" && !a.json {
+	err = a.print(series, a.advice(seriesText(series, stepped, a.zone)))
+	if series.Next != "" && !a.json {
 		a.notef("There are more groups: add --cursor %s for the next page, or use --all.", series.Next)
 	}
 	return err
@@ -50,7 +53,8 @@ func seriesText(series wire.LedgerSeries, stepped bool, z zone) string {
 	row := func(name, step string, p wire.LedgerPoint) {
 		add(name, step, figureCells(p.Ledger)...)
 		if cmp.Or(cmp.Compare(p.Missed(), worst.Missed()), cmp.Compare(p.Overdue, worst.Overdue), cmp.Compare(p.Due, worst.Due)) > 0 {
-			worst, worstName = p, joinGiven(" at ", name, step)
+			worst = p
+			worstName = joinGiven(" at ", name, step)
 		}
 	}
 	for _, g := range series.Groups {
@@ -64,8 +68,10 @@ func seriesText(series wire.LedgerSeries, stepped bool, z zone) string {
 		}
 		add(g.Name, "total", figureCells(g.Total.Ledger)...)
 	}
-	if text += rows.flush(); worst.Due > 0 {
-		text += "\n" + linef("List a row's tasks, here those of %s, with: duly task list %s", worstName, pointFlags(worst)) + missesText(worst)
+	text += rows.flush()
+	if worst.Due > 0 {
+		text += "\n" + linef("List a row's tasks, here those of %s, with: duly task list %s",
+			worstName, pointFlags(worst)) + missesText(worst)
 	}
 	return text
 }
@@ -76,7 +82,9 @@ func stepLayout(step wire.LedgerStep, points []wire.LedgerPoint, z zone) string 
 	if step == wire.StepDay {
 		return time.DateOnly
 	}
-	changed := slices.ContainsFunc(points, func(p wire.LedgerPoint) bool { return z.format(p.From, offset) != z.format(points[0].From, offset) })
+	changed := slices.ContainsFunc(points, func(p wire.LedgerPoint) bool {
+		return z.format(p.From, offset) != z.format(points[0].From, offset)
+	})
 	return "2006-01-02 15:04" + wordIf(changed, offset)
 }
 
@@ -84,7 +92,8 @@ var figureHeadings = []string{"DUE", "DELIVERED", "EXCUSED", "MISSED", "OVERDUE"
 
 func figureCells(l wire.Ledger) []string {
 	return []string{
-		number(l.Due), number(l.Delivered), number(l.Skipped + l.Cancelled + l.Previewed), number(l.Missed()), number(l.Overdue), number(l.Open - l.Overdue),
+		number(l.Due), number(l.Delivered), number(l.Skipped + l.Cancelled + l.Previewed), number(l.Missed()), number(l.Overdue),
+		number(l.Open - l.Overdue),
 		cmp.Or(wordIf(l.Expected > 0, percent(l.DeliveryRatio)), "-"),
 		cmp.Or(wordIf(l.Delivered > 0, fmt.Sprintf("%.2f%%", 100*l.ResentRatio)), "-"),
 		cmp.Or(wordIf(l.Delivered > 0, milliseconds(l.Lateness.P99)), "-"),

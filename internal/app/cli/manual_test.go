@@ -31,7 +31,9 @@ func TestTheManualHasEveryCommandAndFlag(t *testing.T) {
 			}
 		}
 	}
-	shared := []*manualtest.Part{manual.At("docs/cli.md#reaching-a-server"), manual.At("docs/cli.md#shared-flags"), manual.At("docs/cli.md#output")}
+	shared := []*manualtest.Part{
+		manual.At("docs/cli.md#reaching-a-server"), manual.At("docs/cli.md#shared-flags"), manual.At("docs/cli.md#output"),
+	}
 	for _, cmd := range leaves(root) {
 		if described[cmd] == nil {
 			t.Errorf("docs/cli.md has no row for %s", cmd.CommandPath())
@@ -113,7 +115,9 @@ func commandsIn(t *testing.T, page string, root *cobra.Command, line string) []*
 
 // takes reports whether a command has a flag, or for a group whether any in it has.
 func takes(cmd *cobra.Command, flag string) bool {
-	return flag == "help" || cmd.Flag(flag) != nil || slices.ContainsFunc(cmd.Commands(), func(sub *cobra.Command) bool { return takes(sub, flag) })
+	return flag == "help" || cmd.Flag(flag) != nil || slices.ContainsFunc(cmd.Commands(), func(sub *cobra.Command) bool {
+		return takes(sub, flag)
+	})
 }
 
 // leaves are the commands that do something. completion counts as one, whatever the shell.

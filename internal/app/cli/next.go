@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -12,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
 	"github.com/duly-scheduler/duly/internal/lib/calendar"
@@ -49,13 +49,15 @@ duly next '0 9 * * *' --zone Asia/Shanghai --calendar cn-workdays --after 2026-0
 	choiceFlag(cmd, &p.dialect, "dialect", "the `DIALECT`, where readings differ", []cron.Dialect{cron.Unix, cron.Spring, cron.Quartz})
 	textFlag(cmd, &p.calendar, "calendar", "only on the working days of the calendar of this `NAME`")
 	textFlag(cmd, &p.after, "after", "list the times after this `TIME` (default now)")
-	choiceFlag(cmd, &p.language, "language", "the `LANGUAGE` of the words, in place of the namespace's, or else the locale's", []string{"en", "zh"})
+	choiceFlag(cmd, &p.language, "language", "the `LANGUAGE` of the words, in place of the namespace's, or else the locale's",
+		[]string{"en", "zh"})
 	cmd.Flags().IntVarP(&p.count, "count", "n", 5, "list `N` times")
 	return cmd
 }
 
 func (p preview) run(ctx context.Context, a *app, text string) error {
-	zone, after := a.zone.inForce(), time.Now()
+	zone := a.zone.inForce()
+	after := time.Now()
 	if zone == nil {
 		return usageErrorf("--zone is missing; give an IANA zone, such as Asia/Shanghai or UTC")
 	}
@@ -70,14 +72,16 @@ func (p preview) run(ctx context.Context, a *app, text string) error {
 		return usageErrorf("cron: %w", err)
 	}
 	if p.after != "" {
-		if after, err = timeparse.Instant(p.after, zone); err != nil {
+		after, err = timeparse.Instant(p.after, zone)
+		if err != nil {
 			return usageErrorf("--after: %w", err)
 		}
 	}
 	next := func(after time.Time) (time.Time, bool) { return expression.Next(after, zone) }
 	var workdays *calendar.Calendar
 	if p.calendar != "" {
-		if workdays, err = a.findCalendar(ctx, p.calendar); err != nil {
+		workdays, err = a.findCalendar(ctx, p.calendar)
+		if err != nil {
 			return err
 		}
 		anyDay := next
@@ -107,9 +111,13 @@ func (p preview) run(ctx context.Context, a *app, text string) error {
 
 // view puts the expression in words above its times.
 func (p preview) view(expression *cron.Expression, times []wire.Time, zone *time.Location) string {
-	language, onlyWorking, weekdays := "en", ", on working days of ", strings.Fields("Sun Mon Tue Wed Thu Fri Sat")
+	language := "en"
+	onlyWorking := ", on working days of "
+	weekdays := strings.Fields("Sun Mon Tue Wed Thu Fri Sat")
 	if strings.HasPrefix(cmp.Or(p.language, os.Getenv("LC_ALL"), os.Getenv("LC_MESSAGES"), os.Getenv("LANG")), "zh") {
-		language, onlyWorking, weekdays = "zh", "，仅限此日历的工作日：", strings.Fields("周日 周一 周二 周三 周四 周五 周六")
+		language = "zh"
+		onlyWorking = "，仅限此日历的工作日："
+		weekdays = strings.Fields("周日 周一 周二 周三 周四 周五 周六")
 	}
 	words := expression.Describe(language)
 	if p.calendar != "" {

@@ -22,7 +22,10 @@ func TestNextListsTimes(t *testing.T) {
 		{"0 9 * * *", "--zone Asia/Shanghai --after 2025-09-28 -n 1 --calendar cn-workdays",
 			"每天 09:00，仅限此日历的工作日：cn-workdays\n周日  2025-09-28 09:00:00 +08:00  Asia/Shanghai\n", ""},
 		{"0 9 * * *", "--zone UTC --after 2027-03-02 -n 1 --calendar office --json", `["2027-03-03T09:00:00.000Z"]` + "\n", ""},
-		{"0 9 * * *", "--zone UTC --after 2028-03-01 -n 1 --calendar office --json", `["2028-03-01T09:00:00.000Z"]` + "\n", "does not cover 2028,"},
+		{
+			"0 9 * * *", "--zone UTC --after 2028-03-01 -n 1 --calendar office --json", `["2028-03-01T09:00:00.000Z"]` + "\n",
+			"does not cover 2028,",
+		},
 		{"0 0 9 * * ? 2020", "--zone UTC --json", "[]\n", "no later times"},
 	} {
 		got := invokeNext(c.expression, c.flags)

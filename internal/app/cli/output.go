@@ -88,7 +88,8 @@ type paging struct {
 func pagingFlags(cmd *cobra.Command) *paging {
 	p := &paging{}
 	cmd.Flags().Var(setter(func(value string) (err error) {
-		if p.Limit, err = strconv.Atoi(value); err != nil || p.Limit < 1 || p.Limit > wire.MaxPageSize {
+		p.Limit, err = strconv.Atoi(value)
+		if err != nil || p.Limit < 1 || p.Limit > wire.MaxPageSize {
 			return fmt.Errorf("give a number from 1 to %d, or use --all", wire.MaxPageSize)
 		}
 		return nil

@@ -29,7 +29,8 @@ func TestTableAlignsWideTextAndDisarmsControls(t *testing.T) {
 }
 
 func TestLists(t *testing.T) {
-	const first = `{"items":[{"id":"order-1","target":"t","state":"dead","reason":"refused","due_at":"2027-03-01T01:00:00.000Z","payload":{ "a": "<b>" }}],"next":"c"}`
+	const first = `{"items":[{"id":"order-1","target":"t","state":"dead","reason":"refused","due_at":"2027-03-01T01:00:00.000Z",` +
+		`"payload":{ "a": "<b>" }}],"next":"c"}`
 	newMockServer(t, map[string]string{
 		"GET /v1/tasks":                     first,
 		"GET /v1/tasks?limit=1000":          first,
@@ -50,7 +51,8 @@ b        t       dead   2027-03-02 09:00:00
 	if got := invoke("task list --json", "").stdout; !strings.HasSuffix(got, `"payload":{ "a": "<b>" }}],"next":"c"}`+"\n") {
 		t.Errorf("one page is %s", got)
 	}
-	if got := invoke("task list --json --all", "").stdout; !strings.Contains(got, `"<b>" }},{"id":"b"`) || !strings.HasSuffix(got, "}]}\n") {
+	if got := invoke("task list --json --all", "").stdout; !strings.Contains(got, `"<b>" }},{"id":"b"`) ||
+		!strings.HasSuffix(got, "}]}\n") {
 		t.Errorf("all pages are %s", got)
 	}
 }
@@ -60,7 +62,8 @@ func TestATasksStory(t *testing.T) {
 		"priority":"normal","labels":{"z":"1","k":"v"},"delivery_id":"d2","version":2,"maybe_sent":true,
 		"created_at":"2027-02-01T00:00:00.000Z","created_by":"shop","payload":{
 			"n": 9007199254740993},
-		"attempts":[{"started_at":"2027-03-01T01:00:00.004Z","duration_ms":10000,"node":"n1","delivery_id":"d1","outcome":"unknown","detail":"timed out"}],
+		"attempts":[{"started_at":"2027-03-01T01:00:00.004Z","duration_ms":10000,"node":"n1","delivery_id":"d1",
+		"outcome":"unknown","detail":"timed out"}],
 		"changes":[{"version":2,"at":"2027-03-01T01:00:11.000Z","by":"lin","action":"cancel"}]}`
 	newMockServer(t, map[string]string{"GET /v1/tasks/a": task, "POST /v1/tasks/a/cancel?for_good=true": task})
 	expectOutput(t, "task get a", `

@@ -2,13 +2,16 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
+	stdjson "encoding/json"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"github.com/duly-scheduler/duly/client"
+	"github.com/duly-scheduler/duly/internal/core/parameter"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -62,21 +65,24 @@ func (a *app) setParameter(ctx context.Context, name string, values map[string]s
 	if err != nil {
 		return err
 	}
-	p, fields := fieldsOf[parameterFields](current), ownFields(current)
+	p := fieldsOf[parameter.Spec](current)
+	fields := ownFields(current)
 	all := map[string]any{}
 	for key, value := range p.Values {
 		all[key] = value
 	}
 	for key, value := range values {
 		// What is no JSON goes as text, for the server to say what it must be.
-		if all[key] = value; p.Type != "text" && p.Type != "duration" && json.Valid([]byte(value)) {
-			all[key] = json.RawMessage(value)
+		all[key] = value
+		if p.Type != "text" && p.Type != "duration" && jsontext.Value(value).IsValid() {
+			all[key] = stdjson.RawMessage(value)
 		}
 	}
-	if fields["values"], err = json.Marshal(all); err != nil {
+	fields["values"], err = json.Marshal(all, json.Deterministic(true))
+	if err != nil {
 		return err
 	}
-	document, err := json.Marshal(fields)
+	document, err := json.Marshal(fields, json.Deterministic(true))
 	if err != nil {
 		return err
 	}

@@ -42,7 +42,8 @@ func replanSummary(result wire.ReplanResult, dryRun bool) string {
 		resent = "To be sent again"
 	}
 	if result.Resent > 0 {
-		text += linef("%s by the new channel: %s that lay in an inbox which nothing has ever read.", resent, counted(result.Resent, "message"))
+		text += linef("%s by the new channel: %s that lay in an inbox which nothing has ever read.",
+			resent, counted(result.Resent, "message"))
 	}
 	return text
 }
@@ -76,7 +77,8 @@ func funnelText(f wire.Funnel, z zone) string {
 	var t table
 	t.add("STEP", "WHEN", "DUE", "DELIVERED", "READ", "CLICKED", "DONE", "FALLBACKS")
 	for _, s := range f.Steps {
-		t.add(stepName(s.Step), s.Name, number(s.Due), number(s.Delivered), number(s.Read), number(s.Clicked), number(s.Done), number(s.Fallbacks))
+		t.add(stepName(s.Step), s.Name, number(s.Due), number(s.Delivered), number(s.Read), number(s.Clicked), number(s.Done),
+			number(s.Fallbacks))
 	}
 	return linef("Steps due from %s to %s (%s)", z.short(f.From), z.short(f.To), z) + "\n" + t.flush()
 }

@@ -44,8 +44,11 @@ duly reminder set lease-12 --policy renewal --due "2027-03-31 18:00" --zone Asia
 		must(cmd.MarkFlagRequired(name))
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		request.ID, request.Title, request.Zone = args[0], cmp.Or(request.Title, args[0]), a.zone.beside(request.DueAt)
-		if request.Data, err = a.readJSON(cmd, "data"); err != nil {
+		request.ID = args[0]
+		request.Title = cmp.Or(request.Title, args[0])
+		request.Zone = a.zone.beside(request.DueAt)
+		request.Data, err = a.readJSON(cmd, "data")
+		if err != nil {
 			return err
 		}
 		set, ending := a.client().SetReminder, ""
@@ -68,7 +71,8 @@ func missedStepText(r wire.Reminder) string {
 		return ""
 	}
 	return "\nAn expired step is not sent. It counts as missed, and fires the alert of that name.\n" +
-		linef("Send it all the same with: duly task retry %s", r.Steps[i].Task) + linef("Or dismiss it with: duly task cancel %s", r.Steps[i].Task)
+		linef("Send it all the same with: duly task retry %s", r.Steps[i].Task) + linef("Or dismiss it with: duly task cancel %s",
+		r.Steps[i].Task)
 }
 
 func (a *app) recipientsFlag(cmd *cobra.Command, into *[]wire.Recipient, name, usage string) {

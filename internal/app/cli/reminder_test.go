@@ -13,7 +13,8 @@ func TestReminderRequests(t *testing.T) {
 	for line, want := range map[string]string{
 		set + " --dry-run": `PUT /v1/reminders/a?dry_run=true {"id":"a","policy":"p","due_at":"2027-03-31","to":["lin"],"title":"a"}`,
 		set + ",wu --to li --escalate-to chen --zone UTC --title Lease --url http://127.0.0.1:1/a --data 1.0": `PUT /v1/reminders/a ` +
-			`{"id":"a","policy":"p","due_at":"2027-03-31","zone":"UTC","to":["lin","wu","li"],"escalate_to":["chen"],"title":"Lease","url":"http://127.0.0.1:1/a","data":1.0}`,
+			`{"id":"a","policy":"p","due_at":"2027-03-31","zone":"UTC","to":["lin","wu","li"],"escalate_to":["chen"],"title":"Lease",` +
+			`"url":"http://127.0.0.1:1/a","data":1.0}`,
 
 		"reminder get a":                        `GET /v1/reminders/a `,
 		"reminder list --policy p --state open": `GET /v1/reminders?policy=p&state=open `,
@@ -21,19 +22,20 @@ func TestReminderRequests(t *testing.T) {
 		"reminder reopen a":                     `POST /v1/reminders/a/reopen `,
 		"reminder cancel a":                     `POST /v1/reminders/a/cancel `,
 		"reminder snooze a --for 4h --zone UTC": `POST /v1/reminders/a/snooze {"for":"4h"}`,
-		"reminder snooze a --until 2027-03-01 --zone UTC --contact lin": `POST /v1/reminders/a/snooze {"until":"2027-03-01","zone":"UTC","contact":"lin"}`,
-		"reminder read a --contact lin --clicked":                       `POST /v1/reminders/a/read {"contact":"lin","clicked":true}`,
-		"reminder replan p --dry-run":                                   `POST /v1/policies/p/replan {"dry_run":true}`,
-		"reminder funnel p --from 2027-03-01 --zone UTC":                `GET /v1/policies/p/funnel?from=2027-03-01&zone=UTC `,
-		"inbox lin --unread":                                            `GET /v1/inbox/lin?unread=true `,
-		"inbox lin --merge":                                             `GET /v1/inbox/lin?merge=true `,
-		"delete contact lin --hand-to wu":                               `DELETE /v1/contacts/lin?hand_to=wu `,
-		"delete contact lin --cancel-reminders":                         `DELETE /v1/contacts/lin?cancel_reminders=true `,
-		"target test mail --to lin --title a --body b":                  `POST /v1/targets/mail/test {"to":"lin","title":"a","body":"b"}`,
-		"task list --policy p":                                          `GET /v1/tasks?policy=p `,
-		"task cancel --policy p":                                        `POST /v1/cancellations {"policy":"p"}`,
-		"replay --policy p":                                             `POST /v1/replays {"policy":"p"}`,
-		"ledger --policy p":                                             `GET /v1/ledger?policy=p `,
+		"reminder snooze a --until 2027-03-01 --zone UTC --contact lin": `POST /v1/reminders/a/snooze {"until":"2027-03-01",` +
+			`"zone":"UTC","contact":"lin"}`,
+		"reminder read a --contact lin --clicked":        `POST /v1/reminders/a/read {"contact":"lin","clicked":true}`,
+		"reminder replan p --dry-run":                    `POST /v1/policies/p/replan {"dry_run":true}`,
+		"reminder funnel p --from 2027-03-01 --zone UTC": `GET /v1/policies/p/funnel?from=2027-03-01&zone=UTC `,
+		"inbox lin --unread":                             `GET /v1/inbox/lin?unread=true `,
+		"inbox lin --merge":                              `GET /v1/inbox/lin?merge=true `,
+		"delete contact lin --hand-to wu":                `DELETE /v1/contacts/lin?hand_to=wu `,
+		"delete contact lin --cancel-reminders":          `DELETE /v1/contacts/lin?cancel_reminders=true `,
+		"target test mail --to lin --title a --body b":   `POST /v1/targets/mail/test {"to":"lin","title":"a","body":"b"}`,
+		"task list --policy p":                           `GET /v1/tasks?policy=p `,
+		"task cancel --policy p":                         `POST /v1/cancellations {"policy":"p"}`,
+		"replay --policy p":                              `POST /v1/replays {"policy":"p"}`,
+		"ledger --policy p":                              `GET /v1/ledger?policy=p `,
 	} {
 		server.expectRequest(t, line, "", want)
 	}
@@ -50,13 +52,17 @@ func TestARemindersURLIsNotTheServers(t *testing.T) {
 func TestReminderTables(t *testing.T) {
 	const lease = `{"id":"a","state":"open","policy":"p","policy_version":2,"due_at":"2027-03-31T10:00:00.000Z","zone":"Asia/Shanghai",
 		"to":["lin",{"addresses":{"email":"wu@example.com"}}],"title":"Lease\u001b","steps":[
-		{"step":1,"at":"2027-03-24T01:00:00.000Z","to":"lin","via":"inbox","state":"delivered","task":"t1","read_at":"2027-03-24T01:05:00.000Z"},
-		{"step":1,"at":"2027-03-24T01:30:00.000Z","to":"lin","via":"mail","fallback":true,"state":"skipped","reason":"was read","task":"t2"},
+		{"step":1,"at":"2027-03-24T01:00:00.000Z","to":"lin","via":"inbox","state":"delivered","task":"t1",
+		"read_at":"2027-03-24T01:05:00.000Z"},
+		{"step":1,"at":"2027-03-24T01:30:00.000Z","to":"lin","via":"mail","fallback":true,"state":"skipped","reason":"was read",
+		"task":"t2"},
 		{"step":0,"at":"2027-03-25T01:00:00.000Z","to":"lin","via":"inbox","state":"scheduled","task":"t3"}]}`
 	newMockServer(t, map[string]string{
 		"GET /v1/reminders/a": lease,
-		"GET /v1/reminders":   `{"items":[` + lease + `,{"id":"b","state":"open","policy":"p","due_on":"2027-04-01","zone":"Asia/Shanghai","to":["lin"],"title":"Day"}]}`,
-		"GET /v1/inbox/lin":   `{"items":[{"reminder":"a","title":"Lease","link":"https://duly.example/r/x","sent_at":"2027-03-24T01:00:00.000Z"}]}`,
+		"GET /v1/reminders": `{"items":[` + lease +
+			`,{"id":"b","state":"open","policy":"p","due_on":"2027-04-01","zone":"Asia/Shanghai","to":["lin"],"title":"Day"}]}`,
+		"GET /v1/inbox/lin": `{"items":[{"reminder":"a","title":"Lease","link":"https://duly.example/r/x",` +
+			`"sent_at":"2027-03-24T01:00:00.000Z"}]}`,
 		"GET /v1/policies/p/funnel": `{"from":"2027-03-01T00:00:00.000Z","to":"2027-03-31T00:00:00.000Z",
 			"steps":[{"step":1,"name":"before 7d","due":9,"delivered":8,"read":7,"clicked":6,"done":5,"fallbacks":4}]}`,
 	})
@@ -116,7 +122,8 @@ func TestRowsOfPoliciesAndContacts(t *testing.T) {
 	}{
 		{
 			wire.KindPolicy,
-			`{"via":"inbox","fallback":{"unread_for":"30m","via":"mail"},"quiet_hours":"22:00-08:00","steps":[{"before":"7d","at":"09:00"},{"overdue":"1d","every":"1d"}]}`,
+			`{"via":"inbox","fallback":{"unread_for":"30m","via":"mail"},"quiet_hours":"22:00-08:00","steps":[{"before":"7d",` +
+				`"at":"09:00"},{"overdue":"1d","every":"1d"}]}`,
 			"a|1|inbox|mail after 30m|22:00-08:00|before 7d at 09:00, overdue 1d every 1d", "2 steps via inbox",
 		},
 		{
@@ -133,11 +140,14 @@ func TestRowsOfPoliciesAndContacts(t *testing.T) {
 }
 
 func TestASnoozePastTheDueTimeSaysSo(t *testing.T) {
-	newMockServer(t, map[string]string{"POST /v1/reminders/a/snooze": `{"id":"a","state":"open","due_at":"2027-03-05T12:00:00.000Z","snoozes":[
+	newMockServer(t,
+		map[string]string{"POST /v1/reminders/a/snooze": `{"id":"a","state":"open","due_at":"2027-03-05T12:00:00.000Z","snoozes":[
 		{"contact":"lin","until":"2027-03-09T00:00:00.000Z","past_due":true,"last_step_at":"2027-03-05T11:00:00.000Z"},
 		{"contact":"wu","until":"2027-03-09T00:00:00.000Z","past_due":true}]}`})
 	got := invoke("reminder snooze a --for 7d", "")
-	for _, want := range []string{"the last step before it is still sent, at 2027-03-05 11:00", "past the due time; nothing more is sent before it"} {
+	for _, want := range []string{
+		"the last step before it is still sent, at 2027-03-05 11:00", "past the due time; nothing more is sent before it",
+	} {
 		if !strings.Contains(got.stdout, want) {
 			t.Errorf("%+v lacks %q", got, want)
 		}

@@ -59,14 +59,16 @@ duly restore duly.backup --db postgres://duly@db.example.com/duly`,
 			text := result.text() + result.keysText(address)
 			if paused {
 				if err := server.PauseAll(cmd.Context(), address); err != nil {
-					return fmt.Errorf("the backup was restored, but not every target was paused; restore it again into another store: %w", err)
+					return fmt.Errorf("the backup was restored, but not every target was paused; restore it again into another store: %w",
+						err)
 				}
 				text += "\nEvery target is paused. Let one go on with: duly target resume NAME\n"
 			}
 			return a.print(result, text)
 		},
 	}
-	cmd.Flags().StringVar(&db, "db", "", "the empty store: an SQLite `FILE`, or a postgres:// URL (default $DULY_DB, or "+server.DefaultDB+")")
+	cmd.Flags().StringVar(&db, "db", "",
+		"the empty store: an SQLite `FILE`, or a postgres:// URL (default $DULY_DB, or "+server.DefaultDB+")")
 	cmd.Flags().BoolVar(&paused, "paused", false, "pause every target, to look before anything is sent again")
 	return cmd
 }

@@ -48,7 +48,8 @@ func (a *app) describeRollback(ctx context.Context, d wire.Definition) string {
 		a.notef("The old values could not be read: %v", err)
 		return text + linef("  changed: %s", strings.Join(done.Fields, ", "))
 	}
-	was, is := ownFields(before), ownFields(d)
+	was := ownFields(before)
+	is := ownFields(d)
 	for _, field := range done.Fields {
 		changes := changesBetween(field, was[field], is[field])
 		if len(changes) == 0 {

@@ -21,14 +21,16 @@ duly scan explain overdue-tasks 1042`,
 // onScan completes a command whose first argument is the NAME of a scan.
 func (a *app) onScan(cmd *cobra.Command, run func(ctx context.Context, args []string) error) *cobra.Command {
 	a.zoneFlag(cmd)
-	cmd.Args, cmd.ValidArgsFunction = arguments, firstArgument(a.completeNames(wire.KindScan))
+	cmd.Args = arguments
+	cmd.ValidArgsFunction = firstArgument(a.completeNames(wire.KindScan))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return run(cmd.Context(), args) }
 	return cmd
 }
 
 func scanRunsCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{Use: "runs NAME", Short: "List a scan's runs, newest first", Example: "duly scan runs overdue-tasks"}
-	paging, to := pagingFlags(cmd), exportFlags(cmd)
+	paging := pagingFlags(cmd)
+	to := exportFlags(cmd)
 	return a.onScan(cmd, func(ctx context.Context, args []string) error {
 		if to.given() {
 			return a.exportTable(*to, export.ScanRuns(ctx, a.client(), args[0]), a.zone, "run")
@@ -61,7 +63,8 @@ duly scan findings overdue-tasks --export findings.xlsx`,
 	cmd.Flags().Int64Var(&query.Run, "run", 0, "only those of the run with this `ID`")
 	textFlag(cmd, &query.Key, "key", "only those of the item with this `KEY`")
 	choiceFlag(cmd, &query.Decision, "decision", "only those with this `DECISION`", wire.Decisions())
-	paging, to := pagingFlags(cmd), exportFlags(cmd)
+	paging := pagingFlags(cmd)
+	to := exportFlags(cmd)
 	return a.onScan(cmd, func(ctx context.Context, args []string) error {
 		if anyGiven(cmd, "run") && query.Run < 1 {
 			return usageErrorf("--run takes a run's id; 'duly scan runs' lists them")

@@ -2,11 +2,17 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/duly-scheduler/duly/internal/core/parameter"
+	"github.com/duly-scheduler/duly/internal/feature/scan"
+	"github.com/duly-scheduler/duly/internal/feature/scan/llm"
 	"github.com/duly-scheduler/duly/wire"
 )
 
+// sourceFields are what a table shows of any type of source. The types' own settings are their connectors' business.
 type sourceFields struct {
 	Type     string `json:"type"`
 	Zone     string `json:"zone"`
@@ -18,21 +24,13 @@ type sourceFields struct {
 
 func sourceRow(d wire.Definition) []string {
 	s := fieldsOf[sourceFields](d)
-	return []string{d.Name, number(d.Version), s.Type, cmp.Or(wordIf(s.Writable, "writable"), "read-only"), s.Zone, cmp.Or(s.URL, s.Path, s.DSN)}
+	return []string{
+		d.Name, number(d.Version), s.Type, cmp.Or(wordIf(s.Writable, "writable"), "read-only"), s.Zone, cmp.Or(s.URL, s.Path, s.DSN),
+	}
 }
 
 type scanFields struct {
-	Source  string `json:"source"`
-	Preview bool   `json:"preview"`
-	Action  struct {
-		Target   string `json:"target"`
-		Reminder *struct {
-			Policy string `json:"policy"`
-		} `json:"reminder"`
-		Digest *struct {
-			Via string `json:"via"`
-		} `json:"digest"`
-	} `json:"action"`
+	scan.Spec
 	Status wire.ScanStatus `json:"status"`
 }
 
@@ -49,9 +47,12 @@ func (s scanFields) action() string {
 
 func scanRow(d wire.Definition, z zone) []string {
 	s := fieldsOf[scanFields](d)
-	last, state, complete := "never", "", "never"
+	last := "never"
+	state := ""
+	complete := "never"
 	if run := s.Status.LastRun; run != nil {
-		last, state = "not started", joinGiven(", ", string(run.State), wordIf(!run.State.Open(), string(run.Coverage)), countIfAny(run.Failed, "failed"))
+		last = "not started"
+		state = joinGiven(", ", string(run.State), wordIf(!run.State.Open(), string(run.Coverage)), countIfAny(run.Failed, "failed"))
 		if !run.StartedAt.IsZero() {
 			last = z.short(run.StartedAt)
 		}
@@ -62,44 +63,32 @@ func scanRow(d wire.Definition, z zone) []string {
 	return []string{d.Name, number(d.Version), s.Source, joinGiven(" ", s.action(), wordIf(s.Preview, "(preview)")), last, state, complete}
 }
 
-type modelFields struct {
-	Model  string `json:"model"`
-	URL    string `json:"url"`
-	Format string `json:"format"`
-}
-
 func modelRow(d wire.Definition) []string {
-	m := fieldsOf[modelFields](d)
-	return []string{d.Name, number(d.Version), m.Model, cmp.Or(m.Format, "json_object"), m.URL}
+	m := fieldsOf[llm.Spec](d)
+	return []string{d.Name, number(d.Version), m.Model, cmp.Or(m.Format, "json_object"), string(m.URL)}
 }
 
-type parameterFields struct {
-	Type   string                     `json:"type"`
-	Values map[string]json.RawMessage `json:"values"`
-	Min    json.RawMessage            `json:"min"`
-	Max    json.RawMessage            `json:"max"`
-}
-
-// others shows the values beside the default, or counts them if they would not fit a cell.
-func (p parameterFields) others() string {
+// otherValues shows the values beside the default, or counts them if they would not fit a cell.
+func otherValues(p parameter.Spec) string {
 	const most = 6
 	values := map[string]string{}
 	for key, value := range p.Values {
 		values[key] = bare(value)
 	}
-	if delete(values, "default"); len(values) > most {
+	delete(values, "default")
+	if len(values) > most {
 		return counted(len(values), "key")
 	}
 	return pairs(values)
 }
 
 func parameterRow(d wire.Definition) []string {
-	p := fieldsOf[parameterFields](d)
-	return []string{d.Name, number(d.Version), p.Type, bare(p.Min), bare(p.Max), bare(p.Values["default"]), p.others()}
+	p := fieldsOf[parameter.Spec](d)
+	return []string{d.Name, number(d.Version), string(p.Type), bare(p.Min), bare(p.Max), bare(p.Values["default"]), otherValues(p)}
 }
 
 // bare shows a JSON value, and text without its quotes.
-func bare(value json.RawMessage) string {
+func bare(value jsontext.Value) string {
 	var text string
 	if json.Unmarshal(value, &text) != nil {
 		return string(value)

@@ -34,7 +34,8 @@ func (a *app) deleteScan(ctx context.Context, name string, dryRun bool) error {
 }
 
 func leftoversText(n wire.ScanLeftovers) string {
-	tasks, reminders := counted(n.Tasks, "waiting task"), counted(n.Reminders, "open reminder")
+	tasks := counted(n.Tasks, "waiting task")
+	reminders := counted(n.Reminders, "open reminder")
 	if n.Lines == 0 {
 		return tasks + " and " + reminders
 	}

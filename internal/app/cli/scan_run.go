@@ -44,7 +44,8 @@ duly scan run --dry-run -f overdue-tasks.yaml`,
 	textFlag(cmd, &request.BusinessDate, "business-date", "run it for this `DATE` (default today in the scan's zone)")
 	flags.BoolVar(&request.Full, "full", false, "read everything from the start, whatever position has been saved")
 	flags.BoolVar(&request.AcceptEmpty, "accept-empty", false, "believe a listing that is suddenly empty")
-	wait := flags.Bool("wait", false, "wait until the run has ended and its tasks have been tried, and exit with 1 unless it did so in good order")
+	wait := flags.Bool("wait", false,
+		"wait until the run has ended and its tasks have been tried, and exit with 1 unless it did so in good order")
 	dryRun := flags.Bool("dry-run", false, "only show what would be found and sent")
 	flags.StringVarP(&path, "file", "f", "", "with --dry-run, try the scan in this `PATH`, or - for standard input")
 	must(cmd.MarkFlagFilename("file", "yaml", "yml", "json"))
@@ -80,12 +81,14 @@ func (a *app) runScan(ctx context.Context, name string, request wire.ScanRunRequ
 		case <-ctx.Done():
 			return fmt.Errorf("stopped waiting, and run %d goes on; follow it with: duly scan runs %s", id, name)
 		}
-		if run, err = a.findScanRun(ctx, name, id); err != nil {
+		run, err = a.findScanRun(ctx, name, id)
+		if err != nil {
 			return err
 		}
 	}
 	if wait {
-		if run, err = a.awaitActions(ctx, name, run); err != nil {
+		run, err = a.awaitActions(ctx, name, run)
+		if err != nil {
 			return err
 		}
 	}
@@ -124,7 +127,8 @@ func (a *app) awaitActions(ctx context.Context, name string, run wire.ScanRun) (
 		if next.Delivery != run.Delivery || next.Failed != run.Failed {
 			movedAt = time.Now()
 		}
-		run, pause = next, min(2*pause, slowestPoll/4)
+		run = next
+		pause = min(2*pause, slowestPoll/4)
 	}
 	return run, nil
 }

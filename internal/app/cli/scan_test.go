@@ -10,8 +10,9 @@ import (
 const (
 	overdueScan = `{"kind":"Scan","name":"overdue","version":2,"source":"shop","action":{"target":"todo"},
 		"status":{"last_run":{"id":7,"state":"delivered","coverage":"partial","failed":1,"started_at":"2027-03-01T01:00:00.000Z"}}}`
-	timeoutParameter = `{"kind":"Parameter","name":"timeout","version":3,"type":"duration","values":{"default":"30m","flash":"5m"},"min":"1m"}`
-	judgedFinding    = `{"run":7,"version":2,"key":"42","found_at":"2027-03-01T01:00:00.000Z","decision":"created","reason":"it is new",
+	timeoutParameter = `{"kind":"Parameter","name":"timeout","version":3,"type":"duration","values":{"default":"30m",` +
+		`"flash":"5m"},"min":"1m"}`
+	judgedFinding = `{"run":7,"version":2,"key":"42","found_at":"2027-03-01T01:00:00.000Z","decision":"created","reason":"it is new",
 		"values":{"title":"a"},"diff":"-x\n+\u001b[2Jy\n","judgement":{"risk":"high"},"task":"todo:42"}`
 )
 
@@ -31,15 +32,18 @@ func TestScanRequests(t *testing.T) {
 	server := newMockServer(t, map[string]string{"GET /v1/scans/overdue": overdueScan})
 	for line, want := range map[string]string{
 		"scan run overdue": `POST /v1/scans/overdue/run {}`,
-		"scan run overdue --business-date 2027-03-01 --full --accept-empty": `POST /v1/scans/overdue/run {"business_date":"2027-03-01","full":true,"accept_empty":true}`,
-		"scan run --dry-run overdue --limit 5":                              `POST /v1/scan-trials {"document":{"action":{"target":"todo"},"kind":"Scan","name":"overdue","source":"shop"},"limit":5}`,
-		"scan findings overdue --run 7 --key a --decision failed":           `GET /v1/scans/overdue/findings?decision=failed&key=a&run=7 `,
-		"scan explain overdue a/b":                                          `GET /v1/scans/overdue/explain?key=a%2Fb `,
-		"task list --scan overdue":                                          `GET /v1/tasks?scan=overdue `,
-		"task cancel --scan overdue":                                        `POST /v1/cancellations {"scan":"overdue"}`,
-		"replay --scan overdue":                                             `POST /v1/replays {"scan":"overdue"}`,
-		"ledger --scan overdue":                                             `GET /v1/ledger?scan=overdue `,
-		"task add a --target t --after-parameter timeout:x:y":               `POST /v1/tasks {"id":"a","target":"t","after_parameter":{"name":"timeout","key":"x:y"}}`,
+		"scan run overdue --business-date 2027-03-01 --full --accept-empty": `POST /v1/scans/overdue/run {"business_date":"2027-03-01",` +
+			`"full":true,"accept_empty":true}`,
+		"scan run --dry-run overdue --limit 5": `POST /v1/scan-trials ` +
+			`{"document":{"action":{"target":"todo"},"kind":"Scan","name":"overdue","source":"shop"},"limit":5}`,
+		"scan findings overdue --run 7 --key a --decision failed": `GET /v1/scans/overdue/findings?decision=failed&key=a&run=7 `,
+		"scan explain overdue a/b":                                `GET /v1/scans/overdue/explain?key=a%2Fb `,
+		"task list --scan overdue":                                `GET /v1/tasks?scan=overdue `,
+		"task cancel --scan overdue":                              `POST /v1/cancellations {"scan":"overdue"}`,
+		"replay --scan overdue":                                   `POST /v1/replays {"scan":"overdue"}`,
+		"ledger --scan overdue":                                   `GET /v1/ledger?scan=overdue `,
+		"task add a --target t --after-parameter timeout:x:y": `POST /v1/tasks {"id":"a","target":"t",` +
+			`"after_parameter":{"name":"timeout","key":"x:y"}}`,
 	} {
 		server.expectRequest(t, line, "", want)
 	}
@@ -72,11 +76,13 @@ func TestWaitingFollowsItsOwnRun(t *testing.T) {
 		"POST /v1/scans/a/run": `{"id":7,"state":"scheduled"}`,
 		"POST /v1/scans/b/run": `{"id":7,"state":"running"}`,
 		"GET /v1/scans/a/runs?limit=1000": `{"items":[{"id":8,"state":"running"},
-			{"id":7,"business_date":"2027-03-01","state":"delivered","coverage":"complete","scanned":9,"matched":3,"created":2,"failed":1,"delivery":{"due":2,"open":2}}]}`,
+			{"id":7,"business_date":"2027-03-01","state":"delivered","coverage":"complete","scanned":9,"matched":3,"created":2,
+			"failed":1,"delivery":{"due":2,"open":2}}]}`,
 		"GET /v1/scans/b/runs?limit=1000": `{"items":[{"id":7,"state":"dead","coverage":"none","stopped_because":"no such table"}]}`,
 	})
 	expectWords(t, "scan run a", "", exitOK, "State: scheduled", "duly scan runs a")
-	expectWords(t, "scan run a --wait", "", exitOK, "9 scanned, 3 matched, 2 created, 0 deduplicated, 1 failed", "Delivery: 2 open", "--run 7 --decision failed")
+	expectWords(t, "scan run a --wait", "", exitOK, "9 scanned, 3 matched, 2 created, 0 deduplicated, 1 failed", "Delivery: 2 open",
+		"--run 7 --decision failed")
 	expectWords(t, "scan run b --wait", "", exitFailure, "run 7 is dead: no such table")
 	expectWords(t, "scan runs a --all", "", exitOK, "RUN BUSINESS DATE", "7 2027-03-01 delivered complete 9 3 2 0 0 1 2 open")
 }
@@ -94,16 +100,19 @@ func TestADryRunTakesOneScanFromAFile(t *testing.T) {
 	expectWords(t, "scan run --dry-run -f -", two, exitFailure, "name one: a or b")
 	expectWords(t, "scan run --dry-run -f - c", two, exitFailure, "no definition with kind: Scan and name: c")
 
-	newMockServer(t, map[string]string{"POST /v1/scan-trials": `422 {"detail":"x","errors":[{"field":"document.when","message":"is wrong"}]}`})
+	newMockServer(t,
+		map[string]string{"POST /v1/scan-trials": `422 {"detail":"x","errors":[{"field":"document.when","message":"is wrong"}]}`})
 	expectWords(t, "scan run --dry-run -f -", file, exitFailure, "stdin:6: when: is wrong")
 }
 
 func TestAJudgementIsShownApartFromTheFacts(t *testing.T) {
 	newMockServer(t, map[string]string{
-		"GET /v1/scans/a/findings":       `{"items":[` + judgedFinding + `,{"key":"43","erased":true,"judgement_error":"timed out"}]}`,
-		"GET /v1/scans/a/explain?key=42": `{"key":"42","acted":true,"matches":false,"reason":"it is done","values":{"n":1},"action_error":"HTTP 500","finding":` + judgedFinding + `}`,
+		"GET /v1/scans/a/findings": `{"items":[` + judgedFinding + `,{"key":"43","erased":true,"judgement_error":"timed out"}]}`,
+		"GET /v1/scans/a/explain?key=42": `{"key":"42","acted":true,"matches":false,"reason":"it is done","values":{"n":1},` +
+			`"action_error":"HTTP 500","finding":` + judgedFinding + `}`,
 	})
-	expectWords(t, "scan findings a", "", exitOK, `Facts: {"title":"a"}`, `-x +\x1b[2Jy`, `judgement, not a fact: {"risk":"high"}`, "Facts: erased", "No judgement: timed out")
+	expectWords(t, "scan findings a", "", exitOK, `Facts: {"title":"a"}`, `-x +\x1b[2Jy`, `judgement, not a fact: {"risk":"high"}`,
+		"Facts: erased", "No judgement: timed out")
 	expectWords(t, "scan explain a 42", "", exitOK, "Acted on: yes Matches now: no Why: it is done", `Values now: {"n":1}`,
 		"Action's error: HTTP 500", "in run 7, by version 2")
 }
@@ -111,10 +120,14 @@ func TestAJudgementIsShownApartFromTheFacts(t *testing.T) {
 func TestSettingAParameterKeepsItsOtherValues(t *testing.T) {
 	server := newMockServer(t, map[string]string{
 		"GET /v1/parameters/timeout": timeoutParameter, "PUT /v1/parameters/timeout": `{"version":4}`,
-		"GET /v1/parameters/n": `{"version":3,"type":"integer","values":{"default":9007199254740993}}`, "PUT /v1/parameters/n": `{"version":3}`,
+		"GET /v1/parameters/n": `{"version":3,"type":"integer","values":{"default":9007199254740993}}`,
+		"PUT /v1/parameters/n": `{"version":3}`,
 	})
 	for _, c := range []struct{ line, says, values string }{
-		{"parameter set timeout 45m presale=2h", "at version 4", `"min":"1m","name":"timeout","type":"duration","values":{"default":"45m","flash":"5m","presale":"2h"}`},
+		{
+			"parameter set timeout 45m presale=2h", "at version 4",
+			`"min":"1m","name":"timeout","type":"duration","values":{"default":"45m","flash":"5m","presale":"2h"}`,
+		},
 		{"parameter set n a=-5 b=five", "already has", `{"a":-5,"b":"five","default":9007199254740993}`},
 	} {
 		expectWords(t, c.line, "", exitOK, c.says)
@@ -140,16 +153,20 @@ func TestTablesOfScansAndWhatTheyUse(t *testing.T) {
 	if err := scan.UnmarshalJSON([]byte(overdueScan)); err != nil {
 		t.Fatal(err)
 	}
-	if got := strings.Join(scanRow(scan, zone{}), "|"); got != "overdue|2|shop|task to todo|2027-03-01 01:00:00|delivered, partial, 1 failed|never" {
+	if got := strings.Join(scanRow(scan, zone{}),
+		"|"); got != "overdue|2|shop|task to todo|2027-03-01 01:00:00|delivered, partial, 1 failed|never" {
 		t.Error(got)
 	}
 }
 
 func TestAWaitShowsTheActionsThatFail(t *testing.T) {
 	newMockServer(t, map[string]string{
-		"POST /v1/scans/todos/run":                                    `{"id":7,"state":"delivered","coverage":"complete","matched":1,"created":1,"delivery":{"due":1,"open":1}}`,
-		"GET /v1/scans/todos/runs?limit=1000":                         `{"items":[{"id":7,"state":"delivered","matched":1,"failed":1,"delivery":{"due":1,"dead":1}}]}`,
-		"GET /v1/scans/todos/findings?decision=failed&limit=10&run=7": `{"items":[{"key":"42","decision":"failed","error":"its action failed: owner is NULL"}]}`,
+		"POST /v1/scans/todos/run": `{"id":7,"state":"delivered","coverage":"complete","matched":1,` +
+			`"created":1,"delivery":{"due":1,"open":1}}`,
+		"GET /v1/scans/todos/runs?limit=1000": `{"items":[{"id":7,"state":"delivered","matched":1,"failed":1,` +
+			`"delivery":{"due":1,"dead":1}}]}`,
+		"GET /v1/scans/todos/findings?decision=failed&limit=10&run=7": `{"items":[{"key":"42","decision":"failed",` +
+			`"error":"its action failed: owner is NULL"}]}`,
 	})
 	expectWords(t, "scan run todos --wait", "", 0, "0 created, 0 deduplicated, 1 failed", "42: its action failed: owner is NULL")
 }

@@ -2,11 +2,14 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
+	stdjson "encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+
+	"github.com/duly-scheduler/duly/internal/feature/schedule"
 	"github.com/duly-scheduler/duly/internal/lib/manifest"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/wire"
@@ -38,7 +41,8 @@ func (a *app) trySaved(ctx context.Context, name string, trial wire.ScanTrial) (
 	if err != nil {
 		return result, err
 	}
-	if trial.Document, err = json.Marshal(ownFields(saved)); err != nil {
+	trial.Document, err = json.Marshal(ownFields(saved), json.Deterministic(true))
+	if err != nil {
 		return result, err
 	}
 	return a.client().TryScan(ctx, trial)
@@ -57,7 +61,8 @@ func (a *app) tryFile(ctx context.Context, name, path string, trial wire.ScanTri
 	if len(documents) > 1 {
 		a.notef("Only the scan and its schedule's zone are taken from the file. What it refers to is used as it was last saved.")
 	}
-	trial.Document, trial.ScheduleZones = documents[index], scheduleZones(documents, documents[index])
+	trial.Document = documents[index]
+	trial.ScheduleZones = scheduleZones(documents, documents[index])
 	result, err = a.client().TryScan(ctx, trial)
 	if p, ok := errors.AsType[*wire.Problem](err); ok {
 		// Locate knows the fields of an apply.
@@ -71,16 +76,12 @@ func (a *app) tryFile(ctx context.Context, name, path string, trial wire.ScanTri
 }
 
 // scheduleZones lists the zones of those documents that are schedules of a scan.
-func scheduleZones(documents []json.RawMessage, scan json.RawMessage) (zones []string) {
-	type schedule struct {
-		Kind wire.Kind `json:"kind"`
-		Scan string    `json:"scan"`
-		Zone string    `json:"zone"`
-	}
+func scheduleZones(documents []stdjson.RawMessage, scan stdjson.RawMessage) (zones []string) {
 	name := fieldsOf[wire.Header](wire.Definition{Document: scan}).Name
 	for _, document := range documents {
-		s := fieldsOf[schedule](wire.Definition{Document: document})
-		if s.Kind == wire.KindSchedule && s.Scan == name && s.Zone != "" {
+		d := wire.Definition{Document: document}
+		s := fieldsOf[schedule.Spec](d)
+		if fieldsOf[wire.Header](d).Kind == wire.KindSchedule && s.Scan == name && s.Zone != "" {
 			zones = append(zones, s.Zone)
 		}
 	}
@@ -88,12 +89,13 @@ func scheduleZones(documents []json.RawMessage, scan json.RawMessage) (zones []s
 }
 
 // pickScan finds the scan of that name or, without a name, the only one.
-func pickScan(documents []json.RawMessage, name string) (index int, err error) {
+func pickScan(documents []stdjson.RawMessage, name string) (index int, err error) {
 	var names []string
 	for i, document := range documents {
 		header := fieldsOf[wire.Header](wire.Definition{Document: document})
 		if header.Kind == wire.KindScan && (name == "" || header.Name == name) {
-			index, names = i, append(names, header.Name)
+			index = i
+			names = append(names, header.Name)
 		}
 	}
 	switch {

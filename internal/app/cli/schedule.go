@@ -30,7 +30,8 @@ duly schedule pause daily-report`,
 
 // onSchedule completes a command whose argument is the NAME of a schedule.
 func (a *app) onSchedule(cmd *cobra.Command, run func(ctx context.Context, name string) error) *cobra.Command {
-	cmd.Args, cmd.ValidArgsFunction = arguments, firstArgument(a.completeNames(wire.KindSchedule))
+	cmd.Args = arguments
+	cmd.ValidArgsFunction = firstArgument(a.completeNames(wire.KindSchedule))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return run(cmd.Context(), args[0]) }
 	return cmd
 }
@@ -65,7 +66,8 @@ duly schedule runs daily-report --export runs.xlsx`,
 	}
 	textFlag(cmd, &query.From, "from", "only runs planned at or after this `TIME`")
 	textFlag(cmd, &query.To, "to", "only runs planned before this `TIME`")
-	paging, to := pagingFlags(cmd), exportFlags(cmd)
+	paging := pagingFlags(cmd)
+	to := exportFlags(cmd)
 	a.scheduleZoneFlag(cmd)
 	return a.onSchedule(cmd, func(ctx context.Context, name string) error {
 		z, err := a.shownZone(ctx, name)

@@ -49,9 +49,11 @@ kubectl get cronjobs -A -o yaml | duly schedule import - --zone UTC`,
 		_, err := timeparse.Zone(value)
 		return err
 	}), "zone", "the IANA `ZONE` of jobs that name none, which is that of the host or cluster that runs them now")
-	cmd.Flags().BoolVar(&options.System, "system", false, "read a user before each command (the default for /etc/crontab and files in cron.d)")
+	cmd.Flags().BoolVar(&options.System, "system", false,
+		"read a user before each command (the default for /etc/crontab and files in cron.d)")
 	cmd.Flags().Var(setter(func(value string) error {
-		if options.Format = cronimport.Format(value); options.Format != cronimport.Crontab && options.Format != cronimport.CronJob {
+		options.Format = cronimport.Format(value)
+		if options.Format != cronimport.Crontab && options.Format != cronimport.CronJob {
 			return errors.New("give crontab or cronjob")
 		}
 		return nil

@@ -7,24 +7,28 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-const dailySchedule = `{"kind":"Schedule","name":"daily","version":1,"cron":"0 9 * * *","zone":"Asia/Shanghai","calendar":"cn-workdays","target":"reports",
+const dailySchedule = `{"kind":"Schedule","name":"daily","version":1,"cron":"0 9 * * *","zone":"Asia/Shanghai",
+	"calendar":"cn-workdays","target":"reports",
 	"status":{"last_run":{"planned_at":"2027-03-01T01:00:00.000Z","state":"running","overdue":true},"next_at":"2027-03-02T01:00:00.000Z"}}`
 
 func TestScheduleRequests(t *testing.T) {
 	server := newMockServer(t, map[string]string{"GET /v1/schedules/daily": dailySchedule})
 	for line, want := range map[string]string{
-		"schedule runs daily --from 2027-03-01":                               `GET /v1/schedules/daily/runs?from=2027-03-01 `,
-		"schedule runs daily --to 2027-03-01 --zone UTC":                      `GET /v1/schedules/daily/runs?to=2027-03-01&zone=UTC `,
-		"schedule run daily":                                                  `POST /v1/schedules/daily/run {}`,
-		"schedule run daily --business-date 2027-03-01":                       `POST /v1/schedules/daily/run {"business_date":"2027-03-01"}`,
-		"schedule run daily --planned-at 2027-03-01T10:00 --zone Asia/Tokyo":  `POST /v1/schedules/daily/run {"planned_at":"2027-03-01T01:00:00Z"}`,
-		"schedule backfill daily --from 2027-03-01 --to 2027-03-08 --dry-run": `POST /v1/schedules/daily/backfill {"from":"2027-03-01","to":"2027-03-08","dry_run":true}`,
-		"schedule pause daily":                                                `POST /v1/schedules/daily/pause {}`,
-		"schedule resume daily --reason mended":                               `POST /v1/schedules/daily/resume {"reason":"mended"}`,
-		"task list --schedule daily":                                          `GET /v1/tasks?schedule=daily `,
-		"task cancel --schedule daily":                                        `POST /v1/cancellations {"schedule":"daily"}`,
-		"replay --schedule daily":                                             `POST /v1/replays {"schedule":"daily"}`,
-		"ledger --schedule daily":                                             `GET /v1/ledger?schedule=daily `,
+		"schedule runs daily --from 2027-03-01":          `GET /v1/schedules/daily/runs?from=2027-03-01 `,
+		"schedule runs daily --to 2027-03-01 --zone UTC": `GET /v1/schedules/daily/runs?to=2027-03-01&zone=UTC `,
+		"schedule run daily":                             `POST /v1/schedules/daily/run {}`,
+		"schedule run daily --business-date 2027-03-01": `POST /v1/schedules/daily/run ` +
+			`{"business_date":"2027-03-01"}`,
+		"schedule run daily --planned-at 2027-03-01T10:00 --zone Asia/Tokyo": `POST /v1/schedules/daily/run ` +
+			`{"planned_at":"2027-03-01T01:00:00Z"}`,
+		"schedule backfill daily --from 2027-03-01 --to 2027-03-08 --dry-run": `POST /v1/schedules/daily/backfill {"from":"2027-03-01",` +
+			`"to":"2027-03-08","dry_run":true}`,
+		"schedule pause daily":                  `POST /v1/schedules/daily/pause {}`,
+		"schedule resume daily --reason mended": `POST /v1/schedules/daily/resume {"reason":"mended"}`,
+		"task list --schedule daily":            `GET /v1/tasks?schedule=daily `,
+		"task cancel --schedule daily":          `POST /v1/cancellations {"schedule":"daily"}`,
+		"replay --schedule daily":               `POST /v1/replays {"schedule":"daily"}`,
+		"ledger --schedule daily":               `GET /v1/ledger?schedule=daily `,
 	} {
 		server.expectRequest(t, line, "", want)
 	}
@@ -50,10 +54,13 @@ func TestRunsAreShownInTheSchedulesZone(t *testing.T) {
 	newMockServer(t, map[string]string{
 		"GET /v1/schedules/daily": dailySchedule,
 		"GET /v1/schedules/daily/runs": `{"items":[
-			{"planned_at":"2027-03-05T02:00:00.250Z","state":"running","trigger":"manual","shards":[{"state":"delivered"},{"state":"running"}]},
+			{"planned_at":"2027-03-05T02:00:00.250Z","state":"running","trigger":"manual",
+			"shards":[{"state":"delivered"},{"state":"running"}]},
 			{"planned_at":"2027-03-05T01:00:00.000Z","state":"delivered","trigger":"catch-up","task":"a","node":"n1",
-			 "started_at":"2027-03-05T01:30:00.000Z","finished_at":"2027-03-05T01:30:02.000Z","duration_ms":2000,"reason":"HTTP 200","result":{"rows":3}},
-			{"planned_at":"2027-03-02T01:00:00.000Z","count":3,"through":"2027-03-04T01:00:00.000Z","state":"expired","reason":"missed","trigger":"schedule"}]}`,
+			 "started_at":"2027-03-05T01:30:00.000Z","finished_at":"2027-03-05T01:30:02.000Z","duration_ms":2000,
+			"reason":"HTTP 200","result":{"rows":3}},
+			{"planned_at":"2027-03-02T01:00:00.000Z","count":3,"through":"2027-03-04T01:00:00.000Z","state":"expired",
+			"reason":"missed","trigger":"schedule"}]}`,
 	})
 	expectOutput(t, "schedule runs daily", `
 PLANNED (Asia/Shanghai)  STATE      TRIGGER   TOOK  NODE  TASK  DETAIL
@@ -82,7 +89,8 @@ func TestASchedulesRowAndSummary(t *testing.T) {
 
 func TestARunsTaskAndWarningsCannotSteerTheTerminal(t *testing.T) {
 	newMockServer(t, map[string]string{
-		"GET /v1/tasks/a": `{"id":"a","run":{"schedule":"daily","planned_at":"2027-03-01T01:00:00.000Z","business_date":"2027-03-01","shard":2,"shards":4},
+		"GET /v1/tasks/a": `{"id":"a","run":{"schedule":"daily","planned_at":"2027-03-01T01:00:00.000Z",
+			"business_date":"2027-03-01","shard":2,"shards":4},
 			"attempts":[{"output":"one\r\n\ttwo \u001b[2J\rthree\n"}]}`,
 		"GET /v1/status": `{"warnings":[{"kind":"Schedule","name":"daily","message":"no node \u001b[2J"}]}`,
 	})

@@ -2,9 +2,11 @@ package cli
 
 import (
 	"bytes"
-	"encoding/json"
+	stdjson "encoding/json"
 	"fmt"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"github.com/duly-scheduler/duly/internal/app/server"
@@ -34,7 +36,7 @@ duly schema > duly.schema.json`,
 				}
 				kinds = []wire.Kind{kind}
 			}
-			var schemas []json.RawMessage
+			var schemas []stdjson.RawMessage
 			for _, kind := range kinds {
 				schema, err := server.Schema(kind)
 				if err != nil {
@@ -52,7 +54,7 @@ duly schema > duly.schema.json`,
 }
 
 // anyOf returns, indented, a schema that takes what any of the given ones does.
-func anyOf(kinds []wire.Kind, schemas []json.RawMessage) (string, error) {
+func anyOf(kinds []wire.Kind, schemas []stdjson.RawMessage) (string, error) {
 	var schema any = schemas[0]
 	if len(schemas) > 1 {
 		// With an $id of its own, each keeps finding its references under its own $defs.
@@ -60,13 +62,9 @@ func anyOf(kinds []wire.Kind, schemas []json.RawMessage) (string, error) {
 			schemas[i] = fmt.Appendf(nil, `{"$id":%q,%s`, kind, bytes.TrimPrefix(schemas[i], []byte("{")))
 		}
 		schema = struct {
-			AnyOf []json.RawMessage `json:"anyOf"`
+			AnyOf []stdjson.RawMessage `json:"anyOf"`
 		}{schemas}
 	}
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(schema)
-	return out.String(), err
+	out, err := json.Marshal(schema, jsontext.WithIndent("  "))
+	return string(out) + "\n", err
 }

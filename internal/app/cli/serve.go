@@ -54,10 +54,12 @@ duly serve --db postgres://duly@db.example.com/duly --listen :7700 --tls-cert ce
 			if err := resolveFolders(config.AllowFiles); err != nil {
 				return err
 			}
-			if config.Log, err = logging.logger(a.stderr); err != nil {
+			config.Log, err = logging.logger(a.stderr)
+			if err != nil {
 				return err
 			}
-			config.AdminToken, config.EncryptionKey = adminToken(), os.Getenv(keyring.Variable)
+			config.AdminToken = adminToken()
+			config.EncryptionKey = os.Getenv(keyring.Variable)
 			if config.Definitions != "" {
 				config.Encoding = a.fileEncoding()
 			}
@@ -74,23 +76,29 @@ duly serve --db postgres://duly@db.example.com/duly --listen :7700 --tls-cert ce
 	flags.StringVar(&config.Node, "node", "", "this node's `NAME` (default the host's name and the port)")
 	flags.StringSliceVar(&config.Labels, "labels", nil, "this node's labels, as `a,b`")
 	flags.Var(atLeast{&config.Lease, 500 * time.Millisecond}, "lease", "how long a silent node keeps its work before others take it over")
-	flags.Var(atLeast{&config.Drain, time.Millisecond}, "drain", "how long a shutdown waits for the sends under way, before it interrupts them")
+	flags.Var(atLeast{&config.Drain, time.Millisecond}, "drain",
+		"how long a shutdown waits for the sends under way, before it interrupts them")
 	flags.Var(atLeast{&config.Retention, time.Second}, "retention", "how long finished tasks are kept, and their ids de-duplicate")
-	flags.StringVar(&config.PublicURL, "public-url", "", "the `URL` at which people reach this server, for the links in reminders and alerts")
+	flags.StringVar(&config.PublicURL, "public-url", "",
+		"the `URL` at which people reach this server, for the links in reminders and alerts")
 	flags.StringVar(&config.Definitions, "config", "", "a `FILE` or folder of definitions to apply at start")
 	a.encodingFlag(cmd)
 	flags.StringVar(&config.SecretsDir, "secrets-dir", "", "a `DIR` with a file for each ${secret.NAME}")
 	flags.BoolVar(&config.AllowCommands, "allow-commands", false, "let targets of the type command run programs on this node, as this user")
-	flags.StringSliceVar(&config.AllowFiles, "allow-files", nil, "let file and SQLite sources use what is in this `DIR`; repeat it, or use commas, for more")
+	flags.StringSliceVar(&config.AllowFiles, "allow-files", nil,
+		"let file and SQLite sources use what is in this `DIR`; repeat it, or use commas, for more")
 	flags.StringVar(&config.PingURL, "ping-url", "", "a Healthchecks-style `URL` to ping, only while this node's loops are turning")
 	flags.Var(atLeast{&config.PingEvery, 100 * time.Millisecond}, "ping-every", "how often to ping --ping-url")
 	flags.StringVar(&config.TLSCert, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `FILE`")
 	flags.StringVar(&config.TLSKey, "tls-key", "", "the certificate's key, a PEM `FILE`")
-	flags.StringSliceVar(&config.TrustedProxies, "trusted-proxies", nil, "believe X-Forwarded-For from these `NETWORKS`, to tell apart those who sign in")
+	flags.StringSliceVar(&config.TrustedProxies, "trusted-proxies", nil,
+		"believe X-Forwarded-For from these `NETWORKS`, to tell apart those who sign in")
 	flags.StringVar(&config.SSO.Issuer, "oidc-issuer", "", "sign people in through the OpenID Connect provider at this `URL`")
 	flags.StringVar(&config.SSO.ClientID, "oidc-client-id", "", "the `ID` that the provider gave Duly")
-	flags.StringVar(&config.SSO.ClientSecret, "oidc-client-secret", "", "its `SECRET`; prefer DULY_OIDC_CLIENT_SECRET, which other users cannot see")
-	flags.StringSliceVar(&config.SSO.Allow, "oidc-allow", nil, "let in everyone at a domain, as `DOMAIN=ROLE` or DOMAIN=NAMESPACE/ROLE (default only users added with --sso)")
+	flags.StringVar(&config.SSO.ClientSecret, "oidc-client-secret", "",
+		"its `SECRET`; prefer DULY_OIDC_CLIENT_SECRET, which other users cannot see")
+	flags.StringSliceVar(&config.SSO.Allow, "oidc-allow", nil,
+		"let in everyone at a domain, as `DOMAIN=ROLE` or DOMAIN=NAMESPACE/ROLE (default only users added with --sso)")
 	flags.StringVar(&logging.level, "log-level", "info", "the least `LEVEL` that is logged: debug, info, warn or error")
 	flags.StringVar(&logging.format, "log-format", "text", "the log's `FORMAT`: text or json")
 	return cmd
@@ -100,9 +108,11 @@ duly serve --db postgres://duly@db.example.com/duly --listen :7700 --tls-cert ce
 func resolveFolders(paths []string) (err error) {
 	for i, path := range paths {
 		if info, err := os.Stat(path); err != nil || !info.IsDir() {
-			return usageErrorf("--allow-files: %q is not a folder that this user can reach; make it first, or give the folder that holds your files", path)
+			return usageErrorf("--allow-files: %q is not a folder that this user can reach; make it first, "+
+				"or give the folder that holds your files", path)
 		}
-		if paths[i], err = filepath.Abs(path); err != nil {
+		paths[i], err = filepath.Abs(path)
+		if err != nil {
 			return err
 		}
 	}
@@ -139,7 +149,8 @@ func (f atLeast) Type() string   { return "DURATION" }
 func (f atLeast) String() string { return string(wire.DurationOf(*f.value)) }
 
 func (f atLeast) Set(text string) (err error) {
-	if *f.value, err = timeparse.Duration(text); err == nil && *f.value < f.least {
+	*f.value, err = timeparse.Duration(text)
+	if err == nil && *f.value < f.least {
 		return fmt.Errorf("must be at least %s", wire.DurationOf(f.least))
 	}
 	return err

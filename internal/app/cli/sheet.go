@@ -29,10 +29,12 @@ func (a *app) sheetFlags(cmd *cobra.Command) func() sheet.Options {
 	completeFlag(cmd, "column", cobra.NoFileCompletions)
 	textFlag(cmd, &options.Sheet, "sheet", "the `NAME` of the workbook's sheet (default the one that has the columns)")
 	a.encodingFlag(cmd)
-	choiceFlag(cmd, &options.DateOrder, "date-order", "the `ORDER` of a date such as 01/03/2027, if its column does not tell", sheet.DateOrders())
+	choiceFlag(cmd, &options.DateOrder, "date-order", "the `ORDER` of a date such as 01/03/2027, if its column does not tell",
+		sheet.DateOrders())
 	return func() sheet.Options {
 		options.Encoding = a.fileEncoding()
-		options.Zone, options.DefaultZone = a.zone.location, a.zone.inForce()
+		options.Zone = a.zone.location
+		options.DefaultZone = a.zone.inForce()
 		return options
 	}
 }
@@ -50,7 +52,8 @@ func readTable[T any](cmd *cobra.Command, a *app, path string, read func(io.Read
 	if info, err := file.Stat(); err == nil && info.IsDir() {
 		return value, fmt.Errorf("%s is a folder; give one file: CSV, TSV, xlsx or JSON Lines", path)
 	}
-	if value, err = read(file); err != nil {
+	value, err = read(file)
+	if err != nil {
 		return value, fmt.Errorf("%s: %w", path, err)
 	}
 	return value, nil
@@ -68,7 +71,8 @@ func readingText(source sheet.Source, read map[string]string) (text string) {
 		text = linef("The header is on %s.", header)
 	}
 	if len(source.UnreadSheets) > 0 {
-		text += linef("Sheets that have rows and were not read: %s. To read one, name it with --sheet.", strings.Join(source.UnreadSheets, ", "))
+		text += linef("Sheets that have rows and were not read: %s. To read one, name it with --sheet.",
+			strings.Join(source.UnreadSheets, ", "))
 	}
 	var renamed []string
 	for _, name := range slices.Sorted(maps.Keys(read)) {
@@ -80,10 +84,12 @@ func readingText(source sheet.Source, read map[string]string) (text string) {
 		text += linef("Read %s.", strings.Join(renamed, ", "))
 	}
 	if source.Days != "" {
-		text += linef("Read the midnights under %q as days: a new reminder is due at the end of its day. To keep them as times, give --midnight time.", source.Days)
+		text += linef("Read the midnights under %q as days: a new reminder is due at the end of its day. To keep them as times, "+
+			"give --midnight time.", source.Days)
 	}
 	if source.Times != "" {
-		text += linef("Read the midnights under %q as times: a new reminder is due as its day begins. To read them as days, give --midnight day.",
+		text += linef("Read the midnights under %q as times: a new reminder is due as its day begins. To read them as days, "+
+			"give --midnight day.",
 			source.Times)
 	}
 	for _, row := range source.LeftOut {

@@ -47,7 +47,8 @@ func statusText(status wire.Status, z zone) string {
 	var nodes, targets table
 	nodes.add("NODE", "STATE", "LABELS", fmt.Sprintf("STARTED (%s)", z), "LAST SEEN", "MEMORY", "CLOCK")
 	for _, n := range status.Nodes {
-		nodes.add(n.Name, string(n.State)+prefixed(", stuck: ", strings.Join(n.Stuck, ", ")), strings.Join(n.Labels, ","), z.short(n.StartedAt),
+		nodes.add(n.Name, string(n.State)+prefixed(", stuck: ", strings.Join(n.Stuck, ", ")), strings.Join(n.Labels, ","),
+			z.short(n.StartedAt),
 			since(n.SeenAt)+" ago", number(n.MemoryBytes>>20)+" MiB", skewText(n.ClockSkewMS))
 	}
 	if len(status.Targets) == 0 {
@@ -87,7 +88,8 @@ func skewText(ms int64) string {
 
 // firingsText is a paragraph for each firing alert, and empty if there is none.
 func (a *app) firingsText(firings []wire.Firing) string {
-	z, paragraphs := a.zone, make([]string, len(firings))
+	z := a.zone
+	paragraphs := make([]string, len(firings))
 	for i, f := range firings {
 		var facts table
 		facts.field("  Next", f.Command)
@@ -96,7 +98,8 @@ func (a *app) firingsText(firings []wire.Firing) string {
 		if f.ToldAt.IsZero() {
 			facts.field("  Told", "nobody"+cmp.Or(prefixed(": ", f.Untold), " yet"))
 		} else {
-			facts.field("  Told", joinGiven(" ", prefixed("through ", f.ToldVia), "at", z.short(f.ToldAt))+prefixed("; not since: ", f.Untold))
+			facts.field("  Told",
+				joinGiven(" ", prefixed("through ", f.ToldVia), "at", z.short(f.ToldAt))+prefixed("; not since: ", f.Untold))
 		}
 		if f.AcknowledgedAt.IsZero() {
 			facts.field("  Acknowledge", a.inNamespace("duly alert ack "+f.Name))

@@ -55,13 +55,15 @@ func todayText(today *wire.LedgerGroup, targets []wire.TargetStatus, z zone) str
 
 // hourStrip has a character for each point, which is the higher the more is due.
 func hourStrip(points []wire.LedgerPoint) string {
-	bars, most := []rune("·▁▂▃▄▅▆▇█"), int64(1)
+	bars := []rune("·▁▂▃▄▅▆▇█")
+	most := int64(1)
 	for _, p := range points {
 		most = max(most, p.Due)
 	}
 	strip := make([]rune, len(points))
 	for i, p := range points {
-		if strip[i] = bars[(max(0, p.Due)*int64(len(bars)-1)+most-1)/most]; p.Missed() > 0 {
+		strip[i] = bars[(max(0, p.Due)*int64(len(bars)-1)+most-1)/most]
+		if p.Missed() > 0 {
 			strip[i] = '!'
 		}
 	}

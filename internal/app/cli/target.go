@@ -40,7 +40,8 @@ duly target test mail --to lin@example.com --title Hello --body "Does this arriv
 			if err != nil {
 				return err
 			}
-			if err := a.print(result, linef("%s", joinGiven(": ", string(result.Outcome), result.Detail))); err != nil || result.Outcome == wire.OutcomeAccepted {
+			if err := a.print(result, linef("%s", joinGiven(": ", string(result.Outcome), result.Detail))); err != nil ||
+				result.Outcome == wire.OutcomeAccepted {
 				return err
 			}
 			if result.Outcome == wire.OutcomeUnknown {

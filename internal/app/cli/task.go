@@ -52,7 +52,8 @@ duly task list --target orders --label shop:berlin --all
 duly task list --from "2027-03-01 00:00" --to "2027-03-02 00:00" --zone Europe/Berlin`,
 		Args: arguments,
 	}
-	filter, paging := a.filterFlags(cmd), pagingFlags(cmd)
+	filter := a.filterFlags(cmd)
+	paging := pagingFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		empty := "There are no tasks. Add one with: duly task add --target NAME --after 10s"
 		if anyGiven(cmd, filterFlagNames...) {
@@ -71,7 +72,9 @@ duly task list --from "2027-03-01 00:00" --to "2027-03-02 00:00" --zone Europe/B
 }
 
 // taskAction returns a command that takes nothing but an id.
-func taskAction(a *app, name, short string, act func(*client.Client, context.Context, string, ...client.Condition) (wire.Task, error)) *cobra.Command {
+func taskAction(
+	a *app, name, short string, act func(*client.Client, context.Context, string, ...client.Condition) (wire.Task, error),
+) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     name + " ID",
 		Short:   short,

@@ -1,10 +1,11 @@
 package cli
 
 import (
-	"bytes"
-	"encoding/json"
+	stdjson "encoding/json"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -108,12 +109,14 @@ func milliseconds(ms int64) string {
 }
 
 // excerpt shows JSON on one line, and only the start of a long value.
-func excerpt(value json.RawMessage) string {
+func excerpt(value stdjson.RawMessage) string {
 	const most = 400
 	text := string(value)
-	var compact bytes.Buffer
-	if strings.ContainsAny(text, "\r\n\t") && json.Compact(&compact, value) == nil {
-		text = compact.String()
+	if strings.ContainsAny(text, "\r\n\t") {
+		compact := jsontext.Value(text)
+		if err := compact.Compact(); err == nil {
+			text = string(compact)
+		}
 	}
 	if len(text) > most {
 		return strings.ToValidUTF8(text[:most], "") + "… (" + number(len(value)) + " bytes; --json shows them all)"

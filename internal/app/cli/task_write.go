@@ -2,7 +2,7 @@ package cli
 
 import (
 	"bytes"
-	"encoding/json"
+	stdjson "encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"github.com/duly-scheduler/duly/client"
@@ -34,7 +36,8 @@ duly task add visit-7 --target visits --at "2027-03-01 09:00" --zone Asia/Shangh
 duly task add visit-7 --replace --target visits --at 2027-03-08T01:00:00Z --payload @visit.json`,
 		Args: arguments,
 	}
-	fields, conditions := a.taskFlags(cmd), ifMatchFlag(cmd)
+	fields := a.taskFlags(cmd)
+	conditions := ifMatchFlag(cmd)
 	cmd.Flags().BoolVar(&replace, "replace", false, "if the ID is taken, replace that task and keep its history")
 	textFlag(cmd, &parameter, "after-parameter", "like --after, with the value of the parameter `NAME[:KEY]`")
 	cmd.MarkFlagsOneRequired("at", "after", "after-parameter")
@@ -79,7 +82,8 @@ duly task edit visit-7 --at "2027-03-02 14:30" --zone Asia/Shanghai --if-match 1
 duly task edit visit-7 --payload @visit.json --priority high`,
 		Args: arguments,
 	}
-	fields, conditions := a.taskFlags(cmd), ifMatchFlag(cmd)
+	fields := a.taskFlags(cmd)
+	conditions := ifMatchFlag(cmd)
 	cmd.Flags().BoolVar(&noLabels, "no-labels", false, "remove all the labels")
 	cmd.MarkFlagsMutuallyExclusive("label", "no-labels")
 	cmd.MarkFlagsOneRequired("at", "after", "target", "payload", "label", "no-labels", "priority", "expires-after")
@@ -136,7 +140,7 @@ func ifMatchFlag(cmd *cobra.Command) func() []client.Condition {
 }
 
 // readJSON returns the bytes that a flag gives as JSON, as @FILE or as -, or nil if the flag is absent.
-func (a *app) readJSON(cmd *cobra.Command, flag string) (json.RawMessage, error) {
+func (a *app) readJSON(cmd *cobra.Command, flag string) (stdjson.RawMessage, error) {
 	if !anyGiven(cmd, flag) {
 		return nil, nil
 	}
@@ -153,7 +157,7 @@ func (a *app) readJSON(cmd *cobra.Command, flag string) (json.RawMessage, error)
 		if err := checkJSON([]byte(value)); err != nil {
 			return nil, usageErrorf(`--%s %w; write it as '{"key": "value"}', '"text"', @FILE or -`, flag, err)
 		}
-		return json.RawMessage(value), nil
+		return stdjson.RawMessage(value), nil
 	}
 	// The margin is for UTF-16, and for space around the value. The server holds the exact limit.
 	const most = 2*wire.MaxPayloadBytes + 1024
@@ -164,7 +168,8 @@ func (a *app) readJSON(cmd *cobra.Command, flag string) (json.RawMessage, error)
 	if len(data) > most {
 		return nil, fmt.Errorf("--%s: %s is larger than %d KiB; send a reference to the data instead", flag, name, wire.MaxPayloadBytes>>10)
 	}
-	if data, err = textfile.Decode(data, a.fileEncoding()); err != nil {
+	data, err = textfile.Decode(data, a.fileEncoding())
+	if err != nil {
 		return nil, fmt.Errorf("--%s: %s: %w", flag, name, err)
 	}
 	data = bytes.Trim(data, " \t\r\n")
@@ -179,7 +184,7 @@ func checkJSON(data []byte) error {
 	if !utf8.Valid(data) {
 		return errors.New("is not UTF-8 text; save it as UTF-8")
 	}
-	if err := json.Unmarshal(data, new(json.RawMessage)); err != nil {
+	if err := json.Unmarshal(data, new(jsontext.Value), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)); err != nil {
 		return fmt.Errorf("is not one JSON value (%w)", err)
 	}
 	return nil

@@ -53,8 +53,10 @@ duly user add wu --role editor --namespace billing < password.txt
 duly user add ada@example.com --role admin --sso`,
 		Args: arguments,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if request.Name = args[0]; !request.SSO {
-				if request.Password, err = a.readPassword(cmd.Context()); err != nil {
+			request.Name = args[0]
+			if !request.SSO {
+				request.Password, err = a.readPassword(cmd.Context())
+				if err != nil {
 					return err
 				}
 			}
@@ -165,7 +167,8 @@ func (a *app) askPassword(ctx context.Context, terminal int) (string, error) {
 	for i, prompt := range []string{"Password: ", "The same again: "} {
 		_, _ = fmt.Fprint(a.stderr, prompt)
 		typed[i], err = interruptible(ctx, func() ([]byte, error) { return term.ReadPassword(terminal) })
-		if _, _ = fmt.Fprintln(a.stderr); err != nil {
+		_, _ = fmt.Fprintln(a.stderr)
+		if err != nil {
 			return "", err
 		}
 	}

@@ -35,7 +35,9 @@ type watchRun struct {
 }
 
 func watchCommand(a *app) *cobra.Command {
-	w := &watchRun{app: a, every: 15 * time.Second, grace: health.DefaultGrace, dog: watchdog.Dog{For: 30 * time.Second, Repeat: 30 * time.Minute}}
+	w := &watchRun{
+		app: a, every: 15 * time.Second, grace: health.DefaultGrace, dog: watchdog.Dog{For: 30 * time.Second, Repeat: 30 * time.Minute},
+	}
 	var once, test bool
 	cmd := &cobra.Command{
 		Use:   "watch",
@@ -106,7 +108,10 @@ func (w *watchRun) prepare(ctx context.Context) error {
 	if !cluster.Word.MatchString(host) {
 		host = "watchdog"
 	}
-	w.dog.URL, w.dog.Name, w.dog.Zone, w.dog.Tell = address.String(), cmp.Or(w.dog.Name, host), w.zone.location, w.tell
+	w.dog.URL = address.String()
+	w.dog.Name = cmp.Or(w.dog.Name, host)
+	w.dog.Zone = w.zone.location
+	w.dog.Tell = w.tell
 	w.dog.Status = w.inNamespace("duly status")
 	if !cluster.Word.MatchString(w.dog.Name) {
 		return usageErrorf("--name: %q must be up to 100 letters, digits and ._:=/@-", w.dog.Name)
@@ -181,7 +186,8 @@ func (w *watchRun) test(ctx context.Context) error {
 	var err error
 	t.add("TARGET", "OUTCOME", "DETAIL")
 	for _, result := range results {
-		if t.add(result.Target, string(result.Outcome), result.Detail); !result.Accepted() {
+		t.add(result.Target, string(result.Outcome), result.Detail)
+		if !result.Accepted() {
 			err = errors.New("not every target accepted the message")
 		}
 	}
@@ -189,7 +195,8 @@ func (w *watchRun) test(ctx context.Context) error {
 }
 
 func (w *watchRun) once(ctx context.Context) error {
-	now, health := time.Now(), w.check(ctx)
+	now := time.Now()
+	health := w.check(ctx)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -210,7 +217,8 @@ func (w *watchRun) keepWatch(ctx context.Context) {
 	defer ticker.Stop()
 	var shown *wire.Health
 	for {
-		now, health := time.Now(), w.check(ctx)
+		now := time.Now()
+		health := w.check(ctx)
 		if ctx.Err() != nil {
 			return
 		}

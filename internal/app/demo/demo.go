@@ -41,7 +41,8 @@ type Config struct {
 // Run runs the demo until ctx ends.
 func Run(ctx context.Context, config Config) error {
 	if host, _, _ := net.SplitHostPort(config.Listen); host != "localhost" && !net.ParseIP(host).IsLoopback() {
-		return fmt.Errorf("the demo prints its admin token, so it listens on loopback only; give --listen an address such as %s", server.DefaultListen)
+		return fmt.Errorf("the demo prints its admin token, so it listens on loopback only; give --listen an address such as %s",
+			server.DefaultListen)
 	}
 	if config.DB == "" {
 		dir, err := os.MkdirTemp("", "duly-demo-")
@@ -83,7 +84,8 @@ func Run(ctx context.Context, config Config) error {
 	go func() { stopped <- node.Run(ctx) }()
 
 	r.print(welcome(config.Command, node.URL(), token, code))
-	if err = addSamples(ctx, client.New(node.URL(), token), r.url, signingKey); err != nil {
+	err = addSamples(ctx, client.New(node.URL(), token), r.url, signingKey)
+	if err != nil {
 		stop()
 	}
 	return errors.Join(err, <-stopped)

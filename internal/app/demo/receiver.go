@@ -3,7 +3,6 @@ package demo
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -13,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
@@ -76,13 +76,13 @@ func (r *receiver) guard(w http.ResponseWriter, request *http.Request) {
 		ID      string `json:"id"`
 		Payload part   `json:"payload"`
 	}
-	_ = json.NewDecoder(request.Body).Decode(&task) // a payload of another shape plays no part
+	_ = json.UnmarshalRead(request.Body, &task) // a payload of another shape plays no part
 	answer := wire.GuardAnswer{Proceed: new(task.Payload.Demo != "guest has left")}
 	if !*answer.Proceed {
 		answer.Reason = "the guest has left"
 		r.report(task.ID, "is due, but its guard says that %s, so it is skipped", answer.Reason)
 	}
-	_ = json.NewEncoder(w).Encode(answer)
+	_ = json.MarshalWrite(w, answer)
 }
 
 func (r *receiver) receive(w http.ResponseWriter, request *http.Request) {

@@ -31,7 +31,8 @@ var bookings = []wire.NewTask{
 const missedReminder = "coupon-88"
 
 func addSamples(ctx context.Context, duly *client.Client, receiverURL, signingKey string) error {
-	set, err := manifest.Read("definitions.yaml", strings.NewReader(strings.NewReplacer("RECEIVER", receiverURL, "SIGNING_KEY", signingKey).Replace(definitions)))
+	set, err := manifest.Read("definitions.yaml",
+		strings.NewReader(strings.NewReplacer("RECEIVER", receiverURL, "SIGNING_KEY", signingKey).Replace(definitions)))
 	if err != nil {
 		return err
 	}
@@ -60,7 +61,9 @@ func addSamples(ctx context.Context, duly *client.Client, receiverURL, signingKe
 func orders(now time.Time) (tasks []wire.NewTask) {
 	add := func(task wire.NewTask) {
 		number := now.Unix()%100_000*10_000 + int64(len(tasks))
-		task.ID, task.Target, task.Payload = fmt.Sprint("order-", number), "close-order", fmt.Appendf(nil, `{"order": %d}`, number)
+		task.ID = fmt.Sprint("order-", number)
+		task.Target = "close-order"
+		task.Payload = fmt.Appendf(nil, `{"order": %d}`, number)
 		tasks = append(tasks, task)
 	}
 	for at := now.Add(-24 * time.Hour); at.Before(now.AddDate(0, 0, 14)); {
@@ -69,17 +72,29 @@ func orders(now time.Time) (tasks []wire.NewTask) {
 		at = at.Add(time.Duration(float64(2*time.Minute) / busy * (1 + 2*max(0, at.Sub(now).Hours()/24))))
 	}
 	for _, category := range []string{"flash", "default", "presale"} {
-		add(wire.NewTask{AfterParameter: wire.ParameterKey{Name: "order_timeout", Key: category}, Labels: map[string]string{"category": category}})
+		add(wire.NewTask{
+			AfterParameter: wire.ParameterKey{Name: "order_timeout", Key: category}, Labels: map[string]string{"category": category},
+		})
 	}
 	return tasks
 }
 
-// The page offers no snooze that lasts past the due time, so the passport has hours left. Its first step is seconds away, as is the coupon's second.
+// The page offers no snooze that lasts past the due time, so the passport has hours left. Its first step is seconds away, as is
+// the coupon's second.
 func reminders(now time.Time) []wire.NewReminder {
 	return []wire.NewReminder{
-		{ID: "passport", Policy: "renewal", DueAt: wire.At(now.Add(2*time.Hour + 3*time.Second)), To: wire.To("ada"), Title: "Passport renewal", URL: "https://example.com/passport"},
-		{ID: "contract", Policy: "renewal", DueAt: wire.At(now.Add(4 * time.Minute)), To: wire.To("lin"), Title: "续签合同", URL: "https://example.com/contract"},
+		{
+			ID: "passport", Policy: "renewal", DueAt: wire.At(now.Add(2*time.Hour + 3*time.Second)), To: wire.To("ada"),
+			Title: "Passport renewal", URL: "https://example.com/passport",
+		},
+		{
+			ID: "contract", Policy: "renewal", DueAt: wire.At(now.Add(4 * time.Minute)), To: wire.To("lin"), Title: "续签合同",
+			URL: "https://example.com/contract",
+		},
 		{ID: "lease", Policy: "renewal", DueAt: wire.At(now.AddDate(0, 3, 0)), To: wire.To("lin", "ada"), Title: "Office lease"},
-		{ID: missedReminder, Policy: "coupon", DueAt: wire.At(now.Add(72*time.Hour + time.Second)), To: wire.To("omar"), Title: "Your 20% coupon"},
+		{
+			ID: missedReminder, Policy: "coupon", DueAt: wire.At(now.Add(72*time.Hour + time.Second)), To: wire.To("omar"),
+			Title: "Your 20% coupon",
+		},
 	}
 }

@@ -1,11 +1,13 @@
 package demo
 
 import (
-	"encoding/json"
+	stdjson "encoding/json"
 	"io"
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -13,7 +15,10 @@ import (
 // serveSources stands for the user's own data, and for a language model.
 func serveSources(mux *http.ServeMux, start time.Time) {
 	answer := func(pattern string, reply func(*http.Request) any) {
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { _ = json.NewEncoder(w).Encode(reply(r)) })
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			_ = json.MarshalWrite(w, reply(r),
+				json.Deterministic(true))
+		})
 	}
 	answer("/invoices", func(*http.Request) any { return map[string][]invoice{"invoices": invoices(start)} })
 	answer("/customers", func(*http.Request) any { return map[string][]customer{"customers": customers(start)} })
@@ -90,5 +95,6 @@ func advise(r *http.Request) any {
 	if prompt, _ := io.ReadAll(r.Body); strings.Contains(string(prompt), "Last note") {
 		advice = "Begin with what they said last time."
 	}
-	return json.RawMessage(`{"choices": [{"finish_reason": "stop", "message": {"content": "{\"advice\": \"` + advice + ` (A fixed sample.)\"}"}}]}`)
+	return stdjson.RawMessage(`{"choices": [{"finish_reason": "stop", "message": {"content": "{\"advice\": \"` + advice +
+		` (A fixed sample.)\"}"}}]}`)
 }

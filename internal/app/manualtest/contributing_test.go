@@ -55,7 +55,8 @@ func TestTheExampleOfATargetTypeWorks(t *testing.T) {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	for program, test := range map[string]string{"pigeon.test": "TestConformance", "console.test": "TestEveryFieldIsTranslated"} {
-		output, err := exec.CommandContext(t.Context(), filepath.Join(scratch, program), "-test.v", "-test.run", "^"+test+"$").CombinedOutput()
+		output, err := exec.CommandContext(t.Context(), filepath.Join(scratch, program), "-test.v", "-test.run",
+			"^"+test+"$").CombinedOutput()
 		if err != nil || !strings.Contains(string(output), "--- PASS: "+test+" ") {
 			t.Errorf("%s: %v\n%s", test, err, output)
 		}

@@ -65,7 +65,8 @@ func Root(t *testing.T) string {
 // Read reads the whole manual.
 func Read(t *testing.T) Manual {
 	t.Helper()
-	root, manual := os.DirFS(Root(t)), Manual{}
+	root := os.DirFS(Root(t))
+	manual := Manual{}
 	for _, pattern := range []string{"*.md", "docs/*.md", "docs/*/*.md"} {
 		names, err := fs.Glob(root, pattern)
 		if err != nil || len(names) == 0 {

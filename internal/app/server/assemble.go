@@ -33,13 +33,18 @@ func (s *Server) assemble(ctx context.Context) (err error) {
 	config := s.config
 	s.registry = newRegistry(config, s.db)
 	kind := s.targets
-	access, definitions := auth.New(s.db, config.AdminToken), catalog.New(s.db, s.kinds)
-	if s.sealing, err = useKeys(s.db, definitions, config.EncryptionKey, true, config.Log); err != nil {
+	access := auth.New(s.db, config.AdminToken)
+	definitions := catalog.New(s.db, s.kinds)
+	s.sealing, err = useKeys(s.db, definitions, config.EncryptionKey, true, config.Log)
+	if err != nil {
 		return err
 	}
 	access.Furnish = func(tx *store.Tx, namespace string) error {
 		err := definitions.Provide(tx, namespace, catalog.Key{Kind: wire.KindTarget, Name: inbox.Name}, []byte(`{"type": "inbox"}`))
-		return cmp.Or(err, alert.Provide(tx, definitions, namespace))
+		if err != nil {
+			return err
+		}
+		return alert.Provide(tx, definitions, namespace)
 	}
 	if err := s.install(ctx, access); err != nil {
 		return err
@@ -98,7 +103,9 @@ func (s *Server) assemble(ctx context.Context) (err error) {
 	calls := api.New(api.Config{
 		DB: s.db, Auth: access, Catalog: definitions, Kinds: s.kinds, Tasks: s.tasks, Schedules: s.schedules,
 		Reminders: s.reminders, Imports: s.imports, Scans: s.scans, Inbox: s.inbox, Dispatcher: s.dispatch, Log: config.Log,
-		Monitor: health.Monitor{DB: s.db, Targets: targets, Alerts: s.alerts, Vault: kind.Vault, Sealing: s.sealing}, Metrics: measures.Serve,
+		Monitor: health.Monitor{
+			DB: s.db, Targets: targets, Alerts: s.alerts, Vault: kind.Vault, Sealing: s.sealing,
+		}, Metrics: measures.Serve,
 		Pages: map[string]http.Handler{reminder.LinkPath: recipient.New(s.reminders, config.Log)},
 	})
 	s.handler = console.New(console.Config{API: calls, Auth: access, SignIn: signIn, PublicURL: publicURL, Log: config.Log})

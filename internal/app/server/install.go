@@ -17,12 +17,14 @@ import (
 func (s *Server) install(ctx context.Context, access *auth.Service) error {
 	var saved string
 	storeID, err := access.Install(ctx, func(storeID, token string) (err error) {
-		if saved, err = tokenfile.Save(storeID, token); err != nil {
+		saved, err = tokenfile.Save(storeID, token)
+		if err != nil {
 			return fmt.Errorf("save the first admin token: %w; give one in DULY_ADMIN_TOKEN instead", err)
 		}
 		return nil
 	})
-	if s.sources.Host.StoreID = storeID; err != nil || s.config.AdminToken != "" {
+	s.sources.Host.StoreID = storeID
+	if err != nil || s.config.AdminToken != "" {
 		return err
 	}
 	if saved != "" {
@@ -89,7 +91,8 @@ func (s *Server) logApplied(a wire.Applied) {
 			"kept", strings.Join(a.Kept, ","), "to_make_the_file_win", apply+" --force")
 	}
 	if len(a.Replaced) > 0 {
-		log.Warn("replaced what someone had set, since it does not fit what the file has changed", "replaced", strings.Join(a.Replaced, ","))
+		log.Warn("replaced what someone had set, since it does not fit what the file has changed", "replaced",
+			strings.Join(a.Replaced, ","))
 	}
 	if a.Pause != nil {
 		log.Info("definition is paused", "by", a.Pause.As.Label(a.Pause.By), "since", a.Pause.At.String(), "reason", a.Pause.Reason)

@@ -37,14 +37,16 @@ func useKeys(db *store.DB, definitions *catalog.Catalog, given string, provide b
 	if file := db.KeyFile(); file != "" {
 		saved, err := keyring.ReadFile(file)
 		if err == nil && provide && len(keys)+len(saved) == 0 {
-			if saved, err = keyring.MakeFile(file); err == nil {
+			saved, err = keyring.MakeFile(file)
+			if err == nil {
 				log.Info("made the key that encrypts secrets; no backup holds it, so keep a copy elsewhere", "file", file)
 			}
 		}
 		if err != nil {
 			return nil, err
 		}
-		if keys = keys.With(saved); len(saved) > 0 {
+		keys = keys.With(saved)
+		if len(saved) > 0 {
 			service.File = file
 		}
 	}
@@ -69,7 +71,8 @@ func (s *Server) sealAtStart(ctx context.Context) error {
 		log.Warn("a new secret cannot be written into a definition, since " + status.NoKey)
 	}
 	for _, lost := range status.Lost {
-		log.Error(lost.Fault()+"; bring that key back, or enter the secret again", "namespace", lost.Namespace, "kind", lost.Kind, "name", lost.Name)
+		log.Error(lost.Fault()+"; bring that key back, or enter the secret again", "namespace", lost.Namespace, "kind", lost.Kind,
+			"name", lost.Name)
 	}
 	return err
 }

@@ -17,7 +17,8 @@ func listen(ctx context.Context, config Config) (net.Listener, error) {
 	var certificate tls.Certificate
 	var err error
 	if config.TLSCert != "" || config.TLSKey != "" {
-		if certificate, err = tls.LoadX509KeyPair(config.TLSCert, config.TLSKey); err != nil {
+		certificate, err = tls.LoadX509KeyPair(config.TLSCert, config.TLSKey)
+		if err != nil {
 			return nil, fmt.Errorf("load the TLS certificate: %w; give --tls-cert and --tls-key, each a PEM file", err)
 		}
 	}

@@ -52,8 +52,14 @@ func (s *Server) upkeepLoops() []loop {
 	}
 	return append(s.sealingLoops(), []loop{
 		{name: "look for due tasks", duty: cluster.DutyDispatcher, every: sweepEvery, step: once(s.dispatch.Sweep), frugal: true},
-		{name: "follow definitions", duty: cluster.DutyDispatcher, every: time.Second / 2, step: once(s.dispatch.Refresh), wake: s.catalogChanges()},
-		{name: "start scheduled runs", duty: cluster.DutyScheduler, every: time.Second, step: once(s.schedules.Tick), sooner: s.schedules.UntilTick, wake: s.catalogChanges()},
+		{
+			name: "follow definitions", duty: cluster.DutyDispatcher, every: time.Second / 2, step: once(s.dispatch.Refresh),
+			wake: s.catalogChanges(),
+		},
+		{
+			name: "start scheduled runs", duty: cluster.DutyScheduler, every: time.Second, step: once(s.schedules.Tick),
+			sooner: s.schedules.UntilTick, wake: s.catalogChanges(),
+		},
 		{name: "take over from dead nodes", duty: cluster.DutyDispatcher, every: s.member.Interval(), step: once(s.dispatch.Recover)},
 		{name: "expire tasks", duty: cluster.DutyUpkeep, every: time.Second / 2, step: s.dispatch.Expire},
 		{name: "evaluate alerts", duty: cluster.DutyAlerts, every: s.alerts.Every, step: once(s.alerts.Evaluate), frugal: true},
@@ -107,7 +113,8 @@ func (s *Server) repeat(ctx context.Context, l loop, turned func()) {
 			s.config.Log.Info("can " + l.name + " again")
 		}
 		pause := l.every
-		switch failing = err != nil; {
+		failing = err != nil
+		switch {
 		case failing:
 			pause = min(pause, time.Second)
 		case more:

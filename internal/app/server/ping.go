@@ -33,8 +33,10 @@ type pinger struct {
 func newPinger(s *Server) (p *pinger, err error) {
 	if address := strings.TrimSpace(s.config.PingURL); address != "" {
 		p = &pinger{Server: s, every: cmp.Or(s.config.PingEvery, DefaultPingEvery)}
-		if p.endpoint, err = outbound.NewEndpoint(http.MethodGet, secret.URL(address), nil, outbound.Network{}, new(secret.Scrubber)); err != nil {
-			return nil, errors.New("--ping-url: must be an http or https URL such as https://hc-ping.com/UUID, and no link-local or cloud metadata address")
+		p.endpoint, err = outbound.NewEndpoint(http.MethodGet, secret.URL(address), nil, outbound.Network{}, new(secret.Scrubber))
+		if err != nil {
+			return nil, errors.New("--ping-url: must be an http or https URL such as https://hc-ping.com/UUID, " +
+				"and no link-local or cloud metadata address")
 		}
 	}
 	return p, nil
@@ -55,7 +57,8 @@ func (p *pinger) step(ctx context.Context) error {
 	case err == nil && p.failing:
 		p.config.Log.Info("can ping --ping-url again")
 	}
-	if p.failing = err != nil; p.failing {
+	p.failing = err != nil
+	if p.failing {
 		p.next = started.Add(min(p.every, pingAgainAfter))
 		return nil
 	}

@@ -22,7 +22,8 @@ func TestOnlyAWholeOKAcceptsAPing(t *testing.T) {
 		{302, "OK", "HTTP 302"},
 	} {
 		err := judgePing(outbound.Reply{Status: test.status, Body: []byte(test.body), Whole: true})
-		if (err == nil) != (test.want == "") || (err != nil && (!strings.Contains(err.Error(), test.want) || strings.Contains(err.Error(), "the-key"))) {
+		if (err == nil) != (test.want == "") ||
+			(err != nil && (!strings.Contains(err.Error(), test.want) || strings.Contains(err.Error(), "the-key"))) {
 			t.Errorf("%d %q gave %v, want %q", test.status, test.body, err, test.want)
 		}
 	}

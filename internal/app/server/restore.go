@@ -28,7 +28,8 @@ func FinishRestore(ctx context.Context, address, keys string) (r Restored, err e
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 	known := newRegistry(Config{}, nil)
-	if r.Encryption, err = sealRestored(ctx, db, catalog.New(db, known.kinds), keys); err != nil {
+	r.Encryption, err = sealRestored(ctx, db, catalog.New(db, known.kinds), keys)
+	if err != nil {
 		return r, err
 	}
 	tasks := task.NewService(db, known.targets.NewDirectory())

@@ -89,7 +89,10 @@ func routeRows() []routeRow {
 		{"POST /v1/imports/reminders/check", producers, byPolicy, "", "", `{"reminders": [` + rowReminder + `]}`, 200, 200},
 		{"POST /v1/imports/reminders", producers, byPolicy, "", "name=SIDE-sheet", `{"reminders": [` + rowReminder + `]}`, 200, 422},
 		{"POST /v1/imports/search", producers, byPolicy, "", "", `{"kind": "reminders", "import": "SIDE-sheet"}`, 200, 422},
-		{"POST /v1/imports/gone", producers, byTarget, "", "", `{"kind": "tasks", "import": "SIDE-sheet", "ids": ["SIDE-row#"], "cancel": true}`, 200, 422},
+		{
+			"POST /v1/imports/gone", producers, byTarget, "", "",
+			`{"kind": "tasks", "import": "SIDE-sheet", "ids": ["SIDE-row#"], "cancel": true}`, 200, 422,
+		},
 
 		{"GET /v1/ledger", everyone, byTarget, "", "target=SIDE-target", "", 200, 403},
 		{"GET /v1/ledger/series", everyone, filtered, "", "group_by=target&to=2027-03-01T12:00:00Z", "", 200, 200},
@@ -106,7 +109,8 @@ func routeRows() []routeRow {
 		unscoped(editors, "POST /v1/apply", "POST /v1/policy-trials"),
 		unscoped(operators, "POST /v1/alerts/{name}/acknowledge", "POST /v1/alerts/{name}/test", "POST /v1/scans/{name}/run",
 			"POST /v1/schedules/{name}/run", "POST /v1/schedules/{name}/backfill",
-			"POST /v1/schedules/{name}/pause", "POST /v1/schedules/{name}/resume", "POST /v1/alerts/{name}/pause", "POST /v1/alerts/{name}/resume"),
+			"POST /v1/schedules/{name}/pause", "POST /v1/schedules/{name}/resume", "POST /v1/alerts/{name}/pause",
+			"POST /v1/alerts/{name}/resume"),
 		unscoped(admins, "PATCH /v1/namespace", "POST /v1/scan-trials", "POST /v1/sign-in-links",
 			"GET /v1/tokens", "POST /v1/tokens", "DELETE /v1/tokens/{id}",
 			"GET /v1/users", "POST /v1/users", "GET /v1/users/{name}", "PATCH /v1/users/{name}", "DELETE /v1/users/{name}"),
@@ -117,8 +121,10 @@ func routeRows() []routeRow {
 			{"POST /v1/targets/{name}/resume", operators, byTarget, "SIDE-target", "", "", 200, 404},
 		},
 		definitionRows("policies", editors, byPolicy, "SIDE-policy"),
-		definitionRows("calendars", editors, refused, ""), definitionRows("contacts", editors, refused, ""), definitionRows("parameters", editors, refused, ""),
-		definitionRows("schedules", admins, refused, ""), definitionRows("scans", admins, refused, ""), definitionRows("sources", admins, refused, ""),
+		definitionRows("calendars", editors, refused, ""), definitionRows("contacts", editors, refused, ""), definitionRows("parameters",
+			editors, refused, ""),
+		definitionRows("schedules", admins, refused, ""), definitionRows("scans", admins, refused, ""), definitionRows("sources",
+			admins, refused, ""),
 		definitionRows("models", admins, refused, ""), definitionRows("alerts", admins, refused, ""),
 	)
 }

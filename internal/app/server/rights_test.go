@@ -19,7 +19,8 @@ import (
 
 var ownerToken = strings.Repeat("t", 40)
 
-// shop is a node whose clock stands still, with two sides in its namespace shop. Scopes have ours, and every word of the other begins with theirs.
+// shop is a node whose clock stands still, with two sides in its namespace shop. Scopes have ours, and every word of the other
+// begins with theirs.
 type shop struct {
 	*testing.T
 	handler http.Handler
@@ -168,7 +169,9 @@ func TestEveryRouteForEveryRoleAndScope(t *testing.T) {
 		w, callers := newShop(t, kind), 0
 		run := func(role wire.Role, token string, scope ...string) {
 			callers++
-			t.Run(fmt.Sprint(role, scope), func(t *testing.T) { shop{t, w.handler}.tryEveryRoute(role, token, scope, strconv.Itoa(callers)) })
+			t.Run(fmt.Sprint(role, scope), func(t *testing.T) {
+				shop{t, w.handler}.tryEveryRoute(role, token, scope, strconv.Itoa(callers))
+			})
 		}
 		run(owner, ownerToken)
 		for _, role := range wire.Roles() {
@@ -214,7 +217,8 @@ func (w shop) tryEveryRoute(role wire.Role, token string, scope []string, number
 			}
 			line, body = row.request("theirs", number)
 			reply := w.expect(token, line, body, row.outside)
-			if strings.HasSuffix(row.pattern, "/check") && (!strings.Contains(reply, "outside this token's scope") || strings.Contains(reply, "effect")) {
+			if strings.HasSuffix(row.pattern, "/check") &&
+				(!strings.Contains(reply, "outside this token's scope") || strings.Contains(reply, "effect")) {
 				w.Errorf("%s: got %s", line, reply)
 			}
 		}

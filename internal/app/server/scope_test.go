@@ -93,7 +93,9 @@ func TestAnIDThatIsTakenOutsideAScopeIsRefused(t *testing.T) {
 			reminder := `{"id": "` + id + `", "policy": "ours-policy", "due_at": "2027-04-01T00:00:00Z", "to": ["lin"], "title": "a"}`
 			expectTaken("PUT /v1/reminders/"+id, reminder)
 			expectTaken("PUT /v1/reminders/"+id+"?dry_run=true", reminder)
-			for _, path := range []string{"reminders/batch", "reminders/batch/check", "imports/reminders?name=ours-sheet", "imports/reminders/check"} {
+			for _, path := range []string{
+				"reminders/batch", "reminders/batch/check", "imports/reminders?name=ours-sheet", "imports/reminders/check",
+			} {
 				expectTaken("POST /v1/"+path, `{"reminders": [`+reminder+`]}`)
 			}
 		}
@@ -133,7 +135,8 @@ func TestListsAndCountsKeepToAScope(t *testing.T) {
 	eachShop(t, func(w shop) {
 		const tasks, steps = "ours-row1,ours-task1", "step of ours-reminder1,step of ours-row1"
 		const window = "from=2027-03-01T00:00:30Z&to=2027-03-01T12:00:00Z"
-		targets, policies, both := w.token(wire.Operator, ourTarget), w.token(wire.Operator, ourPolicy), w.token(wire.Operator, ourTarget, ourPolicy)
+		targets, policies, both := w.token(wire.Operator, ourTarget), w.token(wire.Operator, ourPolicy), w.token(wire.Operator,
+			ourTarget, ourPolicy)
 		channel := w.token(wire.Operator, `"targets": ["inbox"]`) // both sides' steps go through it
 		for _, c := range []struct{ token, query, want string }{
 			{targets, "", tasks}, {policies, "", steps}, {both, "", tasks + "," + steps}, {channel, "", ""},
@@ -146,7 +149,8 @@ func TestListsAndCountsKeepToAScope(t *testing.T) {
 				w.Errorf("%q lists %q, want %q", c.query, got, c.want)
 			}
 			if c.query == "" {
-				w.says(w.expect(c.token, "POST /v1/cancellations", `{"state": "scheduled", "dry_run": true}`, 200), fmt.Sprintf(`"matched":%d`, len(got)))
+				w.says(w.expect(c.token, "POST /v1/cancellations", `{"state": "scheduled", "dry_run": true}`, 200),
+					fmt.Sprintf(`"matched":%d`, len(got)))
 			}
 		}
 		for _, token := range []string{targets, policies} {
@@ -168,7 +172,8 @@ func TestListsAndCountsKeepToAScope(t *testing.T) {
 		w.expect(both, "GET /v1/reminders?policy=theirs-policy", "", 403)
 		w.expect(both, "GET /v1/tasks?import=theirs-sheet", "", 422)
 		for line, want := range map[string]int{
-			"GET /v1/reminders": 2, "GET /v1/reminders?contact=lin": 2, "GET /v1/targets": 1, "GET /v1/policies": 1, "GET /v1/imports?kind=reminders": 1,
+			"GET /v1/reminders": 2, "GET /v1/reminders?contact=lin": 2, "GET /v1/targets": 1, "GET /v1/policies": 1,
+			"GET /v1/imports?kind=reminders": 1,
 		} {
 			if got := decoded[wire.List[any]](w, w.expect(both, line, "", 200)); len(got.Items) != want {
 				w.Errorf("%s: got %v", line, got.Items)
@@ -192,7 +197,8 @@ func TestASearchOfRowsKeepsToAScope(t *testing.T) {
 		}
 		var like []string
 		for _, side := range []string{"ours", "theirs"} {
-			for _, row := range decoded[wire.List[wire.ImportedRow]](w, w.must("POST /v1/imports/search", `{"kind": "tasks", "import": "`+side+`-sheet"}`)).Items {
+			for _, row := range decoded[wire.List[wire.ImportedRow]](w,
+				w.must("POST /v1/imports/search", `{"kind": "tasks", "import": "`+side+`-sheet"}`)).Items {
 				like = append(like, fmt.Sprint(row.Likeness.What))
 			}
 		}
@@ -210,7 +216,8 @@ func TestAScopedTokenImportsASheetTwice(t *testing.T) {
 		api := client.New(web.URL, token, client.WithNamespace("shop"))
 		const rows = "title,due_at,to\nlease,2027-05-01T00:00:00Z,lin\npermit,2027-05-02T00:00:00Z,ada@example.com\n"
 		for range 2 {
-			file, err := importer.Reminders(w.Context(), api, strings.NewReader(rows), importer.Options{Default: "ours-policy", FileName: "leases.csv"})
+			file, err := importer.Reminders(w.Context(), api, strings.NewReader(rows),
+				importer.Options{Default: "ours-policy", FileName: "leases.csv"})
 			if err != nil {
 				w.Fatal(err)
 			}
@@ -239,7 +246,8 @@ func TestTheConsoleKeepsATokenToItsScope(t *testing.T) {
 			shown += page.Body.String()
 		}
 		if !strings.Contains(shown, "ours-title") || theirWord.MatchString(shown) {
-			w.Errorf("its own reminder is shown: %t; of the other side: %q", strings.Contains(shown, "ours-title"), theirWord.FindAllString(shown, -1))
+			w.Errorf("its own reminder is shown: %t; of the other side: %q",
+				strings.Contains(shown, "ours-title"), theirWord.FindAllString(shown, -1))
 		}
 	})
 }

@@ -49,7 +49,8 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	if err := config.check(); err != nil {
 		return nil, err
 	}
-	config.Lease, config.Retention = cmp.Or(config.Lease, DefaultLease), cmp.Or(config.Retention, DefaultRetention)
+	config.Lease = cmp.Or(config.Lease, DefaultLease)
+	config.Retention = cmp.Or(config.Retention, DefaultRetention)
 	if config.Clock == nil {
 		config.Clock = drillClock()
 	}
@@ -57,7 +58,8 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 		return nil, err
 	}
 	s := &Server{config: config}
-	if s.pinger, err = newPinger(s); err != nil {
+	s.pinger, err = newPinger(s)
+	if err != nil {
 		return nil, err
 	}
 	s.db, err = engines.Open(ctx, cmp.Or(config.DB, DefaultDB), store.Options{
@@ -66,7 +68,8 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.listener, err = listen(ctx, config); err != nil {
+	s.listener, err = listen(ctx, config)
+	if err != nil {
 		return nil, errors.Join(s.warnOfUpgrade(err), s.db.Close())
 	}
 	if err := s.assemble(ctx); err != nil {
@@ -89,7 +92,8 @@ func (s *Server) Run(ctx context.Context) error {
 		ReadTimeout: admission.StallLimit, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 	}
 	loops := runningLoops{
-		stopRenewing: s.startLoops(s.leaseLoop()), stopUpkeep: s.startLoops(s.upkeepLoops()...), stopWatching: s.startLoops(s.watchLoops()...),
+		stopRenewing: s.startLoops(s.leaseLoop()), stopUpkeep: s.startLoops(s.upkeepLoops()...),
+		stopWatching: s.startLoops(s.watchLoops()...),
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(s.listener) }()

@@ -95,7 +95,10 @@ func oldDocuments() []oldDocument {
 
 		// Braces in what has become a template.
 		{targets, `"type":"http","url":"http://127.0.0.1/{{a}}?b={{{"`, escape, escaped},
-		{targets, plainHTTP + `,"headers":{"A":"{{ id }}"},"guard":{"url":"http://127.0.0.1/{{ id }}","headers":{"B":"{{ id }}"}}`, "", escaped},
+		{
+			targets, plainHTTP + `,"headers":{"A":"{{ id }}"},"guard":{"url":"http://127.0.0.1/{{ id }}","headers":{"B":"{{ id }}"}}`, "",
+			escaped,
+		},
 		{wire.KindPolicy, oneStep + `,"guard":{"url":"http://127.0.0.1/{{a}}"}`, escape, escaped},
 		{schedules, `"every":"1h","target":"t","payload":{"z":["<{{ name }}>"],"a":1.50,"b":9007199254740993}`, escape, escaped},
 		{schedules, `"every":"1h","target":"t","payload":{"{{ a }}":"{{"}`, escape, []string{`:"{{"`, `:"{{ '{{' }}"`}},
@@ -106,7 +109,8 @@ func oldDocuments() []oldDocument {
 		{wire.KindPolicy, oneStep + `,"guard":{"url":"http://127.0.0.1/{a}"}`, "guard.url: has {a}", escapedOnce},
 		{
 			schedules, `"every":"1h","target":"t","payload":{"${shard}":["${a}","day ${business_date}"]}`,
-			"payload: has ${business_date}, which would be sent as it is; write {{ business_date }} for the value, or ${{ '{' }}business_date}",
+			"payload: has ${business_date}, which would be sent as it is; write {{ business_date }} for the value, " +
+				"or ${{ '{' }}business_date}",
 			[]string{"{business", "{{ '{' }}business"},
 		},
 		{sources, `"type":"http","url":"http://127.0.0.1/{a}"`, "", nil},
@@ -119,7 +123,10 @@ func oldDocuments() []oldDocument {
 		{targets, `"type":"dingtalk","url":"http://127.0.0.1","secret":"a{{b}}"`, escape, escaped},
 		{sources, plainHTTP + `,"headers":{"A":"{{ now }}"}`, "headers.A: is not a template", escaped},
 		{wire.KindModel, `"url":"http://127.0.0.1","model":"{{ a }}"`, "model: is not a template", escaped},
-		{scans, `"source":"db","query":"SELECT id FROM a WHERE b = '{{ business_date }}'","key":"id",` + toTarget, ":business_date", escaped},
+		{
+			scans, `"source":"db","query":"SELECT id FROM a WHERE b = '{{ business_date }}'","key":"id",` + toTarget,
+			":business_date", escaped,
+		},
 		{scans, `"source":"folder","files":["{{ business_date }}/*"],` + toTarget, "files: is not a template", escaped},
 
 		// What was right stays as it is.
@@ -186,7 +193,10 @@ func TestASettingThatWouldBeIgnoredIsRefused(t *testing.T) {
 	// These could be saved, and never worked, so no migration can keep them working.
 	broken := []oldDocument{
 		{kind: wire.KindScan, document: sqlScan + `"action":{"target":"{{ item.to }}"}`, refusal: "action.target: is not a template"},
-		{kind: wire.KindScan, document: sqlScan + `"action":{"digest":{"via":"{{ item.to }}","line":"a"}}`, refusal: "via: is not a template"},
+		{
+			kind: wire.KindScan, document: sqlScan + `"action":{"digest":{"via":"{{ item.to }}","line":"a"}}`,
+			refusal: "via: is not a template",
+		},
 	}
 	for i, old := range append(oldDocuments(), broken...) {
 		_, _, err := c.Save(t.Context(), admin, catalog.Key{Kind: old.kind, Name: fmt.Sprint("d", i)}, []byte("{"+old.document+"}"), 0)

@@ -14,7 +14,8 @@ const (
 	windUpWithin = 50 * time.Second
 )
 
-var errStopOverdue = errors.New("stopped without waiting any longer for the store; the node that takes over settles what this one had claimed")
+var errStopOverdue = errors.New("stopped without waiting any longer for the store; the node that takes over settles what this " +
+	"one had claimed")
 
 // LongestShutdown is the most time that passes between the signal to stop and the end of Run.
 func LongestShutdown(drain time.Duration) time.Duration { return drain + windUpWithin }

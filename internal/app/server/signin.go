@@ -13,7 +13,9 @@ import (
 
 // prepareSignIn returns the console's settings for signing in, and gives a store without users a way in.
 func (s *Server) prepareSignIn(ctx context.Context, access *auth.Service, publicURL string) (signIn console.SignIn, err error) {
-	access.PublicURL, access.DemoCode, signIn.Program = publicURL, s.config.DemoCode, s.config.Program
+	access.PublicURL = publicURL
+	access.DemoCode = s.config.DemoCode
+	signIn.Program = s.config.Program
 	for _, proxy := range s.config.TrustedProxies {
 		network, err := netip.ParsePrefix(strings.TrimSpace(proxy))
 		if address, notOne := netip.ParseAddr(strings.TrimSpace(proxy)); notOne == nil {
@@ -24,7 +26,8 @@ func (s *Server) prepareSignIn(ctx context.Context, access *auth.Service, public
 		}
 		signIn.Proxies = append(signIn.Proxies, network)
 	}
-	if signIn.SSO, err = access.NewSSO(ctx, s.config.SSO); err != nil || s.config.DemoCode != "" {
+	signIn.SSO, err = access.NewSSO(ctx, s.config.SSO)
+	if err != nil || s.config.DemoCode != "" {
 		return signIn, err
 	}
 	link, err := access.FirstLink(ctx)

@@ -46,7 +46,8 @@ func (s *Server) logStuck() func(context.Context) error {
 		stuck := s.member.Stuck()
 		for _, duty := range stuck {
 			if !slices.Contains(before, duty) {
-				s.config.Log.Error("a duty has stopped turning; look for a lock or a long transaction in the store, or restart this node", "duty", duty)
+				s.config.Log.Error("a duty has stopped turning; look for a lock or a long transaction in the store, or restart this node",
+					"duty", duty)
 			}
 		}
 		for _, duty := range before {

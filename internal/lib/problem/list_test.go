@@ -17,7 +17,8 @@ func TestAListKeepsTheFirstFaultsAndCountsTheRest(t *testing.T) {
 	all.Add(Under("tasks[1]", one.Err()))
 	for listed, err := range map[int]error{wire.MaxProblemErrors: all.Err(), 3: First(3, all.Err())} {
 		p, _ := errors.AsType[*wire.Problem](err)
-		if len(p.Errors) != listed || p.MoreErrors != 300-listed || !strings.HasSuffix(p.Detail, "tasks[0].at: is wrong; "+AndMore(300-listed).String()) {
+		if len(p.Errors) != listed || p.MoreErrors != 300-listed ||
+			!strings.HasSuffix(p.Detail, "tasks[0].at: is wrong; "+AndMore(300-listed).String()) {
 			t.Errorf("listed %d and counted %d: %s", len(p.Errors), p.MoreErrors, p.Detail)
 		}
 	}

@@ -22,10 +22,12 @@ func TestReleasedMessagesMoveToTheirOwnInboxes(t *testing.T) {
 				"b": `{"to":[{"name":"lin"}],"escalate_to":[{"name":"张伟","contact":{"addresses":{"phone":"13800138000"}}}],"title":"b"}`,
 			} {
 				tx.Exec(`INSERT INTO reminders (policy, version, due_at, plan, first_plan, shape, created_at, updated_at,
-					namespace, id, state, updated_by, content, activity) VALUES (1, 1, 1, 1, 1, 1, 1, 1, 'default', $1, 'open', '', $2, '')`, id, content)
+					namespace, id, state, updated_by, content, activity) VALUES (1, 1, 1, 1, 1, 1, 1, 1, 'default', $1, 'open',
+					'', $2, '')`, id, content)
 			}
 			for i, m := range [][2]string{{"张伟", "a"}, {"张伟", "b"}, {"lin", "b"}, {"张伟", "pruned"}, {"张伟", ""}, {"former", "a"}} {
-				tx.Exec(`INSERT INTO inbox (sent_at, read_at, namespace, contact, delivery_id, message) VALUES (1, 0, 'default', $1, $2, $3)`,
+				tx.Exec(`INSERT INTO inbox (sent_at, read_at, namespace, contact, delivery_id, message) VALUES (1, 0, `+
+					`'default', $1, $2, $3)`,
 					m[0], fmt.Sprint(i), fmt.Sprintf(`{"reminder":%q,"title":"x"}`, m[1]))
 			}
 			return nil

@@ -70,7 +70,8 @@ func tieRemembered(ctx context.Context, tx *sql.Tx) error {
 		if err := json.Unmarshal(row.text, &recall); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `UPDATE reminders SET scan = $1, item = (SELECT key FROM scan_items WHERE seq = $2) WHERE namespace = $3 AND id = $4`,
+		_, err := tx.ExecContext(ctx,
+			`UPDATE reminders SET scan = $1, item = (SELECT key FROM scan_items WHERE seq = $2) WHERE namespace = $3 AND id = $4`,
 			row.part, row.key, row.namespace, recall.Reminder)
 		return err
 	})
@@ -78,7 +79,8 @@ func tieRemembered(ctx context.Context, tx *sql.Tx) error {
 
 // tieRestricted moves the item out of the content, whose last member it was if the scan had readers.
 func tieRestricted(ctx context.Context, tx *sql.Tx) error {
-	const query = `SELECT seq, seq, namespace, content FROM reminders WHERE (seq, seq) > ($1, $2) AND content LIKE '%,"item":{"scan":%' ORDER BY 1 LIMIT $3`
+	const query = `SELECT seq, seq, namespace, content FROM reminders WHERE (seq, seq) > ($1, $2) AND content LIKE '%,` +
+		`"item":{"scan":%' ORDER BY 1 LIMIT $3`
 	return eachStoredText(ctx, tx, query, func(row storedText) error {
 		var content struct {
 			Item *struct {
@@ -90,7 +92,8 @@ func tieRestricted(ctx context.Context, tx *sql.Tx) error {
 			return err
 		}
 		rest := string(row.text[:bytes.LastIndex(row.text, []byte(`,"item":`))]) + "}"
-		_, err := tx.ExecContext(ctx, `UPDATE reminders SET scan = $1, item = $2, content = $3 WHERE seq = $4`, content.Item.Scan, content.Item.Key, rest, row.key)
+		_, err := tx.ExecContext(ctx, `UPDATE reminders SET scan = $1, item = $2, content = $3 WHERE seq = $4`, content.Item.Scan,
+			content.Item.Key, rest, row.key)
 		return err
 	})
 }

@@ -40,13 +40,15 @@ func migrateLinks(ctx context.Context, tx *sql.Tx) error {
 }
 
 func (c linkColumn) migrate(ctx context.Context, tx *sql.Tx) error {
-	query := fmt.Sprintf(`SELECT c.%[1]s, c.%[2]s, %[3]s, c.%[4]s FROM %[5]s%[6]s AND (c.%[1]s, c.%[2]s) > ($1, $2) ORDER BY c.%[1]s, c.%[2]s LIMIT $3`,
+	query := fmt.Sprintf(`SELECT c.%[1]s, c.%[2]s, %[3]s, c.%[4]s FROM %[5]s%[6]s AND (c.%[1]s, c.%[2]s) > ($1, $2) ORDER BY c.%[1]s, `+
+		`c.%[2]s LIMIT $3`,
 		c.key, c.part, c.namespace, c.column, c.table, c.from)
 	update := fmt.Sprintf(`UPDATE %s SET %s = $1 WHERE %s = $2 AND %s = $3`, c.table, c.column, c.key, c.part)
 	return eachStoredText(ctx, tx, query, func(row storedText) (err error) {
 		hidden := linktoken.Replace(string(row.text), func(token string, n linktoken.Numbers) string {
 			isLink, stepErr := hasStep(ctx, tx, row.namespace, n)
-			if err = errors.Join(err, stepErr); !isLink {
+			err = errors.Join(err, stepErr)
+			if !isLink {
 				return token
 			}
 			return c.hide(token)

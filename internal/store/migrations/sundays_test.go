@@ -22,10 +22,12 @@ func TestARangeToSundayHoldsFromTheUpgradeOn(t *testing.T) {
 			for id, versions := range [][]string{
 				{"0 9 * * mon,SAT-SUN"}, {"0 9 1 * 5-0"}, {"0 9 * * 1,6-0", "0 9 * * 6-7"}, {"0 9 * * sun-sun,0-6"}, {"0 0 9 ? * SAT-SUN"},
 			} {
-				tx.Exec(`INSERT INTO definitions (id, namespace, kind, name, version, deleted, revision) VALUES ($1, 'default', 'Schedule', $2, $3, FALSE, 0)`,
+				tx.Exec(`INSERT INTO definitions (id, namespace, kind, name, version, deleted, revision) VALUES ($1, 'default', `+
+					`'Schedule', $2, $3, FALSE, 0)`,
 					int64(id+1), fmt.Sprint(id), int64(len(versions)))
 				for i, cron := range versions {
-					tx.Exec(`INSERT INTO definition_versions (definition, version, document, saved_at, saved_by) VALUES ($1, $2, $3, 1, 'lin')`,
+					tx.Exec(`INSERT INTO definition_versions (definition, version, document, saved_at, saved_by) VALUES ($1, $2, `+
+						`$3, 1, 'lin')`,
 						int64(id+1), int64(i+1), fmt.Sprintf(`{"cron":%q}`, cron))
 				}
 			}

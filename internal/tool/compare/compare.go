@@ -79,7 +79,8 @@ func Run(ctx context.Context, c *client.Client, file File, q Query) (Report, err
 	for id, unasked := range tasks {
 		q.judge(&r, id, nil, unasked)
 	}
-	if r.finish(); r.Agree && r.Matched == 0 {
+	r.finish()
+	if r.Agree && r.Matched == 0 {
 		return Report{}, nothingCompared(old, r)
 	}
 	return r, nil
@@ -91,7 +92,8 @@ func nothingCompared(old Sends, r Report) error {
 		return fmt.Errorf("nothing was compared: the file has no rows, and Duly sent nothing from %s to %s", r.From, r.To)
 	}
 	first, last := old.span()
-	return fmt.Errorf("nothing was compared: the file's rows run from %s to %s, and none is in the window from %s to %s; check --from, --to and --zone",
+	return fmt.Errorf("nothing was compared: the file's rows run from %s to %s, and none is in the window from %s to %s; check --from, "+
+		"--to and --zone",
 		wire.Time{Time: first}, wire.Time{Time: last}, r.From, r.To)
 }
 
@@ -131,7 +133,8 @@ func (q Query) inWindow(at time.Time) bool { return !at.Before(q.From) && at.Bef
 // list returns the tasks that were due in the window, by what the file would call them.
 func (q Query) list(ctx context.Context, c *client.Client) (map[string][]task, error) {
 	filter := q.Filter
-	filter.From, filter.To = wire.Instant(q.From.Format(time.RFC3339Nano)), wire.Instant(q.To.Format(time.RFC3339Nano))
+	filter.From = wire.Instant(q.From.Format(time.RFC3339Nano))
+	filter.To = wire.Instant(q.To.Format(time.RFC3339Nano))
 	tasks := map[string][]task{}
 	for t, err := range c.AllTasks(ctx, filter) {
 		if err != nil {
@@ -164,7 +167,8 @@ func (q Query) lookUpRest(ctx context.Context, c *client.Client, old Sends, task
 	for i := 0; i < len(wanted) && groupCtx.Err() == nil; i++ {
 		group.Go(func() error {
 			found, err := lookUp(groupCtx, c, wanted[i])
-			if p, ok := errors.AsType[*wire.Problem](err); ok && (p.Status == http.StatusNotFound || p.Status == http.StatusUnprocessableEntity) {
+			if p, ok := errors.AsType[*wire.Problem](err); ok &&
+				(p.Status == http.StatusNotFound || p.Status == http.StatusUnprocessableEntity) {
 				return nil // Duly has no such task, or could not have one
 			}
 			mu.Lock()
@@ -186,7 +190,9 @@ func (q Query) byID(ctx context.Context, c *client.Client, id string) ([]task, e
 	}
 	picked, err := q.picks(ctx, c, t)
 	if !picked {
-		return []task{{id: t.ID, state: t.State, at: t.DueAt.Time, reason: "but the filters leave it out (its target is " + t.Target + ")"}}, err
+		return []task{{
+			id: t.ID, state: t.State, at: t.DueAt.Time, reason: "but the filters leave it out (its target is " + t.Target + ")",
+		}}, err
 	}
 	return []task{newTask(t, false)}, nil
 }
@@ -208,7 +214,8 @@ func (q Query) picks(ctx context.Context, c *client.Client, t wire.Task) (bool, 
 		return false, nil
 	}
 	// Only the server knows what made a task.
-	filter.From, filter.To = wire.Instant(t.DueAt.Format(time.RFC3339Nano)), wire.Instant(t.DueAt.Add(time.Millisecond).Format(time.RFC3339Nano))
+	filter.From = wire.Instant(t.DueAt.Format(time.RFC3339Nano))
+	filter.To = wire.Instant(t.DueAt.Add(time.Millisecond).Format(time.RFC3339Nano))
 	for other, err := range c.AllTasks(ctx, filter) {
 		if err != nil || other.ID == t.ID {
 			return err == nil, err

@@ -15,7 +15,9 @@ import (
 // A send's time may be in one column under either kind of header, or in one of each.
 var (
 	dates  = []string{"date", "sent date", "send date", "date sent", "日期", "发送日期", "执行日期", "發送日期"}
-	clocks = []string{"time", "time of day", "sent time", "send time", "time sent", "时间", "时刻", "发送时间", "发出时间", "执行时间", "触发时间", "推送时间", "時間", "發送時間"}
+	clocks = []string{
+		"time", "time of day", "sent time", "send time", "time sent", "时间", "时刻", "发送时间", "发出时间", "执行时间", "触发时间", "推送时间", "時間", "發送時間",
+	}
 )
 
 var shape = sheet.Shape{Headerless: true, Columns: []sheet.Column{

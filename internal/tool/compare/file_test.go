@@ -23,7 +23,8 @@ func TestADateAndATimeOfDayAreJoined(t *testing.T) {
 		{"sent,time", "yes,2027-03-01 09:30", "time"},
 		{"date,note", "2027-03-01 09:30,x", "date"},
 	} {
-		file, err := Read(t.Context(), strings.NewReader("id,"+c.headers+"\na,"+c.cells), sheet.Options{Zone: time.UTC}, func(bad *sheet.BadRow) { t.Error(bad) })
+		file, err := Read(t.Context(), strings.NewReader("id,"+c.headers+"\na,"+c.cells), sheet.Options{Zone: time.UTC},
+			func(bad *sheet.BadRow) { t.Error(bad) })
 		if err != nil || !slices.EqualFunc(file.Sends["a"], []time.Time{want}, time.Time.Equal) || file.Columns.Read["time"] != c.read {
 			t.Errorf("%s: %+v, %v", c.headers, file, err)
 		}
@@ -34,7 +35,8 @@ func TestSheetsThatAreNotReadAreNamed(t *testing.T) {
 	book := excelize.NewFile()
 	var saved bytes.Buffer
 	_, err := book.NewSheet("April")
-	if err := errors.Join(err, book.SetSheetRow("Sheet1", "A1", &[]any{"a", 1803862800}), book.SetCellValue("April", "A1", "b"), book.Write(&saved)); err != nil {
+	if err := errors.Join(err, book.SetSheetRow("Sheet1", "A1", &[]any{"a", 1803862800}), book.SetCellValue("April", "A1", "b"),
+		book.Write(&saved)); err != nil {
 		t.Fatal(err)
 	}
 	file, err := Read(t.Context(), &saved, sheet.Options{}, func(bad *sheet.BadRow) { t.Error(bad) })

@@ -41,7 +41,8 @@ func (q Query) judge(r *Report, id string, times []time.Time, tasks []task) {
 			spare++
 		}
 	}
-	if r.OldSent += len(counted); spare > 0 {
+	r.OldSent += len(counted)
+	if spare > 0 {
 		slices.SortFunc(counted, func(a, b wire.Time) int { return a.Compare(b.Time) })
 		r.Repeated = append(r.Repeated, Repeat{ID: id, OldAt: counted})
 	}
@@ -57,9 +58,11 @@ func (q Query) pairClose(times []time.Time, tasks []task, sent bool, pair func(t
 	for len(times) > 0 && len(tasks) > 0 {
 		switch later := tasks[0].at.Sub(times[0]); {
 		case tasks[0].sent != sent || later < -q.Tolerance:
-			restTasks, tasks = append(restTasks, tasks[0]), tasks[1:]
+			restTasks = append(restTasks, tasks[0])
+			tasks = tasks[1:]
 		case later > q.Tolerance || (!tasks[0].listed && !q.inWindow(times[0])):
-			restTimes, times = append(restTimes, times[0]), times[1:]
+			restTimes = append(restTimes, times[0])
+			times = times[1:]
 		default:
 			pair(times[0], tasks[0])
 			times, tasks = times[1:], tasks[1:]
@@ -84,7 +87,8 @@ func (r *Report) add(id string, oldAt time.Time, t task, tolerance time.Duration
 		return
 	}
 	d.DulyAt = wire.Time{Time: t.at}
-	if r.DulySent++; t.state == wire.Previewed {
+	r.DulySent++
+	if t.state == wire.Previewed {
 		r.Previewed++
 	}
 	switch later := t.at.Sub(oldAt); {

@@ -57,7 +57,8 @@ func (r Report) Differences() int {
 func (r *Report) finish() {
 	for _, list := range [][]Difference{r.OnlyOld, r.OnlyDuly, r.Apart} {
 		slices.SortFunc(list, func(a, b Difference) int {
-			return cmp.Or(a.OldAt.Compare(b.OldAt.Time), a.DulyAt.Compare(b.DulyAt.Time), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Task, b.Task))
+			return cmp.Or(a.OldAt.Compare(b.OldAt.Time), a.DulyAt.Compare(b.DulyAt.Time), cmp.Compare(a.ID, b.ID),
+				cmp.Compare(a.Task, b.Task))
 		})
 	}
 	slices.SortFunc(r.Repeated, func(a, b Repeat) int {

@@ -54,7 +54,8 @@ func (s podSpec) apply(j *job, p place) {
 		return
 	}
 	for i, other := range s.Containers[1:] {
-		j.notef(p.at(".containers[%d]", i+1).line(), "the container %s is dropped: only the first one's command runs", problem.Quote(other.known.Name))
+		j.notef(p.at(".containers[%d]", i+1).line(), "the container %s is dropped: only the first one's command runs",
+			problem.Quote(other.known.Name))
 	}
 	p = p.at(".containers[0]")
 	c := s.Containers[0].take(j, p)
@@ -93,7 +94,8 @@ func (e *expander) define(v variable, p place) {
 	case v.ValueFrom.SecretKeyRef != nil:
 		key := v.ValueFrom.SecretKeyRef
 		e.target.Env[v.Name] = secretMark + "." + key.dulyName() + "}"
-		e.notef(p.line(), "give the server the secret %s: the key %s of the Secret %s", key.dulyName(), problem.Quote(key.Key), problem.Quote(key.Name))
+		e.notef(p.line(), "give the server the secret %s: the key %s of the Secret %s",
+			key.dulyName(), problem.Quote(key.Key), problem.Quote(key.Name))
 	default:
 		delete(e.target.Env, v.Name)
 		e.notef(p.line(), "the variable %s is dropped: its value comes from the cluster; add it to the target's env", problem.Quote(v.Name))
@@ -117,7 +119,8 @@ func (e *expander) expand(text string, p place) string {
 			}
 			return match
 		}
-		if e.added += len(value); e.added <= maxExpansion {
+		e.added += len(value)
+		if e.added <= maxExpansion {
 			return value
 		}
 		if !e.leftOut() {

@@ -109,7 +109,8 @@ func collect(jobs iter.Seq[*job]) (*Result, error) {
 		result.Documents = append(result.Documents, documents...)
 		for _, note := range j.notes {
 			if !noted[note] {
-				noted[note], result.Notes = true, append(result.Notes, note)
+				noted[note] = true
+				result.Notes = append(result.Notes, note)
 				if note.Line == 0 {
 					writeComment(&header, note.Message)
 				}

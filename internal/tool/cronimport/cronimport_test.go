@@ -55,7 +55,8 @@ func readBack(t *testing.T, result *Result) imported {
 	}
 	got.targets, got.schedules = make([]target, result.Imported), make([]schedule, result.Imported)
 	for i := range result.Imported {
-		if json.Unmarshal(result.Documents[2*i], &got.targets[i]) != nil || json.Unmarshal(result.Documents[2*i+1], &got.schedules[i]) != nil {
+		if json.Unmarshal(result.Documents[2*i], &got.targets[i]) != nil ||
+			json.Unmarshal(result.Documents[2*i+1], &got.schedules[i]) != nil {
 			t.Fatalf("%s", result.Documents)
 		}
 		name := got.schedules[i].Name
@@ -71,7 +72,8 @@ func readBack(t *testing.T, result *Result) imported {
 func (got imported) wantNote(t *testing.T, line int, text string) {
 	t.Helper()
 	for _, note := range got.Notes {
-		if note.Line == line && strings.Contains(note.String(), text) && strings.Contains(got.YAML, fmt.Sprintf("# line %d: %s\n", line, note)) {
+		if note.Line == line && strings.Contains(note.String(), text) &&
+			strings.Contains(got.YAML, fmt.Sprintf("# line %d: %s\n", line, note)) {
 			return
 		}
 	}
@@ -113,7 +115,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		little, _ := binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune(windows)))
 		big, _ := binary.Append(nil, binary.BigEndian, utf16.Encode([]rune(windows)))
 		want := mustImport(t, text, inUTC).YAML
-		for i, saved := range []string{windows, string(little), string(big), strings.TrimSpace(text), strings.ReplaceAll(text, "\n", "\r")} {
+		for i, saved := range []string{
+			windows, string(little), string(big), strings.TrimSpace(text), strings.ReplaceAll(text, "\n", "\r"),
+		} {
 			if diff := cmp.Diff(want, mustImport(t, saved, inUTC).YAML); diff != "" {
 				t.Errorf("%s, form %d: %s", name, i, diff)
 			}

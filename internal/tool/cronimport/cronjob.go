@@ -2,9 +2,13 @@ package cronimport
 
 import (
 	"cmp"
-	"encoding/json"
+	stdjson "encoding/json"
 	"errors"
+	"slices"
+	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/wire"
@@ -54,11 +58,22 @@ type podSpec struct {
 	Containers            []part[container] `json:"containers"`
 }
 
-func readCronJob(j *job, raw json.RawMessage, p place, zone string) {
+// mistypedField returns the path of the field that could not be decoded. Each part on the way has reported its own piece of it.
+func mistypedField(err error) string {
+	var path []string
+	for ; err != nil; err = errors.Unwrap(err) {
+		if wrong, isMistyped := err.(*json.SemanticError); isMistyped { //nolint:errorlint // each layer is looked at in turn
+			path = slices.AppendSeq(path, wrong.JSONPointer.Tokens())
+		}
+	}
+	return strings.Join(path, ".")
+}
+
+func readCronJob(j *job, raw stdjson.RawMessage, p place, zone string) {
 	var whole part[cronJob]
 	if err := json.Unmarshal(raw, &whole); err != nil {
-		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			j.leaveOut(p.at(".%s", wrong.Field).line(), "%s has a value of the wrong type; Kubernetes would refuse it too", wrong.Field)
+		if field := mistypedField(err); field != "" {
+			j.leaveOut(p.at(".%s", field).line(), "%s has a value of the wrong type; Kubernetes would refuse it too", field)
 		} else {
 			j.leaveOut(j.line, "%v", err)
 		}
@@ -69,7 +84,8 @@ func readCronJob(j *job, raw json.RawMessage, p place, zone string) {
 	if metadata.Namespace != "" && metadata.Namespace != "default" {
 		metadata.Name = metadata.Namespace + "." + metadata.Name
 	}
-	if j.name = validName(metadata.Name, 90); j.name != metadata.Name {
+	j.name = validName(metadata.Name, 90)
+	if j.name != metadata.Name {
 		j.notef(p.at(".metadata.name").line(), "the name is missing or not one that Duly takes, and became %s", j.name)
 	}
 
@@ -101,7 +117,8 @@ func (s cronJobSpec) applyPolicies(j *job, p place) {
 		j.schedule.Overlap = "allow"
 		if s.StartingDeadlineSeconds != nil {
 			j.notef(p.at(".startingDeadlineSeconds").line(),
-				"startingDeadlineSeconds is the misfire threshold: every missed run within it is made, where Kubernetes makes only the last")
+				"startingDeadlineSeconds is the misfire threshold: every missed run within it is made, "+
+					"where Kubernetes makes only the last")
 		}
 	case "Forbid":
 	case "Replace":
@@ -149,6 +166,7 @@ func (s jobSpec) applyCompletions(j *job, p place) {
 		j.schedule.Shards = int(s.Completions)
 		j.target.Concurrency = int(min(max(s.Parallelism, 1), maxShards))
 		j.target.Argv = append([]string{"/bin/sh", "-c", exportIndex, "sh"}, j.target.Argv...)
-		j.notef(line, "completions became shards, each with its own attempts, and parallelism the target's concurrency, which overlapping runs share")
+		j.notef(line,
+			"completions became shards, each with its own attempts, and parallelism the target's concurrency, which overlapping runs share")
 	}
 }

@@ -10,7 +10,8 @@ import (
 
 // oneLine is a CronJob in JSON.
 func oneLine(spec, container string) string {
-	return fmt.Sprintf(`{"kind": "CronJob", "metadata": {"name": "a"}, "spec": {%s, "jobTemplate": {"spec": {"template": {"spec": {"containers": [{%s}]}}}}}}`,
+	return fmt.Sprintf(`{"kind": "CronJob", "metadata": {"name": "a"}, "spec": {%s, "jobTemplate": {"spec": {"template": {"spec": `+
+		`{"containers": [{%s}]}}}}}}`,
 		spec, container)
 }
 
@@ -21,7 +22,9 @@ func TestCronJob(t *testing.T) {
 	wantTarget := target{
 		Kind: "Target", Name: "shop.report", Type: "command", Dir: "/srv", Timeout: "10m",
 		Argv: []string{"/opt/report", "--region=east", "$(REGION)", "$(POD)", "{{ '{{' }} id }}"},
-		Env:  map[string]string{"REGION": "east", "PASSWORD": "${secret.SHOP_DB_PASSWORD}", "DSN": "postgres://shop:${secret.SHOP_DB_PASSWORD}@db"},
+		Env: map[string]string{
+			"REGION": "east", "PASSWORD": "${secret.SHOP_DB_PASSWORD}", "DSN": "postgres://shop:${secret.SHOP_DB_PASSWORD}@db",
+		},
 	}
 	wantSchedule := schedule{
 		Kind: "Schedule", Name: "shop.report", Cron: "0 9 1-31/2 * 1", Zone: "Europe/Berlin", Target: "shop.report", Paused: true,
@@ -36,7 +39,8 @@ func TestCronJob(t *testing.T) {
 	} {
 		got.wantNote(t, line, text)
 	}
-	if s := got.schedules[1]; s.Every != "1h30m" || s.Shards != 4 || s.Overlap != "allow" || s.Retry.Attempts != 7 || got.targets[1].Concurrency != 2 {
+	if s := got.schedules[1]; s.Every != "1h30m" || s.Shards != 4 || s.Overlap != "allow" || s.Retry.Attempts != 7 ||
+		got.targets[1].Concurrency != 2 {
 		t.Errorf("%+v", s)
 	}
 	if output, _ := run(t, got.targets[1], "DULY_SHARD=3"); output != "part 3\n" {
@@ -91,7 +95,8 @@ func TestABadObjectStopsNoOther(t *testing.T) {
 		"expand to":      oneLine(daily, doubling+runsTrue),
 	} {
 		good := oneLine(daily, runsTrue)
-		got := mustImport(t, good+"\n---\n"+strings.ReplaceAll(object, `\/`, "/")+"\n---\n# empty\n---\n"+strings.ReplaceAll(good, `\/`, "/"), inUTC)
+		got := mustImport(t,
+			good+"\n---\n"+strings.ReplaceAll(object, `\/`, "/")+"\n---\n# empty\n---\n"+strings.ReplaceAll(good, `\/`, "/"), inUTC)
 		if got.wantNote(t, 3, want); got.Imported != 2 || got.LeftOut != 1 {
 			t.Errorf("%s: imported %d and left out %d", want, got.Imported, got.LeftOut)
 		}
@@ -99,9 +104,12 @@ func TestABadObjectStopsNoOther(t *testing.T) {
 }
 
 func TestForbidStartsTheMissedRunAfterwards(t *testing.T) {
-	const text = `{"apiVersion": "batch/v1", "kind": "CronJob", "metadata": {"name": "a"}, "spec": {"schedule": "30 2 * * *", "concurrencyPolicy": "Forbid", DEADLINE
+	const text = `{"apiVersion": "batch/v1", "kind": "CronJob", "metadata": {"name": "a"}, ` +
+		`"spec": {"schedule": "30 2 * * *", "concurrencyPolicy": "Forbid", DEADLINE
 		"jobTemplate": {"spec": {"template": {"spec": {"containers": [{"command": ["true"]}]}}}}}}`
-	for deadline, want := range map[string]misfire{"": {Policy: "latest"}, `"startingDeadlineSeconds": 120,`: {Threshold: "2m", Policy: "skip"}} {
+	for deadline, want := range map[string]misfire{
+		"": {Policy: "latest"}, `"startingDeadlineSeconds": 120,`: {Threshold: "2m", Policy: "skip"},
+	} {
 		got := mustImport(t, strings.Replace(text, "DEADLINE", deadline, 1), Options{Zone: "Europe/Berlin"})
 		if s := got.schedules[0]; s.Overlap != "latest" || s.Misfire != want {
 			t.Error(got.YAML)

@@ -46,7 +46,8 @@ func crontabJobs(text string, options Options) iter.Seq[*job] {
 			}
 			if parts := assignment.FindStringSubmatch(line); parts != nil {
 				name := unquote(parts[1])
-				c.env[name], c.setOn[name] = unquote(strings.TrimRight(parts[2], blanks)), number
+				c.env[name] = unquote(strings.TrimRight(parts[2], blanks))
+				c.setOn[name] = number
 			} else if strings.TrimSpace(line) != "" && !yield(c.job(number, line)) {
 				return
 			}
@@ -94,7 +95,8 @@ func (c *crontab) job(line int, entry string) *job {
 	if parts == nil {
 		return j.leaveOut(line, "this is neither NAME=value nor a job, which is five time fields and a command on one line")
 	}
-	expression, command := strings.Join(strings.Fields(parts[1]), " "), entry[len(parts[0]):]
+	expression := strings.Join(strings.Fields(parts[1]), " ")
+	command := entry[len(parts[0]):]
 	switch next, _ := cutWord(command); {
 	case expression == "@reboot":
 		return j.leaveOut(line, "@reboot is not a time; have the host's service manager start this command")
@@ -105,7 +107,8 @@ func (c *crontab) job(line int, entry string) *job {
 	}
 	j.setCron(line, expression)
 	if days := cron.OddRanges(expression).ToSunday; days != "" && c.Daemon != Cronie {
-		j.notef(line, "%s runs on each of those days, as under cronie; under Debian's cron it matches none, so there the job gains runs", days)
+		j.notef(line, "%s runs on each of those days, as under cronie; under Debian's cron it matches none, so there the job gains runs",
+			days)
 	}
 	command = takeUser(j, command, c.System)
 	if option, rest := cutWord(command); option == "-n" {
@@ -129,15 +132,19 @@ func (c *crontab) applyZone(j *job) {
 		j.setZone(j.line, named)
 	case c.Zone == "":
 		j.setZone(j.line, named)
-		j.notef(line, "CRON_TZ gives the zone, as under cronie; Debian's cron ignores it, so if that runs this file, give --cron debian and the host's --zone")
+		j.notef(line,
+			"CRON_TZ gives the zone, as under cronie; Debian's cron ignores it, so if that runs this file, "+
+				"give --cron debian and the host's --zone")
 	default:
-		j.leaveOut(j.line, "cronie runs it in CRON_TZ's %s, and Debian's cron in --zone's %s; say which runs it now, with --cron cronie or --cron debian",
+		j.leaveOut(j.line,
+			"cronie runs it in CRON_TZ's %s, and Debian's cron in --zone's %s; say which runs it now, with --cron cronie or --cron debian",
 			problem.Quote(named), problem.Quote(c.Zone))
 	}
 }
 
 func (c *crontab) applyVariables(j *job) {
-	j.target.Env, j.target.Dir = maps.Clone(c.env), c.env["HOME"]
+	j.target.Env = maps.Clone(c.env)
+	j.target.Dir = c.env["HOME"]
 	c.applyZone(j)
 	if j.target.Dir == "" {
 		j.notef(0, "cron starts a command in its user's home, and Duly does not: set the target's dir if a command uses relative paths")
@@ -158,10 +165,13 @@ func (c *crontab) applyVariables(j *job) {
 				j.notef(line, "RANDOM_DELAY has no effect: it is not a number of minutes")
 			} else if minutes > 0 {
 				j.schedule.Jitter = wire.DurationOf(time.Duration(minutes) * time.Minute)
-				j.notef(line, "RANDOM_DELAY became jitter, which delays each job by an amount of its own; Debian's cron ignores it, and so does --cron debian")
+				j.notef(line,
+					"RANDOM_DELAY became jitter, which delays each job by an amount of its own; Debian's cron ignores it, "+
+						"and so does --cron debian")
 			}
 		case strings.Contains(value, " #"):
-			j.notef(line, "the # in %s is kept as part of its value, since a crontab has no comments at the ends of lines", problem.Quote(name))
+			j.notef(line, "the # in %s is kept as part of its value, since a crontab has no comments at the ends of lines",
+				problem.Quote(name))
 		case strings.IndexAny(value, `"'`) == 0 && strings.Count(value, value[:1]) == 1:
 			j.notef(line, "the quote in %s is not closed, and is kept as part of its value", problem.Quote(name))
 		}

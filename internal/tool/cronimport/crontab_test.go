@@ -87,7 +87,8 @@ func TestWhatCronsReadDifferentlyIsNeverGuessedSilently(t *testing.T) {
 	const text = "CRON_TZ=Asia/Tokyo\nRANDOM_DELAY=5\n0 22-2,9 * * mon,sat-sun a"
 	mustImport(t, text, inUTC).wantNote(t, 3, "left out: cronie runs it in")
 	for options, want := range map[Options]string{
-		{}: "Asia/Tokyo 5m", {Zone: "Asia/Tokyo"}: "Asia/Tokyo 5m", {Zone: "UTC", Daemon: Cronie}: "Asia/Tokyo 5m", {Zone: "UTC", Daemon: Debian}: "UTC ",
+		{}: "Asia/Tokyo 5m", {Zone: "Asia/Tokyo"}: "Asia/Tokyo 5m", {Zone: "UTC", Daemon: Cronie}: "Asia/Tokyo 5m",
+		{Zone: "UTC", Daemon: Debian}: "UTC ",
 	} {
 		got := mustImport(t, text, options)
 		if s := got.schedules[0]; s.Zone+" "+string(s.Jitter) != want {

@@ -115,8 +115,12 @@ func (j *job) documents(taken names) []json.RawMessage {
 	if name != j.name {
 		j.notef(j.line, "an earlier job has the name %s, so this one is %s", j.name, name)
 	}
-	j.target.Kind, j.target.Name, j.target.Type = "Target", name, "command"
-	j.schedule.Kind, j.schedule.Name, j.schedule.Target = "Schedule", name, name
+	j.target.Kind = "Target"
+	j.target.Name = name
+	j.target.Type = "command"
+	j.schedule.Kind = "Schedule"
+	j.schedule.Name = name
+	j.schedule.Target = name
 	j.target.escape()
 	// Neither can fail: they hold only numbers and valid text.
 	t, _ := wire.Marshal(j.target)
@@ -129,7 +133,9 @@ func (j *job) checkText() bool {
 	t := j.target
 	text := strings.Join(slices.Concat(t.Argv, slices.Collect(maps.Keys(t.Env)), slices.Collect(maps.Values(t.Env)), []string{t.Dir}), "\n")
 	if strings.Contains(text, secretOpening) {
-		j.leaveOut(j.line, "its command or variables hold %s, which Duly would take for one of its own secrets; move that text into a script", secretOpening)
+		j.leaveOut(j.line,
+			"its command or variables hold %s, which Duly would take for one of its own secrets; move that text into a script",
+			secretOpening)
 	}
 	return !j.leftOut()
 }

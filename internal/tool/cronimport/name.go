@@ -28,7 +28,8 @@ type names map[string]int
 
 // claim returns name, with a number if it is taken.
 func (n names) claim(name string) string {
-	if n[name]++; n[name] == 1 {
+	n[name]++
+	if n[name] == 1 {
 		return name
 	}
 	return n.claim(fmt.Sprintf("%s-%d", name, n[name]))

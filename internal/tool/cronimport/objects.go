@@ -2,12 +2,14 @@ package cronimport
 
 import (
 	"bytes"
-	"encoding/json"
+	stdjson "encoding/json"
 	"fmt"
 	"iter"
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/duly-scheduler/duly/internal/lib/manifest"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
@@ -92,10 +94,10 @@ func cronJobs(text string, options Options) iter.Seq[*job] {
 }
 
 // yieldObject yields the jobs in an object or a list. The items of a CronJobList do not repeat their kind.
-func yieldObject(raw json.RawMessage, p place, impliedKind, zone string, yield func(*job) bool) bool {
+func yieldObject(raw stdjson.RawMessage, p place, impliedKind, zone string, yield func(*job) bool) bool {
 	object := struct {
-		Kind  string            `json:"kind"`
-		Items []json.RawMessage `json:"items"`
+		Kind  string               `json:"kind"`
+		Items []stdjson.RawMessage `json:"items"`
 	}{Kind: impliedKind}
 	j := &job{line: p.line()}
 	switch err := json.Unmarshal(raw, &object); {

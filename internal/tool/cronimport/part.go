@@ -1,11 +1,12 @@
 package cronimport
 
 import (
-	"cmp"
-	"encoding/json"
+	stdjson "encoding/json"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json"
 )
 
 // bookkeeping is the fields that say nothing about what a job does.
@@ -20,11 +21,20 @@ type part[T any] struct {
 	dropped []string
 }
 
+// MarshalJSON lets a T that has parts be encoded, for the names of its fields.
+func (part[T]) MarshalJSON() ([]byte, error) { return []byte("{}"), nil }
+
 // UnmarshalJSON learns T's fields by encoding one. As in Kubernetes, a name in the wrong case is unknown.
 func (p *part[T]) UnmarshalJSON(data []byte) error {
-	var given, known map[string]json.RawMessage
+	var given, known map[string]stdjson.RawMessage
 	blank, err := json.Marshal(p.known)
-	if err := cmp.Or(err, json.Unmarshal(data, &given), json.Unmarshal(blank, &known)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(blank, &known); err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, &given); err != nil {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
@@ -36,8 +46,11 @@ func (p *part[T]) UnmarshalJSON(data []byte) error {
 		}
 		delete(given, name)
 	}
-	kept, err := json.Marshal(given)
-	return cmp.Or(err, json.Unmarshal(kept, &p.known))
+	kept, err := json.Marshal(given, json.Deterministic(true))
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(kept, &p.known)
 }
 
 // take returns the known fields, and notes the others.

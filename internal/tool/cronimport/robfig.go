@@ -20,7 +20,8 @@ var fieldBounds = [5]struct{ first, last string }{{"0", "59"}, {"0", "23"}, {"1"
 
 // applyTimes reads a schedule as Kubernetes does, with the library robfig/cron.
 func (s cronJobSpec) applyTimes(j *job, p place, zone string) {
-	line, zoneLine := p.at(".schedule").line(), p.at(".timeZone").line()
+	line := p.at(".schedule").line()
+	zoneLine := p.at(".timeZone").line()
 	fields := strings.Fields(s.Schedule)
 	if len(fields) == 0 {
 		j.leaveOut(line, "it has no schedule")
@@ -31,7 +32,9 @@ func (s cronJobSpec) applyTimes(j *job, p place, zone string) {
 		if s.TimeZone != "" && s.TimeZone != name {
 			j.notef(zoneLine, "timeZone is dropped for the zone in the schedule")
 		}
-		zone, zoneLine, fields = name, line, fields[1:]
+		zone = name
+		zoneLine = line
+		fields = fields[1:]
 	}
 	if len(fields) == 2 && fields[0] == "@every" {
 		setEvery(j, line, fields[1])
@@ -76,7 +79,8 @@ func unixExpression(fields []string) string {
 				items[k] = start + "-" + fieldBounds[i].last + "/" + step
 			}
 		}
-		if fields[i] = strings.Join(items, ","); slices.Contains(items, "*") || slices.Contains(items, "*/1") {
+		fields[i] = strings.Join(items, ",")
+		if slices.Contains(items, "*") || slices.Contains(items, "*/1") {
 			fields[i] = "*"
 		}
 	}

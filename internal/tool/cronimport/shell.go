@@ -37,13 +37,15 @@ func splitInput(text string) (command, input string) {
 			part = append(part, `\\`...)
 			i++
 		case text[i] == '%':
-			parts, part = append(parts, string(part)), nil
+			parts = append(parts, string(part))
+			part = nil
 		default:
 			part = append(part, text[i])
 		}
 	}
 	parts = append(parts, string(part))
-	if input = strings.Join(parts[1:], "\n"); input != "" && !strings.HasSuffix(input, "\n") {
+	input = strings.Join(parts[1:], "\n")
+	if input != "" && !strings.HasSuffix(input, "\n") {
 		input += "\n"
 	}
 	return parts[0], input

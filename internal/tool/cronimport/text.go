@@ -21,7 +21,8 @@ func readText(r io.Reader, encoding string) (string, error) {
 	if len(data) > maxFileBytes {
 		return "", fmt.Errorf("is larger than %d MiB; import fewer jobs at a time", maxFileBytes>>20)
 	}
-	if data, err = textfile.Decode(data, encoding); err != nil {
+	data, err = textfile.Decode(data, encoding)
+	if err != nil {
 		return "", err
 	}
 	if bytes.IndexByte(data, 0) >= 0 {

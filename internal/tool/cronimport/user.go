@@ -24,7 +24,8 @@ func takeUser(j *job, text string, system bool) string {
 	if !system {
 		startsCommand := strings.HasPrefix(next, "/") || slices.Contains(preludes, next)
 		if rest != "" && slices.Contains(commonUsers, word) || userName.MatchString(word) && !isCommand && startsCommand {
-			j.notef(j.line, "ambiguous: %s was read as the command; if it is a user, as in /etc/crontab, import with --system", problem.Quote(word))
+			j.notef(j.line, "ambiguous: %s was read as the command; if it is a user, as in /etc/crontab, import with --system",
+				problem.Quote(word))
 		}
 		return text
 	}
