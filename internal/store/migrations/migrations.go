@@ -32,6 +32,7 @@ var goMigrations = []struct {
 	{15, "0015_repeats.sql", migrateRepeats},
 	{23, "0023_links.sql", migrateReaders},
 	{24, "0024_sundays.sql", migrateSundays},
+	{27, "0027_codes.sql", migrateCodes},
 }
 
 // Apply brings a schema up to a format, or with 0 to the latest. It reports whether the store had an older one.

@@ -1,0 +1,2 @@
+-- This migration reads the English that was stored, so it is written in Go: see codes.go.
+-- The file holds its number.
