@@ -72,6 +72,7 @@ func (c *Client) newRequest(ctx context.Context, call call) (*http.Request, erro
 	set("If-Match", call.ifMatch)
 	set("If-None-Match", call.ifNoneMatch)
 	set(wire.NamespaceHeader, c.namespace)
+	set("Accept-Language", c.language)
 	if c.token != "" {
 		set("Authorization", "Bearer "+c.token)
 	}

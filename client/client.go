@@ -22,6 +22,7 @@ type Client struct {
 	baseURL   string
 	token     string
 	namespace string
+	language  string
 	http      http.Client
 	retries   int
 	wait      func(context.Context, time.Duration) error
@@ -60,6 +61,9 @@ type Option func(*Client)
 
 // WithNamespace makes every call in the given namespace instead of "default".
 func WithNamespace(name string) Option { return func(c *Client) { c.namespace = name } }
+
+// WithLanguage asks for refusals and reasons in a language, such as "zh". Their codes are the same in every language.
+func WithLanguage(tag string) Option { return func(c *Client) { c.language = tag } }
 
 // WithHTTPClient sends requests through a copy of h that does not follow redirects.
 func WithHTTPClient(h *http.Client) Option { return func(c *Client) { c.http = *h } }

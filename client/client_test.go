@@ -44,7 +44,7 @@ func serve(t *testing.T, replies ...http.HandlerFunc) *fixture {
 		reply(w, r)
 	}))
 	t.Cleanup(server.Close)
-	f.Client = New(server.URL+"/", "secret\n", WithNamespace("shop"), WithHTTPClient(server.Client()))
+	f.Client = New(server.URL+"/", "secret\n", WithNamespace("shop"), WithLanguage("zh"), WithHTTPClient(server.Client()))
 	f.wait = func(_ context.Context, pause time.Duration) error {
 		f.pauses = append(f.pauses, pause)
 		return nil
@@ -120,7 +120,7 @@ func TestHeadersAndQuery(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, want := range map[string]string{
-		"Authorization": "Bearer secret", "Duly-Namespace": "shop", "If-Match": `"3"`,
+		"Authorization": "Bearer secret", "Duly-Namespace": "shop", "Accept-Language": "zh", "If-Match": `"3"`,
 		"Traceparent": traceparent, "Content-Type": "application/json",
 	} {
 		if got := f.seen()[0].header.Get(name); got != want {

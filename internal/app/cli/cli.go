@@ -103,9 +103,9 @@ func (a *app) findToken() string {
 	return token
 }
 
-func (a *app) client() *client.Client {
-	return client.New(a.serverURL(), a.findToken(),
-		client.WithNamespace(a.namespaceName()), client.WithRetries(retries))
+func (a *app) client(options ...client.Option) *client.Client {
+	options = append(options, client.WithNamespace(a.namespaceName()), client.WithRetries(retries))
+	return client.New(a.serverURL(), a.findToken(), options...)
 }
 
 // interruptible gives up on a read that may block, such as one of a terminal, when a signal comes.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/duly-scheduler/duly/internal/core/parameter"
 	"github.com/duly-scheduler/duly/internal/feature/scan"
@@ -88,7 +87,7 @@ func parameterRow(d wire.Definition) []string {
 }
 
 // bare shows a JSON value, and text without its quotes.
-func bare(value jsontext.Value) string {
+func bare(value []byte) string {
 	var text string
 	if json.Unmarshal(value, &text) != nil {
 		return string(value)

@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 
+	"github.com/duly-scheduler/duly/client"
 	"github.com/duly-scheduler/duly/internal/app/server"
 	"github.com/duly-scheduler/duly/internal/app/watchdog"
 	"github.com/duly-scheduler/duly/internal/core/channel"
@@ -144,7 +145,9 @@ func (w *watchRun) learnLocale(ctx context.Context) {
 func (w *watchRun) check(ctx context.Context) wire.Health {
 	var known secret.Scrubber
 	known.Add(strings.TrimSpace(w.findToken()))
-	health := watchdog.Check(ctx, w.client(), wire.HealthQuery{Grace: wire.DurationOf(w.grace), Watcher: w.dog.Name}, &known)
+	server := w.client(client.WithLanguage(string(w.dog.Language)))
+	query := wire.HealthQuery{Grace: wire.DurationOf(w.grace), Watcher: w.dog.Name}
+	health := watchdog.Check(i18n.WithReader(ctx, w.dog.Language), server, query, &known)
 	if health.Node != "" { // a server that has not answered would only hold up the alarm
 		w.learnLocale(ctx)
 	}

@@ -16,7 +16,7 @@ var step = regexp.MustCompile(`(?s)^(?://|#) (\S+?)(?:, below: ([^\n]+))?\n(.*)`
 // The steps are laid over the checkout, which stays as it is.
 func TestTheExampleOfATargetTypeWorks(t *testing.T) {
 	root, scratch := Root(t), t.TempDir()
-	if _, err := os.Stat(filepath.Join(root, "internal", "target", "pigeon")); err == nil {
+	if _, err := os.Stat(filepath.Join(root, "internal", "connector", "target", "pigeon")); err == nil {
 		t.Skip("the steps have been taken in this checkout, so the package's own test runs")
 	}
 	replaced := map[string]string{}
@@ -49,12 +49,12 @@ func TestTheExampleOfATargetTypeWorks(t *testing.T) {
 
 	// go test would run the new package's test in its folder, which does not exist.
 	build := exec.CommandContext(t.Context(), "go", "test", "-c", "-vet=off", "-ldflags=-s", "-o", scratch+string(filepath.Separator),
-		"-overlay", write(t, scratch, "overlay.json", overlay), "./internal/connector/target/pigeon", "./internal/web/console")
+		"-overlay", write(t, scratch, "overlay.json", overlay), "./internal/connector/target/pigeon", "./internal/web/editor")
 	build.Dir, build.Env = root, append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	for program, test := range map[string]string{"pigeon.test": "TestConformance", "console.test": "TestEveryFieldIsTranslated"} {
+	for program, test := range map[string]string{"pigeon.test": "TestConformance", "editor.test": "TestEveryFieldIsTranslated"} {
 		output, err := exec.CommandContext(t.Context(), filepath.Join(scratch, program), "-test.v", "-test.run",
 			"^"+test+"$").CombinedOutput()
 		if err != nil || !strings.Contains(string(output), "--- PASS: "+test+" ") {

@@ -71,14 +71,15 @@ func (s *Server) assemble(ctx context.Context) (err error) {
 	}
 	s.schedules = schedule.NewService(s.db, s.tasks)
 	s.schedules.Log = config.Log
-	s.reminders, err = reminder.NewService(ctx, reminder.Config{DB: s.db, Tasks: s.tasks, Targets: kind, PublicURL: publicURL})
+	s.reminders, err = reminder.NewService(ctx, reminder.Config{
+		DB: s.db, Tasks: s.tasks, Targets: kind, PublicURL: publicURL, Readers: s.scans,
+	})
 	if err != nil {
 		return err
 	}
 	s.imports = &imported.Service{DB: s.db, Tasks: s.tasks, Reminders: s.reminders}
 	s.scans.Start(scan.Config{DB: s.db, Tasks: s.tasks, Reminders: s.reminders, Sources: s.pool, Models: s.models})
-	s.reminders.Readers = s.scans // a scan sets reminders, and says who may be told of each
-	host, _ := os.Hostname()      // without one, the port alone will do
+	host, _ := os.Hostname() // without one, the port alone will do
 	s.member, err = cluster.Join(ctx, s.db, cluster.Config{
 		Name: cmp.Or(config.Node, host+":"+strconv.Itoa(s.address().Port)), Labels: config.Labels, Term: config.Lease, Log: config.Log,
 	})

@@ -104,19 +104,3 @@ func withReadiness(ctx context.Context, c *client.Client, refused wire.HealthFau
 	unready.Message = language.Say("%s: %s", "/readyz", unready.Message)
 	return []wire.HealthFault{refused, unready}
 }
-
-// WithLanguage makes a client ask the server for its faults in a language.
-func WithLanguage(language i18n.Language) client.Option {
-	return client.WithHTTPClient(&http.Client{Transport: languageTransport{language}})
-}
-
-type languageTransport struct{ language i18n.Language }
-
-// RoundTrip implements http.RoundTripper.
-func (t languageTransport) RoundTrip(r *http.Request) (*http.Response, error) {
-	if t.language != "" {
-		r = r.Clone(r.Context()) // a transport must not change its caller's request
-		r.Header.Set("Accept-Language", string(t.language))
-	}
-	return http.DefaultTransport.RoundTrip(r)
-}

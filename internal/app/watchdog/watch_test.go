@@ -168,7 +168,7 @@ func TestACheckInChineseAsksTheServerForChinese(t *testing.T) {
 		_, _ = io.WriteString(w, `{"detail": "`+string(asked)+`"}`)
 	}))
 	defer mock.Close()
-	server := client.New(mock.URL, "token", client.WithRetries(0), watchdog.WithLanguage(i18n.Chinese))
+	server := client.New(mock.URL, "token", client.WithRetries(0), client.WithLanguage(string(i18n.Chinese)))
 	health := watchdog.Check(i18n.WithReader(t.Context(), i18n.Chinese), server, wire.HealthQuery{}, new(secret.Scrubber))
 	if len(health.Faults) != 1 || health.Faults[0].Message != "HTTP 401：zh。/readyz 显示服务器在运行，且能访问存储" {
 		t.Errorf("it found %+v", health)

@@ -100,7 +100,7 @@ func actingPattern(as string) (string, error) {
 }
 
 // WhoMade names whoever made a version of a definition by an action, and says when. found is false if another action made it.
-func WhoMade(tx *store.Tx, namespace string, made Entry) (label string, at wire.Time, found bool, err error) {
+func WhoMade(tx *store.Tx, namespace string, made Entry) (label i18n.Text, at wire.Time, found bool, err error) {
 	var actor, actedAs string
 	var millis int64
 	found, err = tx.Get(`
@@ -108,9 +108,9 @@ func WhoMade(tx *store.Tx, namespace string, made Entry) (label string, at wire.
 		WHERE namespace = $1 AND name = $2 AND kind = $3 AND version = $4 AND action = $5`,
 		store.Args{namespace, made.Name, made.Kind, made.Version, made.Action}, &actor, &actedAs, &millis)
 	if err != nil || !found {
-		return "", wire.Time{}, false, err
+		return i18n.Text{}, wire.Time{}, false, err
 	}
-	return decodeActing(actedAs).Label(actor), wire.UnixMilli(millis), true, nil
+	return Label(actor, decodeActing(actedAs)), wire.UnixMilli(millis), true, nil
 }
 
 // LastDeletion says who last deleted a definition. It is nil if nobody has.

@@ -3,6 +3,7 @@ package audit
 import (
 	"strings"
 
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -13,7 +14,19 @@ const signatureMark = "\x1f"
 func (a Actor) Signature() string { return Sign(a.Name, a.As) }
 
 // Label names the actor in a sentence.
-func (a Actor) Label() string { return a.As.Label(a.Name) }
+func (a Actor) Label() i18n.Text { return Label(a.Name, a.As) }
+
+// Label is wire.Acting.Label in any language.
+func Label(name string, as wire.Acting) i18n.Text {
+	if as.Kind == "" {
+		return i18n.Verbatim(name)
+	}
+	acting := i18n.Value(as.Kind)
+	if as.Maker != "" {
+		acting = i18n.Say("actor|%s from %s", acting, i18n.Value(as.Maker))
+	}
+	return i18n.Say("%s (%s)", name, i18n.Join("%s %s", acting, i18n.Verbatim(as.Token)))
+}
 
 // Sign is the reverse of Signer.
 func Sign(name string, as wire.Acting) string {
@@ -29,11 +42,8 @@ func Signer(signature string) (name string, as wire.Acting) {
 	return name, decodeActing(encoded)
 }
 
-// Label names a signer in a sentence.
-func Label(signature string) string {
-	name, as := Signer(signature)
-	return as.Label(name)
-}
+// SignerLabel names a signer in a sentence.
+func SignerLabel(signature string) i18n.Text { return Label(Signer(signature)) }
 
 // encodeActing puts the kind first and the token next, so that a query can filter by a prefix.
 func encodeActing(as wire.Acting) string {

@@ -178,7 +178,7 @@ func (w *writer) applyPaused(p *pendingSave) error {
 	if endsUnseenPause && p.byHand() && !p.force {
 		return problem.FieldStatus(http.StatusConflict, pausedField,
 			"is false, but %s paused %s at %s, which this copy does not show; leave paused out, and resume it when that is safe",
-			d.Pause.As.Label(d.Pause.By), d.Text(), d.Pause.At)
+			audit.Label(d.Pause.By, d.Pause.As), d.Text(), d.Pause.At)
 	}
 	if !p.decidesPause() {
 		p.applied.Kept = append(p.applied.Kept, pausedField)

@@ -48,8 +48,8 @@ func (l *lane) perform(j *job) (step task.Step, _ evidence) {
 	switch {
 	case expired(r, a.now):
 		return expire(r), evidence{}
-	case r.Terms != nil && r.Terms.Fault != "":
-		return a.failUnsent(wire.OutcomeRefused, i18n.FromStored(r.Terms.Fault)), evidence{}
+	case r.Terms != nil && !r.Terms.Fault.IsZero():
+		return a.failUnsent(wire.OutcomeRefused, r.Terms.Fault), evidence{}
 	case j.route.err != nil:
 		return a.judge(target.Outcome{Kind: wire.OutcomeFailed, Detail: target.PrintableText(i18n.Of(j.route.err))})
 	case !j.lease.Valid():

@@ -10,6 +10,7 @@ import (
 
 	"github.com/duly-scheduler/duly/internal/core/target"
 	"github.com/duly-scheduler/duly/internal/core/task/tasktest"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/store/storetest"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -95,7 +96,7 @@ func TestEditsThatRaceTheClaimAreExact(t *testing.T) {
 			group.Go(func() {
 				for i := range each {
 					id, payload := fmt.Sprint(caller, "-", i), "1"
-					_, _, err := f.Tasks.Create(f.Caller,
+					_, _, err := f.Tasks.Create(i18n.English, f.Caller,
 						wire.NewTask{ID: id, Target: "t", After: wire.Duration(fmt.Sprint(i%10, "ms")), Payload: []byte(payload)})
 					if err == nil && caller%2 == 0 {
 						if _, err = f.Tasks.Cancel(t.Context(), f.Call(id)); err == nil {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/core/task/tasktest"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -59,7 +60,7 @@ func (m *model) create() {
 	if existing != nil && draw(m, "repeat", true, false) {
 		b.first = existing.first
 	}
-	got, created, err := m.Tasks.Create(m.Caller, b.first)
+	got, created, err := m.Tasks.Create(i18n.English, m.Caller, b.first)
 	if !m.expect(existing == nil || reflect.DeepEqual(b.first, existing.first), err) {
 		return
 	}

@@ -162,7 +162,7 @@ func TestATaskTakesItsDelayFromAParameter(t *testing.T) {
 			return wire.NewTask{ID: id, Target: "t", AfterParameter: wire.ParameterKey{Name: name, Key: key}}
 		}
 		create := func(task wire.NewTask) error {
-			_, _, err := f.Tasks.Create(f.Caller, task)
+			_, _, err := f.Tasks.Create(i18n.English, f.Caller, task)
 			return err
 		}
 		f.Must(create(order("early", "timeout", "flash")))

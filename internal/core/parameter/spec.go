@@ -17,8 +17,8 @@ const (
 	maxKeyBytes = 256
 )
 
-// spec is a parameter's document. Its values stay as they were written: 24h is not read back as 1d.
-type spec struct {
+// Spec is a parameter's document. Its values stay as they were written: 24h is not read back as 1d.
+type Spec struct {
 	Type        valueType                 `json:"type"`
 	Values      map[string]jsontext.Value `json:"values"`
 	Min         jsontext.Value            `json:"min,omitempty"`
@@ -27,8 +27,8 @@ type spec struct {
 }
 
 // read checks a document, and returns it with its values by key.
-func read(document []byte) (spec, map[string]any, error) {
-	var s spec
+func read(document []byte) (Spec, map[string]any, error) {
+	var s Spec
 	if err := strictjson.Decode(document, &s); err != nil {
 		return s, nil, err
 	}
@@ -53,7 +53,7 @@ func read(document []byte) (spec, map[string]any, error) {
 }
 
 // readValues notes their faults in r. A bound that is nil does not limit them.
-func (s spec) readValues(r *field.Reader, least, most any) map[string]any {
+func (s Spec) readValues(r *field.Reader, least, most any) map[string]any {
 	if s.Values[defaultKey] == nil {
 		r.Fail("values."+defaultKey, "is required; it stands for every key that has no value of its own")
 	}
@@ -81,7 +81,7 @@ func (s spec) readValues(r *field.Reader, least, most any) map[string]any {
 }
 
 // bound reads min or max. It returns nil if that is left out or wrong.
-func (s spec) bound(r *field.Reader, name string, given jsontext.Value) any {
+func (s Spec) bound(r *field.Reader, name string, given jsontext.Value) any {
 	if given == nil || given.Kind() == 'n' {
 		return nil
 	}

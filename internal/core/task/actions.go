@@ -39,13 +39,13 @@ func (s *Service) cancelOne(ctx context.Context, call Call, closure Closure) (wi
 }
 
 // cancellation is the change that cancels or dismisses a task.
-func cancellation(actor string, closure Closure) change {
+func cancellation(actor i18n.Text, closure Closure) change {
 	return change{action: actionCancel, apply: func(j *Journal, r *Record) (i18n.Text, error) {
 		return i18n.Text{}, j.cancel(r, actor, closure)
 	}}
 }
 
-func (j *Journal) cancel(r *Record, actor string, closure Closure) error {
+func (j *Journal) cancel(r *Record, actor i18n.Text, closure Closure) error {
 	// An owner can share an id that a caller could give, but not one that Duly derives.
 	shareable := !strings.HasPrefix(r.ID, DerivedPrefix)
 	givenUp := r.Abandoned() || r.CancelHeld() || r.Withdrawn()

@@ -74,14 +74,9 @@ func (checked *Checked) creation(caller Caller) *creation {
 	return c
 }
 
-// Create is CreateFor a reader of English.
-func (s *Service) Create(caller Caller, task wire.NewTask) (reply wire.Task, created bool, err error) {
-	return s.CreateFor(i18n.English, caller, task)
-}
-
-// CreateFor makes a task. If the same request made one before, it returns that as it now stands, in the reader's language.
+// Create makes a task. If the same request made one before, it returns that as it now stands, in the reader's language.
 // It takes no context, since its transaction is shared with other callers.
-func (s *Service) CreateFor(reader i18n.Language, caller Caller, task wire.NewTask) (reply wire.Task, created bool, err error) {
+func (s *Service) Create(reader i18n.Language, caller Caller, task wire.NewTask) (reply wire.Task, created bool, err error) {
 	r, err := caller.checkRequest(task, s.db.Now())
 	if err != nil {
 		return wire.Task{}, false, err

@@ -146,9 +146,9 @@ func (e *checkedEdit) apply(j *Journal, r *Record) (i18n.Text, error) {
 		return i18n.Text{}, ErrUnchanged
 	}
 	// A run whose payload could not be made now has one.
-	if e.given.Payload != nil && r.Terms != nil && r.Terms.Fault != "" {
+	if e.given.Payload != nil && r.Terms != nil && !r.Terms.Fault.IsZero() {
 		r.Terms = r.Terms.clone()
-		r.Terms.Fault = ""
+		r.Terms.Fault = i18n.Text{}
 	}
 	r.edit(wanted, j.tx.Now())
 	return differences, nil

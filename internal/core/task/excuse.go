@@ -14,7 +14,7 @@ func (e Ending) Missed() bool {
 func (e Ending) deadOrExpired() bool { return e.End == wire.Dead || e.End == wire.Expired }
 
 // Dismissed returns the ending of a miss that is no longer wanted. It keeps when and why the task ended.
-func (e Ending) Dismissed(actor string) Ending {
+func (e Ending) Dismissed(actor i18n.Text) Ending {
 	e.Reason = i18n.Say("dismissed by %s when it was %s: %s", actor, i18n.Value(e.End), e.Reason)
 	e.End = wire.Cancelled
 	return e

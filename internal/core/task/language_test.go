@@ -71,7 +71,7 @@ func TestChangesAndRefusalsAreInTheReadersLanguage(t *testing.T) {
 			t.Errorf("the change is %q", got)
 		}
 
-		repeated, _, err := f.Tasks.CreateFor(i18n.Chinese, f.Caller, request)
+		repeated, _, err := f.Tasks.Create(i18n.Chinese, f.Caller, request)
 		f.Must(err)
 		if got := repeated.Changes[0].Detail; got != edited.Changes[0].Detail {
 			t.Errorf("a repeated request shows the change as %q", got)

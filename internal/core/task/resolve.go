@@ -61,7 +61,7 @@ func checkVerdict(verdict wire.Verdict) error {
 }
 
 // resolution returns the change that settles these tasks.
-func (s *Service) resolution(ctx context.Context, actor string, verdict wire.Verdict, seqs []int64) (c change, err error) {
+func (s *Service) resolution(ctx context.Context, actor i18n.Text, verdict wire.Verdict, seqs []int64) (c change, err error) {
 	var followUps map[revision][]target.FollowUp
 	if verdict == wire.AsDelivered {
 		followUps, err = s.evaluateFollowUps(ctx, seqs)

@@ -62,7 +62,7 @@ func TestRacingCreatesMakeOneTask(t *testing.T) {
 				var created bool
 				var err error
 				if i%4 < 2 {
-					_, created, err = f.Tasks.Create(f.Caller, request)
+					_, created, err = f.Tasks.Create(i18n.English, f.Caller, request)
 				} else {
 					var result wire.TaskBatchResult
 					result, err = f.Tasks.CreateBatch(t.Context(), f.Caller, wire.TaskBatch{Tasks: []wire.NewTask{request}})
@@ -91,7 +91,7 @@ func TestARepeatedCreateMatchesTheFirstRequestAfterAnEdit(t *testing.T) {
 		_, err := f.Tasks.Edit(t.Context(), f.Call("a"), wire.TaskEdit{Payload: []byte(`2`), After: "1d"})
 		f.Must(err)
 		request.After, request.Priority = "PT1H30M", wire.Normal
-		if got, created, err := f.Tasks.Create(f.Caller, request); err != nil || created || got.Version != 2 || string(got.Payload) != "2" {
+		if got, created, err := f.Tasks.Create(i18n.English, f.Caller, request); err != nil || created || got.Version != 2 || string(got.Payload) != "2" {
 			t.Error(got, created, err)
 		}
 	})
@@ -101,7 +101,7 @@ func TestABatchIsAllOrNothing(t *testing.T) {
 	each(t, func(t *testing.T, f fixture) {
 		good := wire.NewTask{ID: "good", Target: "t", After: "1h"}
 		f.Add(wire.NewTask{ID: "taken", Target: "t"})
-		_, _, err := f.Tasks.Create(f.Caller, wire.NewTask{Target: "t", At: wire.At(time.Time{})})
+		_, _, err := f.Tasks.Create(i18n.English, f.Caller, wire.NewTask{Target: "t", At: wire.At(time.Time{})})
 		if tasktest.Status(err) != http.StatusUnprocessableEntity {
 			t.Errorf("the zero time: %v", err)
 		}
@@ -200,7 +200,7 @@ func TestPruningKeepsTheLedgerAndWhatIsOpenOrUnconfirmed(t *testing.T) {
 				t.Errorf("%s has %d rows, want %d", table, rows, want)
 			}
 		}
-		if _, created, err := f.Tasks.Create(f.Caller, wire.NewTask{ID: "delivered", Target: "t", After: "1h"}); err != nil || !created {
+		if _, created, err := f.Tasks.Create(i18n.English, f.Caller, wire.NewTask{ID: "delivered", Target: "t", After: "1h"}); err != nil || !created {
 			t.Error("a pruned id cannot be used again", err)
 		}
 	})
@@ -216,7 +216,7 @@ func TestATargetIsDeletedOnlyWithoutOpenTasks(t *testing.T) {
 		f.end("a0", wire.Dead)
 		f.Must(f.Catalog.Delete(t.Context(), f.Caller.Actor, key, 0))
 		_, retryErr := f.Tasks.Retry(t.Context(), f.Call("a0"))
-		_, _, createErr := f.Tasks.Create(f.Caller, wire.NewTask{Target: "t", After: "0s"})
+		_, _, createErr := f.Tasks.Create(i18n.English, f.Caller, wire.NewTask{Target: "t", After: "0s"})
 		retryRefused := retryErr != nil && strings.Contains(retryErr.Error(), "deleted")
 		if !retryRefused || tasktest.Status(createErr) != http.StatusUnprocessableEntity {
 			t.Error(retryErr, createErr)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/core/target"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -19,9 +20,9 @@ type Terms struct {
 	TimeoutMS int64 `json:"timeout_ms,omitzero"`
 	// Data is nil unless the owner, or the follower, keeps something with the task.
 	Data *Data `json:"-"`
-	// Fault is why the owner could not make the payload, in the form of i18n.Text.Stored.
+	// Fault is why the owner could not make the payload.
 	// The task is refused without being sent, on a retry too, until it gets a new payload.
-	Fault string `json:"fault,omitempty"`
+	Fault i18n.Text `json:"fault,omitzero"`
 	// Group is the same for those of an owner's tasks that may go in one batch. It never changes.
 	Group string `json:"group,omitempty"`
 	Batch

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/duly-scheduler/duly/internal/core/task/tasktest"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -19,7 +20,7 @@ func TestAWallTimeTakesTheNamespacesZoneOnce(t *testing.T) {
 				t.Fatalf("it is due at %s in version %d, want %s in %d", got.DueAt, got.Version, want, version)
 			}
 		}
-		if _, _, err := f.Tasks.Create(f.Caller, wall); tasktest.Status(err) != http.StatusUnprocessableEntity {
+		if _, _, err := f.Tasks.Create(i18n.English, f.Caller, wall); tasktest.Status(err) != http.StatusUnprocessableEntity {
 			t.Fatalf("without any zone: %v", err)
 		}
 		f.SetLocale("", "Asia/Shanghai")
@@ -27,7 +28,7 @@ func TestAWallTimeTakesTheNamespacesZoneOnce(t *testing.T) {
 
 		f.SetLocale("", "Europe/Berlin")
 		put("2027-03-02T01:00:00.000Z", 1)
-		if _, created, err := f.Tasks.Create(f.Caller, wall); created || err != nil {
+		if _, created, err := f.Tasks.Create(i18n.English, f.Caller, wall); created || err != nil {
 			t.Fatalf("the same request again: %t, %v", created, err)
 		}
 		wall.At = "2027-03-02 10:00"

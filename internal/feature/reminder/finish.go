@@ -78,7 +78,7 @@ func (w *work) finish(r *reminder, state wire.ReminderState, credited *task.Reco
 
 func notOpen(r *reminder) error {
 	return problem.Conflict("the reminder %s was marked %s by %s; reopen it first",
-		problem.Quote(r.id), i18n.Value(r.state), audit.Label(r.ended().By))
+		problem.Quote(r.id), i18n.Value(r.state), audit.SignerLabel(r.ended().By))
 }
 
 // Reopen undoes a done or a cancel. The steps that were stopped are planned again, by the policy as it is now.

@@ -27,13 +27,13 @@ type Config struct {
 	Targets target.Kind
 	// PublicURL is where recipients reach the server.
 	PublicURL string
+	// Readers says who may be told of the reminders that scans set. It is nil where there are no scans.
+	Readers Readers
 }
 
 // Service offers the calls on reminders, and owns their tasks.
 type Service struct {
 	Config
-	// Readers is set by the feature whose wishes have items.
-	Readers Readers
 
 	policies    *catalog.Cache[policy]
 	channels    *target.Directory
@@ -52,9 +52,11 @@ type Service struct {
 
 // NewService returns the service, and makes it the owner of the steps' tasks.
 func NewService(ctx context.Context, config Config) (*Service, error) {
+	if config.Readers == nil {
+		config.Readers = noReaders{}
+	}
 	s := &Service{
 		Config:      config,
-		Readers:     noReaders{},
 		policies:    catalog.NewCache(wire.KindPolicy, compilePolicy),
 		channels:    config.Targets.NewDirectory(),
 		directories: newDirectories(),

@@ -32,7 +32,7 @@ func (r *reminder) withdrawal(terms *task.Terms) (wire.State, i18n.Text) {
 	case step.Plan < r.firstPlan:
 		return wire.Cancelled, codeReplanned.Text()
 	case r.state != wire.ReminderOpen:
-		return wire.Cancelled, i18n.Say("the reminder was marked %s by %s", i18n.Value(r.state), audit.Label(r.ended().By))
+		return wire.Cancelled, i18n.Say("the reminder was marked %s by %s", i18n.Value(r.state), audit.SignerLabel(r.ended().By))
 	case !r.isStillFor(terms):
 		return wire.Cancelled, i18n.Say("the reminder is no longer for this person")
 	case step.Plan < person.SnoozePlan:

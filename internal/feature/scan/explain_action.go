@@ -5,7 +5,9 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/duly-scheduler/duly/internal/core/audit"
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 	"github.com/duly-scheduler/duly/wire"
 )
@@ -53,10 +55,10 @@ func (e *explainer) describeBlockingTask(ctx context.Context, t *task.Record) (s
 		return "", err
 	}
 	// The last change is the cancel that holds, even if the task had ended before.
-	by := "Duly"
+	by := i18n.Verbatim("Duly")
 	if len(shown.Changes) > 0 {
 		last := shown.Changes[len(shown.Changes)-1]
-		by = last.As.Label(last.By)
+		by = audit.Label(last.By, last.As)
 		at = last.At
 	}
 	cancelled := e.language.Say("It matches, but its task %s was cancelled for good by %s at %s, so the scan leaves it.", t.ID, by, at)

@@ -157,10 +157,9 @@ func newWorld(t *testing.T, kind storetest.Kind) *world {
 	newTable := func() source.Settings { return &tableSettings{table: w.table} }
 	sources := &source.Kind{Types: map[string]func() source.Settings{"table": newTable}}
 	w.sources = sources
-	reminders, err := reminder.NewService(t.Context(), reminder.Config{DB: w.DB, Tasks: w.Tasks, Targets: w.Kind})
+	reminders, err := reminder.NewService(t.Context(), reminder.Config{DB: w.DB, Tasks: w.Tasks, Targets: w.Kind, Readers: w.scans})
 	w.Must(err)
 	w.scans.Start(Config{DB: w.DB, Tasks: w.Tasks, Reminders: reminders, Sources: source.NewPool(w.DB, sources)})
-	reminders.Readers = w.scans
 	w.schedules = schedule.NewService(w.DB, w.Tasks)
 	w.Catalog = catalog.New(w.DB, map[wire.Kind]catalog.Kind{
 		wire.KindTarget:    task.TargetKind{Kind: w.Kind},

@@ -151,7 +151,7 @@ func (o order) taskOf(facts *wire.RunFacts) *task.Owned {
 		Target:  o.target,
 		Payload: payload,
 		By:      o.by,
-		Terms:   task.Terms{Run: facts, Nodes: o.Nodes, OwnRetry: o.retry, TimeoutMS: o.timeout, Fault: fault.Stored()},
+		Terms:   task.Terms{Run: facts, Nodes: o.Nodes, OwnRetry: o.retry, TimeoutMS: o.timeout, Fault: fault},
 	}
 }
 

@@ -86,7 +86,7 @@ func (m *maker) followEdit(o order, includeHeld bool) (anyEnded bool, err error)
 		return false, err
 	}
 	changed, err := m.journal.Redirect(seqs, func(t *task.Record) *task.Owned {
-		failed := t.Attempts > 0 || t.Terms.Fault != ""
+		failed := t.Attempts > 0 || !t.Terms.Fault.IsZero()
 		if !editByTask[t.Seq].target && !failed {
 			return nil
 		}

@@ -55,6 +55,7 @@ func (t *Text) Scan(column any) error {
 	case []byte:
 		*t = FromStored(string(column))
 	default:
+		// English only: it is a fault of the program.
 		return fmt.Errorf("a text cannot be read from %T", column)
 	}
 	return nil

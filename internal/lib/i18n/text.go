@@ -2,6 +2,7 @@ package i18n
 
 import (
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 
@@ -113,6 +114,9 @@ func (t Text) Or(other Text) Text {
 
 // String returns the English words, for a log or the command line.
 func (t Text) String() string { return English.Words(t) }
+
+// LogValue keeps a log from printing the stored form.
+func (t Text) LogValue() slog.Value { return slog.StringValue(t.String()) }
 
 // Code says which phrase this is. Texts that were only put together have the first code among them. Verbatim words have none.
 func (t Text) Code() Code {

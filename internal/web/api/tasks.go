@@ -2,6 +2,7 @@ package api
 
 import (
 	"github.com/duly-scheduler/duly/internal/core/task"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/wire"
 )
 
@@ -11,7 +12,7 @@ func (c *call) onTask() task.Call {
 
 func (a *api) routeTasks() {
 	route(a, wire.OpCreateTask, func(c *call, _ none, body wire.NewTask) (wire.Task, error) {
-		reply, created, err := a.Tasks.Create(c.Caller, body)
+		reply, created, err := a.Tasks.Create(i18n.Reader(c.ctx), c.Caller, body)
 		c.created(created)
 		return reply, err
 	})

@@ -26,7 +26,7 @@ func saveValues(v *visit) error {
 	changes := p.take(v)
 	if p.New.KeyFault != "" {
 		err = problem.Field("new_key", "%s", p.New.KeyFault)
-	} else if document, fault := wire.Marshal(p.parameterSpec); fault != nil {
+	} else if document, fault := wire.Marshal(p.Spec); fault != nil {
 		return fault
 	} else {
 		_, err = v.api.SaveDefinition(v.ctx, wire.KindParameter, d.Name, document, client.IfMatch(basis))
@@ -49,8 +49,8 @@ func saveValues(v *visit) error {
 func (p *parameterCard) take(v *visit) (changes []string) {
 	set := func(row *valueRow, typed string) {
 		row.Value = typed
-		p.Values[row.Key] = p.encode(typed)
-		changes = append(changes, v.T("%s is %s", row.Key, v.valueInWords(p.Type, strings.TrimSpace(typed))))
+		p.Values[row.Key] = jsontext.Value(p.encode(typed))
+		changes = append(changes, v.T("%s is %s", row.Key, v.valueInWords(string(p.Type), strings.TrimSpace(typed))))
 	}
 	keys := v.form["key"]
 	values := v.form["value"]

@@ -2,30 +2,21 @@ package console
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
 
+	"github.com/duly-scheduler/duly/internal/core/parameter"
 	"github.com/duly-scheduler/duly/internal/lib/timeparse"
 	"github.com/duly-scheduler/duly/wire"
 )
 
 const defaultKey = "default"
 
-// parameterSpec keeps each value as it was written.
-type parameterSpec struct {
-	Type        string                     `json:"type"`
-	Values      map[string]json.RawMessage `json:"values"`
-	Min         json.RawMessage            `json:"min,omitempty"`
-	Max         json.RawMessage            `json:"max,omitempty"`
-	Description string                     `json:"description,omitempty"`
-}
-
 // parameterCard is a parameter's form.
 type parameterCard struct {
 	wire.Header
-	parameterSpec
+	parameter.Spec
 	// Rule says what a value may be, and Units how to write one.
 	Rule, Units string
 	Rows        []valueRow
@@ -67,22 +58,22 @@ func (c *console) routeParameters() {
 
 func (v *visit) parameterCard(d wire.Definition) parameterCard {
 	p := parameterCard{
-		Header: d.Header, parameterSpec: fieldsOf[parameterSpec](d.Document), Basis: d.Version, Next: cmp.Or(v.Value("next"), v.Here()),
+		Header: d.Header, Spec: fieldsOf[parameter.Spec](d.Document), Basis: d.Version, Next: cmp.Or(v.Value("next"), v.Here()),
 	}
-	p.Rule = v.valueRule(p.parameterSpec)
-	p.New = valueRow{ID: d.Name + "_new", Type: p.Type}
+	p.Rule = v.valueRule(p.Spec)
+	p.New = valueRow{ID: d.Name + "_new", Type: string(p.Type)}
 	if p.Type == "duration" {
 		p.Units = v.T("Write 90s for seconds, 10m for minutes, 2h for hours, 1d for days.")
 	}
 	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(p.Values)), func(key string) bool { return key == defaultKey })
 	for _, key := range append([]string{defaultKey}, keys...) {
-		p.addRow(key, plainText(p.Values[key])).Means = v.valueInWords(p.Type, plainText(p.Values[key]))
+		p.addRow(key, plainText(p.Values[key])).Means = v.valueInWords(string(p.Type), plainText(p.Values[key]))
 	}
 	return p
 }
 
 func (p *parameterCard) addRow(key, saved string) *valueRow {
-	p.Rows = append(p.Rows, valueRow{ID: p.Name + "_" + strconv.Itoa(len(p.Rows)), Type: p.Type, Key: key, Value: saved, Was: saved})
+	p.Rows = append(p.Rows, valueRow{ID: p.Name + "_" + strconv.Itoa(len(p.Rows)), Type: string(p.Type), Key: key, Value: saved, Was: saved})
 	return &p.Rows[len(p.Rows)-1]
 }
 
@@ -106,10 +97,10 @@ func (v *visit) exactSpan(written string) string {
 	return written
 }
 
-func (v *visit) valueRule(p parameterSpec) string {
-	what := map[string]string{"duration": v.T("a length of time"), "integer": v.T("a whole number"), "number": v.T("a number")}[p.Type]
-	least := v.valueInWords(p.Type, plainText(p.Min))
-	most := v.valueInWords(p.Type, plainText(p.Max))
+func (v *visit) valueRule(p parameter.Spec) string {
+	what := map[string]string{"duration": v.T("a length of time"), "integer": v.T("a whole number"), "number": v.T("a number")}[string(p.Type)]
+	least := v.valueInWords(string(p.Type), plainText(p.Min))
+	most := v.valueInWords(string(p.Type), plainText(p.Max))
 	switch {
 	case what == "":
 		return ""

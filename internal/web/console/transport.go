@@ -4,19 +4,12 @@ import (
 	"bytes"
 	"io"
 	"net/http"
-
-	"github.com/duly-scheduler/duly/internal/lib/i18n"
 )
 
-// inProcess hands a client's requests straight to a handler, and asks for its refusals and reasons in a language.
-type inProcess struct {
-	handler  http.Handler
-	language i18n.Language
-}
+// inProcess hands a client's requests straight to a handler.
+type inProcess struct{ handler http.Handler }
 
 func (t inProcess) RoundTrip(r *http.Request) (*http.Response, error) {
-	r = r.Clone(r.Context())
-	r.Header.Set("Accept-Language", string(t.language))
 	reply := &recording{header: http.Header{}, status: http.StatusOK}
 	t.handler.ServeHTTP(reply, r)
 	return &http.Response{StatusCode: reply.status, Header: reply.header, Body: io.NopCloser(&reply.Buffer), Request: r}, nil

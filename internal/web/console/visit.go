@@ -105,7 +105,7 @@ func (v *visit) identify() (signedIn bool, err error) {
 	}
 	v.Namespace = cmp.Or(v.query("namespace"), v.Who.Namespace, wire.DefaultNamespace)
 	v.api = client.New("http://console", session, client.WithNamespace(v.Namespace), client.WithRetries(0),
-		client.WithHTTPClient(&http.Client{Transport: inProcess{handler: v.console.API, language: v.Language}}))
+		client.WithHTTPClient(&http.Client{Transport: inProcess{v.console.API}}), client.WithLanguage(string(v.Language)))
 	return err == nil, err
 }
 

@@ -9,3 +9,8 @@
 "audit|password": {code: audit.password_changed, zh: "设置了新密码"}
 # Refusals.
 "must be user, token, link, contact, or token:ID with a token's id": {code: audit.bad_actor_filter, zh: "应为 user、token、link、contact，或 token:ID（ID 为令牌的 ID）"}
+"actor|%s from %s": {code: actor.made_by, zh: "%[2]s生成的%[1]s"}
+"value|user": 用户
+"value|token": 令牌
+"value|link": 登录链接
+"value|contact": 联系人
