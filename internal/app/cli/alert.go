@@ -43,7 +43,7 @@ func (a *app) onAlert(cmd *cobra.Command, run func(ctx context.Context, name str
 }
 
 func alertRouteCommand(a *app) *cobra.Command {
-	var given alert.Telling
+	var given alert.Notification
 	cmd := &cobra.Command{
 		Use:   "route TARGET",
 		Short: "Send every alert that has no route of its own through a target",
@@ -61,7 +61,7 @@ duly alert route ops-chat --fallback mail --to lin --owner "Payments team" --lan
 				return err
 			}
 			return a.print(saved,
-				a.advice(linef("Alerts go through %s. Try it with: duly alert test", routesText(fieldsOf[alert.Telling](saved)))))
+				a.advice(linef("Alerts go through %s. Try it with: duly alert test", routesText(fieldsOf[alert.Notification](saved)))))
 		},
 	}
 	textFlag(cmd, &given.Fallback, "fallback", "the `TARGET` to use when the first fails")
@@ -71,7 +71,7 @@ duly alert route ops-chat --fallback mail --to lin --owner "Payments team" --lan
 	return cmd
 }
 
-func (a *app) route(ctx context.Context, given alert.Telling) (wire.Definition, error) {
+func (a *app) route(ctx context.Context, given alert.Notification) (wire.Definition, error) {
 	current, err := a.client().Definition(ctx, wire.KindAlert, alert.DefaultName)
 	var conditions []client.Condition
 	if p, ok := errors.AsType[*wire.Problem](err); err == nil {
@@ -95,7 +95,7 @@ func (a *app) route(ctx context.Context, given alert.Telling) (wire.Definition, 
 	return a.client().SaveDefinition(ctx, wire.KindAlert, alert.DefaultName, document, conditions...)
 }
 
-func routesText(t alert.Telling) string { return joinGiven(", or else ", t.Via, t.Fallback) }
+func routesText(t alert.Notification) string { return joinGiven(", or else ", t.Via, t.Fallback) }
 
 func alertTestCommand(a *app) *cobra.Command {
 	return a.onAlert(&cobra.Command{
@@ -169,6 +169,6 @@ func alertRow(d wire.Definition, z zone) []string {
 		prefixed("except ", strings.Join(f.Except, ",")))
 	return []string{
 		d.Name, string(f.Metric), strings.Trim(string(f.Threshold.RawMessage), `"`), string(f.Window), string(f.For), scope,
-		routesText(f.Telling), state,
+		routesText(f.Notification), state,
 	}
 }

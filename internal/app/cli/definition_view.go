@@ -199,7 +199,7 @@ func summary(d wire.Definition, z zone) string {
 		parts = append(parts, joinGiven(", ", bare(p.Values["default"]), otherValues(p)))
 	case wire.KindAlert:
 		f := fieldsOf[alertFields](d)
-		parts = append(parts, string(f.Metric), prefixed("via ", routesText(f.Telling)))
+		parts = append(parts, string(f.Metric), prefixed("via ", routesText(f.Notification)))
 	}
 	if switches.Paused {
 		parts = append(parts, "("+joinGiven(" ", "paused", pauseText(d.Pause, z))+")")

@@ -29,7 +29,7 @@ import (
 type watchRun struct {
 	*app
 	knowsLocale            bool
-	dog                    watchdog.Dog
+	dog                    watchdog.Notifier
 	every, grace           time.Duration
 	notify, to, secretsDir string
 	routes                 *watchdog.Routes
@@ -37,7 +37,8 @@ type watchRun struct {
 
 func watchCommand(a *app) *cobra.Command {
 	w := &watchRun{
-		app: a, every: 15 * time.Second, grace: health.DefaultGrace, dog: watchdog.Dog{For: 30 * time.Second, Repeat: 30 * time.Minute},
+		app: a, every: 15 * time.Second, grace: health.DefaultGrace,
+		dog: watchdog.Notifier{For: 30 * time.Second, Repeat: 30 * time.Minute},
 	}
 	var once, test bool
 	cmd := &cobra.Command{

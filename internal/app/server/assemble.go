@@ -39,7 +39,7 @@ func (s *Server) assemble(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	access.Furnish = func(tx *store.Tx, namespace string) error {
+	access.ProvideDefaults = func(tx *store.Tx, namespace string) error {
 		err := definitions.Provide(tx, namespace, catalog.Key{Kind: wire.KindTarget, Name: inbox.Name}, []byte(`{"type": "inbox"}`))
 		if err != nil {
 			return err

@@ -10,8 +10,8 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Dog decides when someone is told.
-type Dog struct {
+// Notifier decides when someone is told.
+type Notifier struct {
 	Voice
 	// For is how long faults must last before they are told, and Repeat how often they are told again.
 	For, Repeat time.Duration
@@ -48,7 +48,7 @@ type pendingMessage struct {
 }
 
 // Observe takes the faults of a check that began at now. A new message replaces one that could not be sent.
-func (d *Dog) Observe(ctx context.Context, now time.Time, faults []wire.HealthFault) error {
+func (d *Notifier) Observe(ctx context.Context, now time.Time, faults []wire.HealthFault) error {
 	message, due := d.nextMessage(now, faults)
 	if due {
 		d.unsent = &pendingMessage{id: uuid.NewString(), Message: message}
@@ -64,7 +64,7 @@ func (d *Dog) Observe(ctx context.Context, now time.Time, faults []wire.HealthFa
 }
 
 // nextMessage brings the incident up to date, and returns the message that is now due, if one is.
-func (d *Dog) nextMessage(now time.Time, faults []wire.HealthFault) (message wire.Message, due bool) {
+func (d *Notifier) nextMessage(now time.Time, faults []wire.HealthFault) (message wire.Message, due bool) {
 	if len(faults) == 0 {
 		ended := d.incident
 		d.incident = incident{}

@@ -26,12 +26,13 @@ func TestWhenSomeoneIsTold(t *testing.T) {
 	gone, stuck := []wire.HealthFault{{Kind: "gone"}}, []wire.HealthFault{{Kind: wire.FaultStuck, Name: "scheduler"}}
 	var said, lastID string
 	var broken, again bool
-	dog := watchdog.Dog{For: 30 * time.Second, Repeat: 10 * time.Minute, Tell: func(_ context.Context, id string, m wire.Message) error {
-		if said, again, lastID = m.Title+"\n"+m.Body, id == lastID, id; broken {
-			return errors.New("refused")
-		}
-		return nil
-	}}
+	dog := watchdog.Notifier{For: 30 * time.Second, Repeat: 10 * time.Minute,
+		Tell: func(_ context.Context, id string, m wire.Message) error {
+			if said, again, lastID = m.Title+"\n"+m.Body, id == lastID, id; broken {
+				return errors.New("refused")
+			}
+			return nil
+		}}
 	for _, step := range []struct {
 		second        int
 		faults        []wire.HealthFault
@@ -141,7 +142,7 @@ func TestAFileOfRoutesIsCheckedAtOnce(t *testing.T) {
 func TestACheckThatComesAHairEarlyStillTells(t *testing.T) {
 	var told []string
 	var at time.Duration
-	dog := watchdog.Dog{For: 30 * time.Second, Repeat: time.Minute, Slack: 1500 * time.Millisecond,
+	dog := watchdog.Notifier{For: 30 * time.Second, Repeat: time.Minute, Slack: 1500 * time.Millisecond,
 		Tell: func(context.Context, string, wire.Message) error {
 			told = append(told, at.Round(time.Second).String())
 			return nil

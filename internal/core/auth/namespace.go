@@ -149,10 +149,10 @@ func readNamespace(tx *store.Tx, name string) (namespace wire.Namespace, err err
 }
 
 func (s *Service) furnish(tx *store.Tx, namespace string) error {
-	if s.Furnish == nil {
+	if s.ProvideDefaults == nil {
 		return nil
 	}
-	return s.Furnish(tx, namespace)
+	return s.ProvideDefaults(tx, namespace)
 }
 
 // Namespaces lists them by name.

@@ -14,8 +14,8 @@ import (
 // Service keeps tokens, users and namespaces.
 type Service struct {
 	db *store.DB
-	// Furnish, unless it is nil, gives a new namespace the definitions that every namespace has.
-	Furnish func(tx *store.Tx, namespace string) error
+	// ProvideDefaults, unless it is nil, gives a new namespace the definitions that every namespace has.
+	ProvideDefaults func(tx *store.Tx, namespace string) error
 	// PublicURL begins sign-in links, and the address to which a provider sends people back.
 	PublicURL string
 	// DemoCode, unless it is empty, is the code of a sign-in link that can be used any number of times.

@@ -44,8 +44,8 @@ func (c *Cache[T]) empty() *Snapshot[T] {
 // Last returns the definitions as they were last read, for when the store cannot be asked.
 func (c *Cache[T]) Last() *Snapshot[T] { return c.latest.Load() }
 
-// Hold is Current for a transaction that will refer to definitions: none is deleted until it ends.
-func (c *Cache[T]) Hold(tx *store.Tx) (*Snapshot[T], error) {
+// CurrentLocked is Current for a transaction that will refer to definitions: none is deleted until it ends.
+func (c *Cache[T]) CurrentLocked(tx *store.Tx) (*Snapshot[T], error) {
 	tx.Share(store.LockReferences)
 	return c.Current(tx)
 }

@@ -27,8 +27,8 @@ type Reporter interface {
 	Status(tx *store.Tx, d *Definition) (any, error)
 }
 
-// Stocked is a Kind that has built-in definitions. Their names can be used before anything is saved under them.
-type Stocked interface {
+// HasBuiltIns is a Kind that has built-in definitions. Their names can be used before anything is saved under them.
+type HasBuiltIns interface {
 	// BuiltIn returns the document that such a name stands for, or nil.
 	BuiltIn(name string) []byte
 }

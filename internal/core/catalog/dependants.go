@@ -19,8 +19,8 @@ type Dependant interface {
 	Fits(tx *store.Tx, d, referent *Definition) error
 }
 
-// Suit checks a definition against each of the references that name it.
-func Suit(references []Reference, referent *Definition) error {
+// CheckReferences checks a definition against each of the references that name it.
+func CheckReferences(references []Reference, referent *Definition) error {
 	for _, reference := range references {
 		if reference.Key != referent.Key || reference.Suits == nil {
 			continue

@@ -90,7 +90,7 @@ func (w *writer) rewriteCopy(stored storedCopy, found contents) error {
 	if err != nil {
 		return err
 	}
-	cluster.OwePurge(w.tx)
+	cluster.RequestPurge(w.tx)
 	if stored.isSubmission() {
 		w.tx.Exec(`UPDATE definition_origins SET document = $4 WHERE definition = $1 AND origin = $2 AND file = $3`,
 			stored.id, stored.origin, stored.file, string(document))

@@ -270,7 +270,7 @@ func (w *writer) writeReferences(p *pendingSave) error {
 		if !referent.exists() {
 			return problem.Field(reference.Field, "there is no %s; define it first, or in the same apply", reference.Text())
 		}
-		if err := Suit([]Reference{reference}, referent); err != nil {
+		if err := CheckReferences([]Reference{reference}, referent); err != nil {
 			return err
 		}
 		circular, err := leadsTo(w.tx, referent.ID, p.after.ID)

@@ -18,8 +18,8 @@ func Success() target.Outcome {
 	return target.Outcome{Kind: wire.OutcomeAccepted, Detail: i18n.Say("channel|accepted")}
 }
 
-// Busy is the entry for a passing fault, after which nothing was sent.
-func Busy(detail i18n.Phrase) target.Outcome {
+// Transient is the entry for a passing fault, after which nothing was sent.
+func Transient(detail i18n.Phrase) target.Outcome {
 	return target.Outcome{Kind: wire.OutcomeFailed, Detail: i18n.Say(detail)}
 }
 
@@ -54,7 +54,7 @@ func (c Codes[Code]) Outcome(reply outbound.Reply, code *Code, said string) targ
 		if !aboutTheRequest(reply.Status) {
 			return ByStatus(reply)
 		}
-		outcome = Busy("the service gave an error; look its code up in the vendor's documentation")
+		outcome = Transient("the service gave an error; look its code up in the vendor's documentation")
 		outcome.TaskOnly = true
 		outcome.Unlisted = true
 	}

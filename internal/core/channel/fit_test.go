@@ -57,7 +57,7 @@ func TestCut(t *testing.T) {
 // split returns the parts as a sender would read them.
 func split(t *testing.T, l Limit, m Message) (parts []Message) {
 	t.Helper()
-	for _, payload := range l.Room().Split(Encode(m.Message)) {
+	for _, payload := range l.Splitter().Split(Encode(m.Message)) {
 		part, failure := decode(payload)
 		if failure != nil {
 			t.Fatalf("%s: %s", payload, failure.Detail)

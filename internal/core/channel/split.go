@@ -20,22 +20,22 @@ const (
 // headingLimit is how much of a title each part repeats. A longer title also opens the first part's body, in full.
 var headingLimit = Limit{Max: 120, Size: Characters}
 
-// Room reports whether a channel carries a message whole in one send. It implements target.Room.
-type Room func(Message) bool
+// Splitter reports whether a channel carries a message whole in one send. It implements target.Splitter.
+type Splitter func(Message) bool
 
-// Room is that of a channel which sends a message as Fit writes it.
-func (l Limit) Room() Room {
+// Splitter is that of a channel which sends a message as Fit writes it.
+func (l Limit) Splitter() Splitter {
 	return func(m Message) bool { return l.size(m.text()) <= l.Max }
 }
 
-// Fits implements target.Room. It is also true for a message that would be refused whatever its length.
-func (fits Room) Fits(given wire.Message) bool {
+// Fits implements target.Splitter. It is also true for a message that would be refused whatever its length.
+func (fits Splitter) Fits(given wire.Message) bool {
 	m, failure := tidy(given)
 	return failure != nil || fits(m)
 }
 
 // Split returns the payloads of a message's parts. A message that fits, or that cannot be split, is returned as it is.
-func (fits Room) Split(payload []byte) [][]byte {
+func (fits Splitter) Split(payload []byte) [][]byte {
 	whole := [][]byte{payload}
 	m, failure := decode(payload)
 	if failure != nil || fits(m) {
@@ -59,7 +59,7 @@ func (fits Room) Split(payload []byte) [][]byte {
 }
 
 // divide returns parts that will fit once they have numbers up to most, or nil if there is no room for any.
-func (fits Room) divide(m Message, most int) (parts []Message) {
+func (fits Splitter) divide(m Message, most int) (parts []Message) {
 	rest := plain(m.Body)
 	if Characters(m.Title) > headingLimit.Max {
 		rest = plain(m.Title + "\n" + m.Body)

@@ -64,7 +64,7 @@ func (t *Tokens) get(ctx context.Context, staleToken string) (token string, fail
 	case t.lock <- struct{}{}:
 		defer func() { <-t.lock }()
 	case <-ctx.Done():
-		return "", noToken(Busy("timed out"))
+		return "", noToken(Transient("timed out"))
 	}
 	if time.Now().Before(t.until) && (t.refusal != nil || t.token != staleToken) {
 		return t.token, t.refusal
@@ -90,7 +90,7 @@ func (t *Tokens) get(ctx context.Context, staleToken string) (token string, fail
 func noToken(cause target.Outcome) *target.Outcome {
 	switch cause.Kind {
 	case wire.OutcomeAccepted:
-		cause = Busy("the reply holds none; check base_url")
+		cause = Transient("the reply holds none; check base_url")
 	case wire.OutcomeUnknown:
 		cause.Kind = wire.OutcomeFailed
 	default:

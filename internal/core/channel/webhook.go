@@ -76,9 +76,9 @@ func (s *webhookSender) Send(ctx context.Context, d target.Delivery) target.Outc
 	return s.vendor.Outcome(reply)
 }
 
-// GroupRoom is the Room of a Webhook with this limit.
-func (l Limit) GroupRoom() Room {
-	fits := l.Room()
+// GroupSplitter is the Splitter of a Webhook with this limit.
+func (l Limit) GroupSplitter() Splitter {
+	fits := l.Splitter()
 	return func(m Message) bool {
 		m.Title = m.forWhom() + m.Title
 		return fits(m)

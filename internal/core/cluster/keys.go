@@ -86,8 +86,8 @@ func (holders Holders) Outdated(sealed keyring.Sealed, key *keyring.Key) bool {
 	return sealed.KeyID() != key.ID && holders.allPrefer(key.ID)
 }
 
-// OwePurge is called when secrets have been encrypted anew. It notes that the database's files still hold their old form.
+// RequestPurge is called when secrets have been encrypted anew. It notes that the database's files still hold their old form.
 // The value is random, so that a purge that began earlier is not mistaken for the one that is now needed.
-func OwePurge(tx *store.Tx) {
+func RequestPurge(tx *store.Tx) {
 	store.MarkResealed.Write(tx, store.Mark{At: tx.Now(), Value: 1 + rand.Int64N(math.MaxInt64)})
 }

@@ -90,7 +90,7 @@ func (d *Dispatcher) Sweep(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return task.Heads(tx, d.claimant(d.Member.Lease()), targets.IDs(), func(q task.Queue, runAt int64) {
+		return task.EachQueueHead(tx, d.claimant(d.Member.Lease()), targets.IDs(), func(q task.Queue, runAt int64) {
 			if l := d.lane(q.Target); l != nil {
 				l.found(q.Priority, runAt)
 			}

@@ -32,14 +32,14 @@ type Claim struct {
 	*task.Record
 	// Definition is the one that the task's target is derived from.
 	Definition catalog.Key
-	// StillHeld reports whether this node still has the claim. If so, it keeps the claim until tx ends.
-	StillHeld func(tx *store.Tx) (bool, error)
+	// StillClaimed reports whether this node still has the claim. If so, it keeps the claim until tx ends.
+	StillClaimed func(tx *store.Tx) (bool, error)
 }
 
 // handle runs the handler of the attempt's target.
 func (a *attempt) handle(ctx context.Context, handler Handler, definition catalog.Key) (outcome target.Outcome, interrupted bool) {
 	run := func(ctx context.Context, _ target.Delivery) target.Outcome {
-		outcome, err := handler.Run(ctx, Claim{Record: a.record, Definition: definition, StillHeld: a.stillClaimed})
+		outcome, err := handler.Run(ctx, Claim{Record: a.record, Definition: definition, StillClaimed: a.stillClaimed})
 		interrupted = errors.Is(err, ErrInterrupted)
 		if err != nil {
 			outcome.Kind = wire.OutcomeFailed

@@ -137,9 +137,9 @@ func (w *watched) gauge(name, moreLabels string) (value float64) {
 	return value
 }
 
-func (w *watched) unbegun() (runs []schedule.Unbegun) {
+func (w *watched) unbegun() (runs []schedule.LateRun) {
 	w.Must(w.DB.Read(w.T.Context(), func(tx *store.Tx) (err error) {
-		runs, err = schedule.UnbegunRuns(tx, wire.DefaultNamespace, health.DefaultGrace)
+		runs, err = schedule.LateRuns(tx, wire.DefaultNamespace, health.DefaultGrace)
 		return err
 	}))
 	return runs

@@ -38,7 +38,7 @@ func ReadRateQueue(tx *store.Tx, t *target.Target, state wire.TargetState, backl
 	if len(g.Spent) > 0 && g.tokensFor(0, t.Rate, 0) == 0 {
 		queue.nextAt = g.nextTokens()
 	}
-	queue.Tasks, err = task.Unfailed(tx, t.ID, 0, backlog)
+	queue.Tasks, err = task.CountNotRetrying(tx, t.ID, 0, backlog)
 	return queue, err
 }
 

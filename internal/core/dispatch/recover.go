@@ -67,7 +67,7 @@ func (d *Dispatcher) takeOver(gt *gateTx, lease int64) error {
 	if h == nil {
 		return nil
 	}
-	claimed, err := task.HeldUnder(gt.tx, gt.target.ID, lease, h.Horizon)
+	claimed, err := task.LoadClaimedUnder(gt.tx, gt.target.ID, lease, h.Horizon)
 	if err != nil {
 		return err
 	}

@@ -55,7 +55,7 @@ func (a *attempt) checkBeforeSend(now int64, timeout time.Duration) (_ task.Step
 	if !a.lease.Valid() || a.lease.Interrupted() {
 		return release(r), true
 	}
-	remembers := a.policy.Remembers()
+	remembers := a.policy.DedupWindow()
 	mayBeForgotten := remembers > 0 && now-r.SentAt >= (remembers-timeout).Milliseconds()
 	if r.Unknown && mayBeForgotten {
 		reason := i18n.Say("it may have been sent, and the service knows a repeat only for %s", wire.DurationOf(remembers))

@@ -110,7 +110,7 @@ func TestAShutdownInterruptsWhatIsUnderWayAndRecordsIt(t *testing.T) {
 // newJobs is an owner whose tasks have no history.
 type newJobs struct{}
 
-func (newJobs) Moved(*task.Journal, []task.Event) error { return nil }
+func (newJobs) OnTransition(*task.Journal, []task.Event) error { return nil }
 
 func (newJobs) LongestRecent(*store.Tx, int64) (int64, error) { return 0, nil }
 
@@ -141,7 +141,7 @@ func TestALongJobWhoseNodeDiesIsNotStartedAgainBesideItself(t *testing.T) {
 
 func (w *world) isNotedLong(id string) (noted bool) {
 	w.Must(w.DB.Read(w.T.Context(), func(tx *store.Tx) error {
-		found, err := task.Named(tx, w.Caller.Namespace, []string{id})
+		found, err := task.LoadByIDs(tx, w.Caller.Namespace, []string{id})
 		noted = err == nil && found[0].Terms.LongAttempt != 0
 		return err
 	}))

@@ -156,7 +156,7 @@ func (t *turn) claimedInStore(gt *gateTx) ([]*task.Record, error) {
 	if own == nil {
 		return nil, nil
 	}
-	return task.HeldUnder(gt.tx, gt.target.ID, own.Lease, own.Horizon)
+	return task.LoadClaimedUnder(gt.tx, gt.target.ID, own.Lease, own.Horizon)
 }
 
 // releaseUnstarted gives back the claims of a turn that failed and was committed all the same. The lane never started them.

@@ -103,7 +103,7 @@ func resealSigningKeys(tx *store.Tx) (changed int, err error) {
 	for _, k := range keys {
 		if k.value != nil && (k.sealed == "" || holders.Outdated(k.sealed, sealingKey)) {
 			k.save(tx, sealingKey)
-			cluster.OwePurge(tx)
+			cluster.RequestPurge(tx)
 			changed++
 		}
 	}

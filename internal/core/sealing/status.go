@@ -15,7 +15,7 @@ import (
 // Status says which keys the store needs and the nodes have, and which secrets are plain or lost.
 func (s *Service) Status(ctx context.Context) (status wire.Keys, err error) {
 	err = s.DB.Read(ctx, func(tx *store.Tx) (err error) {
-		status, err = s.Uses(tx)
+		status, err = s.KeyUses(tx)
 		if err != nil {
 			return err
 		}
@@ -35,8 +35,8 @@ func (s *Service) Status(ctx context.Context) (status wire.Keys, err error) {
 	return status, err
 }
 
-// Uses is Status without the lost secrets. NoKey is in the words of the transaction's reader, and must not be stored.
-func (s *Service) Uses(tx *store.Tx) (wire.Keys, error) {
+// KeyUses is Status without the lost secrets. NoKey is in the words of the transaction's reader, and must not be stored.
+func (s *Service) KeyUses(tx *store.Tx) (wire.Keys, error) {
 	counts, err := s.countSecrets(tx)
 	if err != nil {
 		return wire.Keys{}, err

@@ -7,7 +7,7 @@ import (
 
 // Retyper is a Reader of values that release 1.0.0 gave other types. A scan needs those to recognise what that release remembered.
 type Retyper interface {
-	Retyping(ctx context.Context, ask Ask) (Retyping, error)
+	Retyping(ctx context.Context, ask Pass) (Retyping, error)
 }
 
 // Retyping names the fields whose types have changed.

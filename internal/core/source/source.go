@@ -85,9 +85,9 @@ type ChangesSpec struct {
 type Reader interface {
 	// Page reads the page at cursor, which is empty for the first of a pass.
 	// Cursors are stored, and may come back days later, on another node.
-	Page(ctx context.Context, ask Ask, cursor string) (Page, error)
+	Page(ctx context.Context, ask Pass, cursor string) (Page, error)
 	// Find reads one item as a full pass would, whatever its shard. It gives ErrCannotFind if it has no way to.
-	Find(ctx context.Context, ask Ask, key string) (Item, error)
+	Find(ctx context.Context, ask Pass, key string) (Item, error)
 	// Traits never change.
 	Traits() Traits
 }
@@ -124,8 +124,8 @@ type Traits struct {
 	Local bool
 }
 
-// Ask holds the arguments of one pass over a source.
-type Ask struct {
+// Pass holds the arguments of one pass over a source.
+type Pass struct {
 	// Vars has now (a time), business_date (text), today (a date), shard and shards (ints), and the scan's own.
 	Vars expr.Vars
 	// A reader gives only this shard's items, where it can tell. An item is in one shard.
@@ -136,8 +136,8 @@ type Ask struct {
 	Earlier string
 	// Unlisted tells Find that the item was missing from a complete listing a moment ago.
 	Unlisted bool
-	// Hurried asks for Throttled in place of a wait.
-	Hurried bool
+	// NoWait asks for Throttled in place of a wait.
+	NoWait bool
 }
 
 // Page is some items of a pass.

@@ -183,7 +183,7 @@ func (k Kind) Fits(_ *store.Tx, definition, referent *catalog.Definition) error 
 	if err != nil {
 		return nil // a newer node wrote it, so this one cannot judge it
 	}
-	return catalog.Suit(d.references(), referent)
+	return catalog.CheckReferences(d.references(), referent)
 }
 
 // Show is part of catalog.Kind.

@@ -59,8 +59,8 @@ type Directory = catalog.Cache[Target]
 // Targets are all the targets at one moment.
 type Targets = catalog.Snapshot[Target]
 
-// Narrow is Settings whose sender can do only a few things at once.
-type Narrow interface{ DefaultConcurrency() int }
+// ConcurrencyLimiter is Settings whose sender can do only a few things at once.
+type ConcurrencyLimiter interface{ DefaultConcurrency() int }
 
 func (d *document) policy() (Policy, error) {
 	var r field.Reader
@@ -69,7 +69,7 @@ func (d *document) policy() (Policy, error) {
 	if isChannel {
 		vendor = channel.Vendor()
 	}
-	if narrow, ok := d.settings.(Narrow); ok {
+	if narrow, ok := d.settings.(ConcurrencyLimiter); ok {
 		vendor.Concurrency = narrow.DefaultConcurrency()
 	}
 	p := Policy{

@@ -17,14 +17,14 @@ type Vendor struct {
 	Concurrency int
 	// Timeout is the target's default, unless it is zero.
 	Timeout time.Duration
-	// Remembers is how long an idempotent service can recognise a repeat. 0 means for ever.
-	Remembers time.Duration
+	// DedupWindow is how long an idempotent service can recognise a repeat. 0 means for ever.
+	DedupWindow time.Duration
 	// Receipts says that the sender is a Receipter, and Reads that it is a ReadReporter.
 	Receipts, Reads bool
 	// Needs is nil for a service that can send without a recipient, as a group's robot can.
 	Needs *Address
-	// Room is nil for a service that takes a message of any length.
-	Room Room
+	// Splitter is nil for a service that takes a message of any length.
+	Splitter Splitter
 }
 
 // Address is what a service needs to reach one person.
@@ -57,12 +57,12 @@ type ReadReporter interface {
 	ReadAt(ctx context.Context, result []byte) (time.Time, error)
 }
 
-// Remembers is Vendor.Remembers for an idempotent channel, and 0 for any other target.
-func (p *Policy) Remembers() time.Duration {
+// DedupWindow is Vendor.Remembers for an idempotent channel, and 0 for any other target.
+func (p *Policy) DedupWindow() time.Duration {
 	if p.Vendor == nil || !p.Idempotent {
 		return 0
 	}
-	return p.Vendor.Remembers
+	return p.Vendor.DedupWindow
 }
 
 // AsksForReceipts reports whether an unknown outcome is followed by a question in place of a repeat.
@@ -72,5 +72,5 @@ func (p *Policy) AsksForReceipts() bool { return !p.Idempotent && p.Vendor != ni
 // That is not so with a guard and follow-ups: the guard would see the work done and skip the task, and no follow-up would be made.
 func (p *Policy) RepeatsSafely() bool {
 	mayLoseFollowUps := p.Guarded && len(p.followUps) > 0
-	return p.Idempotent && p.Remembers() == 0 && !mayLoseFollowUps
+	return p.Idempotent && p.DedupWindow() == 0 && !mayLoseFollowUps
 }

@@ -48,7 +48,7 @@ func cancellation(actor i18n.Text, closure Closure) change {
 func (j *Journal) cancel(r *Record, actor i18n.Text, closure Closure) error {
 	// An owner can share an id that a caller could give, but not one that Duly derives.
 	shareable := !strings.HasPrefix(r.ID, DerivedPrefix)
-	givenUp := r.Abandoned() || r.CancelHeld() || r.Withdrawn()
+	givenUp := r.Abandoned() || r.CancelIsFirm() || r.Withdrawn()
 	switch {
 	case closure == ClosedForGood && shareable && givenUp:
 		if r.End == wire.Skipped {
@@ -69,7 +69,7 @@ func (j *Journal) cancel(r *Record, actor i18n.Text, closure Closure) error {
 	if closure == ClosedByCaller && shareable {
 		// No owner may undo the cancel of an owner's task, or send again a task that may have been delivered.
 		if r.Owner != 0 || r.Unknown {
-			closure = ClosedAndHeld
+			closure = ClosedFirmly
 		}
 		r.Terms = r.Terms.withClosure(closure)
 	}

@@ -86,9 +86,9 @@ func countOpen(tx *store.Tx, account accounts, w ledger.Window) (tasks int64, er
 	return tasks, err
 }
 
-// UnderWay counts the part of a target's backlog with which nothing is wrong: tasks in their first attempt, accepted and
+// CountUnderWay counts the part of a target's backlog with which nothing is wrong: tasks in their first attempt, accepted and
 // yet to be completed, or waiting for their turn or their digest. Unless owner is 0, only its tasks count.
-func UnderWay(tx *store.Tx, target, owner int64) (tasks int64, err error) {
+func CountUnderWay(tx *store.Tx, target, owner int64) (tasks int64, err error) {
 	_, err = tx.Get(`
 		SELECT count(*) FROM (
 			SELECT task, run_at, lease, attempts, awaiting FROM queue WHERE target = $1 AND due_at <= $2 ORDER BY due_at LIMIT $3) AS q

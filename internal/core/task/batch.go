@@ -61,7 +61,7 @@ func WithMembers(tx *store.Tx, leaders []*Record) ([]*Record, error) {
 	for _, leader := range leaders {
 		seqs = append(seqs, leader.Terms.Members...)
 	}
-	members, err := Standing(tx, seqs)
+	members, err := LoadWithoutData(tx, seqs)
 	if err != nil || len(members) == 0 {
 		return leaders, err
 	}

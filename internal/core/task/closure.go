@@ -9,8 +9,8 @@ type Closure string
 const (
 	// ClosedByCaller is a program's cancel by id, which may belong to a transaction that the program then rolls back.
 	ClosedByCaller Closure = "caller"
-	// ClosedAndHeld is a program's cancel that no owner may undo: the task had an owner, or may have been delivered.
-	ClosedAndHeld Closure = "held"
+	// ClosedFirmly is a program's cancel that no owner may undo: the task had an owner, or may have been delivered.
+	ClosedFirmly Closure = "held"
 	// ClosedByOwner says that an owner withdrew its own task, which was no longer needed.
 	ClosedByOwner Closure = "withdrawn"
 	// ClosedForGood is a person's cancel, which no owner may undo.
@@ -54,9 +54,9 @@ func (r *Record) Abandoned() bool {
 	return r.End == wire.Cancelled && r.Terms.closure() == ClosedByCaller
 }
 
-// CancelHeld reports that a program has cancelled the task in a way that no owner may undo, and that no person has confirmed that.
-func (r *Record) CancelHeld() bool {
-	return r.End == wire.Cancelled && r.Terms.closure() == ClosedAndHeld
+// CancelIsFirm reports that a program has cancelled the task in a way that no owner may undo, and that no person has confirmed that.
+func (r *Record) CancelIsFirm() bool {
+	return r.End == wire.Cancelled && r.Terms.closure() == ClosedFirmly
 }
 
 // Withdrawn reports that the task's owner took it back unsent.

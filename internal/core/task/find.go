@@ -6,14 +6,16 @@ import (
 	"github.com/duly-scheduler/duly/internal/store"
 )
 
-// Standing loads tasks without their payloads, and leaves out those that have been pruned.
-func Standing(tx *store.Tx, seqs []int64) ([]*Record, error) { return load(tx, withoutData, seqs) }
+// LoadWithoutData loads tasks without their payloads, and leaves out those that have been pruned.
+func LoadWithoutData(tx *store.Tx, seqs []int64) ([]*Record, error) {
+	return load(tx, withoutData, seqs)
+}
 
 // hasOneOfIDs is the condition that a row of tasks is in the namespace $1, and has one of the ids in the list $2.
 var hasOneOfIDs = `seq ` + store.InFound(`SELECT seq FROM tasks WHERE namespace = $1 AND id = value`, "$2")
 
-// Named is Standing for ids.
-func Named(tx *store.Tx, namespace string, ids []string) ([]*Record, error) {
+// LoadByIDs is Standing for ids.
+func LoadByIDs(tx *store.Tx, namespace string, ids []string) ([]*Record, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
@@ -21,11 +23,11 @@ func Named(tx *store.Tx, namespace string, ids []string) ([]*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Standing(tx, seqs)
+	return LoadWithoutData(tx, seqs)
 }
 
-// Between finds the last tasks, by id, with from <= id < to. As with QueryLater, *seqs has their numbers after the next query.
-func Between(tx *store.Tx, namespace, from, to string, limit int, seqs *[]int64) {
+// FindByIDRange finds the last tasks, by id, with from <= id < to. As with QueryLater, *seqs has their numbers after the next query.
+func FindByIDRange(tx *store.Tx, namespace, from, to string, limit int, seqs *[]int64) {
 	tx.QueryLater(`SELECT seq FROM tasks WHERE namespace = $1 AND id >= $2 AND id < $3 ORDER BY id DESC LIMIT $4`,
 		store.Args{namespace, from, to, limit}, appendTo(seqs))
 }
@@ -34,9 +36,9 @@ func Between(tx *store.Tx, namespace, from, to string, limit int, seqs *[]int64)
 const openWithLabel = `task_labels l CROSS JOIN tasks t CROSS JOIN queue o
 	WHERE l.namespace = $1 AND l.label = $2 AND t.seq = l.task AND o.target = t.target AND o.due_at = t.due_at AND o.task = t.seq`
 
-// Grouped finds the tasks that follow r in its group, wait for the same target, and are due by a time.
+// FindInGroup finds the tasks that follow r in its group, wait for the same target, and are due by a time.
 // As with QueryLater, *seqs has their numbers after the next query.
-func Grouped(tx *store.Tx, r *Record, dueBy int64, limit int, seqs *[]int64) {
+func FindInGroup(tx *store.Tx, r *Record, dueBy int64, limit int, seqs *[]int64) {
 	tx.QueryLater(`
 		SELECT l.task FROM `+openWithLabel+` AND (l.due_at, l.task) > ($3, $4) AND l.due_at <= $5
 			AND t.target = $6 AND o.lease = 0 AND coalesce(o.run_at, 0) < $7
@@ -94,7 +96,7 @@ func OwnedSince(tx *store.Tx, namespace string, owner int64, after Position, ope
 	if err != nil {
 		return nil, err
 	}
-	records, err := Standing(tx, seqs)
+	records, err := LoadWithoutData(tx, seqs)
 	if err != nil {
 		return nil, err
 	}

@@ -56,7 +56,7 @@ func (j *Journal) newFollowUp(parent *Record, f target.FollowUp) *creation {
 func FollowUpsOf(tx *store.Tx, namespace string, parents []*Record) ([]*Record, error) {
 	var all []*Record
 	for len(parents) > 0 {
-		children, err := Named(tx, namespace, possibleFollowUpIDs(parents))
+		children, err := LoadByIDs(tx, namespace, possibleFollowUpIDs(parents))
 		if err != nil {
 			return nil, err
 		}

@@ -25,7 +25,7 @@ func (s *Service) checkReplacement(ctx context.Context, call Call) error {
 		return err
 	}
 	return s.db.Read(ctx, func(tx *store.Tx) error {
-		found, err := Named(tx, call.Namespace, []string{call.ID})
+		found, err := LoadByIDs(tx, call.Namespace, []string{call.ID})
 		if err != nil {
 			return err
 		}

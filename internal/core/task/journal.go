@@ -48,7 +48,7 @@ type Journal struct {
 
 // Begin starts a journal. Until the transaction ends, no target is deleted.
 func (s *Service) Begin(tx *store.Tx) (*Journal, error) {
-	targets, err := s.targets.Hold(tx)
+	targets, err := s.targets.CurrentLocked(tx)
 	if err != nil {
 		return nil, err
 	}

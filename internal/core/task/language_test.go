@@ -108,7 +108,7 @@ func TestErasingRemovesWhatATextQuotes(t *testing.T) {
 			if err != nil {
 				return err
 			}
-			records, err := task.Named(tx, f.Caller.Namespace, []string{"a"})
+			records, err := task.LoadByIDs(tx, f.Caller.Namespace, []string{"a"})
 			if err != nil {
 				return err
 			}

@@ -16,9 +16,9 @@ import (
 
 // Owner is a feature that makes tasks, and follows them.
 type Owner interface {
-	// Moved reacts to attempts, endings and callers' changes, in the transaction that made them. It does database work only.
+	// OnTransition reacts to attempts, endings and callers' changes, in the transaction that made them. It does database work only.
 	// What it does to tasks through the journal is not reported back.
-	Moved(j *Journal, events []Event) error
+	OnTransition(j *Journal, events []Event) error
 }
 
 // Locker is an Owner that changes its tasks under a lock of its own.
@@ -28,16 +28,16 @@ type Locker interface {
 	Lock(tx *store.Tx, ids []int64)
 }
 
-// Sifter is an Owner whose tasks can stand in for one another, so that a replay need not send them all.
-type Sifter interface {
+// ReplayFilter is an Owner whose tasks can stand in for one another, so that a replay need not send them all.
+type ReplayFilter interface {
 	// Needless returns the numbers of the missed tasks that a replay should leave out.
 	// picked reports whether the same replay picks some other task.
 	Needless(tx *store.Tx, missed []*Record, picked func(*Record) bool) (seqs []int64, err error)
 }
 
-// Excuser is a Sifter that is shown the tasks that a replay left out. It excuses those that will never be wanted again.
+// Excuser is a ReplayFilter that is shown the tasks that a replay left out. It excuses those that will never be wanted again.
 type Excuser interface {
-	ExcuseLeft(j *Journal, left []*Record, picked func(*Record) bool) error
+	ExcuseNeedless(j *Journal, left []*Record, picked func(*Record) bool) error
 }
 
 // Presenter is an Owner that has more to show of its tasks.
@@ -105,7 +105,7 @@ func (j *Journal) tellOwners(events []Event) error {
 		if len(own) == 0 {
 			continue
 		}
-		if err := owner.Moved(j, own); err != nil {
+		if err := owner.OnTransition(j, own); err != nil {
 			return err
 		}
 	}

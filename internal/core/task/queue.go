@@ -41,8 +41,8 @@ func (c Claimant) args(tx *store.Tx, more ...any) store.Args {
 	return append(store.Args{c.Words, c.Lease, tx.Now() - preferFor}, more...)
 }
 
-// Heads calls fn with the earliest run time of the tasks that are free for a claimant, in each of these targets' queues.
-func Heads(tx *store.Tx, by Claimant, targets []int64, fn func(q Queue, runAt int64)) error {
+// EachQueueHead calls fn with the earliest run time of the tasks that are free for a claimant, in each of these targets' queues.
+func EachQueueHead(tx *store.Tx, by Claimant, targets []int64, fn func(q Queue, runAt int64)) error {
 	// The bound on run_at lets PostgreSQL use its partial index. From version 17 on, IS NOT NULL would not.
 	const isCandidate = `target = d.id AND ` + claimable + ` AND run_at > -9223372036854775807`
 	return tx.Query(`

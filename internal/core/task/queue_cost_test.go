@@ -38,7 +38,9 @@ func TestATurnReadsLittleOfALongQueueOnPostgreSQL(t *testing.T) {
 		}
 
 		var claimed []*task.Record
-		cheap("Heads", func() error { return task.Heads(tx, task.Claimant{}, []int64{q.Target}, func(task.Queue, int64) {}) })
+		cheap("Heads", func() error {
+			return task.EachQueueHead(tx, task.Claimant{}, []int64{q.Target}, func(task.Queue, int64) {})
+		})
 		var newest *task.Untried
 		cheap("NewestUntried", func() (err error) {
 			newest, err = task.NewestUntried(tx, task.Claimant{}, q.Target)

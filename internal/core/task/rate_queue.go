@@ -10,9 +10,9 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Unfailed counts the tasks of a target's backlog that are not being retried. Unless owner is 0, only its tasks count.
+// CountNotRetrying counts the tasks of a target's backlog that are not being retried. Unless owner is 0, only its tasks count.
 // Tasks beyond the sample have not been reached yet. They all count, unless every task in the sample is being retried.
-func Unfailed(tx *store.Tx, target, owner, backlog int64) (tasks int64, err error) {
+func CountNotRetrying(tx *store.Tx, target, owner, backlog int64) (tasks int64, err error) {
 	_, err = tx.Get(`
 		SELECT count(*) FROM (SELECT task, tries, awaiting FROM queue WHERE target = $1 AND due_at <= $2 ORDER BY due_at LIMIT $3) AS q
 		WHERE (tries = 0 OR awaiting) AND (CAST($4 AS BIGINT) = 0 OR (SELECT owner FROM tasks WHERE seq = q.task) = $4)`,

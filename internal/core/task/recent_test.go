@@ -161,8 +161,8 @@ func TestOnlyWorkWithNothingWrongIsUnderWay(t *testing.T) {
 		}
 		f.Add(wire.NewTask{ID: "unclaimed", Target: "t"}, wire.NewTask{ID: "future", Target: "t", After: "1s"})
 		f.Must(f.DB.Read(t.Context(), func(tx *store.Tx) error {
-			underWay, _ := task.UnderWay(tx, firstTarget, 0)
-			ofAnOwner, _ := task.UnderWay(tx, firstTarget, 99)
+			underWay, _ := task.CountUnderWay(tx, firstTarget, 0)
+			ofAnOwner, _ := task.CountUnderWay(tx, firstTarget, 99)
 			backlogs, err := task.Backlogs(tx, []int64{firstTarget})
 			if underWay != 3 || ofAnOwner != 0 || backlogs[firstTarget].Tasks != 6 {
 				t.Errorf("%d under way, %d of an owner, the backlog %+v", underWay, ofAnOwner, backlogs)

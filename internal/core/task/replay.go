@@ -68,13 +68,13 @@ func (s *Service) splitNeedless(tx *store.Tx, seqs []int64, picked func(*Record)
 	if len(ownedSeqs) == 0 {
 		return seqs, nil, nil
 	}
-	owned, err := Standing(tx, ownedSeqs)
+	owned, err := LoadWithoutData(tx, ownedSeqs)
 	if err != nil {
 		return nil, nil, err
 	}
 	isNeedless := map[int64]bool{}
 	for kind, owner := range s.owners {
-		sifter, ok := owner.(Sifter)
+		sifter, ok := owner.(ReplayFilter)
 		if !ok {
 			continue
 		}
@@ -106,7 +106,7 @@ func (s *Service) excuseNeedless(tx *store.Tx, f *filter, seqs []int64) error {
 	if err != nil {
 		return err
 	}
-	needless, err := Standing(tx, seqs)
+	needless, err := LoadWithoutData(tx, seqs)
 	if err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ func (s *Service) excuseNeedless(tx *store.Tx, f *filter, seqs []int64) error {
 		if !ok {
 			continue
 		}
-		if err := excuser.ExcuseLeft(j, ownedByKind(kind, needless), f.replayPicks(j.targets)); err != nil {
+		if err := excuser.ExcuseNeedless(j, ownedByKind(kind, needless), f.replayPicks(j.targets)); err != nil {
 			return err
 		}
 	}

@@ -141,7 +141,7 @@ func (s restore) mayHaveSent(r *Record) bool {
 
 // cannotBearRepeat reports that a second send could be acted on twice.
 // That includes a service which recognizes repeats only for a while, since a backup may be older than that.
-func cannotBearRepeat(t *target.Target) bool { return !t.Idempotent || t.Remembers() > 0 }
+func cannotBearRepeat(t *target.Target) bool { return !t.Idempotent || t.DedupWindow() > 0 }
 
 func (s restore) inDoubt(r *Record, t *target.Target) bool {
 	return s.mayHaveSent(r) && cannotBearRepeat(t)

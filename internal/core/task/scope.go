@@ -79,7 +79,7 @@ func (s *Service) GetWithin(ctx context.Context, namespace string, within *scope
 		return s.Get(ctx, namespace, id)
 	}
 	err = s.db.Read(ctx, func(tx *store.Tx) error {
-		found, err := Named(tx, namespace, []string{id})
+		found, err := LoadByIDs(tx, namespace, []string{id})
 		if err != nil {
 			return err
 		}

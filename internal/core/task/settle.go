@@ -66,9 +66,9 @@ func MarkSending(tx *store.Tx, records []*Record, marked func(i int, sentAt int6
 	return tx.Queue().MarkSending(tx, entries, marked)
 }
 
-// HeldUnder finds a target's tasks that are claimed under a lease, without their payloads. Leases are in no index,
+// LoadClaimedUnder finds a target's tasks that are claimed under a lease, without their payloads. Leases are in no index,
 // so it reads every task whose run time is up to horizon. It is meant for recovery after a fault.
-func HeldUnder(tx *store.Tx, target, lease, horizon int64) ([]*Record, error) {
+func LoadClaimedUnder(tx *store.Tx, target, lease, horizon int64) ([]*Record, error) {
 	seqs, err := store.Column[int64](tx, `
 		SELECT task FROM queue WHERE target = $1 AND priority IN (0, 1, 2) AND run_at <= $2 AND lease = $3
 		ORDER BY priority, run_at`, target, horizon, lease)

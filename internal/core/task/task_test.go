@@ -91,7 +91,8 @@ func TestARepeatedCreateMatchesTheFirstRequestAfterAnEdit(t *testing.T) {
 		_, err := f.Tasks.Edit(t.Context(), f.Call("a"), wire.TaskEdit{Payload: []byte(`2`), After: "1d"})
 		f.Must(err)
 		request.After, request.Priority = "PT1H30M", wire.Normal
-		if got, created, err := f.Tasks.Create(i18n.English, f.Caller, request); err != nil || created || got.Version != 2 || string(got.Payload) != "2" {
+		if got, created, err := f.Tasks.Create(i18n.English, f.Caller, request); err != nil || created || got.Version != 2 ||
+			string(got.Payload) != "2" {
 			t.Error(got, created, err)
 		}
 	})
@@ -200,7 +201,8 @@ func TestPruningKeepsTheLedgerAndWhatIsOpenOrUnconfirmed(t *testing.T) {
 				t.Errorf("%s has %d rows, want %d", table, rows, want)
 			}
 		}
-		if _, created, err := f.Tasks.Create(i18n.English, f.Caller, wire.NewTask{ID: "delivered", Target: "t", After: "1h"}); err != nil || !created {
+		if _, created, err := f.Tasks.Create(i18n.English, f.Caller,
+			wire.NewTask{ID: "delivered", Target: "t", After: "1h"}); err != nil || !created {
 			t.Error("a pruned id cannot be used again", err)
 		}
 	})

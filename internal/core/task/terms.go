@@ -28,8 +28,8 @@ type Terms struct {
 	Batch
 	// Progress is set by the dispatcher, for a message that its channel takes in parts.
 	Progress *Progress `json:"progress,omitempty"`
-	// Wall is nil unless the due time was read in the namespace's zone.
-	Wall *Wall `json:"wall,omitempty"`
+	// WallTime is nil unless the due time was read in the namespace's zone.
+	Wall *WallTime `json:"wall,omitempty"`
 	// Excused marks a miss that has been dismissed or made up for, until the task is opened again.
 	Excused bool `json:"excused,omitzero"`
 	// Closed says how it was given up, until it is opened again.

@@ -8,8 +8,8 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Wall is a due time that was given without a zone, and what the namespace's zone made of it.
-type Wall struct {
+// WallTime is a due time that was given without a zone, and what the namespace's zone made of it.
+type WallTime struct {
 	Text wire.Instant `json:"text"`
 	At   int64        `json:"at"`
 }
@@ -34,7 +34,7 @@ func (s *Service) resolveWallTimes(tx *store.Tx, creations []*creation) (err err
 		}
 		c.when.ms = due.UnixMilli()
 		c.timeErr = nil
-		c.record.Terms = &Terms{Wall: &Wall{Text: c.when.wall, At: c.when.ms}}
+		c.record.Terms = &Terms{Wall: &WallTime{Text: c.when.wall, At: c.when.ms}}
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// DefaultName is that of the alert whose Telling the others of its namespace fall back on.
+// DefaultName is that of the alert whose Notification the others of its namespace fall back on.
 const DefaultName = "default"
 
 const (
@@ -175,7 +175,7 @@ func (r *rule) withDefaults(all *catalog.Snapshot[rule]) *rule {
 		base = &rule{}
 	}
 	whole := *r
-	whole.Telling = Telling{
+	whole.Notification = Notification{
 		Via:      cmp.Or(r.Via, base.Via),
 		Fallback: cmp.Or(r.Fallback, base.Fallback),
 		Owner:    cmp.Or(r.Owner, base.Owner),
@@ -189,7 +189,7 @@ func (r *rule) withDefaults(all *catalog.Snapshot[rule]) *rule {
 }
 
 // Routes are the targets to try, in order.
-func (t Telling) Routes() []string {
+func (t Notification) Routes() []string {
 	routes := []string{}
 	if t.Via != "" {
 		routes = append(routes, t.Via)

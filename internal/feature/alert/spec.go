@@ -20,13 +20,13 @@ type Spec struct {
 	Scan     string       `json:"scan,omitzero" doc:"Watch only this scan."`
 	Except   wire.Strings `json:"except,omitempty" doc:"The names of subjects to leave alone."`
 
-	Telling
+	Notification
 	Runbook string `json:"runbook,omitzero" doc:"The URL of your own runbook. The default is the built-in one."`
 	Paused  bool   `json:"paused,omitzero" doc:"It is turned off."`
 }
 
-// Telling is who hears of an alert, and how. What an alert leaves out, it takes from the one named default.
-type Telling struct {
+// Notification is who hears of an alert, and how. What an alert leaves out, it takes from the one named default.
+type Notification struct {
 	Via      string        `json:"via,omitzero" doc:"The channel or http target that its messages go through."`
 	Fallback string        `json:"fallback,omitzero" doc:"A second one, for when the first does not accept a message."`
 	Owner    string        `json:"owner,omitzero" doc:"Who is to see to it. Its messages name them."`

@@ -89,7 +89,7 @@ func (v *survey) underWay(a account) (int64, error) {
 		if isAtRate || isOtherTarget {
 			continue
 		}
-		tasks, err := task.UnderWay(v.tx, id, owner)
+		tasks, err := task.CountUnderWay(v.tx, id, owner)
 		if err != nil {
 			return 0, err
 		}

@@ -46,7 +46,7 @@ func (v *survey) waitingForRate(a account) (int64, error) {
 	}
 	var total int64
 	for id := range queues {
-		tasks, err := task.Unfailed(v.tx, id, a.id, backlogs[id].Tasks)
+		tasks, err := task.CountNotRetrying(v.tx, id, a.id, backlogs[id].Tasks)
 		if err != nil {
 			return 0, err
 		}
@@ -81,7 +81,7 @@ func (v *survey) belowRate(a account, state wire.TargetState, backlog int64) (bo
 	if err != nil || queues[a.id].Tasks > 0 {
 		return false, err
 	}
-	unfailed, err := task.Unfailed(v.tx, a.id, 0, backlog)
+	unfailed, err := task.CountNotRetrying(v.tx, a.id, 0, backlog)
 	if err != nil {
 		return false, err
 	}

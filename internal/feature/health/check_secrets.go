@@ -50,7 +50,7 @@ func (e *examination) secretsPlain() ([]string, error) {
 	if e.namespace != wire.DefaultNamespace {
 		return nil, nil
 	}
-	keys, err := e.Sealing.Uses(e.tx)
+	keys, err := e.Sealing.KeyUses(e.tx)
 	if err != nil {
 		return nil, err
 	}

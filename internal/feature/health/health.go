@@ -102,7 +102,7 @@ func (c *Checker) storedFaults(tx *store.Tx, namespace string, grace time.Durati
 	if err != nil {
 		return faults, err
 	}
-	runs, err := schedule.UnbegunRuns(tx, namespace, grace)
+	runs, err := schedule.LateRuns(tx, namespace, grace)
 	if err != nil {
 		return faults, err
 	}
@@ -134,7 +134,7 @@ func untoldFaults(language i18n.Language, undelivered []wire.Firing) []wire.Heal
 }
 
 // whyUnbegun gives the cause and the remedy. t is nil for a run that was never made.
-func whyUnbegun(tx *store.Tx, language i18n.Language, run schedule.Unbegun, t *target.Target) string {
+func whyUnbegun(tx *store.Tx, language i18n.Language, run schedule.LateRun, t *target.Target) string {
 	switch {
 	case t == nil:
 		return language.Say("no scheduler has made it; look for a transaction that holds the schedule's row in the store")

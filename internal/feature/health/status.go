@@ -172,6 +172,6 @@ func addBacklog(tx *store.Tx, t *target.Target, backlog task.Backlog, status *wi
 		status.ThroughInMS = queue.Tasks * t.Rate.Per.Milliseconds() / int64(t.Rate.Count)
 		return nil
 	}
-	status.UnderWay, err = task.UnderWay(tx, t.ID, 0)
+	status.UnderWay, err = task.CountUnderWay(tx, t.ID, 0)
 	return err
 }

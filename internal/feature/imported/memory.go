@@ -41,7 +41,7 @@ type record struct {
 	likeness    wire.Likeness
 
 	// One of these is set.
-	reminder *reminder.Found
+	reminder *reminder.Stored
 	task     *task.Stored
 }
 

@@ -187,28 +187,28 @@ func (reminders) isSameRow(row *sheetRow[wire.NewReminder], m *memory) bool {
 }
 
 func (k reminders) preview(ctx context.Context, caller task.Caller, steps []*step[wire.NewReminder]) (wire.BatchCheck, error) {
-	return k.Reminders.CheckWishes(ctx, caller.Actor, wishesOf(steps))
+	return k.Reminders.CheckAll(ctx, caller.Actor, requestsOf(steps))
 }
 
-func wishesOf(steps []*step[wire.NewReminder]) []*reminder.Wish {
-	wishes := make([]*reminder.Wish, len(steps))
+func requestsOf(steps []*step[wire.NewReminder]) []*reminder.SetRequest {
+	requests := make([]*reminder.SetRequest, len(steps))
 	for i, s := range steps {
-		wishes[i] = &reminder.Wish{NewReminder: s.request, Reopen: s.record != nil && s.dropped()}
+		requests[i] = &reminder.SetRequest{NewReminder: s.request, Reopen: s.record != nil && s.dropped()}
 		if s.record != nil && rereadsMidnight(s.request, s.record.dueAt) {
-			wishes[i].FormerDueAt = s.record.dueAt
+			requests[i].FormerDueAt = s.record.dueAt
 		}
 	}
-	return wishes
+	return requests
 }
 
 func (k reminders) write(j *task.Journal, caller task.Caller, steps []*step[wire.NewReminder]) error {
-	wishes := wishesOf(steps)
-	if err := k.Reminders.Grant(j, caller.Actor, wishes); err != nil {
+	requests := requestsOf(steps)
+	if err := k.Reminders.SetAll(j, caller.Actor, requests); err != nil {
 		return err
 	}
-	for i, wish := range wishes {
-		if wish.Err != nil {
-			return steps[i].refusal(k.name(), wish.Err)
+	for i, setRequest := range requests {
+		if setRequest.Err != nil {
+			return steps[i].refusal(k.name(), setRequest.Err)
 		}
 	}
 	return nil

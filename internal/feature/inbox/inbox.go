@@ -74,7 +74,7 @@ func (*Settings) Idempotent() bool { return true }
 
 // Vendor implements target.Channel. The more sends wait together, the fewer commits they take.
 func (*Settings) Vendor() target.Vendor {
-	return target.Vendor{Concurrency: 512, Needs: &target.Address{}, Room: channel.Room(fits)}
+	return target.Vendor{Concurrency: 512, Needs: &target.Address{}, Splitter: channel.Splitter(fits)}
 }
 
 // Open implements target.Settings.

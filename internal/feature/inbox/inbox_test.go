@@ -90,7 +90,7 @@ func TestALongMessageIsKeptWholeInParts(t *testing.T) {
 	eachBox(t, func(t *testing.T, f fixture) {
 		m := reminder()
 		m.Body = strings.Repeat("合同🎉", 8000)
-		for _, part := range new(Settings).Vendor().Room.Split(channeltest.Delivery(m).Payload) {
+		for _, part := range new(Settings).Vendor().Splitter.Split(channeltest.Delivery(m).Payload) {
 			d := channeltest.Delivery(m)
 			d.Payload = part
 			f.send(d, wire.OutcomeAccepted)

@@ -16,22 +16,22 @@ import (
 
 // CheckBatch says what SetBatch would do with each reminder. It stores nothing.
 func (s *Service) CheckBatch(ctx context.Context, actor audit.Actor, batch wire.ReminderBatch) (wire.BatchCheck, error) {
-	return s.checkEach(ctx, actor, batch, func(i int) Wish { return Wish{NewReminder: batch.Reminders[i]} })
+	return s.checkEach(ctx, actor, batch, func(i int) SetRequest { return SetRequest{NewReminder: batch.Reminders[i]} })
 }
 
-// CheckWishes says what Grant would do with each wish. It stores nothing.
-func (s *Service) CheckWishes(ctx context.Context, actor audit.Actor, wishes []*Wish) (wire.BatchCheck, error) {
-	batch := wire.ReminderBatch{Reminders: make([]wire.NewReminder, len(wishes))}
-	for i, wish := range wishes {
-		batch.Reminders[i] = wish.NewReminder
+// CheckAll says what SetAll would do with each request. It stores nothing.
+func (s *Service) CheckAll(ctx context.Context, actor audit.Actor, requests []*SetRequest) (wire.BatchCheck, error) {
+	batch := wire.ReminderBatch{Reminders: make([]wire.NewReminder, len(requests))}
+	for i, setRequest := range requests {
+		batch.Reminders[i] = setRequest.NewReminder
 	}
-	return s.checkEach(ctx, actor, batch, func(i int) Wish { return *wishes[i] })
+	return s.checkEach(ctx, actor, batch, func(i int) SetRequest { return *requests[i] })
 }
 
-// checkEach checks a batch, for which wishAt gives each reminder's wish.
+// checkEach checks a batch, for which requestAt gives each reminder's request.
 // It only reads, so that it delays no write, unless a stored reminder would be planned anew.
 func (s *Service) checkEach(
-	ctx context.Context, actor audit.Actor, batch wire.ReminderBatch, wishAt func(i int) Wish,
+	ctx context.Context, actor audit.Actor, batch wire.ReminderBatch, requestAt func(i int) SetRequest,
 ) (wire.BatchCheck, error) {
 	requests, refusals, err := s.checkRequests(batch)
 	if err != nil {
@@ -47,9 +47,9 @@ func (s *Service) checkEach(
 			end := min(first+setChunk, len(requests))
 			var chunk []*upsert
 			for i := first; i < end; i++ {
-				wish := wishAt(i)
-				wish.Err = refusals[i]
-				chunk = append(chunk, &upsert{request: requests[i], wish: &wish})
+				setRequest := requestAt(i)
+				setRequest.Err = refusals[i]
+				chunk = append(chunk, &upsert{request: requests[i], setRequest: &setRequest})
 			}
 			if err := c.check(chunk); err != nil {
 				return err
@@ -61,14 +61,14 @@ func (s *Service) checkEach(
 		return wire.BatchCheck{}, err
 	}
 
-	wishes := make([]*Wish, 0, len(c.replanned))
+	setRequests := make([]*SetRequest, 0, len(c.replanned))
 	checks := make(map[string]*wire.ItemCheck, len(c.replanned))
 	for _, i := range c.replanned {
-		wish := wishAt(i)
-		wishes = append(wishes, &wish)
-		checks[wish.ID] = &c.items[i]
+		setRequest := requestAt(i)
+		setRequests = append(setRequests, &setRequest)
+		checks[setRequest.ID] = &c.items[i]
 	}
-	err = s.tryWishes(ctx, actor, wishes, checks)
+	err = s.trySetting(ctx, actor, setRequests, checks)
 	return wire.BatchCheck{Items: c.items}, err
 }
 
@@ -105,7 +105,7 @@ func (s *Service) newBatchChecker(tx *store.Tx, actor audit.Actor, size int) (*b
 
 // check adds an item for each upsert.
 func (c *batchChecker) check(chunk []*upsert) error {
-	valid := slices.DeleteFunc(slices.Clone(chunk), func(u *upsert) bool { return u.wish.Err != nil })
+	valid := slices.DeleteFunc(slices.Clone(chunk), func(u *upsert) bool { return u.setRequest.Err != nil })
 	if err := c.work.prepare(valid, noLock); err != nil {
 		return err
 	}
@@ -119,10 +119,10 @@ func (c *batchChecker) check(chunk []*upsert) error {
 	return nil
 }
 
-// predict says what a prepared upsert would do. For a stored reminder, it leaves the late steps to tryWishes.
+// predict says what a prepared upsert would do. For a stored reminder, it leaves the late steps to trySetting.
 func (c *batchChecker) predict(u *upsert) wire.ItemCheck {
-	if u.wish.Err != nil {
-		return wire.ItemCheck{Errors: problem.FieldErrors(c.reader, u.wish.Err)}
+	if u.setRequest.Err != nil {
+		return wire.ItemCheck{Errors: problem.FieldErrors(c.reader, u.setRequest.Err)}
 	}
 	if u.effect == wire.Unchanged {
 		return wire.ItemCheck{Effect: wire.Unchanged}

@@ -205,7 +205,7 @@ func sendersOfFirstMessages(tx *store.Tx, fallbacks []*task.Record) ([]*task.Rec
 	for i, t := range fallbacks {
 		firstIDs[i] = messageID(t, false)
 	}
-	firsts, err := task.Named(tx, namespace, firstIDs)
+	firsts, err := task.LoadByIDs(tx, namespace, firstIDs)
 	if err != nil {
 		return nil, err
 	}
@@ -213,5 +213,5 @@ func sendersOfFirstMessages(tx *store.Tx, fallbacks []*task.Record) ([]*task.Rec
 	for _, t := range firsts {
 		senderIDs = append(senderIDs, cmp.Or(t.Terms.Leader, t.ID))
 	}
-	return task.Named(tx, namespace, senderIDs)
+	return task.LoadByIDs(tx, namespace, senderIDs)
 }

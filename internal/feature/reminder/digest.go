@@ -102,7 +102,7 @@ func (w *work) fillDigests(digests []*digest) error {
 			return err
 		}
 		windowEnd := w.tx.Now() + p.window.Milliseconds()
-		task.Grouped(w.tx, d.leader, windowEnd, d.room(), &d.waiting)
+		task.FindInGroup(w.tx, d.leader, windowEnd, d.room(), &d.waiting)
 	}
 	if err := w.tx.Flush(); err != nil {
 		return err

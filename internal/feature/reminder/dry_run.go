@@ -10,13 +10,13 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// tryWishes grants wishes and rolls that back, to note in each one's check what it would send. checks is keyed by reminder id.
+// trySetting sets reminders and rolls that back, to note in each one's check what it would send. checks is keyed by reminder id.
 // What a new plan sends depends on all that happened under the old one, and only the real change works that out.
-func (s *Service) tryWishes(ctx context.Context, actor audit.Actor, wishes []*Wish, checks map[string]*wire.ItemCheck) error {
-	for chunk := range slices.Chunk(wishes, setChunk) {
+func (s *Service) trySetting(ctx context.Context, actor audit.Actor, requests []*SetRequest, checks map[string]*wire.ItemCheck) error {
+	for chunk := range slices.Chunk(requests, setChunk) {
 		err := s.write(ctx, store.Solitary, actor, func(w *work) error {
 			w.dryRunChecks = checks
-			if err := w.grant(chunk); err != nil {
+			if err := w.setAll(chunk); err != nil {
 				return err
 			}
 			return errDryRun

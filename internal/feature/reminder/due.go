@@ -15,7 +15,7 @@ import (
 // The instants may differ: the same date can end in another zone, or have been stored differently by release 1.0.0.
 func (u *upsert) keepsDueTime() bool {
 	r := u.row
-	if r.dueAt == u.dueAt || (u.wish != nil && u.wish.FormerDueAt == r.dueAt) {
+	if r.dueAt == u.dueAt || (u.setRequest != nil && u.setRequest.FormerDueAt == r.dueAt) {
 		return true
 	}
 	date := dayEndedBy(u.dueAt, u.Zone)

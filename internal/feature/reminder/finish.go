@@ -129,17 +129,17 @@ func (u *upsert) reopens() bool {
 	case u.row.state == wire.ReminderDone:
 		return false
 	}
-	fromScan := u.wish != nil && u.wish.FromScan
+	fromScan := u.setRequest != nil && u.setRequest.FromScan
 	return !fromScan || u.undoesCancel()
 }
 
-// undoesCancel reports whether a wish opens a cancelled reminder even if nothing in it has changed. A scan undoes only a scan's cancel.
+// undoesCancel reports whether a request opens a cancelled reminder even if nothing in it has changed. A scan undoes only a scan's cancel.
 func (u *upsert) undoesCancel() bool {
-	if u.wish == nil || u.row.state != wire.ReminderCancelled {
+	if u.setRequest == nil || u.row.state != wire.ReminderCancelled {
 		return false
 	}
-	if !u.wish.FromScan {
-		return u.wish.Reopen
+	if !u.setRequest.FromScan {
+		return u.setRequest.Reopen
 	}
 	ended := u.row.ended()
 	return ended.ByScan || ended.By == u.by

@@ -34,8 +34,10 @@ func refuseWhileReminded(tx *store.Tx, contact *catalog.Definition) error {
 	}
 }
 
-// Release takes a contact off their open reminders, in the transaction that is about to delete the contact.
-func (s *Service) Release(tx *store.Tx, actor audit.Actor, contact string, wanted wire.ContactDeletion) (wire.ReleasedReminders, error) {
+// RemoveContact takes a contact off their open reminders, in the transaction that is about to delete the contact.
+func (s *Service) RemoveContact(
+	tx *store.Tx, actor audit.Actor, contact string, wanted wire.ContactDeletion,
+) (wire.ReleasedReminders, error) {
 	var done wire.ReleasedReminders
 	if wanted == (wire.ContactDeletion{}) {
 		return done, nil

@@ -24,7 +24,7 @@ func (w *world) abandon(contact string) {
 
 func (w *world) deleteContact(name string, wanted wire.ContactDeletion) error {
 	release := func(tx *store.Tx) error {
-		_, err := w.reminders.Release(tx, w.Caller.Actor, name, wanted)
+		_, err := w.reminders.RemoveContact(tx, w.Caller.Actor, name, wanted)
 		return err
 	}
 	return w.Catalog.DeleteAfter(w.T.Context(), w.Caller.Actor, catalog.Key{Kind: wire.KindContact, Name: name}, 0, release)
@@ -152,14 +152,14 @@ func TestANewOwnerIsToldOnceTheLastStepHasGone(t *testing.T) {
 		w.runTo("02 00:00")
 		w.takeSent()
 		w.setFor("put", "put@example.com", "")
-		wish := &Wish{NewReminder: forLin("scanned", "05 12:00"), FromScan: true}
-		wish.To = wire.To("scan@example.com")
+		setRequest := &SetRequest{NewReminder: forLin("scanned", "05 12:00"), FromScan: true}
+		setRequest.To = wire.To("scan@example.com")
 		w.Must(w.DB.Write(w.T.Context(), func(tx *store.Tx) error {
 			j, err := w.Tasks.Begin(tx)
 			if err != nil {
 				return err
 			}
-			return w.reminders.Grant(j, w.Caller.Actor, []*Wish{wish})
+			return w.reminders.SetAll(j, w.Caller.Actor, []*SetRequest{setRequest})
 		}))
 		w.Must(w.deleteContact("lin", wire.ContactDeletion{HandTo: "boss"}))
 		w.runTo("06 00:00")
@@ -232,7 +232,7 @@ func TestADeletionCountsRemindersAndWhatGoesOutAtOnce(t *testing.T) {
 		expect := func(name string, wanted wire.ContactDeletion, want wire.ReleasedReminders) {
 			var got wire.ReleasedReminders
 			w.Must(w.DB.Write(t.Context(), func(tx *store.Tx) (err error) {
-				got, err = w.reminders.Release(tx, w.Caller.Actor, name, wanted)
+				got, err = w.reminders.RemoveContact(tx, w.Caller.Actor, name, wanted)
 				return err
 			}))
 			if w.settle(); got != want || len(w.takeSent()) != want.AtOnce {

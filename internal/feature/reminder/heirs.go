@@ -56,8 +56,8 @@ func ReadHeirs(tx *store.Tx, namespace string) (Heirs, error) {
 	return h, err
 }
 
-// StandIn returns who has a person's place now. That is the same person, unless they are a deleted contact. contacts are today's.
-func (h *Heirs) StandIn(person wire.Recipient, contacts *people.Directory) wire.Recipient {
+// Successor returns who has a person's place now. That is the same person, unless they are a deleted contact. contacts are today's.
+func (h *Heirs) Successor(person wire.Recipient, contacts *people.Directory) wire.Recipient {
 	for range len(h.byLeaver) { // an heir may have left too
 		_, isCurrent := contacts.Identify(person)
 		leaver, hasLeft := h.leavers.Identify(person)

@@ -163,7 +163,7 @@ func (l *shuffledLife) accountedFor() map[string]int {
 	l.Must(l.DB.Read(l.T.Context(), func(tx *store.Tx) error {
 		seqs, err := store.Column[int64](tx, `SELECT seq FROM tasks`)
 		l.Must(err)
-		tasks, err := task.Standing(tx, seqs)
+		tasks, err := task.LoadWithoutData(tx, seqs)
 		l.Must(err)
 		for _, t := range tasks {
 			p, err := l.reminders.version(tx, t.Owner, stepOf(t).Version)

@@ -29,7 +29,7 @@ func (w *world) deleteLin(how wire.ContactDeletion) {
 	w.clock.Step(time.Second)
 	key := catalog.Key{Kind: wire.KindContact, Name: "lin"}
 	w.Must(w.Catalog.DeleteAfter(w.T.Context(), w.Caller.Actor, key, 0, func(tx *store.Tx) error {
-		_, err := w.reminders.Release(tx, w.Caller.Actor, "lin", how)
+		_, err := w.reminders.RemoveContact(tx, w.Caller.Actor, "lin", how)
 		return err
 	}))
 	w.clock.Step(time.Second)

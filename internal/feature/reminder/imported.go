@@ -10,8 +10,8 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Found is a reminder without its steps, for an import to compare its row with.
-type Found struct {
+// Stored is a reminder without its steps, for an import to compare its row with.
+type Stored struct {
 	wire.Reminder
 	// Touched says that it has been set, finished or snoozed since it was made.
 	Touched bool
@@ -24,7 +24,7 @@ type Found struct {
 }
 
 // Find reads those of these reminders that exist. If lock is true, it locks them.
-func (s *Service) Find(tx *store.Tx, namespace string, ids []string, lock bool) ([]*Found, error) {
+func (s *Service) Find(tx *store.Tx, namespace string, ids []string, lock bool) ([]*Stored, error) {
 	clause := noLock
 	if lock {
 		clause = forUpdate
@@ -44,13 +44,13 @@ func (s *Service) Find(tx *store.Tx, namespace string, ids []string, lock bool) 
 			return nil, err
 		}
 	}
-	found := make([]*Found, len(rows))
+	found := make([]*Stored, len(rows))
 	for i, r := range rows {
 		p, err := currentPolicyIn(tx, policies, r.policy)
 		if err != nil {
 			return nil, err
 		}
-		found[i] = &Found{
+		found[i] = &Stored{
 			Reminder: r.reply(p.Name),
 			Touched:  r.updatedAt != r.createdAt || r.plan > 1,
 			Moved:    r.firstPlan > 1,

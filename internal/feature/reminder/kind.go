@@ -59,7 +59,7 @@ func (PolicyKind) DependsOn() wire.Kind { return wire.KindSource }
 
 // Fits implements catalog.Dependant.
 func (PolicyKind) Fits(_ *store.Tx, d, referent *catalog.Definition) error {
-	return catalog.Suit(compilePolicy(d).Guard.References(), referent)
+	return catalog.CheckReferences(compilePolicy(d).Guard.References(), referent)
 }
 
 // checkGuard checks a policy's guard. An editor may change a policy but see no secret,

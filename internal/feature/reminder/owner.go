@@ -10,9 +10,9 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Moved implements task.Owner. It locks no reminder, so it may miss a change that is made at the same moment.
+// OnTransition implements task.Owner. It locks no reminder, so it may miss a change that is made at the same moment.
 // That is safe, since each task is checked against its reminder again before it is sent.
-func (s *Service) Moved(j *task.Journal, events []task.Event) error {
+func (s *Service) OnTransition(j *task.Journal, events []task.Event) error {
 	w := s.newWork(j, audit.Actor{})
 	if err := w.handleEvents(events); err != nil {
 		return err
@@ -33,7 +33,7 @@ func (w *work) partners(events []task.Event) (map[string]*task.Record, error) {
 	}
 	partners := map[string]*task.Record{}
 	for namespace, ids := range idsIn {
-		tasks, err := task.Named(w.tx, namespace, ids)
+		tasks, err := task.LoadByIDs(w.tx, namespace, ids)
 		if err != nil {
 			return nil, err
 		}

@@ -86,7 +86,7 @@ func prunableAmong(tx *store.Tx, among []task.Position, cutoff int64, lock strin
 	}
 	tasksLeft := make([][]int64, len(rows))
 	for i, r := range rows {
-		task.Between(tx, r.namespace, planPrefix(r.seq, 0), planPrefix(r.seq, r.plan+1), 1, &tasksLeft[i])
+		task.FindByIDRange(tx, r.namespace, planPrefix(r.seq, 0), planPrefix(r.seq, r.plan+1), 1, &tasksLeft[i])
 	}
 	if err := tx.Flush(); err != nil {
 		return nil, err

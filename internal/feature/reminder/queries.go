@@ -134,12 +134,12 @@ func tasksOf(tx *store.Tx, rows []*reminder, plansBefore int64) (map[int64][]*ta
 	for _, r := range rows {
 		from := planPrefix(r.seq, max(1, r.firstPlan-plansBefore))
 		to := planPrefix(r.seq, r.plan+1)
-		task.Between(tx, r.namespace, from, to, maxTasks, &seqs)
+		task.FindByIDRange(tx, r.namespace, from, to, maxTasks, &seqs)
 	}
 	if err := tx.Flush(); err != nil {
 		return nil, err
 	}
-	records, err := task.Standing(tx, seqs)
+	records, err := task.LoadWithoutData(tx, seqs)
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ func sentAmong(tx *store.Tx, tasks []*task.Record) (sent []*task.Record, err err
 	for _, t := range tasks {
 		senders := []*task.Record{t}
 		if t.End == "" && t.Terms.Leader != "" {
-			senders, err = task.Named(tx, t.Namespace, []string{t.Terms.Leader})
+			senders, err = task.LoadByIDs(tx, t.Namespace, []string{t.Terms.Leader})
 			if err != nil {
 				return nil, err
 			}
@@ -77,7 +77,7 @@ func (s *Service) ReadInbox(ctx context.Context, actor audit.Actor, contact stri
 				taskIDs = append(taskIDs, m.Task)
 			}
 		}
-		tasks, err := task.Named(w.tx, actor.Namespace, taskIDs)
+		tasks, err := task.LoadByIDs(w.tx, actor.Namespace, taskIDs)
 		if err != nil {
 			return err
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Needless implements task.Sifter. A replay tells a person of a reminder only once: by its latest step, and by one channel.
+// Needless implements task.ReplayFilter. A replay tells a person of a reminder only once: by its latest step, and by one channel.
 func (*Service) Needless(tx *store.Tx, missed []*task.Record, picked func(*task.Record) bool) (seqs []int64, err error) {
 	if len(missed) == 0 {
 		return nil, nil
@@ -28,7 +28,7 @@ func (*Service) Needless(tx *store.Tx, missed []*task.Record, picked func(*task.
 		partnerIDs[i] = partnerID(t)
 		byPartner[partnerIDs[i]] = t
 	}
-	partners, err := task.Named(tx, missed[0].Namespace, partnerIDs)
+	partners, err := task.LoadByIDs(tx, missed[0].Namespace, partnerIDs)
 	if err != nil {
 		return nil, err
 	}
@@ -40,8 +40,8 @@ func (*Service) Needless(tx *store.Tx, missed []*task.Record, picked func(*task.
 	return seqs, nil
 }
 
-// ExcuseLeft implements task.Excuser. No replay will ever send an outdated step, so no alert may go on asking for one.
-func (*Service) ExcuseLeft(j *task.Journal, left []*task.Record, picked func(*task.Record) bool) error {
+// ExcuseNeedless implements task.Excuser. No replay will ever send an outdated step, so no alert may go on asking for one.
+func (*Service) ExcuseNeedless(j *task.Journal, left []*task.Record, picked func(*task.Record) bool) error {
 	reasons, err := outdatedReasons(j.Tx(), left, picked)
 	if err != nil {
 		return err

@@ -22,34 +22,34 @@ type Item struct {
 type Readers interface {
 	// AnyIn reports whether any of a namespace's items may be for some people only.
 	AnyIn(tx *store.Tx, namespace string) (bool, error)
-	// Barred says why a person may not be told of an item now. It is empty if they may. to is the person's id.
-	Barred(ctx context.Context, item Item, to string) (why i18n.Text, err error)
+	// WhyBarred says why a person may not be told of an item now. It is empty if they may. to is the person's id.
+	WhyBarred(ctx context.Context, item Item, to string) (why i18n.Text, err error)
 }
 
 type noReaders struct{}
 
-func (noReaders) AnyIn(*store.Tx, string) (bool, error)                   { return false, nil }
-func (noReaders) Barred(context.Context, Item, string) (i18n.Text, error) { return i18n.Text{}, nil }
+func (noReaders) AnyIn(*store.Tx, string) (bool, error)                      { return false, nil }
+func (noReaders) WhyBarred(context.Context, Item, string) (i18n.Text, error) { return i18n.Text{}, nil }
 
 // whyBarred says why a step's person may not be told of its reminder. It is empty if they may.
 func (s *Service) whyBarred(ctx context.Context, it messageItem) (i18n.Text, error) {
 	if it.Item == (Item{}) {
 		return i18n.Text{}, nil
 	}
-	return s.Readers.Barred(ctx, it.Item, it.inboxOf(stepOf(it.task).To))
+	return s.Readers.WhyBarred(ctx, it.Item, it.inboxOf(stepOf(it.task).To))
 }
 
 func (u *upsert) item() Item {
-	if u.wish == nil {
+	if u.setRequest == nil {
 		return Item{}
 	}
-	return u.wish.Item
+	return u.setRequest.Item
 }
 
-// noteItem ties a stored reminder to its wish's item, once the wish has been granted.
+// noteItem ties a stored reminder to its request's item, once the request has been set.
 func (w *work) noteItem(u *upsert) {
 	item := u.item()
-	if item == (Item{}) || u.wish.Err != nil || u.row == nil {
+	if item == (Item{}) || u.setRequest.Err != nil || u.row == nil {
 		return
 	}
 	if u.row.Item != item {
@@ -153,7 +153,7 @@ func (s *Service) Erase(j *task.Journal, actor audit.Actor, about Item) (quoting
 			}
 		}
 	}
-	leaders, err := task.Named(w.tx, actor.Namespace, leaderIDs)
+	leaders, err := task.LoadByIDs(w.tx, actor.Namespace, leaderIDs)
 	if err != nil {
 		return nil, err
 	}

@@ -223,7 +223,7 @@ func (v *vendor) Idempotent() bool                             { return v.Repeat
 func (v *vendor) Open(*secret.Scrubber) (target.Sender, error) { return v, nil }
 func (*vendor) Close()                                         {}
 func (*vendor) Vendor() target.Vendor {
-	return target.Vendor{Remembers: time.Hour, Receipts: true, Reads: true}
+	return target.Vendor{DedupWindow: time.Hour, Receipts: true, Reads: true}
 }
 
 func (v *vendor) Send(ctx context.Context, d target.Delivery) target.Outcome {

@@ -27,9 +27,9 @@ type upsert struct {
 	*request
 	// field is its path in a batch, or is empty.
 	field string
-	// wish is nil for a caller's own request. A wish's refusal is recorded in the wish, and does not fail the others.
-	wish *Wish
-	// by is the name of the actor who has the wish.
+	// request is nil for a caller's own request. A request's refusal is recorded in the request, and does not fail the others.
+	setRequest *SetRequest
+	// by is the name of the actor who has the request.
 	by string
 
 	// row is the stored reminder, once there is one.
@@ -126,8 +126,8 @@ func (w *work) prepare(upserts []*upsert, lock string) error {
 	}
 	for _, u := range upserts {
 		err := w.prepareOne(u, policies, known)
-		if u.wish != nil && isRefusal(err) {
-			u.wish.Err = err
+		if u.setRequest != nil && isRefusal(err) {
+			u.setRequest.Err = err
 			u.effect = wire.Unchanged
 		} else if err != nil {
 			return problem.Under(u.field, err)
@@ -251,7 +251,7 @@ func (w *work) update(upserts []*upsert) error {
 		}
 		newDueTime := !u.keepsDueTime()
 		reopens := u.reopens()
-		toDayEnd := u.wish != nil && u.wish.FormerDueAt == r.dueAt && r.dueAt != u.dueAt
+		toDayEnd := u.setRequest != nil && u.setRequest.FormerDueAt == r.dueAt && r.dueAt != u.dueAt
 		u.onlyToDayEnd = toDayEnd && !reopens && r.policy == u.planned.ID && r.contentText == u.contentText
 		change := func() { w.applyUpsert(u, newDueTime, reopens) }
 		if u.keepsPlan() {

@@ -30,13 +30,13 @@ func TestAReminderThatAnEarlierReleaseFinishedReopensWithoutRepeats(t *testing.T
 func TestMovingToTheEndOfTheDayIsNoNewDueTime(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
 		w.steps(`{"before": "2d", "at": "09:00"}, {"before": "1d", "at": "09:00"}, {"before": "0d", "at": "09:00"}`)
-		var wishes []*Wish
+		var requests []*SetRequest
 		for _, id := range []string{"open", "done"} {
 			r := forLin(id, "05 00:00")
 			r.Zone = "UTC"
 			w.set(r)
 			r.DueAt = "2027-03-05"
-			wishes = append(wishes, &Wish{NewReminder: r, FromScan: true, FormerDueAt: march("05 00:00").UnixMilli()})
+			requests = append(requests, &SetRequest{NewReminder: r, FromScan: true, FormerDueAt: march("05 00:00").UnixMilli()})
 		}
 		w.finish("done", wire.ReminderDone)
 		w.runTo("04 10:00")
@@ -46,10 +46,10 @@ func TestMovingToTheEndOfTheDayIsNoNewDueTime(t *testing.T) {
 		w.Must(w.DB.Write(t.Context(), func(tx *store.Tx) error {
 			j, err := w.Tasks.Begin(tx)
 			w.Must(err)
-			return w.reminders.Grant(j, w.Caller.Actor, wishes)
+			return w.reminders.SetAll(j, w.Caller.Actor, requests)
 		}))
-		if wishes[0].Changed || wishes[1].Changed || w.get("done").State != wire.ReminderDone {
-			t.Fatal(wishes[0], wishes[1], w.get("done"))
+		if requests[0].Changed || requests[1].Changed || w.get("done").State != wire.ReminderDone {
+			t.Fatal(requests[0], requests[1], w.get("done"))
 		}
 		w.runTo("06 00:00")
 		w.expectSent("05 09:00 chat lin")
@@ -105,8 +105,8 @@ func TestTheStepOnTheDayOutlastsLaterChanges(t *testing.T) {
 				w.Must(w.DB.Write(t.Context(), func(tx *store.Tx) error {
 					j, err := w.Tasks.Begin(tx)
 					w.Must(err)
-					wish := &Wish{NewReminder: r, FromScan: true, FormerDueAt: march("05 00:00").UnixMilli()}
-					return w.reminders.Grant(j, w.Caller.Actor, []*Wish{wish})
+					setRequest := &SetRequest{NewReminder: r, FromScan: true, FormerDueAt: march("05 00:00").UnixMilli()}
+					return w.reminders.SetAll(j, w.Caller.Actor, []*SetRequest{setRequest})
 				}))
 				if c.after != nil {
 					c.after(w)

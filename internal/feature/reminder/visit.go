@@ -47,7 +47,7 @@ func (l linkSigner) resolve(tx *store.Tx, token, lock string) (messageItem, link
 	if tx.Now() >= claims.expiresAt.UnixMilli() {
 		return messageItem{}, claims, errOldLink
 	}
-	tasks, err := task.Named(tx, r.namespace, []string{taskID(&claims.step)})
+	tasks, err := task.LoadByIDs(tx, r.namespace, []string{taskID(&claims.step)})
 	if err != nil {
 		return messageItem{}, claims, err
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Found says what a scan's task was made for.
-type Found struct {
+// ActionData says what a scan's task was made for.
+type ActionData struct {
 	Run int64 `json:"run"`
 	// Now, Date, Shard and Shards are the values that the rule saw.
 	Now    int64  `json:"now"`
@@ -30,21 +30,21 @@ type Found struct {
 }
 
 // moment returns the moment at which the rule picked the items.
-func (f *Found) moment() moment {
+func (f *ActionData) moment() moment {
 	return moment{now: f.Now, date: f.Date, shard: f.Shard, shards: f.Shards}
 }
 
 // actionData is what a scan keeps with a task that it has made, or with a caller's task that it has booked anew.
 type actionData struct {
-	Found *Found `json:"found"`
+	Found *ActionData `json:"found"`
 }
 
-func dataFor(found *Found) *task.Data { return task.NewData(&actionData{found}) }
+func dataFor(found *ActionData) *task.Data { return task.NewData(&actionData{found}) }
 
-func foundIn(terms *task.Terms) *Found { return task.DataOf[actionData](terms).Found }
+func foundIn(terms *task.Terms) *ActionData { return task.DataOf[actionData](terms).Found }
 
 // foundOf returns nil unless a scan owns the task.
-func foundOf(t *task.Record) *Found {
+func foundOf(t *task.Record) *ActionData {
 	if t.OwnerKind != wire.KindScan {
 		return nil
 	}
@@ -52,7 +52,7 @@ func foundOf(t *task.Record) *Found {
 }
 
 // scanOf returns the scan that made the task or booked it anew, and what for. It returns 0 and nil for any other task.
-func scanOf(t *task.Record) (scanID int64, found *Found) {
+func scanOf(t *task.Record) (scanID int64, found *ActionData) {
 	follower := t.FollowedBy()
 	if follower.Kind != wire.KindScan {
 		return 0, nil

@@ -194,7 +194,7 @@ func (s *scan) actor() audit.Actor { return audit.Actor{Namespace: s.Namespace, 
 // act makes the tasks and sets the reminders.
 func (c *commit) act(verdicts []*verdict) error {
 	var tasks []*task.Owned
-	var reminders []*reminder.Wish
+	var reminders []*reminder.SetRequest
 	for _, v := range verdicts {
 		switch {
 		case !v.acting():
@@ -211,7 +211,7 @@ func (c *commit) act(verdicts []*verdict) error {
 		}
 	}
 	if len(reminders) > 0 {
-		return c.service.Reminders.Grant(c.journal, c.actor(), reminders)
+		return c.service.Reminders.SetAll(c.journal, c.actor(), reminders)
 	}
 	return c.makeTasks(c.journal, c.Action.Target, c.after, tasks)
 }

@@ -88,7 +88,7 @@ func (r *run) makeDigests(j *task.Journal) (more bool, err error) {
 	if err != nil || len(lines) == 0 {
 		return false, err
 	}
-	digests := groupByRecipient(lines, Found{
+	digests := groupByRecipient(lines, ActionData{
 		Run:     r.report.run,
 		Now:     r.report.StartedAt,
 		Date:    r.report.Request.BusinessDate,
@@ -103,9 +103,9 @@ func (r *run) makeDigests(j *task.Journal) (more bool, err error) {
 }
 
 // groupByRecipient makes a copy of common for each recipient, with their lines. The lines must be in order of recipient.
-func groupByRecipient(lines []queuedLine, common Found) []*Found {
-	var digests []*Found
-	var current *Found
+func groupByRecipient(lines []queuedLine, common ActionData) []*ActionData {
+	var digests []*ActionData
+	var current *ActionData
 	for _, line := range lines {
 		if current == nil || current.To != line.recipient {
 			current = new(common)
@@ -118,7 +118,7 @@ func groupByRecipient(lines []queuedLine, common Found) []*Found {
 }
 
 // sendDigests makes the tasks of some digests, no two of which are for the same recipient. The tasks' ids end in idSuffix.
-func (s *scan) sendDigests(j *task.Journal, digests []*Found, idSuffix ...string) error {
+func (s *scan) sendDigests(j *task.Journal, digests []*ActionData, idSuffix ...string) error {
 	tx := j.Tx()
 	if err := s.markSupplements(tx, digests); err != nil {
 		return err
@@ -146,7 +146,7 @@ func (s *scan) sendDigests(j *task.Journal, digests []*Found, idSuffix ...string
 
 // markSupplements marks the digests whose recipients have had one for the same business date.
 // A recipient's row lists their last dates with spaces between, since dates are not always run in order.
-func (s *scan) markSupplements(tx *store.Tx, digests []*Found) error {
+func (s *scan) markSupplements(tx *store.Tx, digests []*ActionData) error {
 	recipients := make([]string, len(digests))
 	for i, found := range digests {
 		recipients[i] = found.To
@@ -230,7 +230,7 @@ func (s *scan) digestTask(tx *store.Tx, m digestMessage, idSuffix []string) (*ta
 }
 
 // loadDigest returns a digest's findings, and whom it is for.
-func (s *scan) loadDigest(tx *store.Tx, found *Found) ([]finding, addressee, error) {
+func (s *scan) loadDigest(tx *store.Tx, found *ActionData) ([]finding, addressee, error) {
 	findings, err := loadFindings(tx, `seq {in $1} ORDER BY seq`, found.Findings)
 	if err != nil {
 		return nil, addressee{}, err

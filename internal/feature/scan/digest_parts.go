@@ -29,13 +29,13 @@ const (
 
 // digestMessage is one message of a digest. part is nil if the digest has no other.
 type digestMessage struct {
-	found *Found
+	found *ActionData
 	part  *task.Part
 }
 
 // splitDigests gives each digest as many messages as its channel needs, with whole lines in each.
 // Each message is a task, so one that fails is retried by itself.
-func (s *scan) splitDigests(tx *store.Tx, via *target.Target, digests []*Found) ([]digestMessage, error) {
+func (s *scan) splitDigests(tx *store.Tx, via *target.Target, digests []*ActionData) ([]digestMessage, error) {
 	entries, err := s.entriesToMeasure(tx, digests)
 	if err != nil {
 		return nil, err
@@ -61,7 +61,7 @@ func (s *scan) splitDigests(tx *store.Tx, via *target.Target, digests []*Found) 
 }
 
 // entriesToMeasure words the findings of the digests that have several, and returns the words by the findings' ids.
-func (s *scan) entriesToMeasure(tx *store.Tx, digests []*Found) (map[int64]string, error) {
+func (s *scan) entriesToMeasure(tx *store.Tx, digests []*ActionData) (map[int64]string, error) {
 	var ids []int64
 	for _, found := range digests {
 		if len(found.Findings) > 1 {
@@ -84,7 +84,7 @@ func (s *scan) entriesToMeasure(tx *store.Tx, digests []*Found) (map[int64]strin
 
 // linesThatFit returns how many of the first findings fit in one message.
 // That is at least 1, since the dispatcher splits a line that is longer than a message.
-func (s *scan) linesThatFit(via *target.Target, whole *Found, findingIDs []int64, entries map[int64]string) int {
+func (s *scan) linesThatFit(via *target.Target, whole *ActionData, findingIDs []int64, entries map[int64]string) int {
 	var lines []string
 	size := 0
 	for _, id := range findingIDs {
@@ -117,7 +117,7 @@ func (d *draft) awaitEarlierPart(ctx context.Context) {
 	for {
 		var tasks []*task.Record
 		err := d.service.DB.Read(ctx, func(tx *store.Tx) (err error) {
-			tasks, err = task.Named(tx, d.task.Namespace, []string{earlierID})
+			tasks, err = task.LoadByIDs(tx, d.task.Namespace, []string{earlierID})
 			return err
 		})
 		if err != nil || len(tasks) == 0 || tasks[0].State() != wire.Running {

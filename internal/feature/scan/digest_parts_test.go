@@ -162,7 +162,7 @@ func TestAChineseNamespacesDigestHoldsNoEnglish(t *testing.T) {
 		}
 		s, err := w.scans.find(t.Context(), "default", "s")
 		w.Must(err)
-		text += s.wordDigest(new(Found), nil, judged, addressee{language: i18n.Chinese}, "标题").Body
+		text += s.wordDigest(new(ActionData), nil, judged, addressee{language: i18n.Chinese}, "标题").Body
 		for _, words := range []string{"（不完整）", "（补充）（2/2）", "已回复：否；紧急：是", "未取得模型判断"} {
 			if !strings.Contains(text, words) {
 				t.Errorf("%s is missing", words)

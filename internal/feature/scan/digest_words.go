@@ -13,7 +13,7 @@ import (
 )
 
 // digestTitle renders the scan's title. If there is none, or it fails, the title is the scan's name and the date.
-func (s *scan) digestTitle(found *Found, to addressee, count int) string {
+func (s *scan) digestTitle(found *ActionData, to addressee, count int) string {
 	fallback := s.Name + " " + found.Date
 	if s.title == nil || s.Action.Digest == nil { // After an edit, the title may be a reminder's.
 		return fallback
@@ -35,7 +35,7 @@ func (s *scan) digestTitle(found *Found, to addressee, count int) string {
 }
 
 // wordDigest writes one message. part is nil unless the digest has several.
-func (s *scan) wordDigest(found *Found, part *task.Part, findings []finding, to addressee, title string) wire.Message {
+func (s *scan) wordDigest(found *ActionData, part *task.Part, findings []finding, to addressee, title string) wire.Message {
 	entries := make([]string, len(findings))
 	for i, f := range findings {
 		entries[i] = s.wordEntry(f, to.language)
@@ -47,7 +47,7 @@ func (s *scan) wordDigest(found *Found, part *task.Part, findings []finding, to 
 }
 
 // fillMessage gives a message its entries, and says whether it is partial, a supplement, or one of several parts.
-func fillMessage(m wire.Message, found *Found, part *task.Part, entries []string, language i18n.Language) wire.Message {
+func fillMessage(m wire.Message, found *ActionData, part *task.Part, entries []string, language i18n.Language) wire.Message {
 	m.Body = strings.Join(entries, "\n")
 	if found.Partial {
 		m.Title = language.Say("%s (partial)", m.Title)

@@ -43,10 +43,10 @@ func (d *draft) postponeLines(ctx context.Context, inDoubt []int64) error {
 	postponed := *found
 	postponed.Findings = inDoubt
 	postponed.After = ""
-	return d.moveLines(ctx, rest, func(tx *store.Tx) ([]*Found, error) {
+	return d.moveLines(ctx, rest, func(tx *store.Tx) ([]*ActionData, error) {
 		tx.Exec(`
 			UPDATE findings SET decision = 'created', failed_task = '', task_error = ''
 			WHERE seq {in $1} AND failed_task = $2`, inDoubt, d.task.ID)
-		return []*Found{&postponed}, nil
+		return []*ActionData{&postponed}, nil
 	})
 }

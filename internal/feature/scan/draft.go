@@ -117,7 +117,7 @@ type draftContent struct {
 	memory   map[string]itemRow
 }
 
-func (d *draft) load(ctx context.Context, found *Found) (draftContent, error) {
+func (d *draft) load(ctx context.Context, found *ActionData) (draftContent, error) {
 	content := draftContent{findings: []finding{{Key: found.Key}}}
 	err := d.service.DB.Read(ctx, func(tx *store.Tx) (err error) {
 		if found.Findings != nil {
@@ -202,7 +202,7 @@ func (d *draft) saveResult(ctx context.Context, result checkResult) error {
 	return nil
 }
 
-func (d *draft) wordPayload(found *Found, findings []finding, to addressee) (err error) {
+func (d *draft) wordPayload(found *ActionData, findings []finding, to addressee) (err error) {
 	part := d.task.Terms.Part
 	count := len(findings)
 	if part != nil {
@@ -279,7 +279,7 @@ func (d *draft) matchesForItsDate(ctx context.Context, s *session, key string, l
 }
 
 // recheckLine is recheck for a digest's line. It also notes a line whose item now names other people, unless it may have been sent.
-func (d *draft) recheckLine(ctx context.Context, s *session, found *Found, f finding, mustMatch bool) (objection, error) {
+func (d *draft) recheckLine(ctx context.Context, s *session, found *ActionData, f finding, mustMatch bool) (objection, error) {
 	env, err := s.environmentAt(ctx, found.moment())
 	if err != nil {
 		return noObjection, err

@@ -51,7 +51,7 @@ func (c *commit) erase(unreadable []*verdict) error {
 
 // eraseActions erases an item's reminders, and those of these tasks that are the scan's own.
 func (c *commit) eraseActions(key string, taskIDs []string) error {
-	tasks, err := task.Named(c.journal.Tx(), c.Namespace, taskIDs)
+	tasks, err := task.LoadByIDs(c.journal.Tx(), c.Namespace, taskIDs)
 	if err != nil {
 		return err
 	}

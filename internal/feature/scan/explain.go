@@ -98,7 +98,7 @@ func (e *explainer) describePast(tx *store.Tx) (string, error) {
 	if len(findings) > 0 {
 		e.lastFinding = &findings[0]
 	}
-	tasks, err := task.Named(tx, e.Namespace, []string{e.was.Task})
+	tasks, err := task.LoadByIDs(tx, e.Namespace, []string{e.was.Task})
 	if err != nil {
 		return "", err
 	}

@@ -18,8 +18,8 @@ func actionIsFailing(detail i18n.Text) i18n.Text {
 	return i18n.Say("its action is failing: %s", detail)
 }
 
-// Moved implements task.Owner.
-func (*Service) Moved(j *task.Journal, events []task.Event) error {
+// OnTransition implements task.Owner.
+func (*Service) OnTransition(j *task.Journal, events []task.Event) error {
 	for _, e := range events {
 		tally(j, e.Record, e.Was, -1)
 		tally(j, e.Record, e.End, 1)
@@ -28,7 +28,7 @@ func (*Service) Moved(j *task.Journal, events []task.Event) error {
 	return nil
 }
 
-// noteCancelled does what Moved does, for a waiting task that the scan itself has ended.
+// noteCancelled does what OnTransition does, for a waiting task that the scan itself has ended.
 func noteCancelled(j *task.Journal, t *task.Record) {
 	tally(j, t, "", -1)
 	tally(j, t, t.End, 1)

@@ -24,7 +24,7 @@ type batch struct {
 // fetcher reads a run's pages, one batch ahead of the deciding.
 type fetcher struct {
 	run    *run
-	ask    source.Ask
+	ask    source.Pass
 	cursor string
 	// scanned counts the items that the run has read, and pages the pages that this fetcher has read.
 	scanned int64

@@ -152,7 +152,7 @@ func (s *session) searchForField(ctx context.Context, env *environment, id strin
 		return nil
 	}
 	everything := *env
-	everything.ask = source.Ask{Vars: env.ask.Vars, Shards: 1}
+	everything.ask = source.Pass{Vars: env.ask.Vars, Shards: 1}
 	_, err := s.eachPage(ctx, &everything, func(items []source.Item) (more bool, err error) {
 		for _, item := range items {
 			if isUsable(item) {

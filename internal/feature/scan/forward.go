@@ -69,7 +69,7 @@ func (d *draft) forwardReassigned(ctx context.Context) error {
 }
 
 // moveLines gives the draft's digest new data. In the same transaction it sends the digests that take over the lines which it has lost.
-func (d *draft) moveLines(ctx context.Context, data *task.Data, newDigests func(*store.Tx) ([]*Found, error)) error {
+func (d *draft) moveLines(ctx context.Context, data *task.Data, newDigests func(*store.Tx) ([]*ActionData, error)) error {
 	var edited task.Record
 	err := d.service.DB.Write(ctx, func(tx *store.Tx) error {
 		j, err := d.service.Tasks.Begin(tx)
@@ -94,9 +94,9 @@ func (d *draft) moveLines(ctx context.Context, data *task.Data, newDigests func(
 }
 
 // readdress notes the new addressees in the reassigned findings. It returns digests for those who do not have the lines yet.
-func (d *draft) readdress(tx *store.Tx) ([]*Found, error) {
-	var digests []*Found
-	byRecipient := map[string]*Found{}
+func (d *draft) readdress(tx *store.Tx) ([]*ActionData, error) {
+	var digests []*ActionData
+	byRecipient := map[string]*ActionData{}
 	for _, findingID := range slices.Sorted(maps.Keys(d.reassigned)) {
 		newcomers, err := d.readdressFinding(tx, findingID)
 		if err != nil {

@@ -18,7 +18,7 @@ func (s *session) lookUp(ctx context.Context, env *environment, key string) (sou
 		return source.Item{}, source.ErrCannotFind
 	}
 	ask := env.ask
-	ask.Hurried = s.hurried
+	ask.NoWait = s.hurried
 	item, err := s.source.Find(ctx, ask, key)
 	item.Key = key
 	return item, s.source.opened.Scrub(err)

@@ -58,7 +58,7 @@ func withdrawnBecause(why i18n.Text) i18n.Text { return i18n.Say("withdrawn by i
 
 // recheck judges an item again, as of the moment at which its action was decided on.
 // listed is the item as a listing has just given it, or nil. If the item must be looked up, the error may be source.ErrCannotFind.
-func (s *session) recheck(ctx context.Context, found *Found, key string, listed *source.Item, mustMatch bool) (objection, error) {
+func (s *session) recheck(ctx context.Context, found *ActionData, key string, listed *source.Item, mustMatch bool) (objection, error) {
 	env, err := s.environmentAt(ctx, found.moment())
 	if err != nil {
 		return noObjection, err

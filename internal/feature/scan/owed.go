@@ -131,7 +131,7 @@ func (r *run) datesOfFailingTasks(tx *store.Tx) (map[string][]owedDate, error) {
 	if err != nil || len(ids) == 0 {
 		return nil, err
 	}
-	tasks, err := task.Named(tx, r.scan.Namespace, ids)
+	tasks, err := task.LoadByIDs(tx, r.scan.Namespace, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -216,11 +216,11 @@ func (r *run) withoutThosePickedNow(ctx context.Context, then moment, keys []str
 
 // sendLateLines puts the lines that were owed into digests of their own date, since they are checked by that date as they are sent.
 func (c *commit) sendLateLines(verdicts []*verdict, findingIDs map[string]int64) error {
-	byRecipient := map[string]*Found{}
+	byRecipient := map[string]*ActionData{}
 	for _, v := range verdicts {
 		for _, id := range v.newLineRecipients() {
 			if byRecipient[id] == nil {
-				byRecipient[id] = &Found{Run: c.env.run, Now: c.env.now, Date: c.env.date, Shards: c.env.shards, To: id}
+				byRecipient[id] = &ActionData{Run: c.env.run, Now: c.env.now, Date: c.env.date, Shards: c.env.shards, To: id}
 			}
 			byRecipient[id].Findings = append(byRecipient[id].Findings, findingIDs[v.Key])
 		}
@@ -228,7 +228,7 @@ func (c *commit) sendLateLines(verdicts []*verdict, findingIDs map[string]int64)
 	if len(byRecipient) == 0 {
 		return nil
 	}
-	digests := slices.SortedFunc(maps.Values(byRecipient), func(a, b *Found) int { return cmp.Compare(a.To, b.To) })
+	digests := slices.SortedFunc(maps.Values(byRecipient), func(a, b *ActionData) int { return cmp.Compare(a.To, b.To) })
 	lockScan(c.journal.Tx(), c.ID)
 	return c.sendDigests(c.journal, digests)
 }

@@ -152,7 +152,7 @@ func (s *scan) toAsWritten() string {
 
 // digestRecipient returns who gets a person's lines. That may be the contact who owns the address, or the heir of a deleted contact.
 func (s *session) digestRecipient(person wire.Recipient) wire.Recipient {
-	person = s.heirs.StandIn(person, s.contacts)
+	person = s.heirs.Successor(person, s.contacts)
 	if name, found := s.contacts.Owner(person); found {
 		return wire.Recipient{Name: name}
 	}

@@ -47,7 +47,7 @@ func (w *world) expectOwners(id, want string) {
 
 func (w *world) deleteContact(name string, wanted wire.ContactDeletion) error {
 	release := func(tx *store.Tx) error {
-		_, err := w.scans.Reminders.Release(tx, w.Caller.Actor, name, wanted)
+		_, err := w.scans.Reminders.RemoveContact(tx, w.Caller.Actor, name, wanted)
 		return err
 	}
 	return w.Catalog.DeleteAfter(w.T.Context(), w.Caller.Actor, catalog.Key{Kind: wire.KindContact, Name: name}, 0, release)

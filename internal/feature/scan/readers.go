@@ -38,8 +38,8 @@ func (s *Service) AnyIn(tx *store.Tx, namespace string) (bool, error) {
 	return false, nil
 }
 
-// Barred implements reminder.Readers.
-func (s *Service) Barred(ctx context.Context, about reminder.Item, to string) (why i18n.Text, err error) {
+// WhyBarred implements reminder.Readers.
+func (s *Service) WhyBarred(ctx context.Context, about reminder.Item, to string) (why i18n.Text, err error) {
 	var sc *scan
 	var items map[string]itemRow
 	err = s.DB.Read(ctx, func(tx *store.Tx) error {

@@ -127,7 +127,7 @@ func (s *session) renderTask(env *environment, v *verdict) {
 	for key, template := range s.labels {
 		labels[key] = v.renderText("action.labels."+key, template)
 	}
-	found := &Found{Run: env.run, Now: env.now, Date: env.date, Shard: env.shard, Shards: env.shards, Key: v.Key}
+	found := &ActionData{Run: env.run, Now: env.now, Date: env.date, Shard: env.shard, Shards: env.shards, Key: v.Key}
 	if len(v.finding.To) > 0 {
 		found.To = v.finding.To[0] // A task has one recipient at most.
 	}
@@ -182,13 +182,13 @@ func (s *session) renderReminder(v *verdict) {
 	}
 	// Of the finished reminders, only one that the scan has cancelled may come back with the same due time.
 	cancelledByScan := v.was.Finished && s.Action.Reminder.Gone != goneDone
-	v.reminder = &reminder.Wish{
+	v.reminder = &reminder.SetRequest{
 		NewReminder:   r,
 		FromScan:      true,
 		NamespaceZone: s.zonesGiven.Namespace,
 		Item:          reminder.Item{Scan: s.ID, Key: v.Key},
-		Granted:       v.was.Reminder == r.ID && !cancelledByScan,
-		GrantedDueAt:  v.was.DueAt,
+		SetBefore:     v.was.Reminder == r.ID && !cancelledByScan,
+		PreviousDueAt: v.was.DueAt,
 	}
 	v.actionID = r.ID
 	v.finding.Reminder = r.ID

@@ -91,7 +91,7 @@ func (r report) state(tx *store.Tx, namespace string) (state wire.State, why i18
 	case r.FinishedAt != 0:
 		return wire.Delivered, r.StoppedBecause, nil
 	}
-	tasks, err := task.Named(tx, namespace, []string{r.Task})
+	tasks, err := task.LoadByIDs(tx, namespace, []string{r.Task})
 	if err != nil {
 		return "", i18n.Text{}, err
 	}

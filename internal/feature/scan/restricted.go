@@ -80,7 +80,7 @@ func (s *Service) restrictedTasks(tx *store.Tx, namespace string, ids []string) 
 	if err != nil || len(ids) == 0 {
 		return nil, err
 	}
-	tasks, err := task.Named(tx, namespace, ids)
+	tasks, err := task.LoadByIDs(tx, namespace, ids)
 	if err != nil {
 		return nil, err
 	}

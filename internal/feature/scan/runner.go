@@ -157,7 +157,7 @@ func (r *run) commit(ctx context.Context, write func(*task.Journal, *progress) e
 		if err != nil {
 			return err
 		}
-		leased, err := r.claim.StillHeld(tx)
+		leased, err := r.claim.StillClaimed(tx)
 		if err != nil {
 			return err
 		}
@@ -232,7 +232,7 @@ func (r *run) checkNoRival(tx *store.Tx, positions map[string]position) error {
 			ids = append(ids, other.Holder)
 		}
 	}
-	rivals, err := task.Named(tx, r.scan.Namespace, ids)
+	rivals, err := task.LoadByIDs(tx, r.scan.Namespace, ids)
 	if err != nil {
 		return err
 	}

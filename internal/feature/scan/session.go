@@ -90,7 +90,7 @@ type moment struct {
 // environment is what the source is asked, and the variables that the rule sees, at one moment.
 type environment struct {
 	moment
-	ask  source.Ask
+	ask  source.Pass
 	vars expr.Vars
 }
 
@@ -117,7 +117,7 @@ func (s *session) environmentAt(ctx context.Context, m moment) (*environment, er
 	// The query binds the scan's own variables by their bare names. The rule has them under vars.
 	maps.Copy(queryVars, own)
 	ruleVars["vars"] = own
-	return &environment{moment: m, ask: source.Ask{Vars: queryVars, Shard: m.shard, Shards: m.shards}, vars: ruleVars}, nil
+	return &environment{moment: m, ask: source.Pass{Vars: queryVars, Shard: m.shard, Shards: m.shards}, vars: ruleVars}, nil
 }
 
 // evaluateVars returns the values of the scan's own variables.

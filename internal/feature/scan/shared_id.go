@@ -74,7 +74,7 @@ func (r *taskReview) reviewEnded(ctx context.Context, v *verdict, t *task.Record
 		if sinceEnd >= graceAfterDelivery.Milliseconds() {
 			v.markStuck(matchesAfterDelivery(t))
 		}
-	case t.CancelHeld() && !r.picksEvents():
+	case t.CancelIsFirm() && !r.picksEvents():
 		v.next.Watched = true
 		if sinceEnd >= graceAfterCancel.Milliseconds() {
 			v.markStuck(matchesAfterCancel(t))
@@ -124,7 +124,7 @@ func (r *taskReview) stoppedSince(ctx context.Context, v *verdict, deliveredAt i
 		return false, nil
 	}
 	// The item may only have been too young for the rule, with its task's effect still to come. So it must now match as of that time.
-	then := &Found{Now: stoppedAt, Date: r.env.date, Shard: r.env.shard, Shards: r.env.shards}
+	then := &ActionData{Now: stoppedAt, Date: r.env.date, Shard: r.env.shard, Shards: r.env.shards}
 	why, err := r.recheck(ctx, then, v.Key, listed, true)
 	return err == nil && why != itemFinished, ctx.Err()
 }

@@ -171,7 +171,7 @@ func TestWhatAReleasedScanWithdrewIsStillKnownAsThat(t *testing.T) {
 		})
 		var tasks []*task.Record
 		w.Must(w.DB.Read(t.Context(), func(tx *store.Tx) (err error) {
-			tasks, err = task.Named(tx, "default", []string{"order-done", "order-skipped", "order-cancelled"})
+			tasks, err = task.LoadByIDs(tx, "default", []string{"order-done", "order-skipped", "order-cancelled"})
 			return err
 		}))
 		if len(tasks) != 3 {

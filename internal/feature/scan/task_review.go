@@ -206,7 +206,7 @@ func (r *taskReview) reviewFailing(ctx context.Context, v *verdict, t *task.Reco
 }
 
 // renderAsOfFirstRun gives an item the time of the run that first made its task. Otherwise the passing of time would make payloads stale.
-func (r *taskReview) renderAsOfFirstRun(ctx context.Context, v *verdict, found *Found) error {
+func (r *taskReview) renderAsOfFirstRun(ctx context.Context, v *verdict, found *ActionData) error {
 	then := r.env.moment
 	then.now = found.Now
 	then.date = found.Date

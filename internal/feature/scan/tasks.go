@@ -65,7 +65,7 @@ func (s *session) compareWithTasks(ctx context.Context, env *environment, verdic
 	byID := map[string]*task.Record{}
 	review := taskReview{session: s, env: env, earlierEnvs: map[moment]*environment{}}
 	err := s.service.DB.Read(ctx, func(tx *store.Tx) error {
-		tasks, err := task.Named(tx, s.Namespace, ids)
+		tasks, err := task.LoadByIDs(tx, s.Namespace, ids)
 		if err != nil {
 			return err
 		}
@@ -131,7 +131,7 @@ func (s *session) reviewUnmatched(ctx context.Context, v *verdict) {
 	}
 }
 
-// Needless implements task.Sifter. A replay leaves out an action that a later one for the same item has replaced.
+// Needless implements task.ReplayFilter. A replay leaves out an action that a later one for the same item has replaced.
 func (s *Service) Needless(tx *store.Tx, missed []*task.Record, _ func(*task.Record) bool) ([]int64, error) {
 	all, err := s.scans.Current(tx)
 	if err != nil {

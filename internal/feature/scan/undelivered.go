@@ -66,7 +66,7 @@ func (s *session) listDigests(ctx context.Context, states ...wire.State) ([]*tas
 		}
 		var tasks []*task.Record
 		err = s.service.DB.Read(ctx, func(tx *store.Tx) (err error) {
-			tasks, err = task.Named(tx, s.Namespace, ids)
+			tasks, err = task.LoadByIDs(tx, s.Namespace, ids)
 			return err
 		})
 		if err != nil {

@@ -63,7 +63,7 @@ type verdict struct {
 
 	// task or reminder is the action, once that has been rendered.
 	task     *task.Owned
-	reminder *reminder.Wish
+	reminder *reminder.SetRequest
 	// amendment is what becomes of its lines in earlier digests, if it is acted on.
 	amendment amendment
 }

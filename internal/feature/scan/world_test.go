@@ -76,7 +76,7 @@ func (r tableReader) Traits() source.Traits {
 	return traits
 }
 
-func (r tableReader) Page(_ context.Context, ask source.Ask, after string) (page source.Page, err error) {
+func (r tableReader) Page(_ context.Context, ask source.Pass, after string) (page source.Page, err error) {
 	var before func(string) error
 	if r.edit(func() { before = r.before }); before != nil {
 		if err := before(after); err != nil {
@@ -106,7 +106,7 @@ func (r tableReader) Page(_ context.Context, ask source.Ask, after string) (page
 	return page, nil
 }
 
-func (r tableReader) Find(_ context.Context, _ source.Ask, key string) (source.Item, error) {
+func (r tableReader) Find(_ context.Context, _ source.Pass, key string) (source.Item, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch fields := r.rows[key]; {

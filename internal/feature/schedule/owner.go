@@ -25,8 +25,8 @@ func (*Service) LongestRecent(tx *store.Tx, schedule int64) (ms int64, err error
 	return ms, err
 }
 
-// Moved implements task.Owner. It brings the runs' rows up to date, and lets the next run of each schedule start.
-func (s *Service) Moved(j *task.Journal, events []task.Event) error {
+// OnTransition implements task.Owner. It brings the runs' rows up to date, and lets the next run of each schedule start.
+func (s *Service) OnTransition(j *task.Journal, events []task.Event) error {
 	tx := j.Tx()
 	ids := make([]int64, len(events))
 	for i, e := range events {

@@ -80,7 +80,7 @@ func TestAReplayGoesThroughManyRangesAndCountsShards(t *testing.T) {
 		w.expectMissed(0)
 		w.Must(w.DB.Read(t.Context(), func(tx *store.Tx) error {
 			backlog, _ := task.OwnerBacklog(tx, "default", scheduleID, 0)
-			waiting, err := task.UnderWay(tx, targetID, scheduleID)
+			waiting, err := task.CountUnderWay(tx, targetID, scheduleID)
 			if backlog != 720 || waiting != 717 {
 				t.Errorf("the backlog is %d, of which %d wait their turn", backlog, waiting)
 			}

@@ -51,7 +51,7 @@ func loadOpenShards(tx *store.Tx, rows []*run) (map[int64]openShard, error) {
 			seqs = append(seqs, r.task)
 		}
 	}
-	tasks, err := task.Standing(tx, seqs)
+	tasks, err := task.LoadWithoutData(tx, seqs)
 	if err != nil || len(tasks) == 0 {
 		return nil, err
 	}

@@ -13,8 +13,8 @@ import (
 // maxUnbegun is how many runs are listed of those that were never made, and again of those that nobody has claimed.
 const maxUnbegun = 20
 
-// Unbegun is a schedule's earliest run that should have begun, and has not.
-type Unbegun struct {
+// LateRun is a schedule's earliest run that should have begun, and has not.
+type LateRun struct {
 	Schedule string
 	DueAt    int64
 	// Target is the id of the one that its task waits for, or 0 if the run was never made.
@@ -50,9 +50,9 @@ const selectUnclaimed = `
 	WHERE s.id = o.schedule AND s.namespace = $1 AND (s.nodes <> '' OR NOT (o.target {in $4}))
 	ORDER BY o.since, s.id LIMIT $3`
 
-// UnbegunRuns returns some of a namespace's runs that are more than grace late in beginning.
+// LateRuns returns some of a namespace's runs that are more than grace late in beginning.
 // A run is not late while it is held, or waits for its target's rate. It has begun once any of its shards is claimed.
-func UnbegunRuns(tx *store.Tx, namespace string, grace time.Duration) ([]Unbegun, error) {
+func LateRuns(tx *store.Tx, namespace string, grace time.Duration) ([]LateRun, error) {
 	peers, err := cluster.Peers(tx)
 	if err != nil {
 		return nil, err
@@ -61,9 +61,9 @@ func UnbegunRuns(tx *store.Tx, namespace string, grace time.Duration) ([]Unbegun
 	if err != nil {
 		return nil, err
 	}
-	var runs []Unbegun
+	var runs []LateRun
 	read := func(row store.Row) error {
-		var late Unbegun
+		var late LateRun
 		var id int64
 		var nodeList string
 		if err := row.Scan(&id, &late.Schedule, &late.DueAt, &late.Target, &nodeList); err != nil {

@@ -15,7 +15,7 @@ func (w *world) expectUnbegun(namespace, want string) {
 	w.T.Helper()
 	var got []string
 	w.Must(w.DB.Read(w.T.Context(), func(tx *store.Tx) error {
-		runs, err := UnbegunRuns(tx, namespace, time.Minute)
+		runs, err := LateRuns(tx, namespace, time.Minute)
 		for _, r := range runs {
 			got = append(got, fmt.Sprintf("%s %s made=%t no-node=%t",
 				r.Schedule, wire.UnixMilli(r.DueAt).Format("15:04"), r.Target != 0, !r.NoNode.IsZero()))

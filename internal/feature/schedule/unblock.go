@@ -140,7 +140,7 @@ func (m *maker) abandonMisdirected(o order) (abandoned bool, err error) {
 		seqs = append(seqs, r.task)
 		targetByTask[r.task] = r.target
 	}
-	tasks, err := task.Standing(m.tx, seqs)
+	tasks, err := task.LoadWithoutData(m.tx, seqs)
 	if err != nil {
 		return false, err
 	}

@@ -88,7 +88,7 @@ func (a *api) deleteContact(c *call, query wire.ContactDeletion, _ none) (done w
 	}
 	key := catalog.Key{Kind: wire.KindContact, Name: c.name}
 	err = a.Catalog.DeleteAfter(c.ctx, c.Actor, key, c.ifVersion, func(tx *store.Tx) (err error) {
-		done, err = a.Reminders.Release(tx, c.Actor, c.name, query)
+		done, err = a.Reminders.RemoveContact(tx, c.Actor, c.name, query)
 		return err
 	})
 	return done, err

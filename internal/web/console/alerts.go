@@ -46,10 +46,10 @@ func (v *visit) defaultAlert() (wire.Definition, error) {
 	return d, err
 }
 
-func (v *visit) alertRow(d wire.Definition, base alert.Telling) alertRow {
+func (v *visit) alertRow(d wire.Definition, base alert.Notification) alertRow {
 	row := alertRow{Header: d.Header, Spec: fieldsOf[alert.Spec](d.Document), Status: statusIn[wire.AlertStatus](d)}
 	row.Condition = alert.Voice{Language: v.Language, Zone: v.Zone}.Condition(row.Spec)
-	row.Routes = alert.Telling{Via: cmp.Or(row.Via, base.Via), Fallback: cmp.Or(row.Fallback, base.Fallback)}.Routes()
+	row.Routes = alert.Notification{Via: cmp.Or(row.Via, base.Via), Fallback: cmp.Or(row.Fallback, base.Fallback)}.Routes()
 	row.Runbook = cmp.Or(row.Runbook, v.Link("runbooks/"+string(row.Metric)))
 	return row
 }
@@ -63,10 +63,10 @@ func listAlerts(v *visit) error {
 	if err != nil {
 		return err
 	}
-	p := alertList{Default: v.alertRow(base, alert.Telling{}), Languages: languageChoices}
+	p := alertList{Default: v.alertRow(base, alert.Notification{}), Languages: languageChoices}
 	p.Next = list.Next
 	for _, d := range list.Items {
-		if row := v.alertRow(d, p.Default.Telling); row.Metric != "" {
+		if row := v.alertRow(d, p.Default.Notification); row.Metric != "" {
 			p.Items = append(p.Items, row)
 		}
 	}
@@ -77,13 +77,13 @@ func listAlerts(v *visit) error {
 		v.form.Del("version")
 	}
 	v.suggest("version", strconv.FormatInt(base.Version, 10))
-	for name, value := range routeFields(&p.Default.Telling) {
+	for name, value := range routeFields(&p.Default.Notification) {
 		v.suggest(name, *value)
 	}
 	return v.show("alerts", v.Kinds(wire.KindAlert), p)
 }
 
-func routeFields(t *alert.Telling) map[string]*string {
+func routeFields(t *alert.Notification) map[string]*string {
 	return map[string]*string{"via": &t.Via, "fallback": &t.Fallback, "to": &t.To, "owner": &t.Owner, "language": &t.Language}
 }
 
@@ -94,7 +94,7 @@ func saveDefaultRoute(v *visit) error {
 		return err
 	}
 	spec := fieldsOf[alert.Spec](base.Document)
-	for name, value := range routeFields(&spec.Telling) {
+	for name, value := range routeFields(&spec.Notification) {
 		*value = v.Value(name)
 	}
 	document, err := wire.Marshal(spec)
@@ -131,7 +131,7 @@ func showAlert(v *visit) error {
 		alertRow
 		Firings  []firingRow
 		Settings []setting
-	}{v.alertRow(d, fieldsOf[alert.Telling](base.Document)), o.Firings, v.settingsOf(d)})
+	}{v.alertRow(d, fieldsOf[alert.Notification](base.Document)), o.Firings, v.settingsOf(d)})
 }
 
 func testAlert(v *visit) error {

@@ -73,7 +73,9 @@ func (v *visit) parameterCard(d wire.Definition) parameterCard {
 }
 
 func (p *parameterCard) addRow(key, saved string) *valueRow {
-	p.Rows = append(p.Rows, valueRow{ID: p.Name + "_" + strconv.Itoa(len(p.Rows)), Type: string(p.Type), Key: key, Value: saved, Was: saved})
+	p.Rows = append(p.Rows, valueRow{
+		ID: p.Name + "_" + strconv.Itoa(len(p.Rows)), Type: string(p.Type), Key: key, Value: saved, Was: saved,
+	})
 	return &p.Rows[len(p.Rows)-1]
 }
 
@@ -98,7 +100,9 @@ func (v *visit) exactSpan(written string) string {
 }
 
 func (v *visit) valueRule(p parameter.Spec) string {
-	what := map[string]string{"duration": v.T("a length of time"), "integer": v.T("a whole number"), "number": v.T("a number")}[string(p.Type)]
+	what := map[string]string{
+		"duration": v.T("a length of time"), "integer": v.T("a whole number"), "number": v.T("a number"),
+	}[string(p.Type)]
 	least := v.valueInWords(string(p.Type), plainText(p.Min))
 	most := v.valueInWords(string(p.Type), plainText(p.Max))
 	switch {

@@ -117,7 +117,7 @@ func (r *reading) readTargets(tx *store.Tx, byName map[string]*target.Target) er
 			age = tx.Now() - backlog.OldestDueAt
 		}
 		if backlog.Tasks > 0 && queue.Tasks == 0 {
-			underWay, _ := task.UnderWay(tx, t.ID, 0)
+			underWay, _ := task.CountUnderWay(tx, t.ID, 0)
 			overdue = max(0, backlog.Tasks-underWay)
 			if blocked, _, _ := dispatch.Blocked(tx, t.ID, states[rank]); blocked && overdue > 0 {
 				delivered = 0

@@ -7,6 +7,6 @@ import (
 )
 
 // Columns implements source.Tabular.
-func (*reader) Columns(context.Context, source.Ask) ([]string, error) {
+func (*reader) Columns(context.Context, source.Pass) ([]string, error) {
 	return []string{"path", "name", "size", "modified", "content"}, nil
 }

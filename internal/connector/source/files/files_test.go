@@ -51,7 +51,7 @@ func label(item source.Item) string {
 }
 
 // list gives a pass's labels, with a bar between pages.
-func list(t *testing.T, r *reader, ask source.Ask) (labels []string, since string) {
+func list(t *testing.T, r *reader, ask source.Pass) (labels []string, since string) {
 	t.Helper()
 	for cursor := ""; len(labels) < 100; labels = append(labels, "|") {
 		page, err := r.Page(t.Context(), ask, cursor)
@@ -68,7 +68,7 @@ func list(t *testing.T, r *reader, ask source.Ask) (labels []string, since strin
 
 func wantListed(t *testing.T, r *reader, since, want string) (next string) {
 	t.Helper()
-	labels, next := list(t, r, source.Ask{Since: since})
+	labels, next := list(t, r, source.Pass{Since: since})
 	if got := strings.Join(labels, " "); got != want {
 		t.Errorf("listed %q with %v; want %q", got, r.patterns, want)
 	}
@@ -79,7 +79,7 @@ func wantFound(t *testing.T, r *reader, labels ...string) {
 	t.Helper()
 	for _, want := range labels {
 		key, _, _ := strings.Cut(strings.TrimSuffix(want, "!"), ":")
-		if item, err := r.Find(t.Context(), source.Ask{}, key); label(item) != want || err != nil {
+		if item, err := r.Find(t.Context(), source.Pass{}, key); label(item) != want || err != nil {
 			t.Errorf("found %s, %v; want %s", label(item), err, want)
 		}
 	}
@@ -150,9 +150,9 @@ func TestNothingOutsideIsRead(t *testing.T) {
 		must(t, err)
 		r, err := opened.Reader(source.Query{})
 		must(t, err)
-		_, err = r.Page(t.Context(), source.Ask{}, "")
+		_, err = r.Page(t.Context(), source.Pass{}, "")
 		wantError(t, err, "cannot be read")
-		_, err = r.Find(t.Context(), source.Ask{}, "c")
+		_, err = r.Find(t.Context(), source.Pass{}, "c")
 		wantError(t, err, "cannot be read")
 	}
 }
@@ -204,7 +204,7 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		write(t, dir, "d/a.txt", c.data)
-		item, err := readerOf(t, Settings{Path: dir, Encoding: c.encoding}, source.Query{}).Find(t.Context(), source.Ask{}, "d/a.txt")
+		item, err := readerOf(t, Settings{Path: dir, Encoding: c.encoding}, source.Query{}).Find(t.Context(), source.Pass{}, "d/a.txt")
 		must(t, err)
 		if f := item.Fields; c.fault != "" {
 			wantError(t, item.Err, c.fault)
@@ -248,8 +248,8 @@ func TestChanges(t *testing.T) {
 func TestEachFileIsInOneShard(t *testing.T) {
 	names := []string{"a", "b", "c", "d", "e/f", "g"}
 	r := readerOf(t, Settings{Path: folderWith(t, names...)}, source.Query{})
-	first, _ := list(t, r, source.Ask{Shard: 0, Shards: 2})
-	second, _ := list(t, r, source.Ask{Shard: 1, Shards: 2})
+	first, _ := list(t, r, source.Pass{Shard: 0, Shards: 2})
+	second, _ := list(t, r, source.Pass{Shard: 1, Shards: 2})
 	if all := slices.Sorted(slices.Values(slices.Concat(first, second))); !slices.Equal(all, names) || first == nil || second == nil {
 		t.Error(first, second)
 	}

@@ -28,7 +28,7 @@ type position struct {
 
 var errPosition = i18n.Errorf("the saved position is not a files source's; make a new scan for a source of another type")
 
-func (r *reader) Page(ctx context.Context, ask source.Ask, cursor string) (source.Page, error) {
+func (r *reader) Page(ctx context.Context, ask source.Pass, cursor string) (source.Page, error) {
 	at := position{Started: time.Now().UTC()}
 	var from time.Time
 	if r.incremental && ask.Since != "" {

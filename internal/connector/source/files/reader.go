@@ -52,7 +52,7 @@ func (r *reader) Traits() source.Traits {
 	return source.Traits{Incremental: r.incremental, Finds: true, Local: true}
 }
 
-func (r *reader) Find(_ context.Context, _ source.Ask, key string) (source.Item, error) {
+func (r *reader) Find(_ context.Context, _ source.Pass, key string) (source.Item, error) {
 	root, err := r.open()
 	if err != nil {
 		return source.Item{}, err

@@ -19,7 +19,7 @@ type absence struct {
 }
 
 // Find believes that an item is absent only if it is told so twice, with a proof in between.
-func (r *reader) Find(ctx context.Context, ask source.Ask, key string) (source.Item, error) {
+func (r *reader) Find(ctx context.Context, ask source.Pass, key string) (source.Item, error) {
 	if r.item == nil {
 		return source.Item{}, source.ErrCannotFind
 	}
@@ -42,12 +42,12 @@ func (r *reader) Find(ctx context.Context, ask source.Ask, key string) (source.I
 }
 
 // askFor makes one request, and gives the item, an absence or an error.
-func (r *reader) askFor(ctx context.Context, ask source.Ask, key string) (source.Item, *absence, error) {
+func (r *reader) askFor(ctx context.Context, ask source.Pass, key string) (source.Item, *absence, error) {
 	address, err := r.address(r.item, extended(ask.Vars, expr.Vars{"key": key}))
 	if err != nil {
 		return source.Item{}, nil, in("request.item", err)
 	}
-	answer, err := r.fetch(ctx, address, ask.Hurried)
+	answer, err := r.fetch(ctx, address, ask.NoWait)
 	if err != nil {
 		return source.Item{}, nil, err
 	}
@@ -58,7 +58,7 @@ func (r *reader) askFor(ctx context.Context, ask source.Ask, key string) (source
 	return item, said, err
 }
 
-func (r *reader) readItem(answer *reply, ask source.Ask, key string) (source.Item, *absence, error) {
+func (r *reader) readItem(answer *reply, ask source.Pass, key string) (source.Item, *absence, error) {
 	if said := r.absenceByStatus(answer); said != nil && !answer.signInFailed() {
 		// A refusal's body has another shape, so only a check of headers applies.
 		if !r.check.Uses("body") {

@@ -75,8 +75,8 @@ func (f *fixture) reader(query source.Query) source.Reader {
 	return r
 }
 
-func askSince(since string) source.Ask {
-	return source.Ask{
+func askSince(since string) source.Pass {
+	return source.Pass{
 		Vars:   expr.Vars{"now": start, "business_date": "2026-03-01", "today": expr.DateOf(start, time.UTC), "shard": 0, "shards": 1},
 		Shards: 1, Since: since,
 	}
@@ -89,7 +89,7 @@ type pass struct {
 	err   error
 }
 
-func readAll(t *testing.T, r source.Reader, ask source.Ask) (p pass) {
+func readAll(t *testing.T, r source.Reader, ask source.Pass) (p pass) {
 	t.Helper()
 	cursor := ""
 	for range 50 {

@@ -12,7 +12,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/lib/problem"
 )
 
-func (r *reader) Page(ctx context.Context, ask source.Ask, cursor string) (source.Page, error) {
+func (r *reader) Page(ctx context.Context, ask source.Pass, cursor string) (source.Page, error) {
 	last, at, err := resume(ask, cursor)
 	if err != nil {
 		return source.Page{}, err
@@ -27,7 +27,7 @@ func (r *reader) Page(ctx context.Context, ask source.Ask, cursor string) (sourc
 	if err != nil {
 		return source.Page{}, in("request.path", err)
 	}
-	answer, err := r.fetch(ctx, address, ask.Hurried)
+	answer, err := r.fetch(ctx, address, ask.NoWait)
 	if err != nil {
 		return source.Page{}, err
 	}
@@ -70,7 +70,7 @@ func (r *reader) objects(vars expr.Vars) ([]any, error) {
 }
 
 // itemsOf returns the shard's items, and notes the changes of all.
-func (r *reader) itemsOf(objects []any, ask source.Ask, seen *progress) []source.Item {
+func (r *reader) itemsOf(objects []any, ask source.Pass, seen *progress) []source.Item {
 	var items []source.Item
 	keys := map[string]bool{}
 	for _, object := range objects {

@@ -27,7 +27,7 @@ type position struct {
 }
 
 // resume reads what the last pass left, and where this one is.
-func resume(ask source.Ask, cursor string) (last progress, at position, err error) {
+func resume(ask source.Pass, cursor string) (last progress, at position, err error) {
 	at.Started = time.Now().UTC()
 	if now, given := ask.Vars["now"].(time.Time); given && now.Before(at.Started) {
 		at.Started = now.UTC()

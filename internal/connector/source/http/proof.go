@@ -16,7 +16,7 @@ const (
 
 // prove looks for what bears out an answer that an item is absent, and says what is lacking.
 // A rate limit, a spent token, a firewall and a retired endpoint give the same statuses, but they give them for other items too.
-func (r *reader) prove(ctx context.Context, ask source.Ask, key string, said *absence) error {
+func (r *reader) prove(ctx context.Context, ask source.Pass, key string, said *absence) error {
 	if last := r.witness.Load(); ask.Unlisted && last != nil && *last != key && r.hear(ctx, ask, []string{*last}) == nil {
 		return nil
 	}
@@ -47,7 +47,7 @@ type sighting struct {
 }
 
 // glance reads pages until it has enough other items, or if it is thorough until the last.
-func (r *reader) glance(ctx context.Context, ask source.Ask, key string, thorough bool) (seen sighting, err error) {
+func (r *reader) glance(ctx context.Context, ask source.Pass, key string, thorough bool) (seen sighting, err error) {
 	ask.Since = ""
 	ask.Shard, ask.Shards = 0, 1
 	var page source.Page
@@ -77,7 +77,7 @@ func (r *reader) glance(ctx context.Context, ask source.Ask, key string, thoroug
 }
 
 // hear asks for other items, until one of them answers well.
-func (r *reader) hear(ctx context.Context, ask source.Ask, keys []string) error {
+func (r *reader) hear(ctx context.Context, ask source.Pass, keys []string) error {
 	for _, key := range keys[:min(len(keys), maxWitnesses)] {
 		_, said, err := r.askFor(ctx, ask, key)
 		if err != nil {

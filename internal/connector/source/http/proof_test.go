@@ -111,7 +111,7 @@ func TestARateLimitIsWaitedForOrHandedToTheSender(t *testing.T) {
 		}
 	}))
 	r, ask := f.reader(queryOf(spec{Item: "/items/{{ key }}"})), askSince("")
-	ask.Hurried = true
+	ask.NoWait = true
 	for range 3 {
 		_, err := r.Find(t.Context(), ask, "a")
 		if _, is := errors.AsType[source.Throttled](err); !is || calls != 1 || f.waits != nil {

@@ -38,7 +38,7 @@ func (r *reader) standingOf(mark time.Time, was string, now time.Time) string {
 }
 
 // startChanges takes the high-water mark, and bounds the pass if there was one before it.
-func (r *reader) startChanges(ctx context.Context, ask source.Ask) (position, error) {
+func (r *reader) startChanges(ctx context.Context, ask source.Pass) (position, error) {
 	newestFirst := r.from(ask, r.columnSQL).Add(" AND ", r.columnSQL, " IS NOT NULL ORDER BY ", r.columnSQL, " DESC LIMIT 1")
 	rows, err := r.read(ctx, ask, newestFirst)
 	if err != nil || rows.Len() == 0 {

@@ -37,7 +37,7 @@ func (f *follower) expect(at time.Time, want string) {
 	f.expectOf(ask, want)
 }
 
-func (f *follower) expectOf(ask source.Ask, want string) {
+func (f *follower) expectOf(ask source.Pass, want string) {
 	f.t.Helper()
 	var got string
 	got, f.since = keys(f.t, f.reader, ask)

@@ -11,7 +11,7 @@ import (
 )
 
 // scanZone is the scan's zone where the server would go by UTC in its place, and else nil.
-func (r *reader) scanZone(ask source.Ask) *time.Location {
+func (r *reader) scanZone(ask source.Pass) *time.Location {
 	now, _ := ask.Vars["now"].(time.Time)
 	if !r.db.LacksZone() || now.Location().String() == "UTC" {
 		return nil
@@ -21,7 +21,7 @@ func (r *reader) scanZone(ask source.Ask) *time.Location {
 
 // dayZone is the zone in which a bound date begins, if the server has to be told.
 // A query that also uses the time stays in UTC, since its columns without a zone are compared with that in UTC.
-func (r *reader) dayZone(ask source.Ask) *time.Location {
+func (r *reader) dayZone(ask source.Pass) *time.Location {
 	zone := r.scanZone(ask)
 	if zone == nil {
 		return nil
@@ -34,7 +34,7 @@ func (r *reader) dayZone(ask source.Ask) *time.Location {
 }
 
 // CheckQuery implements source.Checker.
-func (r *reader) CheckQuery(ctx context.Context, ask source.Ask) (wrong, err error) {
+func (r *reader) CheckQuery(ctx context.Context, ask source.Pass) (wrong, err error) {
 	empty, err := r.empty(ctx, ask)
 	if userdb.IsMistake(err) {
 		return problem.Field("query", "is refused by the database: %s; correct it, or first make what it names", err), nil
@@ -64,7 +64,7 @@ func (r *reader) CheckQuery(ctx context.Context, ask source.Ask) (wrong, err err
 }
 
 // CheckComparisons implements source.Checker.
-func (r *reader) CheckComparisons(ctx context.Context, ask source.Ask) (wrong, err error) {
+func (r *reader) CheckComparisons(ctx context.Context, ask source.Pass) (wrong, err error) {
 	ctx, cancel := context.WithTimeout(ctx, r.query.Timeout)
 	defer cancel()
 	err = r.db.CheckNumbers(ctx, r.statement, valuesOf(ask))

@@ -7,7 +7,7 @@ import (
 )
 
 // Columns implements source.Tabular.
-func (r *reader) Columns(ctx context.Context, ask source.Ask) ([]string, error) {
+func (r *reader) Columns(ctx context.Context, ask source.Pass) ([]string, error) {
 	empty, err := r.empty(ctx, ask)
 	if err != nil {
 		return nil, err

@@ -8,7 +8,7 @@ import (
 )
 
 // Find implements source.Reader.
-func (r *reader) Find(ctx context.Context, ask source.Ask, key string) (source.Item, error) {
+func (r *reader) Find(ctx context.Context, ask source.Pass, key string) (source.Item, error) {
 	if r.shardsItself { // as the only shard, it selects every row
 		ask.Vars = maps.Clone(ask.Vars)
 		ask.Vars["shard"], ask.Vars["shards"] = 0, 1

@@ -48,8 +48,8 @@ func newReader(t *testing.T, s source.Source, q source.Query) *reader {
 	return r.(*reader)
 }
 
-func asking(since string, shard, shards int) source.Ask {
-	return source.Ask{
+func asking(since string, shard, shards int) source.Pass {
+	return source.Pass{
 		Since: since, Shard: shard, Shards: shards,
 		Vars: expr.Vars{"now": now, "business_date": "2027-03-01", "shard": shard, "shards": shards, "n": 7},
 	}
@@ -57,7 +57,7 @@ func asking(since string, shard, shards int) source.Ask {
 
 var everything = asking("", 0, 1)
 
-func pass(t *testing.T, r *reader, ask source.Ask) (items []source.Item, since string, _ error) {
+func pass(t *testing.T, r *reader, ask source.Pass) (items []source.Item, since string, _ error) {
 	cursor := ""
 	for range 1000 {
 		page, err := r.Page(t.Context(), ask, cursor)
@@ -69,7 +69,7 @@ func pass(t *testing.T, r *reader, ask source.Ask) (items []source.Item, since s
 	return nil, "", nil
 }
 
-func keys(t *testing.T, r *reader, ask source.Ask) (joined, since string) {
+func keys(t *testing.T, r *reader, ask source.Pass) (joined, since string) {
 	t.Helper()
 	items, since, err := pass(t, r, ask)
 	must(t, err)

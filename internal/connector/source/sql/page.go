@@ -9,7 +9,7 @@ import (
 )
 
 // Page implements source.Reader.
-func (r *reader) Page(ctx context.Context, ask source.Ask, cursor string) (source.Page, error) {
+func (r *reader) Page(ctx context.Context, ask source.Pass, cursor string) (source.Page, error) {
 	at, err := decodePosition(cursor)
 	if cursor == "" {
 		at, err = r.start(ctx, ask)
@@ -45,7 +45,7 @@ func (r *reader) Page(ctx context.Context, ask source.Ask, cursor string) (sourc
 }
 
 // start is the position at which a pass begins.
-func (r *reader) start(ctx context.Context, ask source.Ask) (at position, err error) {
+func (r *reader) start(ctx context.Context, ask source.Pass) (at position, err error) {
 	if r.column != "" {
 		at, err = r.startChanges(ctx, ask)
 		if err != nil {
@@ -66,7 +66,7 @@ func (r *reader) start(ctx context.Context, ask source.Ask) (at position, err er
 }
 
 // pageQuery asks for one row more than a page, which shows whether there is another, and any key repeated across the edge.
-func (r *reader) pageQuery(ask source.Ask, at position) *userdb.Query {
+func (r *reader) pageQuery(ask source.Pass, at position) *userdb.Query {
 	q := r.remaining(ask, "*", at)
 	if ask.Shards > 1 && !r.shardsItself {
 		// A plain = would have PostgreSQL expect few rows, and sort the table for each page. A NULL key passes in every shard.
@@ -81,7 +81,7 @@ func (r *reader) pageQuery(ask source.Ask, at position) *userdb.Query {
 }
 
 // remaining selects the rows that a pass has yet to read.
-func (r *reader) remaining(ask source.Ask, columns string, at position) *userdb.Query {
+func (r *reader) remaining(ask source.Pass, columns string, at position) *userdb.Query {
 	q := r.from(ask, columns)
 	if at.withUndated() {
 		q.Add(" AND (", r.columnSQL, " IS NULL OR ", r.columnSQL, " >= ").Bind(at.changed).Add(")")

@@ -86,12 +86,12 @@ func (r *reader) Traits() source.Traits {
 }
 
 // from selects from the user's query, and ends where conditions that begin with AND can follow.
-func (r *reader) from(ask source.Ask, columns string) *userdb.Query {
+func (r *reader) from(ask source.Pass, columns string) *userdb.Query {
 	q := r.db.Query("SELECT " + columns + " FROM (").WithDaysIn(r.dayZone(ask))
 	return q.Embed(r.statement, valuesOf(ask)).Add(") AS ", alias, " WHERE 1 = 1")
 }
 
-func valuesOf(ask source.Ask) userdb.Values {
+func valuesOf(ask source.Pass) userdb.Values {
 	return func(name string) (any, error) {
 		value, found := expr.Lookup(map[string]any(ask.Vars), name)
 		if !found {
@@ -102,7 +102,7 @@ func valuesOf(ask source.Ask) userdb.Values {
 }
 
 // read runs a query of Duly's. If that fails for want of a column, it says so better than the database would.
-func (r *reader) read(ctx context.Context, ask source.Ask, q *userdb.Query) (*userdb.Rows, error) {
+func (r *reader) read(ctx context.Context, ask source.Pass, q *userdb.Query) (*userdb.Rows, error) {
 	rows, err := r.db.Read(ctx, q, r.query.Timeout)
 	// English only: this looks into the database's own message.
 	if err == nil || !strings.Contains(err.Error(), alias) {
@@ -117,6 +117,6 @@ func (r *reader) read(ctx context.Context, ask source.Ask, q *userdb.Query) (*us
 }
 
 // empty gives the query's columns without its rows.
-func (r *reader) empty(ctx context.Context, ask source.Ask) (*userdb.Rows, error) {
+func (r *reader) empty(ctx context.Context, ask source.Pass) (*userdb.Rows, error) {
 	return r.db.Read(ctx, r.from(ask, "*").Add(" LIMIT 0"), r.query.Timeout)
 }

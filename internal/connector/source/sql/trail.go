@@ -15,7 +15,7 @@ import (
 // trailPrefix begins the mark of a column of numbers.
 const trailPrefix = "trail:"
 
-func (r *reader) startByNumber(ctx context.Context, ask source.Ask, highest *big.Int) (at position, err error) {
+func (r *reader) startByNumber(ctx context.Context, ask source.Pass, highest *big.Int) (at position, err error) {
 	now, _ := ask.Vars["now"].(time.Time)
 	if present := source.Ahead(highest, now); present != nil {
 		past, err := r.highestUpTo(ctx, ask, present)
@@ -34,7 +34,7 @@ func (r *reader) startByNumber(ctx context.Context, ask source.Ask, highest *big
 }
 
 // highestUpTo gives nil if no row has a number so low.
-func (r *reader) highestUpTo(ctx context.Context, ask source.Ask, limit *big.Int) (*big.Int, error) {
+func (r *reader) highestUpTo(ctx context.Context, ask source.Pass, limit *big.Int) (*big.Int, error) {
 	q := r.from(ask, r.columnSQL).Add(" AND ", r.columnSQL, " <= ").Bind(argumentOf(limit))
 	rows, err := r.read(ctx, ask, q.Add(" ORDER BY ", r.columnSQL, " DESC LIMIT 1"))
 	if err != nil || rows.Len() == 0 {

@@ -229,8 +229,8 @@ func TestReceipt(t *testing.T) {
 }
 
 func TestWhatAMessageTellsIsNotShortened(t *testing.T) {
-	room := func(template string) target.Room {
-		return (&Settings{Params: map[string]string{"text": template}}).Vendor().Room
+	room := func(template string) target.Splitter {
+		return (&Settings{Params: map[string]string{"text": template}}).Vendor().Splitter
 	}
 	digest := wire.Message{Title: "2 reminders", Body: "1. a\n2. b", About: "a", Items: make([]wire.DigestItem, 2)}
 	if room("{{ payload.about }}").Fits(digest) || !room("{{ payload.body }}").Fits(digest) {

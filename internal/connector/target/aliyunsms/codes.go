@@ -16,9 +16,9 @@ var (
 
 var codes = channel.Codes[string]{
 	"OK":                 channel.Success(),
-	"isp.SYSTEM_ERROR":   channel.Busy("the service had a passing fault"),
-	"isp.GATEWAY_ERROR":  channel.Busy("the service's gateway had a passing fault"),
-	"ServiceUnavailable": channel.Busy("the service is unavailable"),
+	"isp.SYSTEM_ERROR":   channel.Transient("the service had a passing fault"),
+	"isp.GATEWAY_ERROR":  channel.Transient("the service's gateway had a passing fault"),
+	"ServiceUnavailable": channel.Transient("the service is unavailable"),
 
 	"Throttling":              channel.Throttled(time.Second, "too many calls; lower the target's rate"),
 	"Throttling.User":         channel.Throttled(time.Second, "too many calls; lower the target's rate"),

@@ -41,7 +41,7 @@ func (s *Settings) Vendor() target.Vendor {
 	params, _ := newParams(s.Params, s.MaxParamLength) // Open reports what is wrong with them
 	return target.Vendor{
 		Rate: timeparse.Rate{Count: 5000, Per: time.Second}, Concurrency: 32, Timeout: 15 * time.Second, Receipts: true,
-		Needs: &target.Address{Kinds: []string{addressKind}, Usable: usable}, Room: channel.Room(params.fit),
+		Needs: &target.Address{Kinds: []string{addressKind}, Usable: usable}, Splitter: channel.Splitter(params.fit),
 	}
 }
 

@@ -18,7 +18,7 @@ var (
 
 var codes = channel.Codes[int]{
 	0:      channel.Success(),
-	-1:     channel.Busy("DingTalk is busy"),
+	-1:     channel.Transient("DingTalk is busy"),
 	410100: tooFast,
 	130101: tooFast,
 	90030:  channel.Throttled(time.Hour, "the organisation's quota of webhook calls is used up; raise it with DingTalk, or wait"),

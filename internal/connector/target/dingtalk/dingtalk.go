@@ -38,7 +38,7 @@ func (*Settings) Idempotent() bool { return true }
 
 // Vendor implements target.Channel. DingTalk does not say for how long it keeps a msgUuid, so little is counted on.
 func (*Settings) Vendor() target.Vendor {
-	return target.Vendor{Rate: timeparse.Rate{Count: 20, Per: time.Minute}, Remembers: 10 * time.Minute, Room: limit.GroupRoom()}
+	return target.Vendor{Rate: timeparse.Rate{Count: 20, Per: time.Minute}, DedupWindow: 10 * time.Minute, Splitter: limit.GroupSplitter()}
 }
 
 // Open implements target.Settings.

@@ -77,7 +77,7 @@ func (g *grant) fetch(ctx context.Context) (channel.Token, target.Outcome) {
 	if !token.Expiry.IsZero() {
 		lifetime = time.Until(token.Expiry)
 	}
-	return channel.Token{Value: token.AccessToken, Lifetime: lifetime}, channel.Busy("the reply holds none; check oauth.token_url")
+	return channel.Token{Value: token.AccessToken, Lifetime: lifetime}, channel.Transient("the reply holds none; check oauth.token_url")
 }
 
 // ask names the way to send the client's secret, since oauth2 would otherwise try one and then the other.

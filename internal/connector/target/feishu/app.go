@@ -32,7 +32,7 @@ func (*App) Vendor() target.Vendor {
 		return idType(to) != ""
 	}
 	return target.Vendor{
-		Rate: timeparse.Rate{Count: 50, Per: 3 * time.Second}, Remembers: time.Hour, Reads: true, Room: appLimit.Room(),
+		Rate: timeparse.Rate{Count: 50, Per: 3 * time.Second}, DedupWindow: time.Hour, Reads: true, Splitter: appLimit.Splitter(),
 		Needs: &target.Address{Kinds: []string{addressKind, "email"}, Usable: usable},
 	}
 }

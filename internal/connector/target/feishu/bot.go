@@ -32,7 +32,7 @@ func (*Bot) Idempotent() bool { return false }
 
 // Vendor implements target.Channel. The rate keeps to both 5 a second and 100 a minute.
 func (*Bot) Vendor() target.Vendor {
-	return target.Vendor{Rate: timeparse.Rate{Count: 5, Per: 3 * time.Second}, Room: botLimit.GroupRoom()}
+	return target.Vendor{Rate: timeparse.Rate{Count: 5, Per: 3 * time.Second}, Splitter: botLimit.GroupSplitter()}
 }
 
 // Open implements target.Settings.

@@ -39,7 +39,7 @@ func (*Settings) TakesNoSignature() {}
 
 // Vendor implements target.Channel.
 func (*Settings) Vendor() target.Vendor {
-	return target.Vendor{Rate: timeparse.Rate{Count: 1, Per: time.Second}, Room: webhook.Limit.GroupRoom()}
+	return target.Vendor{Rate: timeparse.Rate{Count: 1, Per: time.Second}, Splitter: webhook.Limit.GroupSplitter()}
 }
 
 // Open implements target.Settings.

@@ -14,7 +14,7 @@ var (
 
 var codes = channel.Codes[int]{
 	20429: channel.Throttled(time.Second, "too many requests at once; lower the target's concurrency"),
-	21702: channel.Busy("the messaging service takes no messages just now"),
+	21702: channel.Transient("the messaging service takes no messages just now"),
 	21611: channel.Throttled(time.Minute, "the sender's queue at Twilio is full; lower the target's rate"),
 	63038: channel.Throttled(15*time.Minute, "the account's daily limit is reached; ask Twilio to raise it"),
 

@@ -45,7 +45,7 @@ func (*Settings) Vendor() target.Vendor {
 	}
 	return target.Vendor{
 		Rate: timeparse.Rate{Count: 1, Per: time.Second}, Concurrency: 10, Timeout: 30 * time.Second, Receipts: true,
-		Needs: &target.Address{Kinds: []string{addressKind}, Usable: usable}, Room: limit.Room(),
+		Needs: &target.Address{Kinds: []string{addressKind}, Usable: usable}, Splitter: limit.Splitter(),
 	}
 }
 

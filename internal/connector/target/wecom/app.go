@@ -43,7 +43,7 @@ func (*App) Vendor() target.Vendor {
 		return channel.OnePerson(to, userID)
 	}
 	return target.Vendor{
-		Rate: timeparse.Rate{Count: 30, Per: time.Minute}, Remembers: duplicateWindow, Room: appLimit.Room(),
+		Rate: timeparse.Rate{Count: 30, Per: time.Minute}, DedupWindow: duplicateWindow, Splitter: appLimit.Splitter(),
 		Needs: &target.Address{Kinds: []string{addressKind}, Usable: usable},
 	}
 }

@@ -14,7 +14,7 @@ const (
 )
 
 var (
-	staleToken = channel.Busy("WeCom does not take the access token that it has just given")
+	staleToken = channel.Transient("WeCom does not take the access token that it has just given")
 	badAgent   = channel.BadSetup("agent_id is not that of the app whose secret this is; copy both from the app's page")
 	badUser    = channel.BadMessage(
 		"WeCom does not know the recipient, or the app is not visible to them; check their wecom address and the app's range")
@@ -24,7 +24,7 @@ var (
 // codes serves both the robot and the app.
 var codes = channel.Codes[int]{
 	0:                channel.Success(),
-	-1:               channel.Busy("WeCom is busy"),
+	-1:               channel.Transient("WeCom is busy"),
 	codeInvalidToken: staleToken,
 	codeExpiredToken: staleToken,
 	45009:            channel.Throttled(time.Minute, "WeCom's rate limit was passed; lower rate"),

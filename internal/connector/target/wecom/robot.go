@@ -38,7 +38,7 @@ func (*Robot) TakesNoSignature() {}
 
 // Vendor implements target.Channel.
 func (*Robot) Vendor() target.Vendor {
-	return target.Vendor{Rate: timeparse.Rate{Count: 20, Per: time.Minute}, Room: limit.GroupRoom()}
+	return target.Vendor{Rate: timeparse.Rate{Count: 20, Per: time.Minute}, Splitter: limit.GroupSplitter()}
 }
 
 // Open implements target.Settings.

@@ -18,7 +18,7 @@ type chat struct {
 }
 
 func (c *chat) Vendor() target.Vendor {
-	return target.Vendor{Room: channel.Limit{Max: c.Bytes, Size: channel.Bytes}.GroupRoom()}
+	return target.Vendor{Splitter: channel.Limit{Max: c.Bytes, Size: channel.Bytes}.GroupSplitter()}
 }
 
 // DefineChat saves a group chat that takes messages of up to so many bytes. settings are as for Define.

@@ -10,8 +10,8 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-// Wish is another feature's request to set a reminder, in that feature's own transaction. Grant fills in the last three fields.
-type Wish struct {
+// SetRequest is another feature's request to set a reminder, in that feature's own transaction. SetAll fills in the last three fields.
+type SetRequest struct {
 	wire.NewReminder
 	// Reopen opens a cancelled reminder even if nothing in it has changed.
 	Reopen bool
@@ -20,13 +20,13 @@ type Wish struct {
 	// FormerDueAt, unless it is 0, is the instant that release 1.0.0 made of the same date.
 	// Moving from that instant does not count as a new due time.
 	FormerDueAt int64
-	// Restated says that the wish only repeats, in today's form, one that release 1.0.0 granted.
+	// Restated says that the request only repeats, in today's form, one that release 1.0.0 set.
 	// If the reminder has been moved or pruned since then, it is left alone.
 	Restated bool
-	// Granted says that the wish has been granted before. If the reminder has been pruned, it is not made again for the same due time.
-	// GrantedDueAt is that due time, or 0 if it is not known.
-	Granted      bool
-	GrantedDueAt int64
+	// SetBefore says that the request has been set before. If the reminder has been pruned, it is not made again for the same due time.
+	// PreviousDueAt is that due time, or 0 if it is not known.
+	SetBefore     bool
+	PreviousDueAt int64
 	// NamespaceZone lets Check read a due time that needs a zone and has none.
 	NamespaceZone string
 	// Item, unless it is zero, is what the reminder is about from now on, whoever changes it later.
@@ -34,58 +34,58 @@ type Wish struct {
 
 	// Changed says that the reminder was made or changed.
 	Changed bool
-	// Err says why the wish was refused.
+	// Err says why the request was refused.
 	Err error
 	// Made says that the reminder did not exist before.
 	Made bool
 }
 
-// wasPruned reports whether a wish's reminder is missing because it was pruned. Only one whose due time has passed is ever pruned.
+// wasPruned reports whether a request's reminder is missing because it was pruned. Only one whose due time has passed is ever pruned.
 func (u *upsert) wasPruned(now int64) bool {
 	if u.row != nil || u.dueAt >= now {
 		return false
 	}
-	if u.wish == nil || !u.wish.Granted {
+	if u.setRequest == nil || !u.setRequest.SetBefore {
 		return false
 	}
-	return u.wish.GrantedDueAt == 0 || u.wish.GrantedDueAt == u.dueAt
+	return u.setRequest.PreviousDueAt == 0 || u.setRequest.PreviousDueAt == u.dueAt
 }
 
-// isOvertaken reports whether a wish only repeats an old one, whose reminder has been moved or pruned since.
+// isOvertaken reports whether a request only repeats an old one, whose reminder has been moved or pruned since.
 func (u *upsert) isOvertaken() bool {
-	if u.wish == nil || !u.wish.Restated {
+	if u.setRequest == nil || !u.setRequest.Restated {
 		return false
 	}
-	return u.row == nil || u.row.dueAt != u.wish.FormerDueAt
+	return u.row == nil || u.row.dueAt != u.setRequest.FormerDueAt
 }
 
-// Check returns a wish's due time, or says what Grant would refuse in the wish itself.
-func (s *Service) Check(wish *Wish) (dueAt int64, err error) {
-	q, err := checkRequest(wish.NewReminder, s.DB.Now())
+// Check returns a request's due time, or says what SetAll would refuse in the request itself.
+func (s *Service) Check(setRequest *SetRequest) (dueAt int64, err error) {
+	q, err := checkRequest(setRequest.NewReminder, s.DB.Now())
 	if err != nil {
 		return 0, err
 	}
-	return q.dueIn(wish.NamespaceZone)
+	return q.dueIn(setRequest.NamespaceZone)
 }
 
-// Grant sets the reminders that the wishes ask for. A wish that is refused gets its Err, and does not affect the others.
-func (s *Service) Grant(j *task.Journal, actor audit.Actor, wishes []*Wish) error {
-	return s.newWork(j, actor).grant(wishes)
+// SetAll sets the reminders that the requests ask for. A request that is refused gets its Err, and does not affect the others.
+func (s *Service) SetAll(j *task.Journal, actor audit.Actor, requests []*SetRequest) error {
+	return s.newWork(j, actor).setAll(requests)
 }
 
-func (w *work) grant(wishes []*Wish) error {
+func (w *work) setAll(requests []*SetRequest) error {
 	var upserts []*upsert
 	seen := map[string]bool{}
-	for _, wish := range wishes {
-		q, err := checkRequest(wish.NewReminder, w.tx.Now())
-		if err == nil && seen[wish.ID] {
-			err = problem.Field("id", "%s is also another item's; make it from the key", problem.Quote(wish.ID))
+	for _, setRequest := range requests {
+		q, err := checkRequest(setRequest.NewReminder, w.tx.Now())
+		if err == nil && seen[setRequest.ID] {
+			err = problem.Field("id", "%s is also another item's; make it from the key", problem.Quote(setRequest.ID))
 		}
-		seen[wish.ID] = true
-		wish.Changed = false
-		wish.Err = err
+		seen[setRequest.ID] = true
+		setRequest.Changed = false
+		setRequest.Err = err
 		if err == nil {
-			upserts = append(upserts, &upsert{request: q, wish: wish, by: w.actor.Name})
+			upserts = append(upserts, &upsert{request: q, setRequest: setRequest, by: w.actor.Name})
 		}
 	}
 	for chunk := range slices.Chunk(upserts, setChunk) {
@@ -93,8 +93,8 @@ func (w *work) grant(wishes []*Wish) error {
 			return err
 		}
 		for _, u := range chunk {
-			u.wish.Changed = u.effect != wire.Unchanged && !u.onlyToDayEnd
-			u.wish.Made = u.effect == wire.Created
+			u.setRequest.Changed = u.effect != wire.Unchanged && !u.onlyToDayEnd
+			u.setRequest.Made = u.effect == wire.Created
 			w.noteItem(u)
 		}
 	}
