@@ -18,13 +18,14 @@ type Row interface{ Scan(dest ...any) error }
 // Tx is a transaction. Exec and Insert report no error, since a server may be sent them together with the next
 // query or the commit. After any statement fails, all later ones do, and so does the transaction.
 type Tx struct {
-	ctx       context.Context
-	db        *DB
-	session   Session
-	err       error
-	instant   int64
-	wrote     bool
-	committed []func()
+	ctx         context.Context
+	db          *DB
+	session     Session
+	err         error
+	instant     int64
+	wrote       bool
+	uncacheable bool
+	committed   []func()
 }
 
 // Exec runs a statement that changes something and returns no rows.
@@ -128,6 +129,12 @@ func (tx *Tx) Shared() bool { return tx.db.traits.Shared }
 
 // ConcurrentWrites reports whether other writes may be under way. If not, a statement that only takes locks can be left out.
 func (tx *Tx) ConcurrentWrites() bool { return tx.db.traits.ConcurrentWrites }
+
+// KeepOutOfCaches says that the transaction has changed what nodes cache. It may yet be rolled back, as a dry run is.
+func (tx *Tx) KeepOutOfCaches() { tx.uncacheable = true }
+
+// Cacheable reports whether what the transaction reads may be kept for others.
+func (tx *Tx) Cacheable() bool { return !tx.uncacheable }
 
 // OnCommit runs fn once the transaction is known to have been committed.
 func (tx *Tx) OnCommit(fn func()) { tx.committed = append(tx.committed, fn) }

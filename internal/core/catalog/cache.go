@@ -70,7 +70,7 @@ func (c *Cache[T]) Current(tx *store.Tx) (*Snapshot[T], error) {
 		return nil, err
 	}
 	// A transaction from an earlier era must not replace what a later one has read.
-	if era >= latest.era {
+	if tx.Cacheable() && era >= latest.era {
 		c.latest.CompareAndSwap(latest, next)
 	}
 	return next, nil

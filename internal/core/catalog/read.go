@@ -36,8 +36,8 @@ func (c *Catalog) Get(ctx context.Context, namespace string, key Key) (shown wir
 
 // builtIn returns nil unless the kind has a built-in definition of that name.
 func (c *Catalog) builtIn(namespace string, key Key) *Definition {
-	kind, isStocked := c.kinds[key.Kind].(HasBuiltIns)
-	if !isStocked {
+	kind, hasBuiltIns := c.kinds[key.Kind].(HasBuiltIns)
+	if !hasBuiltIns {
 		return nil
 	}
 	document := kind.BuiltIn(key.Name)

@@ -29,6 +29,7 @@ func (w *writer) advanceRevision() error {
 		return nil
 	}
 	w.tx.Signal(store.Signal{Topic: store.TopicCatalog})
+	w.tx.KeepOutOfCaches()
 	w.tx.Exec(`UPDATE installation SET catalog_revision = catalog_revision + 1`)
 	_, err := w.tx.Get(`SELECT catalog_revision FROM installation`, nil, &w.revision)
 	return err

@@ -73,6 +73,7 @@ func All(tx *store.Tx) (map[string]Locale, error) {
 // The caller holds store.LockCatalog.
 func Save(tx *store.Tx, namespace string, l Locale) {
 	tx.Exec(`UPDATE namespaces SET language = $1, zone = $2 WHERE name = $3`, string(l.Language), l.ZoneName(), namespace)
+	tx.KeepOutOfCaches()
 	tx.Exec(`UPDATE installation SET catalog_revision = catalog_revision + 1`)
 	tx.Signal(store.Signal{Topic: store.TopicCatalog})
 }
