@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/duly-scheduler/duly/internal/lib/i18n"
@@ -34,10 +35,15 @@ func endsHandshake(err error) bool {
 		slices.ContainsFunc(certificateAlerts, func(alert tls.AlertError) bool { return alert.Error() == remote.Err.Error() })
 }
 
-// lastRead returns what ended the reading of an HTTP/1.1 connection, which may be nil, after its request has failed.
-// net/http may have reported its writer's failure instead. An HTTP/2 connection may still serve others, and is left alone.
-func lastRead(secure *tls.Conn) error {
-	if secure == nil || secure.ConnectionState().NegotiatedProtocol == "h2" {
+// lastRead returns what ended the reading of a connection, which may be nil, after its request has failed.
+// net/http may have reported its writer's failure instead. An HTTP/2 connection may still serve others, so it is
+// left alone unless that failure says that it is closed.
+func lastRead(secure *tls.Conn, failure error) error {
+	if secure == nil {
+		return nil
+	}
+	isShared := secure.ConnectionState().NegotiatedProtocol == "h2"
+	if isShared && !strings.Contains(failure.Error(), "http2: client conn is closed") {
 		return nil
 	}
 	_ = secure.SetReadDeadline(time.Unix(1, 0))

@@ -53,10 +53,7 @@ func (r Reply) Summary() i18n.Text {
 	if r.via != nil {
 		status = i18n.Say("HTTP %d through %s", r.Status, r.via.describe())
 	}
-	if len(r.Body) == 0 {
-		return status
-	}
-	return i18n.Say("%s: %s", status, string(r.Text()))
+	return i18n.Join("%s: %s", status, i18n.Verbatim(string(r.Text())))
 }
 
 // String is Summary in English.

@@ -88,7 +88,7 @@ func (t *trip) explain(err error) error {
 	givenUp := t.caller.Err() != nil
 	// When a request is given up, net/http returns without waiting for its writer.
 	sent := t.written.Load() || (givenUp && t.connected.Load())
-	if alert := lastRead(t.secure.Load()); endsHandshake(alert) {
+	if alert := lastRead(t.secure.Load(), err); endsHandshake(alert) {
 		err = alert
 	}
 	switch {
