@@ -1,5 +1,7 @@
 package wire
 
+import "strings"
+
 // LedgerQuery picks the tasks that a Ledger accounts for.
 type LedgerQuery struct {
 	From     Instant `query:"from" doc:"Due at or after this time. The default is 24 hours before to."`
@@ -56,7 +58,13 @@ const (
 func LedgerSteps() []LedgerStep { return []LedgerStep{StepMinute, StepHour, StepDay} }
 
 // LedgerGroupings lists what a series can be grouped by.
-func LedgerGroupings() []string { return []string{"target", "schedule", "policy", "scan"} }
+func LedgerGroupings() []string {
+	groupings := []string{"target"}
+	for _, kind := range OwnerKinds() {
+		groupings = append(groupings, strings.ToLower(string(kind)))
+	}
+	return groupings
+}
 
 // The limits of a LedgerSeries.
 const (

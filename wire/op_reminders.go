@@ -77,11 +77,6 @@ var (
 		Summary: "Mark a person's messages as read",
 		Right:   RightProduce, Statuses: noContent, Repeatable: true,
 	}
-	OpTestTarget = Operation[None, TestMessage, TestResult]{
-		ID: "testTarget", Method: "POST", Path: "/v1/targets/{name}/test",
-		Summary: "Send one message at once, round the queue",
-		Right:   RightOperate, Scoped: true, PathKind: KindTarget,
-	}
 )
 
 // RemindersQuery asks for one page of a list.

@@ -1,9 +1,9 @@
 package task
 
 import (
-	"cmp"
 	"context"
 	"net/http"
+	"slices"
 
 	"github.com/duly-scheduler/duly/internal/core/audit"
 	"github.com/duly-scheduler/duly/internal/lib/i18n"
@@ -34,7 +34,8 @@ func (s *Service) CancelAll(ctx context.Context, caller Caller, request wire.Bul
 // checkBulkFilter refuses an empty filter, which would pick every task.
 func checkBulkFilter(caller Caller, given wire.Filter, states ...wire.State) (filter, error) {
 	hasList := len(given.State) > 0 || len(given.Label) > 0
-	hasName := cmp.Or(given.Target, given.Schedule, given.Policy, given.Scan, given.Import) != ""
+	namesOwner := slices.ContainsFunc(wire.OwnerKinds(), func(kind wire.Kind) bool { return *given.NameOf(kind) != "" })
+	hasName := namesOwner || given.Target != "" || given.Import != ""
 	hasTime := given.From != "" || given.To != ""
 	if !hasList && !hasName && !hasTime {
 		return filter{}, problem.New(http.StatusUnprocessableEntity,

@@ -27,7 +27,7 @@ func (Kind) Check(_ string, document, _ []byte) ([]byte, []catalog.Reference, er
 	return checked, ReferTo("extends", spec.Extends), problem.Join(spec.Check())
 }
 
-// BuiltIn is part of catalog.Stocked. A calendar under a built-in's name extends it, so an empty one is the built-in itself.
+// BuiltIn is part of catalog.HasBuiltIns. A calendar under a built-in's name extends it, so an empty one is the built-in itself.
 func (Kind) BuiltIn(name string) []byte {
 	if calendar.BuiltIn(name) == nil {
 		return nil

@@ -29,7 +29,9 @@ func start(t *testing.T) *node {
 	t.Helper()
 	t.Parallel()
 	log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-	config := server.Config{DB: storetest.SQLite(t), Listen: "127.0.0.1:0", AdminToken: adminToken, Log: log}
+	address := storetest.SQLite(t)
+	storetest.Premigrate(t, address)
+	config := server.Config{DB: address, Listen: "127.0.0.1:0", AdminToken: adminToken, Log: log}
 	started, err := server.Start(t.Context(), config)
 	if err != nil {
 		t.Fatal(err)

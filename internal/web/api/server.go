@@ -14,7 +14,7 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-func (a *api) routeOperations() {
+func (a *api) routeServer() {
 	route(a, wire.OpGetStatus, func(c *call, _, _ none) (wire.Status, error) {
 		status, err := a.Monitor.Status(c.ctx, c.Namespace)
 		return statusWithin(c.Scope, status), err

@@ -4,7 +4,7 @@ import (
 	"github.com/duly-scheduler/duly/wire"
 )
 
-func (a *api) routeChannels() {
+func (a *api) routeTargets() {
 	route(a, wire.OpListInbox, func(c *call, query wire.MessagesQuery, _ none) (wire.List[wire.InboxMessage], error) {
 		// Whoever cannot act on a message is not its person's application, so their look is no reading.
 		query.Peek = query.Peek || !c.may(wire.RightProduce)
