@@ -72,6 +72,7 @@ func (s *site) start(flags ...string) *node {
 // launch starts a node without waiting for it.
 func (s *site) launch(flags ...string) *node {
 	s.t.Helper()
+	storetest.Premigrate(s.t, s.db)
 	flags = append([]string{"serve", "--db", s.db, "--listen", "127.0.0.1:0", "--log-format", "json"}, flags...)
 	return &node{process: s.run(cmp.Or(s.server, "duly"), flags...), site: s, flags: flags}
 }

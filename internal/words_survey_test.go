@@ -45,7 +45,9 @@ type phraseUse struct {
 
 var loadSurvey = sync.OnceValues(func() (*survey, error) {
 	mode := packages.NeedName | packages.NeedSyntax | packages.NeedTypes | packages.NeedTypesInfo
-	loaded, err := packages.Load(&packages.Config{Mode: mode}, "./...")
+	// These are the settings of a release's build, so what that has compiled serves here too.
+	env := append(os.Environ(), "CGO_ENABLED=0", "GOFLAGS=-trimpath")
+	loaded, err := packages.Load(&packages.Config{Mode: mode, Env: env}, "./...")
 	if err != nil {
 		return nil, err
 	}

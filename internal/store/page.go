@@ -36,8 +36,8 @@ func readCursor(cursor string, key any) error {
 	if err != nil {
 		return err
 	}
-	if bytes.Contains(text, []byte(`\u0000`)) {
-		return errors.New("no stored key has a NUL")
+	if string(text) == "null" || bytes.Contains(text, []byte(`\u0000`)) {
+		return errors.New("no stored key is null, or has a NUL")
 	}
 	return json.Unmarshal(text, key)
 }

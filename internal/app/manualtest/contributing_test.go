@@ -48,9 +48,10 @@ func TestTheExampleOfATargetTypeWorks(t *testing.T) {
 	}
 
 	// go test would run the new package's test in its folder, which does not exist.
-	build := exec.CommandContext(t.Context(), "go", "test", "-c", "-vet=off", "-ldflags=-s", "-o", scratch+string(filepath.Separator),
+	build := exec.CommandContext(t.Context(), "go", "test", "-c", "-trimpath", "-vet=off", "-ldflags=-s", "-o",
+		scratch+string(filepath.Separator),
 		"-overlay", write(t, scratch, "overlay.json", overlay), "./internal/connector/target/pigeon", "./internal/web/editor")
-	build.Dir, build.Env = root, append(os.Environ(), "CGO_ENABLED=0")
+	build.Dir, build.Env = root, append(os.Environ(), "CGO_ENABLED=0", "GOFLAGS=")
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}

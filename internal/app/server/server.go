@@ -19,6 +19,7 @@ import (
 	"github.com/duly-scheduler/duly/internal/feature/imported"
 	"github.com/duly-scheduler/duly/internal/feature/reminder"
 	"github.com/duly-scheduler/duly/internal/feature/schedule"
+	"github.com/duly-scheduler/duly/internal/lib/i18n"
 	"github.com/duly-scheduler/duly/internal/lib/outbound"
 	"github.com/duly-scheduler/duly/internal/store"
 	"github.com/duly-scheduler/duly/internal/store/engines"
@@ -57,6 +58,7 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	if err := outbound.ReportEnvironment(config.Log); err != nil {
 		return nil, err
 	}
+	go i18n.Load()
 	s := &Server{config: config}
 	s.pinger, err = newPinger(s)
 	if err != nil {

@@ -146,7 +146,7 @@ func eachWorld(t *testing.T, test func(t *testing.T, w *world)) {
 func newWorld(t *testing.T, kind storetest.Kind) *world {
 	w := &world{clock: new(storetest.Clock), scans: new(Service), outcome: wire.OutcomeAccepted}
 	w.table = &table{rows: map[string]row{}, traits: source.Traits{Finds: true, Exact: true}}
-	w.Fixture = tasktest.New(t, withSchema(t, kind(t)), w.clock)
+	w.Fixture = tasktest.New(t, kind(t), w.clock)
 	w.Answer = func(_ context.Context, _ string, d target.Delivery) (outcome target.Outcome) {
 		w.edit(func() { w.sent, outcome = append(w.sent, d), target.Outcome{Kind: w.outcome, TaskOnly: true} })
 		return outcome

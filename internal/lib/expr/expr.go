@@ -118,13 +118,23 @@ func brief(err error) i18n.Text {
 	return i18n.Say("%s (%s)", messageOf(located), i18n.Say("at character %d", located.From+1))
 }
 
-// messageOf keeps the text of an error that one of Duly's own functions gave. The language's errors are only words.
+// messageOf keeps the text of an error that one of Duly's own functions gave. The language's errors are only words,
+// and the commonest of them are given a text here.
 func messageOf(err *file.Error) i18n.Text {
 	if own, isOwn := errors.AsType[i18n.Speaker](err.Prev); isOwn {
 		return own.Text()
 	}
 	if name, isUnknown := strings.CutPrefix(err.Message, "unknown name "); isUnknown {
 		return unknownName(name)
+	}
+	if token, isMisplaced := strings.CutPrefix(err.Message, "unexpected token "); isMisplaced {
+		return i18n.Say("unexpected token %s", token)
+	}
+	if character, isForeign := strings.CutPrefix(err.Message, "unrecognized character: "); isForeign {
+		return i18n.Say("unrecognized character: %s", character)
+	}
+	if strings.HasPrefix(err.Message, "literal not terminated") {
+		return i18n.Say("literal not terminated")
 	}
 	return i18n.Verbatim(err.Message)
 }

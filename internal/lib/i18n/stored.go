@@ -16,21 +16,19 @@ import (
 // storedPrefix begins a stored text that has a code.
 const storedPrefix = `{"duly":`
 
-type storedText struct {
-	Code Code  `json:"duly"`
-	Args []any `json:"args,omitempty"`
-}
-
 // Stored returns the text as a column holds it. FromStored reads that.
 func (t Text) Stored() string {
+	if t.phrase.HasWords() && t.Code() == "" {
+		t = Verbatim(t.String()) // The catalog has no code for it.
+	}
 	if t.isVerbatim() && !strings.HasPrefix(t.verbatim, storedPrefix) {
 		return t.verbatim
 	}
 	if t.isVerbatim() {
-		t = Say("%s", t) // words from outside must not pass for Duly's own
+		t = Say("%s", t) // Words from outside must not pass for Duly's own.
 	}
-	encoded, _ := json.Marshal(t.toJSON(), jsontext.AllowInvalidUTF8(true)) // it is all strings
-	return string(encoded)
+	const usualBytes = 128
+	return string(t.appendJSON(make([]byte, 0, usualBytes)))
 }
 
 // FromStored undoes Stored.
@@ -70,29 +68,43 @@ func (t *Text) UnmarshalText(data []byte) error {
 	return nil
 }
 
-// toJSON returns a string or a storedText.
-func (t Text) toJSON() any {
-	if t.isVerbatim() {
-		return t.verbatim
-	}
-	stored := storedText{Code: t.code}
+// appendJSON writes a string or an object. It runs for every attempt, so it does without reflection.
+func (t Text) appendJSON(out []byte) []byte {
+	code, args := t.code, t.args
 	switch {
-	case t.code != "":
+	case t.isVerbatim():
+		return appendString(out, t.verbatim)
+	case code != "":
 	case t.phrase.HasWords():
-		stored.Code = loadCatalog().codes[t.phrase]
+		code = loadCatalog().codes[t.phrase]
 	default:
-		stored = storedText{Code: codeFormat, Args: []any{string(t.phrase)}}
+		code = codeFormat
+		args = append([]Text{Verbatim(string(t.phrase))}, args...)
 	}
-	if stored.Code == "" {
-		return t.String()
+	if code == "" {
+		return appendString(out, t.String())
 	}
-	for _, arg := range t.args {
-		stored.Args = append(stored.Args, arg.toJSON())
+	out = append(out, storedPrefix...)
+	out = appendString(out, string(code))
+	if len(args) == 0 {
+		return append(out, '}')
 	}
-	return stored
+	out = append(out, `,"args":[`...)
+	for i, arg := range args {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = arg.appendJSON(out)
+	}
+	return append(out, "]}"...)
 }
 
-// fromJSON undoes toJSON, given what that was decoded to.
+func appendString(out []byte, words string) []byte {
+	out, _ = jsontext.AppendQuote(out, words) // Its only error is for invalid UTF-8, which it replaces.
+	return out
+}
+
+// fromJSON undoes appendJSON, given what that was decoded to.
 func fromJSON(decoded any) Text {
 	object, isObject := decoded.(map[string]any)
 	if !isObject {

@@ -62,6 +62,12 @@ func TestJoinedTextsHaveTheFirstCode(t *testing.T) {
 	}
 }
 
+func TestAPhraseWithoutACodeIsStoredAsItsEnglish(t *testing.T) {
+	if got := Say("unlisted %d", 1).Stored(); got != "unlisted 1" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestACodeFromANewerNodeIsShownWithItsArguments(t *testing.T) {
 	if got := Chinese.Words(FromStored(`{"duly":"later.thing","args":["a","b"]}`)); got != "later.thing a b" {
 		t.Errorf("got %q", got)

@@ -21,7 +21,7 @@ func TestAFaultKeepsItsText(t *testing.T) {
 	for body, want := range map[string]wire.FieldError{
 		`{"own": 1}`:               {Field: "own", Code: "field.required", Message: "必填"},
 		`{"list": 1}`:              {Field: "list", Code: "json.not_texts", Message: "应为文本或文本列表"},
-		`{"count": "1"}`:           {Field: "count", Code: "json.wrong_type", Message: "应为大小适中的整数，且不带引号"},
+		`{"count": "1"}`:           {Field: "count", Code: "json.wrong_type", Message: "应为用阿拉伯数字写的整数（不能过大，也不带引号）"},
 		`{"count": 1, "count": 2}`: {Field: "count", Code: "json.duplicate_field", Message: "重复了；请只保留一个"},
 	} {
 		got := problem.FieldErrors(i18n.Chinese, Decode([]byte(body), new(document)))

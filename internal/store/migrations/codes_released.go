@@ -1,13 +1,25 @@
 package migrations
 
+import "strings"
+
 // These are the sentences that release 1.0.0 stored, with the codes that they now have. In a form, {} stands for any words,
 // {value} for one of the API's fixed values, and {text} for another of these sentences. The first form that fits is taken.
+
+// releasedValues are the states, verdicts, priorities and roles that its sentences named.
+var releasedValues = strings.Fields(`scheduled running delivered skipped cancelled previewed unconfirmed dead expired done retry
+	high normal low viewer producer editor operator admin`)
 
 // releasedNotes were added to a reason or a change, after a semicolon.
 var releasedNotes = []form{
 	{"task.earlier_outcome_unknown", "the outcome of an earlier attempt is unknown, so it may have been delivered"},
 	{"task.earlier_attempt_in_doubt", "an attempt with an unknown outcome may have got through"},
 	{"reminder.made_up_for", "the step's other channel has made up for it"},
+}
+
+// releasedAsides were added to an attempt's detail, in parentheses.
+var releasedAsides = []form{
+	{"delivery.target_timeout", "the target's timeout is {}"},
+	{"delivery.node_shut_down", "its node was shut down"},
 }
 
 // releasedReasons were stored with tasks, their attempts and changes, runs and findings.
@@ -28,6 +40,24 @@ var releasedReasons = []form{
 	{"delivery.completion_overdue", "it was accepted, but no completion call came in time"},
 	{"delivery.completed", "completed by {}"},
 	{"delivery.node_stopped", "its node stopped while holding it"},
+	{"delivery.interrupted", "it was interrupted"},
+	{"delivery.no_answer", "no answer: {text}"},
+	{"delivery.not_sent", "not sent: {text}"},
+	{"delivery.preview_failed", "the preview condition failed: {text}"},
+	{"outbound.not_connected", "could not connect: {text}"},
+	{"outbound.timed_out", "timed out"},
+	{"outbound.connection_closed", "the connection was closed"},
+	{"follow_up.payload_failed", "then[{}].payload failed, so this task has none: {text}"},
+	{"follow_up.condition_failed", "then[{}].when failed, so this task may not be wanted: {text}"},
+	{"channel.accepted", "accepted"},
+	{"sql_target.committed", "committed"},
+	{"sql_target.committed_earlier", "committed earlier, as its receipt shows"},
+	{"sql_target.not_committed", "not committed: {text}"},
+	{"rabbitmq.confirmed", "confirmed"},
+	{"kafka.written", "written to partition {}"},
+	{"command.exit_status", "exit status {}"},
+	{"guard.failed", "the guard failed: {text}"},
+	{"guard.bad_answer", `it must answer {"proceed": true} or {"proceed": false}, not: {}`},
 	{"guard.said_no_because", "the guard said no: {text}"},
 	{"guard.said_no", "the guard said no"},
 	{"guard.no_row", "its query selected no row"},
@@ -46,6 +76,7 @@ var releasedReasons = []form{
 	{"reminder.finished", "the reminder was marked {value} by {}"},
 	{"reminder.person_removed", "the reminder is no longer for this person"},
 	{"reminder.already_read", "the reminder had been read"},
+	{"reminder.snoozed", "snoozed until {}"},
 	{"reminder.previewed", "held back by its policy's preview"},
 
 	{"scan.previewed", "held back by its scan's preview"},
@@ -64,6 +95,7 @@ var releasedReasons = []form{
 	{"scan.reading_failed", "reading failed at page {}: {text}"},
 	{"scan.item_budget_reached", "it reached its budget of {} items; the next run goes on from there"},
 	{"scan.time_budget_reached", "it reached its budget of time, {}; the next run goes on from there"},
+	{"scan.run_complete", "complete"},
 	{"scan.run_cut_short", "it was cut short"},
 	{"scan.earlier_run_open", "an earlier run has not ended"},
 	{"scan.node_stopping", "its node is shutting down"},

@@ -13,6 +13,7 @@ func TestReleasedReasonsGetTheirCodes(t *testing.T) {
 	reasons := []struct{ english, code, chinese string }{
 		{"HTTP 200", "", "HTTP 200"},
 		{"a receiver's own words", "", "a receiver's own words"},
+		{"no answer: timed out (the target's timeout is 2s)", "delivery.no_answer", "没有应答：超时（目标的超时时间为 2s）"},
 		{"cancelled by bob", "task.cancelled", "被 bob 取消"},
 		{"refused for good: HTTP 422: 100%s sure", "task.refused", "被接收方拒收：HTTP 422: 100%s sure"},
 		{"it was dead: out of attempts after 8: HTTP 500", "task.reopened", "此前已失败：尝试 8 次后仍未成功：HTTP 500"},

@@ -20,7 +20,7 @@ type coded struct {
 var placeholders = map[string]string{
 	"{}":        `(.+?)`,
 	"{text}":    `(.*)`,
-	"{value}":   `([a-z]+)`,
+	"{value}":   `(` + strings.Join(releasedValues, "|") + `)`,
 	"{setting}": `("(?:[^"\\]|\\.)*"…?|[^ ,"]+)`,
 }
 
@@ -29,7 +29,8 @@ var placeholder = regexp.MustCompile(`\{[a-z]*\}`)
 // patterns holds each form's regular expression.
 var patterns = sync.OnceValue(func() map[form]*regexp.Regexp {
 	all := map[form]*regexp.Regexp{}
-	for _, f := range slices.Concat(releasedNotes, releasedReasons, releasedEdits, releasedAuditDetails, releasedParameterChanges) {
+	forms := slices.Concat(releasedNotes, releasedAsides, releasedReasons, releasedEdits, releasedAuditDetails, releasedParameterChanges)
+	for _, f := range forms {
 		literals := placeholder.Split(f.english, -1)
 		pattern := regexp.QuoteMeta(literals[0])
 		for i, name := range placeholder.FindAllString(f.english, -1) {
@@ -82,6 +83,11 @@ func codeReason(words string) any {
 	}
 	if text, known := match(releasedReasons, words); known {
 		return text
+	}
+	if at := strings.LastIndex(words, " ("); at >= 0 && strings.HasSuffix(words, ")") {
+		if aside, isAside := match(releasedAsides, words[at+len(" ("):len(words)-len(")")]); isAside {
+			return joined("%s (%s)", codeReason(words[:at]), aside)
+		}
 	}
 	return words
 }

@@ -19,6 +19,7 @@ func TestEachReleasedSentenceGetsItsCodeAndReadsAsBefore(t *testing.T) {
 		{slices.Concat(releasedEdits, releasedReasons), codeChange},
 		{releasedAuditDetails, codeAuditDetail},
 		{releasedParameterChanges, codeParameterChanges},
+		{releasedAsides, func(words string) any { aside, _ := match(releasedAsides, words); return aside }},
 		{releasedNotes, func(words string) any { note, _ := match(releasedNotes, words); return note }},
 	} {
 		for _, f := range group.forms {

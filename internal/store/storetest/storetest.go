@@ -81,6 +81,7 @@ const Key = "YSBrZXkgZm9yIHRlc3RzLCBhbmQgbm90aGluZyBtb3I="
 // Open opens a store, with Key, until the test ends. With a nil clock it keeps the database's own.
 func Open(t testing.TB, address string, clock *Clock) *store.DB {
 	t.Helper()
+	Premigrate(t, address)
 	var options store.Options
 	if clock != nil {
 		options.Clock = clock.Now

@@ -37,6 +37,7 @@ func start(t *testing.T, adjust ...func(*server.Config)) *site {
 	for _, change := range adjust {
 		change(&config)
 	}
+	storetest.Premigrate(t, config.DB)
 	node, err := server.Start(t.Context(), config)
 	if err != nil {
 		t.Fatal(err)

@@ -1,6 +1,11 @@
 package console
 
-import "github.com/duly-scheduler/duly/wire"
+import (
+	"slices"
+	"strings"
+
+	"github.com/duly-scheduler/duly/wire"
+)
 
 // Signer names whoever did something, with what tells them from their namesakes.
 func (v *visit) Signer(name string, as wire.Acting) string {
@@ -18,5 +23,11 @@ func (v *visit) Signer(name string, as wire.Acting) string {
 	case as.Kind == wire.ActorLink:
 		return v.T("%s (link)", name)
 	}
+	// What Duly makes is signed with a kind and a name, such as "schedule daily".
+	if kind, maker, found := strings.Cut(name, " "); found && slices.Contains(makerKinds, kind) {
+		return v.Word(kind) + " " + maker
+	}
 	return name
 }
+
+var makerKinds = []string{"schedule", "policy", "scan", "task"}

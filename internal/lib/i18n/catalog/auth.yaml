@@ -4,9 +4,9 @@
 "the session has ended; sign in again": {code: auth.session_ended, zh: "会话已结束；请重新登录"}
 "this node is checking too many passwords; nothing was done, so try again shortly": {code: auth.busy, zh: "此节点正在校验的密码过多；本次未做任何操作，请稍后重试"}
 "this needs an admin of the namespace %q; use such a token": {code: auth.needs_owner, zh: "此操作需要命名空间 %q 的管理员；请使用相应的令牌"}
-"you are a user of the namespace %q, not %s": {code: auth.user_wrong_namespace, zh: "你是命名空间 %q 的用户，不属于 %s"}
+"you are a user of the namespace %q, not %s": {code: auth.user_wrong_namespace, zh: "您是命名空间 %q 的用户，不属于 %s"}
 "this token belongs to the namespace %q, not %s; set the header %s, or the flag --namespace": {code: auth.token_wrong_namespace, zh: "此令牌属于命名空间 %q，而不是 %s；请设置请求头 %s，或使用 --namespace"}
-"you have the role %s; ask an admin for the role %s": {code: auth.user_wrong_role, zh: "你的角色是 %s；请向管理员申请 %s 角色"}
+"you have the role %s; ask an admin for the role %s": {code: auth.user_wrong_role, zh: "您的角色是 %s；请向管理员申请 %s 角色"}
 "this token has the role %s; use one with the role %s": {code: auth.token_wrong_role, zh: "此令牌的角色是 %s；请使用角色为 %s 的令牌"}
 "admin of the default namespace": {code: auth.owner, zh: "默认命名空间的管理员"}
 "this call reaches beyond the token's scope (%s); use a token without a scope": {code: auth.beyond_scope, zh: "此调用超出了令牌的授权范围（%s）；请使用不限范围的令牌"}

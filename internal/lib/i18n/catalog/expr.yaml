@@ -44,3 +44,6 @@
 "unknown name %s": {code: expr.unknown_name, zh: "未知的名称 %s"}
 "the JSON has more than %d values; ask for fewer items or fields": {code: expr.json_too_large, zh: "JSON 中的值超过 %d 个；请减少请求的条目或字段"}
 "the result is larger than a payload may be; make it smaller": {code: expr.result_too_large, zh: "结果超过了载荷的大小上限；请缩小"}
+"unexpected token %s": {code: expr.unexpected_token, zh: "此处不应出现 %s；相等请写 ==，并且写 &&，或者写 ||，并检查括号是否成对"}
+"unrecognized character: %s": {code: expr.unrecognized_character, zh: "无法识别字符 %s；引号和符号请用半角"}
+"literal not terminated": {code: expr.open_quotation, zh: "引号没有闭合"}

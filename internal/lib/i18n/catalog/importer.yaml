@@ -11,7 +11,7 @@
 "it repeats line %d; remove one, or add a column id that tells them apart": "与第 %d 行重复；请删除一行，或增加 ID 列加以区分"
 "id: %s is also on line %d; give each row its own, or give --column id=- if that column holds no ids": "id：%s 与第 %d 行重复；每行的 ID 应各不相同；如该列不是 ID，请在“指定表头”中填写 id=-"
 "the id %s belongs to %s of the import %s; give it another id, or give --column id=-; if this is that sheet, give --name %[3]s": {code: import.id_of_other_import, zh: "ID %[1]s 属于导入 %[3]s 中的 %[2]s；请为此行换一个 ID，或在“指定表头”中填写 id=- 以不使用 ID；如果就是那张表，请把导入名称填为 %[3]s"}
-"the id %s belongs to %s, which is not from this sheet; give it another id, or give --column id=-; to replace it, give --overwrite": {code: import.id_not_from_sheet, zh: "ID %s 属于并非来自这张表的 %s；请为此行换一个 ID，或在“指定表头”中填写 id=- 以不使用 ID；如需替换，请勾选“以表格为准”"}
+"the id %s belongs to %s, which is not from this sheet; give it another id, or give --column id=-; to replace it, give --overwrite": {code: import.id_not_from_sheet, zh: "ID %s 已被 %s 使用，而它不是从这张表导入的；请为此行换一个 ID，或在“指定表头”中填写 id=- 以不使用 ID；如需替换，请勾选“以表格为准”"}
 "the id %s belongs to %s, which is done or cancelled; give this row another id, or give --overwrite if it is the same thing": {code: import.id_of_ended_reminder, zh: "ID %s 属于已完成或已取消的提醒 %s；请为此行换一个 ID；如是同一事项，请勾选“以表格为准”"}
 "the reminder %s exists, and differs from this row; give --update to take the row's changes": {code: import.reminder_differs, zh: "提醒 %s 已存在且与此行不同；请勾选“采用表格中的修改”"}
 "the task %s exists, and differs from this row; give --update to take the row's changes": {code: import.task_differs, zh: "任务 %s 已存在且与此行不同；请勾选“采用表格中的修改”"}

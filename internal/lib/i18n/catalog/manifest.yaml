@@ -18,7 +18,7 @@
 "this tag is not valid here; put text that starts with ! in quotes": {code: yaml.misplaced_tag, zh: "此处不能使用该标签；以 ! 开头的文本请加上引号"}
 "%s (%s that starts on line %d)": {code: yaml.context, zh: "%s（%s，始于第 %d 行）"}
 "not valid YAML: %s; %s": {code: yaml.syntax, zh: "不是有效的 YAML：%s；%s"}
-"check the indentation and the quotes": {code: yaml.remedy.indentation, zh: "请检查缩进和引号"}
+"check the indentation and the quotes": {code: yaml.remedy.indentation, zh: "请检查缩进、引号和括号"}
 "indent line %d with spaces, not tabs": {code: yaml.remedy.tabs, zh: "第 %d 行请用空格缩进，不要用制表符"}
 "start the comment on line %d with #, not //": {code: yaml.remedy.comment, zh: "第 %d 行的注释请以 # 开头，而不是 //"}
 "remove the Markdown fence": {code: yaml.remedy.fence, zh: "请删除 Markdown 的代码块标记"}

@@ -15,7 +15,7 @@
 "type|true or false": {code: json.type.boolean, zh: "布尔值 true 或 false"}
 "type|a list": {code: json.type.list, zh: "列表"}
 "type|an object": {code: json.type.object, zh: "对象"}
-"type|a whole number of ordinary size, without quotes": {code: json.type.integer, zh: "大小适中的整数，且不带引号"}
+"type|a whole number of ordinary size, without quotes": {code: json.type.integer, zh: "用阿拉伯数字写的整数（不能过大，也不带引号）"}
 "is %d bytes, but a payload may be %d KiB and a definition 1 MiB; make it smaller": {code: json.value_too_large, zh: "有 %d 字节，而载荷最多 %d KiB，定义最多 1 MiB；请缩小"}
 "contains the NUL character (\\u0000), which only a payload, a result or data may hold; remove it": {code: json.nul, zh: "含有 NUL 字符（\\u0000），只有载荷、结果或 data 可以包含它；请删除"}
 "has more than %d entries; shorten it, or split it between requests": {code: json.list_too_long, zh: "超过 %d 项；请缩短，或分成多次请求"}

@@ -1,6 +1,6 @@
 "bind a number in its place, such as Unix seconds": {code: userdb.bind_a_number, zh: "请改为绑定数字，如 Unix 秒数"}
 "compares %s, which holds numbers, with :%s, which is a time or a date; %w": {code: userdb.number_as_time, zh: "把数字列 %s 与时间或日期 :%s 比较；%w"}
-"this is Duly's own store, which no source may be; keep your data in a database of its own": {code: userdb.own_store, zh: "这是 Duly 自己的存储，不能用作数据源；请把你的数据放在单独的数据库中"}
+"this is Duly's own store, which no source may be; keep your data in a database of its own": {code: userdb.own_store, zh: "这是 Duly 自己的存储，不能用作数据源；请把您的数据放在单独的数据库中"}
 "the source is read-only; give it writable: true": {code: userdb.read_only, zh: "该数据源是只读的；请为它设置 writable: true"}
 "%w of %s; index the columns that it filters and is paged by": {code: userdb.too_slow, zh: "%w（%s）；请为用于筛选和分页的列建立索引"}
 "the query ran past its time-out": {code: userdb.timed_out, zh: "查询超时"}

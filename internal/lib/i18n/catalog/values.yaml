@@ -45,3 +45,4 @@
 "value|editor": "编辑者"
 "value|operator": "运维"
 "value|admin": "管理员"
+"value|task": 任务
