@@ -23,7 +23,7 @@ func (k TargetKind) Applied(tx *store.Tx, before, after *catalog.Definition) err
 	if deleted && catalog.IsDerived(before.Name) {
 		source := catalog.DerivedFrom(before.Name)
 		return problem.Conflict("%s belongs to a %s, and goes when that is deleted",
-			before.Key.Text(), i18n.Value(strings.ToLower(string(source.Kind))))
+			before.Text(), i18n.Value(strings.ToLower(string(source.Kind))))
 	}
 	if before.Name == target.Inbox && (deleted || k.TypeOf(after.Document) != target.Inbox) {
 		return problem.Conflict("the target inbox always exists, with the type inbox; give yours another name")
@@ -38,7 +38,7 @@ func (k TargetKind) Applied(tx *store.Tx, before, after *catalog.Definition) err
 	}
 	if hasOpenTasks {
 		return problem.Conflict("%s still has open tasks; let them finish, or withdraw them with: duly task cancel --target %s",
-			before.Key.Text(), before.Name)
+			before.Text(), before.Name)
 	}
 	return nil
 }

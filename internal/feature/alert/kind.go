@@ -81,7 +81,7 @@ func (k Kind) Fits(_ *store.Tx, d, referent *catalog.Definition) error {
 		}
 		if t := k.Targets.Compile(referent); !t.CarriesMessages() {
 			return problem.Field(route.Field, "%s has the type %s, which carries no messages; name a channel or an http target",
-				route.Key.Text(), t.Type)
+				route.Text(), t.Type)
 		}
 	}
 	return nil

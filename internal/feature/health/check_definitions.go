@@ -14,7 +14,7 @@ func (e *examination) previewsLeft() ([]string, error) {
 	for _, kind := range []wire.Kind{wire.KindTarget, wire.KindPolicy, wire.KindScan} {
 		err := catalog.Each(e.tx, e.namespace, kind, func(d *catalog.Definition) {
 			if string(fieldsOf(d)["preview"]) == "true" {
-				found = append(found, e.language.Words(d.Key.Text()))
+				found = append(found, e.language.Words(d.Text()))
 			}
 		})
 		if err != nil {

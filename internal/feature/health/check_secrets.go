@@ -35,7 +35,7 @@ func (e *examination) secretsUnresolved() ([]string, error) {
 	for _, kind := range catalog.KindsWithSecrets {
 		err := catalog.Each(e.tx, e.namespace, kind, func(d *catalog.Definition) {
 			for _, fault := range e.Vault.Unresolved(e.namespace, secret.Value(d.Document)) {
-				found = append(found, e.language.Say("%s: %s", d.Key.Text(), fault))
+				found = append(found, e.language.Say("%s: %s", d.Text(), fault))
 			}
 		})
 		if err != nil {
